@@ -1,0 +1,162 @@
+// Every npm script: sets up what the task needs, builds if the source changed, then runs the task.
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as setup from './setup.js';
+
+const { root, toolchain, SetupError } = setup;
+const [taskName = '', ...args] = process.argv.slice(2);
+
+// npm runs scripts in the project's folder, but paths in arguments are relative to where the user typed them.
+const userFolder = process.env.INIT_CWD ?? process.cwd();
+let node = process.execPath;
+
+const TOOLS = {
+  builder: 'electron-builder/cli.js',
+  depcruise: 'dependency-cruiser/bin/dependency-cruiser.mjs',
+  eslint: 'eslint/bin/eslint.js',
+  playwright: '@playwright/test/cli.js',
+  prettier: 'prettier/bin/prettier.cjs',
+  svelteCheck: 'svelte-check/bin/svelte-check',
+  tsc: 'typescript/bin/tsc',
+  vite: 'vite/bin/vite.js',
+  vitest: 'vitest/vitest.mjs',
+};
+
+/** @param {keyof typeof TOOLS} name */
+const tool = (name) => join(root, 'node_modules', TOOLS[name]);
+
+/** Hands the terminal to a command, and exits with its status if it fails. @param {string[]} command */
+async function exec([program = '', ...rest], cwd = root) {
+  const child = spawn(program, rest, { cwd, stdio: 'inherit' });
+  /** The child decides what an interrupt means, and may need time to clean up. @param {NodeJS.Signals} signal */
+  const forward = (signal) => child.kill(signal);
+  process.on('SIGINT', forward).on('SIGTERM', forward);
+  const [status] = await once(child, 'exit');
+  process.off('SIGINT', forward).off('SIGTERM', forward);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+/** Runs `build` if anything in `folders` is newer than its last run. @param {string} name @param {string[]} folders @param {() => void} build */
+function whenStale(name, folders, build) {
+  const stamp = join(root, 'dist', `.${name}-built`);
+  const sources = folders.flatMap((folder) =>
+    ['.', ...readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })].map((file) => join(folder, file)),
+  );
+  const built = setup.modified(stamp);
+  if ([...sources, 'package-lock.json'].every((file) => setup.modified(join(root, file)) < built)) return;
+  build();
+  writeFileSync(stamp, '');
+}
+
+function buildEngine() {
+  whenStale('engine', ['src-main'], () => {
+    rmSync(join(root, 'dist'), { recursive: true, force: true });
+    setup.run(node, tool('tsc'), '-p', 'src-main', '--noCheck');
+  });
+}
+
+function buildApp() {
+  buildEngine();
+  whenStale('window', ['src-renderer', 'assets'], () => {
+    setup.run(node, tool('vite'), 'build', '--logLevel=warn');
+    setup.run(node, tool('vite'), 'build', '--logLevel=warn', '--mode=preload');
+  });
+}
+
+/** Runs a Node program that drives the real window. @param {string[]} command */
+async function withWindow(...command) {
+  buildApp();
+  process.env.CAMBIUM_ELECTRON = (await setup.ensureElectron(node)).program;
+  await exec([...setup.ensureDisplay(), node, ...command]);
+}
+
+function ensureOracles() {
+  if (process.env.CAMBIUM_ORACLE) return;
+  const target = join(toolchain, 'oracle');
+  setup.run('cargo', 'build', '--release', '--manifest-path=test/oracle/Cargo.toml', `--target-dir=${target}`);
+  process.env.CAMBIUM_ORACLE = join(target, 'release');
+}
+
+function ensurePyarrow() {
+  const home = join(toolchain, 'python');
+  const python = join(home, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
+  if (setup.output(python, '-c', 'import pandas, pyarrow') === undefined) {
+    setup.run('python3', '-m', 'venv', home);
+    setup.run(python, '-m', 'pip', 'install', '--quiet', 'pandas', 'pyarrow');
+  }
+  process.env.CAMBIUM_PYTHON = python;
+}
+
+/** @type {Record<string, () => void | Promise<void>>} */
+const tasks = {
+  build: buildApp,
+
+  async start() {
+    buildApp();
+    const { program, flags } = await setup.ensureElectron(node);
+    await exec([program, ...flags, root, ...args], userFolder);
+  },
+
+  async cambium() {
+    buildEngine();
+    await exec([node, join(root, 'dist/cli/main.js'), ...args], userFolder);
+  },
+
+  format: () => exec([node, tool('prettier'), '--write', '--log-level=warn', '.']),
+
+  async test() {
+    await exec([node, tool('prettier'), '--check', '.']);
+    await exec([node, tool('eslint'), '--max-warnings=0', '.']);
+    await exec([node, tool('tsc'), '-p', 'src-main', '--noEmit']);
+    await exec([node, tool('tsc'), '-p', 'scripts']);
+    await exec([node, tool('svelteCheck'), '--tsconfig', 'src-renderer/tsconfig.json', '--fail-on-warnings']);
+    await exec([node, tool('depcruise'), 'src-main', 'src-renderer']);
+    buildEngine();
+    await exec([node, tool('vitest'), 'run', '--project=unit']);
+    await withWindow(tool('playwright'), 'test', '--project=window');
+  },
+
+  async 'test:interop'() {
+    ensureOracles();
+    ensurePyarrow();
+    buildEngine();
+    await exec([node, tool('vitest'), 'run', '--project=interop']);
+    await withWindow(tool('playwright'), 'test', '--project=interop');
+  },
+
+  async package() {
+    buildApp();
+    const { folder, version } = await setup.ensureElectron(node);
+    await exec([node, tool('builder'), '--dir', `-c.electronDist=${folder}`, `-c.electronVersion=${version}`, ...args]);
+  },
+
+  async bench() {
+    ensureOracles();
+    await withWindow('test/bench/run.ts', ...args);
+  },
+
+  screenshots: () => withWindow('test/window/screenshots.ts'),
+};
+
+try {
+  const task = tasks[taskName];
+  if (!task) throw new SetupError(`Unknown task "${taskName}". The tasks are ${Object.keys(tasks).join(', ')}.`);
+  if (taskName === 'start' && !setup.hasDisplay()) {
+    throw new SetupError(
+      'There is no display to open a window on. The command line does the same jobs:\n\n' +
+        '  npm run -s cambium -- sample -o sample.dendro\n' +
+        '  npm run -s cambium -- info sample.dendro\n' +
+        '  npm run -s cambium -- --help',
+    );
+  }
+  node = await setup.ensureNode();
+  setup.ensureDependencies();
+  await task();
+} catch (error) {
+  if (!(error instanceof SetupError)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}

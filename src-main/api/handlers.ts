@@ -1,0 +1,54 @@
+// The one table of what each call does. It runs on a worker thread.
+
+import { locate } from '../archive/identify.ts';
+import { readArchive } from '../archive/read.ts';
+import { revisionOf } from '../archive/sidecars.ts';
+import { now } from '../common/time-parse.ts';
+import type { Call, Request, Result } from '../contract/calls.ts';
+import { combine, planCombine } from '../operations/combine.ts';
+import { copy, planCopy } from '../operations/copy.ts';
+import { evict, planEvict } from '../operations/evict/evict.ts';
+import { exportParquet, planExport } from '../operations/export/export.ts';
+import { planRecover, recover } from '../operations/recover.ts';
+import { planSample, sample } from '../operations/sample/sample.ts';
+import { planSeal, seal } from '../operations/seal.ts';
+import type { Job } from '../operations/support/job.ts';
+import { callerEntries, callerNames } from '../views/caller-store.ts';
+import { describeSelection } from '../views/catalog.ts';
+import { readingsOf } from '../views/readings.ts';
+import { describeTimeline } from '../views/timeline.ts';
+
+type Handler<In, Out> = (request: In, job: Job) => Out | Promise<Out>;
+
+function timed<In, Out>(run: Handler<In, Out>): Handler<In, Out & { finished: bigint; seconds: number }> {
+  return async (request, job) => {
+    const started = performance.now();
+    const receipt = await run(request, job);
+    return { ...receipt, finished: now(), seconds: Math.round(performance.now() - started) / 1000 };
+  };
+}
+
+export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } = {
+  info: (request) => readArchive(request.file, (snapshot) => describeSelection(snapshot, request)),
+  timeline: ({ file }) => readArchive(file, describeTimeline),
+  revision: ({ file }) => revisionOf(locate(file)),
+  callerNames: (request) => readArchive(request.file, (snapshot) => callerNames(snapshot, request)),
+  callerEntries: (request) => readArchive(request.file, (snapshot) => callerEntries(snapshot, request)),
+  segmentIndex: ({ file, seq, ...key }) => readArchive(file, (snapshot) => snapshot.segmentIndex(key, seq) ?? null),
+  readings: ({ bytes }) => [...readingsOf(bytes)],
+
+  planSeal,
+  seal: timed(seal),
+  planEvict,
+  evict: timed(evict),
+  planRecover,
+  recover: timed(recover),
+  planCombine,
+  combine: timed(combine),
+  planCopy,
+  copy: timed(copy),
+  planExport,
+  export: timed(exportParquet),
+  planSample,
+  sample: timed(sample),
+};

@@ -1,0 +1,44 @@
+// The entry point of every engine thread.
+
+import type { MessagePort } from 'node:worker_threads';
+import { removeEmptySidecars } from '../archive/read.ts';
+import { CambiumError, type Reply, toReply } from '../common/errors.ts';
+import type { Call, Request, Result } from '../contract/calls.ts';
+import type { Progress } from '../contract/reports.ts';
+import type { Job } from '../operations/support/job.ts';
+import { handlers } from './handlers.ts';
+
+export interface Task<Name extends Call = Call> {
+  name: Name;
+  request: Request<Name>;
+  /** Shared memory, because a busy thread hears no message. Its one element turns 1 to cancel. */
+  cancelled: Int32Array;
+  progress: MessagePort;
+}
+
+const PROGRESS_MILLISECONDS = 50;
+
+export async function answer<Name extends Call>({
+  name,
+  request,
+  cancelled,
+  progress,
+}: Task<Name>): Promise<Reply<Result<Name>>> {
+  let reportedAt = -Infinity;
+  const job: Job = {
+    step(step, fraction) {
+      if (Atomics.load(cancelled, 0) === 1) throw new CambiumError('cancelled', 'Cancelled.');
+      // A step of unknown length reports once, so it must not be thinned out.
+      if (fraction !== undefined && performance.now() - reportedAt < PROGRESS_MILLISECONDS) return;
+      reportedAt = performance.now();
+      progress.postMessage({ step, fraction: fraction ?? null } satisfies Progress);
+    },
+  };
+  try {
+    return await toReply(() => handlers[name](request, job));
+  } finally {
+    progress.close();
+  }
+}
+
+export { removeEmptySidecars as tidy };

@@ -1,0 +1,94 @@
+import { pathToFileURL } from 'node:url';
+import Database from 'better-sqlite3';
+import { getOrAdd } from '../common/collections.ts';
+import { explain, explaining } from './failures.ts';
+
+/** `immutable` takes no lock and ignores any `-wal`, so it is right only while nothing writes. */
+export type Mode = 'read' | 'immutable' | 'write' | 'create';
+
+type Parameter = bigint | number | string | Uint8Array | null;
+
+/** A SQLite connection whose integers are `bigint`, and whose errors name the file that the user knows. */
+export class Connection {
+  readonly name: string;
+  readonly #db: Database.Database;
+  readonly #statements = new Map<string, Database.Statement<Parameter[]>>();
+
+  /** `path` is absolute. `name` is what messages call it, which differs for a private or temporary file. */
+  constructor(path: string, name: string, mode: Mode, busyMilliseconds = 5000) {
+    this.name = name;
+    this.#db = explaining(name, () => {
+      const readonly = mode === 'read' || mode === 'immutable';
+      return new Database(addressOf(path, mode), {
+        readonly,
+        fileMustExist: mode !== 'create',
+        timeout: busyMilliseconds,
+      });
+    });
+    this.#db.defaultSafeIntegers(true);
+  }
+
+  all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+    return explaining(this.name, () => this.#prepare(sql).all(...parameters) as Row[]);
+  }
+
+  /** The first column of the first row. */
+  value(sql: string, ...parameters: Parameter[]): unknown {
+    return Object.values(this.all<object>(sql, ...parameters)[0] ?? {})[0];
+  }
+
+  /** The connection can write nothing until the iteration ends. */
+  *each<Row>(sql: string, ...parameters: Parameter[]): Generator<Row> {
+    try {
+      yield* this.#prepare(sql).iterate(...parameters) as Iterable<Row>;
+    } catch (error) {
+      throw explain(error, this.name);
+    }
+  }
+
+  /** Returns how many rows changed. */
+  run(sql: string, ...parameters: Parameter[]): number {
+    return explaining(this.name, () => this.#prepare(sql).run(...parameters).changes);
+  }
+
+  exec(sql: string): void {
+    explaining(this.name, () => this.#db.exec(sql));
+  }
+
+  pragma(setting: string): unknown {
+    return explaining(this.name, () => this.#db.pragma(setting, { simple: true }));
+  }
+
+  /** For a file that nobody sees until it is whole. better-sqlite3 ignores this setting outside its unsafe mode. */
+  dropJournal(): void {
+    this.#db.unsafeMode(true);
+    this.pragma('journal_mode = OFF');
+    this.#db.unsafeMode(false);
+  }
+
+  /** Copies every page that this connection sees. Errors are the destination's, so the caller explains them. */
+  async backUp(destination: string, onStep: (fraction: number) => void): Promise<void> {
+    const PAGES_PER_STEP = 2048;
+    await this.#db.backup(destination, {
+      progress: ({ totalPages, remainingPages }) => {
+        onStep(1 - remainingPages / totalPages);
+        return PAGES_PER_STEP;
+      },
+    });
+  }
+
+  /** Also rolls back a transaction that is still open. */
+  close(): void {
+    this.#db.close();
+  }
+
+  #prepare(sql: string): Database.Statement<Parameter[]> {
+    return getOrAdd(this.#statements, sql, () => this.#db.prepare<Parameter[]>(sql));
+  }
+}
+
+function addressOf(path: string, mode: Mode): string {
+  if (mode === 'immutable') return `${pathToFileURL(path).href}?immutable=1`;
+  // better-sqlite3 trims spaces off a plain path.
+  return path.trim() === path ? path : pathToFileURL(path).href;
+}

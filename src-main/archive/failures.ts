@@ -1,0 +1,51 @@
+import { basename } from 'node:path';
+import { CambiumError, type ErrorKind, messageOf } from '../common/errors.ts';
+
+/** By SQLite's or the system's error code. The first pattern that matches explains it. */
+const CAUSES: [RegExp, ErrorKind, (name: string, detail: string) => string][] = [
+  [/^(ENOENT|ENOTDIR)$/, 'not-found', (name) => `${name} does not exist.`],
+  [
+    /^(EACCES|EPERM|SQLITE_PERM|SQLITE_CANTOPEN)/,
+    'no-access',
+    (name) => `Access to ${name} was denied. Check its permissions, and its folder's.`,
+  ],
+  [/^(EROFS|SQLITE_READONLY)/, 'read-only', (name) => `${name} cannot be written where it is. Work on a copy.`],
+  [
+    /^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR_SHMSIZE)$/,
+    'disk-full',
+    (name) => `The disk that holds ${name} is full. Free some space, or use another disk.`,
+  ],
+  [/^EFBIG$/, 'disk-full', (name) => `${name} would be larger than this disk allows. Use another disk.`],
+  [
+    /^SQLITE_IOERR_WRITE$/,
+    'io',
+    (name) => `Writing to ${name} failed. The disk may be full, over a size limit, or faulty.`,
+  ],
+  [/^SQLITE_(BUSY|LOCKED)/, 'in-use', inUseMessage],
+  [/^SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT|MISMATCH)/, 'damaged', (name, detail) => `${name} is damaged: ${detail}.`],
+  [/^(E[A-Z]+$|SQLITE_)/, 'io', (name, detail) => `${name} could not be read or written: ${detail}.`],
+];
+
+export function inUseMessage(name: string): string {
+  return `${name} is in use: another program has it open. Close it there, or work on a copy.`;
+}
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
+}
+
+/** Puts an error from SQLite or the file system into words about `path`. Any other error is returned as it is. */
+export function explain(error: unknown, path: string): unknown {
+  const cause = CAUSES.find(([pattern]) => pattern.test(codeOf(error)));
+  if (!cause) return error;
+  const [, kind, say] = cause;
+  return new CambiumError(kind, say(kind === 'not-found' ? path : basename(path), messageOf(error)), { cause: error });
+}
+
+export function explaining<Value>(path: string, work: () => Value): Value {
+  try {
+    return work();
+  } catch (error) {
+    throw explain(error, path);
+  }
+}

@@ -1,0 +1,91 @@
+// Tells an archive from any other file, and says what the other file is.
+
+import { closeSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { CambiumError, isKind } from '../common/errors.ts';
+import { formatCount } from '../common/words.ts';
+import type { Connection } from './connection.ts';
+import { explaining } from './failures.ts';
+import { APPLICATION_ID, type Layout, readLayout } from './schema.ts';
+import { walBytes } from './sidecars.ts';
+
+const SQLITE_MAGIC = 'SQLite format 3\0';
+const HEADER_BYTES = 100;
+const REQUIRED_TABLES = ['sources', 'segments', 'wal', 'clock_offsets'];
+
+/** The real path of `file`, which is where SQLite keeps its companion files. */
+export function locate(file: string): string {
+  const stats = explaining(file, () => statSync(file));
+  if (stats.isDirectory()) throw notAnArchive(file, 'is a folder, not an archive');
+  if (!stats.isFile()) throw notAnArchive(file, 'is a pipe or a device. An archive must be a regular file');
+  if (stats.size === 0) throw notAnArchive(file, 'is empty (0 bytes), so it is not a dendro archive');
+  return realpathSync(file);
+}
+
+export function identify(db: Connection, path: string): Layout {
+  const file = db.name;
+  let id: number;
+  let version: number;
+  try {
+    id = Number(db.pragma('application_id'));
+    version = Number(db.pragma('user_version'));
+    db.value('SELECT count(*) FROM sqlite_schema');
+  } catch (error) {
+    throw isKind(error, 'damaged') ? (diagnose(path, file) ?? error) : error;
+  }
+
+  if (id !== APPLICATION_ID) {
+    if (statSync(path).size < HEADER_BYTES) throw diagnose(path, file) ?? notAnArchive(file, 'is not a dendro archive');
+    throw notAnArchive(file, 'is a SQLite file, but not a dendro archive');
+  }
+  if (version !== 4 && version !== 5) {
+    const advice = version > 5 ? 'It was written by a newer dendro, and needs a newer Cambium' : 'It is too old';
+    throw new CambiumError(
+      'unsupported',
+      `${basename(file)} has schema ${version}, but Cambium reads 4 and 5. ${advice}.`,
+    );
+  }
+  // SQLite pads a last page that is cut short with zeros, and reports nothing.
+  if (walBytes(path) === 0 && statSync(path).size % Number(db.pragma('page_size')) !== 0) {
+    const expected = Number(db.pragma('page_count')) * Number(db.pragma('page_size'));
+    if (statSync(path).size < expected) throw truncated(file, statSync(path).size, expected);
+  }
+
+  const layout = readLayout(db, version);
+  const missing = REQUIRED_TABLES.find((table) => !layout.tables.has(table));
+  if (missing) throw new CambiumError('damaged', `${basename(file)} is damaged: it has no ${missing} table.`);
+  return layout;
+}
+
+/** Closing a descriptor drops this process's SQLite locks on the file, so this is only for one that SQLite refused. */
+function diagnose(path: string, file: string): CambiumError | undefined {
+  const header = Buffer.alloc(HEADER_BYTES);
+  const descriptor = openSync(path, 'r');
+  const length = readSync(descriptor, header);
+  closeSync(descriptor);
+
+  const start = header.toString('latin1', 0, Math.min(length, SQLITE_MAGIC.length));
+  if (start.startsWith('PAR1')) return notAnArchive(file, 'is a Parquet file, not a dendro archive');
+  if (/^\x37\x7f.[\x82\x83]/s.test(start)) {
+    return notAnArchive(file, 'is the companion file of an archive. Open the file without "-wal" in its name');
+  }
+  if (!SQLITE_MAGIC.startsWith(start)) return notAnArchive(file, 'is not a dendro archive: it is not a SQLite file');
+
+  // A page size of 1 stands for 65,536.
+  const pageSize = header.readUInt16BE(16) === 1 ? 65536 : header.readUInt16BE(16);
+  const expected = Math.max(pageSize * header.readUInt32BE(28), HEADER_BYTES);
+  const { size } = statSync(path);
+  return size < expected ? truncated(file, size, expected) : undefined;
+}
+
+function truncated(file: string, size: number, expected: number): CambiumError {
+  return new CambiumError(
+    'damaged',
+    `${basename(file)} is truncated: it has ${formatCount(size)} of its ${formatCount(expected)} bytes. ` +
+      'If it is a copy, copy it again, together with its -wal file if there is one.',
+  );
+}
+
+function notAnArchive(file: string, what: string): CambiumError {
+  return new CambiumError('not-an-archive', `${basename(file) || file} ${what}.`);
+}

@@ -1,0 +1,135 @@
+// Reading without leaving a trace. docs/safety.md gives the reason for each route.
+
+import { chmodSync, copyFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { CambiumError } from '../common/errors.ts';
+import { Connection, type Mode } from './connection.ts';
+import { freeBytes, identityOf, isEditable } from './disk.ts';
+import { explaining } from './failures.ts';
+import { locate } from './identify.ts';
+import { hasShm, hasWal, revisionOf, walBytes } from './sidecars.ts';
+import { Snapshot } from './snapshot.ts';
+
+type Question<Answer> = (snapshot: Snapshot) => Answer | Promise<Answer>;
+
+/** Room for the `-shm` that a plain reader creates. */
+const SHM_BYTES = 64 * 1024;
+
+/** Answers a question from one snapshot, whatever other programs write meanwhile. */
+export async function readArchive<Answer>(file: string, question: Question<Answer>): Promise<Answer> {
+  const path = locate(file);
+  const mayCreateSidecars = isEditable(path) && freeBytes(dirname(path)) >= SHM_BYTES;
+  if (mayCreateSidecars || (hasWal(path) && hasShm(path))) return readShared(path, file, question);
+  return unlessWritten(path, file, () =>
+    walBytes(path) === 0 ? ask(path, file, 'immutable', question) : readPrivateCopy(path, file, question),
+  );
+}
+
+/** As `readArchive`, with a snapshot of each file. */
+export function readArchives<Answer>(
+  files: readonly string[],
+  question: (snapshots: Snapshot[]) => Answer | Promise<Answer>,
+): Promise<Answer> {
+  const seen = new Map<string | undefined, string>();
+  for (const file of files) {
+    const identity = identityOf(locate(file));
+    const twin = seen.get(identity);
+    if (twin !== undefined) {
+      const names = twin === file ? `${file} is given twice` : `${twin} and ${file} are the same file`;
+      throw new CambiumError('conflict', `${names}. Name it once.`);
+    }
+    seen.set(identity, file);
+  }
+  const openFrom = async (open: Snapshot[]): Promise<Answer> => {
+    const file = files[open.length];
+    return file === undefined ? question(open) : readArchive(file, (snapshot) => openFrom([...open, snapshot]));
+  };
+  return openFrom([]);
+}
+
+/** Answers from the main file alone, as if the `-wal` had been lost. */
+export function readWithoutWal<Answer>(file: string, question: Question<Answer>): Promise<Answer> {
+  return ask(locate(file), file, 'immutable', question);
+}
+
+/**
+ * Has SQLite remove the empty companion files that reading created. Call it once this process's last reader has
+ * closed, and only if there was no `-wal` before its first.
+ */
+export function removeEmptySidecars(path: string): void {
+  if ((hasWal(path) || hasShm(path)) && walBytes(path) === 0) closeLast(path, () => walBytes(path) === 0);
+}
+
+async function ask<Answer>(path: string, file: string, mode: Mode, question: Question<Answer>): Promise<Answer> {
+  const db = new Connection(path, file, mode);
+  try {
+    db.exec('BEGIN');
+    return await question(new Snapshot(db, path));
+  } finally {
+    db.close();
+  }
+}
+
+/** A recorder that finishes while a reader is open has to skip its last checkpoint, so the reader makes it up. */
+async function readShared<Answer>(path: string, file: string, question: Question<Answer>): Promise<Answer> {
+  let finishedMeanwhile = false as boolean;
+  try {
+    return await ask(path, file, 'read', async (snapshot) => {
+      const wasRecording = !snapshot.isFinished();
+      try {
+        return await question(snapshot);
+      } finally {
+        finishedMeanwhile = wasRecording && snapshot.hasSinceFinished();
+      }
+    });
+  } finally {
+    if (finishedMeanwhile) closeLast(path, () => true);
+  }
+}
+
+/** The last read-write connection to close checkpoints the archive and removes its companion files. */
+function closeLast(path: string, mayCheckpoint: () => boolean): void {
+  const connections: Connection[] = [];
+  const open = (mode: Mode): void => {
+    const db = new Connection(path, path, mode, 0);
+    connections.push(db);
+    db.pragma('query_only = 1');
+    db.pragma('application_id');
+  };
+  try {
+    if (isEditable(path)) open('write');
+    // A read-only connection that outlives the other one prevents its checkpoint.
+    if (!mayCheckpoint()) open('read');
+  } catch (error) {
+    // Someone else has the archive, and its companion files are now theirs to remove.
+    if (!(error instanceof CambiumError)) throw error;
+  } finally {
+    for (const db of connections) db.close();
+  }
+}
+
+/** Without a lock, a writer can change pages under the reader. Neither an answer nor an error can be trusted then. */
+async function unlessWritten<Answer>(path: string, file: string, read: () => Promise<Answer>): Promise<Answer> {
+  const before = revisionOf(path);
+  const answer = read();
+  await Promise.allSettled([answer]);
+  if (revisionOf(path) === before) return answer;
+  throw new CambiumError('changed', `${basename(file)} changed while it was being read. Try again.`);
+}
+
+async function readPrivateCopy<Answer>(path: string, file: string, question: Question<Answer>): Promise<Answer> {
+  const folder = explaining(tmpdir(), () => mkdtempSync(join(tmpdir(), 'cambium-')));
+  const copy = join(folder, 'archive');
+  try {
+    for (const suffix of ['', '-wal']) {
+      explaining(`a temporary copy of ${basename(file)}${suffix}`, () => {
+        copyFileSync(path + suffix, copy + suffix);
+        chmodSync(copy + suffix, 0o600);
+      });
+    }
+    return await ask(copy, file, 'read', question);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,24 @@
+import { Option } from '@commander-js/extra-typings';
+import { perform } from '../operation.ts';
+import * as options from '../options.ts';
+
+export const exportParquet = options
+  .command(
+    'export',
+    'Write one Parquet file per source and stream',
+    "run.dendro -o parquet --from end-10m --stream 'cpu*'",
+  )
+  .argument('<files...>', 'the archives, which are not changed')
+  .requiredOption('-o, --output <folder>', 'a new or empty folder')
+  .addOption(new Option('--format <format>', "the files' format").choices(['parquet']).default('parquet'))
+  .addOption(options.from)
+  .addOption(options.to)
+  .addOption(options.source)
+  .addOption(options.stream)
+  .addOption(options.repeatable('--column <glob>', 'only these columns, by stored name or metric'))
+  .option('--force', "replace an earlier export's files; other files in the folder stay")
+  .addOption(options.dryRun)
+  .action((files, flags) => {
+    const { output, force, from, to, column: columns } = flags;
+    return perform('export', { files, output, force, from, to, columns, ...options.selectionOf(flags) }, flags);
+  });

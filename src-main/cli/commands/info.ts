@@ -1,0 +1,82 @@
+import { basename } from 'node:path';
+import { CambiumError } from '../../common/errors.ts';
+import { formatSpan, formatTime } from '../../common/time-format.ts';
+import { counted, formatCount, formatSize } from '../../common/words.ts';
+import type { ArchiveInfo, SourceInfo } from '../../contract/catalog.ts';
+import { bytesIn, labelsOf, liveRowsIn, rowsIn, streamsOf } from '../../contract/totals.ts';
+import { ask } from '../ask.ts';
+import * as options from '../options.ts';
+import { complain, EXIT, print, printable, printJson, styled, table } from '../terminal.ts';
+
+const EVENTS_SHOWN = 10;
+
+export const info = options
+  .command('info', 'Show what archives hold', 'run.dendro')
+  .argument('<files...>', 'the archives')
+  .addOption(options.source)
+  .addOption(options.stream)
+  .action(async (files, flags) => {
+    const archives: ArchiveInfo[] = [];
+    for (const file of files) {
+      try {
+        archives.push(await ask('info', { file, ...options.selectionOf(flags) }));
+      } catch (error) {
+        // One bad file among several should not hide the others.
+        if (files.length === 1 || !(error instanceof CambiumError) || error.kind === 'cancelled') throw error;
+        complain(error.message);
+      }
+    }
+    if (archives.length < files.length) process.exitCode = archives.length > 0 ? EXIT.incomplete : EXIT.failed;
+    if (archives.length === 0) return;
+    if (flags.json) printJson(files.length === 1 ? archives[0] : archives);
+    else print(archives.map((archive) => archiveLines(archive).join('\n')).join('\n\n'));
+  });
+
+function archiveLines(archive: ArchiveInfo): string[] {
+  const { file, schema, bytes, sources, walBytes, inUse } = archive;
+  const streams = streamsOf(sources);
+  const totals = [
+    counted(sources.length, 'source'),
+    counted(streams.length, 'stream'),
+    counted(rowsIn(streams), 'row'),
+  ];
+  const lines = [`${styled('bold', file)}  ${[...totals, formatSize(bytes), `schema ${schema}`].join(', ')}`];
+  if (inUse) lines.push('Another program has this archive open.');
+  if (walBytes > 0) {
+    const advice = inUse ? 'cambium copy' : 'cambium recover';
+    lines.push(
+      styled(
+        'yellow',
+        `The newest rows are in the companion file ${basename(file)}-wal. Keep the two together, or use ${advice}.`,
+      ),
+    );
+  }
+  return [...lines, ...sources.flatMap((source) => ['', ...sourceLines(source)])];
+}
+
+function sourceLines(source: SourceInfo): string[] {
+  const { streams, events } = source;
+  const facts = [source.complete ? 'finished' : 'not finished', ...labelsOf(source), source.uuid ?? 'no uuid'];
+  const rows = streams.map((stream) => [
+    stream.name,
+    ...[stream.segments, stream.sealedRows, stream.liveRows].map(formatCount),
+    formatSize(bytesIn([stream])),
+    formatSpan(stream),
+  ]);
+  const lines = [
+    `${styled('bold', source.name)}  ${printable(facts.join('  '))}`,
+    ...(rows.length > 0
+      ? table('lrrrrl', [['Stream', 'Segments', 'Sealed', 'Not sealed', 'Size', 'Time (UTC)'], ...rows])
+      : ['  No rows.']),
+    ...events
+      .slice(0, EVENTS_SHOWN)
+      .map(({ time, description }) => printable(`  ◆ ${formatTime(time)}  ${description}`)),
+  ];
+  if (events.length > EVENTS_SHOWN) lines.push(`  and ${counted(events.length - EVENTS_SHOWN, 'more event')}`);
+  if (source.encoder === null && liveRowsIn(streams) > 0) {
+    const named = source.metadata.has('encoder') ? ` (encoder ${source.metadata.get('encoder') ?? ''})` : '';
+    const fact = `Only the recorder can read the ${counted(liveRowsIn(streams), 'row')} not yet sealed${named}.`;
+    lines.push(styled('yellow', `  ${fact} They are safe, but cannot be shown, sealed or exported here.`));
+  }
+  return lines;
+}

@@ -1,0 +1,46 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from '@commander-js/extra-typings';
+import { toFailure } from '../common/errors.ts';
+import { caller } from './commands/caller.ts';
+import { combine } from './commands/combine.ts';
+import { copy } from './commands/copy.ts';
+import { evict } from './commands/evict.ts';
+import { exportParquet } from './commands/export.ts';
+import { info } from './commands/info.ts';
+import { recover } from './commands/recover.ts';
+import { sample } from './commands/sample.ts';
+import { seal } from './commands/seal.ts';
+import { complain, EXIT } from './terminal.ts';
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+
+const program = new Command('cambium')
+  .description('Look inside dendro archives, and look after them')
+  .version(version)
+  .option('--debug', 'show a stack trace with an error')
+  .showHelpAfterError('Add --help to see how it is used.')
+  .exitOverride();
+for (const command of [info, caller, seal, evict, combine, copy, recover, exportParquet, sample]) {
+  program.addCommand(command.copyInheritedSettings(program));
+}
+
+// A reader such as `head` closes the pipe once it has enough.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code === 'EPIPE') process.exit();
+  complain(`Standard output could not be written: ${error.message}.`);
+  process.exit(EXIT.incomplete);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+  } else {
+    const { kind, message, stack } = toFailure(error);
+    complain(message);
+    if (program.opts().debug) console.error(stack);
+    process.exitCode = kind === 'usage' ? EXIT.usage : EXIT.failed;
+  }
+}

@@ -1,0 +1,85 @@
+// What every command that changes or creates a file does: plan or run, ask before deleting, and report.
+
+import { CambiumError } from '../common/errors.ts';
+import { formatSpan } from '../common/time-format.ts';
+import { formatCount, formatSize } from '../common/words.ts';
+import type { Request } from '../contract/calls.ts';
+import { isPermanent, type Operation, PLAN_OF, type PlanCall } from '../contract/operations.ts';
+import type { Plan, Receipt, Report } from '../contract/reports.ts';
+import { ask, interrupted } from './ask.ts';
+import { canAsk, confirm, EXIT, print, printable, printJson, styled, table } from './terminal.ts';
+
+interface Flags {
+  json?: boolean;
+  dryRun?: boolean;
+  /** Whether the command may delete rows, and the user has not yet agreed to that. */
+  askFirst?: boolean;
+}
+
+const STREAMS_SHOWN = 12;
+
+export async function perform<Name extends Operation>(name: Name, request: Request<Name>, flags: Flags): Promise<void> {
+  const plan = (): Promise<Plan> => ask<PlanCall>(PLAN_OF[name], request);
+  if (flags.dryRun) {
+    const planned = await plan();
+    if (flags.json) printJson(planned);
+    else print(...planLines(planned), '', styled('dim', 'This was a dry run. Nothing was changed.'));
+    refuseIfBlocked(planned);
+    return;
+  }
+
+  const agreed = flags.askFirst ? await agreement(await plan()) : {};
+  const receipt: Receipt = await ask(name, { ...request, ...agreed });
+  if (flags.json) printJson(receipt);
+  else print(...reportLines(receipt), ...receipt.checks.map((check) => styled('dim', `✓ ${check}`)));
+  if (receipt.outcome === 'incomplete') process.exitCode = EXIT.incomplete;
+}
+
+function refuseIfBlocked({ blocked }: Plan): void {
+  if (blocked) throw new CambiumError(blocked.kind, `${blocked.message} Nothing was changed.`);
+}
+
+/** What to add to the request so that the run does no more than the user agreed to. */
+async function agreement(plan: Plan): Promise<{ expect?: string }> {
+  refuseIfBlocked(plan);
+  if (isPermanent(plan)) {
+    if (!canAsk())
+      throw new CambiumError(
+        'usage',
+        `${plan.headline}. Add --yes to go ahead, or --dry-run to see more. Nothing was changed.`,
+      );
+    process.stderr.write(`${planLines(plan).join('\n')}\n\n`);
+    if (!(await confirm('Delete them?', interrupted)))
+      throw new CambiumError('cancelled', 'Cancelled. Nothing was changed.');
+  }
+  return 'token' in plan ? { expect: plan.token } : {};
+}
+
+function reportLines({ headline, summary, notes }: Report): string[] {
+  const noteLines = notes.map(({ level, title, detail }) => {
+    const mark = level === 'warning' ? styled('yellow', `! ${title}`) : printable(`- ${title}`);
+    return `${mark} ${printable(detail)}`;
+  });
+  return [styled('bold', `${headline}.`), printable(summary), ...noteLines];
+}
+
+function planLines(plan: Plan): string[] {
+  const { streams, space } = plan;
+  const largest = streams.toSorted((a, b) => b.bytes - a.bytes).slice(0, STREAMS_SHOWN);
+  const rows = largest.map((each) => [
+    each.source,
+    each.stream,
+    formatCount(each.rows),
+    formatSize(each.bytes),
+    formatSpan(each),
+  ]);
+  const others = streams.length - largest.length;
+  return [
+    ...reportLines(plan),
+    ...(rows.length > 0 ? ['', ...table('llrrl', [['Source', 'Stream', 'Rows', 'Size', 'Time (UTC)'], ...rows])] : []),
+    ...(others > 0 ? [`  and ${formatCount(others)} more; --json lists them all`] : []),
+    ...(space.needed > 0
+      ? ['', `Needs about ${formatSize(space.needed)} of free space; ${formatSize(space.available)} available.`]
+      : []),
+  ];
+}

@@ -1,0 +1,29 @@
+// Flags that several commands share.
+
+import { Command, Option } from '@commander-js/extra-typings';
+import type { Selection } from '../contract/calls.ts';
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const repeatable = <Flags extends string>(flags: Flags, description: string) =>
+  new Option(flags, `${description} (repeatable)`).argParser(collect);
+
+export const source = repeatable('--source <source>', 'only this source: KEY=VALUE, its uuid or its name');
+export const stream = repeatable('--stream <glob>', 'only these streams; SOURCE::GLOB for one source');
+export const from = new Option('--from <time>', 'from this time on, such as 2026-04-17T16:50:00 or end-10m');
+export const to = new Option('--to <time>', 'up to this time, which is excluded');
+export const dryRun = new Option('--dry-run', 'show the plan, and change nothing');
+export const yes = new Option('-y, --yes', 'delete without asking');
+export const force = new Option('--force', 'replace the output if it exists');
+export const output = new Option('-o, --output <file>', 'the new archive').makeOptionMandatory();
+
+export function selectionOf(flags: { source?: string[]; stream?: string[] }): Selection {
+  return { sources: flags.source, streams: flags.stream };
+}
+
+export function command(name: string, description: string, example: string) {
+  return new Command(name)
+    .description(description)
+    .option('--json', 'print one JSON value')
+    .addHelpText('after', `\nExample:\n  cambium ${name} ${example}`);
+}

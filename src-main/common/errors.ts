@@ -1,0 +1,73 @@
+export type ErrorKind =
+  | 'usage'
+  | 'no-match'
+  | 'not-found'
+  | 'no-access'
+  | 'not-an-archive'
+  | 'unsupported'
+  | 'damaged'
+  | 'in-use'
+  | 'read-only'
+  | 'disk-full'
+  | 'io'
+  | 'output-exists'
+  | 'output-is-input'
+  | 'conflict'
+  | 'encoder'
+  | 'changed'
+  | 'cancelled'
+  | 'internal';
+
+/** An error as it crosses a thread or a process. */
+export interface Failure {
+  kind: ErrorKind;
+  message: string;
+  stack?: string;
+}
+
+export class CambiumError extends Error {
+  override readonly name = 'CambiumError';
+  readonly kind: ErrorKind;
+
+  constructor(kind: ErrorKind, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.kind = kind;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function isKind(error: unknown, kind: ErrorKind): error is CambiumError {
+  return error instanceof CambiumError && error.kind === kind;
+}
+
+export function toFailure(error: unknown): Failure {
+  const stack = error instanceof Error ? error.stack : undefined;
+  return error instanceof CambiumError
+    ? { kind: error.kind, message: error.message, stack }
+    : { kind: 'internal', message: `Cambium met an unexpected error: ${messageOf(error)}.`, stack };
+}
+
+export function fromFailure({ kind, message, stack }: Failure): CambiumError {
+  const error = new CambiumError(kind, message);
+  if (stack !== undefined) error.stack = stack;
+  return error;
+}
+
+/** The outcome of a call, for channels that would strip a thrown error of its kind. */
+export type Reply<Value> = { value: Value } | { failure: Failure };
+
+export async function toReply<Value>(work: () => Value | Promise<Value>): Promise<Reply<Value>> {
+  try {
+    return { value: await work() };
+  } catch (error) {
+    return { failure: toFailure(error) };
+  }
+}
+
+export function fromReply<Value>(reply: Reply<Value>): Value {
+  if ('failure' in reply) throw fromFailure(reply.failure);
+  return reply.value;
+}

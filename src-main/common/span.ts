@@ -1,0 +1,33 @@
+/** The times of the first and last of some rows, in nanoseconds. Both are rows, so both are included. */
+export interface Span {
+  first: bigint;
+  last: bigint;
+}
+
+/** A stretch of time that includes `from` and excludes `to`. */
+export interface Range {
+  from: bigint;
+  to: bigint;
+}
+
+export const ALL_TIME: Range = { from: -(2n ** 63n), to: 2n ** 63n };
+
+export const earlier = (a: bigint, b: bigint): bigint => (a < b ? a : b);
+export const later = (a: bigint, b: bigint): bigint => (a > b ? a : b);
+
+export const includes = (range: Range, time: bigint): boolean => time >= range.from && time < range.to;
+export const touches = (range: Range, span: Span): boolean => span.last >= range.from && span.first < range.to;
+export const covers = (range: Range, span: Span): boolean => span.first >= range.from && span.last < range.to;
+
+export function joinSpans(a: Span | undefined, b: Span): Span {
+  return { first: earlier(a?.first ?? b.first, b.first), last: later(a?.last ?? b.last, b.last) };
+}
+
+export function spanOf(spans: readonly Span[]): Span | undefined {
+  return spans.reduce<Span | undefined>(joinSpans, undefined);
+}
+
+/** Division that rounds down, which `bigint` division does not do for times before 1970. */
+export function floorDivide(value: bigint, divisor: bigint): bigint {
+  return value / divisor - (value % divisor < 0n ? 1n : 0n);
+}

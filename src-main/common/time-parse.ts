@@ -1,0 +1,72 @@
+import { DAY, HOUR, MILLISECOND, MINUTE, parseDuration, SECOND } from './duration.ts';
+import { CambiumError } from './errors.ts';
+import { ALL_TIME, earlier, floorDivide, later, type Span } from './span.ts';
+import { MONTHS } from './time-format.ts';
+
+export interface TimeContext {
+  /** The oldest and newest row, which `start` and `end` name. */
+  rows: Span | undefined;
+  /** A time on the day that a bare `16:50` falls on. Without it, a time needs its date. */
+  day?: bigint;
+}
+
+const RELATIVE = /^(start|end|now)(?:\s*([+-])(.+))?$/i;
+const NUMERIC_DATE = /^(?<year>\d{4})[-/](?<month>\d\d?)[-/](?<day>\d\d?)(?:(?:t|\s+)(?<clock>.+))?$/i;
+const WRITTEN_DATE = /^(?<day>\d\d?) (?<month>[a-z]{3})[a-z]* (?<year>\d{4}),?(?:\s+(?<clock>.+))?$/i;
+const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9}))?)?\s*(?:z|utc|([+-])([01]\d):?([0-5]\d)?)?$/i;
+const DAY_OR_MONTH_FIRST = /^\d\d?[-/.]\d\d?[-/.]\d{2,4}\b/;
+
+export const now = (): bigint => BigInt(Date.now()) * MILLISECOND;
+
+/** Reads ISO 8601 (UTC unless it has an offset), integer nanoseconds, `start+5m`, `end-1h` or `now-7d`. */
+export function parseTime(typed: string, context: TimeContext): bigint {
+  const text = typed.trim();
+  const refuse = (reason: string): CambiumError => new CambiumError('usage', `"${typed}" is not a time. ${reason}`);
+
+  const [, origin, sign, distance] = RELATIVE.exec(text) ?? [];
+  if (origin !== undefined) {
+    const offset = distance === undefined ? 0n : parseDuration(distance);
+    const time = originOf(origin.toLowerCase(), context.rows) + (sign === '-' ? -offset : offset);
+    return later(ALL_TIME.from, earlier(time, ALL_TIME.to));
+  }
+  if (DAY_OR_MONTH_FIRST.test(text)) throw refuse('Day and month could be either way round: write 2026-04-17.');
+
+  const time = /^-?\d+$/.test(text) ? BigInt(text) : parseCalendarTime(text, context.day);
+  if (time === undefined) {
+    throw refuse('Write it like 2026-04-17T16:50:00, start+5m, end-1h, now-7d, or as integer nanoseconds.');
+  }
+  if (time < ALL_TIME.from || time > ALL_TIME.to) throw refuse('An archive holds times from 1677 to 2262.');
+  return time;
+}
+
+/** As `parseTime`, for the excluded end of a range. There a bare `end` lies just past the newest row, to include it. */
+export function parseRangeEnd(typed: string, context: TimeContext): bigint {
+  return parseTime(typed, context) + (typed.trim().toLowerCase() === 'end' ? 1n : 0n);
+}
+
+function originOf(name: string, rows: Span | undefined): bigint {
+  if (name === 'now') return now();
+  if (!rows) throw new CambiumError('no-match', `There are no rows, so "${name}" names no time.`);
+  return name === 'start' ? rows.first : rows.last;
+}
+
+function parseCalendarTime(text: string, dayInView: bigint | undefined): bigint | undefined {
+  const date = (NUMERIC_DATE.exec(text) ?? WRITTEN_DATE.exec(text))?.groups;
+  const midnight = date ? midnightOf(date) : dayInView === undefined ? undefined : floorDivide(dayInView, DAY) * DAY;
+  const clock = CLOCK.exec(date ? (date.clock ?? '0:00') : text);
+  if (midnight === undefined || !clock) return undefined;
+
+  const [, hours = '', minutes = '', seconds = '0', fraction = '', sign, zoneHours = '0', zoneMinutes = '0'] = clock;
+  const zone = (BigInt(zoneHours) * HOUR + BigInt(zoneMinutes) * MINUTE) * (sign === '-' ? -1n : 1n);
+  const sinceMidnight = BigInt(hours) * HOUR + BigInt(minutes) * MINUTE + BigInt(seconds) * SECOND;
+  return midnight + sinceMidnight + BigInt(fraction.padEnd(9, '0')) - zone;
+}
+
+function midnightOf({ year, month = '', day }: Record<string, string | undefined>): bigint | undefined {
+  const named = MONTHS.findIndex((name) => name.toLowerCase() === month.toLowerCase());
+  const monthIndex = named >= 0 ? named : Number(month) - 1;
+  const date = new Date(0);
+  date.setUTCFullYear(Number(year), monthIndex, Number(day));
+  // Date would turn 31 February into 3 March.
+  return date.getUTCMonth() === monthIndex ? BigInt(date.getTime()) * MILLISECOND : undefined;
+}

@@ -1,0 +1,33 @@
+const SIZE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB', 'PB'];
+
+export const formatCount = (count: number): string => count.toLocaleString('en-US');
+
+/** Decimal, with three digits: `1.37 GB`. */
+export function formatSize(bytes: number): string {
+  if (bytes < 1000) return `${Math.round(bytes)} B`;
+  const rounded = Number(bytes.toPrecision(3));
+  const power = Math.min(Math.floor(Math.log10(rounded) / 3), SIZE_UNITS.length - 1);
+  return `${(rounded / 1000 ** power).toPrecision(3)} ${SIZE_UNITS[power] ?? ''}`;
+}
+
+/** `1 row`, `1,204 rows`. */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
+/** `a, b and c`, or `a, b and 7 more` past `most` names. */
+export function listed(names: readonly string[], most = 4): string {
+  const shown = names.length > most ? [...names.slice(0, most), `${formatCount(names.length - most)} more`] : names;
+  return new Intl.ListFormat('en-GB').format(shown);
+}
+
+/** `wanted`, or the first of `numbered(2)`, `numbered(3)`… that is not taken. */
+export function unusedName(
+  wanted: string,
+  isTaken: (name: string) => boolean,
+  numbered: (n: number) => string,
+): string {
+  let name = wanted;
+  for (let n = 2; isTaken(name); n++) name = numbered(n);
+  return name;
+}

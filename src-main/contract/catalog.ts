@@ -1,0 +1,121 @@
+import type { Span } from '../common/span.ts';
+
+export interface ArchiveInfo {
+  file: string;
+  schema: number;
+  /** The archive's size, with whatever its `-wal` adds to it. */
+  bytes: number;
+  freeBytes: number;
+  /** The size of the `-wal` companion file, which holds the newest rows of a running or crashed recording. */
+  walBytes: number;
+  /** Whether another program has the archive open. Null where the system cannot tell without disturbing it. */
+  inUse: boolean | null;
+  sources: SourceInfo[];
+}
+
+export interface SourceInfo {
+  /** Local to this file. `uuid` is the identity that copies keep. */
+  id: number;
+  uuid: string | null;
+  /** Made from the labels, and unique within the archive. */
+  name: string;
+  labels: Map<string, string>;
+  metadata: Map<string, string>;
+  /** Whether the recorder finished. A finished source can still have rows that are not sealed. */
+  complete: boolean;
+  /** The encoder that Cambium reads live rows with, or null if it has none for this source. */
+  encoder: string | null;
+  heartbeatInterval: bigint | null;
+  events: SourceEvent[];
+  writerSessions: WriterSession[];
+  producerEpochs: ProducerEpoch[];
+  streams: StreamInfo[];
+}
+
+export interface StreamInfo extends Span {
+  name: string;
+  segments: number;
+  sealedRows: number;
+  liveRows: number;
+  /** The size of the sealed segments. */
+  bytes: number;
+  liveBytes: number;
+  /** The time of the oldest row that is not yet sealed. */
+  firstLive: bigint | null;
+}
+
+export interface SourceEvent {
+  time: bigint;
+  description: string;
+  kind: string | null;
+  details: string | null;
+}
+
+export interface WriterSession {
+  session: string | null;
+  started: bigint;
+  /** The version of dendro that the writer named. */
+  dendro: string | null;
+  resumedAfter: bigint | null;
+}
+
+export interface ProducerEpoch {
+  epoch: string;
+  from: bigint | null;
+}
+
+export interface SegmentInfo extends Span {
+  seq: number;
+  rows: number;
+  bytes: number;
+}
+
+export interface Timeline extends ArchiveInfo {
+  lanes: Lane[];
+  /** The `revision` of the file just before it was read. */
+  revision: string;
+}
+
+/** One stream, as the timeline draws it. */
+export interface Lane {
+  sourceId: number;
+  stream: string;
+  /** In time order. */
+  segments: SegmentInfo[];
+  /** The usual time between rows, or 0 where rows keep no rhythm. */
+  interval: bigint;
+  /** Breaks between segments, or before the live rows: each from the row before it to the row after it. */
+  gaps: Span[];
+}
+
+export interface CallerName extends Span {
+  sourceId: number;
+  source: string;
+  name: string;
+  entries: number;
+  bytes: number;
+}
+
+export interface CallerEntry extends Reading {
+  sourceId: number;
+  source: string;
+  time: bigint;
+  value: Uint8Array;
+}
+
+export interface CallerPage {
+  entries: CallerEntry[];
+  /** The `offset` of the next page, or null on the last. */
+  next: number | null;
+}
+
+/** In the order that they are tried. Short text is often valid MessagePack too, so text comes first. */
+export const BYTES_FORMATS = ['json', 'text', 'msgpack', 'hex'] as const;
+export type BytesFormat = (typeof BYTES_FORMATS)[number];
+
+/** Opaque bytes as text. */
+export interface Reading {
+  format: BytesFormat;
+  text: string;
+  truncated: boolean;
+}

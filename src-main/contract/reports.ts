@@ -1,0 +1,137 @@
+import type { Failure } from '../common/errors.ts';
+import type { Span } from '../common/span.ts';
+
+export interface Progress {
+  step: string;
+  /** From 0 to 1, or null where the step's length is unknown. */
+  fraction: number | null;
+}
+
+/** Something that a person should know before or after a job. */
+export interface Note {
+  level: 'info' | 'warning';
+  title: string;
+  detail: string;
+}
+
+/** Some rows of one stream. */
+export interface StreamRows extends Span {
+  file: string;
+  sourceId: number;
+  source: string;
+  stream: string;
+  rows: number;
+}
+
+export interface Omission extends StreamRows {
+  reason: 'no-encoder' | 'unreadable-rows' | 'damaged-segment';
+  detail: string;
+}
+
+/** What a plan and its receipt have in common. */
+export interface Report {
+  headline: string;
+  summary: string;
+  notes: Note[];
+  /** The rows that the job acts on, in all and by stream. */
+  rows: number;
+  streams: (StreamRows & { bytes: number })[];
+  /** Rows that were selected, but that the job cannot include. */
+  leftOut: Omission[];
+  /** The command line that does the same. */
+  command: string;
+}
+
+interface PlanBase extends Report {
+  space: { needed: number; available: number };
+  /** Why the job would be refused if it ran now. */
+  blocked: Failure | null;
+}
+
+interface InPlacePlan extends PlanBase {
+  /** Pass this as `expect` to have the run refuse if the archive has changed since. */
+  token: string;
+}
+
+export interface ReceiptBase extends Report {
+  /** `incomplete` means that damage was found or something was left out; the notes say what. */
+  outcome: 'done' | 'incomplete';
+  /** What was checked after the job. */
+  checks: string[];
+  finished: bigint;
+  seconds: number;
+}
+
+export interface Totals {
+  oldest: bigint | null;
+  rows: number;
+  callerEntries: number;
+  bytes: number;
+}
+
+export interface SealFacts {
+  segments: number;
+  /** Unreadable rows that `dropUnreadable` deletes. */
+  droppedRows: number;
+  /** Single values that the encoder has no place for. The notes name them. */
+  droppedValues: number;
+}
+
+export interface EvictFacts {
+  /** Rows from this time on are kept. */
+  cutoff: bigint;
+  segments: number;
+  before: Totals;
+  /** In a plan, `bytes` is an estimate. */
+  after: Totals;
+}
+
+export interface RecoverFacts {
+  /** Rows that were only in the `-wal`, or null where the archive cannot be read without it. */
+  rescuedRows: number | null;
+  sealedRows: number;
+  liveRows: number;
+  walBytes: number;
+  output: string | null;
+}
+
+export interface NewArchiveFacts {
+  output: string;
+  schema: number;
+  sources: number;
+  /** In a plan, an estimate. */
+  bytes: number;
+}
+
+export interface ExportedFile {
+  /** Relative to the export's folder, with forward slashes. */
+  path: string;
+  /** The source's uuid. */
+  source: string | null;
+  stream: string;
+  rows: number;
+  columns: number;
+}
+
+export interface ExportFacts {
+  output: string;
+  files: ExportedFile[];
+  /** Single values of live rows that the encoder has no place for. The notes name them. */
+  droppedValues: number;
+  /** In a plan, an estimate. */
+  bytes: number;
+}
+
+export type SealPlan = InPlacePlan & SealFacts;
+export type EvictPlan = InPlacePlan & EvictFacts;
+export type RecoverPlan = PlanBase & RecoverFacts;
+export type NewArchivePlan = PlanBase & NewArchiveFacts;
+export type ExportPlan = PlanBase & ExportFacts;
+export type Plan = SealPlan | EvictPlan | RecoverPlan | NewArchivePlan | ExportPlan;
+
+export type SealReceipt = ReceiptBase & SealFacts;
+export type EvictReceipt = ReceiptBase & EvictFacts;
+export type RecoverReceipt = ReceiptBase & RecoverFacts;
+export type NewArchiveReceipt = ReceiptBase & NewArchiveFacts;
+export type ExportReceipt = ReceiptBase & ExportFacts;
+export type Receipt = SealReceipt | EvictReceipt | RecoverReceipt | NewArchiveReceipt | ExportReceipt;

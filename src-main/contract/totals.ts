@@ -1,0 +1,22 @@
+// Sums over the catalog, for the engine and its fronts alike.
+
+import { sum } from '../common/collections.ts';
+import { type Span, spanOf } from '../common/span.ts';
+import type { SourceInfo, StreamInfo } from './catalog.ts';
+
+export const streamsOf = (sources: readonly SourceInfo[]): StreamInfo[] => sources.flatMap(({ streams }) => streams);
+export const spanOfSources = (sources: readonly SourceInfo[]): Span | undefined => spanOf(streamsOf(sources));
+
+export const rowsIn = (streams: readonly StreamInfo[]): number =>
+  sum(streams, (stream) => stream.sealedRows + stream.liveRows);
+export const liveRowsIn = (streams: readonly StreamInfo[]): number => sum(streams, ({ liveRows }) => liveRows);
+export const segmentsIn = (streams: readonly StreamInfo[]): number => sum(streams, ({ segments }) => segments);
+export const bytesIn = (streams: readonly StreamInfo[]): number =>
+  sum(streams, (stream) => stream.bytes + stream.liveBytes);
+
+export function liveSpanOf({ firstLive, last }: StreamInfo): Span | undefined {
+  return firstLive === null ? undefined : { first: firstLive, last };
+}
+
+export const streamNamesOf = (source: SourceInfo): Set<string> => new Set(source.streams.map(({ name }) => name));
+export const labelsOf = (source: SourceInfo): string[] => [...source.labels].map(([key, value]) => `${key}=${value}`);

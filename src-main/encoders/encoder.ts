@@ -1,0 +1,55 @@
+import type { Field } from '@uwdata/flechette';
+import type { Row, Segment } from '../archive/records.ts';
+
+export interface StreamContext {
+  stream: string;
+  /** Every stream of the source. */
+  streams: ReadonlySet<string>;
+}
+
+export interface EncodeContext extends StreamContext {
+  /** What `anchors` kept of the rows before these, when a tail is encoded in parts. */
+  earlier: readonly Row[];
+  /** Reports a row that contributes nothing to the segment. */
+  skipRow: (row: Row, reason: string) => void;
+  /** Reports one value that the segment has no place for. The rest of its row is kept. */
+  dropValue: (row: Row, column: string) => void;
+}
+
+/** Turns a stream's rows into a segment, and says what its segments mean. Operations hold no such knowledge. */
+export interface Encoder {
+  /** The value of a source's `encoder` metadata. */
+  readonly version: string;
+  /** The column that holds each row's time, in nanoseconds. */
+  readonly timeColumn: string;
+
+  /** Gets one or more rows, oldest first. The result must pass `checkSegment`. */
+  encode(context: EncodeContext, rows: readonly Row[]): Segment | undefined;
+
+  /** Which of `rows` later rows need in order to be decoded. */
+  anchors?(context: StreamContext, rows: readonly Row[]): Row[];
+
+  /** The fields to keep for the columns that go by a `wanted` name, or none if there is no such column. */
+  project(fields: readonly Field[], wanted: (name: string) => boolean): Field[];
+
+  readonly support?: Support;
+}
+
+/** A supporting stream gives meaning to another's rows, from any time. The two are selected together. */
+export interface Support {
+  streamFor(context: StreamContext): string | undefined;
+
+  /** Returns a test to ask of each supporting segment, oldest first: do the `supported` segments need it? */
+  neededBy(supported: Iterable<Uint8Array>): (segment: Uint8Array) => boolean;
+}
+
+/** Each stream that has a supporting stream, with that stream. */
+export function supportingStreams(encoder: Encoder | undefined, streams: ReadonlySet<string>): Map<string, string> {
+  const pairs = [...streams].map((stream) => [stream, encoder?.support?.streamFor({ stream, streams })] as const);
+  return new Map(pairs.filter((pair): pair is [string, string] => pair[1] !== undefined));
+}
+
+/** The catalog values of a segment that consumed all of `rows`. */
+export function consuming(rows: readonly Row[]): Pick<Segment, 'rows' | 'first' | 'last'> {
+  return { rows: rows.length, first: rows[0]?.ts ?? 0n, last: rows.at(-1)?.ts ?? 0n };
+}

@@ -1,0 +1,86 @@
+// Walks a tail's rows. A row can depend on earlier ones, its anchors, for its schema or its cells' metadata.
+
+import type { Row } from '../../archive/records.ts';
+import { messageOf } from '../../common/errors.ts';
+import type { EncodeContext, StreamContext } from '../encoder.ts';
+import * as payload from './payload.ts';
+
+export const OCCUPANTS = '/occupants';
+
+export const PARSERS = {
+  cell: payload.parseCellRow,
+  group: payload.parseGroupRow,
+  long: payload.parseLongRow,
+  occupant: payload.parseOccupantRow,
+};
+
+export type RowLayout = keyof typeof PARSERS;
+
+export function layoutOf({ stream, streams }: StreamContext): RowLayout {
+  if (stream.endsWith(OCCUPANTS)) return 'occupant';
+  if (streams.has(stream + OCCUPANTS)) return 'long';
+  return stream.includes('/') ? 'group' : 'cell';
+}
+
+/** The rows that parse. The others go to `skip`. */
+export function* parsed<Payload>(
+  rows: readonly Row[],
+  parse: (bytes: Uint8Array) => Payload,
+  skip?: (row: Row, reason: string) => void,
+): Generator<[Row, Payload]> {
+  for (const row of rows) {
+    let content: Payload;
+    try {
+      content = parse(row.bytes);
+    } catch (error) {
+      skip?.(row, `it is not a Rezolus row (${messageOf(error)})`);
+      continue;
+    }
+    yield [row, content];
+  }
+}
+
+/** The group or long rows whose schema is known, each with that schema. */
+export function* anchored<Payload extends payload.Heading>(
+  context: EncodeContext,
+  rows: readonly Row[],
+  parse: (bytes: Uint8Array) => Payload,
+): Generator<[Row, Payload, payload.ByKind<payload.Member>]> {
+  const schemas = new Map<string, payload.ByKind<payload.Member>>();
+  for (const [, { hash, schema }] of parsed(context.earlier, parse)) if (schema) schemas.set(hash, schema);
+
+  for (const [row, content] of parsed(rows, parse, context.skipRow)) {
+    if (content.schema) schemas.set(content.hash, content.schema);
+    const schema = schemas.get(content.hash);
+    if (schema) yield [row, content, schema];
+    else context.skipRow(row, 'the row that described its columns is gone');
+  }
+}
+
+/** Pairs each member of a schema with its value, by position. */
+export function* members(
+  schema: payload.ByKind<payload.Member>,
+  values: payload.Values,
+): Generator<[payload.Kind, payload.Member, payload.Value | undefined]> {
+  for (const kind of payload.KINDS) {
+    for (const [index, member] of schema[kind].entries()) {
+      if (index < values[kind].length) yield [kind, member, values[kind][index]];
+    }
+  }
+}
+
+/** The latest row to state each schema, or each cell's metadata. */
+export function anchors(context: StreamContext, rows: readonly Row[]): Row[] {
+  const layout = layoutOf(context);
+  const latest = new Map<string, Row>();
+  if (layout === 'cell') {
+    for (const [row, cells] of parsed(rows, PARSERS.cell)) {
+      for (const { name, metadata } of cells) if (metadata) latest.set(name, row);
+    }
+  } else if (layout !== 'occupant') {
+    for (const [row, { hash, schema }] of parsed<payload.Heading>(rows, PARSERS[layout]))
+      if (schema) latest.set(hash, row);
+  }
+  const needed = new Set(latest.values());
+  return rows.filter((row) => needed.has(row));
+}

@@ -1,0 +1,78 @@
+import { basename } from 'node:path';
+import { readArchive } from '../archive/read.ts';
+import type { Snapshot } from '../archive/snapshot.ts';
+import { spanOf } from '../common/span.ts';
+import { formatTime } from '../common/time-format.ts';
+import { counted, formatSize } from '../common/words.ts';
+import type { Request } from '../contract/calls.ts';
+import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Note, Report } from '../contract/reports.ts';
+import { describeSources } from '../views/catalog.ts';
+import { commandLine } from './support/command-line.ts';
+import type { Job } from './support/job.ts';
+import { outputReadiness, publishArchive, type Published, type Target } from './support/new-archive.ts';
+import { totalRows, type Untimed, warning, wholeStreams } from './support/reporting.ts';
+
+type CopyRequest = Request<'copy'>;
+
+export function planCopy(request: CopyRequest): Promise<NewArchivePlan> {
+  return readArchive(request.file, (snapshot) => {
+    const report = summarise(request, snapshot);
+    return {
+      ...report,
+      headline: `${counted(report.rows, 'row')} will be copied to ${basename(request.output)}`,
+      ...outputReadiness({ ...request, ...report, inputs: [snapshot] }),
+    };
+  });
+}
+
+export function copy(request: CopyRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
+  return readArchive(request.file, async (snapshot) => {
+    const report = summarise(request, snapshot);
+    const { bytes, problems, checks } = await publishCopy(snapshot, { ...request, ...report }, job);
+    return {
+      ...report,
+      headline: `Copied ${counted(report.rows, 'row')} to ${basename(request.output)} (${formatSize(bytes)})`,
+      notes: damageNotes(request.file, problems),
+      bytes,
+      outcome: problems.length > 0 ? 'incomplete' : 'done',
+      checks,
+    };
+  });
+}
+
+/** Every page of the snapshot as one file, with whatever its `-wal` holds. */
+export function publishCopy(snapshot: Snapshot, target: Omit<Target, 'inputs'>, job: Job): Promise<Published> {
+  const copyPages = (temporary: string): Promise<void> =>
+    snapshot.copyPages(temporary, target.output, (fraction) => {
+      job.step('Copying', fraction);
+    });
+  return publishArchive({ ...target, inputs: [snapshot] }, job, copyPages, { mayBeDamaged: true });
+}
+
+export function damageNotes(file: string, problems: readonly string[]): Note[] {
+  if (problems.length === 0) return [];
+  return [
+    warning(`${basename(file)} is damaged.`, `SQLite reports: ${problems.join('; ')}. Some rows may not be readable.`),
+  ];
+}
+
+function summarise(
+  { file, output, force }: CopyRequest,
+  snapshot: Snapshot,
+): Omit<Report, 'headline'> & NewArchiveFacts {
+  const sources = describeSources(snapshot);
+  const streams = wholeStreams(snapshot, sources);
+  const newest = spanOf(streams)?.last;
+  return {
+    summary: `An exact copy in one file${newest === undefined ? '' : `, up to ${formatTime(newest)} UTC`}. The original is not changed.`,
+    notes: [],
+    rows: totalRows(streams),
+    streams,
+    leftOut: [],
+    command: commandLine('copy', [file], { '-o': output, '--force': force }),
+    output,
+    schema: snapshot.layout.version,
+    sources: sources.length,
+    bytes: snapshot.size().bytes,
+  };
+}

@@ -1,0 +1,67 @@
+// Carries out a source's cut.
+
+import { stringify } from 'lossless-json';
+import type { Editor } from '../../archive/editor.ts';
+import { isRecord } from '../../common/json.ts';
+import { ALL_TIME, earlier, later, spanOf } from '../../common/span.ts';
+import { liveRowsIn, rowsIn } from '../../contract/totals.ts';
+import { parseExactJson } from '../../views/source-history.ts';
+import { check } from '../support/in-place.ts';
+import { totalRows } from '../support/reporting.ts';
+import type { SourceCut } from './cut.ts';
+
+const RETENTION_KEY = 'cambium.retention';
+const SEGMENTS_PER_STEP = 64;
+
+export const removesAnything = ({ streams, callerFloors }: SourceCut): boolean =>
+  callerFloors.length > 0 || streams.some(({ removed }) => removed.length > 0);
+
+export function applyCut(
+  editor: Editor,
+  cut: SourceCut,
+  cutoff: bigint,
+  advance: (step: string, rows: number) => void,
+): void {
+  const { source } = cut;
+  for (const { place, removed } of cut.streams) {
+    for (let start = 0; start < removed.length; start += SEGMENTS_PER_STEP) {
+      const batch = removed.slice(start, start + SEGMENTS_PER_STEP);
+      editor.deleteSegments(
+        place,
+        batch.map(({ seq }) => seq),
+      );
+      advance(`Removing old rows of ${place.stream}`, totalRows(batch));
+    }
+  }
+  for (const { name, floor } of cut.callerFloors) {
+    editor.deleteCallerRows({ sourceId: source.id, stream: name }, { from: ALL_TIME.from, to: floor });
+  }
+
+  const left = editor.streams(source.id);
+  const expected = rowsIn(source.streams) - totalRows(cut.streams.flatMap(({ removed }) => removed));
+  check(rowsIn(left) === expected, `${source.name} would keep ${rowsIn(left)} rows instead of ${expected}`);
+  check(liveRowsIn(left) === liveRowsIn(source.streams), `the unsealed rows of ${source.name} would change`);
+
+  editor.deleteClockOffsets(source.id, { from: ALL_TIME.from, to: earlier(cutoff, spanOf(left)?.first ?? cutoff) });
+  editor.setMetadata(source.id, new Map(source.metadata).set(RETENTION_KEY, retentionRecord(cut, cutoff)));
+}
+
+/** dendro does not record what retention removed, so without this, removed time would look like time never recorded. */
+function retentionRecord({ source, streams }: SourceCut, cutoff: bigint): string {
+  const membersOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
+  const atLeast = (old: unknown, time: bigint): bigint => (typeof old === 'bigint' ? later(old, time) : time);
+
+  const record = membersOf(parseExactJson(source.metadata.get(RETENTION_KEY)));
+  const frontiers = new Map(Object.entries(membersOf(record.streams)));
+  for (const { place, removed, kept } of streams) {
+    const sealed = spanOf([...removed, ...kept]);
+    if (!sealed || removed.length === 0) continue;
+    const old = membersOf(frontiers.get(place.stream));
+    frontiers.set(place.stream, {
+      ...old,
+      since: atLeast(old.since, cutoff),
+      seal: atLeast(old.seal, sealed.last + 1n),
+    });
+  }
+  return stringify({ ...record, streams: Object.fromEntries(frontiers) }) ?? '';
+}

@@ -1,0 +1,53 @@
+// The surprises in a retention pass.
+
+import { sum } from '../../common/collections.ts';
+import { formatDuration } from '../../common/duration.ts';
+import { spanOf } from '../../common/span.ts';
+import { counted } from '../../common/words.ts';
+import type { Note } from '../../contract/reports.ts';
+import { info, namePlaces, warning } from '../support/reporting.ts';
+import { type StreamCut, survivingSpan } from './cut.ts';
+
+export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note[] {
+  const selected = cuts.filter(({ isSelected }) => isSelected);
+  const named = (some: StreamCut[]): string => namePlaces(some.map(({ place }) => place));
+  const notes: Note[] = [];
+
+  const vanishing = selected.filter((cut) => !survivingSpan(cut));
+  if (vanishing.length > 0) {
+    const title = `No rows remain in ${counted(vanishing.length, 'stream')}.`;
+    notes.push(
+      warning(title, `Every row of ${named(vanishing)} is older than the line, and a stream without rows disappears.`),
+    );
+  }
+
+  const straddling = selected.flatMap(
+    ({ kept }) => spanOf(kept.filter(({ first, last }) => first < cutoff && last >= cutoff)) ?? [],
+  );
+  const reach = spanOf(straddling);
+  if (reach) {
+    const title = `Up to ${formatDuration(cutoff - reach.first)} of older rows stay in ${counted(straddling.length, 'stream')}.`;
+    notes.push(
+      info(title, 'Rows are stored in blocks called segments, and a segment that crosses the line is kept whole.'),
+    );
+  }
+
+  const unsealed = selected.filter(({ oldLiveRows }) => oldLiveRows > 0);
+  if (unsealed.length > 0) {
+    const title = `Rows that are not yet sealed stay, including ${counted(
+      sum(unsealed, (cut) => cut.oldLiveRows),
+      'older row',
+    )}.`;
+    notes.push(info(title, `To remove those of ${named(unsealed)} too, seal them first.`));
+  }
+
+  const supporting = selected.filter(({ needed }) => needed.length > 0);
+  if (supporting.length > 0) {
+    const title = `The remaining rows still need ${counted(
+      sum(supporting, ({ needed }) => needed.length),
+      'older segment',
+    )}.`;
+    notes.push(info(title, `Their labels are in ${named(supporting)}, so that much is kept.`));
+  }
+  return notes;
+}

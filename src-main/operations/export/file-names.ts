@@ -1,0 +1,39 @@
+import { getOrAdd } from '../../common/collections.ts';
+import { unusedName } from '../../common/words.ts';
+import type { SourceInfo } from '../../contract/catalog.ts';
+
+/** In characters, each of up to four bytes, so that a name stays within a file system's 255. */
+const LONGEST_NAME = 56;
+const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
+
+/** Gives each stream a path, `source/stream.parquet`, that is safe and distinct on every system, whatever its name. */
+export class FileNames {
+  readonly #folders = new Map<SourceInfo, string>();
+  readonly #taken = new Set<string>();
+
+  pathFor(source: SourceInfo, stream: string): string {
+    const folder = getOrAdd(this.#folders, source, () => this.#claim(safeName(source.name)));
+    return `${this.#claim(`${folder}/${safeName(stream)}`)}.parquet`;
+  }
+
+  #claim(wanted: string): string {
+    // macOS and Windows take names that differ only by case for one.
+    const name = unusedName(
+      wanted,
+      (candidate) => this.#taken.has(candidate.toLowerCase()),
+      (n) => `${wanted}-${n}`,
+    );
+    this.#taken.add(name.toLowerCase());
+    return name;
+  }
+}
+
+/** Readers of Parquet folders skip names that start with an underscore, so none does. */
+function safeName(name: string): string {
+  const plain = name
+    .normalize('NFC')
+    .replace(/[^\p{L}\p{N}-]+/gu, '_')
+    .replace(/^[_-]+/, '');
+  const short = Array.from(plain).slice(0, LONGEST_NAME).join('') || 'unnamed';
+  return WINDOWS_DEVICE.test(short) ? `${short}_` : short;
+}

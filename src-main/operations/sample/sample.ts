@@ -1,0 +1,82 @@
+import { basename } from 'node:path';
+import { buildArchive } from '../../archive/edit.ts';
+import type { Editor } from '../../archive/editor.ts';
+import { sum } from '../../common/collections.ts';
+import { counted } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Report } from '../../contract/reports.ts';
+import { jsonEncoder } from '../../encoders/json/encoder.ts';
+import { encodeTail } from '../../encoders/tail.ts';
+import { commandLine } from '../support/command-line.ts';
+import type { Job } from '../support/job.ts';
+import { outputReadiness, publishArchive } from '../support/new-archive.ts';
+import type { Untimed } from '../support/reporting.ts';
+import { RESTART, type SampleSource, sampleSources, START } from './scenario.ts';
+
+type SampleRequest = Request<'sample'>;
+
+export function planSample(request: SampleRequest): NewArchivePlan {
+  const report = summarise(request, sampleSources());
+  const headline = `A sample with ${counted(report.rows, 'row')} will be written to ${basename(request.output)}`;
+  return { ...report, headline, ...outputReadiness({ ...request, ...report, inputs: [] }) };
+}
+
+export async function sample(request: SampleRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
+  const sources = sampleSources();
+  const report = summarise(request, sources);
+  const { bytes, checks } = await publishArchive({ ...request, ...report, inputs: [] }, job, (temporary) =>
+    buildArchive(temporary, request.output, 4, (editor) => {
+      for (const source of sources) record(editor, source, job);
+    }),
+  );
+  const headline = `Wrote a sample with ${counted(report.rows, 'row')} to ${basename(request.output)}`;
+  return { ...report, headline, bytes, outcome: 'done', checks };
+}
+
+/** Appends and seals as a recorder would. One that never finished leaves its last rows unsealed. */
+function record(editor: Editor, { labels, metadata, complete, streams, callerRows }: SampleSource, job: Job): void {
+  const sourceId = editor.addSource({
+    uuid: null,
+    labels,
+    metadata: new Map(metadata).set('encoder', jsonEncoder.version),
+    complete,
+    clockAnchor: streams[0]?.rows[0]?.ts ?? START,
+    heartbeat: null,
+    heartbeatInterval: null,
+  });
+  for (const { name, rows, segmentRows } of streams) {
+    job.step(`Writing ${name}`);
+    const key = { sourceId, stream: name };
+    const batches = [
+      ...Map.groupBy(rows, ({ ts }, index) => `${ts < RESTART}:${Math.floor(index / segmentRows)}`).values(),
+    ];
+    for (const batch of batches) {
+      editor.addRows(key, batch);
+      if (!complete && batch === batches.at(-1)) break;
+      encodeTail(editor, { key, encoder: jsonEncoder, streams: new Set([name]) }, (segment) =>
+        editor.addSegment(key, segment),
+      );
+      editor.deleteShadowedRows(key);
+    }
+  }
+  for (const [stream, rows] of callerRows) for (const row of rows) editor.addCallerRow({ sourceId, stream }, row);
+}
+
+function summarise(
+  { output, force }: SampleRequest,
+  sources: readonly SampleSource[],
+): Omit<Report, 'headline'> & NewArchiveFacts {
+  const rows = sources.flatMap(({ streams }) => streams).flatMap((stream) => stream.rows);
+  return {
+    summary: 'An invented benchmark of a cache, with a restart, events and rows not yet sealed.',
+    notes: [],
+    rows: rows.length,
+    streams: [],
+    leftOut: [],
+    command: commandLine('sample', [], { '-o': output, '--force': force }),
+    output,
+    schema: 4,
+    sources: sources.length,
+    bytes: sum(rows, ({ bytes }) => bytes.length),
+  };
+}

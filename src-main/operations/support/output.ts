@@ -1,0 +1,72 @@
+// Rules for anything that a job creates.
+
+import { randomBytes } from 'node:crypto';
+import { closeSync, fsyncSync, lstatSync, openSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { freeBytes, identityOf, isWritable } from '../../archive/disk.ts';
+import { explaining } from '../../archive/failures.ts';
+import { SIDECAR_SUFFIXES } from '../../archive/sidecars.ts';
+import { CambiumError } from '../../common/errors.ts';
+import { formatSize } from '../../common/words.ts';
+
+/** True of a broken link too. */
+export const exists = (path: string): boolean =>
+  explaining(path, () => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+
+export const isFolder = (path: string): boolean =>
+  explaining(path, () => statSync(path, { throwIfNoEntry: false }))?.isDirectory() ?? false;
+
+export const temporaryIn = (folder: string): string => join(folder, `.cambium-${randomBytes(6).toString('hex')}.tmp`);
+
+export const spaceIn = (folder: string): number => (isFolder(folder) ? freeBytes(folder) : 0);
+
+export function folderObstacle(folder: string): CambiumError | undefined {
+  if (!isFolder(folder)) return new CambiumError('not-found', `The folder ${folder} does not exist.`);
+  return isWritable(folder)
+    ? undefined
+    : new CambiumError('read-only', `The folder ${folder} is read-only. Choose another.`);
+}
+
+export function spaceObstacle(folder: string, needed: number): CambiumError | undefined {
+  const available = spaceIn(folder);
+  if (needed <= available) return undefined;
+  const figures = `about ${formatSize(needed)} is needed, and ${formatSize(available)} is free`;
+  return new CambiumError('disk-full', `The disk that holds ${folder} is too full: ${figures}.`);
+}
+
+/** `inputs` are real paths. An input's companion files are part of it, whether or not they exist right now. */
+export function inputObstacle(output: string, inputs: readonly string[]): CambiumError | undefined {
+  const folder = dirname(resolve(output));
+  const real = isFolder(folder) ? join(realpathSync(folder), basename(output)) : output;
+  const identity = identityOf(output);
+  const isOutput = (path: string): boolean =>
+    path === real || (identity !== undefined && identityOf(path) === identity);
+  const input = inputs.find((path) => ['', ...SIDECAR_SUFFIXES].some((suffix) => isOutput(path + suffix)));
+  if (input === undefined) return undefined;
+  return new CambiumError(
+    'output-is-input',
+    `The output ${output} would overwrite the input ${basename(input)}. Choose another name.`,
+  );
+}
+
+export function outputExists(what: string): CambiumError {
+  return new CambiumError('output-exists', `${what}. Choose another name, or replace it (--force).`);
+}
+
+export function syncFile(path: string): void {
+  sync(path, 'r+');
+}
+
+/** Makes a rename durable. Windows cannot open a folder, and needs no such step. */
+export function syncFolder(folder: string): void {
+  if (process.platform !== 'win32') sync(folder, 'r');
+}
+
+function sync(path: string, flags: string): void {
+  const descriptor = openSync(path, flags);
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}

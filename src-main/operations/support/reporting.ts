@@ -1,0 +1,70 @@
+// The pieces that plans and receipts share.
+
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { sum } from '../../common/collections.ts';
+import { type CambiumError, type Failure } from '../../common/errors.ts';
+import { type Span, spanOf } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import { counted, listed } from '../../common/words.ts';
+import type { SourceInfo } from '../../contract/catalog.ts';
+import type { Note, Omission, ReceiptBase, Report, StreamRows } from '../../contract/reports.ts';
+import { bytesIn, rowsIn } from '../../contract/totals.ts';
+
+/** A receipt before the dispatcher adds when it finished and how long it took. */
+export type Untimed<Receipt extends ReceiptBase> = Omit<Receipt, 'finished' | 'seconds'>;
+
+export type Place = Pick<StreamRows, 'file' | 'sourceId' | 'source' | 'stream'>;
+
+export const info = (title: string, detail: string): Note => ({ level: 'info', title, detail });
+export const warning = (title: string, detail: string): Note => ({ level: 'warning', title, detail });
+
+export const asBlocked = (error: CambiumError | undefined): Failure | null =>
+  error ? { kind: error.kind, message: error.message } : null;
+
+export const totalRows = (items: readonly { rows: number }[]): number => sum(items, ({ rows }) => rows);
+
+export function placeOf({ file }: Snapshot, source: SourceInfo, stream: string): Place {
+  return { file, sourceId: source.id, source: source.name, stream };
+}
+
+/** Every stream, whole. */
+export function wholeStreams(snapshot: Snapshot, sources: readonly SourceInfo[]): Report['streams'] {
+  return sources.flatMap((source) =>
+    source.streams.map((stream) => {
+      const { name, first, last } = stream;
+      return { ...placeOf(snapshot, source, name), first, last, rows: rowsIn([stream]), bytes: bytesIn([stream]) };
+    }),
+  );
+}
+
+/** `cpu_usage of web-01 and 3 more` */
+export function namePlaces(places: readonly Place[]): string {
+  const bySource = [...Map.groupBy(places, ({ source }) => source)];
+  const names = bySource.map(
+    ([source, own]) => `${listed([...new Set(own.map(({ stream }) => stream))], 3)} of ${source}`,
+  );
+  return names.length > 3
+    ? `${names.slice(0, 3).join('; ')}; and ${counted(names.length - 3, 'more source')}`
+    : names.join('; ');
+}
+
+export function spanOfTimes(times: readonly bigint[]): Span | undefined {
+  return spanOf(times.map((time) => ({ first: time, last: time })));
+}
+
+const OMISSION_TITLES: Record<Omission['reason'], (rows: string) => string> = {
+  'no-encoder': (rows) => `Only the recorder can read ${rows}.`,
+  'unreadable-rows': (rows) => `${rows} cannot be read.`,
+  'damaged-segment': (rows) => `Damage affects ${rows}.`,
+};
+
+/** A warning for each kind of omission, which says how many rows, where, when, why and what becomes of them. */
+export function omissionNotes(omissions: readonly Omission[], fate: (reason: Omission['reason']) => string): Note[] {
+  return [...Map.groupBy(omissions, ({ reason }) => reason)].flatMap(([reason, group]) => {
+    const span = spanOf(group);
+    if (!span) return [];
+    const causes = listed([...new Set(group.map(({ detail }) => detail))], 2);
+    const title = OMISSION_TITLES[reason](counted(totalRows(group), 'row'));
+    return warning(title, `In ${namePlaces(group)}, ${formatSpan(span)}: ${causes}. ${fate(reason)}`);
+  });
+}

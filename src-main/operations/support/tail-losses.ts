@@ -1,0 +1,46 @@
+// What cannot be had from a stream's live rows, in the terms of a plan or a receipt.
+
+import { ALL_TIME, includes, type Range, type Span, spanOf } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import { counted, listed } from '../../common/words.ts';
+import type { SourceInfo } from '../../contract/catalog.ts';
+import type { Note, Omission } from '../../contract/reports.ts';
+import type { TailLosses } from '../../encoders/tail.ts';
+import { namePlaces, type Place, spanOfTimes, warning } from './reporting.ts';
+
+export type DroppedValue = Place & Span & { column: string };
+
+export function withoutEncoder(
+  place: Place,
+  source: SourceInfo,
+  { rows, first, last }: Span & { rows: number },
+): Omission {
+  const named = source.metadata.get('encoder');
+  const detail = named === undefined ? 'the source names no encoder' : `Cambium has no "${named}" encoder`;
+  return { ...place, rows, first, last, reason: 'no-encoder', detail };
+}
+
+export function unreadableRows(place: Place, { unreadable }: TailLosses, range: Range = ALL_TIME): Omission[] {
+  const inRange = [...unreadable].filter(([ts]) => includes(range, ts));
+  const span = spanOfTimes(inRange.map(([ts]) => ts));
+  const [[, reason] = []] = inRange;
+  return span && reason ? [{ ...place, ...span, rows: inRange.length, reason: 'unreadable-rows', detail: reason }] : [];
+}
+
+export function droppedValues(place: Place, losses: TailLosses, range: Range = ALL_TIME): DroppedValue[] {
+  const inRange = losses.droppedValues.filter(({ ts }) => includes(range, ts));
+  return inRange.map(({ ts, column }) => ({ ...place, first: ts, last: ts, column }));
+}
+
+export function droppedValueNotes(dropped: readonly DroppedValue[]): Note[] {
+  const span = spanOf(dropped);
+  if (!span) return [];
+  const columns = listed([...new Set(dropped.map(({ column }) => column))]);
+  const where = `In ${namePlaces(dropped)}, ${formatSpan(span)}, column ${columns}`;
+  return [
+    warning(
+      `Parquet has no place for ${counted(dropped.length, 'value')}.`,
+      `${where}: the kind of value does not fit the column. The recorder's own reader leaves these out too.`,
+    ),
+  ];
+}

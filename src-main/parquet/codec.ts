@@ -1,0 +1,83 @@
+// The only user of parquet-wasm. Its objects never leave this file: some calls consume them, others leak them, and
+// reused writer properties silently drop compression and file keys.
+
+import { createRequire } from 'node:module';
+import { type Field, Table, tableFromIPC, tableToIPC } from '@uwdata/flechette';
+import type * as ParquetWasm from 'parquet-wasm/node';
+import { readFooter, unreadableParquet } from './footer.ts';
+
+/** WebAssembly memory never shrinks, so a file is decoded in batches of about this size. */
+export const BATCH_BYTES = 24 * 2 ** 20;
+
+const require = createRequire(import.meta.url);
+const MODULE = 'parquet-wasm/node';
+
+/** Loaded on first use, since many commands never touch Parquet. */
+function withWasm<Value>(work: (wasm: typeof ParquetWasm) => Value): Value {
+  try {
+    return work(require(MODULE) as typeof ParquetWasm);
+  } catch (error) {
+    // A Rust panic leaves the instance's memory in an unknown state, so the next call starts a new one.
+    if (error instanceof Error && error.name === 'RuntimeError')
+      Reflect.deleteProperty(require.cache, require.resolve(MODULE));
+    throw error;
+  }
+}
+
+function reading<Value>(work: (wasm: typeof ParquetWasm) => Value): Value {
+  try {
+    return withWasm(work);
+  } catch (error) {
+    throw unreadableParquet(error);
+  }
+}
+
+const fromIpc = (ipc: Uint8Array): Table => tableFromIPC(ipc, { useBigInt: true, useDecimalInt: true });
+
+function toWasm(wasm: typeof ParquetWasm, { schema, children }: Table): ParquetWasm.Table {
+  // Keys left in the schema's metadata would be buried in the embedded Arrow schema, where other readers never look.
+  const ipc = tableToIPC(new Table({ fields: schema.fields }, children), { format: 'stream' });
+  return wasm.Table.fromIPCStream(ipc ?? new Uint8Array());
+}
+
+export function readFields(file: Uint8Array): Field[] {
+  return reading((wasm) => fromIpc(wasm.readSchema(file).intoIPCStream())).schema.fields;
+}
+
+/** The file's rows, as tables that each hold one batch. */
+export function* decode(file: Uint8Array): Generator<Table> {
+  const { rows, decodedBytes } = readFooter(file);
+  const limit = Math.max(1, Math.min(rows, Math.floor((rows * BATCH_BYTES) / Math.max(decodedBytes, 1))));
+  for (let offset = 0; offset < rows; offset += limit) {
+    const table = reading((wasm) =>
+      fromIpc(wasm.readParquet(file, { offset, limit, batchSize: limit }).intoIPCStream()),
+    );
+    if (table.numRows !== Math.min(limit, rows - offset)) throw unreadableParquet('it has fewer rows than it claims');
+    yield table;
+  }
+}
+
+/** Cuts runs of rows, each `[start, end)`, out of a one-batch table. No value passes through JavaScript. */
+export function slices(table: Table, runs: readonly [number, number][]): Table[] {
+  return withWasm((wasm) => {
+    const whole = toWasm(wasm, table);
+    const batch = whole.recordBatch(0);
+    whole.free();
+    if (!batch) return [];
+    const tables = runs.map(([start, end]) => fromIpc(batch.slice(start, end - start).intoIPCStream()));
+    batch.free();
+    return tables;
+  });
+}
+
+/** One ZSTD Parquet file without dictionaries. Field metadata is kept, and `keys` become the file's keys. */
+export function encode(table: Table, keys: ReadonlyMap<string, string> = new Map()): Uint8Array {
+  return withWasm((wasm) => {
+    const properties = new wasm.WriterPropertiesBuilder()
+      .setCompression(wasm.Compression.ZSTD)
+      .setDictionaryEnabled(false)
+      .setKeyValueMetadata(new Map(keys))
+      .build();
+    return wasm.writeParquet(toWasm(wasm, table), properties);
+  });
+}

@@ -1,0 +1,63 @@
+// Arrow tables from plain arrays.
+
+import * as arrow from '@uwdata/flechette';
+
+export interface ColumnData {
+  field: arrow.Field;
+  /** A hole, `undefined` and `null` are all null. A histogram's value is a BigUint64Array. */
+  values: readonly unknown[];
+}
+
+export const BUCKETS = arrow.list(arrow.field('item', arrow.uint64()));
+
+export function tableOf(columns: readonly ColumnData[], rows: number): arrow.Table {
+  const children = columns.map(({ field, values }) => columnOf(field.type, values, rows));
+  return new arrow.Table({ fields: columns.map(({ field }) => field) }, children);
+}
+
+export function columnOf(type: arrow.DataType, values: readonly unknown[], rows: number): arrow.Column<unknown> {
+  if (type === BUCKETS) return bucketsColumn(values as (BigUint64Array | undefined)[], rows);
+  const visit = (add: (value: unknown) => void): void => {
+    for (let row = 0; row < rows; row++) add(values[row] ?? null);
+  };
+  return arrow.columnFromValues(visit, type, { useBigInt: true });
+}
+
+/** The builders would box every bucket as a bigint, which takes many times as long as copying the arrays. */
+function bucketsColumn(lists: readonly (BigUint64Array | undefined)[], rows: number): arrow.Column<unknown> {
+  const values = new BigUint64Array(lists.reduce((total, list) => total + (list?.length ?? 0), 0));
+  const offsets = new Int32Array(rows + 1);
+  const validity = new Uint8Array(Math.ceil(rows / 8));
+  let nullCount = 0;
+  for (let row = 0, end = 0; row < rows; row++) {
+    const list = lists[row];
+    if (list) {
+      values.set(list, end);
+      end += list.length;
+      validity[row >> 3] = (validity[row >> 3] ?? 0) | (1 << (row & 7));
+    } else {
+      nullCount++;
+    }
+    offsets[row + 1] = end;
+  }
+  const items = new arrow.Batch({
+    type: arrow.uint64(),
+    length: values.length,
+    nullCount: 0,
+    validity: new Uint8Array(),
+    values,
+  });
+  const batch = new arrow.Batch({ type: BUCKETS, length: rows, nullCount, validity, offsets, children: [items] });
+  return new arrow.Column([batch]);
+}
+
+export function isUint64(type: arrow.DataType): boolean {
+  return type.typeId === arrow.Type.Int && type.bitWidth === 64 && !type.signed;
+}
+
+export function hasDictionary(type: arrow.DataType): boolean {
+  return (
+    type.typeId === arrow.Type.Dictionary ||
+    ('children' in type && type.children.some((child) => hasDictionary(child.type)))
+  );
+}

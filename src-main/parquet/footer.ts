@@ -1,0 +1,77 @@
+import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
+import { sum } from '../common/collections.ts';
+import { CambiumError, messageOf } from '../common/errors.ts';
+
+// The parts of parquet.thrift that Cambium touches, under the field numbers that hyparquet gives them.
+
+export interface FileMetaData {
+  /** schema */
+  field_2: SchemaElement[];
+  /** num_rows */
+  field_3: bigint;
+  /** row_groups */
+  field_4: RowGroup[];
+  /** key_value_metadata */
+  field_5?: { field_1: Uint8Array; field_2?: Uint8Array }[];
+}
+
+export interface SchemaElement {
+  /** logicalType, whose field 10 is an integer's bitWidth and isSigned */
+  field_10?: { field_10?: { field_1: number; field_2: boolean } };
+}
+
+export interface RowGroup {
+  /** columns */
+  field_1: { field_3: ColumnMetaData }[];
+  /** total_byte_size */
+  field_2: bigint;
+  /** num_rows */
+  field_3: bigint;
+}
+
+export interface ColumnMetaData {
+  /** num_values */
+  field_5: bigint;
+  /** total_compressed_size */
+  field_7: bigint;
+  /** data_page_offset */
+  field_9: bigint;
+}
+
+export interface Footer {
+  rows: number;
+  /** The file's own keys. The embedded Arrow schema is not among them. */
+  keys: Map<string, string>;
+  /** Equal for files with equal Arrow schemas, and undefined for a file that embeds none. */
+  schemaKey: string | undefined;
+  /** About how much memory the rows take once decoded. */
+  decodedBytes: number;
+  thrift: FileMetaData;
+}
+
+export const MAGIC = 'PAR1';
+const ARROW_SCHEMA = 'ARROW:schema';
+const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
+
+export function unreadableParquet(error: unknown): CambiumError {
+  return new CambiumError('damaged', `its Parquet data cannot be read (${messageOf(error)})`, { cause: error });
+}
+
+export function readFooter(file: Uint8Array): Footer {
+  try {
+    if (file.length < 12 || utf8.decode(file.subarray(-4)) !== MAGIC) throw new Error('it has no Parquet footer');
+    const view = new DataView(file.buffer, file.byteOffset, file.length - 8);
+    const length = new DataView(file.buffer, file.byteOffset).getUint32(file.length - 8, true);
+    const thrift = deserializeTCompactProtocol({ view, offset: view.byteLength - length }) as object as FileMetaData;
+
+    const keys = new Map(thrift.field_5?.map((entry) => [utf8.decode(entry.field_1), utf8.decode(entry.field_2)]));
+    const schemaKey = keys.get(ARROW_SCHEMA);
+    keys.delete(ARROW_SCHEMA);
+    const decodedBytes = sum(thrift.field_4, (group) =>
+      Math.max(Number(group.field_2), 8 * sum(group.field_1, (chunk) => Number(chunk.field_3.field_5))),
+    );
+    return { rows: Number(thrift.field_3), keys, schemaKey, decodedBytes, thrift };
+  } catch (error) {
+    throw unreadableParquet(error);
+  }
+}

@@ -1,0 +1,84 @@
+import { CambiumError } from '../common/errors.ts';
+import { ALL_TIME, type Range, type Span } from '../common/span.ts';
+import { isoTime } from '../common/time-format.ts';
+import { parseRangeEnd, parseTime } from '../common/time-parse.ts';
+import type { Selection, Time } from '../contract/calls.ts';
+import type { SourceInfo } from '../contract/catalog.ts';
+import { labelsOf, streamNamesOf } from '../contract/totals.ts';
+import { encoderNamed } from '../encoders/choose.ts';
+import { supportingStreams } from '../encoders/encoder.ts';
+import { matcher, noMatch } from './patterns.ts';
+
+/** A source answers to its name, its uuid and each `key=value` of its labels. No selector means every source. */
+export function selectSources(sources: readonly SourceInfo[], selectors: readonly string[] = []): SourceInfo[] {
+  const unmatched = selectors.find((selector) => !sources.some((source) => answersTo(source, selector)));
+  if (unmatched !== undefined) {
+    const describe = (source: SourceInfo): string =>
+      `${source.name} (${[...labelsOf(source), source.uuid ?? 'no uuid'].join(' ')})`;
+    throw noMatch('source', unmatched, sources.map(describe));
+  }
+  return sources.filter(
+    (source) => selectors.length === 0 || selectors.some((selector) => answersTo(source, selector)),
+  );
+}
+
+/**
+ * The selected names of each selected source, with the streams that support them. A pattern is a glob, or
+ * `SOURCE::GLOB` for one source's streams. `otherNames` adds names that are not streams.
+ */
+export function selectStreams(
+  all: readonly SourceInfo[],
+  { sources, streams: patterns = [] }: Selection,
+  otherNames: (source: SourceInfo) => string[] = () => [],
+): Map<SourceInfo, Set<string>> {
+  const names = new Map(
+    selectSources(all, sources).map((source) => [source, [...streamNamesOf(source), ...otherNames(source)]]),
+  );
+  const existing = new Set([...names.values()].flat());
+  const selected = new Map([...names].map(([source, own]) => [source, new Set(patterns.length === 0 ? own : [])]));
+
+  for (const pattern of patterns) {
+    const matches = [...names].flatMap(([source, own]) => {
+      const glob = existing.has(pattern) ? pattern : withoutQualifier(pattern, source);
+      return own.filter(matcher(glob, existing)).map((name) => ({ source, name }));
+    });
+    if (matches.length === 0) throw noMatch('stream', pattern, existing);
+    for (const { source, name } of matches) selected.get(source)?.add(name);
+  }
+
+  for (const [source, chosen] of selected) {
+    for (const [stream, support] of supportingStreams(encoderNamed(source.encoder), streamNamesOf(source))) {
+      if (chosen.has(stream)) chosen.add(support);
+    }
+  }
+  return selected;
+}
+
+export function resolveTime(time: Time, rows: Span | undefined): bigint {
+  return typeof time === 'bigint' ? time : parseTime(time, { rows });
+}
+
+export function resolveRange({ from, to }: { from?: Time; to?: Time }, rows: Span | undefined): Range {
+  const range = {
+    from: resolveTime(from ?? ALL_TIME.from, rows),
+    to: typeof to === 'string' ? parseRangeEnd(to, { rows }) : (to ?? ALL_TIME.to),
+  };
+  if (range.from < range.to) return range;
+  throw new CambiumError(
+    'usage',
+    `The range is empty: it starts at ${isoTime(range.from)} and ends at ${isoTime(range.to)}.`,
+  );
+}
+
+function answersTo(source: SourceInfo, selector: string): boolean {
+  return (
+    source.name === selector ||
+    source.uuid?.toLowerCase() === selector.toLowerCase() ||
+    labelsOf(source).includes(selector)
+  );
+}
+
+function withoutQualifier(pattern: string, source: SourceInfo): string {
+  const separator = pattern.matchAll(/::/g).find(({ index }) => answersTo(source, pattern.slice(0, index)));
+  return separator ? pattern.slice(separator.index + 2) : pattern;
+}

@@ -1,0 +1,50 @@
+import type { Snapshot } from '../archive/snapshot.ts';
+import { ascending } from '../common/collections.ts';
+import { later, type Span } from '../common/span.ts';
+import type { Lane, Timeline } from '../contract/catalog.ts';
+import { liveSpanOf, streamNamesOf } from '../contract/totals.ts';
+import { encoderNamed } from '../encoders/choose.ts';
+import { supportingStreams } from '../encoders/encoder.ts';
+import { describeArchive } from './catalog.ts';
+
+type Run = Span & { rows: number };
+
+/** A break counts as a gap once it is longer than this many of the usual intervals, which allows for jitter. */
+const GAP_INTERVALS = 3n;
+
+export function describeTimeline(snapshot: Snapshot): Timeline {
+  const archive = describeArchive(snapshot);
+  const lanes = archive.sources.flatMap((source) => {
+    // A supporting stream gets a row only when something changes, so its silences are not gaps.
+    const irregular = new Set(supportingStreams(encoderNamed(source.encoder), streamNamesOf(source)).values());
+    return source.streams.map((stream): Lane => {
+      const key = { sourceId: source.id, stream: stream.name };
+      const segments = snapshot.segments(key).sort((a, b) => ascending(a.first, b.first));
+      const live = liveSpanOf(stream);
+      const runs = live ? [...segments, { ...live, rows: stream.liveRows }] : segments;
+      const interval = irregular.has(stream.name) ? 0n : usualInterval(runs);
+      return { ...key, segments, interval, gaps: interval > 0n ? gapsBetween(runs, interval) : [] };
+    });
+  });
+  return { ...archive, lanes, revision: snapshot.revision };
+}
+
+function breaksBetween(runs: readonly Run[]): Span[] {
+  let reached: bigint | undefined;
+  return runs.flatMap(({ first, last }) => {
+    const before = reached;
+    reached = later(reached ?? last, last);
+    return before !== undefined && before < first ? { first: before, last: first } : [];
+  });
+}
+
+/** The median, so that one segment with a long pause inside does not set it. */
+function usualInterval(runs: readonly Run[]): bigint {
+  const within = runs.filter(({ rows }) => rows > 1).map(({ first, last, rows }) => (last - first) / BigInt(rows - 1));
+  const intervals = within.length > 0 ? within : breaksBetween(runs).map(({ first, last }) => last - first);
+  return intervals.sort(ascending)[(intervals.length - 1) >> 1] ?? 0n;
+}
+
+function gapsBetween(runs: readonly Run[], interval: bigint): Span[] {
+  return breaksBetween(runs).filter(({ first, last }) => last - first > GAP_INTERVALS * interval);
+}
