@@ -112,7 +112,7 @@ const tasks = {
     await exec([node, tool('eslint'), '--max-warnings=0', '.']);
     await exec([node, tool('tsc'), '-p', 'src-main', '--noEmit']);
     await exec([node, tool('tsc'), '-p', 'scripts']);
-    await exec([node, tool('svelteCheck'), '--tsconfig', 'src-renderer/tsconfig.json', '--fail-on-warnings']);
+    await exec([node, tool('svelteCheck'), '--workspace=src-renderer', '--fail-on-warnings']);
     await exec([node, tool('depcruise'), 'src-main', 'src-renderer']);
     buildEngine();
     await exec([node, tool('vitest'), 'run', '--project=unit']);

@@ -33,7 +33,7 @@ export async function call<Name extends Call>(
 
 /** An operation changes its output if it has one, and otherwise its inputs. */
 function archivesOf(name: Call, request: Request<Call>): Omit<Visit, 'tidy'> {
-  const opensNothing = name === 'revision';
+  const opensNothing = name === 'pulse';
   const inputs = opensNothing ? [] : 'file' in request ? [request.file] : 'files' in request ? request.files : [];
   if (!isOperation(name)) return { reads: inputs, changes: [] };
   const output = 'output' in request ? request.output : undefined;

@@ -2,7 +2,7 @@
 
 import { locate } from '../archive/identify.ts';
 import { readArchive } from '../archive/read.ts';
-import { revisionOf } from '../archive/sidecars.ts';
+import { isOpenElsewhere, revisionOf } from '../archive/sidecars.ts';
 import { now } from '../common/time-parse.ts';
 import type { Call, Request, Result } from '../contract/calls.ts';
 import { combine, planCombine } from '../operations/combine.ts';
@@ -31,7 +31,7 @@ function timed<In, Out>(run: Handler<In, Out>): Handler<In, Out & { finished: bi
 export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } = {
   info: (request) => readArchive(request.file, (snapshot) => describeSelection(snapshot, request)),
   timeline: ({ file }) => readArchive(file, describeTimeline),
-  revision: ({ file }) => revisionOf(locate(file)),
+  pulse: ({ file }) => ({ revision: revisionOf(locate(file)), inUse: isOpenElsewhere(locate(file)) }),
   callerNames: (request) => readArchive(request.file, (snapshot) => callerNames(snapshot, request)),
   callerEntries: (request) => readArchive(request.file, (snapshot) => callerEntries(snapshot, request)),
   segmentIndex: ({ file, seq, ...key }) => readArchive(file, (snapshot) => snapshot.segmentIndex(key, seq) ?? null),

@@ -14,7 +14,7 @@ import { readStringMap } from './string-map.ts';
 export const OF_STREAM = 'source_id = ? AND stream = ?';
 
 /** Live rows are read in parts no larger than this. Each part becomes one segment when sealed. */
-const PART = { rows: 50_000, bytes: 16 * 2 ** 20 };
+const PART = { rows: 20_000, bytes: 8 * 2 ** 20 };
 
 export interface CallerTotals extends Span {
   name: string;

@@ -5,7 +5,7 @@ import { clearProgress, showProgress } from './terminal.ts';
 const interruption = new AbortController();
 
 /** Aborts on Ctrl-C, so that the job cleans up before the process ends. */
-export const interrupted = interruption.signal;
+export const interrupted: AbortSignal = interruption.signal;
 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
   process.on(signal, () => {

@@ -44,7 +44,7 @@ const sample = z.strictObject(newFile);
 export const requests = {
   info: selection.extend(file),
   timeline: z.strictObject(file),
-  revision: z.strictObject(file),
+  pulse: z.strictObject(file),
   callerNames: z.strictObject({ ...file, ...range, sources: patterns }),
   callerEntries: z.strictObject({
     ...file,
@@ -76,8 +76,8 @@ export const requests = {
 interface Results {
   info: ArchiveInfo;
   timeline: Timeline;
-  /** Differs after any write to the archive. It opens nothing, so it is cheap to poll. */
-  revision: string;
+  /** Tells whether the timeline is stale. It opens nothing, so it is cheap to poll. */
+  pulse: Pick<Timeline, 'revision' | 'inUse'>;
   callerNames: CallerName[];
   callerEntries: CallerPage;
   segmentIndex: Uint8Array | null;

@@ -25,6 +25,8 @@ export interface SourceInfo {
   complete: boolean;
   /** The encoder that Cambium reads live rows with, or null if it has none for this source. */
   encoder: string | null;
+  /** A count that a running recorder raises at every interval. */
+  heartbeat: bigint | null;
   heartbeatInterval: bigint | null;
   events: SourceEvent[];
   writerSessions: WriterSession[];
@@ -72,7 +74,7 @@ export interface SegmentInfo extends Span {
 
 export interface Timeline extends ArchiveInfo {
   lanes: Lane[];
-  /** The `revision` of the file just before it was read. */
+  /** Differs after any write to the archive. */
   revision: string;
 }
 

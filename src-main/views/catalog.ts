@@ -39,7 +39,7 @@ export function describeSources(snapshot: Snapshot): SourceInfo[] {
   const records = snapshot.sources();
   const names = nameSources(records);
   return records.map((record, index) => {
-    const { id, uuid, labels, metadata, complete, heartbeatInterval } = record;
+    const { id, uuid, labels, metadata, complete, heartbeat, heartbeatInterval } = record;
     const streams = snapshot.streams(id);
     return {
       id,
@@ -49,6 +49,7 @@ export function describeSources(snapshot: Snapshot): SourceInfo[] {
       metadata,
       complete,
       encoder: chooseEncoder(snapshot, record, streams)?.version ?? null,
+      heartbeat,
       heartbeatInterval,
       events: eventsOf(metadata),
       writerSessions: writerSessionsOf(metadata),

@@ -1,0 +1,62 @@
+// Everything that crosses between a window and the main process: the engine's calls, and those only a desktop answers.
+
+import { z } from 'zod';
+import type { Reply } from '../common/errors.ts';
+import { type Call, path, type Request, type Result } from './calls.ts';
+import type { Command } from './commands.ts';
+import type { Progress } from './reports.ts';
+
+const nothing = z.strictObject({});
+const menuItem = z.strictObject({ label: z.string(), enabled: z.boolean() }).nullable();
+
+export const shellRequests = {
+  start: nothing,
+  recentFiles: nothing,
+  /** Tells the desktop which archive this window now shows, and which commands apply. */
+  setWindow: z.strictObject({ file: path.nullable(), enabled: z.array(z.string()) }),
+  openInOwnWindow: z.strictObject({ file: path }),
+  samplePath: nothing,
+  chooseArchives: z.strictObject({ several: z.boolean() }),
+  chooseOutput: z.strictObject({ suggested: path }),
+  saveAs: z.strictObject({ name: path, content: z.union([z.string(), z.instanceof(Uint8Array<ArrayBufferLike>)]) }),
+  showInFolder: z.strictObject({ path }),
+  copyText: z.strictObject({ text: z.string() }),
+  /** A null item is a separator. */
+  showMenu: z.strictObject({ items: z.array(menuItem) }),
+};
+
+interface ShellResults {
+  start: { file: string | null; isMac: boolean };
+  recentFiles: string[];
+  setWindow: undefined;
+  openInOwnWindow: undefined;
+  samplePath: string;
+  chooseArchives: string[];
+  chooseOutput: string | null;
+  saveAs: undefined;
+  showInFolder: undefined;
+  copyText: undefined;
+  /** The index of the chosen item. */
+  showMenu: number | null;
+}
+
+export type ShellCall = keyof typeof shellRequests;
+export type ShellRequest<Name extends ShellCall> = z.infer<(typeof shellRequests)[Name]>;
+export type ShellResult<Name extends ShellCall> = ShellResults[Name];
+
+export type WindowEvent =
+  | { type: 'progress'; id: number; progress: Progress }
+  | { type: 'command'; command: Command }
+  | { type: 'open'; file: string };
+
+/** What the preload script gives the page, as `window.cambium`. */
+export interface Bridge {
+  /** `id` is the page's own number for the call, for progress and `cancel`. */
+  engine: <Name extends Call>(id: number, name: Name, request: Request<Name>) => Promise<Reply<Result<Name>>>;
+  cancel: (id: number) => Promise<unknown>;
+  shell: <Name extends ShellCall>(name: Name, request: ShellRequest<Name>) => Promise<Reply<ShellResult<Name>>>;
+  listen: (listener: (event: WindowEvent) => void) => void;
+  pathOf: (file: File) => string;
+}
+
+export type Channel = 'engine' | 'cancel' | 'shell' | 'event';

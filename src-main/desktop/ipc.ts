@@ -1,0 +1,72 @@
+// The only code that touches ipcMain. Every message is checked for its sender and its shape.
+
+import { ipcMain } from 'electron';
+import { z } from 'zod';
+import { call } from '../api/engine.ts';
+import { CambiumError, toReply } from '../common/errors.ts';
+import { type Channel, type ShellCall, type ShellRequest, shellRequests } from '../contract/bridge.ts';
+import { type Call, type Request, requests } from '../contract/calls.ts';
+import { validate } from '../contract/validate.ts';
+import { isOwnPage } from './security.ts';
+import { shellHandlers } from './shell.ts';
+import { AppWindow } from './windows.ts';
+
+const running = new Set<Promise<unknown>>();
+
+/** Settles once no engine call is left. Ending the process sooner would leave a temporary file behind. */
+export const callsSettled = (): Promise<unknown> | undefined =>
+  running.size > 0 ? Promise.allSettled(running) : undefined;
+
+export function listenToWindows(): void {
+  const engineCall = z.enum(Object.keys(requests) as Call[]);
+  handle(
+    'engine',
+    z.strictObject({ id: z.int(), name: engineCall, request: z.unknown() }),
+    async ({ id, name, request }, window) => {
+      const controller = new AbortController();
+      // The engine validates the request itself.
+      const result = call(name, request as Request<Call>, {
+        signal: controller.signal,
+        onProgress: (progress) => {
+          window.send({ type: 'progress', id, progress });
+        },
+      });
+      window.calls.set(id, controller);
+      running.add(result);
+      try {
+        return await result;
+      } finally {
+        window.calls.delete(id);
+        running.delete(result);
+      }
+    },
+  );
+
+  handle('cancel', z.strictObject({ id: z.int() }), ({ id }, window) => window.calls.get(id)?.abort());
+
+  const shellCall = z.enum(Object.keys(shellRequests) as ShellCall[]);
+  handle('shell', z.strictObject({ name: shellCall, request: z.unknown() }), ({ name, request }, window) =>
+    answerShell(name, request, window),
+  );
+}
+
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it ties a handler to its own request
+function answerShell<Name extends ShellCall>(name: Name, request: unknown, window: AppWindow): unknown {
+  return shellHandlers[name](validate(name, shellRequests[name], request) as ShellRequest<Name>, window);
+}
+
+function handle<Message>(
+  channel: Channel,
+  schema: z.ZodType<Message>,
+  answer: (message: Message, window: AppWindow) => unknown,
+): void {
+  ipcMain.handle(channel, ({ sender, senderFrame }, message: unknown) =>
+    toReply(() => {
+      const window = AppWindow.of(sender);
+      if (!window || senderFrame !== sender.mainFrame || !isOwnPage(senderFrame.url)) {
+        throw new CambiumError('no-access', "Only Cambium's own page may call it.");
+      }
+      return answer(validate(channel, schema, message) as Message, window);
+    }),
+  );
+}

@@ -1,0 +1,53 @@
+import { join, resolve } from 'node:path';
+import { app, nativeTheme } from 'electron';
+import { callsSettled, listenToWindows } from './ipc.ts';
+import { buildMenu, enableCommands } from './menu.ts';
+import { restrictContents, servePage } from './security.ts';
+import { home, readSettings } from './settings.ts';
+import { AppWindow } from './windows.ts';
+
+/** From source, the first operand is the app itself. */
+function filesOnCommandLine(): string[] {
+  const operands = process.argv.slice(1).filter((argument) => !argument.startsWith('-'));
+  return operands.slice(app.isPackaged ? 0 : 1).map((file) => resolve(file));
+}
+
+function start(): void {
+  nativeTheme.themeSource = readSettings().theme;
+  servePage();
+  listenToWindows();
+  buildMenu();
+  for (const file of filesOnCommandLine()) AppWindow.open(file);
+  showAWindow();
+}
+
+function showAWindow(): AppWindow {
+  return AppWindow.current() ?? new AppWindow(null);
+}
+
+app.setPath('userData', join(home, 'window'));
+restrictContents();
+
+// Awaiting this at the top level would deadlock: Electron is not ready until its entry module has finished.
+const started = app.whenReady().then(start);
+
+app.on('open-file', (event, file) => {
+  event.preventDefault();
+  void started.then(() => {
+    AppWindow.open(file);
+  });
+});
+app.on('activate', () => void started.then(showAWindow));
+app.on('browser-window-focus', enableCommands);
+app.on('window-all-closed', () => {
+  if (process.platform === 'darwin') enableCommands();
+  else app.quit();
+});
+app.on('will-quit', (event) => {
+  const settled = callsSettled();
+  if (!settled) return;
+  event.preventDefault();
+  void settled.then(() => {
+    app.exit();
+  });
+});

@@ -1,0 +1,42 @@
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { z } from 'zod';
+
+export const THEMES = ['system', 'light', 'dark'] as const;
+
+/** Where Cambium keeps what is not part of any archive. */
+export const home = process.env.CAMBIUM_HOME
+  ? resolve(process.env.CAMBIUM_HOME)
+  : envPaths('cambium', { suffix: '' }).data;
+
+const FILE = join(home, 'settings.json');
+
+// Loose, so that the settings of a later release survive a visit from this one.
+const schema = z.looseObject({
+  recentFiles: z.array(z.string()).catch([]),
+  theme: z.enum(THEMES).catch('system'),
+});
+
+export type Settings = z.infer<typeof schema>;
+
+/** Missing or broken settings are the defaults. */
+export function readSettings(): Settings {
+  try {
+    return schema.parse(JSON.parse(readFileSync(FILE, 'utf8')));
+  } catch {
+    return schema.parse({});
+  }
+}
+
+export function changeSettings(change: Partial<Settings>): void {
+  try {
+    mkdirSync(home, { recursive: true });
+    const temporary = `${FILE}.${process.pid}`;
+    writeFileSync(temporary, JSON.stringify({ ...readSettings(), ...change }, null, 2));
+    renameSync(temporary, FILE);
+  } catch (error) {
+    // A full disk is a reason to open an archive, so it must not prevent that.
+    console.warn('Settings were not saved:', error);
+  }
+}

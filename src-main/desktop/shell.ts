@@ -1,0 +1,105 @@
+// What a window asks of the desktop itself: dialogs, menus and the clipboard.
+
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { clipboard, dialog, Menu, shell } from 'electron';
+import { explain } from '../archive/failures.ts';
+import type { ShellCall, ShellRequest, ShellResult } from '../contract/bridge.ts';
+import { buildMenu, enableCommands, menuLabel } from './menu.ts';
+import { changeSettings, home, readSettings } from './settings.ts';
+import { AppWindow } from './windows.ts';
+
+const RECENT_FILES = 10;
+const FILTERS = [
+  { name: 'dendro archives', extensions: ['dendro'] },
+  { name: 'All files', extensions: ['*'] },
+];
+
+type Handler<Name extends ShellCall> = (
+  request: ShellRequest<Name>,
+  window: AppWindow,
+) => ShellResult<Name> | Promise<ShellResult<Name>>;
+
+const failingAt =
+  (path: string) =>
+  (error: unknown): never => {
+    throw explain(error, path);
+  };
+
+export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
+  start: (_request, { file }) => ({ file, isMac: process.platform === 'darwin' }),
+
+  recentFiles: () => readSettings().recentFiles,
+
+  setWindow({ file, enabled }, window) {
+    if (file !== null && !window.hasShownFile) {
+      changeSettings({ recentFiles: [...new Set([file, ...readSettings().recentFiles])].slice(0, RECENT_FILES) });
+      buildMenu();
+    }
+    window.file = file;
+    window.hasShownFile = file !== null;
+    window.enabledCommands = new Set(enabled);
+    enableCommands();
+  },
+
+  openInOwnWindow({ file }) {
+    AppWindow.open(file);
+  },
+
+  async samplePath() {
+    await mkdir(home, { recursive: true }).catch(failingAt(home));
+    return join(home, 'sample.dendro');
+  },
+
+  async chooseArchives({ several }, { browser, file }) {
+    const near = file ?? readSettings().recentFiles[0];
+    const { filePaths } = await dialog.showOpenDialog(browser, {
+      defaultPath: near && dirname(near),
+      filters: FILTERS,
+      properties: several ? ['openFile', 'multiSelections'] : ['openFile'],
+    });
+    return filePaths;
+  },
+
+  async chooseOutput({ suggested }, { browser }) {
+    const { canceled, filePath } = await dialog.showSaveDialog(browser, {
+      defaultPath: suggested,
+      properties: ['createDirectory'],
+    });
+    return canceled ? null : filePath;
+  },
+
+  async saveAs({ name, content }, { browser }) {
+    const { canceled, filePath } = await dialog.showSaveDialog(browser, {
+      defaultPath: name,
+      properties: ['showOverwriteConfirmation'],
+    });
+    if (!canceled) await writeFile(filePath, content).catch(failingAt(filePath));
+  },
+
+  showInFolder({ path }) {
+    shell.showItemInFolder(path);
+  },
+
+  async copyText({ text }) {
+    // Later Electrons return a promise here, and earlier ones nothing.
+    await Promise.resolve(clipboard.writeText(text));
+  },
+
+  showMenu: ({ items }, { browser }) =>
+    new Promise((resolve) => {
+      const template = items.map((entry, index) =>
+        entry
+          ? {
+              ...entry,
+              label: menuLabel(entry.label),
+              click: () => {
+                resolve(index);
+              },
+            }
+          : { type: 'separator' as const },
+      );
+      // The menu closes before the chosen item is clicked.
+      Menu.buildFromTemplate(template).popup({ window: browser, callback: () => setTimeout(resolve, 100, null) });
+    }),
+};

@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import { BrowserWindow, nativeTheme, type WebContents } from 'electron';
+import type { Channel, WindowEvent } from '../contract/bridge.ts';
+import { PAGE } from './security.ts';
+
+/** One of Cambium's windows. It shows one archive, or the welcome screen. */
+export class AppWindow {
+  static readonly #all = new Map<WebContents, AppWindow>();
+
+  readonly browser: BrowserWindow;
+  /** The engine calls that the page is waiting for, by its id for them. */
+  readonly calls = new Map<number, AbortController>();
+  /** The archive that the window shows, or is about to. */
+  file: string | null;
+  hasShownFile = false;
+  enabledCommands: ReadonlySet<string> = new Set();
+
+  /** A window is trusted from when it is made until it closes. */
+  static of(contents: WebContents | undefined): AppWindow | undefined {
+    return contents && AppWindow.#all.get(contents);
+  }
+
+  static current(): AppWindow | undefined {
+    return AppWindow.of(BrowserWindow.getFocusedWindow()?.webContents) ?? [...AppWindow.#all.values()].at(-1);
+  }
+
+  /** Shows `file` in the window that already has it, or a welcome window, or a new one. */
+  static open(file: string): void {
+    const windows = [...AppWindow.#all.values()];
+    const window =
+      windows.find((each) => each.file === file) ?? windows.find((each) => each.file === null) ?? new AppWindow(file);
+    window.send({ type: 'open', file });
+    window.browser.focus();
+  }
+
+  constructor(file: string | null) {
+    this.file = file;
+    this.browser = new BrowserWindow({
+      width: 1440,
+      height: 900,
+      minWidth: 960,
+      minHeight: 600,
+      title: 'Cambium',
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#15171b' : '#ffffff',
+      ...(process.platform === 'darwin' && { titleBarStyle: 'hiddenInset', trafficLightPosition: { x: 16, y: 16 } }),
+      webPreferences: {
+        preload: join(import.meta.dirname, 'preload.cjs'),
+        sandbox: true,
+        contextIsolation: true,
+        nodeIntegration: false,
+        spellcheck: false,
+      },
+    });
+    const contents = this.browser.webContents;
+    AppWindow.#all.set(contents, this);
+    this.browser.on('closed', () => {
+      AppWindow.#all.delete(contents);
+      for (const call of this.calls.values()) call.abort();
+    });
+    void this.browser.loadURL(PAGE);
+  }
+
+  send(event: WindowEvent): void {
+    if (!this.browser.isDestroyed()) this.browser.webContents.send('event' satisfies Channel, event);
+  }
+}

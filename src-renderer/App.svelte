@@ -1,0 +1,78 @@
+<script lang="ts">
+  import { onMount } from 'svelte';
+  import { listen, pathOf, shell } from './client.ts';
+  import ArchiveWindow from './frame/ArchiveWindow.svelte';
+  import Sheets from './sheets/Sheets.svelte';
+  import { actionsOf } from './state/commands.ts';
+  import { baseName } from './state/paths.ts';
+  import { setWorkspace, Workspace } from './state/workspace.svelte.ts';
+  import Welcome from './welcome/Welcome.svelte';
+
+  const { file, isMac }: { file: string | null; isMac: boolean } = $props();
+
+  const workspace = setWorkspace(new Workspace());
+  // A sheet is modal for the menu bar too.
+  const actions = $derived(workspace.sheet && !workspace.job?.isInBackground ? {} : actionsOf(workspace));
+  let isDropTarget = $state(false);
+
+  onMount(() => {
+    if (file !== null) void workspace.open(file);
+    return listen((event) => {
+      if (event.type === 'command') actions[event.command]?.();
+      if (event.type === 'open') void workspace.open(event.file);
+    });
+  });
+
+  $effect(() => {
+    if (workspace.opening !== undefined) return;
+    const enabled = Object.entries<unknown>(actions).flatMap(([command, action]) => (action ? command : []));
+    void shell('setWindow', { file: workspace.view?.archive.file ?? null, enabled });
+  });
+
+  function ondragover(event: DragEvent): void {
+    isDropTarget = event.dataTransfer?.types.includes('Files') === true && !workspace.sheet;
+    if (isDropTarget) event.preventDefault();
+  }
+
+  function ondrop(event: DragEvent): void {
+    if (!isDropTarget) return;
+    event.preventDefault();
+    isDropTarget = false;
+    void workspace.receive([...(event.dataTransfer?.files ?? [])].map((dropped) => pathOf(dropped)).filter(Boolean));
+  }
+</script>
+
+<svelte:head>
+  <title>{workspace.view ? `${baseName(workspace.view.archive.file)} – Cambium` : 'Cambium'}</title>
+</svelte:head>
+
+<svelte:window {ondragover} {ondrop} ondragleave={() => (isDropTarget = false)} />
+
+{#if workspace.view}
+  <ArchiveWindow view={workspace.view} {isMac} />
+{:else}
+  <Welcome />
+{/if}
+
+<Sheets {isMac} />
+
+{#if isDropTarget}
+  <div class="drop">Drop one archive to open it, or several to combine them</div>
+{/if}
+
+<style>
+  .drop {
+    position: fixed;
+    inset: 8px;
+    display: grid;
+    place-items: center;
+    border: 2px dashed var(--accent);
+    border-radius: 12px;
+    background: color-mix(in srgb, var(--selected) 92%, transparent);
+    color: var(--accent);
+    font-size: 17px;
+    font-weight: 500;
+    pointer-events: none;
+    z-index: 10;
+  }
+</style>

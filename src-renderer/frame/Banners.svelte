@@ -1,0 +1,57 @@
+<script lang="ts">
+  import { counted } from '../../src-main/common/words.ts';
+  import { liveRowsIn, streamsOf } from '../../src-main/contract/totals.ts';
+  import { actionsOf } from '../state/commands.ts';
+  import { baseName } from '../state/paths.ts';
+  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+  import Banner from './Banner.svelte';
+
+  const workspace = getWorkspace();
+  const view = getView();
+  const { archive } = view;
+  const actions = $derived(actionsOf(workspace));
+
+  let isDismissed = $state(false);
+  const isUnattended = $derived(!archive.isLive && !archive.isChecking && !archive.inUse);
+  const sealable = $derived(
+    liveRowsIn(streamsOf(archive.timeline.sources.filter(({ complete, encoder }) => !complete && encoder))),
+  );
+
+  const NOT_CLOSED = 'This recording was not closed.';
+  const WHY = 'Its recorder may have crashed, or this is a copy of a running archive. You can read it as it is.';
+  const dismiss = (): void => void (isDismissed = true);
+</script>
+
+{#if workspace.failure}
+  <Banner
+    title="That did not work."
+    detail={workspace.failure.message}
+    ondismiss={() => (workspace.failure = undefined)}
+  />
+{/if}
+
+{#if archive.failure}
+  <Banner title="This is the archive as it was last seen." detail={archive.failure.message} />
+{:else if isUnattended && !isDismissed && !view.finished}
+  {#if archive.timeline.walBytes > 0}
+    {const companion = $derived(
+      `The newest rows are in the companion file ${baseName(archive.file)}-wal. Keep the two together.`,
+    )}
+    <Banner title={NOT_CLOSED} detail="{WHY} {companion}" ondismiss={dismiss}>
+      <button class="button" disabled={!actions.recover} onclick={actions.recover}>Recover…</button>
+    </Banner>
+  {:else if sealable > 0}
+    <Banner title={NOT_CLOSED} detail={WHY} ondismiss={dismiss}>
+      <button
+        class="button"
+        disabled={!actions.seal}
+        onclick={() => {
+          view.selection.clear();
+          actions.seal?.();
+        }}
+      >
+        Seal {counted(sealable, 'row')}…
+      </button>
+    </Banner>
+  {/if}
+{/if}

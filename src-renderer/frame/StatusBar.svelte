@@ -1,0 +1,58 @@
+<script lang="ts">
+  import { formatTime } from '../../src-main/common/time-format.ts';
+  import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
+  import { liveRowsIn } from '../../src-main/contract/totals.ts';
+  import JobProgress from '../parts/JobProgress.svelte';
+  import Swatch from '../parts/Swatch.svelte';
+  import { TITLES } from '../state/jobs.svelte.ts';
+  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+  import { legendOf } from '../timeline/marks.ts';
+
+  const workspace = getWorkspace();
+  const view = getView();
+  const { archive } = view;
+  const { sources, bytes } = $derived(archive.timeline);
+  const { job } = $derived(workspace);
+  const unsealed = $derived(liveRowsIn(archive.streams));
+</script>
+
+<footer class="small muted">
+  <span title="{formatCount(bytes)} bytes">
+    {counted(sources.length, 'source')}, {counted(archive.streams.length, 'stream')}, {formatSize(bytes)}
+  </span>
+  {#if job?.isInBackground}
+    <span class="job cluster">
+      <button class="link" onclick={() => (job.isInBackground = false)}>{TITLES[job.operation]}</button>
+      <JobProgress {job} />
+    </span>
+  {:else}
+    {#if unsealed > 0}<span>{counted(unsealed, 'row')} not yet sealed</span>{/if}
+    {#if archive.span}<span class="clipped">Newest row {formatTime(archive.span.last)}</span>{/if}
+  {/if}
+  <span class="spacer"></span>
+  {#if view.tab === 'timeline'}
+    <Swatch style="sealed" label="Sealed" />
+    <Swatch style="live" label="Not yet sealed" />
+    <Swatch style="gap" label="Gap" />
+    <Swatch style="event" label="Event" />
+    {#each legendOf(view.marks) as { style, label } (label)}<Swatch {style} {label} />{/each}
+  {/if}
+</footer>
+
+<style>
+  footer {
+    display: flex;
+    align-items: center;
+    gap: 16px;
+    height: 26px;
+    padding: 0 16px;
+    border-top: var(--line);
+    background: var(--chrome);
+    white-space: nowrap;
+  }
+
+  .job {
+    --progress-width: 120px;
+    min-width: 0;
+  }
+</style>

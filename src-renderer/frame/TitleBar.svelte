@@ -1,0 +1,120 @@
+<script lang="ts">
+  import { CalendarClock, ChevronDown, Ellipsis, Eye, Lock, Merge, Package, PanelRight, Upload } from '@lucide/svelte';
+  import { shell, showMenu } from '../client.ts';
+  import { actionsOf, menuItems } from '../state/commands.ts';
+  import { baseName, folderOf } from '../state/paths.ts';
+  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+
+  const { isMac }: { isMac: boolean } = $props();
+
+  const workspace = getWorkspace();
+  const view = getView();
+  const { archive } = view;
+  const actions = $derived(actionsOf(workspace));
+
+  const BUTTONS = [
+    { command: 'seal', label: 'Seal…', Icon: Package },
+    { command: 'evict', label: 'Retention…', Icon: CalendarClock },
+    { command: 'combine', label: 'Combine…', Icon: Merge },
+    { command: 'export', label: 'Export…', Icon: Upload },
+  ] as const;
+
+  async function switchArchive(): Promise<void> {
+    const others = (await shell('recentFiles', {})).filter((file) => file !== archive.file);
+    const recent = others.map((file) => ({ label: file, run: () => workspace.open(file) }));
+    await showMenu([...menuItems(workspace, 'open', 'showInFolder'), null, ...recent]);
+  }
+</script>
+
+<div class={['bar cluster', { inset: isMac }]}>
+  <button class="quiet switcher" title={archive.file} aria-haspopup="menu" onclick={switchArchive}>
+    <span class="folder muted clipped">{baseName(folderOf(archive.file).slice(0, -1))} /</span>
+    <h1 class="clipped">{baseName(archive.file)}</h1>
+    <ChevronDown size={14} />
+  </button>
+
+  {#if archive.isLive}
+    <span class="pill live"><i></i> Live</span>
+  {:else if archive.isChecking}
+    <span class="pill">Checking…</span>
+  {:else if archive.inUse}
+    <span class="pill" title="Another program has this archive open."><Lock size={12} /> In use</span>
+  {/if}
+  <span class="pill" title="Looking changes nothing. An action takes write access only while it runs.">
+    <Eye size={13} /> Read-only
+  </span>
+
+  <span class="spacer"></span>
+  {#each BUTTONS as { command, label, Icon } (command)}
+    <button class="quiet" disabled={!actions[command]} onclick={actions[command]}><Icon size={15} /> {label}</button>
+  {/each}
+  <button
+    class="quiet"
+    aria-label="More actions"
+    aria-haspopup="menu"
+    onclick={() => showMenu(menuItems(workspace, 'recover', 'copy', 'showInFolder'))}
+  >
+    <Ellipsis size={16} />
+  </button>
+  <span class="separator"></span>
+  <button
+    class="quiet"
+    aria-label="Inspector"
+    title="Inspector"
+    aria-pressed={view.isInspectorOpen}
+    onclick={actions.toggleInspector}
+  >
+    <PanelRight size={15} />
+  </button>
+</div>
+
+<style>
+  .bar {
+    height: 46px;
+    padding: 0 10px;
+  }
+
+  .inset {
+    padding-left: 84px;
+    -webkit-app-region: drag;
+
+    & button {
+      -webkit-app-region: no-drag;
+    }
+  }
+
+  .switcher {
+    flex: 0 1 auto;
+    gap: 4px;
+  }
+
+  .folder {
+    flex-shrink: 100;
+    font-weight: 400;
+  }
+
+  .pill {
+    display: inline-flex;
+    flex: none;
+    align-items: center;
+    gap: 6px;
+    height: 22px;
+    padding: 0 9px;
+    border-radius: 11px;
+    background: var(--divider);
+    font-size: 12px;
+    font-weight: 500;
+  }
+
+  .live {
+    background: color-mix(in srgb, var(--live) 12%, var(--background));
+    color: var(--live);
+
+    & i {
+      width: 7px;
+      height: 7px;
+      border-radius: 50%;
+      background: currentColor;
+    }
+  }
+</style>

@@ -1,0 +1,20 @@
+<script lang="ts">
+  import { formatTime } from '../../src-main/common/time-format.ts';
+  import type { SourceEvent, SourceInfo } from '../../src-main/contract/catalog.ts';
+  import Heading from './Heading.svelte';
+  import Section from './Section.svelte';
+  import SourceLink from './SourceLink.svelte';
+
+  const { event, source }: { event: SourceEvent; source: SourceInfo } = $props();
+</script>
+
+<Heading title={event.description || 'Event'} subtitle="Event of {source.name}" />
+<Section
+  facts={[
+    ['Time', formatTime(event.time)],
+    ['Kind', event.kind],
+    ['Details', event.details],
+  ]}
+/>
+<Section title="Exact time, nanoseconds" facts={[['At', String(event.time)]]} mono />
+<Section title="Source" facts={[...source.labels]}><SourceLink {source} /></Section>

@@ -1,0 +1,91 @@
+<script lang="ts">
+  import { Check } from '@lucide/svelte';
+  import { toJson } from '../../src-main/common/json.ts';
+  import { formatTime } from '../../src-main/common/time-format.ts';
+  import { counted } from '../../src-main/common/words.ts';
+  import { liveRowsIn } from '../../src-main/contract/totals.ts';
+  import { shell } from '../client.ts';
+  import CommandLine from '../parts/CommandLine.svelte';
+  import Notes from '../parts/Notes.svelte';
+  import Stages from '../parts/Stages.svelte';
+  import { actionsOf } from '../state/commands.ts';
+  import { type FinishedJob, TITLES } from '../state/jobs.svelte.ts';
+  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+  import Heading from './Heading.svelte';
+  import { receiptFacts } from './receipt-facts.ts';
+  import Section from './Section.svelte';
+
+  const { operation, receipt }: FinishedJob = $props();
+
+  const workspace = getWorkspace();
+  const view = getView();
+  const actions = $derived(actionsOf(workspace));
+
+  const nextStep = $derived.by(() => {
+    const output = 'output' in receipt ? receipt.output : null;
+    const unsealed = liveRowsIn(view.archive.streams);
+    if (output !== null && operation !== 'export' && output !== view.archive.file)
+      return { label: 'Open', run: () => workspace.open(output) };
+    if (output !== null)
+      return { label: 'Show in folder', run: () => workspace.attempt(() => shell('showInFolder', { path: output })) };
+    if (operation === 'recover' && unsealed > 0)
+      return { label: `Seal ${counted(unsealed, 'row')}…`, run: actions.seal };
+    return { label: 'Export…', run: actions.export };
+  });
+
+  const save = (): Promise<void> =>
+    workspace.attempt(() => shell('saveAs', { name: `${operation}-receipt.json`, content: `${toJson(receipt)}\n` }));
+</script>
+
+<div class="receipt">
+  <Heading
+    title="{TITLES[operation]} receipt"
+    subtitle="{formatTime(receipt.finished)} UTC, took {receipt.seconds.toFixed(receipt.seconds < 1 ? 2 : 1)} s"
+  >
+    <Stages current="Receipt" />
+  </Heading>
+  <Section>
+    <h3 class="headline selectable" role="status">{receipt.headline}</h3>
+    <p class="muted selectable">{receipt.summary}</p>
+  </Section>
+  <Section title="Result" facts={receiptFacts(receipt)} />
+  {#if receipt.notes.length > 0}
+    <Section><Notes notes={receipt.notes} /></Section>
+  {/if}
+  {#if receipt.checks.length > 0}
+    <Section title="Checked afterwards">
+      {#each receipt.checks as check (check)}
+        <p class="cluster"><Check size={14} color="var(--live)" /> {check}</p>
+      {/each}
+    </Section>
+  {/if}
+</div>
+
+<footer>
+  <CommandLine command={receipt.command} />
+  <div class="cluster">
+    <button class="button" onclick={save}>Save…</button>
+    <span class="spacer"></span>
+    <button class="button" disabled={!nextStep.run} onclick={nextStep.run}>{nextStep.label}</button>
+    <button class="button primary" onclick={() => (view.finished = undefined)}>Done</button>
+  </div>
+</footer>
+
+<style>
+  .receipt {
+    flex: 1;
+    overflow: auto;
+  }
+
+  .headline,
+  footer {
+    font-size: 13px;
+  }
+
+  footer {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 8px;
+    padding: 12px 16px;
+  }
+</style>

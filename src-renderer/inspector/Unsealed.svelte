@@ -1,0 +1,22 @@
+<!-- Says what a source's unsealed rows are, where they first matter. -->
+<script lang="ts">
+  import { counted } from '../../src-main/common/words.ts';
+  import type { SourceInfo } from '../../src-main/contract/catalog.ts';
+  import Notes from '../parts/Notes.svelte';
+  import Section from './Section.svelte';
+
+  const { source, rows }: { source: SourceInfo; rows: number } = $props();
+</script>
+
+{#if rows > 0 && source.encoder === null}
+  {const title = $derived(`Only the recorder can read ${counted(rows, 'row')}.`)}
+  <Section>
+    <Notes
+      notes={[{ level: 'warning', title, detail: 'They are safe, but cannot be shown, sealed or exported here.' }]}
+    />
+  </Section>
+{:else if rows > 0}
+  <Section>
+    <p class="muted">Rows that are not yet sealed are safely stored, but not yet packed as Parquet.</p>
+  </Section>
+{/if}

@@ -1,0 +1,10 @@
+import '@fontsource-variable/inter';
+import '@fontsource-variable/jetbrains-mono';
+import './styles/tokens.css';
+import './styles/base.css';
+import './styles/controls.css';
+import { mount } from 'svelte';
+import App from './App.svelte';
+import { shell } from './client.ts';
+
+mount(App, { target: document.body, props: await shell('start', {}) });

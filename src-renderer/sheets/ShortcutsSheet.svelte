@@ -1,0 +1,61 @@
+<script lang="ts">
+  import { COMMANDS } from '../../src-main/contract/commands.ts';
+  import { getWorkspace } from '../state/workspace.svelte.ts';
+  import Dialog from './parts/Dialog.svelte';
+
+  const { isMac }: { isMac: boolean } = $props();
+  const workspace = getWorkspace();
+  const close = (): void => (workspace.sheet = undefined);
+
+  const GROUPS: Record<string, [string, string][]> = {
+    Anywhere: [
+      ...Object.values(COMMANDS).flatMap((command): [string, string][] =>
+        'accelerator' in command ? [[command.label, command.accelerator]] : [],
+      ),
+      ['Close or clear', 'Esc'],
+    ],
+    'On the timeline': [
+      ['Previous or next lane', '↑ ↓'],
+      ['Previous or next segment or gap', '← →'],
+      ['Extend the selection', 'Shift+arrows'],
+      ['Start or end the range here', '[ ]'],
+      ['Zoom', 'W S, CmdOrCtrl+wheel'],
+      ['Zoom to a source, stream or segment', 'Double-click'],
+      ['Pan', 'A D, Shift+wheel'],
+      ['Fit', 'F'],
+      ['Follow new rows', 'End'],
+      ['Drag without snapping', 'Alt+drag'],
+      ['Context menu', 'Shift+F10'],
+    ],
+  };
+</script>
+
+<Dialog title="Shortcuts" width={760} ondismiss={close}>
+  <div class="groups" id="sheet-headline">
+    {#each Object.entries(GROUPS) as [title, shortcuts] (title)}
+      <table class="figures">
+        <thead><tr><th colspan="2">{title}</th></tr></thead>
+        <tbody>
+          {#each shortcuts as [action, keys] (action)}
+            <tr><th scope="row">{action}</th><td>{keys.replace('CmdOrCtrl', isMac ? '⌘' : 'Ctrl')}</td></tr>
+          {/each}
+        </tbody>
+      </table>
+    {/each}
+  </div>
+  {#snippet footer()}
+    <span class="spacer"></span>
+    <button class="button primary" onclick={close}>Done</button>
+  {/snippet}
+</Dialog>
+
+<style>
+  .groups {
+    display: grid;
+    grid-template-columns: 2fr 3fr;
+    align-items: start;
+    gap: 40px;
+    padding: 20px 24px;
+    overflow: auto;
+  }
+</style>

@@ -1,0 +1,80 @@
+<!-- A plan's streams as lanes, largest first, with what the plan does to them marked. -->
+<script lang="ts">
+  import { sum } from '../../../src-main/common/collections.ts';
+  import { counted } from '../../../src-main/common/words.ts';
+  import type { Operation } from '../../../src-main/contract/operations.ts';
+  import type { Plan } from '../../../src-main/contract/reports.ts';
+  import Swatch from '../../parts/Swatch.svelte';
+  import type { OpenArchive } from '../../state/archive.svelte.ts';
+  import { trackKey } from '../../state/tracks.ts';
+  import { legendOf, marksOf } from '../../timeline/marks.ts';
+  import PreviewLanes from './PreviewLanes.svelte';
+
+  interface Props {
+    archive: OpenArchive;
+    operation: Operation;
+    plan: Plan | undefined;
+    rowsHeading: string;
+    line?: { time: bigint; label: string };
+  }
+
+  const { archive, operation, plan, rowsHeading, line }: Props = $props();
+
+  const FEW = 6;
+  /** A canvas has a greatest height. */
+  const MOST = 300;
+  let showsAll = $state(false);
+
+  const marks = $derived(plan ? marksOf(operation, plan, archive.file) : []);
+  const affected = $derived.by(() => {
+    const effects = new Map(plan?.streams.map((effect) => [trackKey(effect), effect]));
+    const marksByTrack = Map.groupBy(marks, ({ key }) => key);
+    const tracks = archive.tracks.filter(({ key }) => effects.has(key) || marksByTrack.has(key));
+    const namesakes = Map.groupBy(archive.tracks, ({ stream }) => stream);
+    const lanes = tracks.map((track) => {
+      const { rows = 0, bytes = 0 } = effects.get(track.key) ?? {};
+      const name = namesakes.get(track.stream)?.length === 1 ? track.stream : `${track.stream} of ${track.source.name}`;
+      return { name, tracks: [track], marks: marksByTrack.get(track.key), rows, bytes };
+    });
+    return lanes.sort((a, b) => b.bytes - a.bytes);
+  });
+
+  const lanes = $derived.by(() => {
+    const room = showsAll ? MOST : FEW;
+    if (affected.length <= room) return affected;
+    const others = affected.slice(room - 1);
+    const summary = {
+      name: counted(others.length, 'other stream'),
+      tracks: others.flatMap(({ tracks }) => tracks),
+      marks: others.flatMap((lane) => lane.marks ?? []),
+      rows: sum(others, ({ rows }) => rows),
+      bytes: sum(others, ({ bytes }) => bytes),
+    };
+    return [...affected.slice(0, room - 1), summary];
+  });
+</script>
+
+{#if lanes.length > 0}
+  <div>
+    <PreviewLanes {lanes} headings={['Stream', rowsHeading]} {line} />
+    <div class="legend small muted">
+      {#each legendOf(marks) as { style, label } (label)}<Swatch {style} {label} />{/each}
+      <Swatch style="sealed" label="Sealed" />
+      {#if affected.some(({ tracks }) => tracks[0]?.live)}<Swatch style="live" label="Not yet sealed" />{/if}
+      <span class="spacer"></span>
+      {#if affected.length > FEW}
+        <button class="link" onclick={() => (showsAll = !showsAll)}>
+          {showsAll ? 'Show fewer' : `Show all ${counted(affected.length, 'stream')}`}
+        </button>
+      {/if}
+    </div>
+  </div>
+{/if}
+
+<style>
+  .legend {
+    display: flex;
+    gap: 16px;
+    margin-top: 10px;
+  }
+</style>

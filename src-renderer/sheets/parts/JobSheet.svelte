@@ -1,0 +1,217 @@
+<!-- Preview and run, for any operation. The preview follows the request as the options change. -->
+<script lang="ts" generics="Name extends Operation">
+  import { type Snippet, untrack } from 'svelte';
+  import { type Failure, toFailure } from '../../../src-main/common/errors.ts';
+  import { formatSize } from '../../../src-main/common/words.ts';
+  import type { Request, Result } from '../../../src-main/contract/calls.ts';
+  import { isPermanent, type Operation, PLAN_OF, type PlanCall } from '../../../src-main/contract/operations.ts';
+  import CommandLine from '../../parts/CommandLine.svelte';
+  import FailurePane from '../../parts/FailurePane.svelte';
+  import JobProgress from '../../parts/JobProgress.svelte';
+  import Notes from '../../parts/Notes.svelte';
+  import ProgressLine from '../../parts/ProgressLine.svelte';
+  import Stages from '../../parts/Stages.svelte';
+  import { type FinishedJob, TITLES } from '../../state/jobs.svelte.ts';
+  import { Query } from '../../state/query.svelte.ts';
+  import { getWorkspace } from '../../state/workspace.svelte.ts';
+  import Dialog from './Dialog.svelte';
+
+  type OwnPlan = Result<PlanCall<Name>>;
+
+  interface Props {
+    operation: Name;
+    subtitle: string;
+    /** Undefined while the options make no request. `prompt` then says what is missing. */
+    request: Request<Name> | undefined;
+    prompt?: string;
+    /** The button's words, which name the effect. Undefined if there is nothing to do. */
+    action: (plan: OwnPlan) => string | undefined;
+    options?: Snippet<[OwnPlan | undefined]>;
+    preview: Snippet<[OwnPlan | undefined]>;
+    figures?: Snippet<[OwnPlan]>;
+    ondone?: (finished: FinishedJob) => void;
+  }
+
+  const { operation, subtitle, request, prompt, action, options, preview, figures, ondone }: Props = $props();
+
+  const workspace = getWorkspace();
+  const { job, view } = $derived(workspace);
+  const query = new Query<PlanCall>(
+    untrack(() => PLAN_OF[operation]),
+    () => request,
+    { pauseMilliseconds: 200 },
+  );
+  const plan = $derived(query.value);
+  // The query answers the plan call of this sheet's operation, which its type cannot express.
+  const own = $derived(plan as OwnPlan | undefined);
+  const label = $derived(own && action(own));
+  const isReady = $derived(label !== undefined && !plan?.blocked && !query.isPending && !job);
+  const deletes = $derived(plan !== undefined && isPermanent(plan));
+  const needsCopy = $derived(
+    view && plan && !('output' in plan && plan.output) && ['in-use', 'read-only'].includes(plan.blocked?.kind ?? ''),
+  );
+  let failure = $state.raw<Failure>();
+
+  // When another program lets go of the archive, or takes it, the preview is out of date.
+  const inUse = $derived(view?.archive.inUse);
+  let plannedInUse = untrack(() => inUse);
+  $effect(() => {
+    if (inUse !== plannedInUse)
+      untrack(() => {
+        query.askAgain();
+      });
+    plannedInUse = inUse;
+  });
+
+  async function run(): Promise<void> {
+    if (!isReady || !request || !plan) return;
+    const afterwards = ondone;
+    failure = undefined;
+    try {
+      const finished = await workspace.run(operation, { ...request, ...('token' in plan && { expect: plan.token }) });
+      afterwards?.(finished);
+    } catch (error) {
+      failure = toFailure(error);
+      query.askAgain();
+    }
+  }
+
+  function dismiss(): void {
+    if (!job) workspace.sheet = undefined;
+    else if (view) job.isInBackground = true;
+  }
+
+  /** Enter in a field runs the job, unless that would delete something for good. */
+  function onkeydown({ key, target }: KeyboardEvent): void {
+    if (key === 'Enter' && target instanceof HTMLInputElement && !deletes) void run();
+  }
+</script>
+
+<Dialog
+  title={TITLES[operation]}
+  {subtitle}
+  width={options ? 1060 : 800}
+  isHidden={job?.isInBackground}
+  ondismiss={dismiss}
+>
+  {#snippet aside()}<Stages current={job ? 'Run' : 'Preview'} />{/snippet}
+
+  <div class="body" role="presentation" inert={job !== undefined} {onkeydown}>
+    {#if query.isPending && !job}<ProgressLine fraction={query.progress?.fraction} />{/if}
+    {#if options}
+      <div class="options">{@render options(own)}</div>
+    {/if}
+    <div class="preview" aria-busy={query.isPending}>
+      {#if failure}<FailurePane {failure} />{/if}
+      {#if query.failure}
+        <FailurePane failure={query.failure} />
+      {:else}
+        <div>
+          <h2 id="sheet-headline">{plan?.headline ?? (request ? 'Working out what will happen…' : prompt)}</h2>
+          {#if plan}<p class="muted">{plan.summary}</p>{/if}
+        </div>
+      {/if}
+      {@render preview(own)}
+      {#if plan && own}
+        <Notes notes={plan.notes} />
+        {@render figures?.(own)}
+        {#if plan.space.needed > 0}
+          <p class="small muted">
+            Needs about {formatSize(plan.space.needed)} of free space; {formatSize(plan.space.available)} available.
+          </p>
+        {/if}
+      {/if}
+    </div>
+  </div>
+
+  {#snippet footer()}
+    {#if job}
+      <div class="running cluster spacer"><JobProgress {job} /></div>
+      {#if view}<button class="button" onclick={dismiss}>Hide</button>{/if}
+      <button
+        class="button"
+        disabled={job.isCancelling}
+        onclick={() => {
+          job.cancel();
+        }}
+        {@attach (button) => {
+          button.focus();
+        }}
+      >
+        Cancel
+      </button>
+    {:else}
+      {#if plan?.blocked}
+        <p class="blocked small selectable spacer" role="alert">{plan.blocked.message}</p>
+      {:else if plan}
+        <CommandLine command={plan.command} />
+      {:else}
+        <span class="spacer"></span>
+      {/if}
+      {#if needsCopy}<button class="button" onclick={() => (workspace.sheet = { name: 'copy' })}>
+          Save a copy…
+        </button>{/if}
+      <button class="button dismiss" onclick={dismiss}>Cancel</button>
+      <button
+        class="button {deletes ? 'danger' : 'primary'}"
+        disabled={!isReady}
+        onclick={run}
+        onkeydown={(event) => {
+          if (deletes && event.key === 'Enter') event.preventDefault();
+        }}
+      >
+        {label ?? TITLES[operation]}
+      </button>
+    {/if}
+  {/snippet}
+</Dialog>
+
+<style>
+  .body {
+    position: relative;
+    display: flex;
+    flex: 0 1 auto;
+    min-height: 0;
+  }
+
+  .options,
+  .preview {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    align-content: start;
+    padding: 20px 24px;
+    overflow: auto;
+  }
+
+  .options {
+    flex: 0 0 292px;
+    gap: 22px;
+    border-right: var(--line);
+    background: var(--chrome);
+  }
+
+  .preview {
+    flex: 1;
+    gap: 18px;
+    min-height: 220px;
+  }
+
+  h2 {
+    margin-bottom: 2px;
+    font-size: 17px;
+  }
+
+  .running {
+    --progress-width: 240px;
+    gap: 12px;
+    min-width: 0;
+  }
+
+  .blocked {
+    color: var(--removed);
+  }
+
+  .dismiss {
+    margin-left: 12px;
+  }
+</style>

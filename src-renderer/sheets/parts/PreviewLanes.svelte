@@ -1,0 +1,144 @@
+<!-- The timeline's lanes and marks, in small, on one axis. -->
+<script lang="ts" module>
+  import type { Track } from '../../state/tracks.ts';
+  import type { Mark } from '../../timeline/marks.ts';
+
+  export interface PreviewLane {
+    name: string;
+    detail?: string;
+    tracks: readonly Track[];
+    marks?: readonly Mark[];
+    /** Absent while unknown. */
+    rows?: number;
+    bytes?: number;
+  }
+</script>
+
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { includes, spanOf } from '../../../src-main/common/span.ts';
+  import { formatCount, formatSize } from '../../../src-main/common/words.ts';
+  import { fitted } from '../../state/viewport.svelte.ts';
+  import LaneCanvas from '../../timeline/LaneCanvas.svelte';
+  import { Scale } from '../../timeline/scale.ts';
+  import Ticks from '../../timeline/Ticks.svelte';
+
+  interface Props {
+    lanes: readonly PreviewLane[];
+    headings: readonly [names: string, rows: string];
+    /** A labelled line across the lanes. */
+    line?: { time: bigint; label: string };
+    /** A control at the end of each lane. */
+    end?: Snippet<[number]>;
+  }
+
+  const { lanes, headings, line, end }: Props = $props();
+
+  let width = $state(0);
+  const height = $derived(lanes.some(({ detail }) => detail) ? 46 : 26);
+  const scale = $derived(
+    new Scale(fitted(spanOf(lanes.flatMap(({ tracks }) => tracks.map(({ info }) => info)))), width),
+  );
+  const pictures = $derived(lanes.map((lane, index) => ({ ...lane, top: index * height, height })));
+  const lineAt = $derived(line && includes(scale.range, line.time) ? Math.round(scale.x(line.time)) : undefined);
+</script>
+
+<div class={['lanes small', { lined: line, ended: end }]} role="table" aria-label="Preview" style:--height="{height}px">
+  <div class="heading muted" role="row">
+    <span role="columnheader">{headings[0]}</span>
+    <div class="axis" aria-hidden="true" bind:clientWidth={width}>
+      <Ticks {scale} />
+      <div class="picture"><LaneCanvas {scale} height={lanes.length * height} lanes={pictures} /></div>
+      {#if lineAt !== undefined}
+        <div class="line" style:left="{lineAt}px" style:height="{lanes.length * height + 30}px">
+          <span>{line?.label}</span>
+        </div>
+      {/if}
+    </div>
+    <span class="figure" role="columnheader">{headings[1]}</span>
+    <span class="figure" role="columnheader">Size</span>
+  </div>
+  {#each lanes as { name, detail, rows, bytes }, index (index)}
+    <div class="lane" role="row">
+      <div class="name" role="rowheader" title={name}>
+        <p class={['clipped', { strong: detail }]}>{name}</p>
+        {#if detail}<p class="clipped muted" title={detail}>{detail}</p>{/if}
+      </div>
+      <span></span>
+      <span class="figure" role="cell">{rows === undefined ? '' : formatCount(rows)}</span>
+      <span class="figure" role="cell">{bytes === undefined ? '' : formatSize(bytes)}</span>
+      {@render end?.(index)}
+    </div>
+  {/each}
+</div>
+
+<style>
+  .lanes {
+    --columns: 168px minmax(0, 1fr) 84px 68px;
+    border-bottom: var(--line);
+  }
+
+  .lined {
+    padding-top: 24px;
+  }
+
+  .ended {
+    --columns: 200px minmax(0, 1fr) 76px 68px 32px;
+  }
+
+  .heading,
+  .lane {
+    display: grid;
+    grid-template-columns: var(--columns);
+    align-items: center;
+    height: var(--height);
+  }
+
+  .heading {
+    height: 20px;
+    border-bottom: var(--line);
+    font-size: 11px;
+  }
+
+  .axis {
+    position: relative;
+    height: 100%;
+  }
+
+  .picture {
+    position: absolute;
+    top: calc(100% + 1px);
+  }
+
+  .name {
+    min-width: 0;
+    padding-right: 12px;
+  }
+
+  .strong {
+    font-size: 13px;
+    font-weight: 500;
+  }
+
+  .figure {
+    text-align: right;
+  }
+
+  .line {
+    position: absolute;
+    top: -10px;
+    border-left: 1px solid var(--text);
+
+    & span {
+      position: absolute;
+      top: -14px;
+      padding: 1px 7px;
+      border-radius: 4px;
+      background: var(--text);
+      color: var(--background);
+      font-weight: 600;
+      white-space: nowrap;
+      translate: -50%;
+    }
+  }
+</style>

@@ -1,0 +1,75 @@
+import { type Failure, toFailure } from '../../src-main/common/errors.ts';
+import type { SourceInfo, Timeline } from '../../src-main/contract/catalog.ts';
+import { spanOfSources, streamsOf } from '../../src-main/contract/totals.ts';
+import { engine } from '../client.ts';
+import { type Observation, observe, type SourceState, stateOf } from './liveness.ts';
+import { tracksOf } from './tracks.ts';
+
+const POLL_MILLISECONDS = 500;
+/** Following a large archive spends at most one part in this many reading it. */
+const IDLE_RATIO = 4;
+
+/** The archive that a window shows, kept up to date without holding it open. */
+export class OpenArchive {
+  readonly file: string;
+  timeline: Timeline;
+  inUse: boolean | null;
+  /** Why the picture is stale, if the latest look failed. */
+  failure = $state.raw<Failure>();
+  #seen = $state.raw<ReadonlyMap<number, Observation>>(new Map());
+  #now = $state(0);
+
+  readonly tracks = $derived.by(() => tracksOf(this.timeline));
+  readonly streams = $derived.by(() => streamsOf(this.timeline.sources));
+  readonly span = $derived.by(() => spanOfSources(this.timeline.sources));
+  readonly #states = $derived.by(() => this.timeline.sources.map((source) => this.stateOf(source)));
+  readonly isLive = $derived(this.#states.includes('live'));
+  readonly isChecking = $derived(!this.isLive && this.#states.includes('checking'));
+
+  constructor(timeline: Timeline) {
+    this.file = timeline.file;
+    this.timeline = $state.raw(timeline);
+    this.inUse = $state(timeline.inUse);
+    this.#observe();
+  }
+
+  stateOf(source: SourceInfo): SourceState {
+    const seen = this.#seen.get(source.id);
+    return seen ? stateOf(source, seen, this.inUse, this.#now) : 'checking';
+  }
+
+  async refresh(): Promise<void> {
+    try {
+      const { revision, inUse } = await engine('pulse', { file: this.file });
+      if (revision !== this.timeline.revision) this.timeline = await engine('timeline', { file: this.file });
+      this.inUse = inUse;
+      this.failure = undefined;
+    } catch (error) {
+      this.failure = toFailure(error);
+    }
+    this.#observe();
+  }
+
+  /** Refreshes until the returned function is called. */
+  follow(isPaused: () => boolean): () => void {
+    let timer: number | undefined;
+    const look = async (): Promise<void> => {
+      const started = performance.now();
+      if (!isPaused()) await this.refresh();
+      const pause = Math.max(POLL_MILLISECONDS, IDLE_RATIO * (performance.now() - started));
+      if (timer !== undefined) timer = setTimeout(() => void look(), pause);
+    };
+    timer = setTimeout(() => void look(), POLL_MILLISECONDS);
+    return () => {
+      clearTimeout(timer);
+      timer = undefined;
+    };
+  }
+
+  #observe(): void {
+    const now = (this.#now = performance.now());
+    this.#seen = new Map(
+      this.timeline.sources.map((source) => [source.id, observe(this.#seen.get(source.id), source, this.inUse, now)]),
+    );
+  }
+}

@@ -1,0 +1,60 @@
+// What each command does in this window. One that does not apply right now has no action.
+
+import { type Command, COMMANDS } from '../../src-main/contract/commands.ts';
+import { engine, type MenuItem, shell } from '../client.ts';
+import type { SheetRequest, Workspace } from './workspace.svelte.ts';
+
+export type Actions = Partial<Record<Command, () => void>>;
+
+export const ZOOM_STEP = 1.6;
+
+export function actionsOf(workspace: Workspace): Actions {
+  const { view, job } = workspace;
+
+  const attempting = (work: () => Promise<unknown>) => () => void workspace.attempt(work);
+  // The sheet of a job in the background is only hidden, and a window has room for one.
+  const showing = (request: SheetRequest) => (job ? undefined : () => (workspace.sheet = request));
+
+  const anywhere: Actions = {
+    open: attempting(async () => workspace.receive(await shell('chooseArchives', { several: true }))),
+    openSample: attempting(async () => {
+      const output = await shell('samplePath', {});
+      await engine('sample', { output, force: true });
+      await workspace.open(output);
+    }),
+    combine: showing({ name: 'combine', files: view ? [view.archive.file] : [] }),
+    shortcuts: showing({ name: 'shortcuts' }),
+  };
+  if (!view) return anywhere;
+
+  const onTimeline: Actions = {
+    find: () => (view.wantsFilter = true),
+    zoomIn: () => {
+      view.viewport.zoom(1 / ZOOM_STEP);
+    },
+    zoomOut: () => {
+      view.viewport.zoom(ZOOM_STEP);
+    },
+    fit: () => {
+      view.viewport.fit();
+    },
+  };
+  return {
+    ...anywhere,
+    ...(view.tab === 'timeline' && onTimeline),
+    seal: showing({ name: 'seal' }),
+    evict: showing({ name: 'evict' }),
+    recover: showing({ name: 'recover' }),
+    export: showing({ name: 'export' }),
+    copy: showing({ name: 'copy' }),
+    showInFolder: attempting(() => shell('showInFolder', { path: view.archive.file })),
+    showTimeline: () => (view.tab = 'timeline'),
+    showCallerStore: () => (view.tab = 'callerStore'),
+    toggleInspector: () => (view.isInspectorOpen = !view.isInspectorOpen),
+  };
+}
+
+export function menuItems(workspace: Workspace, ...commands: Command[]): MenuItem[] {
+  const actions = actionsOf(workspace);
+  return commands.map((command) => ({ label: COMMANDS[command].label, run: actions[command] }));
+}

@@ -1,0 +1,45 @@
+import type { Request } from '../../src-main/contract/calls.ts';
+import type { Operation } from '../../src-main/contract/operations.ts';
+import type { Progress, Receipt } from '../../src-main/contract/reports.ts';
+import { engine } from '../client.ts';
+
+export const TITLES: Record<Operation, string> = {
+  seal: 'Seal',
+  evict: 'Retention',
+  recover: 'Recovery',
+  combine: 'Combine',
+  copy: 'Save a Copy',
+  export: 'Export',
+  sample: 'Sample',
+};
+
+export interface FinishedJob {
+  operation: Operation;
+  receipt: Receipt;
+}
+
+export class RunningJob {
+  readonly operation: Operation;
+  progress = $state.raw<Progress>({ step: 'Starting', fraction: null });
+  isCancelling = $state(false);
+  /** Whether the job has shrunk from its sheet to the status bar. */
+  isInBackground = $state(false);
+  readonly done: Promise<FinishedJob>;
+  readonly #controller = new AbortController();
+
+  constructor(operation: Operation, request: Request<Operation>) {
+    this.operation = operation;
+    const onProgress = (progress: Progress): void => {
+      this.progress = progress;
+    };
+    this.done = engine(operation, request, { signal: this.#controller.signal, onProgress }).then((receipt) => ({
+      operation,
+      receipt,
+    }));
+  }
+
+  cancel(): void {
+    this.isCancelling = true;
+    this.#controller.abort();
+  }
+}

@@ -1,0 +1,50 @@
+import { untrack } from 'svelte';
+import { type Failure, toFailure } from '../../src-main/common/errors.ts';
+import type { Call, Request, Result } from '../../src-main/contract/calls.ts';
+import type { Progress } from '../../src-main/contract/reports.ts';
+import { engine } from '../client.ts';
+
+/** An engine call that is asked again whenever its request changes, keeping the last answer meanwhile. */
+export class Query<Name extends Call> {
+  value = $state.raw<Result<Name>>();
+  failure = $state.raw<Failure>();
+  progress = $state.raw<Progress>();
+  isPending = $state(true);
+  #round = $state(0);
+
+  /** Create it while a component starts. `request` returns undefined while there is nothing to ask. */
+  constructor(name: Name, request: () => Request<Name> | undefined, { pauseMilliseconds = 0 } = {}) {
+    $effect(() => {
+      const asked = request();
+      const isFirst = this.#round === 0 && untrack(() => this.value === undefined && this.failure === undefined);
+      this.isPending = asked !== undefined;
+      if (asked === undefined) {
+        this.value = this.failure = undefined;
+        return undefined;
+      }
+      const controller = new AbortController();
+      // The pause lets someone finish typing.
+      const timer = setTimeout(() => void this.#ask(name, asked, controller.signal), isFirst ? 0 : pauseMilliseconds);
+      return () => {
+        clearTimeout(timer);
+        controller.abort();
+      };
+    });
+  }
+
+  askAgain(): void {
+    this.#round++;
+  }
+
+  async #ask(name: Name, request: Request<Name>, signal: AbortSignal): Promise<void> {
+    const onProgress = (progress: Progress): void => {
+      if (!signal.aborted) this.progress = progress;
+    };
+    const [outcome] = await Promise.allSettled([engine(name, request, { signal, onProgress })]);
+    if (signal.aborted) return;
+    this.value = outcome.status === 'fulfilled' ? outcome.value : undefined;
+    this.failure = outcome.status === 'rejected' ? toFailure(outcome.reason) : undefined;
+    this.progress = undefined;
+    this.isPending = false;
+  }
+}

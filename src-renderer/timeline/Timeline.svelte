@@ -1,0 +1,243 @@
+<script lang="ts">
+  import { ListFilter } from '@lucide/svelte';
+  import { on } from 'svelte/events';
+  import { formatDuration } from '../../src-main/common/duration.ts';
+  import { formatClock, formatDay } from '../../src-main/common/time-format.ts';
+  import { getView } from '../state/workspace.svelte.ts';
+  import Events from './Events.svelte';
+  import { drag, Gestures } from './gestures.ts';
+  import Lanes from './Lanes.svelte';
+  import { Scale } from './scale.ts';
+  import Ticks from './Ticks.svelte';
+
+  const view = getView();
+  const { archive, selection, viewport } = view;
+
+  let filter = $state('');
+  let axis = $state<HTMLElement>();
+  let width = $state(0);
+  const scale = $derived(new Scale(viewport.range, width));
+  const gestures = new Gestures(
+    view,
+    () => scale,
+    () => axis?.getBoundingClientRect().left ?? 0,
+  );
+
+  const band = $derived.by(() => {
+    const { range } = selection;
+    if (!range || scale.x(range.to) < 0 || scale.x(range.from) > width) return undefined;
+    const left = Math.max(-1, Math.round(scale.x(range.from)));
+    return { range, left, width: Math.max(2, Math.min(width + 1, Math.round(scale.x(range.to))) - left) };
+  });
+  const newest = $derived(archive.isLive ? archive.span?.last : undefined);
+
+  function pressRuler(start: PointerEvent): void {
+    if (start.button !== 0) return;
+    const anchor = gestures.timeOf(start);
+    const stretch = (event: PointerEvent): void => {
+      selection.select([]);
+      gestures.stretch(anchor, event);
+    };
+    drag(start, stretch, () => (selection.range = undefined));
+  }
+
+  function pressHandle(start: PointerEvent, anchor: bigint): void {
+    drag(start, (event) => {
+      gestures.stretch(anchor, event);
+    });
+  }
+
+  function focusWhenAsked(field: HTMLInputElement): void {
+    if (!view.wantsFilter) return;
+    field.focus();
+    field.select();
+    view.wantsFilter = false;
+  }
+</script>
+
+<!-- The wheel listener is attached by hand because it must not be passive. -->
+<section
+  class="timeline"
+  aria-label="Timeline"
+  {@attach (node) =>
+    on(
+      node,
+      'wheel',
+      (event) => {
+        gestures.wheel(event);
+      },
+      { passive: false },
+    )}
+>
+  <div class="heading">
+    <label class="field filter small">
+      <ListFilter size={14} color="var(--muted)" />
+      <input
+        type="search"
+        placeholder="Filter streams"
+        aria-label="Filter streams"
+        bind:value={filter}
+        {@attach focusWhenAsked}
+      />
+    </label>
+    <div
+      class="ruler"
+      role="presentation"
+      data-testid="ruler"
+      bind:this={axis}
+      bind:clientWidth={width}
+      onpointerdown={pressRuler}
+    >
+      {#if archive.span}
+        <span class="day">{formatDay(scale.timeAt(width / 50))}</span>
+        <Ticks {scale} />
+      {/if}
+    </div>
+    <span class="total">Rows</span>
+    <span class="total">Size</span>
+  </div>
+
+  <Events {scale} />
+  <Lanes {scale} {gestures} {filter} />
+
+  <div class="overlay" style:width="{width}px" aria-hidden="true">
+    {#if newest !== undefined && scale.x(newest) >= 0 && scale.x(newest) <= width}
+      <div class="now" style:left="{Math.round(scale.x(newest)) + 1}px">
+        <span class="flag">Now {formatClock(newest)}</span>
+      </div>
+    {/if}
+    {#if band}
+      <div class="band" style:left="{band.left}px" style:width="{band.width}px">
+        <div class="flag">
+          <i
+            role="presentation"
+            onpointerdown={(event) => {
+              pressHandle(event, band.range.to);
+            }}
+          ></i>
+          <span class="clipped">{band.width > 64 ? formatDuration(band.range.to - band.range.from) : ''}</span>
+          <i
+            role="presentation"
+            onpointerdown={(event) => {
+              pressHandle(event, band.range.from);
+            }}
+          ></i>
+        </div>
+      </div>
+    {/if}
+  </div>
+</section>
+
+<style>
+  .timeline {
+    --names: 236px;
+    --figure: 76px;
+    --gutter: 12px;
+    --columns: var(--names) minmax(0, 1fr) var(--figure) var(--figure);
+    position: relative;
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+
+    @container (width < 800px) {
+      --names: 176px;
+      --figure: 68px;
+    }
+  }
+
+  .heading {
+    display: grid;
+    flex: none;
+    grid-template-columns: var(--columns);
+    height: 50px;
+    padding-right: var(--gutter);
+    border-bottom: var(--line);
+  }
+
+  .filter {
+    align-self: center;
+    margin: 0 16px 0 12px;
+    border-color: var(--button-border);
+  }
+
+  .ruler {
+    position: relative;
+    overflow: hidden;
+    cursor: text;
+  }
+
+  .day {
+    position: absolute;
+    top: 10px;
+    left: 5px;
+    font-size: 11px;
+    font-weight: 600;
+  }
+
+  .total {
+    align-self: end;
+    padding: 0 4px 3px 0;
+    color: var(--muted);
+    font-size: 11px;
+    text-align: right;
+  }
+
+  .overlay {
+    position: absolute;
+    inset: 10px auto 0 var(--names);
+    pointer-events: none;
+  }
+
+  .band,
+  .now {
+    position: absolute;
+    inset-block: 0;
+  }
+
+  .flag {
+    position: absolute;
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    height: 18px;
+    border-radius: 4px;
+    font-size: 11px;
+    font-weight: 600;
+    white-space: nowrap;
+  }
+
+  .band {
+    border-inline: 1px solid var(--accent);
+    background: color-mix(in srgb, var(--accent) 7%, transparent);
+
+    & .flag {
+      left: 50%;
+      width: max(100% + 2px, 20px);
+      background: var(--accent);
+      color: var(--on-accent);
+      translate: -50%;
+    }
+
+    & i {
+      flex: none;
+      width: 10px;
+      height: 100%;
+      background: repeating-linear-gradient(to right, currentColor 0 1px, transparent 1px 3px) center / 4px 8px
+        no-repeat;
+      cursor: ew-resize;
+      pointer-events: auto;
+    }
+  }
+
+  .now {
+    border-left: 1px solid var(--live);
+
+    & .flag {
+      padding: 0 7px;
+      background: var(--live);
+      color: var(--background);
+      translate: -50%;
+    }
+  }
+</style>

@@ -1,0 +1,68 @@
+// The things on a lane: segments, gaps and the rows not yet sealed.
+
+import { ascending } from '../../src-main/common/collections.ts';
+import { formatDuration } from '../../src-main/common/duration.ts';
+import type { Range } from '../../src-main/common/span.ts';
+import { formatSpan } from '../../src-main/common/time-format.ts';
+import { counted, formatSize } from '../../src-main/common/words.ts';
+import type { LaneItem } from '../state/selection.svelte.ts';
+import type { Track } from '../state/tracks.ts';
+import { firstReaching } from './paint.ts';
+import type { Scale } from './scale.ts';
+
+const REACH_PIXELS = 4;
+
+export function itemsOf({ segments, gaps, live }: Track): LaneItem[] {
+  const items: LaneItem[] = [
+    ...segments.map(({ seq, first, last }) => ({ kind: 'segment' as const, seq, first, last })),
+    ...gaps.map((gap) => ({ kind: 'gap' as const, ...gap })),
+    ...(live ? [{ kind: 'live' as const, ...live }] : []),
+  ];
+  return items.sort((a, b) => ascending(a.first, b.first));
+}
+
+export function itemAt({ segments, gaps, live, interval }: Track, scale: Scale, x: number): LaneItem | undefined {
+  const time = scale.timeAt(x);
+  const isNear = (first: bigint, last: bigint): boolean =>
+    x >= scale.x(first) - REACH_PIXELS && x <= scale.x(last + interval) + REACH_PIXELS;
+  if (live && time >= live.first && isNear(live.first, live.last)) return { kind: 'live', ...live };
+  const gap = gaps[firstReaching(gaps, time)];
+  if (gap && time > gap.first + interval) return { kind: 'gap', ...gap };
+  const segment = segments[firstReaching(segments, time - interval)] ?? segments.at(-1);
+  return segment && isNear(segment.first, segment.last)
+    ? { kind: 'segment', seq: segment.seq, first: segment.first, last: segment.last }
+    : undefined;
+}
+
+/** The nearest edge of a segment or a tail, or one of `others`, if it is within reach of `x`. */
+export function snapped(
+  scale: Scale,
+  x: number,
+  track: Track | undefined,
+  others: readonly bigint[],
+): bigint | undefined {
+  const next = track ? firstReaching(track.segments, scale.timeAt(x)) : 0;
+  const spans = track
+    ? [...track.segments.slice(Math.max(0, next - 1), next + 2), ...(track.live ? [track.live] : [])]
+    : [];
+  // Snapping to every edge of a run of thin segments would leave no round time to choose.
+  const wide = spans.filter(({ first, last }) => scale.x(last) - scale.x(first) > 3 * REACH_PIXELS);
+  const edges = [...others, ...wide.map(({ first }) => first), ...(track ? [track.info.last + 1n] : [])];
+  const distance = (time: bigint): number => Math.abs(scale.x(time) - x);
+  return edges.filter((time) => distance(time) <= REACH_PIXELS).sort((a, b) => distance(a) - distance(b))[0];
+}
+
+export const rangeOf = ({ first, last }: LaneItem): Range => ({ from: first, to: last + 1n });
+
+export function describeItem(track: Track, item: LaneItem): { title: string; detail: string } {
+  const detail = `${track.stream}, ${formatSpan(item)}`;
+  if (item.kind !== 'segment') {
+    const title =
+      item.kind === 'gap'
+        ? `Gap of ${formatDuration(item.last - item.first)}`
+        : `${counted(track.info.liveRows, 'row')} not yet sealed`;
+    return { title, detail };
+  }
+  const { rows = 0, bytes = 0 } = track.segments.find(({ seq }) => seq === item.seq) ?? {};
+  return { title: `Segment ${item.seq}: ${counted(rows, 'row')}, ${formatSize(bytes)}`, detail };
+}

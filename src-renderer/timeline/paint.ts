@@ -1,0 +1,185 @@
+// Draws lanes on a canvas: for the timeline, and for the previews that reuse its marks.
+
+import type { Span } from '../../src-main/common/span.ts';
+import type { Track } from '../state/tracks.ts';
+import type { MarkStyle } from './marks.ts';
+import type { Scale } from './scale.ts';
+
+export interface LanePicture {
+  top: number;
+  height: number;
+  /** Several tracks make one summary lane. */
+  tracks: readonly Track[];
+  marks?: readonly (Span & { style: MarkStyle })[];
+  outlined?: Span;
+}
+
+const BAR = 10;
+/** Anything narrower joins its neighbours or, if alone, is widened to this. */
+const NARROWEST = 3;
+
+export function paintLanes(
+  canvas: HTMLCanvasElement,
+  scale: Scale,
+  height: number,
+  lanes: readonly LanePicture[],
+): void {
+  canvas.width = Math.round(scale.width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  const context = canvas.getContext('2d');
+  if (!context) return;
+  context.scale(devicePixelRatio, devicePixelRatio);
+  const painter = new Painter(context, scale, getComputedStyle(canvas));
+  for (const lane of lanes) painter.lane(lane);
+}
+
+/** The index of the first span that ends at or after `time`. */
+export function firstReaching(spans: readonly Span[], time: bigint): number {
+  let [low, high] = [0, spans.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((spans[middle]?.last ?? time) < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+class Painter {
+  readonly #context: CanvasRenderingContext2D;
+  readonly #scale: Scale;
+  readonly #colours: Record<MarkStyle | 'gap' | 'grid' | 'ground', string>;
+  readonly #grid: number[];
+  #middle = 0;
+
+  constructor(context: CanvasRenderingContext2D, scale: Scale, style: CSSStyleDeclaration) {
+    const token = (name: string): string => style.getPropertyValue(`--${name}`);
+    this.#context = context;
+    this.#scale = scale;
+    this.#grid = scale.ticks().map(({ x }) => Math.round(x));
+    this.#colours = {
+      sealed: token('sealed'),
+      live: token('live'),
+      selected: token('accent'),
+      removed: token('removed'),
+      rescued: token('live'),
+      gap: token('gap'),
+      grid: token('divider'),
+      ground: token('background'),
+    };
+  }
+
+  lane({ top, height, tracks, marks = [], outlined }: LanePicture): void {
+    const context = this.#context;
+    this.#middle = top + height / 2;
+    context.fillStyle = this.#colours.grid;
+    context.globalAlpha = 0.6;
+    for (const x of this.#grid) context.fillRect(x, top, 1, height);
+    context.globalAlpha = 1;
+
+    const [only] = tracks.length === 1 ? tracks : [];
+    if (only) for (const gap of only.gaps) this.#gap(gap, only.interval);
+    this.#rows(tracks, undefined);
+
+    const interval = tracks[0]?.interval ?? 0n;
+    for (const { style, ...span } of marks) {
+      if (style === 'selected') this.#recolour(span, tracks);
+      else this.#bar(...this.#edges(span, interval), style);
+    }
+    if (outlined) this.#outline(...this.#edges(outlined, interval));
+  }
+
+  #rows(tracks: readonly Track[], colour: string | undefined): void {
+    for (const track of tracks) this.#segments(track, colour);
+    for (const { live, interval } of tracks) if (live) this.#bar(...this.#edges(live, interval), 'live', colour);
+  }
+
+  /** Draws the rows within `span` again in the selection's colour, in their own shapes. */
+  #recolour({ first, last }: Span, tracks: readonly Track[]): void {
+    const context = this.#context;
+    const reachesEnd = tracks.every(({ info }) => last >= info.last);
+    const [left, right] = this.#edges({ first, last }, reachesEnd ? (tracks[0]?.interval ?? 0n) : 0n);
+    context.save();
+    context.beginPath();
+    context.rect(left, this.#middle - BAR, Math.max(right - left, NARROWEST), 2 * BAR);
+    context.clip();
+    this.#rows(tracks, this.#colours.selected);
+    context.restore();
+  }
+
+  #segments({ segments, interval }: Track, colour: string | undefined): void {
+    const { from, to } = this.#scale.range;
+    let run: [number, number] | undefined;
+    for (let index = firstReaching(segments, from - interval); index < segments.length; index++) {
+      const segment = segments[index];
+      if (!segment || segment.first > to) break;
+      const [left, right] = this.#edges(segment, interval);
+      if (run && left - run[1] < 1 && (right - left < NARROWEST || run[1] - run[0] < NARROWEST)) {
+        run[1] = right;
+      } else {
+        if (run) this.#bar(...run, 'sealed', colour);
+        run = [left, right];
+      }
+    }
+    if (run) this.#bar(...run, 'sealed', colour);
+  }
+
+  /** A row stands for the time until the next is due, so segments that follow each other touch. */
+  #edges({ first, last }: Span, interval: bigint): [number, number] {
+    const visible = (x: number): number => Math.max(-BAR, Math.min(x, this.#scale.width + BAR));
+    return [visible(this.#scale.x(first)), visible(this.#scale.x(last + interval))];
+  }
+
+  #bar(from: number, to: number, style: MarkStyle, colour = this.#colours[style]): void {
+    const context = this.#context;
+    const left = Math.round(from);
+    const width = Math.max(Math.round(to) - left - 1, NARROWEST);
+    const height = style === 'rescued' ? BAR + 4 : BAR;
+    const top = this.#middle - height / 2;
+    const isHatched = style === 'live' || style === 'removed';
+
+    context.beginPath();
+    context.roundRect(left, top, width, height, 2);
+    context.fillStyle = isHatched ? this.#colours.ground : colour;
+    context.fill();
+    if (!isHatched) return;
+
+    context.save();
+    context.clip();
+    context.strokeStyle = colour;
+    // The clip takes away the outer half of this border.
+    context.lineWidth = 2;
+    context.stroke();
+    context.beginPath();
+    for (let x = left - height; x < left + width; x += style === 'live' ? 4 : 6) {
+      context.moveTo(x, top + height);
+      context.lineTo(x + height, top);
+      if (style === 'live') continue;
+      context.moveTo(x, top);
+      context.lineTo(x + height, top + height);
+    }
+    context.lineWidth = 0.9;
+    context.stroke();
+    context.restore();
+  }
+
+  #gap({ first, last }: Span, interval: bigint): void {
+    const [left, right] = this.#edges({ first: first + interval, last }, 0n);
+    this.#context.fillStyle = this.#colours.gap;
+    for (let x = Math.round(left) + 1; x < right - 1; x += 4) this.#context.fillRect(x, this.#middle - 1, 2, 2);
+  }
+
+  #outline(left: number, right: number): void {
+    const context = this.#context;
+    context.beginPath();
+    context.roundRect(
+      Math.round(left) - 2,
+      this.#middle - BAR / 2 - 2,
+      Math.max(Math.round(right - left) - 1, NARROWEST) + 4,
+      BAR + 4,
+      4,
+    );
+    context.strokeStyle = this.#colours.selected;
+    context.lineWidth = 2;
+    context.stroke();
+  }
+}

@@ -1,0 +1,63 @@
+import { DAY, HOUR, MINUTE, SECOND } from '../../src-main/common/duration.ts';
+import { floorDivide, type Range } from '../../src-main/common/span.ts';
+import { formatClock, formatDate, formatDayOfYear, formatFraction } from '../../src-main/common/time-format.ts';
+
+const multiples = (unit: bigint, factors: number[]): bigint[] => factors.map((factor) => unit * BigInt(factor));
+
+/** Round lengths of time, shortest first. */
+const STEPS = [
+  ...Array.from({ length: 9 }, (_, power) => multiples(10n ** BigInt(power), [1, 2, 5])).flat(),
+  ...multiples(SECOND, [1, 2, 5, 10, 15, 30]),
+  ...multiples(MINUTE, [1, 2, 5, 10, 15, 30]),
+  ...multiples(HOUR, [1, 2, 3, 6, 12]),
+  ...multiples(DAY, [1, 2, 7, 14, 30, 90, 365, 1826, 7305, 36525]),
+];
+
+/** Maps times to pixels. It subtracts before it converts, since a double cannot hold nanoseconds since 1970. */
+export class Scale {
+  readonly range: Range;
+  readonly width: number;
+  readonly #perPixel: number;
+
+  constructor(range: Range, width: number) {
+    this.range = range;
+    this.width = Math.max(width, 1);
+    this.#perPixel = Number(range.to - range.from) / this.width;
+  }
+
+  x(time: bigint): number {
+    return Number(time - this.range.from) / this.#perPixel;
+  }
+
+  timeAt(x: number): bigint {
+    return this.range.from + BigInt(Math.round(x * this.#perPixel));
+  }
+
+  /** The time at `x`, made as round as a pixel allows. */
+  roundTimeAt(x: number): bigint {
+    const step = this.#stepOf(1);
+    return floorDivide(this.timeAt(x) + step / 2n, step) * step;
+  }
+
+  ticks(): { x: number; label: string }[] {
+    const rough = this.#stepOf(72);
+    // Dates and fractions of a second have longer labels.
+    const step = rough < SECOND || rough >= 30n * DAY ? this.#stepOf(rough < SECOND / 1000n ? 140 : 100) : rough;
+    const ticks = [];
+    for (let time = -floorDivide(-this.range.from, step) * step; time < this.range.to; time += step) {
+      ticks.push({ x: this.x(time), label: labelOf(time, step) });
+    }
+    return ticks;
+  }
+
+  /** The shortest round step that is at least this many pixels long. */
+  #stepOf(pixels: number): bigint {
+    return STEPS.find((step) => step >= pixels * this.#perPixel) ?? this.range.to - this.range.from;
+  }
+}
+
+function labelOf(time: bigint, step: bigint): string {
+  if (step >= 30n * DAY) return formatDate(time);
+  if (step >= MINUTE) return time % DAY === 0n ? formatDayOfYear(time) : formatClock(time).slice(0, 5);
+  return formatClock(time) + formatFraction(time);
+}

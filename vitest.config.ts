@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+// These limits only catch a hang. Speed is the benchmarks' business.
+const project = (name, testTimeout, files) => ({ test: { name, testTimeout, hookTimeout: testTimeout, ...files } });
+
+export default defineConfig({
+  test: {
+    projects: [
+      project('unit', 60_000, { include: ['test/**/*.test.ts'], exclude: ['test/interop/**'] }),
+      project('interop', 300_000, { include: ['test/interop/*.test.ts'] }),
+    ],
+  },
+});
