@@ -27,8 +27,20 @@ export default defineConfig(
     files: ['src-renderer/**/*.{ts,svelte}'],
     extends: [svelte.configs.recommended],
     languageOptions: { globals: globals.browser },
+    // Maps and sets in `$state.raw` are replaced whole, never changed, which this rule cannot see.
+    rules: { 'svelte/prefer-svelte-reactivity': 'off' },
   },
   { files: ['**/*.svelte', '**/*.svelte.ts'], languageOptions: { parserOptions: { parser: ts.parser } } },
+  {
+    // ESLint takes whatever another component passes in for `any`. svelte-check knows those types, and checks them.
+    files: ['**/*.svelte'],
+    rules: Object.fromEntries(
+      ['argument', 'assignment', 'call', 'member-access', 'return'].map((use) => [
+        `@typescript-eslint/no-unsafe-${use}`,
+        'off',
+      ]),
+    ),
+  },
   {
     // Every message passes through one checked wrapper on each side.
     files: SOURCE,

@@ -19,7 +19,7 @@ interface Flags {
 const STREAMS_SHOWN = 12;
 
 export async function perform<Name extends Operation>(name: Name, request: Request<Name>, flags: Flags): Promise<void> {
-  const plan = (): Promise<Plan> => ask<PlanCall>(PLAN_OF[name], request);
+  const plan = (): Promise<Plan> => ask<PlanCall<Operation>>(PLAN_OF[name], request);
   if (flags.dryRun) {
     const planned = await plan();
     if (flags.json) printJson(planned);

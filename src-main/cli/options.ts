@@ -5,8 +5,10 @@ import type { Selection } from '../contract/calls.ts';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-export const repeatable = <Flags extends string>(flags: Flags, description: string) =>
-  new Option(flags, `${description} (repeatable)`).argParser(collect);
+export const repeatable = <Flags extends string>(
+  flags: Flags,
+  description: string,
+): Option<Flags, undefined, undefined, string[]> => new Option(flags, `${description} (repeatable)`).argParser(collect);
 
 export const source = repeatable('--source <source>', 'only this source: KEY=VALUE, its uuid or its name');
 export const stream = repeatable('--stream <glob>', 'only these streams; SOURCE::GLOB for one source');
@@ -21,7 +23,7 @@ export function selectionOf(flags: { source?: string[]; stream?: string[] }): Se
   return { sources: flags.source, streams: flags.stream };
 }
 
-export function command(name: string, description: string, example: string) {
+export function command(name: string, description: string, example: string): Command<[], { json?: true }> {
   return new Command(name)
     .description(description)
     .option('--json', 'print one JSON value')

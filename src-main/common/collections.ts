@@ -21,6 +21,6 @@ export function byUtf8(a: string, b: string): number {
   return a.length - b.length;
 }
 
-export function sortedEntries<Value>(map: ReadonlyMap<string, Value> | null | undefined): [string, Value][] {
-  return [...(map ?? [])].sort(([a], [b]) => byUtf8(a, b));
+export function sortedEntries<Value>(map: ReadonlyMap<string, Value>): [string, Value][] {
+  return [...map].sort(([a], [b]) => byUtf8(a, b));
 }

@@ -13,7 +13,7 @@ export const PLAN_OF = {
 } as const satisfies Partial<Record<Call, Call>>;
 
 export type Operation = keyof typeof PLAN_OF;
-export type PlanCall<Name extends Operation = Operation> = (typeof PLAN_OF)[Name];
+export type PlanCall<Name extends Operation> = (typeof PLAN_OF)[Name];
 
 export const isOperation = (call: string): call is Operation => Object.hasOwn(PLAN_OF, call);
 

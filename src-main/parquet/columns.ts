@@ -51,6 +51,11 @@ function bucketsColumn(lists: readonly (BigUint64Array | undefined)[], rows: num
   return new arrow.Column([batch]);
 }
 
+/** flechette's types promise a map, but a field without metadata has null. */
+export function metadataOf(field: arrow.Field): ReadonlyMap<string, string> {
+  return (field.metadata as Map<string, string> | null) ?? new Map();
+}
+
 export function isUint64(type: arrow.DataType): boolean {
   return type.typeId === arrow.Type.Int && type.bitWidth === 64 && !type.signed;
 }

@@ -4,7 +4,7 @@
 import { type Column, type DataType, type Field, Table, Type } from '@uwdata/flechette';
 import { getOrAdd, sortedEntries } from '../common/collections.ts';
 import { unusedName } from '../common/words.ts';
-import { columnOf, hasDictionary } from './columns.ts';
+import { columnOf, hasDictionary, metadataOf } from './columns.ts';
 import { isNumeric, WIDE_TYPES, type WideType } from './widening.ts';
 
 /** One combination of name, metadata and type. */
@@ -92,7 +92,7 @@ function describe(fields: readonly Field[]): Pick<Variant, 'key' | 'slot' | 'ide
     const occurrence = seen.get(field.name) ?? 0;
     seen.set(field.name, occurrence + 1);
     const slot = JSON.stringify([field.name, occurrence]);
-    const identity = slot + JSON.stringify(sortedEntries(field.metadata));
+    const identity = slot + JSON.stringify(sortedEntries(metadataOf(field)));
     return { key: identity + typeKey(field.type), slot, identity, field };
   });
 }
@@ -133,7 +133,7 @@ function mergeSlot(variants: Variant[]): Merged[] {
   const hostOf = (variant: Variant): Variant | undefined =>
     variant.hasValues
       ? undefined
-      : filled.find(({ identity }) => identity === variant.identity || !variant.field.metadata?.size);
+      : filled.find(({ identity }) => identity === variant.identity || metadataOf(variant.field).size === 0);
 
   const standing = variants.filter((variant) => !hostOf(variant));
   const merged = [...Map.groupBy(standing, ({ identity }) => identity).values()].flatMap(widen);

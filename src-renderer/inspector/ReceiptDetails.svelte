@@ -21,7 +21,7 @@
   const view = getView();
   const actions = $derived(actionsOf(workspace));
 
-  const nextStep = $derived.by(() => {
+  const nextStep = $derived.by((): { label: string; run: (() => unknown) | undefined } => {
     const output = 'output' in receipt ? receipt.output : null;
     const unsealed = liveRowsIn(view.archive.streams);
     if (output !== null && operation !== 'export' && output !== view.archive.file)

@@ -13,7 +13,8 @@ export function actionsOf(workspace: Workspace): Actions {
 
   const attempting = (work: () => Promise<unknown>) => () => void workspace.attempt(work);
   // The sheet of a job in the background is only hidden, and a window has room for one.
-  const showing = (request: SheetRequest) => (job ? undefined : () => (workspace.sheet = request));
+  const showing = (request: SheetRequest): (() => void) | undefined =>
+    job ? undefined : () => (workspace.sheet = request);
 
   const anywhere: Actions = {
     open: attempting(async () => workspace.receive(await shell('chooseArchives', { several: true }))),

@@ -1,6 +1,6 @@
 import { createContext } from 'svelte';
 import { type Failure, toFailure } from '../../src-main/common/errors.ts';
-import { spanOf } from '../../src-main/common/span.ts';
+import { type Span, spanOf } from '../../src-main/common/span.ts';
 import type { Request } from '../../src-main/contract/calls.ts';
 import type { Timeline } from '../../src-main/contract/catalog.ts';
 import type { Operation } from '../../src-main/contract/operations.ts';
@@ -34,7 +34,7 @@ export class ArchiveView {
     const archive = (this.archive = new OpenArchive(timeline));
     this.selection = new Selection(archive);
     // A receipt can mark time that the archive no longer holds.
-    const content = () => spanOf([...(archive.span ? [archive.span] : []), ...this.marks]);
+    const content = (): Span | undefined => spanOf([...(archive.span ? [archive.span] : []), ...this.marks]);
     this.viewport = new Viewport(content, () => archive.isLive);
   }
 }

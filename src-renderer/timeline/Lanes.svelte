@@ -5,6 +5,7 @@
   import { fieldTime } from '../../src-main/common/time-format.ts';
   import { copyText, showMenu } from '../client.ts';
   import { menuItems } from '../state/commands.ts';
+  import type { LaneItem } from '../state/selection.svelte.ts';
   import { fitted } from '../state/viewport.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { drag, type Gestures } from './gestures.ts';
@@ -65,7 +66,7 @@
   const rowUnder = (event: MouseEvent): Row | undefined =>
     yOf(event) < totalHeight ? rowAt(rows, yOf(event)) : undefined;
   const isOnAxis = (event: MouseEvent): boolean => gestures.xOf(event) >= 0 && gestures.xOf(event) <= scale.width;
-  const itemUnder = (event: MouseEvent, row: Row | undefined) =>
+  const itemUnder = (event: MouseEvent, row: Row | undefined): LaneItem | undefined =>
     row?.track && isOnAxis(event) ? itemAt(row.track, scale, gestures.xOf(event)) : undefined;
 
   function click(event: MouseEvent, row: Row | undefined): void {

@@ -1,6 +1,6 @@
 import type { Field } from '@uwdata/flechette';
 import { encode } from '../../parquet/codec.ts';
-import { tableOf } from '../../parquet/columns.ts';
+import { metadataOf, tableOf } from '../../parquet/columns.ts';
 import { consuming, type Encoder } from '../encoder.ts';
 import { draftCells } from './cell-rows.ts';
 import { FORMAT_KEY, OCCUPANT, TIMESTAMP, WALL_OFFSET, WINDOW_BEGIN, WINDOW_WIDTH } from './columns.ts';
@@ -33,7 +33,11 @@ export const rezolusEncoder: Encoder = {
     const stem = ({ name }: Field): string => name.replace(/:(buckets|window_begin|window_width)$/, '');
     const isWindow = ({ name }: Field): boolean => name.endsWith(WINDOW_BEGIN) || name.endsWith(WINDOW_WIDTH);
     // Real columns have names like `226x1`, so people ask for them by metric.
-    const namesOf = (field: Field): string[] => [field.metadata?.get('metric') ?? stem(field), stem(field), field.name];
+    const namesOf = (field: Field): string[] => [
+      metadataOf(field).get('metric') ?? stem(field),
+      stem(field),
+      field.name,
+    ];
 
     const chosen = new Set(fields.filter((field) => !isWindow(field) && namesOf(field).filter(wanted).length > 0));
     const stems = new Set([...chosen].map(stem));

@@ -1,7 +1,7 @@
 import type { Row } from '../../archive/records.ts';
 import { isKind } from '../../common/errors.ts';
 import { readFields } from '../../parquet/codec.ts';
-import { isUint64 } from '../../parquet/columns.ts';
+import { isUint64, metadataOf } from '../../parquet/columns.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import type { StreamContext } from '../encoder.ts';
 import { FORMAT_KEY, TIMESTAMP } from './columns.ts';
@@ -13,7 +13,7 @@ export function isRezolusSegment(segment: Uint8Array): boolean {
     // Older segments have no format key.
     const fields = readFields(segment);
     const hasTimestamp = fields.some(({ name, type }) => name === TIMESTAMP && isUint64(type));
-    return hasTimestamp && fields.some(({ metadata }) => metadata?.has('metric_type'));
+    return hasTimestamp && fields.some((field) => metadataOf(field).has('metric_type'));
   } catch (error) {
     if (isKind(error, 'damaged')) return false;
     throw error;

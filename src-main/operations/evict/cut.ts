@@ -44,7 +44,7 @@ export function planCut(
   job: Job,
 ): SourceCut {
   const old = { from: ALL_TIME.from, to: cutoff };
-  const cuts = new Map(
+  const cuts = new Map<string, StreamCut>(
     source.streams.map((stream) => {
       const place = placeOf(snapshot, source, stream.name);
       const isSelected = names.has(stream.name);
@@ -52,7 +52,7 @@ export function planCut(
         isSelected && last < cutoff ? 'removed' : 'kept',
       );
       const oldLiveRows = isSelected ? (snapshot.liveTotals(place, old)?.rows ?? 0) : 0;
-      return [stream.name, { place, stream, isSelected, removed, kept, needed: [], oldLiveRows } as StreamCut];
+      return [stream.name, { place, stream, isSelected, removed, kept, needed: [], oldLiveRows }];
     }),
   );
 

@@ -36,7 +36,7 @@
 
   const workspace = getWorkspace();
   const { job, view } = $derived(workspace);
-  const query = new Query<PlanCall>(
+  const query = new Query<PlanCall<Operation>>(
     untrack(() => PLAN_OF[operation]),
     () => request,
     { pauseMilliseconds: 200 },
