@@ -1,0 +1,125 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, watch } from 'node:fs';
+import { join } from 'node:path';
+import { split } from 'shlex';
+import { CAMBIUM, cambium, runProgram } from '../support/cli.ts';
+import { JSON_START, ROOT } from '../support/files.ts';
+import { append, column, emptyArchive, execute, numbered } from '../support/sql.ts';
+import { expect, test } from '../support/unit.ts';
+
+const json = (scratch, ...args) => JSON.parse(cambium(scratch, ...args, '--json').stdout);
+
+test("the README's commands work, in order", ({ scratch }) => {
+  const commands = [...readFileSync(join(ROOT, 'README.md'), 'utf8').matchAll(/^npm run -s cambium -- (.*)$/gm)];
+  expect(commands.map(([, line]) => cambium(scratch, ...split(line)))).toMatchObject(Array(4).fill({ status: 0, stderr: '' }));
+  expect(scratch.names()).toEqual(['parquet', 'sample.dendro']);
+});
+
+test('info prints 64-bit values as strings and counts as numbers', ({ scratch }) => {
+  const stream = { name: 'sensor/00', segments: 3, sealedRows: 90, liveRows: 10, bytes: expect.any(Number), first: `${JSON_START}` };
+  const source = { uuid: expect.any(String), labels: { host: 'db-01' }, metadata: { encoder: 'json/1' }, complete: false, streams: [stream, {}] };
+  expect(json(scratch, 'info', scratch.fixture('json-v4'))).toMatchObject({ schema: 4, sources: [source] });
+});
+
+test('info says when rows have no encoder, and shows the good files beside a bad one', ({ scratch }) => {
+  const { status, stdout, stderr } = cambium(scratch, 'info', scratch.fixture('foreign-encoder'), 'missing.dendro');
+  expect(stdout).toMatch(/Only the recorder can read the 10 rows.*acme\/7/);
+  expect({ status, stderr }).toEqual({ status: 3, stderr: 'cambium: missing.dendro does not exist.\n' });
+});
+
+test('text from an archive cannot steer the terminal', ({ scratch }) => {
+  const file = emptyArchive(scratch);
+  append(file, '\x1b[2Jcleared', numbered(0, 1));
+  execute(file, `UPDATE sources SET labels = '{"host":"a\\u001b]0;title\\u0007"}'`);
+  const printed = [['info', file], ['seal', file, '--dry-run'], ['info', file, '--stream', 'x']].map((args) => cambium(scratch, ...args));
+  for (const { stdout, stderr } of printed) expect(stdout + stderr).toContain('\\u001b[2Jcleared');
+  expect(JSON.stringify(printed)).not.toMatch(/[^\\]\\u001b/);
+});
+
+test('caller shows names, and entries whose bytes survive JSON', ({ scratch }) => {
+  const file = scratch.fixture('json-v4');
+  expect(cambium(scratch, 'caller', file).stdout).toMatch(/db-01 +notes +4 /);
+  expect(cambium(scratch, 'caller', file, 'notes', '--from', 'start+70s').stdout).toMatch(/json\n {2}\{\n {4}"slot": 75\n {2}\}\n$/);
+  expect(json(scratch, 'caller', file, 'sensor/00').entries[3]).toMatchObject({ value: Buffer.of(0, 0xff, 25).toString('base64') });
+});
+
+test.for([
+  ['seal', 'a b.dendro', '--stream', 'sensor/*'],
+  ['evict', 'a b.dendro', '--keep', '20s'],
+  ['recover', 'a b.dendro', '-o', 'new'],
+  ['combine', 'a b.dendro', '-o', "it's"],
+  ['copy', 'a b.dendro', '-o', '$(new)'],
+  ['export', 'a b.dendro', '-o', 'new', '--from', '-5', '--column', 'n'],
+  ['sample', '-o', 'new'],
+])('a dry run of %s changes nothing, and gives the command line that it came from', (args, { scratch }) => {
+  scratch.fixture('json-v4', 'a b.dendro');
+  const before = scratch.state();
+  expect(split(json(scratch, ...args, '--dry-run').command)).toEqual(['cambium', ...args]);
+  expect(scratch.state()).toEqual(before);
+});
+
+test('deleting rows needs --yes when there is no terminal', ({ scratch }) => {
+  const [file, synth] = [scratch.fixture('json-v4'), scratch.fixture('rezolus-synth')];
+  const before = scratch.state();
+  const refusal = { status: 2, stdout: '', stderr: expect.stringMatching(/deleted for good.*--yes/) };
+  expect(cambium(scratch, 'evict', file, '--keep', '20s')).toMatchObject(refusal);
+  expect(cambium(scratch, 'seal', synth, '--drop-unreadable')).toMatchObject(refusal);
+  expect(scratch.state()).toEqual(before);
+  expect(json(scratch, 'evict', file, '--keep', '20s', '--yes').rows).toBe(120);
+});
+
+const hasScript = runProgram(['script', '--version']).stdout?.includes('util-linux');
+test.runIf(hasScript).for([
+  ['n', 1, 6n],
+  ['y', 0, 2n],
+])('on a terminal it asks, and "%s" decides', async ([answer, code, segments], { scratch }) => {
+  const file = scratch.fixture('json-v4');
+  const command = [...CAMBIUM, 'evict', file, '--keep', '20s'].map((word) => `'${word}'`).join(' ');
+  const terminal = spawn('script', ['-qec', command, '/dev/null']);
+  terminal.stdout.on('data', (text) => text.includes('[y/N]') && terminal.stdin.write(`${answer}\n`));
+  expect((await once(terminal, 'exit'))[0]).toBe(code);
+  expect(column(file, 'SELECT count(*) FROM segments')).toEqual([segments]);
+});
+
+test.for([
+  [2, [], /Usage: cambium/],
+  [2, ['sael'], /Did you mean seal/],
+  [2, ['copy', 'json-v4.dendro'], /--output/],
+  [2, ['evict', 'json-v4.dendro'], /--before TIME and --keep/],
+  [2, ['evict', 'json-v4.dendro', '--before', 'yesterday', '-y'], /"yesterday" is not a time/],
+  [1, ['seal', 'json-v4.dendro', '--stream', 'cpu'], /No stream matches "cpu"/],
+  [1, ['copy', 'json-v4.dendro', '-o', 'foreign-encoder.dendro', '--dry-run'], /already exists/],
+  [3, ['seal', 'foreign-encoder.dendro'], /^$/],
+])('exits %i for %j, with no stack trace', ([status, args, message], { scratch }) => {
+  for (const fixture of ['json-v4', 'foreign-encoder']) scratch.fixture(fixture);
+  const result = cambium(scratch, ...args);
+  expect(result).toMatchObject({ status, stderr: expect.stringMatching(message) });
+  expect(result.stderr).not.toMatch(/^\s+at /m);
+});
+
+test('Ctrl-C cancels an export and removes its files', async ({ scratch }) => {
+  const file = emptyArchive(scratch);
+  append(file, 's', numbered(0, 300_000));
+  const [program, ...args] = CAMBIUM;
+  const child = spawn(program, [...args, 'export', file, '-o', scratch.path('out')]);
+  const watcher = watch(scratch.folder, (_, name) => name.startsWith('.cambium-') && child.kill('SIGINT'));
+  expect((await once(child, 'exit'))[0]).toBe(1);
+  watcher.close();
+  expect(scratch.names()).toEqual(['made.dendro']);
+});
+
+test('a closed pipe ends the command quietly', async ({ scratch }) => {
+  const [program, ...args] = CAMBIUM;
+  const child = spawn(program, [...args, 'caller', scratch.fixture('json-v5'), 'notes']);
+  child.stdout.destroy();
+  const [stderr, [status]] = await Promise.all([child.stderr.toArray(), once(child, 'exit')]);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: [] });
+  expect(scratch.names()).toEqual(['json-v5.dendro']);
+});
+
+test.runIf(process.platform === 'linux')('without a display, npm start shows the command-line route', () => {
+  const env = { ...process.env, DISPLAY: '', WAYLAND_DISPLAY: '' };
+  const result = runProgram([process.execPath, join(ROOT, 'scripts/run.js'), 'start'], { env });
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/no display[^]*npm run -s cambium/) });
+});

@@ -1,0 +1,88 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { formatDuration, parseDuration, typedDuration } from '../../src-main/common/duration.ts';
+import { fieldTime, formatSpan, formatTime, isoTime } from '../../src-main/common/time-format.ts';
+import { parseRangeEnd, parseTime } from '../../src-main/common/time-parse.ts';
+import { SECOND } from '../support/files.ts';
+
+const AT_16_50 = 1_776_444_600n * SECOND;
+const context = { rows: { first: 100n * SECOND, last: 9000n * SECOND } };
+
+test.each([
+  ['2026-04-17T16:50:00Z', AT_16_50],
+  ['2026-04-17t16:50:00z', AT_16_50],
+  [' 2026-04-17 16:50 ', AT_16_50],
+  ['2026/4/17 16:50:00 UTC', AT_16_50],
+  ['17 Apr 2026 16:50:00', AT_16_50],
+  ['17 april 2026, 16:50', AT_16_50],
+  ['2026-04-17T18:50:00+02:00', AT_16_50],
+  ['2026-04-17T11:20-0530', AT_16_50],
+  ['2026-04-17T16:50:00.000000001', AT_16_50 + 1n],
+  ['2026-04-17T16:50:00,5', AT_16_50 + SECOND / 2n],
+  ['1970-01-02', 86_400n * SECOND],
+  ['1969-12-31T23:59:59.999999999', -1n],
+  ['-9223372036854775808', -(2n ** 63n)],
+  ['start', 100n * SECOND],
+  ['START + 5m', 400n * SECOND],
+  ['end-1h30m', 3600n * SECOND],
+])('reads the time %s', (text, time) => {
+  expect(parseTime(text, context)).toBe(time);
+});
+
+test.each([
+  ['03/04/2026', /either way round/],
+  ['2026-02-31', /Write it like/],
+  ['2026-04-17T25:00', /Write it like/],
+  ['2026-04-17T16:50:00.1234567891', /Write it like/],
+  ['16:50', /Write it like/],
+  ['9999-01-01', /1677 to 2262/],
+  ['end-5', /not a duration/],
+  ['', /not a time/],
+])('refuses the time "%s"', (text, message) => {
+  expect(() => parseTime(text, context)).toThrow(message);
+});
+
+test('a bare clock time falls on the day in view', () => {
+  expect(parseTime('16:50', { ...context, day: AT_16_50 - 3600n * SECOND })).toBe(AT_16_50);
+});
+
+test('a range that ends at "end" includes the newest row', () => {
+  expect(parseRangeEnd('end', context)).toBe(9000n * SECOND + 1n);
+  expect(parseRangeEnd('end-1s', context)).toBe(8999n * SECOND);
+});
+
+test('every 64-bit time and duration survives being written and read', () => {
+  const property = fc.property(fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n), (time) => {
+    expect(parseTime(isoTime(time), context)).toBe(time);
+    expect(parseTime(fieldTime(time), context)).toBe(time);
+    expect(parseDuration(typedDuration(time < 0n ? -time : time))).toBe(time < 0n ? -time : time);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test.each([
+  ['90s', 90n],
+  ['1h30m', 5400n],
+  ['1 min 42 s', 102n],
+  ['1.5 Days', 129_600n],
+  ['2w', 1_209_600n],
+])('reads the duration %s', (text, seconds) => {
+  expect(parseDuration(text)).toBe(seconds * SECOND);
+});
+
+test.each([
+  ['7', /number and a unit/],
+  ['-1h', /number and a unit/],
+  ['1h then', /number and a unit/],
+  ['3M', /minutes or months/],
+  ['1y', /"y" is not one of/],
+])('refuses the duration %s', (text, message) => {
+  expect(() => parseDuration(text)).toThrow(message);
+});
+
+test('writes times and durations for reading', () => {
+  expect(formatTime(AT_16_50)).toBe('17 Apr 2026 16:50:00');
+  expect(formatTime(-1n)).toBe('31 Dec 1969 23:59:59');
+  expect(formatSpan({ first: AT_16_50, last: AT_16_50 + 900n * SECOND })).toBe('17 Apr 2026 16:50:00 to 17:05:00');
+  expect([0n, 102n * SECOND, 3601n * SECOND].map(formatDuration)).toEqual(['0 s', '1 min 42 s', '1 h']);
+});
