@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as setup from './setup.js';
 
@@ -39,22 +39,29 @@ async function exec([program = '', ...rest], cwd = root) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-/** Runs `build` if anything in `folders` is newer than its last run. @param {string} name @param {string[]} folders @param {() => void} build */
+/** Runs `build` if anything in `folders` is newer than the start of its last run. @param {string} name @param {string[]} folders @param {() => void} build */
 function whenStale(name, folders, build) {
   const stamp = join(root, 'dist', `.${name}-built`);
   const sources = folders.flatMap((folder) =>
-    ['.', ...readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })].map((file) => join(folder, file)),
+    ['.', ...fs.readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })].map((file) =>
+      join(folder, file),
+    ),
   );
   const built = setup.modified(stamp);
   if ([...sources, 'package-lock.json'].every((file) => setup.modified(join(root, file)) < built)) return;
+  const started = new Date();
   build();
-  writeFileSync(stamp, '');
+  fs.writeFileSync(stamp, '');
+  fs.utimesSync(stamp, started, started);
 }
 
 function buildEngine() {
   whenStale('engine', ['src-main'], () => {
-    rmSync(join(root, 'dist'), { recursive: true, force: true });
-    setup.run(node, tool('tsc'), '-p', 'src-main', '--noCheck');
+    // Both ends of a pipe may build at once, so neither writes where the other may be running.
+    const fresh = join(toolchain, `dist-${process.pid}`);
+    setup.run(node, tool('tsc'), '-p', 'src-main', '--noCheck', '--outDir', fresh);
+    fs.rmSync(join(root, 'dist'), { recursive: true, force: true });
+    fs.renameSync(fresh, join(root, 'dist'));
   });
 }
 

@@ -32,8 +32,8 @@ export const planCombine = method('planCombine');
 /** Makes an exact copy as one file, of a live or crashed archive too. */
 export const copy = method('copy');
 export const planCopy = method('planCopy');
-/** Writes one Parquet file per source and stream. */
-export const exportParquet = method('export');
+/** Writes one file per source and stream. */
+export const exportArchives = method('export');
 export const planExport = method('planExport');
 /** Writes an archive to try things on. */
 export const sample = method('sample');
@@ -43,3 +43,11 @@ export { CambiumError, type ErrorKind } from './common/errors.ts';
 export type { CallOptions } from './contract/calls.ts';
 export type { ArchiveInfo, CallerEntry, CallerName, CallerPage, SourceInfo, StreamInfo } from './contract/catalog.ts';
 export type { Note, Omission, Plan, Progress, Receipt } from './contract/reports.ts';
+export type { EvictPlan, ExportPlan, NewArchivePlan, RecoverPlan, SealPlan } from './contract/reports.ts';
+export type {
+  EvictReceipt,
+  ExportReceipt,
+  NewArchiveReceipt,
+  RecoverReceipt,
+  SealReceipt,
+} from './contract/reports.ts';

@@ -8,15 +8,18 @@
   import { setWorkspace, Workspace } from './state/workspace.svelte.ts';
   import Welcome from './welcome/Welcome.svelte';
 
-  const { file, isMac }: { file: string | null; isMac: boolean } = $props();
-
   const workspace = setWorkspace(new Workspace());
   // A sheet is modal for the menu bar too.
   const actions = $derived(workspace.sheet && !workspace.job?.isInBackground ? {} : actionsOf(workspace));
+  /** Undefined until the desktop has said what this window is for. */
+  let isMac = $state<boolean>();
   let isDropTarget = $state(false);
 
   onMount(() => {
-    if (file !== null) void workspace.open(file);
+    void shell('start', {}).then((start) => {
+      if (start.file !== null) void workspace.open(start.file);
+      isMac = start.isMac;
+    });
     return listen((event) => {
       if (event.type === 'command') actions[event.command]?.();
       if (event.type === 'open') void workspace.open(event.file);
@@ -24,9 +27,10 @@
   });
 
   $effect(() => {
-    if (workspace.opening !== undefined) return;
+    if (isMac === undefined) return;
+    const { view, opening = null } = workspace;
     const enabled = Object.entries<unknown>(actions).flatMap(([command, action]) => (action ? command : []));
-    void shell('setWindow', { file: workspace.view?.archive.file ?? null, enabled });
+    void shell('setWindow', { file: view?.archive.file ?? opening, isShown: view !== undefined, enabled });
   });
 
   function ondragover(event: DragEvent): void {
@@ -48,13 +52,14 @@
 
 <svelte:window {ondragover} {ondrop} ondragleave={() => (isDropTarget = false)} />
 
-{#if workspace.view}
-  <ArchiveWindow view={workspace.view} {isMac} />
-{:else}
-  <Welcome />
+{#if isMac !== undefined}
+  {#if workspace.view}
+    <ArchiveWindow view={workspace.view} {isMac} />
+  {:else}
+    <Welcome />
+  {/if}
+  <Sheets {isMac} />
 {/if}
-
-<Sheets {isMac} />
 
 {#if isDropTarget}
   <div class="drop">Drop one archive to open it, or several to combine them</div>

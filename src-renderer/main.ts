@@ -5,6 +5,5 @@ import './styles/base.css';
 import './styles/controls.css';
 import { mount } from 'svelte';
 import App from './App.svelte';
-import { shell } from './client.ts';
 
-mount(App, { target: document.body, props: await shell('start', {}) });
+mount(App, { target: document.body });

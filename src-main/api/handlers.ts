@@ -8,10 +8,10 @@ import type { Call, Request, Result } from '../contract/calls.ts';
 import { combine, planCombine } from '../operations/combine.ts';
 import { copy, planCopy } from '../operations/copy.ts';
 import { evict, planEvict } from '../operations/evict/evict.ts';
-import { exportParquet, planExport } from '../operations/export/export.ts';
+import { exportArchives, planExport } from '../operations/export/export.ts';
 import { planRecover, recover } from '../operations/recover.ts';
 import { planSample, sample } from '../operations/sample/sample.ts';
-import { planSeal, seal } from '../operations/seal.ts';
+import { planSeal, seal } from '../operations/seal/seal.ts';
 import type { Job } from '../operations/support/job.ts';
 import { callerEntries, callerNames } from '../views/caller-store.ts';
 import { describeSelection } from '../views/catalog.ts';
@@ -48,7 +48,7 @@ export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } 
   planCopy,
   copy: timed(copy),
   planExport,
-  export: timed(exportParquet),
+  export: timed(exportArchives),
   planSample,
   sample: timed(sample),
 };

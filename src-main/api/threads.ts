@@ -1,4 +1,4 @@
-// Changes run one at a time on one thread, which owns the write connection. Questions run beside it on others.
+// Changes to archives run one at a time on one thread, which owns the write connection. All else runs beside it.
 
 import { extname } from 'node:path';
 import { MessageChannel } from 'node:worker_threads';
@@ -6,63 +6,87 @@ import { Piscina } from 'piscina';
 import { CambiumError, fromReply, messageOf, type Reply } from '../common/errors.ts';
 import type { Call, CallOptions, Request, Result } from '../contract/calls.ts';
 import { isOperation } from '../contract/operations.ts';
+import { unlessCancelled } from './waiting.ts';
 import type { Task } from './worker.ts';
 
-// better-sqlite3 opens read-only media only by URI. It reads this once, as it loads, from the process's own environment.
+// better-sqlite3 opens read-only media only by URI. It reads this once, as it loads, from the process's environment.
 process.env.SQLITE_USE_URI = '1';
 
 /** An idle thread ends after this long, which is the only way to get WebAssembly memory back. */
 const IDLE_MILLISECONDS = 30_000;
 
-function pool(maxThreads: number): Piscina {
-  const filename = new URL(`worker${extname(import.meta.url)}`, import.meta.url).href;
-  const threads = new Piscina({
-    filename,
-    name: 'answer',
-    minThreads: 0,
-    maxThreads,
-    idleTimeout: IDLE_MILLISECONDS,
-    execArgv: [],
-  });
-  // A thread that dies in a call fails that call. One that dies idle is simply replaced.
-  return threads.on('error', () => undefined);
-}
+class Threads {
+  readonly #pool: Piscina;
+  /** Every call that is running or waiting for a thread. */
+  readonly #calls = new Set<Promise<unknown>>();
 
-const writer = pool(1);
-const readers = pool(3);
+  constructor(maxThreads: number) {
+    const filename = new URL(`worker${extname(import.meta.url)}`, import.meta.url).href;
+    this.#pool = new Piscina({
+      filename,
+      name: 'answer',
+      minThreads: 0,
+      maxThreads,
+      idleTimeout: IDLE_MILLISECONDS,
+      execArgv: [],
+    });
+    // A thread that dies in a call fails that call. One that dies idle is simply replaced.
+    this.#pool.on('error', () => undefined);
+  }
 
-const threadsFor = (name: Call): Piscina => (isOperation(name) ? writer : readers);
+  get isFull(): boolean {
+    return this.#calls.size >= this.#pool.maxThreads;
+  }
 
-export async function runOnThread<Name extends Call>(
-  name: Name,
-  request: Request<Name>,
-  { signal, onProgress }: CallOptions,
-): Promise<Result<Name>> {
-  if (signal?.aborted) throw new CambiumError('cancelled', 'Cancelled.');
-  const cancelled = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-  const cancel = (): number => Atomics.store(cancelled, 0, 1);
-  const { port1: reports, port2: progress } = new MessageChannel();
-  signal?.addEventListener('abort', cancel);
-  if (onProgress) reports.on('message', onProgress);
+  async run<Name extends Call>(name: Name, request: Request<Name>, options: CallOptions): Promise<Result<Name>> {
+    // Calls wait here rather than in the pool, which could cancel a waiting one only by killing a running one too.
+    do await unlessCancelled(this.isFull ? Promise.race(this.#calls) : Promise.resolve(), options.signal);
+    while (this.isFull);
 
-  const task: Task<Name> = { name, request, cancelled, progress };
-  const reply = threadsFor(name).run(task, { transferList: [progress] }) as Promise<Reply<Result<Name>>>;
-  try {
-    return fromReply(await reply.catch(threadDied));
-  } finally {
-    signal?.removeEventListener('abort', cancel);
-    reports.close();
+    const result = this.#dispatch(name, request, options);
+    const over: Promise<unknown> = Promise.allSettled([result]).then(() => this.#calls.delete(over));
+    this.#calls.add(over);
+    await over;
+    return result;
+  }
+
+  async tidy(path: string): Promise<void> {
+    await this.#pool.run(path, { name: 'tidy' });
+  }
+
+  async #dispatch<Name extends Call>(
+    name: Name,
+    request: Request<Name>,
+    { signal, onProgress }: CallOptions,
+  ): Promise<Result<Name>> {
+    const cancelled = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+    const cancel = (): number => Atomics.store(cancelled, 0, 1);
+    const { port1: reports, port2: progress } = new MessageChannel();
+    if (signal?.aborted) cancel();
+    signal?.addEventListener('abort', cancel);
+    if (onProgress) reports.on('message', onProgress);
+
+    const task: Task<Name> = { name, request, cancelled, progress };
+    const reply = this.#pool.run(task, { transferList: [progress] }) as Promise<Reply<Result<Name>>>;
+    try {
+      return fromReply(await reply.catch((cause: unknown) => Promise.reject(threadDied(name, cause))));
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+      reports.close();
+    }
   }
 }
 
-/** Removes the companion files that call `name` left beside `path`, on a thread that the call has already started. */
-export async function tidyOnThread(name: Call, path: string): Promise<void> {
-  await threadsFor(name).run(path, { name: 'tidy' });
-}
+export const writer = new Threads(1);
+export const readers = new Threads(4);
 
-export class ThreadDied extends CambiumError {}
+/** On the thread that a call has just used, to save starting another, unless that is now busy. */
+export const tidyOnThread = (used: Threads, path: string): Promise<void> => (used.isFull ? readers : used).tidy(path);
 
-function threadDied(error: unknown): never {
-  const advice = 'A change is saved whole or not at all: look at the archive to see which.';
-  throw new ThreadDied('internal', `The job's thread stopped (${messageOf(error)}). ${advice}`, { cause: error });
+function threadDied(name: Call, cause: unknown): CambiumError {
+  const message = `The job's thread stopped (${messageOf(cause)}).`;
+  if (!isOperation(name)) return new CambiumError('internal', message, { cause });
+  return new CambiumError('unfinished', `${message} A change is saved whole or not at all: look to see which.`, {
+    cause,
+  });
 }

@@ -1,18 +1,20 @@
-// Knows which archives this process has open. A change in place waits for our own readers, and holds off new ones.
+// Knows which archives this process has open. A change waits for our own readers, and holds off new ones.
 
-import { access, realpath } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { isOpenElsewhere } from '../archive/sidecars.ts';
 import { getOrAdd } from '../common/collections.ts';
+import type { Access } from './access.ts';
+import { unlessCancelled } from './waiting.ts';
 
-export interface Visit {
-  reads: readonly string[];
-  changes: readonly string[];
+interface Visit extends Access {
   /** Removes the companion files that visits created. It is called when the last one ends. */
   tidy: (path: string) => Promise<void>;
+  signal: AbortSignal | undefined;
 }
 
 interface Archive {
-  /** Whether it had a `-wal` before the first of the current visits. Such a file is not ours to remove. */
+  /** Whether someone had left a `-wal` beside it before the first of the current visits. That is not ours to remove. */
   hadWal: Promise<boolean>;
   visitors: number;
   /** Settles once the latest change or tidying is over. */
@@ -26,7 +28,10 @@ const realPaths = (files: readonly string[]): Promise<string[]> =>
   Promise.all(files.map((file) => realpath(file).catch(() => resolve(file))));
 
 /** Runs `work` in its turn. All its archives are queued for at once, so two visits cannot wait for each other. */
-export async function visit<Value>({ reads, changes, tidy }: Visit, work: () => Promise<Value>): Promise<Value> {
+export async function visit<Value>(
+  { reads, changes, tidy, signal }: Visit,
+  work: () => Promise<Value>,
+): Promise<Value> {
   const [read, changed] = await Promise.all([realPaths(reads), realPaths(changes)]);
   const visited = [...new Set([...read, ...changed])].map((path) => ({
     path,
@@ -34,33 +39,39 @@ export async function visit<Value>({ reads, changes, tidy }: Visit, work: () => 
     isChange: changed.includes(path),
   }));
 
-  const turn = visited.flatMap(({ archive, isChange }) => [
-    archive.hadWal,
-    archive.lastChange,
-    ...(isChange ? archive.readers : []),
-  ]);
-  const result = Promise.all(turn).then(work);
+  const turn = Promise.all(
+    visited.flatMap(({ archive, isChange }) => [
+      archive.hadWal,
+      archive.lastChange,
+      ...(isChange ? archive.readers : []),
+    ]),
+  );
+  const result = turn.then(work);
   const over = Promise.allSettled([result]);
   for (const { archive, isChange } of visited) {
     if (isChange) archive.lastChange = over;
     else archive.readers.add(over);
   }
 
-  const [{ status }] = await over;
-  for (const { path, archive, isChange } of visited) {
-    archive.readers.delete(over);
-    if (isChange && status === 'fulfilled') archive.hadWal = Promise.resolve(false);
-    await leave(path, archive, tidy);
-  }
+  const left = over.then(async ([{ status }]) => {
+    for (const { path, archive, isChange } of visited) {
+      archive.readers.delete(over);
+      if (isChange && status === 'fulfilled') archive.hadWal = Promise.resolve(false);
+      await leave(path, archive, tidy);
+    }
+  });
+  // A call cancelled in the queue keeps its place there, and does nothing when its turn comes.
+  await unlessCancelled(turn, signal);
+  await left;
   return result;
 }
 
 function enter(path: string): Archive {
   const archive = getOrAdd(archives, path, () => ({
-    hadWal: access(`${path}-wal`).then(
-      () => true,
-      () => false,
-    ),
+    // An empty one that another program has open is only that program's reader's, and the last to close removes it.
+    hadWal: stat(`${path}-wal`)
+      .then(({ size }) => size > 0 || !isOpenElsewhere(path))
+      .catch(() => false),
     visitors: 0,
     lastChange: Promise.resolve(),
     readers: new Set<Promise<unknown>>(),

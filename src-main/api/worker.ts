@@ -2,10 +2,11 @@
 
 import type { MessagePort } from 'node:worker_threads';
 import { removeEmptySidecars } from '../archive/read.ts';
-import { CambiumError, type Reply, toReply } from '../common/errors.ts';
+import { CambiumError, type Failure, type Reply, toReply } from '../common/errors.ts';
 import type { Call, Request, Result } from '../contract/calls.ts';
+import { isOperation } from '../contract/operations.ts';
 import type { Progress } from '../contract/reports.ts';
-import type { Job } from '../operations/support/job.ts';
+import type { Aftermath, Job } from '../operations/support/job.ts';
 import { handlers } from './handlers.ts';
 
 export interface Task<Name extends Call = Call> {
@@ -18,6 +19,12 @@ export interface Task<Name extends Call = Call> {
 
 const PROGRESS_MILLISECONDS = 50;
 
+const AFTERMATH: Record<Aftermath, string> = {
+  untouched: 'Nothing was changed.',
+  'wal-folded': "No row was changed, but the archive's -wal may have been folded into it.",
+  changed: 'The job had already changed files by then.',
+};
+
 export async function answer<Name extends Call>({
   name,
   request,
@@ -26,6 +33,7 @@ export async function answer<Name extends Call>({
 }: Task<Name>): Promise<Reply<Result<Name>>> {
   let reportedAt = -Infinity;
   const job: Job = {
+    aftermath: 'untouched',
     step(step, fraction) {
       if (Atomics.load(cancelled, 0) === 1) throw new CambiumError('cancelled', 'Cancelled.');
       // A step of unknown length reports once, so it must not be thinned out.
@@ -35,10 +43,16 @@ export async function answer<Name extends Call>({
     },
   };
   try {
-    return await toReply(() => handlers[name](request, job));
+    const reply = await toReply(() => handlers[name](request, job));
+    return 'failure' in reply && isOperation(name) ? { failure: withAftermath(reply.failure, job) } : reply;
   } finally {
     progress.close();
   }
+}
+
+function withAftermath(failure: Failure, { aftermath }: Job): Failure {
+  const kind = aftermath === 'changed' ? 'unfinished' : failure.kind;
+  return { ...failure, kind, message: `${failure.message} ${AFTERMATH[aftermath]}` };
 }
 
 export { removeEmptySidecars as tidy };

@@ -46,9 +46,8 @@ export class Connection {
     }
   }
 
-  /** Returns how many rows changed. */
-  run(sql: string, ...parameters: Parameter[]): number {
-    return explaining(this.name, () => this.#prepare(sql).run(...parameters).changes);
+  run(sql: string, ...parameters: Parameter[]): void {
+    explaining(this.name, () => this.#prepare(sql).run(...parameters));
   }
 
   exec(sql: string): void {

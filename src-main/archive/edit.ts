@@ -12,7 +12,7 @@ import { isOpenElsewhere } from './sidecars.ts';
 
 const LOCK_WAIT_MILLISECONDS = 1000;
 
-/** Why `editArchives` would refuse the file, as far as can be seen without trying. */
+/** Why `editArchive` would refuse the file, as far as can be seen without trying. */
 export function obstacleToEditing(file: string): CambiumError | undefined {
   const path = locate(file);
   if (isOpenElsewhere(path)) return new CambiumError('in-use', inUseMessage(basename(file)));
@@ -20,32 +20,27 @@ export function obstacleToEditing(file: string): CambiumError | undefined {
 }
 
 /**
- * Holds the archives exclusively, each in a transaction, while `change` runs. Taking the lock folds in a crashed
- * archive's `-wal`, and would do so for any other SQLite file, so read each file with `readArchive` first.
+ * Holds the archive exclusively, in a transaction, while `change` runs. Taking the lock folds in a crashed archive's
+ * `-wal`, and would do so for any other SQLite file, so read the file with `readArchive` first.
  */
-export function editArchives<Value>(files: readonly string[], change: (editors: Editor[]) => Value): Value {
-  const connections: Connection[] = [];
+export function editArchive<Value>(file: string, change: (editor: Editor) => Value): Value {
+  const path = locate(file);
+  const protection = writeProtection(path, file);
+  if (protection) throw protection;
+  const db = new Connection(path, file, 'write', LOCK_WAIT_MILLISECONDS);
   try {
-    const editors = files.map((file) => {
-      const path = locate(file);
-      const protection = writeProtection(path, file);
-      if (protection) throw protection;
-      const db = new Connection(path, file, 'write', LOCK_WAIT_MILLISECONDS);
-      connections.push(db);
-      db.exec(`
-        PRAGMA locking_mode = EXCLUSIVE;
-        PRAGMA synchronous = FULL;
-        PRAGMA fullfsync = ON;
-        PRAGMA checkpoint_fullfsync = ON;
-        PRAGMA foreign_keys = ON;
-        PRAGMA trusted_schema = OFF;
-        BEGIN EXCLUSIVE;
-      `);
-      return new Editor(db, path);
-    });
-    return change(editors);
+    db.exec(`
+      PRAGMA locking_mode = EXCLUSIVE;
+      PRAGMA synchronous = FULL;
+      PRAGMA fullfsync = ON;
+      PRAGMA checkpoint_fullfsync = ON;
+      PRAGMA foreign_keys = ON;
+      PRAGMA trusted_schema = OFF;
+      BEGIN EXCLUSIVE;
+    `);
+    return change(new Editor(db, path));
   } finally {
-    for (const db of connections) db.close();
+    db.close();
   }
 }
 
@@ -61,7 +56,7 @@ export async function buildArchive<Value>(
     db.dropJournal();
     db.exec('PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = OFF; BEGIN');
     createTables(db, version);
-    const editor = new Editor(db, path, readLayout(db, version));
+    const editor = new Editor(db, path, { layout: readLayout(db, version) });
     const value = await fill(editor);
     editor.commit();
     return value;

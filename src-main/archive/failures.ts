@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { CambiumError, type ErrorKind, messageOf } from '../common/errors.ts';
 
-/** By SQLite's or the system's error code. The first pattern that matches explains it. */
+/** Patterns over `CODE: message`, from SQLite or the system. The first that matches explains the error. */
 const CAUSES: [RegExp, ErrorKind, (name: string, detail: string) => string][] = [
-  [/^(ENOENT|ENOTDIR)$/, 'not-found', (name) => `${name} does not exist.`],
+  [/^(ENOENT|ENOTDIR):/, 'not-found', (name) => `${name} does not exist.`],
   [
     /^(EACCES|EPERM|SQLITE_PERM|SQLITE_CANTOPEN)/,
     'no-access',
@@ -11,19 +11,23 @@ const CAUSES: [RegExp, ErrorKind, (name: string, detail: string) => string][] = 
   ],
   [/^(EROFS|SQLITE_READONLY)/, 'read-only', (name) => `${name} cannot be written where it is. Work on a copy.`],
   [
-    /^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR_SHMSIZE)$/,
+    /^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR_SHMSIZE):/,
     'disk-full',
     (name) => `The disk that holds ${name} is full. Free some space, or use another disk.`,
   ],
-  [/^EFBIG$/, 'disk-full', (name) => `${name} would be larger than this disk allows. Use another disk.`],
+  [/^EFBIG:/, 'disk-full', (name) => `${name} would be larger than this disk allows. Use another disk.`],
   [
-    /^SQLITE_IOERR_WRITE$/,
+    /^SQLITE_IOERR_WRITE:/,
     'io',
     (name) => `Writing to ${name} failed. The disk may be full, over a size limit, or faulty.`,
   ],
   [/^SQLITE_(BUSY|LOCKED)/, 'in-use', inUseMessage],
-  [/^SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT|MISMATCH)/, 'damaged', (name, detail) => `${name} is damaged: ${detail}.`],
-  [/^(E[A-Z]+$|SQLITE_)/, 'io', (name, detail) => `${name} could not be read or written: ${detail}.`],
+  [
+    /^SQLITE_(CORRUPT|NOTADB|ERROR: (no such|unsupported file))/,
+    'damaged',
+    (name, detail) => `${name} is damaged: ${detail}.`,
+  ],
+  [/^(E[A-Z]+:|SQLITE_)/, 'io', (name, detail) => `${name} could not be read or written: ${detail}.`],
 ];
 
 export function inUseMessage(name: string): string {
@@ -36,7 +40,7 @@ export function codeOf(error: unknown): string {
 
 /** Puts an error from SQLite or the file system into words about `path`. Any other error is returned as it is. */
 export function explain(error: unknown, path: string): unknown {
-  const cause = CAUSES.find(([pattern]) => pattern.test(codeOf(error)));
+  const cause = CAUSES.find(([pattern]) => pattern.test(`${codeOf(error)}: ${messageOf(error)}`));
   if (!cause) return error;
   const [, kind, say] = cause;
   return new CambiumError(kind, say(kind === 'not-found' ? path : basename(path), messageOf(error)), { cause: error });

@@ -8,7 +8,7 @@ import { Connection, type Mode } from './connection.ts';
 import { freeBytes, identityOf, isEditable } from './disk.ts';
 import { explaining } from './failures.ts';
 import { locate } from './identify.ts';
-import { hasShm, hasWal, revisionOf, walBytes } from './sidecars.ts';
+import { hasShm, hasWal, isOpenElsewhere, revisionOf, walBytes } from './sidecars.ts';
 import { Snapshot } from './snapshot.ts';
 
 type Question<Answer> = (snapshot: Snapshot) => Answer | Promise<Answer>;
@@ -20,10 +20,8 @@ const SHM_BYTES = 64 * 1024;
 export async function readArchive<Answer>(file: string, question: Question<Answer>): Promise<Answer> {
   const path = locate(file);
   const mayCreateSidecars = isEditable(path) && freeBytes(dirname(path)) >= SHM_BYTES;
-  if (mayCreateSidecars || (hasWal(path) && hasShm(path))) return readShared(path, file, question);
-  return unlessWritten(path, file, () =>
-    walBytes(path) === 0 ? ask(path, file, 'immutable', question) : readPrivateCopy(path, file, question),
-  );
+  const isShared = mayCreateSidecars || (hasWal(path) && hasShm(path));
+  return isShared ? readShared(path, file, question) : readUnlocked(path, file, question);
 }
 
 /** As `readArchive`, with a snapshot of each file. */
@@ -31,15 +29,10 @@ export function readArchives<Answer>(
   files: readonly string[],
   question: (snapshots: Snapshot[]) => Answer | Promise<Answer>,
 ): Promise<Answer> {
-  const seen = new Map<string | undefined, string>();
-  for (const file of files) {
-    const identity = identityOf(locate(file));
-    const twin = seen.get(identity);
-    if (twin !== undefined) {
-      const names = twin === file ? `${file} is given twice` : `${twin} and ${file} are the same file`;
-      throw new CambiumError('conflict', `${names}. Name it once.`);
-    }
-    seen.set(identity, file);
+  for (const [first, second] of Map.groupBy(files, (file) => identityOf(locate(file))).values()) {
+    if (first === undefined || second === undefined) continue;
+    const names = first === second ? `${first} is given twice` : `${first} and ${second} are the same file`;
+    throw new CambiumError('conflict', `${names}. Name it once.`);
   }
   const openFrom = async (open: Snapshot[]): Promise<Answer> => {
     const file = files[open.length];
@@ -50,41 +43,45 @@ export function readArchives<Answer>(
 
 /** Answers from the main file alone, as if the `-wal` had been lost. */
 export function readWithoutWal<Answer>(file: string, question: Question<Answer>): Promise<Answer> {
-  return ask(locate(file), file, 'immutable', question);
+  const path = locate(file);
+  return ask(new Connection(path, file, 'immutable'), path, question);
 }
 
-/**
- * Has SQLite remove the empty companion files that reading created. Call it once this process's last reader has
- * closed, and only if there was no `-wal` before its first.
- */
+/** Has SQLite remove the empty companion files that reading created. Call it once this process's last reader has closed. */
 export function removeEmptySidecars(path: string): void {
   if ((hasWal(path) || hasShm(path)) && walBytes(path) === 0) closeLast(path, () => walBytes(path) === 0);
 }
 
-async function ask<Answer>(path: string, file: string, mode: Mode, question: Question<Answer>): Promise<Answer> {
-  const db = new Connection(path, file, mode);
+async function ask<Answer>(
+  db: Connection,
+  path: string,
+  question: Question<Answer>,
+  confirm?: () => void,
+): Promise<Answer> {
   try {
     db.exec('BEGIN');
-    return await question(new Snapshot(db, path));
+    return await question(new Snapshot(db, path, { confirm }));
   } finally {
     db.close();
   }
 }
 
-/** A recorder that finishes while a reader is open has to skip its last checkpoint, so the reader makes it up. */
+/** A recorder that closes while a reader is open has to skip its last checkpoint, so the reader makes it up. */
 async function readShared<Answer>(path: string, file: string, question: Question<Answer>): Promise<Answer> {
-  let finishedMeanwhile = false as boolean;
+  // A recorder marks its sources as finished a moment before it closes.
+  const hadWriter = walBytes(path) > 0 && isOpenElsewhere(path) === true;
+  const recorder = { hasFinished: false };
   try {
-    return await ask(path, file, 'read', async (snapshot) => {
-      const wasRecording = !snapshot.isFinished();
+    return await ask(new Connection(path, file, 'read'), path, async (snapshot) => {
+      const wasRecording = hadWriter || !snapshot.isFinished();
       try {
         return await question(snapshot);
       } finally {
-        finishedMeanwhile = wasRecording && snapshot.hasSinceFinished();
+        recorder.hasFinished = wasRecording && snapshot.hasSinceFinished();
       }
     });
   } finally {
-    if (finishedMeanwhile) closeLast(path, () => true);
+    if (recorder.hasFinished) closeLast(path, () => true);
   }
 }
 
@@ -110,25 +107,36 @@ function closeLast(path: string, mayCheckpoint: () => boolean): void {
 }
 
 /** Without a lock, a writer can change pages under the reader. Neither an answer nor an error can be trusted then. */
-async function unlessWritten<Answer>(path: string, file: string, read: () => Promise<Answer>): Promise<Answer> {
-  const before = revisionOf(path);
-  const answer = read();
-  await Promise.allSettled([answer]);
-  if (revisionOf(path) === before) return answer;
-  throw new CambiumError('changed', `${basename(file)} changed while it was being read. Try again.`);
+async function readUnlocked<Answer>(path: string, file: string, question: Question<Answer>): Promise<Answer> {
+  let unconfirmed: string | undefined = revisionOf(path);
+  const confirm = (): void => {
+    if (unconfirmed !== undefined && revisionOf(path) !== unconfirmed) {
+      throw new CambiumError('changed', `${basename(file)} changed while it was being read. Try again.`);
+    }
+    unconfirmed = undefined;
+  };
+  try {
+    if (walBytes(path) === 0) return await ask(new Connection(path, file, 'immutable'), path, question, confirm);
+    return await withPrivateCopy(path, (copy) => {
+      confirm();
+      return ask(new Connection(copy, file, 'read'), path, question);
+    });
+  } finally {
+    confirm();
+  }
 }
 
-async function readPrivateCopy<Answer>(path: string, file: string, question: Question<Answer>): Promise<Answer> {
+async function withPrivateCopy<Answer>(path: string, read: (copy: string) => Promise<Answer>): Promise<Answer> {
   const folder = explaining(tmpdir(), () => mkdtempSync(join(tmpdir(), 'cambium-')));
   const copy = join(folder, 'archive');
   try {
     for (const suffix of ['', '-wal']) {
-      explaining(`a temporary copy of ${basename(file)}${suffix}`, () => {
+      explaining(`a temporary copy of ${basename(path)}${suffix}`, () => {
         copyFileSync(path + suffix, copy + suffix);
         chmodSync(copy + suffix, 0o600);
       });
     }
-    return await ask(copy, file, 'read', question);
+    return await read(copy);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { byUtf8 } from '../common/collections.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
-import { ALL_TIME, joinSpans, type Range, type Span } from '../common/span.ts';
+import { ALL_TIME, joinSpans, later, type Range, type Span } from '../common/span.ts';
 import type { SegmentInfo, StreamInfo } from '../contract/catalog.ts';
 import type { Connection } from './connection.ts';
 import { explain } from './failures.ts';
@@ -41,12 +41,15 @@ export class Snapshot {
   /** Taken just before the snapshot, so an equal revision later means that nothing was written since. */
   readonly revision: string;
   readonly layout: Layout;
+  /** Throws if the snapshot holds no lock and the file has changed under it. Call it once, before acting on what was read. */
+  readonly confirm: () => void;
 
-  constructor(db: Connection, path: string, layout?: Layout) {
+  constructor(db: Connection, path: string, { layout, confirm }: { layout?: Layout; confirm?: () => void } = {}) {
     this.db = db;
     this.file = db.name;
     this.path = path;
     this.revision = revisionOf(path);
+    this.confirm = confirm ?? (() => undefined);
     this.layout = layout ?? identify(db, path);
   }
 
@@ -198,15 +201,21 @@ export class Snapshot {
     }));
   }
 
-  /** For a name that `callerTotals` lists. */
-  callerRows({ sourceId, stream }: StreamKey, within: Range = ALL_TIME, offset = 0): Iterable<CallerRow> {
-    return this.db.each<CallerRow>(
-      `SELECT ts, CAST(blob AS BLOB) AS bytes FROM caller_rows
-       WHERE ${OF_STREAM} AND ts BETWEEN ? AND ? ORDER BY ts, rowid LIMIT -1 OFFSET ?`,
+  /** In order, from `start` on if it is given. An entry's `id` orders it among those at its time. */
+  callerRows(
+    { sourceId, stream }: StreamKey,
+    within: Range = ALL_TIME,
+    start = { ts: ALL_TIME.from, id: ALL_TIME.from },
+  ): Iterable<CallerRow & { id: bigint }> {
+    if (!this.layout.tables.has('caller_rows')) return [];
+    return this.db.each(
+      `SELECT ts, rowid AS id, CAST(blob AS BLOB) AS bytes FROM caller_rows
+       WHERE ${OF_STREAM} AND ts BETWEEN ? AND ? AND (ts, rowid) >= (?, ?) ORDER BY ts, rowid`,
       sourceId,
       stream,
-      ...inclusive(within),
-      BigInt(offset),
+      ...inclusive({ from: later(within.from, start.ts), to: within.to }),
+      start.ts,
+      start.id,
     );
   }
 

@@ -6,7 +6,7 @@ import { caller } from './commands/caller.ts';
 import { combine } from './commands/combine.ts';
 import { copy } from './commands/copy.ts';
 import { evict } from './commands/evict.ts';
-import { exportParquet } from './commands/export.ts';
+import { exportArchives } from './commands/export.ts';
 import { info } from './commands/info.ts';
 import { recover } from './commands/recover.ts';
 import { sample } from './commands/sample.ts';
@@ -21,7 +21,7 @@ const program = new Command('cambium')
   .option('--debug', 'show a stack trace with an error')
   .showHelpAfterError('Add --help to see how it is used.')
   .exitOverride();
-for (const command of [info, caller, seal, evict, combine, copy, recover, exportParquet, sample]) {
+for (const command of [info, caller, seal, evict, combine, copy, recover, exportArchives, sample]) {
   program.addCommand(command.copyInheritedSettings(program));
 }
 
@@ -41,6 +41,6 @@ try {
     const { kind, message, stack } = toFailure(error);
     complain(message);
     if (program.opts().debug) console.error(stack);
-    process.exitCode = kind === 'usage' ? EXIT.usage : EXIT.failed;
+    process.exitCode = kind === 'usage' ? EXIT.usage : kind === 'unfinished' ? EXIT.incomplete : EXIT.failed;
   }
 }

@@ -4,7 +4,7 @@ import { CambiumError } from '../common/errors.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { formatCount, formatSize } from '../common/words.ts';
 import type { Request } from '../contract/calls.ts';
-import { isPermanent, type Operation, PLAN_OF, type PlanCall } from '../contract/operations.ts';
+import { type Operation, PLAN_OF, type PlanCall } from '../contract/operations.ts';
 import type { Plan, Receipt, Report } from '../contract/reports.ts';
 import { ask, interrupted } from './ask.ts';
 import { canAsk, confirm, EXIT, print, printable, printJson, styled, table } from './terminal.ts';
@@ -42,7 +42,7 @@ function refuseIfBlocked({ blocked }: Plan): void {
 /** What to add to the request so that the run does no more than the user agreed to. */
 async function agreement(plan: Plan): Promise<{ expect?: string }> {
   refuseIfBlocked(plan);
-  if (isPermanent(plan)) {
+  if (plan.permanent) {
     if (!canAsk())
       throw new CambiumError(
         'usage',
@@ -67,7 +67,7 @@ function planLines(plan: Plan): string[] {
   const { streams, space } = plan;
   const largest = streams.toSorted((a, b) => b.bytes - a.bytes).slice(0, STREAMS_SHOWN);
   const rows = largest.map((each) => [
-    each.source,
+    each.sourceName,
     each.stream,
     formatCount(each.rows),
     formatSize(each.bytes),

@@ -16,6 +16,7 @@ export type ErrorKind =
   | 'encoder'
   | 'changed'
   | 'cancelled'
+  | 'unfinished'
   | 'internal';
 
 /** An error as it crosses a thread or a process. */

@@ -12,8 +12,8 @@ const menuItem = z.strictObject({ label: z.string(), enabled: z.boolean() }).nul
 export const shellRequests = {
   start: nothing,
   recentFiles: nothing,
-  /** Tells the desktop which archive this window now shows, and which commands apply. */
-  setWindow: z.strictObject({ file: path.nullable(), enabled: z.array(z.string()) }),
+  /** Tells the desktop which archive this window shows or is opening, and which commands apply. */
+  setWindow: z.strictObject({ file: path.nullable(), isShown: z.boolean(), enabled: z.array(z.string()) }),
   openInOwnWindow: z.strictObject({ file: path }),
   samplePath: nothing,
   chooseArchives: z.strictObject({ several: z.boolean() }),

@@ -17,6 +17,8 @@ export const path = z
   .min(1, 'must not be empty')
   .refine((text) => !text.includes('\0'), 'must not contain a NUL character');
 
+export const EXPORT_FORMATS = ['parquet'] as const;
+
 const file = { file: path };
 const files = { files: z.array(path).min(1, 'must name at least one archive') };
 
@@ -38,7 +40,8 @@ const evict = selection
 const recover = z.strictObject({ ...file, ...newFile }).partial({ output: true });
 const combine = z.strictObject({ ...files, ...newFile });
 const copy = z.strictObject({ ...file, ...newFile });
-const exportParquet = selection.extend({ ...files, ...newFile, ...range, columns: patterns });
+const format = z.enum(EXPORT_FORMATS).optional();
+const exportArchives = selection.extend({ ...files, ...newFile, ...range, format, columns: patterns });
 const sample = z.strictObject(newFile);
 
 export const requests = {
@@ -52,7 +55,7 @@ export const requests = {
     sources: patterns,
     name: z.string(),
     format: z.enum(BYTES_FORMATS).optional(),
-    offset: z.int().nonnegative().optional(),
+    page: z.string().optional(),
   }),
   segmentIndex: z.strictObject({ ...file, sourceId: z.int(), stream: z.string(), seq: z.int() }),
   readings: z.strictObject({ bytes: z.instanceof(Uint8Array<ArrayBufferLike>) }),
@@ -67,8 +70,8 @@ export const requests = {
   combine,
   planCopy: copy,
   copy,
-  planExport: exportParquet,
-  export: exportParquet,
+  planExport: exportArchives,
+  export: exportArchives,
   planSample: sample,
   sample,
 };

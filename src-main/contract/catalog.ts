@@ -90,25 +90,29 @@ export interface Lane {
   gaps: Span[];
 }
 
-export interface CallerName extends Span {
+/** Says which source something belongs to. */
+export interface SourceKey {
   sourceId: number;
-  source: string;
+  /** Its uuid. */
+  source: string | null;
+  sourceName: string;
+}
+
+export interface CallerName extends SourceKey, Span {
   name: string;
   entries: number;
   bytes: number;
 }
 
-export interface CallerEntry extends Reading {
-  sourceId: number;
-  source: string;
+export interface CallerEntry extends SourceKey, Reading {
   time: bigint;
   value: Uint8Array;
 }
 
 export interface CallerPage {
   entries: CallerEntry[];
-  /** The `offset` of the next page, or null on the last. */
-  next: number | null;
+  /** The `page` to ask for next, or null on the last. */
+  next: string | null;
 }
 
 /** In the order that they are tried. Short text is often valid MessagePack too, so text comes first. */

@@ -1,5 +1,6 @@
 import type { Failure } from '../common/errors.ts';
 import type { Span } from '../common/span.ts';
+import type { SourceKey } from './catalog.ts';
 
 export interface Progress {
   step: string;
@@ -7,18 +8,37 @@ export interface Progress {
   fraction: number | null;
 }
 
+export type NoteCode =
+  | Omission['reason']
+  | 'dropped-values'
+  | 'damaged-file'
+  | 'unfinished'
+  | 'streams-vanish'
+  | 'segments-kept-whole'
+  | 'unsealed-kept'
+  | 'support-kept'
+  | 'not-shrunk'
+  | 'archives-unchanged'
+  | 'reader-refuses'
+  | 'tables-left-out'
+  | 'same-labels'
+  | 'schema-raised'
+  | 'copies'
+  | 'beyond-range'
+  | 'columns-renamed';
+
 /** Something that a person should know before or after a job. */
 export interface Note {
+  /** For programs. The words may change between releases, but this does not. */
+  code: NoteCode;
   level: 'info' | 'warning';
   title: string;
   detail: string;
 }
 
 /** Some rows of one stream. */
-export interface StreamRows extends Span {
+export interface StreamRows extends SourceKey, Span {
   file: string;
-  sourceId: number;
-  source: string;
   stream: string;
   rows: number;
 }
@@ -33,7 +53,7 @@ export interface Report {
   headline: string;
   summary: string;
   notes: Note[];
-  /** The rows that the job acts on, in all and by stream. */
+  /** The rows that the job seals, deletes, rescues, copies or writes, in all and by stream. */
   rows: number;
   streams: (StreamRows & { bytes: number })[];
   /** Rows that were selected, but that the job cannot include. */
@@ -46,10 +66,12 @@ interface PlanBase extends Report {
   space: { needed: number; available: number };
   /** Why the job would be refused if it ran now. */
   blocked: Failure | null;
+  /** Whether the job deletes rows or entries for good. */
+  permanent: boolean;
 }
 
 interface InPlacePlan extends PlanBase {
-  /** Pass this as `expect` to have the run refuse if the archive has changed since. */
+  /** Pass this as `expect` to have the run refuse to do anything but what this plan says. */
   token: string;
 }
 
@@ -70,6 +92,7 @@ export interface Totals {
 }
 
 export interface SealFacts {
+  operation: 'seal';
   segments: number;
   /** Unreadable rows that `dropUnreadable` deletes. */
   droppedRows: number;
@@ -78,6 +101,7 @@ export interface SealFacts {
 }
 
 export interface EvictFacts {
+  operation: 'evict';
   /** Rows from this time on are kept. */
   cutoff: bigint;
   segments: number;
@@ -87,6 +111,7 @@ export interface EvictFacts {
 }
 
 export interface RecoverFacts {
+  operation: 'recover';
   /** Rows that were only in the `-wal`, or null where the archive cannot be read without it. */
   rescuedRows: number | null;
   sealedRows: number;
@@ -96,6 +121,7 @@ export interface RecoverFacts {
 }
 
 export interface NewArchiveFacts {
+  operation: 'combine' | 'copy' | 'sample';
   output: string;
   schema: number;
   sources: number;
@@ -114,6 +140,7 @@ export interface ExportedFile {
 }
 
 export interface ExportFacts {
+  operation: 'export';
   output: string;
   files: ExportedFile[];
   /** Single values of live rows that the encoder has no place for. The notes name them. */

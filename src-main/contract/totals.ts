@@ -2,7 +2,7 @@
 
 import { sum } from '../common/collections.ts';
 import { type Span, spanOf } from '../common/span.ts';
-import type { SourceInfo, StreamInfo } from './catalog.ts';
+import type { SourceInfo, SourceKey, StreamInfo } from './catalog.ts';
 
 export const streamsOf = (sources: readonly SourceInfo[]): StreamInfo[] => sources.flatMap(({ streams }) => streams);
 export const spanOfSources = (sources: readonly SourceInfo[]): Span | undefined => spanOf(streamsOf(sources));
@@ -19,4 +19,9 @@ export function liveSpanOf({ firstLive, last }: StreamInfo): Span | undefined {
 }
 
 export const streamNamesOf = (source: SourceInfo): Set<string> => new Set(source.streams.map(({ name }) => name));
+export const sourceKeyOf = ({ id, uuid, name }: SourceInfo): SourceKey => ({
+  sourceId: id,
+  source: uuid,
+  sourceName: name,
+});
 export const labelsOf = (source: SourceInfo): string[] => [...source.labels].map(([key, value]) => `${key}=${value}`);

@@ -27,9 +27,7 @@ export function listenToWindows(): void {
       // The engine validates the request itself.
       const result = call(name, request as Request<Call>, {
         signal: controller.signal,
-        onProgress: (progress) => {
-          window.send({ type: 'progress', id, progress });
-        },
+        onProgress: (progress) => window.send({ type: 'progress', id, progress }),
       });
       window.calls.set(id, controller);
       running.add(result);

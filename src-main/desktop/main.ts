@@ -33,9 +33,7 @@ const started = app.whenReady().then(start);
 
 app.on('open-file', (event, file) => {
   event.preventDefault();
-  void started.then(() => {
-    AppWindow.open(file);
-  });
+  void started.then(() => AppWindow.open(file));
 });
 app.on('activate', () => void started.then(showAWindow));
 app.on('browser-window-focus', enableCommands);
@@ -47,7 +45,5 @@ app.on('will-quit', (event) => {
   const settled = callsSettled();
   if (!settled) return;
   event.preventDefault();
-  void settled.then(() => {
-    app.exit();
-  });
+  void settled.then(() => app.exit());
 });

@@ -13,9 +13,7 @@ export function buildMenu(): void {
   const { recentFiles, theme } = readSettings();
   const recent = recentFiles.map((file): Item => ({
     label: menuLabel(file),
-    click: () => {
-      AppWindow.open(file);
-    },
+    click: () => AppWindow.open(file),
   }));
   const forget: Item = {
     label: 'Clear List',

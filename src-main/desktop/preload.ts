@@ -9,9 +9,7 @@ const bridge: Bridge = {
   cancel: (id) => invoke('cancel', { id }),
   shell: (name, request) => invoke('shell', { name, request }),
   listen(listener) {
-    ipcRenderer.on('event' satisfies Channel, (_sender, event: WindowEvent) => {
-      listener(event);
-    });
+    ipcRenderer.on('event' satisfies Channel, (_sender, event: WindowEvent) => listener(event));
   },
   pathOf: (file) => webUtils.getPathForFile(file),
 };

@@ -28,9 +28,7 @@ export function isOwnPage(address: string): boolean {
 export function restrictContents(): void {
   protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
   app.on('web-contents-created', (_event, contents) => {
-    const refuse = (event: { preventDefault: () => void }): void => {
-      event.preventDefault();
-    };
+    const refuse = (event: { preventDefault: () => void }): void => event.preventDefault();
     contents.on('will-navigate', refuse).on('will-attach-webview', refuse);
     contents.setWindowOpenHandler(() => ({ action: 'deny' }));
   });
@@ -49,9 +47,7 @@ export function servePage(): void {
   });
 
   session.defaultSession.setPermissionCheckHandler(() => false);
-  session.defaultSession.setPermissionRequestHandler((_contents, _permission, grant) => {
-    grant(false);
-  });
+  session.defaultSession.setPermissionRequestHandler((_contents, _permission, grant) => grant(false));
   // The spell checker would download dictionaries.
   session.defaultSession.setSpellCheckerLanguages([]);
   session.defaultSession.setSpellCheckerEnabled(false);

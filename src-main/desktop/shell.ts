@@ -31,13 +31,13 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
 
   recentFiles: () => readSettings().recentFiles,
 
-  setWindow({ file, enabled }, window) {
-    if (file !== null && !window.hasShownFile) {
+  setWindow({ file, isShown, enabled }, window) {
+    if (file !== null && isShown && !window.isShowingFile) {
       changeSettings({ recentFiles: [...new Set([file, ...readSettings().recentFiles])].slice(0, RECENT_FILES) });
       buildMenu();
     }
     window.file = file;
-    window.hasShownFile = file !== null;
+    window.isShowingFile = isShown;
     window.enabledCommands = new Set(enabled);
     enableCommands();
   },
@@ -93,9 +93,7 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
           ? {
               ...entry,
               label: menuLabel(entry.label),
-              click: () => {
-                resolve(index);
-              },
+              click: () => resolve(index),
             }
           : { type: 'separator' as const },
       );

@@ -12,7 +12,7 @@ export class AppWindow {
   readonly calls = new Map<number, AbortController>();
   /** The archive that the window shows, or is about to. */
   file: string | null;
-  hasShownFile = false;
+  isShowingFile = false;
   enabledCommands: ReadonlySet<string> = new Set();
 
   /** A window is trusted from when it is made until it closes. */
@@ -29,6 +29,8 @@ export class AppWindow {
     const windows = [...AppWindow.#all.values()];
     const window =
       windows.find((each) => each.file === file) ?? windows.find((each) => each.file === null) ?? new AppWindow(file);
+    // A page that is still loading misses the event, and asks for this instead.
+    window.file = file;
     window.send({ type: 'open', file });
     window.browser.focus();
   }

@@ -29,8 +29,11 @@ export interface Encoder {
   /** Which of `rows` later rows need in order to be decoded. */
   anchors?(context: StreamContext, rows: readonly Row[]): Row[];
 
-  /** The fields to keep for the columns that go by a `wanted` name, or none if there is no such column. */
-  project(fields: readonly Field[], wanted: (name: string) => boolean): Field[];
+  /** The names that people may ask for a column by, the most telling first. */
+  namesOf(field: Field): string[];
+
+  /** Those of `fields` that must go wherever the `chosen` ones do, such as time. */
+  companionsOf(chosen: ReadonlySet<Field>, fields: readonly Field[]): Field[];
 
   readonly support?: Support;
 }

@@ -2,7 +2,7 @@ import type { Row, Segment, StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { CambiumError, messageOf } from '../common/errors.ts';
 import { checkSegment } from './check.ts';
-import type { EncodeContext, Encoder } from './encoder.ts';
+import { consuming, type EncodeContext, type Encoder } from './encoder.ts';
 
 export interface Tail {
   key: StreamKey;
@@ -14,8 +14,6 @@ export interface Tail {
 export interface TailLosses {
   /** Rows that no segment holds and that a seal would lose, by time, with the reason. */
   unreadable: Map<bigint, string>;
-  /** How many of those lie within a segment's span, and so are counted in its `rows`. */
-  skippedWithin: number;
   droppedValues: { ts: bigint; column: string }[];
 }
 
@@ -25,7 +23,7 @@ export function encodeTail(
   { key, encoder, streams }: Tail,
   take: (segment: Segment, lastRow: Row) => void,
 ): TailLosses {
-  const losses: TailLosses = { unreadable: new Map(), skippedWithin: 0, droppedValues: [] };
+  const losses: TailLosses = { unreadable: new Map(), droppedValues: [] };
   const context: EncodeContext = {
     stream: key.stream,
     streams,
@@ -43,13 +41,14 @@ export function encodeTail(
     const segment = encodePart(encoder, context, rows);
     const [start, end] = segment ? checkSegment(segment, rows, key.stream) : [rows.length, rows.length];
     for (const { ts } of rows.slice(0, start)) passedOver.push(ts);
-    const lastRow = rows[end - 1];
+    const readable = rows.slice(start, end).filter(({ ts }) => !losses.unreadable.has(ts));
+    const lastRow = readable.at(-1);
     if (!segment || !lastRow) continue;
 
     for (const ts of passedOver) if (!losses.unreadable.has(ts)) losses.unreadable.set(ts, 'the encoder skipped it');
-    losses.skippedWithin += rows.slice(start, end).filter(({ ts }) => losses.unreadable.has(ts)).length;
     passedOver = rows.slice(end).map(({ ts }) => ts);
-    take(segment, lastRow);
+    // An encoder counts the rows that it skips, but the catalog should not promise rows that are gone.
+    take({ ...segment, ...consuming(readable) }, lastRow);
   }
   return losses;
 }

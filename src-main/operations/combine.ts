@@ -2,7 +2,6 @@ import { basename } from 'node:path';
 import { buildArchive } from '../archive/edit.ts';
 import type { Editor } from '../archive/editor.ts';
 import { readArchives } from '../archive/read.ts';
-import type { SourceRecord } from '../archive/records.ts';
 import { KNOWN_TABLES, type SchemaVersion } from '../archive/schema.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { sum } from '../common/collections.ts';
@@ -17,9 +16,11 @@ import { labelsOf } from '../contract/totals.ts';
 import { readerRefusing } from '../encoders/choose.ts';
 import { describeSources } from '../views/catalog.ts';
 import { commandLine } from './support/command-line.ts';
+import { copiesOfOneSource } from './support/copies.ts';
 import { type Job, meter } from './support/job.ts';
 import { outputReadiness, publishArchive } from './support/new-archive.ts';
-import { asBlocked, info, totalRows, type Untimed, warning, wholeStreams } from './support/reporting.ts';
+import { refuse } from './support/output.ts';
+import { asBlocked, info, totalBytes, totalRows, type Untimed, warning, wholeStreams } from './support/reporting.ts';
 
 type CombineRequest = Request<'combine'>;
 
@@ -32,12 +33,12 @@ export function planCombine(request: CombineRequest): Promise<NewArchivePlan> {
   return readArchives(request.files, (snapshots) => {
     const inputs = snapshots.map(describe);
     const report = summarise(request, inputs);
-    const { space, blocked } = outputReadiness({ ...request, ...report, inputs: snapshots });
+    const readiness = outputReadiness({ ...request, ...report, inputs: snapshots });
     return {
       ...report,
       headline: `${counted(inputs.length, 'recording')} will become one archive with ${counted(report.sources, 'source')}`,
-      space,
-      blocked: asBlocked(copiesOfOneSource(inputs)) ?? blocked,
+      ...readiness,
+      blocked: asBlocked(conflictIn(inputs)) ?? readiness.blocked,
     };
   });
 }
@@ -45,14 +46,10 @@ export function planCombine(request: CombineRequest): Promise<NewArchivePlan> {
 export function combine(request: CombineRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
   return readArchives(request.files, async (snapshots) => {
     const inputs = snapshots.map(describe);
-    const conflict = copiesOfOneSource(inputs);
-    if (conflict) throw conflict;
+    refuse(conflictIn(inputs));
 
     const report = summarise(request, inputs);
-    const advance = meter(
-      job,
-      sum(report.streams, ({ bytes }) => bytes),
-    );
+    const advance = meter(job, totalBytes(report.streams));
     const { bytes, checks } = await publishArchive({ ...request, ...report, inputs: snapshots }, job, (temporary) =>
       buildArchive(temporary, request.output, schemaFor(inputs), (editor) => {
         for (const input of inputs) copyArchive(input, editor, advance);
@@ -79,10 +76,9 @@ function copyArchive(
   editor: Editor,
   advance: (step: string, bytes: number) => void,
 ): void {
-  const records = new Map<number, SourceRecord>(snapshot.sources().map((record) => [record.id, record]));
-  for (const { id, name, streams } of sources) {
-    const record = records.get(id);
-    if (!record) continue;
+  for (const record of snapshot.sources()) {
+    const { id } = record;
+    const { name = '', streams = [] } = sources.find((source) => source.id === id) ?? {};
     const newId = editor.addSource(record);
     const step = `Copying ${name}`;
 
@@ -118,16 +114,13 @@ function copyArchive(
 }
 
 /** Side by side, two copies of a source would count the rows that they share twice. */
-function copiesOfOneSource(inputs: readonly Input[]): CambiumError | undefined {
-  const held = inputs.flatMap(({ snapshot, sources }) => sources.map((source) => ({ file: snapshot.file, source })));
-  const byUuid = Map.groupBy(held, ({ source }) => source.uuid);
-  for (const [uuid, [first, second]] of byUuid) {
-    if (uuid === null || !first || !second) continue;
-    const holders = first.file === second.file ? `${first.file} holds two` : `${first.file} and ${second.file} hold`;
-    const cause = `${holders} copies of the same source, ${first.source.name} (${uuid})`;
-    return new CambiumError('conflict', `${cause}. Cambium cannot join copies: leave one of them out.`);
-  }
-  return undefined;
+function conflictIn(inputs: readonly Input[]): CambiumError | undefined {
+  const copies = copiesOfOneSource(
+    new Map(inputs.flatMap(({ snapshot, sources }) => sources.map((source) => [source, snapshot] as const))),
+  );
+  return copies === undefined
+    ? undefined
+    : new CambiumError('conflict', `${copies}. Cambium cannot join copies: leave one of them out.`);
 }
 
 function summarise(
@@ -137,6 +130,7 @@ function summarise(
   const streams = inputs.flatMap(({ snapshot, sources }) => wholeStreams(snapshot, sources));
   const span = spanOf(streams);
   return {
+    operation: 'combine',
     summary: `${counted(totalRows(streams), 'row')}${span ? ` from ${formatSpan(span)} UTC` : ''}. The recordings themselves are not changed.`,
     notes: surprises(inputs),
     rows: totalRows(streams),
@@ -161,6 +155,7 @@ function surprises(inputs: readonly Input[]): Note[] {
   if (reader !== undefined) {
     notes.push(
       warning(
+        'reader-refuses',
         `${reader} will not open the result.`,
         'It refuses an archive that also holds sources from another recorder.',
       ),
@@ -169,17 +164,22 @@ function surprises(inputs: readonly Input[]): Note[] {
   for (const input of inputs.filter((each) => unknownTables(each).length > 0)) {
     const title = `Part of ${basename(input.snapshot.file)} is left out.`;
     notes.push(
-      warning(title, `Cambium does not know these tables, and does not copy them: ${listed(unknownTables(input))}.`),
+      warning(
+        'tables-left-out',
+        title,
+        `Cambium does not know these tables, and does not copy them: ${listed(unknownTables(input))}.`,
+      ),
     );
   }
   for (const [labels, alike] of Map.groupBy(sources, (source) => labelsOf(source).join(' '))) {
     if (alike.length < 2) continue;
     const title = `${counted(alike.length, 'source')} have ${labels ? `the same labels, ${labels}` : 'no labels'}.`;
-    notes.push(info(title, 'They stay separate sources, told apart by their uuids.'));
+    notes.push(info('same-labels', title, 'They stay separate sources, told apart by their uuids.'));
   }
   if (schemaFor(inputs) === 5 && inputs.some(({ snapshot }) => snapshot.layout.version === 4)) {
     notes.push(
       info(
+        'schema-raised',
         'The result uses schema 5, as one of the recordings does.',
         'Programs built on dendro before 0.6 cannot open it.',
       ),

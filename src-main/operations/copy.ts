@@ -28,7 +28,7 @@ export function planCopy(request: CopyRequest): Promise<NewArchivePlan> {
 export function copy(request: CopyRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
   return readArchive(request.file, async (snapshot) => {
     const report = summarise(request, snapshot);
-    const { bytes, problems, checks } = await publishCopy(snapshot, { ...request, ...report }, job);
+    const { bytes, problems, checks } = await publishCopy(snapshot, { ...request, ...report, inputs: [snapshot] }, job);
     return {
       ...report,
       headline: `Copied ${counted(report.rows, 'row')} to ${basename(request.output)} (${formatSize(bytes)})`,
@@ -41,18 +41,20 @@ export function copy(request: CopyRequest, job: Job): Promise<Untimed<NewArchive
 }
 
 /** Every page of the snapshot as one file, with whatever its `-wal` holds. */
-export function publishCopy(snapshot: Snapshot, target: Omit<Target, 'inputs'>, job: Job): Promise<Published> {
+export function publishCopy(snapshot: Snapshot, target: Target, job: Job): Promise<Published> {
   const copyPages = (temporary: string): Promise<void> =>
-    snapshot.copyPages(temporary, target.output, (fraction) => {
-      job.step('Copying', fraction);
-    });
-  return publishArchive({ ...target, inputs: [snapshot] }, job, copyPages, { mayBeDamaged: true });
+    snapshot.copyPages(temporary, target.output, (fraction) => job.step('Copying', fraction));
+  return publishArchive(target, job, copyPages, { mayBeDamaged: true });
 }
 
 export function damageNotes(file: string, problems: readonly string[]): Note[] {
   if (problems.length === 0) return [];
   return [
-    warning(`${basename(file)} is damaged.`, `SQLite reports: ${problems.join('; ')}. Some rows may not be readable.`),
+    warning(
+      'damaged-file',
+      `${basename(file)} is damaged.`,
+      `SQLite reports: ${problems.join('; ')}. Some rows may not be readable.`,
+    ),
   ];
 }
 
@@ -64,6 +66,7 @@ function summarise(
   const streams = wholeStreams(snapshot, sources);
   const newest = spanOf(streams)?.last;
   return {
+    operation: 'copy',
     summary: `An exact copy in one file${newest === undefined ? '' : `, up to ${formatTime(newest)} UTC`}. The original is not changed.`,
     notes: [],
     rows: totalRows(streams),

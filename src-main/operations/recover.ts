@@ -1,99 +1,103 @@
-// Folds a crashed archive's `-wal` into it, so that the one file holds every row.
+// Folds a crashed archive's `-wal` into it, or into a copy, so that one file holds every row.
 
 import { basename } from 'node:path';
 import { readArchive, readWithoutWal } from '../archive/read.ts';
 import { walBytes } from '../archive/sidecars.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { isKind } from '../common/errors.ts';
-import { earlier } from '../common/span.ts';
+import { earlier, type Span } from '../common/span.ts';
 import { formatTime } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import type { Request } from '../contract/calls.ts';
 import type { SourceInfo, StreamInfo } from '../contract/catalog.ts';
-import type { Note, RecoverFacts, RecoverPlan, RecoverReceipt, Report } from '../contract/reports.ts';
+import type { Note, RecoverFacts, RecoverPlan, RecoverReceipt } from '../contract/reports.ts';
 import { bytesIn, liveRowsIn, rowsIn, spanOfSources, streamsOf } from '../contract/totals.ts';
 import { describeSources } from '../views/catalog.ts';
 import { damageNotes, publishCopy } from './copy.ts';
 import { commandLine } from './support/command-line.ts';
-import { changeInPlace, readiness, refuseIfBlocked, tokenOf } from './support/in-place.ts';
+import * as inPlace from './support/in-place.ts';
 import type { Job } from './support/job.ts';
-import { outputReadiness } from './support/new-archive.ts';
-import { info, placeOf, totalRows, type Untimed } from './support/reporting.ts';
+import { outputReadiness, type Target } from './support/new-archive.ts';
+import { type Findings, info, placeOf, totalRows, type Untimed } from './support/reporting.ts';
 
 type RecoverRequest = Request<'recover'>;
-type RecoverReport = Omit<Report, 'headline' | 'summary'> & RecoverFacts;
+type RecoverFindings = Findings & RecoverFacts;
+type Words = Pick<RecoverReceipt, 'headline' | 'summary' | 'checks'>;
+
+const NOTHING_TO_RECOVER = 'There is nothing to recover';
 
 export function planRecover(request: RecoverRequest): Promise<RecoverPlan> {
   const { file, output } = request;
   return readArchive(file, async (snapshot) => {
-    const report = await summarise(request, snapshot);
-    const hasWork = report.walBytes > 0 || output !== undefined;
-    return {
-      ...report,
-      headline: hasWork
-        ? `${rescued(report)} will be ${output === undefined ? 'moved into the archive' : `saved in ${basename(output)}`}`
-        : 'There is nothing to recover',
-      summary:
-        report.walBytes > 0
-          ? `The newest changes are in the companion file ${basename(file)}-wal. Afterwards one file holds everything.`
-          : `Every row is already in ${basename(file)}.`,
-      ...(output === undefined
-        ? readiness([snapshot], report.walBytes)
-        : outputReadiness({ ...request, output, inputs: [snapshot], ...snapshot.size(), rows: allRows(report) })),
-    };
+    const found = await summarise(request, snapshot);
+    const summary =
+      found.walBytes > 0
+        ? `The newest changes are in the companion file ${basename(file)}-wal. Afterwards one file holds everything.`
+        : `Every row is already in ${basename(file)}.`;
+    if (output !== undefined) {
+      const headline = `${counted(allRows(found), 'row')} will be saved in ${basename(output)}`;
+      return { ...found, headline, summary, ...outputReadiness(targetOf({ ...request, output }, snapshot, found)) };
+    }
+    const headline = found.walBytes > 0 ? `${rescued(found)} will be moved into the archive` : NOTHING_TO_RECOVER;
+    return { ...found, headline, summary, ...inPlace.readiness([snapshot], found.walBytes), permanent: false };
   });
 }
 
-export async function recover(request: RecoverRequest, job: Job): Promise<Untimed<RecoverReceipt>> {
+export function recover(request: RecoverRequest, job: Job): Promise<Untimed<RecoverReceipt>> {
   const { file, output } = request;
-  if (output !== undefined) {
-    return readArchive(file, async (snapshot) => {
-      const report = await summarise(request, snapshot);
-      const { problems, checks } = await publishCopy(
-        snapshot,
-        { ...request, output, ...snapshot.size(), rows: allRows(report) },
-        job,
-      );
-      const headline = `Saved ${counted(allRows(report), 'row')} in ${basename(output)}`;
-      return receiptOf(
-        report,
-        { headline, summary: `${basename(file)} was not changed.`, checks },
-        damageNotes(file, problems),
-      );
-    });
-  }
-
-  const { planned, report, problems } = await readArchive(file, async (snapshot) => {
-    job.step('Checking the archive');
-    return { planned: [snapshot], report: await summarise(request, snapshot), problems: snapshot.structuralProblems() };
-  });
-  const checks = problems.length === 0 ? ['The file passes its integrity check'] : [];
-  const damage = damageNotes(file, problems);
-  if (report.walBytes === 0) {
-    refuseIfBlocked(planned);
+  if (output === undefined) return recoverInPlace(request, job);
+  return readArchive(file, async (snapshot) => {
+    const found = await summarise(request, snapshot);
+    const { problems, checks } = await publishCopy(snapshot, targetOf({ ...request, output }, snapshot, found), job);
+    const headline = `Saved ${counted(allRows(found), 'row')} in ${basename(output)}`;
     return receiptOf(
-      report,
-      { headline: 'There is nothing to recover', summary: `${basename(file)} was not changed.`, checks },
-      damage,
+      found,
+      { headline, summary: `${basename(file)} was not changed.`, checks },
+      damageNotes(file, problems),
     );
+  });
+}
+
+async function recoverInPlace(request: RecoverRequest, job: Job): Promise<Untimed<RecoverReceipt>> {
+  const { file } = request;
+  job.step('Checking the archive');
+  const { basis, found, problems } = await readArchive(file, async (snapshot) => ({
+    basis: inPlace.basisOf(snapshot),
+    found: await summarise(request, snapshot),
+    problems: snapshot.structuralProblems(),
+  }));
+  const checks = problems.length === 0 ? ['The file passes its integrity check'] : [];
+  if (found.walBytes === 0) {
+    inPlace.refuseIfBlocked([basis]);
+    const words = { headline: NOTHING_TO_RECOVER, summary: `${basename(file)} was not changed.`, checks };
+    return receiptOf(found, words, damageNotes(file, problems));
   }
 
   job.step('Moving the newest rows into the archive');
-  changeInPlace(planned, { token: tokenOf(planned), expect: undefined }, (editors) => {
-    for (const editor of editors) {
-      editor.commit();
-      editor.checkpoint();
-    }
+  inPlace.changeInPlace(basis, job, (editor) => {
+    editor.commit();
+    // Until this succeeds, the `-wal` still holds all that it did.
+    job.aftermath = 'untouched';
+    editor.checkpoint();
+    job.aftermath = 'changed';
   });
   const rowsAlone = rowsIn(streamsOf(await readWithoutWal(file, describeSources)));
-  if (rowsAlone === allRows(report)) checks.push('The archive alone holds every row of the preview');
-  else damage.push(...damageNotes(file, [`it holds ${rowsAlone} rows instead of ${allRows(report)}`]));
+  if (rowsAlone === allRows(found)) checks.push('The archive alone holds every row of the preview');
+  else problems.push(`it holds ${rowsAlone} rows instead of ${allRows(found)}`);
 
-  const summary = `${basename(file)} now holds all ${counted(allRows(report), 'row')} by itself.`;
-  return receiptOf(report, { headline: `${rescued(report)} moved into the archive`, summary, checks }, damage);
+  const summary = `${basename(file)} now holds ${counted(rowsAlone, 'row')} by itself.`;
+  return receiptOf(
+    found,
+    { headline: `${rescued(found)} moved into the archive`, summary, checks },
+    damageNotes(file, problems),
+  );
 }
 
-async function summarise({ file, output, force }: RecoverRequest, snapshot: Snapshot): Promise<RecoverReport> {
+function targetOf(request: Pick<Target, 'output' | 'force'>, snapshot: Snapshot, found: RecoverFacts): Target {
+  return { ...request, inputs: [snapshot], bytes: snapshot.size().bytes, rows: allRows(found) };
+}
+
+async function summarise({ file, output, force }: RecoverRequest, snapshot: Snapshot): Promise<RecoverFindings> {
   const sources = describeSources(snapshot);
   const pendingBytes = walBytes(snapshot.path);
   const alone = pendingBytes === 0 ? sources : await sourcesWithoutWal(file);
@@ -106,6 +110,7 @@ async function summarise({ file, output, force }: RecoverRequest, snapshot: Snap
   });
   const liveRows = liveRowsIn(streamsOf(sources));
   return {
+    operation: 'recover',
     notes: unfinishedNotes(sources),
     rows: totalRows(streams),
     streams,
@@ -132,7 +137,7 @@ async function sourcesWithoutWal(file: string): Promise<SourceInfo[] | undefined
 function addedRows(
   stream: StreamInfo,
   before: StreamInfo | undefined,
-): Omit<Report['streams'][number], keyof ReturnType<typeof placeOf>> | undefined {
+): (Span & { rows: number; bytes: number }) | undefined {
   const rows = rowsIn([stream]) - rowsIn(before ? [before] : []);
   if (rows <= 0) return undefined;
   const first = before ? earlier(before.last + 1n, stream.last) : stream.first;
@@ -142,30 +147,15 @@ function addedRows(
 function unfinishedNotes(sources: readonly SourceInfo[]): Note[] {
   const newest = spanOfSources(sources.filter(({ complete }) => !complete))?.last;
   if (newest === undefined) return [];
-  return [
-    info(
-      `The recording ends at ${formatTime(newest)} UTC.`,
-      'Rows that the recorder had not finished saving cannot be counted.',
-    ),
-  ];
+  const detail = 'Rows that the recorder had not finished saving cannot be counted.';
+  return [info('unfinished', `The recording ends at ${formatTime(newest)} UTC.`, detail)];
 }
 
 const allRows = ({ sealedRows, liveRows }: RecoverFacts): number => sealedRows + liveRows;
 
-const rescued = ({ rescuedRows, output, ...facts }: RecoverFacts): string => {
-  if (output !== null) return counted(facts.sealedRows + facts.liveRows, 'row');
-  return rescuedRows ? counted(rescuedRows, 'rescued row') : 'The newest changes';
-};
+const rescued = ({ rescuedRows }: RecoverFacts): string =>
+  rescuedRows ? counted(rescuedRows, 'rescued row') : 'The newest changes';
 
-function receiptOf(
-  report: RecoverReport,
-  words: Pick<RecoverReceipt, 'headline' | 'summary' | 'checks'>,
-  damage: Note[],
-): Untimed<RecoverReceipt> {
-  return {
-    ...report,
-    ...words,
-    notes: [...damage, ...report.notes],
-    outcome: damage.length > 0 ? 'incomplete' : 'done',
-  };
+function receiptOf(found: RecoverFindings, words: Words, damage: Note[]): Untimed<RecoverReceipt> {
+  return { ...found, ...words, notes: [...damage, ...found.notes], outcome: damage.length > 0 ? 'incomplete' : 'done' };
 }

@@ -1,8 +1,9 @@
 import type { Snapshot } from '../archive/snapshot.ts';
+import { CambiumError } from '../common/errors.ts';
 import type { Range } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { CallerEntry, CallerName, CallerPage, SourceInfo } from '../contract/catalog.ts';
-import { spanOfSources } from '../contract/totals.ts';
+import { sourceKeyOf, spanOfSources } from '../contract/totals.ts';
 import { describeSources } from './catalog.ts';
 import { noMatch } from './patterns.ts';
 import { readingOf } from './readings.ts';
@@ -17,26 +18,37 @@ export function callerNames(snapshot: Snapshot, request: Request<'callerNames'>)
 
 /** One page of a name's entries: source by source, and oldest first within each. */
 export function callerEntries(snapshot: Snapshot, request: Request<'callerEntries'>): CallerPage {
-  const { name, offset = 0 } = request;
+  const { name, format } = request;
   const { sources, range } = scopeOf(snapshot, request);
-  const holders = namesIn(snapshot, sources, range).filter((held) => held.name === name);
-  if (holders.length === 0) {
+  const start = request.page === undefined ? undefined : parsePage(request.page);
+
+  const entries: CallerEntry[] = [];
+  let pageBytes = 0;
+  for (const source of sources.filter(({ id }) => !start || id >= start.sourceId)) {
+    const key = { sourceId: source.id, stream: name };
+    for (const { ts, id, bytes } of snapshot.callerRows(
+      key,
+      range,
+      source.id === start?.sourceId ? start : undefined,
+    )) {
+      if (entries.length >= PAGE.entries || pageBytes >= PAGE.bytes)
+        return { entries, next: `${source.id}:${ts}:${id}` };
+      entries.push({ ...sourceKeyOf(source), time: ts, value: bytes, ...readingOf(bytes, format) });
+      pageBytes += bytes.length;
+    }
+  }
+  if (entries.length === 0) {
     const existing = namesIn(snapshot, sources).map((held) => held.name);
     if (!existing.includes(name)) throw noMatch('caller store name', name, existing);
   }
-
-  const entries: CallerEntry[] = [];
-  let toSkip = offset;
-  let pageBytes = 0;
-  for (const { sourceId, source, entries: held } of holders) {
-    for (const { ts, bytes } of snapshot.callerRows({ sourceId, stream: name }, range, toSkip)) {
-      if (entries.length >= PAGE.entries || pageBytes >= PAGE.bytes) return { entries, next: offset + entries.length };
-      entries.push({ sourceId, source, time: ts, value: bytes, ...readingOf(bytes, request.format) });
-      pageBytes += bytes.length;
-    }
-    toSkip = Math.max(0, toSkip - held);
-  }
   return { entries, next: null };
+}
+
+/** A page names its first entry, so that it stays put while a recorder adds others. */
+function parsePage(page: string): { sourceId: number; ts: bigint; id: bigint } {
+  const [, sourceId, ts, id] = /^(-?\d+):(-?\d+):(-?\d+)$/.exec(page) ?? [];
+  if (!sourceId || !ts || !id) throw new CambiumError('usage', `"${page}" is not a page that an earlier call gave.`);
+  return { sourceId: Number(sourceId), ts: BigInt.asIntN(64, BigInt(ts)), id: BigInt.asIntN(64, BigInt(id)) };
 }
 
 function scopeOf(snapshot: Snapshot, request: Request<'callerNames'>): { sources: SourceInfo[]; range: Range } {
@@ -45,7 +57,7 @@ function scopeOf(snapshot: Snapshot, request: Request<'callerNames'>): { sources
 }
 
 function namesIn(snapshot: Snapshot, sources: readonly SourceInfo[], range?: Range): CallerName[] {
-  return sources.flatMap(({ id, name }) =>
-    snapshot.callerTotals(id, range).map((totals) => ({ sourceId: id, source: name, ...totals })),
+  return sources.flatMap((source) =>
+    snapshot.callerTotals(source.id, range).map((totals) => ({ ...sourceKeyOf(source), ...totals })),
   );
 }

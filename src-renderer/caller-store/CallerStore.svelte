@@ -18,7 +18,7 @@
     <div class="message"><FailurePane failure={names.failure} /></div>
   {:else if chosen}
     <nav aria-label="Names">
-      {#each Map.groupBy(names.value ?? [], ({ source }) => source) as [source, own] (source)}
+      {#each Map.groupBy(names.value ?? [], ({ sourceName }) => sourceName) as [source, own] (source)}
         <h2 class="clipped">{source}</h2>
         {#each own as name (name.name)}
           <button class="cluster small" aria-current={name === chosen} onclick={() => (chosenKey = keyOf(name))}>

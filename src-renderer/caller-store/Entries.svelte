@@ -12,22 +12,22 @@
   const { held }: { held: CallerName } = $props();
   const { archive, selection } = getView();
 
-  /** Where each page up to the present one starts. */
-  let offsets = $state.raw([0]);
+  /** The pages after the first that lead to the present one, each with the number of entries before it. */
+  let trail = $state.raw<{ page: string; offset: number }[]>([]);
   let index = $state(0);
-  const offset = $derived(offsets.at(-1) ?? 0);
+  const offset = $derived(trail.at(-1)?.offset ?? 0);
   const page = new Query('callerEntries', () => ({
     file: archive.file,
     ...selection.range,
-    sources: [held.source],
+    sources: [held.sourceName],
     name: held.name,
-    offset,
+    page: trail.at(-1)?.page,
   }));
   const { entries, next } = $derived(page.value ?? { entries: [], next: null });
   const entry = $derived(entries[index]);
 
-  function turnTo(pages: number[]): void {
-    offsets = pages;
+  function turnTo(pages: typeof trail): void {
+    trail = pages;
     index = 0;
   }
 
@@ -51,9 +51,7 @@
         class="quiet"
         aria-label="Earlier entries"
         disabled={offset === 0}
-        onclick={() => {
-          turnTo(offsets.slice(0, -1));
-        }}
+        onclick={() => turnTo(trail.slice(0, -1))}
       >
         <ChevronLeft size={14} />
       </button>
@@ -62,7 +60,7 @@
         aria-label="Later entries"
         disabled={next === null || page.isPending}
         onclick={() => {
-          turnTo([...offsets, next ?? 0]);
+          if (next !== null) turnTo([...trail, { page: next, offset: offset + entries.length }]);
         }}
       >
         <ChevronRight size={14} />

@@ -20,7 +20,7 @@
 
   function onkeydown({ key, target }: KeyboardEvent): void {
     if (key !== 'Escape' || workspace.sheet || target instanceof HTMLInputElement) return;
-    if (view.finished) view.finished = undefined;
+    if (view.receipt) view.receipt = undefined;
     else view.selection.clear();
   }
 </script>

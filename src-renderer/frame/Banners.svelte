@@ -32,7 +32,7 @@
 
 {#if archive.failure}
   <Banner title="This is the archive as it was last seen." detail={archive.failure.message} />
-{:else if isUnattended && !isDismissed && !view.finished}
+{:else if isUnattended && !isDismissed && !view.receipt}
   {#if archive.timeline.walBytes > 0}
     {const companion = $derived(
       `The newest rows are in the companion file ${baseName(archive.file)}-wal. Keep the two together.`,
@@ -42,14 +42,7 @@
     </Banner>
   {:else if sealable > 0}
     <Banner title={NOT_CLOSED} detail={WHY} ondismiss={dismiss}>
-      <button
-        class="button"
-        disabled={!actions.seal}
-        onclick={() => {
-          view.selection.clear();
-          actions.seal?.();
-        }}
-      >
+      <button class="button" disabled={!actions.sealAll} onclick={actions.sealAll}>
         Seal {counted(sealable, 'row')}…
       </button>
     </Banner>

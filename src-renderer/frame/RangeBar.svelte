@@ -50,9 +50,7 @@
         disabled={!archive.span}
         {placeholder}
         value={text}
-        onchange={({ currentTarget }) => {
-          enter(edge, currentTarget);
-        }}
+        onchange={({ currentTarget }) => enter(edge, currentTarget)}
       />
     </span>
   {/each}
@@ -63,14 +61,7 @@
     <span class="small muted extent">
       {range ? formatDuration(range.to - range.from) : 'All time'}, {counted(selection.scope.length, 'stream')}
     </span>
-    <button
-      class="link small"
-      onclick={() => {
-        selection.clear();
-      }}
-    >
-      Clear
-    </button>
+    <button class="link small" onclick={() => selection.clear()}> Clear </button>
     <span class="actions cluster">
       {#if range}
         <button class="button" disabled={!actions.evict} onclick={actions.evict}>Remove older…</button>

@@ -18,8 +18,8 @@
 </script>
 
 <aside aria-label="Inspector">
-  {#if view.finished}
-    <ReceiptDetails {...view.finished} />
+  {#if view.receipt}
+    <ReceiptDetails receipt={view.receipt} />
   {:else if focus?.kind === 'event' && source}
     <EventDetails event={focus.event} {source} />
   {:else if source && !range && tracks.every(({ sourceId }) => sourceId === source.id)}

@@ -3,19 +3,21 @@
   import { toJson } from '../../src-main/common/json.ts';
   import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted } from '../../src-main/common/words.ts';
+  import type { Receipt } from '../../src-main/contract/reports.ts';
   import { liveRowsIn } from '../../src-main/contract/totals.ts';
   import { shell } from '../client.ts';
   import CommandLine from '../parts/CommandLine.svelte';
   import Notes from '../parts/Notes.svelte';
   import Stages from '../parts/Stages.svelte';
   import { actionsOf } from '../state/commands.ts';
-  import { type FinishedJob, TITLES } from '../state/jobs.svelte.ts';
+  import { TITLES } from '../state/jobs.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import Heading from './Heading.svelte';
   import { receiptFacts } from './receipt-facts.ts';
   import Section from './Section.svelte';
 
-  const { operation, receipt }: FinishedJob = $props();
+  const { receipt }: { receipt: Receipt } = $props();
+  const { operation } = $derived(receipt);
 
   const workspace = getWorkspace();
   const view = getView();
@@ -29,7 +31,7 @@
     if (output !== null)
       return { label: 'Show in folder', run: () => workspace.attempt(() => shell('showInFolder', { path: output })) };
     if (operation === 'recover' && unsealed > 0)
-      return { label: `Seal ${counted(unsealed, 'row')}…`, run: actions.seal };
+      return { label: `Seal ${counted(unsealed, 'row')}…`, run: actions.sealAll };
     return { label: 'Export…', run: actions.export };
   });
 
@@ -67,7 +69,7 @@
     <button class="button" onclick={save}>Save…</button>
     <span class="spacer"></span>
     <button class="button" disabled={!nextStep.run} onclick={nextStep.run}>{nextStep.label}</button>
-    <button class="button primary" onclick={() => (view.finished = undefined)}>Done</button>
+    <button class="button primary" onclick={() => (view.receipt = undefined)}>Done</button>
   </div>
 </footer>
 

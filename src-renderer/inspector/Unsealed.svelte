@@ -12,7 +12,14 @@
   {const title = $derived(`Only the recorder can read ${counted(rows, 'row')}.`)}
   <Section>
     <Notes
-      notes={[{ level: 'warning', title, detail: 'They are safe, but cannot be shown, sealed or exported here.' }]}
+      notes={[
+        {
+          code: 'no-encoder',
+          level: 'warning',
+          title,
+          detail: 'They are safe, but cannot be shown, sealed or exported here.',
+        },
+      ]}
     />
   </Section>
 {:else if rows > 0}

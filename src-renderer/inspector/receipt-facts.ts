@@ -17,13 +17,12 @@ export const recoveryFacts = ({ sealedRows, liveRows, rescuedRows }: RecoverFact
 ];
 
 export function receiptFacts(receipt: Receipt): Fact[] {
-  if ('after' in receipt) return totalsFacts(receipt.after);
-  if ('rescuedRows' in receipt) return recoveryFacts(receipt);
-  return [
+  if (receipt.operation === 'evict') return totalsFacts(receipt.after);
+  if (receipt.operation === 'recover') return recoveryFacts(receipt);
+  const counts: Fact[] = [
     ['Rows', formatCount(receipt.rows)],
     ['Streams', formatCount(receipt.streams.length)],
-    ['New segments', 'segments' in receipt ? formatCount(receipt.segments) : null],
-    ['Size', 'bytes' in receipt ? formatSize(receipt.bytes) : null],
-    ['Saved as', 'output' in receipt ? receipt.output : null],
   ];
+  if (receipt.operation === 'seal') return [...counts, ['New segments', formatCount(receipt.segments)]];
+  return [...counts, ['Size', formatSize(receipt.bytes)], ['Saved as', receipt.output]];
 }

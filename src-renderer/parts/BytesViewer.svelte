@@ -34,14 +34,7 @@
     <Segmented label="Show as" {choices} bind:value={() => reading.format, (format) => (preferred = format)} />
     <span class="spacer"></span>
     <span>
-      <button
-        class="quiet"
-        aria-label="Copy"
-        title="Copy"
-        onclick={() => {
-          copyText(reading.text);
-        }}
-      >
+      <button class="quiet" aria-label="Copy" title="Copy" onclick={() => copyText(reading.text)}>
         <Copy size={14} />
       </button>
       <button class="quiet" aria-label="Save the bytes…" title="Save the bytes…" onclick={save}>

@@ -10,12 +10,7 @@
   <CircleAlert size={16} color="var(--removed)" />
   <p>
     <span class="selectable">{failure.message}</span>
-    <button
-      class="link small"
-      onclick={() => {
-        copyText(`${failure.kind}: ${failure.message}\n${failure.stack ?? ''}`);
-      }}
-    >
+    <button class="link small" onclick={() => copyText(`${failure.kind}: ${failure.message}\n${failure.stack ?? ''}`)}>
       Copy details
     </button>
   </p>

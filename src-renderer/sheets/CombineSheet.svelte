@@ -4,9 +4,9 @@
   import { SvelteMap } from 'svelte/reactivity';
   import { counted, listed } from '../../src-main/common/words.ts';
   import type { Timeline } from '../../src-main/contract/catalog.ts';
+  import type { NewArchiveReceipt } from '../../src-main/contract/reports.ts';
   import { rowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import { engine, shell } from '../client.ts';
-  import type { FinishedJob } from '../state/jobs.svelte.ts';
   import { baseName, folderOf } from '../state/paths.ts';
   import { tracksOf } from '../state/tracks.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
@@ -46,11 +46,11 @@
     return { name: baseName(file), detail, tracks: tracksOf(timeline), rows: rowsIn(streams), bytes: timeline.bytes };
   }
 
-  async function showResult(finished: FinishedJob): Promise<void> {
+  async function showResult(receipt: NewArchiveReceipt): Promise<void> {
     // A window without an archive has no other place for the receipt.
-    if (!('output' in finished.receipt) || finished.receipt.output === null || (workspace.view && !opensResult)) return;
-    await workspace.open(finished.receipt.output);
-    workspace.showReceipt(finished);
+    if (workspace.view && !opensResult) return;
+    await workspace.open(receipt.output);
+    workspace.showReceipt(receipt);
   }
 </script>
 
@@ -62,17 +62,12 @@
     ? 'Name the new archive'
     : `Add ${files.length === 0 ? 'the recordings to combine' : 'another recording'}`}
   action={() => 'Combine'}
-  ondone={(finished) => void showResult(finished)}
+  ondone={(receipt) => void showResult(receipt)}
 >
   {#snippet options(plan)}
     <div class="option">
       <h3>Recordings</h3>
-      <button
-        class="button"
-        onclick={async () => {
-          add(await shell('chooseArchives', { several: true }));
-        }}
-      >
+      <button class="button" onclick={async () => add(await shell('chooseArchives', { several: true }))}>
         <Plus size={14} /> Add recordings…
       </button>
     </div>

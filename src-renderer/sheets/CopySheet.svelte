@@ -23,6 +23,6 @@
     <OutputOption {output} {plan} />
   {/snippet}
   {#snippet preview(plan)}
-    <AffectedStreams {archive} operation="copy" {plan} rowsHeading="Rows" />
+    <AffectedStreams {archive} {plan} rowsHeading="Rows" />
   {/snippet}
 </JobSheet>

@@ -64,7 +64,7 @@
     </div>
   {/snippet}
   {#snippet preview(plan)}
-    <AffectedStreams archive={view.archive} operation="export" {plan} rowsHeading="Rows" />
+    <AffectedStreams archive={view.archive} {plan} rowsHeading="Rows" />
   {/snippet}
   {#snippet figures({ files })}
     <p class="small muted selectable">

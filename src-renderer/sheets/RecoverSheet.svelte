@@ -16,7 +16,7 @@
   action={({ walBytes }) => (walBytes > 0 ? 'Recover' : undefined)}
 >
   {#snippet preview(plan)}
-    <AffectedStreams {archive} operation="recover" {plan} rowsHeading="Rescued" />
+    <AffectedStreams {archive} {plan} rowsHeading="Rescued" />
   {/snippet}
   {#snippet figures(plan)}
     <table class="figures">

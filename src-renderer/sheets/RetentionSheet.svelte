@@ -5,7 +5,6 @@
   import { fieldTime, formatClock, formatDayOfYear, formatTime } from '../../src-main/common/time-format.ts';
   import { parseTime } from '../../src-main/common/time-parse.ts';
   import { counted } from '../../src-main/common/words.ts';
-  import { isPermanent } from '../../src-main/contract/operations.ts';
   import type { EvictPlan } from '../../src-main/contract/reports.ts';
   import { totalsFacts } from '../inspector/receipt-facts.ts';
   import Segmented from '../parts/Segmented.svelte';
@@ -55,7 +54,7 @@
   });
 
   const action = (plan: EvictPlan): string | undefined =>
-    isPermanent(plan) ? `Delete ${plan.rows > 0 ? counted(plan.rows, 'row') : 'the entries'}` : undefined;
+    plan.permanent ? `Delete ${plan.rows > 0 ? counted(plan.rows, 'row') : 'the entries'}` : undefined;
 </script>
 
 <JobSheet
@@ -113,7 +112,7 @@
         label: `Keep from ${formatDayOfYear(plan.cutoff)} ${formatClock(plan.cutoff)}`,
       },
     )}
-    <AffectedStreams archive={view.archive} operation="evict" {plan} rowsHeading="Rows deleted" {line} />
+    <AffectedStreams archive={view.archive} {plan} rowsHeading="Rows deleted" {line} />
   {/snippet}
 
   {#snippet figures(plan)}
@@ -122,7 +121,7 @@
       <thead><tr><td></td><th>Now</th><th>After</th></tr></thead>
       <tbody>
         {#each totalsFacts(plan.before) as [name, value], index (name)}
-          {const isEstimate = $derived(name === 'File size' && isPermanent(plan))}
+          {const isEstimate = $derived(name === 'File size' && plan.permanent)}
           <tr>
             <th scope="row">{name}</th><td>{value}</td><td>
               <strong>{isEstimate ? 'about ' : ''}{after[index]?.[1]}</strong>

@@ -41,6 +41,6 @@
     {/if}
   {/snippet}
   {#snippet preview(plan)}
-    <AffectedStreams {archive} operation="seal" {plan} rowsHeading="Rows sealed" />
+    <AffectedStreams {archive} {plan} rowsHeading="Rows sealed" />
   {/snippet}
 </JobSheet>

@@ -4,7 +4,8 @@ import { type Command, COMMANDS } from '../../src-main/contract/commands.ts';
 import { engine, type MenuItem, shell } from '../client.ts';
 import type { SheetRequest, Workspace } from './workspace.svelte.ts';
 
-export type Actions = Partial<Record<Command, () => void>>;
+/** `sealAll` is for buttons that name a number of rows, which must not depend on the selection. */
+export type Actions = Partial<Record<Command | 'sealAll', () => void>>;
 
 export const ZOOM_STEP = 1.6;
 
@@ -30,20 +31,21 @@ export function actionsOf(workspace: Workspace): Actions {
 
   const onTimeline: Actions = {
     find: () => (view.wantsFilter = true),
-    zoomIn: () => {
-      view.viewport.zoom(1 / ZOOM_STEP);
-    },
-    zoomOut: () => {
-      view.viewport.zoom(ZOOM_STEP);
-    },
-    fit: () => {
-      view.viewport.fit();
-    },
+    zoomIn: () => view.viewport.zoom(1 / ZOOM_STEP),
+    zoomOut: () => view.viewport.zoom(ZOOM_STEP),
+    fit: () => view.viewport.fit(),
   };
+  const seal = showing({ name: 'seal' });
   return {
     ...anywhere,
     ...(view.tab === 'timeline' && onTimeline),
-    seal: showing({ name: 'seal' }),
+    seal,
+    sealAll:
+      seal &&
+      (() => {
+        view.selection.clear();
+        seal();
+      }),
     evict: showing({ name: 'evict' }),
     recover: showing({ name: 'recover' }),
     export: showing({ name: 'export' }),

@@ -13,18 +13,13 @@ export const TITLES: Record<Operation, string> = {
   sample: 'Sample',
 };
 
-export interface FinishedJob {
-  operation: Operation;
-  receipt: Receipt;
-}
-
 export class RunningJob {
   readonly operation: Operation;
   progress = $state.raw<Progress>({ step: 'Starting', fraction: null });
   isCancelling = $state(false);
   /** Whether the job has shrunk from its sheet to the status bar. */
   isInBackground = $state(false);
-  readonly done: Promise<FinishedJob>;
+  readonly done: Promise<Receipt>;
   readonly #controller = new AbortController();
 
   constructor(operation: Operation, request: Request<Operation>) {
@@ -32,10 +27,7 @@ export class RunningJob {
     const onProgress = (progress: Progress): void => {
       this.progress = progress;
     };
-    this.done = engine(operation, request, { signal: this.#controller.signal, onProgress }).then((receipt) => ({
-      operation,
-      receipt,
-    }));
+    this.done = engine(operation, request, { signal: this.#controller.signal, onProgress });
   }
 
   cancel(): void {

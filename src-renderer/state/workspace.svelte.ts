@@ -4,10 +4,11 @@ import { type Span, spanOf } from '../../src-main/common/span.ts';
 import type { Request } from '../../src-main/contract/calls.ts';
 import type { Timeline } from '../../src-main/contract/catalog.ts';
 import type { Operation } from '../../src-main/contract/operations.ts';
+import type { Receipt } from '../../src-main/contract/reports.ts';
 import { engine, shell } from '../client.ts';
 import { marksOf } from '../timeline/marks.ts';
 import { OpenArchive } from './archive.svelte.ts';
-import { type FinishedJob, RunningJob } from './jobs.svelte.ts';
+import { RunningJob } from './jobs.svelte.ts';
 import { Selection } from './selection.svelte.ts';
 import { Viewport } from './viewport.svelte.ts';
 
@@ -22,13 +23,11 @@ export class ArchiveView {
   tab = $state<'timeline' | 'callerStore'>('timeline');
   isInspectorOpen = $state(true);
   /** The receipt that the inspector shows. */
-  finished = $state.raw<FinishedJob>();
+  receipt = $state.raw<Receipt>();
   /** Set to ask the timeline to focus its stream filter. */
   wantsFilter = $state(false);
 
-  readonly marks = $derived.by(() =>
-    this.finished ? marksOf(this.finished.operation, this.finished.receipt, this.archive.file) : [],
-  );
+  readonly marks = $derived.by(() => (this.receipt ? marksOf(this.receipt, this.archive.file) : []));
 
   constructor(timeline: Timeline) {
     const archive = (this.archive = new OpenArchive(timeline));
@@ -80,22 +79,22 @@ export class Workspace {
   }
 
   /** On success, the sheet gives way to the receipt. A failure is the sheet's to show. */
-  async run(operation: Operation, request: Request<Operation>): Promise<FinishedJob> {
+  async run(operation: Operation, request: Request<Operation>): Promise<Receipt> {
     this.job = new RunningJob(operation, request);
     try {
-      const finished = await this.job.done;
+      const receipt = await this.job.done;
       await this.view?.archive.refresh();
       this.sheet = undefined;
-      this.showReceipt(finished);
-      return finished;
+      this.showReceipt(receipt);
+      return receipt;
     } finally {
       this.job = undefined;
     }
   }
 
-  showReceipt(finished: FinishedJob): void {
+  showReceipt(receipt: Receipt): void {
     if (!this.view) return;
-    this.view.finished = finished;
+    this.view.receipt = receipt;
     this.view.isInspectorOpen = true;
   }
 }

@@ -39,7 +39,7 @@
   });
 
   function inspect(sourceId: number, event: SourceEvent): void {
-    view.finished = undefined;
+    view.receipt = undefined;
     view.selection.focus = { kind: 'event', sourceId, event };
   }
 </script>
@@ -56,9 +56,7 @@
           style:max-width="{room}px"
           title={label}
           aria-label={label}
-          onclick={() => {
-            inspect(sourceId, event);
-          }}
+          onclick={() => inspect(sourceId, event)}
         >
           <Swatch style="event" />
           {#if room > LABEL_PIXELS}<span class="clipped">{event.description}</span>{/if}

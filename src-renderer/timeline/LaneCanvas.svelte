@@ -15,9 +15,7 @@
     aria-hidden="true"
     style:width="{scale.width}px"
     style:height="{height}px"
-    {@attach (canvas) => {
-      paintLanes(canvas, scale, height, lanes);
-    }}
+    {@attach (canvas) => paintLanes(canvas, scale, height, lanes)}
   ></canvas>
 {/key}
 

@@ -41,14 +41,7 @@
 >
   <span class="name" role="rowheader" title={name}>
     {#if !track}
-      <span
-        class="twisty"
-        role="presentation"
-        onpointerdown={toggle}
-        ondblclick={(event) => {
-          event.stopPropagation();
-        }}
-      >
+      <span class="twisty" role="presentation" onpointerdown={toggle} ondblclick={(event) => event.stopPropagation()}>
         {#if row.isLane}<ChevronRight size={14} />{:else}<ChevronDown size={14} />{/if}
       </span>
     {/if}

@@ -48,7 +48,7 @@
   function pictureOf(row: Row): LanePicture {
     const { range } = selection;
     const marks = row.tracks.flatMap(({ key }) => marksByTrack.get(key) ?? []);
-    const isInRange = range && !view.finished && (selection.tracks.length === 0 || isSelected(row));
+    const isInRange = range && !view.receipt && (selection.tracks.length === 0 || isSelected(row));
     return {
       ...row,
       top: row.top - start,
@@ -70,7 +70,7 @@
     row?.track && isOnAxis(event) ? itemAt(row.track, scale, gestures.xOf(event)) : undefined;
 
   function click(event: MouseEvent, row: Row | undefined): void {
-    view.finished = undefined;
+    view.receipt = undefined;
     if (!row) {
       selection.clear();
     } else if (event.shiftKey && active) {
@@ -99,9 +99,7 @@
       selection.select(first ? tracksBetween(rows, first, last) : []);
       gestures.stretch(anchor, event, last.track);
     };
-    drag(press, stretch, () => {
-      click(press, first);
-    });
+    drag(press, stretch, () => click(press, first));
   }
 
   function onpointermove(event: PointerEvent): void {
@@ -135,24 +133,16 @@
       { label: 'Select This Time', run: under && (() => (selection.range = rangeOf(under))) },
       {
         label: 'Zoom to This',
-        run: () => {
-          zoomTo(row, under);
-        },
+        run: () => zoomTo(row, under),
       },
       null,
       {
         label: 'Copy Name',
-        run: () => {
-          copyText(row.track?.stream ?? row.source.name);
-        },
+        run: () => copyText(row.track?.stream ?? row.source.name),
       },
       {
         label: 'Copy Start Time',
-        run:
-          under &&
-          (() => {
-            copyText(fieldTime(under.first));
-          }),
+        run: under && (() => copyText(fieldTime(under.first))),
       },
     ]);
   }
@@ -161,7 +151,7 @@
     if (event.ctrlKey || event.metaKey || event.altKey || !pressKey(view, { rows, setCollapsed }, event)) return;
     event.preventDefault();
     if (!active || !scroller || !event.key.startsWith('Arrow')) return;
-    view.finished = undefined;
+    view.receipt = undefined;
     scroller.scrollTop = Math.min(active.top, Math.max(scroller.scrollTop, active.top + active.height - height));
   }
 </script>
@@ -190,9 +180,7 @@
         {row}
         isSelected={isSelected(row)}
         isActive={row === active}
-        ontoggle={() => {
-          setCollapsed(row.source.id, !row.isLane);
-        }}
+        ontoggle={() => setCollapsed(row.source.id, !row.isLane)}
       />
     {/each}
     <div class="picture" style:top="{start}px">

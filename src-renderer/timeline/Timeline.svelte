@@ -42,9 +42,7 @@
   }
 
   function pressHandle(start: PointerEvent, anchor: bigint): void {
-    drag(start, (event) => {
-      gestures.stretch(anchor, event);
-    });
+    drag(start, (event) => gestures.stretch(anchor, event));
   }
 
   function focusWhenAsked(field: HTMLInputElement): void {
@@ -59,15 +57,7 @@
 <section
   class="timeline"
   aria-label="Timeline"
-  {@attach (node) =>
-    on(
-      node,
-      'wheel',
-      (event) => {
-        gestures.wheel(event);
-      },
-      { passive: false },
-    )}
+  {@attach (node) => on(node, 'wheel', (event) => gestures.wheel(event), { passive: false })}
 >
   <div class="heading">
     <label class="field filter small">
@@ -109,19 +99,9 @@
     {#if band}
       <div class="band" style:left="{band.left}px" style:width="{band.width}px">
         <div class="flag">
-          <i
-            role="presentation"
-            onpointerdown={(event) => {
-              pressHandle(event, band.range.to);
-            }}
-          ></i>
+          <i role="presentation" onpointerdown={(event) => pressHandle(event, band.range.to)}></i>
           <span class="clipped">{band.width > 64 ? formatDuration(band.range.to - band.range.from) : ''}</span>
-          <i
-            role="presentation"
-            onpointerdown={(event) => {
-              pressHandle(event, band.range.from);
-            }}
-          ></i>
+          <i role="presentation" onpointerdown={(event) => pressHandle(event, band.range.from)}></i>
         </div>
       </div>
     {/if}

@@ -59,7 +59,7 @@ export class Gestures {
   stretch(anchor: bigint, event: PointerEvent, track?: Track): void {
     const time = this.timeOf(event, track);
     this.#view.viewport.hold();
-    this.#view.finished = undefined;
+    this.#view.receipt = undefined;
     if (time !== anchor) this.#view.selection.range = { from: earlier(anchor, time), to: later(anchor, time) };
   }
 

@@ -2,7 +2,7 @@
 
 import type { Span } from '../../src-main/common/span.ts';
 import type { Operation } from '../../src-main/contract/operations.ts';
-import type { Report, StreamRows } from '../../src-main/contract/reports.ts';
+import type { Plan, Receipt, StreamRows } from '../../src-main/contract/reports.ts';
 import { trackKey } from '../state/tracks.ts';
 
 export type MarkStyle = 'sealed' | 'live' | 'selected' | 'removed' | 'rescued';
@@ -22,7 +22,7 @@ const LOOKS: Partial<Record<Operation, Look>> = {
   export: { style: 'selected', label: 'Exported' },
 };
 
-export function marksOf(operation: Operation, { streams, leftOut }: Report, file: string): Mark[] {
+export function marksOf({ operation, streams, leftOut }: Plan | Receipt, file: string): Mark[] {
   const marked = (affected: readonly StreamRows[], look: Look | undefined): Mark[] =>
     affected.flatMap((rows) =>
       look && rows.file === file ? { key: trackKey(rows), first: rows.first, last: rows.last, ...look } : [],

@@ -8,21 +8,35 @@ import { expect, expectFailure, test } from '../support/unit.ts';
 test('arguments are checked at the door', async () => {
   await expectFailure(cambium.info({ file: 7 }), 'usage', /file: /);
   await expectFailure(cambium.seal({ file: 'a', stream: ['typo'] }), 'usage', /stream/);
-  await expectFailure(cambium.evict({ files: ['a'], before: 1.79e18 }), 'usage', /before: must be a bigint or a string/);
+  await expectFailure(
+    cambium.evict({ files: ['a'], before: 1.79e18 }),
+    'usage',
+    /before: must be a bigint or a string/,
+  );
   await expectFailure(cambium.evict({ files: ['a'] }), 'usage', /either before or keep/);
 });
 
 test('changes and questions on one archive take turns, instead of finding it in use', async ({ scratch }) => {
   const file = scratch.fixture('json-v5');
   const rowsNow = async () => (await cambium.info({ file })).sources[0].streams[0];
-  const calls = [rowsNow(), cambium.seal({ file }), rowsNow(), cambium.evict({ files: [file], before: 'start+30s' }), rowsNow()];
+  const calls = [
+    rowsNow(),
+    cambium.seal({ file }),
+    rowsNow(),
+    cambium.evict({ files: [file], before: 'start+30s' }),
+    rowsNow(),
+  ];
   await Promise.all(calls);
   expect(await rowsNow()).toMatchObject({ sealedRows: 70, liveRows: 0 });
   expect(scratch.names()).toEqual(['json-v5.dendro']);
 });
 
 test('a call whose signal has already aborted does not start', async ({ scratch }) => {
-  await expectFailure(cambium.sample({ output: scratch.path('s') }, { signal: AbortSignal.abort() }), 'cancelled', /Cancelled/);
+  await expectFailure(
+    cambium.sample({ output: scratch.path('s') }, { signal: AbortSignal.abort() }),
+    'cancelled',
+    /Cancelled/,
+  );
   expect(scratch.names()).toEqual([]);
 });
 
@@ -30,7 +44,9 @@ test("the manual's example runs against the built package, and lets its process 
   const [, example] = /```js\n([^]*?)```/.exec(readFileSync(join(ROOT, 'docs/library.md'), 'utf8'));
   mkdirSync(scratch.path('node_modules'));
   symlinkSync(ROOT, scratch.path('node_modules/cambium'), 'junction');
-  const { status, stdout } = runProgram([process.execPath, scratch.write('example.mjs', example)], { cwd: scratch.folder });
+  const { status, stdout } = runProgram([process.execPath, scratch.write('example.mjs', example)], {
+    cwd: scratch.folder,
+  });
   expect(stdout).toMatch(/will be deleted for good[^]*'loadgen', 'cache-01'[^]*cache-01\/cpu_usage.parquet: 601/);
   expect(status).toBe(0);
 });

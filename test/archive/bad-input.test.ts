@@ -32,7 +32,7 @@ test.for([
     () => cambium.recover({ file }),
     () => cambium.copy({ file, output }),
     () => cambium.combine({ files: [good, file], output }),
-    () => cambium.exportParquet({ files: [good, file], output }),
+    () => cambium.exportArchives({ files: [good, file], output }),
   ];
   for (const call of calls) await expectFailure(call(), kind, message);
   expect(scratch.state()).toEqual(before);

@@ -16,7 +16,11 @@ function onSmallDisk(scratch, file, freeKiB, ...args) {
 /** Its rows do not compress, so that sealing or exporting them needs real space. */
 function noisyArchive(scratch) {
   const file = emptyArchive(scratch);
-  append(file, 'noise', Array.from({ length: 20_000 }, (_, ts) => [ts, `{"a":${Math.sin(ts)},"b":${Math.cos(ts)}}`]));
+  append(
+    file,
+    'noise',
+    Array.from({ length: 20_000 }, (_, ts) => [ts, `{"a":${Math.sin(ts)},"b":${Math.cos(ts)}}`]),
+  );
   return file;
 }
 

@@ -10,7 +10,9 @@ const liveRows = (file) => JSON.parse(asUser('info', file, '--json').stdout).sou
 const PROTECTIONS = [
   ['in a read-only folder', (scratch) => chmodSync(scratch.folder, 0o555), /read-only folder/],
   ['write-protected', (_, file) => chmodSync(file, 0o444), /write-protected/],
-  ...(process.getuid?.() === 0 ? [["another user's", (_, file) => chownSync(file, 65534, 65534), /another user's/]] : []),
+  ...(process.getuid?.() === 0
+    ? [["another user's", (_, file) => chownSync(file, 65534, 65534), /another user's/]]
+    : []),
 ];
 
 describe.runIf(canDropPrivileges).for(PROTECTIONS)('an archive that is %s', ([, protect, cause]) => {
@@ -44,5 +46,8 @@ test.runIf(canDropPrivileges)('an unreadable archive, and a read-only output fol
   chmodSync(scratch.folder, 0o555);
   expect(asUser('copy', file, '-o', scratch.path('copy')).stderr).toMatch(/folder .* is read-only/);
   chmodSync(file, 0);
-  expect(asUser('info', file)).toMatchObject({ status: 1, stderr: expect.stringMatching(/Access to json-v5.dendro was denied/) });
+  expect(asUser('info', file)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/Access to json-v5.dendro was denied/),
+  });
 });

@@ -24,7 +24,11 @@ test.for([
 ])('reads the catalog of %s', async ([fixture, schema, seconds], { scratch }) => {
   const archive = await info({ file: scratch.fixture(fixture) });
   expect(archive).toMatchObject({ schema, walBytes: 0, inUse: false });
-  expect(archive.sources[0]).toMatchObject({ complete: false, encoder: 'json/1', writerSessions: [{ started: JSON_START }] });
+  expect(archive.sources[0]).toMatchObject({
+    complete: false,
+    encoder: 'json/1',
+    writerSessions: [{ started: JSON_START }],
+  });
   expect(archive.sources[0].streams[1]).toMatchObject({
     name: 'sensor/01',
     segments: 3,
@@ -53,8 +57,16 @@ test('a row is live only past the newest segment, and times span all 64 bits', a
   const file = emptyArchive(scratch);
   const [least, greatest] = [-(2n ** 63n), 2n ** 63n - 1n];
   addSegment(file, 'a', 10, 30, 'opaque', 3);
-  append(file, 'a', [10, 20, 30, 40, 50].map((ts) => [ts, '{}']));
-  append(file, 'b', [least, -5, 0, greatest].map((ts) => [ts, '{}']));
+  append(
+    file,
+    'a',
+    [10, 20, 30, 40, 50].map((ts) => [ts, '{}']),
+  );
+  append(
+    file,
+    'b',
+    [least, -5, 0, greatest].map((ts) => [ts, '{}']),
+  );
   addSegment(file, 'c', greatest, greatest, 'opaque', 1);
   append(file, 'c', [[greatest, '{}']]);
 

@@ -12,13 +12,28 @@ const json = (scratch, ...args) => JSON.parse(cambium(scratch, ...args, '--json'
 
 test("the README's commands work, in order", ({ scratch }) => {
   const commands = [...readFileSync(join(ROOT, 'README.md'), 'utf8').matchAll(/^npm run -s cambium -- (.*)$/gm)];
-  expect(commands.map(([, line]) => cambium(scratch, ...split(line)))).toMatchObject(Array(4).fill({ status: 0, stderr: '' }));
+  expect(commands.map(([, line]) => cambium(scratch, ...split(line)))).toMatchObject(
+    Array(4).fill({ status: 0, stderr: '' }),
+  );
   expect(scratch.names()).toEqual(['parquet', 'sample.dendro']);
 });
 
 test('info prints 64-bit values as strings and counts as numbers', ({ scratch }) => {
-  const stream = { name: 'sensor/00', segments: 3, sealedRows: 90, liveRows: 10, bytes: expect.any(Number), first: `${JSON_START}` };
-  const source = { uuid: expect.any(String), labels: { host: 'db-01' }, metadata: { encoder: 'json/1' }, complete: false, streams: [stream, {}] };
+  const stream = {
+    name: 'sensor/00',
+    segments: 3,
+    sealedRows: 90,
+    liveRows: 10,
+    bytes: expect.any(Number),
+    first: `${JSON_START}`,
+  };
+  const source = {
+    uuid: expect.any(String),
+    labels: { host: 'db-01' },
+    metadata: { encoder: 'json/1' },
+    complete: false,
+    streams: [stream, {}],
+  };
   expect(json(scratch, 'info', scratch.fixture('json-v4'))).toMatchObject({ schema: 4, sources: [source] });
 });
 
@@ -32,7 +47,11 @@ test('text from an archive cannot steer the terminal', ({ scratch }) => {
   const file = emptyArchive(scratch);
   append(file, '\x1b[2Jcleared', numbered(0, 1));
   execute(file, `UPDATE sources SET labels = '{"host":"a\\u001b]0;title\\u0007"}'`);
-  const printed = [['info', file], ['seal', file, '--dry-run'], ['info', file, '--stream', 'x']].map((args) => cambium(scratch, ...args));
+  const printed = [
+    ['info', file],
+    ['seal', file, '--dry-run'],
+    ['info', file, '--stream', 'x'],
+  ].map((args) => cambium(scratch, ...args));
   for (const { stdout, stderr } of printed) expect(stdout + stderr).toContain('\\u001b[2Jcleared');
   expect(JSON.stringify(printed)).not.toMatch(/[^\\]\\u001b/);
 });
@@ -40,8 +59,12 @@ test('text from an archive cannot steer the terminal', ({ scratch }) => {
 test('caller shows names, and entries whose bytes survive JSON', ({ scratch }) => {
   const file = scratch.fixture('json-v4');
   expect(cambium(scratch, 'caller', file).stdout).toMatch(/db-01 +notes +4 /);
-  expect(cambium(scratch, 'caller', file, 'notes', '--from', 'start+70s').stdout).toMatch(/json\n {2}\{\n {4}"slot": 75\n {2}\}\n$/);
-  expect(json(scratch, 'caller', file, 'sensor/00').entries[3]).toMatchObject({ value: Buffer.of(0, 0xff, 25).toString('base64') });
+  expect(cambium(scratch, 'caller', file, 'notes', '--from', 'start+70s').stdout).toMatch(
+    /json\n {2}\{\n {4}"slot": 75\n {2}\}\n$/,
+  );
+  expect(json(scratch, 'caller', file, 'sensor/00').entries[3]).toMatchObject({
+    value: Buffer.of(0, 0xff, 25).toString('base64'),
+  });
 });
 
 test.for([

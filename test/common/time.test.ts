@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatDuration, parseDuration, typedDuration } from '../../src-main/common/duration.ts';
 import { fieldTime, formatSpan, formatTime, isoTime } from '../../src-main/common/time-format.ts';

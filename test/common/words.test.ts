@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { byUtf8 } from '../../src-main/common/collections.ts';
 import { formatSize } from '../../src-main/common/words.ts';
@@ -10,7 +10,11 @@ test('sizes are decimal with three digits', () => {
 
 test('names sort as their UTF-8 bytes do', () => {
   const name = fc.string({ unit: fc.constantFrom('a', 'B', 'é', '\uffff', '😀', '😁') });
-  const property = fc.property(name, name, (a, b) => Math.sign(byUtf8(a, b)) === Buffer.compare(Buffer.from(a), Buffer.from(b)));
+  const property = fc.property(
+    name,
+    name,
+    (a, b) => Math.sign(byUtf8(a, b)) === Buffer.compare(Buffer.from(a), Buffer.from(b)),
+  );
   fc.assert(property, { seed: 1, numRuns: 500 });
   expect(['😀', '\uffff'].sort(byUtf8)).toEqual(['\uffff', '😀']);
 });

@@ -19,7 +19,9 @@ test.for([
   ['ends between two rows', claiming(2, 10n, 25n), /ends at 25/],
   ['runs backwards', claiming(1, 30n, 10n), /ends before it starts/],
   ['throws', () => JSON.parse('{'), /test\/1 encoder failed on s: /],
-])('an encoder that %s is refused', ([, encode, message], { scratch }) => expectFailure(encodeWith(scratch, encode), 'encoder', message));
+])('an encoder that %s is refused', ([, encode, message], { scratch }) =>
+  expectFailure(encodeWith(scratch, encode), 'encoder', message),
+);
 
 test('a skipped leading row is counted as lost, and a trailing one stays live', async ({ scratch }) => {
   const { unreadable } = await encodeWith(scratch, claiming(1, 20n, 20n));

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { jsonEncoder } from '../../src-main/encoders/json/encoder.ts';
 import { readParquet } from '../support/parquet.ts';
@@ -22,7 +22,11 @@ test.each([
   [['"wärm"', '""', '"\\ufeff"'], 'UTF8', ['wärm', '', expect.any(String)]],
 ])('stores %j as %s', async (numerals, type, values) => {
   const { types, rows, fieldMetadata } = await ofValues(numerals);
-  expect({ type: types.v, values: rows.map(({ v }) => v), metadata: fieldMetadata.v }).toEqual({ type, values, metadata: {} });
+  expect({ type: types.v, values: rows.map(({ v }) => v), metadata: fieldMetadata.v }).toEqual({
+    type,
+    values,
+    metadata: {},
+  });
 });
 
 test.each([
@@ -41,7 +45,9 @@ test.each([
 });
 
 test('every double is stored as itself', async () => {
-  const doubles = fc.sample(fc.double({ noNaN: true, noDefaultInfinity: true }), { seed: 1, numRuns: 2000 }).filter(Boolean);
+  const doubles = fc
+    .sample(fc.double({ noNaN: true, noDefaultInfinity: true }), { seed: 1, numRuns: 2000 })
+    .filter(Boolean);
   const { rows } = await ofValues(doubles.map((double) => double.toExponential()));
   expect(rows.map(({ v }) => v)).toEqual(doubles);
 });
@@ -59,7 +65,15 @@ test('keys come and go, and none is lost to a reserved or special name', async (
 
 test('a row that is not a UTF-8 JSON object is reported, and still counted in its segment', async () => {
   const deep = `{"a":${'['.repeat(100_000)}${']'.repeat(100_000)}}`;
-  const { skipped, segment, rows } = await encoded(['{"a":1}', '[1]', '7', '{"a":', [0x7b, 0x22, 0xff, 0x22, 0x3a, 0x31, 0x7d], deep, '{"a":2}']);
+  const { skipped, segment, rows } = await encoded([
+    '{"a":1}',
+    '[1]',
+    '7',
+    '{"a":',
+    [0x7b, 0x22, 0xff, 0x22, 0x3a, 0x31, 0x7d],
+    deep,
+    '{"a":2}',
+  ]);
   expect(skipped).toEqual([1n, 2n, 3n, 4n, 5n]);
   expect(segment).toMatchObject({ rows: 7, first: 0n, last: 6n });
   expect(rows.map(({ a }) => a)).toEqual([1n, 2n]);

@@ -49,7 +49,9 @@ test('a long table gets its occupant lists and a names index', async ({ scratch 
   });
   expect(listed).toEqual([...new Set(rows.map(({ occupant }) => Number(occupant)))].sort((a, b) => a - b));
   expect(rows[0].timestamp).toBe(SYNTH_START + 20n * SECOND);
-  expect(readingOf(newest(file, 'segment_indexes', 2, 'edge/tasks')).text).toMatch(/"layout": "long"[^]*"__occupant__"/);
+  expect(readingOf(newest(file, 'segment_indexes', 2, 'edge/tasks')).text).toMatch(
+    /"layout": "long"[^]*"__occupant__"/,
+  );
 });
 
 test.for([
@@ -57,7 +59,11 @@ test.for([
   ['cell', 'cpu', (n) => [['7', n === 0 ? named('cycles') : null, new Map([['Counter', n]]), null]]],
 ])('a %s tail sealed in parts keeps what only its first row stated', async ([, stream, rowAt], { scratch }) => {
   const file = rezolusArchive(scratch);
-  append(file, stream, Array.from({ length: 40_002 }, (_, n) => [n, Buffer.from(pack(rowAt(n)))]));
+  append(
+    file,
+    stream,
+    Array.from({ length: 40_002 }, (_, n) => [n, Buffer.from(pack(rowAt(n)))]),
+  );
   expect(await seal({ file })).toMatchObject({ rows: 40_002, segments: 3, leftOut: [] });
 
   const { rows, fieldMetadata } = await readParquet(newest(file, 'segments', 1, stream));

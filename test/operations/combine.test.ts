@@ -9,14 +9,17 @@ function holdings(file) {
   const index = hasIndexTable
     ? '(SELECT bytes FROM segment_indexes i WHERE (i.source_id, i.stream, i.seq) = (t.source_id, t.stream, t.seq))'
     : 'caller_index';
-  const of = (table, columns, id, order) => rows(file, `SELECT ${columns} FROM ${table} t WHERE source_id = ? ORDER BY ${order}`, id);
-  return rows(file, 'SELECT id, uuid, labels, metadata, complete, clock_anchor_wall_ns FROM sources').map(([id, ...source]) => ({
-    source,
-    segments: of('segments', `stream, seq, rows, first_ts, last_ts, bytes, ${index}`, id, 'stream, seq'),
-    live: of('wal', 'stream, ts, wall_offset, row', id, 'stream, ts'),
-    caller: of('caller_rows', 'stream, ts, blob', id, 'stream, ts, rowid'),
-    offsets: of('clock_offsets', 'ts, offset_ns', id, 'ts'),
-  }));
+  const of = (table, columns, id, order) =>
+    rows(file, `SELECT ${columns} FROM ${table} t WHERE source_id = ? ORDER BY ${order}`, id);
+  return rows(file, 'SELECT id, uuid, labels, metadata, complete, clock_anchor_wall_ns FROM sources').map(
+    ([id, ...source]) => ({
+      source,
+      segments: of('segments', `stream, seq, rows, first_ts, last_ts, bytes, ${index}`, id, 'stream, seq'),
+      live: of('wal', 'stream, ts, wall_offset, row', id, 'stream, ts'),
+      caller: of('caller_rows', 'stream, ts, blob', id, 'stream, ts, rowid'),
+      offsets: of('clock_offsets', 'ts, offset_ns', id, 'ts'),
+    }),
+  );
 }
 
 test('every source arrives byte for byte, across schemas, with its live rows live', async ({ scratch }) => {
@@ -37,7 +40,9 @@ test('schema 4 inputs give a schema 4 archive that a recorder can resume', async
   const output = scratch.path('ab');
   await combine({ files, output });
 
-  const settings = ['user_version', 'journal_mode', 'auto_vacuum', 'page_size'].flatMap((name) => column(output, `PRAGMA ${name}`));
+  const settings = ['user_version', 'journal_mode', 'auto_vacuum', 'page_size'].flatMap((name) =>
+    column(output, `PRAGMA ${name}`),
+  );
   expect(settings).toEqual([4n, 'wal', 2n, 4096n]);
   expect((await info({ file: output })).sources).toMatchObject([
     { name: 'db-01', heartbeat: null },
@@ -62,7 +67,10 @@ test('documents keep their history, and one that both inputs hold comes once', a
   put(files[1], 5, 'base', '1', null);
   put(files[1], 9, 'edit', '2', 5);
   await combine({ files, output: scratch.path('out') });
-  expect(rows(scratch.path('out'), 'SELECT id, uuid, supersedes FROM documents')).toEqual([[1n, 'base', null], [2n, 'edit', 1n]]);
+  expect(rows(scratch.path('out'), 'SELECT id, uuid, supersedes FROM documents')).toEqual([
+    [1n, 'base', null],
+    [2n, 'edit', 1n],
+  ]);
 
   put(files[0], 2, 'edit', '3', 1);
   await expectFailure(combine({ files, output: scratch.path('other') }), 'conflict', /disagree about revision edit/);
@@ -71,7 +79,11 @@ test('documents keep their history, and one that both inputs hold comes once', a
 
 test('two copies of one source are refused by name', async ({ scratch }) => {
   const [a, b, output] = [scratch.fixture('json-v4', 'a'), scratch.fixture('json-v4', 'b'), scratch.path('out')];
-  await expectFailure(combine({ files: [a, b], output }), 'conflict', /a and .*b hold copies of the same source, db-01/);
+  await expectFailure(
+    combine({ files: [a, b], output }),
+    'conflict',
+    /a and .*b hold copies of the same source, db-01/,
+  );
   await expectFailure(combine({ files: [a, a], output }), 'conflict', /given twice/);
   expect(scratch.names()).toEqual(['a', 'b']);
 });
@@ -80,12 +92,19 @@ test('a table that is not copied is named', async ({ scratch }) => {
   const file = scratch.fixture('json-v5');
   execute(file, 'CREATE TABLE bounds (ts)');
   const { outcome, notes } = await combine({ files: [file], output: scratch.path('out') });
-  expect({ outcome, notes }).toMatchObject({ outcome: 'incomplete', notes: [{ detail: expect.stringContaining('bounds') }] });
+  expect({ outcome, notes }).toMatchObject({
+    outcome: 'incomplete',
+    notes: [{ detail: expect.stringContaining('bounds') }],
+  });
 });
 
 test('cancelling leaves nothing behind', async ({ scratch }) => {
   const file = emptyArchive(scratch);
   append(file, 's', numbered(0, 200_000));
-  await expectFailure(combine({ files: [file], output: scratch.path('out') }, cancellingAt(/Copying/)), 'cancelled', /Cancelled/);
+  await expectFailure(
+    combine({ files: [file], output: scratch.path('out') }, cancellingAt(/Copying/)),
+    'cancelled',
+    /Cancelled/,
+  );
   expect(scratch.names()).toEqual(['made.dendro']);
 });

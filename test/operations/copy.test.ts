@@ -25,9 +25,15 @@ test('a copy is in WAL mode, whatever its original is in', async ({ scratch }) =
 
 test('a damaged archive is still copied, and the receipt says that it is damaged', async ({ scratch }) => {
   const bytes = readFileSync(scratch.fixture('json-v4'));
-  const [root] = column(scratch.path('json-v4.dendro'), "SELECT rootpage FROM sqlite_schema WHERE name = 'clock_offsets'");
+  const [root] = column(
+    scratch.path('json-v4.dendro'),
+    "SELECT rootpage FROM sqlite_schema WHERE name = 'clock_offsets'",
+  );
   const file = scratch.write('damaged', bytes.fill(0xff, (Number(root) - 1) * 4096, Number(root) * 4096));
-  expect(await copy({ file, output: scratch.path('copy') })).toMatchObject({ outcome: 'incomplete', notes: [{ title: 'damaged is damaged.' }] });
+  expect(await copy({ file, output: scratch.path('copy') })).toMatchObject({
+    outcome: 'incomplete',
+    notes: [{ title: 'damaged is damaged.' }],
+  });
 });
 
 test('an output that is an input under any name is refused, even by force', async ({ scratch }) => {
@@ -36,8 +42,16 @@ test('an output that is an input under any name is refused, even by force', asyn
   linkSync(file, scratch.path('hard'));
   symlinkSync(scratch.folder, scratch.path('here'));
   const before = readFileSync(file);
-  for (const output of [file, `${file}-wal`, ...['symbolic', 'hard', 'here/json-v4.dendro'].map((name) => scratch.path(name))]) {
-    await expectFailure(copy({ file, output, force: true }), 'output-is-input', /would overwrite the input json-v4.dendro/);
+  for (const output of [
+    file,
+    `${file}-wal`,
+    ...['symbolic', 'hard', 'here/json-v4.dendro'].map((name) => scratch.path(name)),
+  ]) {
+    await expectFailure(
+      copy({ file, output, force: true }),
+      'output-is-input',
+      /would overwrite the input json-v4.dendro/,
+    );
   }
   expect(readFileSync(file)).toEqual(before);
   expect(scratch.names()).toEqual(['hard', 'here', 'json-v4.dendro', 'symbolic']);
@@ -62,6 +76,10 @@ test('an output that a recorder is writing is not replaced', async ({ scratch })
 test('an output must be a file in a folder that exists', async ({ scratch }) => {
   const file = scratch.fixture('json-v4');
   mkdirSync(scratch.path('folder'));
-  await expectFailure(copy({ file, output: scratch.path('nowhere/copy') }), 'not-found', /folder .*nowhere does not exist/);
+  await expectFailure(
+    copy({ file, output: scratch.path('nowhere/copy') }),
+    'not-found',
+    /folder .*nowhere does not exist/,
+  );
   await expectFailure(copy({ file, output: scratch.path('folder'), force: true }), 'usage', /is a folder/);
 });

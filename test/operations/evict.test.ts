@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { pack } from 'msgpackr';
 import { evict, info, planEvict, sample, seal } from '../../src-main/index.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
@@ -30,7 +30,11 @@ test('rows that are not yet sealed stay, and the rows that segments shadowed do 
   const file = emptyArchive(scratch);
   addSegment(file, 's', -20, -11, 'opaque');
   addSegment(file, 's', 0, 9, 'opaque');
-  append(file, 's', [9, 10, 12].map((ts) => [ts, '{}']));
+  append(
+    file,
+    's',
+    [9, 10, 12].map((ts) => [ts, '{}']),
+  );
   const { notes } = await evict({ files: [file], before: 11n });
 
   expect(column(file, 'SELECT ts FROM wal')).toEqual([10n, 12n]);
@@ -46,7 +50,9 @@ test('other streams and sources are untouched, and a stream that vanishes is ann
   expect(column(file, 'SELECT count(*) FROM segment_indexes')).toEqual([9n]);
 });
 
-test('a stream keeps the caller entries in force at its oldest row; other names are cut exactly', async ({ scratch }) => {
+test('a stream keeps the caller entries in force at its oldest row; other names are cut exactly', async ({
+  scratch,
+}) => {
   const file = scratch.fixture('json-v4');
   await evict({ files: [file], before: at(55) });
   expect(rows(file, 'SELECT stream, min(ts), count(*) FROM caller_rows GROUP BY stream')).toEqual([
@@ -61,7 +67,8 @@ test('a long table keeps the old segments that label its remaining rows, and no 
   const tick = async (ts, arriving, present, isSealed = true) => {
     const row = [[1, 2], [[['c', new Map()]], [], []], null, present.map((occupant) => [occupant, [ts], [], []])];
     append(file, 't/slots', [[ts, Buffer.from(pack(row))]]);
-    if (arriving) append(file, 't/slots/occupants', [[ts, Buffer.from(pack([[arriving, new Map([['pid', `p${arriving}`]])]]))]]);
+    if (arriving)
+      append(file, 't/slots/occupants', [[ts, Buffer.from(pack([[arriving, new Map([['pid', `p${arriving}`]])]]))]]);
     if (isSealed) await seal({ file });
   };
   await tick(10, 1, [1]);
@@ -126,22 +133,32 @@ test('an archive with a bounds table is refused', ({ scratch }) => {
 });
 
 test('for any archive and cutoff, what remains is what a simple model says', async ({ scratch }) => {
-  const stream = fc.record({ sizes: fc.array(fc.integer({ min: 1, max: 9 }), { maxLength: 5 }), live: fc.nat(4), start: fc.integer({ min: -20, max: 9 }) });
-  const property = fc.asyncProperty(fc.array(stream, { minLength: 1, maxLength: 3 }), fc.integer({ min: -20, max: 40 }), async (streams, cutoff) => {
-    const file = emptyArchive(scratch);
-    const expected = streams.map(({ sizes, live, start }, name) => {
-      let [next, kept] = [start, live];
-      for (const size of sizes) {
-        addSegment(file, `s${name}`, next, next + size - 1, 'opaque');
-        next += size;
-        if (next > cutoff) kept += size;
-      }
-      append(file, `s${name}`, numbered(start, next - start + live));
-      return kept;
-    });
-    const plan = await planEvict({ files: [file], before: BigInt(cutoff) });
-    expect((await evict({ files: [file], before: BigInt(cutoff) })).rows).toBe(plan.rows);
-    expect((await streamsOf(file)).map(({ sealedRows, liveRows }) => sealedRows + liveRows)).toEqual(expected.filter(Boolean));
+  const stream = fc.record({
+    sizes: fc.array(fc.integer({ min: 1, max: 9 }), { maxLength: 5 }),
+    live: fc.nat(4),
+    start: fc.integer({ min: -20, max: 9 }),
   });
+  const property = fc.asyncProperty(
+    fc.array(stream, { minLength: 1, maxLength: 3 }),
+    fc.integer({ min: -20, max: 40 }),
+    async (streams, cutoff) => {
+      const file = emptyArchive(scratch);
+      const expected = streams.map(({ sizes, live, start }, name) => {
+        let [next, kept] = [start, live];
+        for (const size of sizes) {
+          addSegment(file, `s${name}`, next, next + size - 1, 'opaque');
+          next += size;
+          if (next > cutoff) kept += size;
+        }
+        append(file, `s${name}`, numbered(start, next - start + live));
+        return kept;
+      });
+      const plan = await planEvict({ files: [file], before: BigInt(cutoff) });
+      expect((await evict({ files: [file], before: BigInt(cutoff) })).rows).toBe(plan.rows);
+      expect((await streamsOf(file)).map(({ sealedRows, liveRows }) => sealedRows + liveRows)).toEqual(
+        expected.filter(Boolean),
+      );
+    },
+  );
   await fc.assert(property, { seed: 1, numRuns: 30 });
 });

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import * as arrow from '@uwdata/flechette';
-import { exportParquet, planExport, seal } from '../../src-main/index.ts';
+import { exportArchives, planExport, seal } from '../../src-main/index.ts';
 import { encode } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
 import { JSON_START, SECOND, SYNTH_START } from '../support/files.ts';
@@ -11,7 +11,7 @@ import { cancellingAt, expect, expectFailure, test } from '../support/unit.ts';
 async function exported(scratch, file, selection = {}) {
   const request = { files: [file], output: scratch.path('out'), ...selection };
   const plan = await planExport(request);
-  const receipt = await exportParquet(request);
+  const receipt = await exportArchives(request);
   expect(receipt.files).toEqual(plan.files);
   return { ...receipt, read: (stream) => readExported(request.output, stream) };
 }
@@ -27,15 +27,29 @@ async function oneRowPerSegment(scratch, texts) {
 }
 
 const segmentOf = (times, field, values, keys) =>
-  encode(tableOf([{ field: arrow.field('_ts', arrow.int64(), false), values: times }, { field, values }], times.length), keys);
+  encode(
+    tableOf(
+      [
+        { field: arrow.field('_ts', arrow.int64(), false), values: times },
+        { field, values },
+      ],
+      times.length,
+    ),
+    keys,
+  );
 
 test('each stream becomes one file, with its sealed and live rows exact', async ({ scratch }) => {
   const { read } = await exported(scratch, scratch.fixture('json-v5'));
   const manifest = readManifest(scratch.path('out'));
   expect(manifest.files.map(({ path, rows }) => `${path} ${rows}`)).toEqual(
-    ['web-01/sensor_00', 'web-01/sensor_01', 'web-02/sensor_00', 'web-02/sensor_01'].map((name) => `${name}.parquet 100`),
+    ['web-01/sensor_00', 'web-01/sensor_01', 'web-02/sensor_00', 'web-02/sensor_01'].map(
+      (name) => `${name}.parquet 100`,
+    ),
   );
-  expect(manifest).toMatchObject({ complete: true, sources: [{ uuid: manifest.files[0].source, labels: { host: 'web-01' } }, {}] });
+  expect(manifest).toMatchObject({
+    complete: true,
+    sources: [{ uuid: manifest.files[0].source, labels: { host: 'web-01' } }, {}],
+  });
 
   const { rows } = await read('sensor/00');
   expect(rows.map(({ n }) => Number(n))).toEqual([...Array(100).keys()]);
@@ -69,19 +83,60 @@ test('columns that come and go are united, and types are widened only where no v
   expect(types).toMatchObject({ float: 'DOUBLE', unsigned: 'UINT_64', late: 'UTF8' });
   const nulls = Object.fromEntries(Object.keys(rows[0]).map((name) => [name, null]));
   expect(rows).toEqual([
-    { ...nulls, _ts: 0n, _wall_offset: 0n, early: 1n, float: 1, unsigned: 1n, signs: -1n, precise: 2n ** 53n + 1n, kinds: 1n },
-    { ...nulls, _ts: 1n, _wall_offset: 0n, float: 2.5, unsigned: 2n ** 64n - 1n, 'signs#2': 2n ** 64n - 1n, 'precise#2': 0.5, late: '[1]', 'kinds#2': 'x', new: true },
+    {
+      ...nulls,
+      _ts: 0n,
+      _wall_offset: 0n,
+      early: 1n,
+      float: 1,
+      unsigned: 1n,
+      signs: -1n,
+      precise: 2n ** 53n + 1n,
+      kinds: 1n,
+    },
+    {
+      ...nulls,
+      _ts: 1n,
+      _wall_offset: 0n,
+      float: 2.5,
+      unsigned: 2n ** 64n - 1n,
+      'signs#2': 2n ** 64n - 1n,
+      'precise#2': 0.5,
+      late: '[1]',
+      'kinds#2': 'x',
+      new: true,
+    },
   ]);
 });
 
-test('a name reused for another metric is another column, and metadata and agreed file keys survive', async ({ scratch }) => {
+test('a name reused for another metric is another column, and metadata and agreed file keys survive', async ({
+  scratch,
+}) => {
   const file = emptyArchive(scratch);
   for (const [index, metric] of ['cycles', 'misses', 'cycles'].entries()) {
     const field = arrow.field('5', arrow.uint64(), false, new Map([['metric', metric]]));
-    addSegment(file, 's', index, index, segmentOf([BigInt(index)], field, [7n], new Map([['same', 'x'], ['differs', metric]])));
+    addSegment(
+      file,
+      's',
+      index,
+      index,
+      segmentOf(
+        [BigInt(index)],
+        field,
+        [7n],
+        new Map([
+          ['same', 'x'],
+          ['differs', metric],
+        ]),
+      ),
+    );
   }
   const { rows, fieldMetadata, keys } = await (await exported(scratch, file)).read('s');
-  expect(rows.map((row) => [row[5], row['5#2']])).toEqual([[7n, null], [null, 7n], [7n, null]]);
+  expect(rows.map((row) => [row[5], row['5#2']])).toEqual([
+    [7n, null],
+    [null, 7n],
+    [7n, null],
+  ]);
   expect([fieldMetadata[5], fieldMetadata['5#2']]).toEqual([{ metric: 'cycles' }, { metric: 'misses' }]);
   expect(keys).toEqual({ same: 'x' });
 });
@@ -98,7 +153,17 @@ test('each segment’s dictionary decodes its own rows', async ({ scratch }) => 
 test('a stream larger than a batch becomes several row groups with every row in order', async ({ scratch }) => {
   const file = emptyArchive(scratch);
   const times = Array.from({ length: 3000 }, (_, ts) => BigInt(ts));
-  addSegment(file, 's', 0, 2999, segmentOf(times, arrow.field('v', arrow.utf8()), times.map((ts) => `${ts}`.padEnd(20_000, '.'))));
+  addSegment(
+    file,
+    's',
+    0,
+    2999,
+    segmentOf(
+      times,
+      arrow.field('v', arrow.utf8()),
+      times.map((ts) => `${ts}`.padEnd(20_000, '.')),
+    ),
+  );
   const { rows, rowGroups } = await (await exported(scratch, file, { from: 1n })).read('s');
   expect(rowGroups).toBeGreaterThan(1);
   expect(rows.map(({ v }) => BigInt(parseInt(v)))).toEqual(times.slice(1));
@@ -106,10 +171,18 @@ test('a stream larger than a batch becomes several row groups with every row in 
 
 test('columns are chosen by name or metric, and keep their time and windows', async ({ scratch }) => {
   const file = scratch.fixture('rezolus-synth');
-  const { read, files } = await exported(scratch, file, { sources: ['case=cells', 'case=groups'], columns: ['changes_k*'], to: 'start+20s' });
+  const { read, files } = await exported(scratch, file, {
+    sources: ['case=cells', 'case=groups'],
+    columns: ['changes_k*'],
+    to: 'start+20s',
+  });
   expect(files.map(({ stream }) => stream)).toEqual(['edge', 'edge/wide']);
   expect((await read('edge')).names).toEqual(['timestamp', ':wall_offset', '13', '13:window_begin', '13:window_width']);
-  await expectFailure(planExport({ files: [file], output: 'x', columns: ['nope'] }), 'no-match', /No column matches "nope".*changes_kind/);
+  await expectFailure(
+    planExport({ files: [file], output: 'x', columns: ['nope'] }),
+    'no-match',
+    /No column matches "nope".*changes_kind/,
+  );
 });
 
 test('a long table brings all its labels, whatever the range', async ({ scratch }) => {
@@ -117,7 +190,9 @@ test('a long table brings all its labels, whatever the range', async ({ scratch 
   const { read, notes } = await exported(scratch, scratch.fixture('rezolus-synth'), selection);
   const [{ rows }, labels] = [await read('edge/tasks'), await read('edge/tasks/occupants')];
   expect(rows[0].timestamp).toBe(selection.from);
-  expect(labels.rows.map(({ occupant }) => occupant)).toEqual(expect.arrayContaining(rows.map(({ occupant }) => occupant)));
+  expect(labels.rows.map(({ occupant }) => occupant)).toEqual(
+    expect.arrayContaining(rows.map(({ occupant }) => occupant)),
+  );
   expect(notes.map(({ title }) => title)).toContain('Labels are exported whole.');
 });
 
@@ -134,8 +209,12 @@ test.for([
 ])('a segment with damaged %s is named, and the others are exported', async ([, damaged], { scratch }) => {
   const [file, output] = [scratch.fixture('json-v4'), scratch.path('out')];
   execute(file, `UPDATE segments SET bytes = ${damaged} WHERE seq = 1 AND stream = 'sensor/00'`);
-  const receipt = await exportParquet({ files: [file], output });
-  expect(receipt).toMatchObject({ outcome: 'incomplete', rows: 170, leftOut: [{ rows: 30, first: JSON_START + 30n * SECOND }] });
+  const receipt = await exportArchives({ files: [file], output });
+  expect(receipt).toMatchObject({
+    outcome: 'incomplete',
+    rows: 170,
+    leftOut: [{ rows: 30, first: JSON_START + 30n * SECOND }],
+  });
   expect((await readExported(output, 'sensor/00')).rows).toHaveLength(70);
 });
 
@@ -152,20 +231,29 @@ test('no name in an archive steers a path, or overwrites another stream', async 
 test('force replaces an earlier export, and spares everything else in its folder', async ({ scratch }) => {
   const [files, output] = [[scratch.fixture('json-v5')], scratch.path('out')];
   mkdirSync(output);
-  await exportParquet({ files, output });
+  await exportArchives({ files, output });
   scratch.write('out/web-01/mine.parquet', 'mine');
-  await expectFailure(exportParquet({ files, output }), 'output-exists', /not empty/);
-  await exportParquet({ files, output, force: true, streams: ['web-01::*00'] });
-  expect(readdirSync(output, { recursive: true }).sort()).toEqual(['manifest.json', 'web-01', 'web-01/mine.parquet', 'web-01/sensor_00.parquet']);
+  await expectFailure(exportArchives({ files, output }), 'output-exists', /not empty/);
+  await exportArchives({ files, output, force: true, streams: ['web-01::*00'] });
+  expect(readdirSync(output, { recursive: true }).sort()).toEqual([
+    'manifest.json',
+    'web-01',
+    'web-01/mine.parquet',
+    'web-01/sensor_00.parquet',
+  ]);
 });
 
 test('an empty range, the archive as output, and a cancel each leave nothing behind', async ({ scratch }) => {
   const file = emptyArchive(scratch);
   append(file, 's', numbered(0, 100_000));
   const request = { files: [file], output: scratch.path('out') };
-  await expectFailure(exportParquet({ ...request, from: 'end+1s' }), 'no-match', /No selected row lies in this range/);
-  await expectFailure(exportParquet({ ...request, from: 'end', to: 'start' }), 'usage', /range is empty/);
-  await expectFailure(exportParquet({ ...request, output: file, force: true }), 'output-is-input', /overwrite the input/);
-  await expectFailure(exportParquet(request, cancellingAt(/Reading/)), 'cancelled', /Cancelled/);
+  await expectFailure(exportArchives({ ...request, from: 'end+1s' }), 'no-match', /No selected row lies in this range/);
+  await expectFailure(exportArchives({ ...request, from: 'end', to: 'start' }), 'usage', /range is empty/);
+  await expectFailure(
+    exportArchives({ ...request, output: file, force: true }),
+    'output-is-input',
+    /overwrite the input/,
+  );
+  await expectFailure(exportArchives(request, cancellingAt(/Reading/)), 'cancelled', /Cancelled/);
   expect(scratch.names()).toEqual(['made.dendro']);
 });

@@ -9,7 +9,12 @@ const liveRows = (file) => Number(column(file, 'SELECT count(*) FROM wal')[0]);
 
 test('the rows in the -wal are counted, then moved into the one file', async ({ scratch }) => {
   const file = await crash(scratch.fixture('json-v4'), 9);
-  const rescued = { rescuedRows: 9, sealedRows: 180, liveRows: 29, streams: [{ stream: 'sensor/00', last: JSON_START + 108n * SECOND }] };
+  const rescued = {
+    rescuedRows: 9,
+    sealedRows: 180,
+    liveRows: 29,
+    streams: [{ stream: 'sensor/00', last: JSON_START + 108n * SECOND }],
+  };
   expect(await planRecover({ file })).toMatchObject(rescued);
   expect(await recover({ file })).toMatchObject({ ...rescued, outcome: 'done' });
   expect(scratch.names()).toEqual(['json-v4.dendro']);

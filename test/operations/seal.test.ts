@@ -1,31 +1,39 @@
 import { statSync } from 'node:fs';
-import { exportParquet, info, planSeal, seal } from '../../src-main/index.ts';
+import { exportArchives, info, planSeal, seal } from '../../src-main/index.ts';
 import { JSON_START, SECOND, SYNTH_START } from '../support/files.ts';
 import { readExported } from '../support/parquet.ts';
 import { crash, startRecorder } from '../support/recorder.ts';
 import { append, column, contents, emptyArchive, execute, numbered, rows } from '../support/sql.ts';
 import { cancellingAt, expect, expectFailure, test } from '../support/unit.ts';
 
-const liveRows = async (file) => (await info({ file })).sources.map(({ streams }) => streams.map((stream) => stream.liveRows));
+const liveRows = async (file) =>
+  (await info({ file })).sources.map(({ streams }) => streams.map((stream) => stream.liveRows));
 
-test.for(['json-v4', 'json-v5'])('sealing %s does what its plan said, and changes no value', async (fixture, { scratch }) => {
-  const file = scratch.fixture(fixture);
-  await exportParquet({ files: [file], output: scratch.path('before') });
-  const { rows: planned, segments, streams } = await planSeal({ file });
+test.for(['json-v4', 'json-v5'])(
+  'sealing %s does what its plan said, and changes no value',
+  async (fixture, { scratch }) => {
+    const file = scratch.fixture(fixture);
+    await exportArchives({ files: [file], output: scratch.path('before') });
+    const { rows: planned, segments, streams } = await planSeal({ file });
 
-  expect(await seal({ file })).toMatchObject({ rows: planned, segments, streams, outcome: 'done' });
-  expect(planned).toBe(10 * segments);
-  expect(column(file, 'SELECT count(*) FROM wal')).toEqual([0n]);
-  await exportParquet({ files: [file], output: scratch.path('after') });
-  expect((await readExported(scratch.path('after'), 'sensor/01')).rows).toEqual((await readExported(scratch.path('before'), 'sensor/01')).rows);
-  expect(scratch.names()).toEqual(['after', 'before', `${fixture}.dendro`]);
-});
+    expect(await seal({ file })).toMatchObject({ rows: planned, segments, streams, outcome: 'done' });
+    expect(planned).toBe(10 * segments);
+    expect(column(file, 'SELECT count(*) FROM wal')).toEqual([0n]);
+    await exportArchives({ files: [file], output: scratch.path('after') });
+    expect((await readExported(scratch.path('after'), 'sensor/01')).rows).toEqual(
+      (await readExported(scratch.path('before'), 'sensor/01')).rows,
+    );
+    expect(scratch.names()).toEqual(['after', 'before', `${fixture}.dendro`]);
+  },
+);
 
 test('a segment follows the last, with a clock offset, and the source stays unfinished', async ({ scratch }) => {
   const file = scratch.fixture('json-v4');
   await seal({ file, streams: ['*/01'] });
   const last = JSON_START + 99n * SECOND;
-  expect(rows(file, 'SELECT stream, seq, rows, last_ts FROM segments WHERE seq > 2')).toEqual([['sensor/01', 3n, 10n, last]]);
+  expect(rows(file, 'SELECT stream, seq, rows, last_ts FROM segments WHERE seq > 2')).toEqual([
+    ['sensor/01', 3n, 10n, last],
+  ]);
   expect(column(file, 'SELECT offset_ns FROM clock_offsets WHERE ts = ?', last)).toEqual([24n]);
   expect(column(file, 'SELECT complete FROM sources')).toEqual([0n]);
   expect(await liveRows(file)).toEqual([[10, 0]]);
@@ -53,18 +61,29 @@ test('a stream with unreadable rows is left as it is, and they are named', async
 
   expect(receipt).toMatchObject({ outcome: 'incomplete', droppedRows: 0, droppedValues: 4 });
   expect(receipt.leftOut).toContainEqual(
-    expect.objectContaining({ stream: 'lost/long', rows: 3, first: SYNTH_START + 21n * SECOND, last: SYNTH_START + 23n * SECOND }),
+    expect.objectContaining({
+      stream: 'lost/long',
+      rows: 3,
+      first: SYNTH_START + 21n * SECOND,
+      last: SYNTH_START + 23n * SECOND,
+    }),
   );
   expect(rows(file, stream)).toEqual(before);
 });
 
 test('dropping unreadable rows seals the rest, wherever they lie', async ({ scratch }) => {
   const file = emptyArchive(scratch);
-  append(file, 'mixed', [[1, 'no'], [2, '{"a":1}'], [3, 'no'], [4, '{"a":2}'], [5, 'no']]);
+  append(file, 'mixed', [
+    [1, 'no'],
+    [2, '{"a":1}'],
+    [3, 'no'],
+    [4, '{"a":2}'],
+    [5, 'no'],
+  ]);
   append(file, 'ruined', [[1, 'no']]);
   expect(await seal({ file, dropUnreadable: true })).toMatchObject({ rows: 2, droppedRows: 4, segments: 1 });
   expect(column(file, 'SELECT count(*) FROM wal')).toEqual([0n]);
-  await exportParquet({ files: [file], output: scratch.path('out') });
+  await exportArchives({ files: [file], output: scratch.path('out') });
   expect((await readExported(scratch.path('out'), 'mixed')).rows.map(({ _ts }) => _ts)).toEqual([2n, 4n]);
 });
 

@@ -14,11 +14,48 @@ function after(looks, complete = false) {
 
 test.each([
   ['stopped', 'nobody holds it', [[0, 1n, false]]],
-  ['checking', 'someone may hold it', [[0, 1n, null], [14, 1n, null]]],
-  ['stopped', 'three beats are missed', [[0, 1n, true], [15, 1n, true]]],
-  ['live', 'the heartbeat moves', [[0, 1n, true], [5, 2n, true], [19, 2n, true]]],
-  ['stopped', 'its recorder lets go', [[0, 1n, true], [5, 2n, true], [6, 3n, false]]],
-  ['live', 'it moves though no holder ever showed', [[0, 1n, false], [5, 2n, false]]],
+  [
+    'checking',
+    'someone may hold it',
+    [
+      [0, 1n, null],
+      [14, 1n, null],
+    ],
+  ],
+  [
+    'stopped',
+    'three beats are missed',
+    [
+      [0, 1n, true],
+      [15, 1n, true],
+    ],
+  ],
+  [
+    'live',
+    'the heartbeat moves',
+    [
+      [0, 1n, true],
+      [5, 2n, true],
+      [19, 2n, true],
+    ],
+  ],
+  [
+    'stopped',
+    'its recorder lets go',
+    [
+      [0, 1n, true],
+      [5, 2n, true],
+      [6, 3n, false],
+    ],
+  ],
+  [
+    'live',
+    'it moves though no holder ever showed',
+    [
+      [0, 1n, false],
+      [5, 2n, false],
+    ],
+  ],
 ])('a source is %s when %s', (state, _, looks) => {
   expect(after(looks)).toBe(state);
 });

@@ -9,7 +9,9 @@ import { parquetMetadata, parquetReadObjects } from 'hyparquet';
 export async function readParquet(bytes) {
   const file = Uint8Array.from(bytes).buffer;
   const metadata = parquetMetadata(file);
-  const { 'ARROW:schema': schema, ...keys } = Object.fromEntries(metadata.key_value_metadata.map(({ key, value }) => [key, value]));
+  const { 'ARROW:schema': schema, ...keys } = Object.fromEntries(
+    metadata.key_value_metadata.map(({ key, value }) => [key, value]),
+  );
   const { fields } = tableFromIPC(Uint8Array.from(Buffer.from(schema, 'base64'))).schema;
   return {
     keys,

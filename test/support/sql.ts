@@ -16,7 +16,13 @@ export function withDatabase(file, work) {
 
 export const execute = (file, sql) => void withDatabase(file, (db) => db.exec(sql));
 export const run = (file, sql, ...values) => void withDatabase(file, (db) => db.prepare(sql).run(...values));
-export const rows = (file, sql, ...values) => withDatabase(file, (db) => db.prepare(sql).raw().all(...values));
+export const rows = (file, sql, ...values) =>
+  withDatabase(file, (db) =>
+    db
+      .prepare(sql)
+      .raw()
+      .all(...values),
+  );
 export const column = (file, sql, ...values) => rows(file, sql, ...values).map(([value]) => value);
 
 /** Every row of every table. */
@@ -47,4 +53,5 @@ export function addSegment(file, stream, first, last, bytes, count = last - firs
 }
 
 /** `count` rows `{"n":ts}`, at `first` and each nanosecond after. */
-export const numbered = (first, count) => Array.from({ length: count }, (_, index) => [first + index, `{"n":${first + index}}`]);
+export const numbered = (first, count) =>
+  Array.from({ length: count }, (_, index) => [first + index, `{"n":${first + index}}`]);

@@ -11,7 +11,11 @@ const at = (seconds) => JSON_START + BigInt(seconds) * SECOND;
 test('the timeline shows a break between segments as a gap, and an ordinary seam as none', async ({ scratch }) => {
   const { lanes } = await call('timeline', { file: scratch.fixture('json-v5') });
   expect(lanes[0]).toMatchObject({ interval: SECOND, gaps: [{ first: at(59), last: at(150) }] });
-  expect(lanes[0].segments.map(({ seq, rows, first }) => [seq, rows, first])).toEqual([[0, 30, at(0)], [1, 30, at(30)], [2, 30, at(150)]]);
+  expect(lanes[0].segments.map(({ seq, rows, first }) => [seq, rows, first])).toEqual([
+    [0, 30, at(0)],
+    [1, 30, at(30)],
+    [2, 30, at(150)],
+  ]);
 });
 
 test('history is read to the nanosecond, and entries that make no sense are passed over', async ({ scratch }) => {
@@ -29,7 +33,9 @@ test('history is read to the nanosecond, and entries that make no sense are pass
   });
 });
 
-test('sources are selected by label, uuid or name, and one that matches nothing lists what exists', async ({ scratch }) => {
+test('sources are selected by label, uuid or name, and one that matches nothing lists what exists', async ({
+  scratch,
+}) => {
   const file = scratch.fixture('json-v5');
   const { uuid } = (await info({ file })).sources[1];
   for (const selector of ['host=web-02', uuid.toUpperCase(), 'web-02']) {
@@ -56,7 +62,10 @@ test.for([
 
 test('the caller store lists its names, and entries in order within a range', async ({ scratch }) => {
   const file = scratch.fixture('json-v4');
-  expect(await callerNames({ file })).toMatchObject([{ name: 'notes', entries: 4 }, { name: 'sensor/00', entries: 8 }]);
+  expect(await callerNames({ file })).toMatchObject([
+    { name: 'notes', entries: 4 },
+    { name: 'sensor/00', entries: 8 },
+  ]);
   expect((await callerEntries({ file, name: 'sensor/00', from: at(25), to: at(50) })).entries).toMatchObject([
     { time: at(25), format: 'json', text: '{\n  "slot": 25\n}' },
     { time: at(25), format: 'hex', value: Uint8Array.of(0, 0xff, 25) },
@@ -72,7 +81,7 @@ test('pages of entries cross from one source to the next without a hole', async 
      INSERT INTO caller_rows SELECT 1 + (i >= 700), 'many', i, x'00' FROM n`,
   );
   const times = [];
-  for (let offset = 0; offset !== null; ) {
+  for (let offset = 0; offset !== null;) {
     const page = await callerEntries({ file, name: 'many', offset });
     times.push(...page.entries.map(({ time }) => Number(time)));
     offset = page.next;

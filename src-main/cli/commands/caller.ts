@@ -2,7 +2,7 @@ import { Option } from '@commander-js/extra-typings';
 import { formatSpan, isoTime } from '../../common/time-format.ts';
 import { formatCount, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import { BYTES_FORMATS, type CallerEntry, type CallerName } from '../../contract/catalog.ts';
+import { BYTES_FORMATS, type CallerEntry, type CallerName, type CallerPage } from '../../contract/catalog.ts';
 import { ask } from '../ask.ts';
 import * as options from '../options.ts';
 import { print, printable, printJson, styled, table } from '../terminal.ts';
@@ -28,20 +28,17 @@ export const caller = options
   });
 
 async function* entriesOf(request: Request<'callerEntries'>): AsyncGenerator<CallerEntry> {
-  for (let offset: number | null = 0; offset !== null;) {
-    const { entries, next }: { entries: CallerEntry[]; next: number | null } = await ask('callerEntries', {
-      ...request,
-      offset,
-    });
-    yield* entries;
-    offset = next;
-  }
+  let page: CallerPage | undefined;
+  do {
+    page = await ask('callerEntries', { ...request, page: page?.next ?? undefined });
+    yield* page.entries;
+  } while (page.next !== null);
 }
 
 function nameLines(names: readonly CallerName[]): string[] {
   if (names.length === 0) return ['The caller store has no entries.'];
   const rows = names.map((each) => [
-    each.source,
+    each.sourceName,
     each.name,
     formatCount(each.entries),
     formatSize(each.bytes),
@@ -50,9 +47,9 @@ function nameLines(names: readonly CallerName[]): string[] {
   return table('llrrl', [['Source', 'Name', 'Entries', 'Size', 'Time (UTC)'], ...rows]);
 }
 
-function entryLines({ time, source, value, format, text, truncated }: CallerEntry): string[] {
+function entryLines({ time, sourceName, value, format, text, truncated }: CallerEntry): string[] {
   return [
-    styled('dim', `${isoTime(time)}  ${source}  ${formatSize(value.length)}  ${format}`),
+    styled('dim', `${isoTime(time)}  ${sourceName}  ${formatSize(value.length)}  ${format}`),
     ...text.split(/\r?\n/).map((line) => `  ${printable(line.replaceAll('\t', '  '))}`),
     ...(truncated ? ['  … (--json has the whole value)'] : []),
   ];

@@ -1,8 +1,9 @@
 import { Option } from '@commander-js/extra-typings';
+import { EXPORT_FORMATS } from '../../contract/calls.ts';
 import { perform } from '../operation.ts';
 import * as options from '../options.ts';
 
-export const exportParquet = options
+export const exportArchives = options
   .command(
     'export',
     'Write one Parquet file per source and stream',
@@ -10,7 +11,7 @@ export const exportParquet = options
   )
   .argument('<files...>', 'the archives, which are not changed')
   .requiredOption('-o, --output <folder>', 'a new or empty folder')
-  .addOption(new Option('--format <format>', "the files' format").choices(['parquet']).default('parquet'))
+  .addOption(new Option('--format <format>', "the files' format").choices(EXPORT_FORMATS).default('parquet'))
   .addOption(options.from)
   .addOption(options.to)
   .addOption(options.source)
@@ -19,6 +20,6 @@ export const exportParquet = options
   .option('--force', "replace an earlier export's files; other files in the folder stay")
   .addOption(options.dryRun)
   .action((files, flags) => {
-    const { output, force, from, to, column: columns } = flags;
-    return perform('export', { files, output, force, from, to, columns, ...options.selectionOf(flags) }, flags);
+    const { output, force, format, from, to, column: columns } = flags;
+    return perform('export', { files, output, force, format, from, to, columns, ...options.selectionOf(flags) }, flags);
   });

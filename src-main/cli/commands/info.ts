@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { CambiumError } from '../../common/errors.ts';
+import { CambiumError, type Failure } from '../../common/errors.ts';
 import { formatSpan, formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize } from '../../common/words.ts';
 import type { ArchiveInfo, SourceInfo } from '../../contract/catalog.ts';
@@ -16,20 +16,21 @@ export const info = options
   .addOption(options.source)
   .addOption(options.stream)
   .action(async (files, flags) => {
-    const archives: ArchiveInfo[] = [];
+    const results: (ArchiveInfo | { file: string; error: Failure })[] = [];
     for (const file of files) {
       try {
-        archives.push(await ask('info', { file, ...options.selectionOf(flags) }));
+        results.push(await ask('info', { file, ...options.selectionOf(flags) }));
       } catch (error) {
         // One bad file among several should not hide the others.
         if (files.length === 1 || !(error instanceof CambiumError) || error.kind === 'cancelled') throw error;
         complain(error.message);
+        results.push({ file, error: { kind: error.kind, message: error.message } });
       }
     }
+    const archives = results.filter((result) => 'sources' in result);
     if (archives.length < files.length) process.exitCode = archives.length > 0 ? EXIT.incomplete : EXIT.failed;
-    if (archives.length === 0) return;
-    if (flags.json) printJson(files.length === 1 ? archives[0] : archives);
-    else print(archives.map((archive) => archiveLines(archive).join('\n')).join('\n\n'));
+    if (flags.json) printJson(files.length === 1 ? results[0] : results);
+    else if (archives.length > 0) print(archives.map((archive) => archiveLines(archive).join('\n')).join('\n\n'));
   });
 
 function archiveLines(archive: ArchiveInfo): string[] {

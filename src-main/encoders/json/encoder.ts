@@ -48,10 +48,8 @@ export const jsonEncoder: Encoder = {
     return { ...consuming(rows), bytes: encode(tableOf(columns, readable.length)) };
   },
 
-  project(fields, wanted) {
-    const chosen = new Set(fields.filter(({ name }) => wanted(name)));
-    return chosen.size === 0 ? [] : fields.filter((candidate) => isReserved(candidate.name) || chosen.has(candidate));
-  },
+  namesOf: ({ name }) => [name],
+  companionsOf: (_chosen, fields) => fields.filter(({ name }) => isReserved(name)),
 };
 
 function parseRow({ bytes }: Row): Record<string, unknown> {

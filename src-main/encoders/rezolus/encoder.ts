@@ -14,6 +14,9 @@ import { anchors, layoutOf } from './rows.ts';
 const DRAFTERS = { cell: draftCells, group: draftGroup, long: draftLong, occupant: draftOccupants };
 const FRAME_COLUMNS = new Set([TIMESTAMP, WALL_OFFSET, WINDOW_BEGIN, WINDOW_WIDTH, OCCUPANT]);
 
+const stem = ({ name }: Field): string => name.replace(/:(buckets|window_begin|window_width)$/, '');
+const isWindow = ({ name }: Field): boolean => name.endsWith(WINDOW_BEGIN) || name.endsWith(WINDOW_WIDTH);
+
 export const rezolusEncoder: Encoder = {
   version: 'metriken-archive/1',
   timeColumn: TIMESTAMP,
@@ -29,20 +32,12 @@ export const rezolusEncoder: Encoder = {
     return { ...consuming(rows), bytes, index: draft.series && namesIndex(draft.series, keys) };
   },
 
-  project(fields, wanted) {
-    const stem = ({ name }: Field): string => name.replace(/:(buckets|window_begin|window_width)$/, '');
-    const isWindow = ({ name }: Field): boolean => name.endsWith(WINDOW_BEGIN) || name.endsWith(WINDOW_WIDTH);
-    // Real columns have names like `226x1`, so people ask for them by metric.
-    const namesOf = (field: Field): string[] => [
-      metadataOf(field).get('metric') ?? stem(field),
-      stem(field),
-      field.name,
-    ];
+  // Real columns have names like `226x1`, so people ask for them by metric.
+  namesOf: (field) =>
+    isWindow(field) ? [] : [metadataOf(field).get('metric') ?? stem(field), stem(field), field.name],
 
-    const chosen = new Set(fields.filter((field) => !isWindow(field) && namesOf(field).filter(wanted).length > 0));
-    const stems = new Set([...chosen].map(stem));
-    const isKept = (field: Field): boolean =>
-      chosen.has(field) || FRAME_COLUMNS.has(field.name) || (isWindow(field) && stems.has(stem(field)));
-    return chosen.size === 0 ? [] : fields.filter(isKept);
+  companionsOf(chosen, fields) {
+    const stems = new Set(chosen.values().map(stem));
+    return fields.filter((field) => FRAME_COLUMNS.has(field.name) || (isWindow(field) && stems.has(stem(field))));
   },
 };

@@ -6,15 +6,12 @@ import { isRecord } from '../../common/json.ts';
 import { ALL_TIME, earlier, later, spanOf } from '../../common/span.ts';
 import { liveRowsIn, rowsIn } from '../../contract/totals.ts';
 import { parseExactJson } from '../../views/source-history.ts';
-import { check } from '../support/in-place.ts';
+import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import type { SourceCut } from './cut.ts';
 
 const RETENTION_KEY = 'cambium.retention';
 const SEGMENTS_PER_STEP = 64;
-
-export const removesAnything = ({ streams, callerFloors }: SourceCut): boolean =>
-  callerFloors.length > 0 || streams.some(({ removed }) => removed.length > 0);
 
 export function applyCut(
   editor: Editor,
@@ -56,11 +53,13 @@ function retentionRecord({ source, streams }: SourceCut, cutoff: bigint): string
   for (const { place, removed, kept } of streams) {
     const sealed = spanOf([...removed, ...kept]);
     if (!sealed || removed.length === 0) continue;
+    // Nothing past the seal was removed, however late the cutoff.
+    const seal = sealed.last + 1n;
     const old = membersOf(frontiers.get(place.stream));
     frontiers.set(place.stream, {
       ...old,
-      since: atLeast(old.since, cutoff),
-      seal: atLeast(old.seal, sealed.last + 1n),
+      since: atLeast(old.since, earlier(cutoff, seal)),
+      seal: atLeast(old.seal, seal),
     });
   }
   return stringify({ ...record, streams: Object.fromEntries(frontiers) }) ?? '';

@@ -35,6 +35,9 @@ export function survivingSpan({ kept, stream }: StreamCut): Span | undefined {
   return spanOf(live ? [...kept, live] : kept);
 }
 
+export const removesAnything = ({ streams, callerFloors }: SourceCut): boolean =>
+  callerFloors.length > 0 || streams.some(({ removed }) => removed.length > 0);
+
 /** Only whole segments go, and rows that are not yet sealed stay. */
 export function planCut(
   snapshot: Snapshot,

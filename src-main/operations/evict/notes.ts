@@ -17,7 +17,11 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
   if (vanishing.length > 0) {
     const title = `No rows remain in ${counted(vanishing.length, 'stream')}.`;
     notes.push(
-      warning(title, `Every row of ${named(vanishing)} is older than the line, and a stream without rows disappears.`),
+      warning(
+        'streams-vanish',
+        title,
+        `Every row of ${named(vanishing)} is older than the line, and a stream without rows disappears.`,
+      ),
     );
   }
 
@@ -28,7 +32,11 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
   if (reach) {
     const title = `Up to ${formatDuration(cutoff - reach.first)} of older rows stay in ${counted(straddling.length, 'stream')}.`;
     notes.push(
-      info(title, 'Rows are stored in blocks called segments, and a segment that crosses the line is kept whole.'),
+      info(
+        'segments-kept-whole',
+        title,
+        'Rows are stored in blocks called segments, and a segment that crosses the line is kept whole.',
+      ),
     );
   }
 
@@ -38,7 +46,7 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
       sum(unsealed, (cut) => cut.oldLiveRows),
       'older row',
     )}.`;
-    notes.push(info(title, `To remove those of ${named(unsealed)} too, seal them first.`));
+    notes.push(info('unsealed-kept', title, `To remove those of ${named(unsealed)} too, seal them first.`));
   }
 
   const supporting = selected.filter(({ needed }) => needed.length > 0);
@@ -47,7 +55,7 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
       sum(supporting, ({ needed }) => needed.length),
       'older segment',
     )}.`;
-    notes.push(info(title, `Their labels are in ${named(supporting)}, so that much is kept.`));
+    notes.push(info('support-kept', title, `Their labels are in ${named(supporting)}, so that much is kept.`));
   }
   return notes;
 }

@@ -6,16 +6,10 @@ import { z } from 'zod';
 import { explaining } from '../../archive/failures.ts';
 import { CambiumError } from '../../common/errors.ts';
 import type { ExportFacts } from '../../contract/reports.ts';
+import type { Job } from '../support/job.ts';
 import * as output from '../support/output.ts';
 
 export const MANIFEST = 'manifest.json';
-
-export interface FolderTarget {
-  output: string;
-  force?: boolean;
-  /** The real paths of the archives. */
-  inputs: readonly string[];
-}
 
 /** What an earlier export wrote. Only paths of the shape that exports have are believed. */
 const earlierManifest = z.object({
@@ -23,33 +17,28 @@ const earlierManifest = z.object({
 });
 
 /** The folder that must take new entries: the output itself if it exists. */
-export const hostFolder = ({ output: folder }: FolderTarget): string =>
+export const hostFolder = ({ output: folder }: output.Destination): string =>
   output.isFolder(folder) ? resolve(folder) : dirname(resolve(folder));
 
-export function obstacleTo(target: FolderTarget): CambiumError | undefined {
-  return (
-    output.folderObstacle(hostFolder(target)) ??
-    output.inputObstacle(target.output, target.inputs) ??
-    occupantObstacle(target)
-  );
+export function obstacleTo(target: output.Destination): CambiumError | undefined {
+  return output.folderObstacle(hostFolder(target)) ?? output.inputObstacle(target) ?? occupantObstacle(target);
 }
 
-function occupantObstacle({ output: folder, force }: FolderTarget): CambiumError | undefined {
+function occupantObstacle({ output: folder, force }: output.Destination): CambiumError | undefined {
   if (!output.exists(folder)) return undefined;
-  if (!output.isFolder(folder))
-    return new CambiumError('conflict', `${folder} is a file, and an export is a folder. Choose another name.`);
+  if (!output.isFolder(folder)) return inTheWay(`${folder} is a file, and an export is a folder`);
+  if (!filesOfEarlierExport(folder)) return inTheWay(`${folder} has a ${MANIFEST} that is not an export's`);
   const isEmpty = explaining(folder, () => fs.readdirSync(folder)).length === 0;
-  return force || isEmpty ? undefined : output.outputExists(`The folder ${folder} is not empty`);
+  return force || isEmpty ? undefined : output.outputExists(`The folder ${folder} already exists, and is not empty`);
 }
 
 /** `fill` writes into the folder that it is given, and returns a report of its files. */
 export function publishFolder<Report extends Pick<ExportFacts, 'files'>>(
-  target: FolderTarget,
+  target: output.Destination,
+  job: Job,
   fill: (staging: string) => Report,
 ): Report {
-  const obstacle = obstacleTo(target);
-  if (obstacle) throw obstacle;
-
+  output.refuse(obstacleTo(target));
   const folder = resolve(target.output);
   const host = hostFolder(target);
   const staging = output.temporaryIn(host);
@@ -58,10 +47,11 @@ export function publishFolder<Report extends Pick<ExportFacts, 'files'>>(
       fs.mkdirSync(staging);
       const report = fill(staging);
       const paths = [...report.files.map(({ path }) => path), MANIFEST];
-      if (host === folder) mergeInto(folder, staging, paths, target.inputs);
+      output.lastLook(target, job);
+      if (host === folder) mergeInto(target, staging, paths, job);
       else fs.renameSync(staging, folder);
-      for (const changed of new Set([host, ...paths.map((path) => dirname(join(folder, path)))]))
-        output.syncFolder(changed);
+      job.aftermath = 'changed';
+      new Set([host, ...paths.map((path) => dirname(join(folder, path)))]).forEach(output.syncFolder);
       return report;
     } finally {
       fs.rmSync(staging, { recursive: true, force: true });
@@ -70,33 +60,37 @@ export function publishFolder<Report extends Pick<ExportFacts, 'files'>>(
 }
 
 /** Replaces an earlier export's files, and leaves everything else in the folder alone. */
-function mergeInto(folder: string, staging: string, paths: readonly string[], inputs: readonly string[]): void {
-  const stale = filesOfEarlierExport(folder).filter((path) => !paths.includes(path));
-  for (const path of [...paths, ...stale].map((each) => join(folder, each))) {
-    const isInTheWay = (output.exists(dirname(path)) && !output.isFolder(dirname(path))) || output.isFolder(path);
-    if (isInTheWay)
-      throw new CambiumError('conflict', `Something else is in the way of ${path}. Choose another folder.`);
-    const obstacle = output.inputObstacle(path, inputs);
-    if (obstacle) throw obstacle;
+function mergeInto(target: output.Destination, staging: string, paths: readonly string[], job: Job): void {
+  const inFolder = (path: string): string => join(target.output, path);
+  const stale = (filesOfEarlierExport(target.output) ?? []).filter((path) => !paths.includes(path)).map(inFolder);
+  for (const path of [...paths.map(inFolder), ...stale]) {
+    if (output.isFolder(path)) throw inTheWay(`${path} is a folder`);
+    if (output.exists(dirname(path))) output.refuse(output.folderObstacle(dirname(path)));
+    output.refuse(output.inputObstacle({ ...target, output: path }));
   }
 
+  job.aftermath = 'changed';
   // While there is no manifest, a half-replaced export cannot pass for a whole one.
-  for (const path of [MANIFEST, ...stale]) fs.rmSync(join(folder, path), { force: true });
+  for (const path of [inFolder(MANIFEST), ...stale]) fs.rmSync(path, { force: true });
   for (const path of paths) {
-    fs.mkdirSync(dirname(join(folder, path)), { recursive: true });
-    fs.renameSync(join(staging, path), join(folder, path));
+    fs.mkdirSync(dirname(inFolder(path)), { recursive: true });
+    fs.renameSync(join(staging, path), inFolder(path));
   }
-  for (const emptied of new Set(stale.map((path) => dirname(join(folder, path))))) {
+  for (const emptied of new Set(stale.map((path) => dirname(path)))) {
     if (output.isFolder(emptied) && fs.readdirSync(emptied).length === 0) fs.rmdirSync(emptied);
   }
 }
 
-function filesOfEarlierExport(folder: string): string[] {
+/** Undefined if the folder's manifest is something else's. */
+function filesOfEarlierExport(folder: string): string[] | undefined {
+  const path = join(folder, MANIFEST);
+  if (!output.exists(path)) return [];
   try {
-    return earlierManifest
-      .parse(JSON.parse(fs.readFileSync(join(folder, MANIFEST), 'utf8')))
-      .files.map(({ path }) => path);
+    const { files } = earlierManifest.parse(JSON.parse(fs.readFileSync(path, 'utf8')));
+    return files.map((file) => file.path);
   } catch {
-    return [];
+    return undefined;
   }
 }
+
+const inTheWay = (what: string): CambiumError => new CambiumError('conflict', `${what}. Choose another folder.`);

@@ -1,141 +1,89 @@
-// Works out one stream's file before any of it is written: its pieces, its columns and its exact rows.
+// Applies an export's selection to its archives, and surveys each stream that it picks.
 
-import type { Field, Table } from '@uwdata/flechette';
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { isKind } from '../../common/errors.ts';
-import { covers, type Range, touches } from '../../common/span.ts';
-import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
-import type { Omission } from '../../contract/reports.ts';
-import { streamNamesOf } from '../../contract/totals.ts';
+import { CambiumError } from '../../common/errors.ts';
+import { ALL_TIME, type Range, type Span } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import type { Request } from '../../contract/calls.ts';
+import { bytesIn, spanOfSources, streamNamesOf } from '../../contract/totals.ts';
 import { encoderNamed } from '../../encoders/choose.ts';
-import { encodeTail } from '../../encoders/tail.ts';
-import { readFields } from '../../parquet/codec.ts';
-import { readFooter } from '../../parquet/footer.ts';
-import { ColumnUnion, type UnitedColumn } from '../../parquet/union.ts';
-import { type Place, placeOf } from '../support/reporting.ts';
-import { type DroppedValue, droppedValues, unreadableRows, withoutEncoder } from '../support/tail-losses.ts';
-import { type Piece, tablesOf } from './pieces.ts';
+import { supportingStreams } from '../../encoders/encoder.ts';
+import { describeAll } from '../../views/catalog.ts';
+import { matcher, noMatch } from '../../views/patterns.ts';
+import { resolveRange, selectStreams } from '../../views/selection.ts';
+import { type Job, meter } from '../support/job.ts';
+import { FileNames } from './file-names.ts';
+import { type StreamScope, StreamSurvey } from './stream-survey.ts';
 
-export interface StreamScope {
-  snapshot: Snapshot;
-  source: SourceInfo;
-  stream: StreamInfo;
-  range: Range;
-  /** Tests a column's names. Without it, every column is wanted. */
-  wanted?: (name: string) => boolean;
+export interface StreamFile {
+  survey: StreamSurvey;
+  path: string;
+  rows: number;
+  bytes: number;
 }
 
-export class StreamSurvey {
-  readonly place: Place;
-  readonly source: SourceInfo;
-  readonly pieces = new Set<Piece>();
-  readonly leftOut: Omission[] = [];
-  readonly droppedValues: DroppedValue[] = [];
-  readonly columns: UnitedColumn[];
-  /** The file keys on which every piece agrees. */
-  keys: Map<string, string> | undefined;
-  /** Parquet rows, which for a long table are more than the catalog counts. */
-  rows = 0;
-  /** About how much of the pieces' size lies in the range. */
-  bytes = 0;
+export interface ExportSurvey {
+  range: Range;
+  /** Every selected stream, including those that give no file. */
+  surveys: StreamSurvey[];
+  files: StreamFile[];
+}
 
-  constructor(scope: StreamScope, advance: (bytes: number) => void) {
-    this.place = placeOf(scope.snapshot, scope.source, scope.stream.name);
-    this.source = scope.source;
-    this.#findPieces(scope, advance);
-    const united = this.#measure(advance).resolve(() =>
-      this.tables(() => {
-        advance(0);
-      }),
-    );
+const hasFile = ({ rows, columns }: StreamSurvey): boolean => rows > 0 && columns.length > 0;
 
-    const { wanted } = scope;
-    const fields = united.map(({ field }) => field);
-    const project = (test: (name: string) => boolean): Field[] =>
-      encoderNamed(scope.source.encoder)?.project(fields, test) ?? fields.filter(({ name }) => test(name));
-    const kept = new Set(wanted ? project(wanted) : fields);
-    this.columns = united.filter(({ field }) => kept.has(field));
-  }
+export function surveyExport(snapshots: readonly Snapshot[], request: Request<'export'>, job: Job): ExportSurvey {
+  const { columns: patterns = [] } = request;
+  const owners = describeAll(snapshots);
+  const held = spanOfSources([...owners.keys()]);
+  const range = resolveRange(request, held);
+  const selected = selectStreams([...owners.keys()], request);
+  const tests = patterns.map((pattern) => matcher(pattern));
+  const wanted = tests.length > 0 ? (name: string) => tests.some((matches) => matches(name)) : undefined;
 
-  /** Every row in the range. A piece that turns out to be damaged moves to `leftOut`. */
-  *tables(onPiece: (piece: Piece) => void): Generator<Table> {
-    for (const piece of this.pieces) {
-      try {
-        yield* tablesOf(piece);
-      } catch (error) {
-        this.#setAside(piece, error);
-      }
-      onPiece(piece);
-    }
-  }
+  const chosen = [...owners].map(([source, snapshot]) => {
+    return { snapshot, source, streams: source.streams.filter(({ name }) => selected.get(source)?.has(name)) };
+  });
+  const advance = meter(job, bytesIn(chosen.flatMap(({ streams }) => streams)));
+  const surveyOf = (scope: StreamScope): StreamSurvey =>
+    new StreamSurvey(scope, (bytes) => advance(`Reading ${scope.stream.name}`, bytes));
 
-  #findPieces({ snapshot, source, range }: StreamScope, advance: (bytes: number) => void): void {
-    const { place } = this;
-    const encoder = encoderNamed(source.encoder);
-    const add = (
-      { first, last, rows }: Piece | Omit<Piece, 'read' | 'cut' | 'bytes'>,
-      bytes: number,
-      read: () => Uint8Array,
-    ): void => {
-      if (!touches(range, { first, last })) return;
-      const cut = encoder && !covers(range, { first, last }) ? { range, timeColumn: encoder.timeColumn } : undefined;
-      this.pieces.add({ first, last, rows, bytes, read, cut });
-    };
+  const surveys = chosen.flatMap(({ snapshot, source, streams }) => {
+    const supportOf = supportingStreams(encoderNamed(source.encoder), streamNamesOf(source));
+    const supporting = new Set(streams.map(({ name }) => supportOf.get(name)));
+    return streams
+      .filter(({ name }) => !supporting.has(name))
+      .flatMap((stream) => {
+        const survey = surveyOf({ snapshot, source, stream, range, wanted });
+        // Rows need their supporting stream whole, and it is of no use without them.
+        const support = hasFile(survey) ? streams.find(({ name }) => name === supportOf.get(stream.name)) : undefined;
+        return support ? [survey, surveyOf({ snapshot, source, stream: support, range: ALL_TIME })] : [survey];
+      });
+  });
+  requireRows(surveys, held);
+  requireColumns(surveys, patterns);
 
-    for (const segment of snapshot.segments(place))
-      add(segment, segment.bytes, () => snapshot.segmentBytes(place, segment.seq));
+  const names = new FileNames();
+  const files = surveys.filter(hasFile).map((survey) => {
+    return { survey, path: names.pathFor(survey.source, survey.place.stream), rows: survey.rows, bytes: survey.bytes };
+  });
+  return { range, surveys, files };
+}
 
-    const live = snapshot.liveTotals(place, range);
-    if (!live) return;
-    if (!encoder) {
-      this.leftOut.push(withoutEncoder(place, source, live));
-      return;
-    }
-    // The whole tail is encoded, since rows in the range may need those before it.
-    const losses = encodeTail(snapshot, { key: place, encoder, streams: streamNamesOf(source) }, (segment) => {
-      add(segment, segment.bytes.length, () => segment.bytes);
-      advance(0);
-    });
-    this.leftOut.push(...unreadableRows(place, losses, range));
-    for (const dropped of droppedValues(place, losses, range)) this.droppedValues.push(dropped);
-  }
+function requireRows(surveys: readonly StreamSurvey[], held: Span | undefined): void {
+  if (surveys.some(({ rows, leftOut }) => rows + leftOut.length > 0)) return;
+  if (!held) throw new CambiumError('no-match', 'There are no rows to export.');
+  throw new CambiumError('no-match', `No selected row lies in this range. The rows run from ${formatSpan(held)} UTC.`);
+}
 
-  #measure(advance: (bytes: number) => void): ColumnUnion {
-    const union = new ColumnUnion();
-    let lastSchema: string | undefined;
-    for (const piece of this.pieces) {
-      advance(piece.bytes);
-      try {
-        const file = piece.read();
-        const footer = readFooter(file);
-        const rows = piece.cut ? tablesOf(piece).reduce((total, table) => total + table.numRows, 0) : footer.rows;
-        if (rows === 0) {
-          this.pieces.delete(piece);
-          continue;
-        }
-        if (footer.schemaKey === undefined || footer.schemaKey !== lastSchema) union.addSchema(readFields(file));
-        lastSchema = footer.schemaKey;
-        this.keys = new Map([...(this.keys ?? footer.keys)].filter(([key, value]) => footer.keys.get(key) === value));
-        this.rows += rows;
-        this.bytes += Math.round((piece.bytes * rows) / footer.rows);
-      } catch (error) {
-        this.#setAside(piece, error);
-      }
-    }
-    return union;
-  }
-
-  #setAside(piece: Piece, error: unknown): void {
-    if (!isKind(error, 'damaged')) throw error;
-    this.pieces.delete(piece);
-    const { first, last, rows } = piece;
-    this.leftOut.push({
-      ...this.place,
-      first,
-      last,
-      rows,
-      reason: 'damaged-segment',
-      detail: error.message.replace(/\.$/, ''),
-    });
-  }
+function requireColumns(surveys: readonly StreamSurvey[], patterns: readonly string[]): void {
+  const names = surveys.flatMap(({ consideredNames }) => consideredNames);
+  const unmatched = patterns.find((pattern) => !names.some(matcher(pattern)));
+  if (unmatched === undefined) return;
+  // Names that people chose say more than those that a recorder numbered.
+  const isNumbered = (name: string): number => Number(/^[\d:]/.test(name));
+  throw noMatch(
+    'column',
+    unmatched,
+    names.sort((a, b) => isNumbered(a) - isNumbered(b)),
+  );
 }

@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { readFooter } from '../../parquet/footer.ts';
 import { conform } from '../../parquet/union.ts';
 import { ParquetWriter } from '../../parquet/writer.ts';
-import { check } from '../support/in-place.ts';
-import type { StreamSurvey } from './survey.ts';
+import { check } from '../support/job.ts';
+import type { StreamSurvey } from './stream-survey.ts';
 
 /** Writes a stream's file, and returns its rows and size. If damage leaves it no rows, there is no file. */
 export function writeStream(
@@ -16,12 +16,8 @@ export function writeStream(
   const descriptor = fs.openSync(path, 'wx+');
   let rows = 0;
   try {
-    const writer = new ParquetWriter((bytes) => {
-      fs.writeFileSync(descriptor, bytes);
-    }, survey.keys ?? new Map());
-    for (const table of survey.tables(({ bytes }) => {
-      advance(bytes);
-    })) {
+    const writer = new ParquetWriter((bytes) => fs.writeFileSync(descriptor, bytes), survey.keys ?? new Map());
+    for (const table of survey.tables(({ bytes }) => advance(bytes))) {
       writer.add(conform(table, survey.columns));
       rows += table.numRows;
     }

@@ -68,6 +68,7 @@ function summarise(
 ): Omit<Report, 'headline'> & NewArchiveFacts {
   const rows = sources.flatMap(({ streams }) => streams).flatMap((stream) => stream.rows);
   return {
+    operation: 'sample',
     summary: 'An invented benchmark of a cache, with a restart, events and rows not yet sealed.',
     notes: [],
     rows: rows.length,

@@ -1,7 +1,13 @@
+import { CambiumError } from '../../common/errors.ts';
+
+/** How far a job has come in changing files, which decides what its failure may say. */
+export type Aftermath = 'untouched' | 'wal-folded' | 'changed';
+
 /** What a running call knows of its caller. */
 export interface Job {
   /** Reports progress, and throws the kind `cancelled` if the caller has asked to stop. Call it between batches. */
   step(step: string, fraction?: number): void;
+  aftermath: Aftermath;
 }
 
 /** Returns a function that reports `amount` more of `total` as done. */
@@ -11,4 +17,9 @@ export function meter(job: Job, total: number): (step: string, amount: number) =
     done += amount;
     job.step(step, Math.min(1, done / Math.max(total, 1)));
   };
+}
+
+/** For what a job verifies before it commits or publishes. */
+export function check(holds: boolean, what: string): void {
+  if (!holds) throw new CambiumError('internal', `Cambium stopped because a check failed: ${what}.`);
 }

@@ -2,23 +2,18 @@
 
 import { renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { switchToWal } from '../../archive/edit.ts';
+import { editArchive, switchToWal } from '../../archive/edit.ts';
 import { explaining, inUseMessage } from '../../archive/failures.ts';
 import { readWithoutWal } from '../../archive/read.ts';
-import { isOpenElsewhere, SIDECAR_SUFFIXES, walBytes } from '../../archive/sidecars.ts';
-import type { Snapshot } from '../../archive/snapshot.ts';
-import { CambiumError, type Failure } from '../../common/errors.ts';
+import { hasWal, isOpenElsewhere, SIDECAR_SUFFIXES, walBytes } from '../../archive/sidecars.ts';
+import { CambiumError, isKind } from '../../common/errors.ts';
 import type { Plan } from '../../contract/reports.ts';
 import { rowsIn } from '../../contract/totals.ts';
-import { check } from './in-place.ts';
-import type { Job } from './job.ts';
+import { check, type Job } from './job.ts';
 import * as output from './output.ts';
 import { asBlocked } from './reporting.ts';
 
-export interface Target {
-  output: string;
-  force?: boolean;
-  inputs: readonly Pick<Snapshot, 'path'>[];
+export interface Target extends output.Destination {
   /** About how large the archive will be. */
   bytes: number;
   rows: number;
@@ -31,9 +26,9 @@ export interface Published {
   checks: string[];
 }
 
-export function outputReadiness(target: Target): { space: Plan['space']; blocked: Failure | null } {
+export function outputReadiness(target: Target): Pick<Plan, 'space' | 'blocked' | 'permanent'> {
   const available = output.spaceIn(dirname(resolve(target.output)));
-  return { space: { needed: target.bytes, available }, blocked: asBlocked(obstacleTo(target)) };
+  return { space: { needed: target.bytes, available }, blocked: asBlocked(obstacleTo(target)), permanent: false };
 }
 
 /** `build` writes the archive at the path that it is given. */
@@ -43,11 +38,8 @@ export async function publishArchive(
   build: (temporary: string) => Promise<unknown>,
   { mayBeDamaged = false } = {},
 ): Promise<Published> {
-  const obstacle = obstacleTo(target);
-  if (obstacle) throw obstacle;
-
-  const path = resolve(target.output);
-  const temporary = output.temporaryIn(dirname(path));
+  output.refuse(obstacleTo(target));
+  const temporary = output.temporaryIn(dirname(resolve(target.output)));
   try {
     await build(temporary);
     job.step('Checking the new archive');
@@ -59,34 +51,48 @@ export async function publishArchive(
     check(mayBeDamaged || problems.length === 0, `the new archive is not sound (${problems.join('; ')})`);
     switchToWal(temporary, target.output);
 
-    return explaining(target.output, () => {
-      output.syncFile(temporary);
-      job.step('Saving');
-      // Building takes time, in which someone may have taken the name.
-      const latecomer = occupantObstacle(target);
-      if (latecomer) throw latecomer;
-      // SQLite would replay an older archive's `-wal` into the new one.
-      removeSidecars(path);
-      renameSync(temporary, path);
-      output.syncFolder(dirname(path));
-      const checks = [
-        'The new archive holds every row',
-        ...(problems.length === 0 ? ['It passes its integrity check'] : []),
-      ];
-      return { bytes: statSync(path).size, problems, checks };
-    });
+    const { size } = statSync(temporary);
+    explaining(target.output, () => moveIntoPlace(temporary, target, job));
+    const checks = [
+      'The new archive holds every row',
+      ...(problems.length === 0 ? ['It passes its integrity check'] : []),
+    ];
+    return { bytes: size, problems, checks };
   } finally {
     rmSync(temporary, { force: true });
     removeSidecars(temporary);
   }
 }
 
+function moveIntoPlace(temporary: string, target: Target, job: Job): void {
+  const path = resolve(target.output);
+  output.syncFile(temporary);
+  output.lastLook(target, job);
+  // Building takes time, in which someone may have taken the name.
+  output.refuse(occupantObstacle(target));
+  if (hasWal(path) && output.exists(path)) refuseIfHeld(path);
+  // SQLite would replay an older archive's `-wal` into the new one.
+  removeSidecars(path);
+  renameSync(temporary, path);
+  job.aftermath = 'changed';
+  output.syncFolder(dirname(path));
+}
+
+/** Only the lock tells on every system. Taking it also folds in the `-wal`, so a failed rename loses none of its rows. */
+function refuseIfHeld(path: string): void {
+  try {
+    editArchive(path, () => undefined);
+  } catch (error) {
+    // A file that cannot be edited for any other reason can still be replaced.
+    if (!(error instanceof CambiumError) || isKind(error, 'in-use')) throw error;
+  }
+}
+
 function obstacleTo(target: Target): CambiumError | undefined {
   const folder = dirname(resolve(target.output));
-  const inputs = target.inputs.map(({ path }) => path);
   return (
     output.folderObstacle(folder) ??
-    output.inputObstacle(target.output, inputs) ??
+    output.inputObstacle(target) ??
     occupantObstacle(target) ??
     output.spaceObstacle(folder, target.bytes)
   );

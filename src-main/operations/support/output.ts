@@ -4,10 +4,28 @@ import { randomBytes } from 'node:crypto';
 import { closeSync, fsyncSync, lstatSync, openSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { freeBytes, identityOf, isWritable } from '../../archive/disk.ts';
-import { explaining } from '../../archive/failures.ts';
+import { codeOf, explaining } from '../../archive/failures.ts';
 import { SIDECAR_SUFFIXES } from '../../archive/sidecars.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { formatSize } from '../../common/words.ts';
+import type { Job } from './job.ts';
+
+export interface Destination {
+  output: string;
+  force?: boolean;
+  inputs: readonly Snapshot[];
+}
+
+export function refuse(obstacle: CambiumError | undefined): void {
+  if (obstacle) throw obstacle;
+}
+
+/** The last moment before publishing at which a job can be cancelled, or find that what it read has changed. */
+export function lastLook({ inputs }: Destination, job: Job): void {
+  job.step('Saving');
+  for (const input of inputs) input.confirm();
+}
 
 /** True of a broken link too. */
 export const exists = (path: string): boolean =>
@@ -34,18 +52,18 @@ export function spaceObstacle(folder: string, needed: number): CambiumError | un
   return new CambiumError('disk-full', `The disk that holds ${folder} is too full: ${figures}.`);
 }
 
-/** `inputs` are real paths. An input's companion files are part of it, whether or not they exist right now. */
-export function inputObstacle(output: string, inputs: readonly string[]): CambiumError | undefined {
+/** An input's companion files are part of it, whether or not they exist right now. */
+export function inputObstacle({ output, inputs }: Destination): CambiumError | undefined {
   const folder = dirname(resolve(output));
   const real = isFolder(folder) ? join(realpathSync(folder), basename(output)) : output;
   const identity = identityOf(output);
   const isOutput = (path: string): boolean =>
     path === real || (identity !== undefined && identityOf(path) === identity);
-  const input = inputs.find((path) => ['', ...SIDECAR_SUFFIXES].some((suffix) => isOutput(path + suffix)));
+  const input = inputs.find(({ path }) => ['', ...SIDECAR_SUFFIXES].some((suffix) => isOutput(path + suffix)));
   if (input === undefined) return undefined;
   return new CambiumError(
     'output-is-input',
-    `The output ${output} would overwrite the input ${basename(input)}. Choose another name.`,
+    `The output ${output} would overwrite the input ${basename(input.path)}. Choose another name.`,
   );
 }
 
@@ -57,9 +75,13 @@ export function syncFile(path: string): void {
   sync(path, 'r+');
 }
 
-/** Makes a rename durable. Windows cannot open a folder, and needs no such step. */
+/** Makes a rename durable, where the system and the folder's permissions allow that. */
 export function syncFolder(folder: string): void {
-  if (process.platform !== 'win32') sync(folder, 'r');
+  try {
+    sync(folder, 'r');
+  } catch (error) {
+    if (!['EACCES', 'EPERM', 'EISDIR', 'EINVAL', 'ENOTSUP'].includes(codeOf(error))) throw error;
+  }
 }
 
 function sync(path: string, flags: string): void {

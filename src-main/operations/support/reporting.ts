@@ -7,24 +7,33 @@ import { type Span, spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
-import type { Note, Omission, ReceiptBase, Report, StreamRows } from '../../contract/reports.ts';
-import { bytesIn, rowsIn } from '../../contract/totals.ts';
+import type { Note, NoteCode, Omission, ReceiptBase, Report, StreamRows } from '../../contract/reports.ts';
+import { bytesIn, rowsIn, sourceKeyOf } from '../../contract/totals.ts';
 
 /** A receipt before the dispatcher adds when it finished and how long it took. */
 export type Untimed<Receipt extends ReceiptBase> = Omit<Receipt, 'finished' | 'seconds'>;
 
-export type Place = Pick<StreamRows, 'file' | 'sourceId' | 'source' | 'stream'>;
+/** What an operation works out alike for its plan and its receipt, which each put it in their own words. */
+export type Findings = Omit<Report, 'headline' | 'summary'>;
 
-export const info = (title: string, detail: string): Note => ({ level: 'info', title, detail });
-export const warning = (title: string, detail: string): Note => ({ level: 'warning', title, detail });
+export type Place = Omit<StreamRows, 'rows' | keyof Span>;
+
+export const info = (code: NoteCode, title: string, detail: string): Note => ({ code, level: 'info', title, detail });
+export const warning = (code: NoteCode, title: string, detail: string): Note => ({
+  code,
+  level: 'warning',
+  title,
+  detail,
+});
 
 export const asBlocked = (error: CambiumError | undefined): Failure | null =>
   error ? { kind: error.kind, message: error.message } : null;
 
 export const totalRows = (items: readonly { rows: number }[]): number => sum(items, ({ rows }) => rows);
+export const totalBytes = (items: readonly { bytes: number }[]): number => sum(items, ({ bytes }) => bytes);
 
 export function placeOf({ file }: Snapshot, source: SourceInfo, stream: string): Place {
-  return { file, sourceId: source.id, source: source.name, stream };
+  return { file, ...sourceKeyOf(source), stream };
 }
 
 /** Every stream, whole. */
@@ -39,7 +48,7 @@ export function wholeStreams(snapshot: Snapshot, sources: readonly SourceInfo[])
 
 /** `cpu_usage of web-01 and 3 more` */
 export function namePlaces(places: readonly Place[]): string {
-  const bySource = [...Map.groupBy(places, ({ source }) => source)];
+  const bySource = [...Map.groupBy(places, ({ sourceName }) => sourceName)];
   const names = bySource.map(
     ([source, own]) => `${listed([...new Set(own.map(({ stream }) => stream))], 3)} of ${source}`,
   );
@@ -65,6 +74,6 @@ export function omissionNotes(omissions: readonly Omission[], fate: (reason: Omi
     if (!span) return [];
     const causes = listed([...new Set(group.map(({ detail }) => detail))], 2);
     const title = OMISSION_TITLES[reason](counted(totalRows(group), 'row'));
-    return warning(title, `In ${namePlaces(group)}, ${formatSpan(span)}: ${causes}. ${fate(reason)}`);
+    return warning(reason, title, `In ${namePlaces(group)}, ${formatSpan(span)}: ${causes}. ${fate(reason)}`);
   });
 }

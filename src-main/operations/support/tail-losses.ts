@@ -39,6 +39,7 @@ export function droppedValueNotes(dropped: readonly DroppedValue[]): Note[] {
   const where = `In ${namePlaces(dropped)}, ${formatSpan(span)}, column ${columns}`;
   return [
     warning(
+      'dropped-values',
       `Parquet has no place for ${counted(dropped.length, 'value')}.`,
       `${where}: the kind of value does not fit the column. The recorder's own reader leaves these out too.`,
     ),

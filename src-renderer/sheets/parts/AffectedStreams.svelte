@@ -2,7 +2,6 @@
 <script lang="ts">
   import { sum } from '../../../src-main/common/collections.ts';
   import { counted } from '../../../src-main/common/words.ts';
-  import type { Operation } from '../../../src-main/contract/operations.ts';
   import type { Plan } from '../../../src-main/contract/reports.ts';
   import Swatch from '../../parts/Swatch.svelte';
   import type { OpenArchive } from '../../state/archive.svelte.ts';
@@ -12,20 +11,19 @@
 
   interface Props {
     archive: OpenArchive;
-    operation: Operation;
     plan: Plan | undefined;
     rowsHeading: string;
     line?: { time: bigint; label: string };
   }
 
-  const { archive, operation, plan, rowsHeading, line }: Props = $props();
+  const { archive, plan, rowsHeading, line }: Props = $props();
 
   const FEW = 6;
   /** A canvas has a greatest height. */
   const MOST = 300;
   let showsAll = $state(false);
 
-  const marks = $derived(plan ? marksOf(operation, plan, archive.file) : []);
+  const marks = $derived(plan ? marksOf(plan, archive.file) : []);
   const affected = $derived.by(() => {
     const effects = new Map(plan?.streams.map((effect) => [trackKey(effect), effect]));
     const marksByTrack = Map.groupBy(marks, ({ key }) => key);

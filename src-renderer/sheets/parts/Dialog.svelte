@@ -19,9 +19,7 @@
   function show(dialog: HTMLDialogElement): (() => void) | undefined {
     if (isHidden) return undefined;
     dialog.showModal();
-    return () => {
-      dialog.close();
-    };
+    return () => dialog.close();
   }
 
   function onkeydown(event: KeyboardEvent): void {

@@ -4,14 +4,14 @@
   import { type Failure, toFailure } from '../../../src-main/common/errors.ts';
   import { formatSize } from '../../../src-main/common/words.ts';
   import type { Request, Result } from '../../../src-main/contract/calls.ts';
-  import { isPermanent, type Operation, PLAN_OF, type PlanCall } from '../../../src-main/contract/operations.ts';
+  import { type Operation, PLAN_OF, type PlanCall } from '../../../src-main/contract/operations.ts';
   import CommandLine from '../../parts/CommandLine.svelte';
   import FailurePane from '../../parts/FailurePane.svelte';
   import JobProgress from '../../parts/JobProgress.svelte';
   import Notes from '../../parts/Notes.svelte';
   import ProgressLine from '../../parts/ProgressLine.svelte';
   import Stages from '../../parts/Stages.svelte';
-  import { type FinishedJob, TITLES } from '../../state/jobs.svelte.ts';
+  import { TITLES } from '../../state/jobs.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';
   import { getWorkspace } from '../../state/workspace.svelte.ts';
   import Dialog from './Dialog.svelte';
@@ -29,7 +29,7 @@
     options?: Snippet<[OwnPlan | undefined]>;
     preview: Snippet<[OwnPlan | undefined]>;
     figures?: Snippet<[OwnPlan]>;
-    ondone?: (finished: FinishedJob) => void;
+    ondone?: (receipt: Result<Name>) => void;
   }
 
   const { operation, subtitle, request, prompt, action, options, preview, figures, ondone }: Props = $props();
@@ -46,7 +46,7 @@
   const own = $derived(plan as OwnPlan | undefined);
   const label = $derived(own && action(own));
   const isReady = $derived(label !== undefined && !plan?.blocked && !query.isPending && !job);
-  const deletes = $derived(plan !== undefined && isPermanent(plan));
+  const deletes = $derived(plan?.permanent === true);
   const needsCopy = $derived(
     view && plan && !('output' in plan && plan.output) && ['in-use', 'read-only'].includes(plan.blocked?.kind ?? ''),
   );
@@ -56,10 +56,7 @@
   const inUse = $derived(view?.archive.inUse);
   let plannedInUse = untrack(() => inUse);
   $effect(() => {
-    if (inUse !== plannedInUse)
-      untrack(() => {
-        query.askAgain();
-      });
+    if (inUse !== plannedInUse) untrack(() => query.askAgain());
     plannedInUse = inUse;
   });
 
@@ -68,8 +65,8 @@
     const afterwards = ondone;
     failure = undefined;
     try {
-      const finished = await workspace.run(operation, { ...request, ...('token' in plan && { expect: plan.token }) });
-      afterwards?.(finished);
+      const receipt = await workspace.run(operation, { ...request, ...('token' in plan && { expect: plan.token }) });
+      afterwards?.(receipt as Result<Name>);
     } catch (error) {
       failure = toFailure(error);
       query.askAgain();
@@ -131,12 +128,8 @@
       <button
         class="button"
         disabled={job.isCancelling}
-        onclick={() => {
-          job.cancel();
-        }}
-        {@attach (button) => {
-          button.focus();
-        }}
+        onclick={() => job.cancel()}
+        {@attach (button) => button.focus()}
       >
         Cancel
       </button>

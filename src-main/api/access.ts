@@ -1,0 +1,37 @@
+// Which archives each call opens, and so whose turn it must wait for.
+
+import type { Call, Request } from '../contract/calls.ts';
+
+export interface Access {
+  reads: readonly string[];
+  changes: readonly string[];
+}
+
+const nothing = (): Access => ({ reads: [], changes: [] });
+const readsFile = ({ file }: { file: string }): Access => ({ reads: [file], changes: [] });
+const readsFiles = ({ files }: { files: string[] }): Access => ({ reads: files, changes: [] });
+
+export const ACCESS: { [Name in Call]: (request: Request<Name>) => Access } = {
+  info: readsFile,
+  timeline: readsFile,
+  pulse: nothing,
+  callerNames: readsFile,
+  callerEntries: readsFile,
+  segmentIndex: readsFile,
+  readings: nothing,
+
+  planSeal: readsFile,
+  seal: ({ file }) => ({ reads: [], changes: [file] }),
+  planEvict: readsFiles,
+  evict: ({ files }) => ({ reads: [], changes: files }),
+  planRecover: readsFile,
+  recover: ({ file, output }) => ({ reads: [file], changes: [output ?? file] }),
+  planCombine: readsFiles,
+  combine: ({ files, output }) => ({ reads: files, changes: [output] }),
+  planCopy: readsFile,
+  copy: ({ file, output }) => ({ reads: [file], changes: [output] }),
+  planExport: readsFiles,
+  export: readsFiles,
+  planSample: nothing,
+  sample: ({ output }) => ({ reads: [], changes: [output] }),
+};

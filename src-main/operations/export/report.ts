@@ -1,0 +1,114 @@
+// What an export says of itself: in its plan, its receipt and its manifest.
+
+import { toJson } from '../../common/json.ts';
+import { covers, earlier, later, type Range, type Span, spanOf } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import { counted, listed } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { ExportFacts, Note, Report } from '../../contract/reports.ts';
+import { commandLine, timeFlag } from '../support/command-line.ts';
+import { copiesOfOneSource } from '../support/copies.ts';
+import { info, namePlaces, omissionNotes, totalBytes, totalRows, warning } from '../support/reporting.ts';
+import { droppedValueNotes } from '../support/tail-losses.ts';
+import type { ExportSurvey, StreamFile } from './survey.ts';
+
+export type ExportFindings = Omit<Report, 'headline'> & ExportFacts;
+
+export const isComplete = ({ leftOut, droppedValues }: ExportFindings): boolean => leftOut.length + droppedValues === 0;
+
+export function summarise(request: Request<'export'>, { range, surveys, files }: ExportSurvey): ExportFindings {
+  const leftOut = surveys.flatMap((survey) => survey.leftOut);
+  const dropped = surveys.flatMap((survey) => survey.droppedValues);
+  const streams = files.flatMap((file) => {
+    const span = spanOfFile(file, range);
+    return span ? { ...file.survey.place, ...span, rows: file.rows, bytes: file.bytes } : [];
+  });
+  const span = spanOf(streams);
+  return {
+    operation: 'export',
+    summary: `One file per stream, sealed and unsealed rows alike${span ? `, from ${formatSpan(span)} UTC` : ''}.`,
+    notes: [
+      ...omissionNotes(leftOut, () => 'They stay in the archive, but the export lacks them.'),
+      ...droppedValueNotes(dropped),
+      ...surprises(files, range),
+    ],
+    rows: totalRows(files),
+    streams,
+    leftOut,
+    command: commandLine('export', request.files, {
+      '-o': request.output,
+      '--from': timeFlag(request.from),
+      '--to': timeFlag(request.to),
+      '--source': request.sources,
+      '--stream': request.streams,
+      '--column': request.columns,
+      '--force': request.force,
+    }),
+    output: request.output,
+    files: files.map(({ survey: { place, columns }, path, rows }) => {
+      return { path, source: place.source, stream: place.stream, rows, columns: columns.length };
+    }),
+    droppedValues: dropped.length,
+    bytes: totalBytes(files),
+  };
+}
+
+export function manifestOf(found: ExportFindings, { surveys }: ExportSurvey): string {
+  const sources = new Set(surveys.map(({ source }) => source));
+  const manifest = {
+    files: found.files,
+    complete: isComplete(found),
+    leftOut: found.leftOut.map(({ source, stream, rows, first, last, reason }) => ({
+      source,
+      stream,
+      rows,
+      first,
+      last,
+      reason,
+    })),
+    droppedValues: found.droppedValues,
+    sources: [...sources].map(({ uuid, name, labels, metadata }) => ({ uuid, name, labels, metadata })),
+  };
+  return `${toJson(manifest)}\n`;
+}
+
+function spanOfFile({ survey }: StreamFile, { from, to }: Range): Span | undefined {
+  const spans = [...survey.pieces].map(({ first, last, cut }) =>
+    cut ? { first: later(first, from), last: earlier(last, to - 1n) } : { first, last },
+  );
+  return spanOf(spans);
+}
+
+function surprises(files: readonly StreamFile[], range: Range): Note[] {
+  const notes: Note[] = [];
+  const named = (some: StreamFile[]): string => namePlaces(some.map(({ survey }) => survey.place));
+
+  const copies = copiesOfOneSource(new Map(files.map(({ survey }) => [survey.source, survey.place])));
+  if (copies)
+    notes.push(warning('copies', 'Some rows may be exported twice.', `${copies}, and each gets its own folder.`));
+
+  const beyondRange = files.filter((file) => {
+    const span = spanOfFile(file, range);
+    return span && !covers(range, span);
+  });
+  const { uncut, supporting } = Object.groupBy(beyondRange, ({ survey }) =>
+    survey.source.encoder ? 'supporting' : 'uncut',
+  );
+  if (uncut) {
+    const detail = `Without its encoder, Cambium cannot tell which column is time, so whole segments of ${named(uncut)} are exported.`;
+    notes.push(warning('beyond-range', 'Some rows lie outside the range.', detail));
+  }
+  if (supporting) {
+    const detail = `The rows in the range need ${named(supporting)}, from any time.`;
+    notes.push(info('support-kept', 'Labels are exported whole.', detail));
+  }
+
+  const renamed = files.flatMap(({ survey: { columns, place } }) =>
+    columns.filter(({ name, field }) => name !== field.name).map(({ name }) => `${name} in ${place.stream}`),
+  );
+  if (renamed.length > 0) {
+    const detail = `Where a name changes its meaning or type, the later column is numbered: ${listed([...new Set(renamed)], 3)}.`;
+    notes.push(info('columns-renamed', `${counted(renamed.length, 'column')} had to be renamed.`, detail));
+  }
+  return notes;
+}

@@ -1,0 +1,141 @@
+// Works out one stream's file before any of it is written: its pieces, its columns and its exact rows.
+
+import type { Field, Table } from '@uwdata/flechette';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { isKind } from '../../common/errors.ts';
+import { covers, type Range, type Span, touches } from '../../common/span.ts';
+import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
+import type { Omission } from '../../contract/reports.ts';
+import { streamNamesOf } from '../../contract/totals.ts';
+import { encoderNamed } from '../../encoders/choose.ts';
+import { encodeTail } from '../../encoders/tail.ts';
+import { readFields } from '../../parquet/codec.ts';
+import { readFooter } from '../../parquet/footer.ts';
+import { ColumnUnion, type UnitedColumn } from '../../parquet/union.ts';
+import { type Place, placeOf } from '../support/reporting.ts';
+import { type DroppedValue, droppedValues, unreadableRows, withoutEncoder } from '../support/tail-losses.ts';
+import { type Piece, tablesOf } from './pieces.ts';
+
+export interface StreamScope {
+  snapshot: Snapshot;
+  source: SourceInfo;
+  stream: StreamInfo;
+  range: Range;
+  /** Tests a column's names. Without it, every column is wanted. */
+  wanted?: (name: string) => boolean;
+}
+
+export class StreamSurvey {
+  readonly place: Place;
+  readonly source: SourceInfo;
+  readonly pieces = new Set<Piece>();
+  readonly leftOut: Omission[] = [];
+  readonly droppedValues: DroppedValue[] = [];
+  readonly columns: UnitedColumn[];
+  /** Every name that `wanted` could have chosen a column by. */
+  consideredNames: string[] = [];
+  /** The file keys on which every piece agrees. */
+  keys: Map<string, string> | undefined;
+  /** Parquet rows, which for a long table are more than the catalog counts. */
+  rows = 0;
+  /** About how much of the pieces' size lies in the range. */
+  bytes = 0;
+
+  constructor(scope: StreamScope, advance: (bytes: number) => void) {
+    this.place = placeOf(scope.snapshot, scope.source, scope.stream.name);
+    this.source = scope.source;
+    this.#findPieces(scope, advance);
+    const united = this.#measure(advance).resolve(() => this.tables(() => advance(0)));
+
+    this.columns = scope.wanted ? this.#choose(united, scope.wanted) : united;
+  }
+
+  /** Every row in the range. A piece that turns out to be damaged moves to `leftOut`. */
+  *tables(onPiece: (piece: Piece) => void): Generator<Table> {
+    for (const piece of this.pieces) {
+      try {
+        yield* tablesOf(piece);
+      } catch (error) {
+        this.#setAside(piece, error);
+      }
+      onPiece(piece);
+    }
+  }
+
+  #findPieces({ snapshot, source, range }: StreamScope, advance: (bytes: number) => void): void {
+    const { place } = this;
+    const encoder = encoderNamed(source.encoder);
+    const add = ({ first, last, rows }: Span & { rows: number }, bytes: number, read: () => Uint8Array): void => {
+      if (!touches(range, { first, last })) return;
+      const cut = encoder && !covers(range, { first, last }) ? { range, timeColumn: encoder.timeColumn } : undefined;
+      this.pieces.add({ first, last, rows, bytes, read, cut });
+    };
+
+    for (const segment of snapshot.segments(place))
+      add(segment, segment.bytes, () => snapshot.segmentBytes(place, segment.seq));
+
+    const live = snapshot.liveTotals(place, range);
+    if (!live) return;
+    if (!encoder) {
+      this.leftOut.push(withoutEncoder(place, source, live));
+      return;
+    }
+    // The whole tail is encoded, since rows in the range may need those before it.
+    const losses = encodeTail(snapshot, { key: place, encoder, streams: streamNamesOf(source) }, (segment) => {
+      add(segment, segment.bytes.length, () => segment.bytes);
+      advance(0);
+    });
+    this.leftOut.push(...unreadableRows(place, losses, range));
+    for (const dropped of droppedValues(place, losses, range)) this.droppedValues.push(dropped);
+  }
+
+  #measure(advance: (bytes: number) => void): ColumnUnion {
+    const union = new ColumnUnion();
+    let lastSchema: string | undefined;
+    for (const piece of this.pieces) {
+      advance(piece.bytes);
+      try {
+        const file = piece.read();
+        const footer = readFooter(file);
+        const rows = piece.cut ? tablesOf(piece).reduce((total, table) => total + table.numRows, 0) : footer.rows;
+        if (rows === 0) {
+          this.pieces.delete(piece);
+          continue;
+        }
+        if (footer.schemaKey === undefined || footer.schemaKey !== lastSchema) union.addSchema(readFields(file));
+        lastSchema = footer.schemaKey;
+        this.keys = new Map([...(this.keys ?? footer.keys)].filter(([key, value]) => footer.keys.get(key) === value));
+        this.rows += rows;
+        this.bytes += Math.round((piece.bytes * rows) / footer.rows);
+      } catch (error) {
+        this.#setAside(piece, error);
+      }
+    }
+    return union;
+  }
+
+  #choose(united: readonly UnitedColumn[], wanted: (name: string) => boolean): UnitedColumn[] {
+    const encoder = encoderNamed(this.source.encoder);
+    const fields = united.map(({ field }) => field);
+    const namesOf = (field: Field): string[] => encoder?.namesOf(field) ?? [field.name];
+    this.consideredNames = fields.flatMap(namesOf);
+
+    const chosen = new Set(fields.filter((field) => namesOf(field).some(wanted)));
+    const companions = new Set(chosen.size > 0 ? encoder?.companionsOf(chosen, fields) : []);
+    return united.filter(({ field }) => chosen.has(field) || companions.has(field));
+  }
+
+  #setAside(piece: Piece, error: unknown): void {
+    if (!isKind(error, 'damaged')) throw error;
+    this.pieces.delete(piece);
+    const { first, last, rows } = piece;
+    this.leftOut.push({
+      ...this.place,
+      first,
+      last,
+      rows,
+      reason: 'damaged-segment',
+      detail: error.message.replace(/\.$/, ''),
+    });
+  }
+}

@@ -1,0 +1,121 @@
+import { basename } from 'node:path';
+import { readArchive } from '../../archive/read.ts';
+import { sum } from '../../common/collections.ts';
+import { spanOf } from '../../common/span.ts';
+import { counted, formatSize } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { Omission, SealFacts, SealPlan, SealReceipt } from '../../contract/reports.ts';
+import { commandLine } from '../support/command-line.ts';
+import * as inPlace from '../support/in-place.ts';
+import { type Job, meter } from '../support/job.ts';
+import { type Findings, omissionNotes, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
+import { droppedValueNotes, droppedValues, unreadableRows } from '../support/tail-losses.ts';
+import { type Candidate, findTails, type Outcome, rehearse, sealTail } from './tails.ts';
+
+type SealRequest = Request<'seal'>;
+type SealFindings = Findings & SealFacts;
+
+export function planSeal(request: SealRequest, job: Job): Promise<SealPlan> {
+  return readArchive(request.file, (snapshot) => {
+    const { candidates, unknown } = findTails(snapshot, request);
+    const advance = meter(job, totalRows(candidates));
+    const outcomes = candidates.map((candidate) =>
+      rehearse(snapshot, candidate, ({ rows }) => advance(`Reading ${candidate.key.stream}`, rows)),
+    );
+    const found = summarise(request, outcomes, unknown);
+    const permanent = found.droppedRows > 0;
+    const sealing = `${counted(found.rows, 'row')} will be sealed into ${counted(found.segments, 'segment')}`;
+    const dropping = permanent ? `, and ${counted(found.droppedRows, 'unreadable row')} deleted for good` : '';
+    const purpose = 'Seal packs the newest rows into Parquet segments, which are smaller and open in other tools.';
+    return {
+      ...found,
+      headline: hasEffect(found) ? sealing + dropping : nothingToSeal(found),
+      summary: permanent ? purpose : `${purpose} No rows are removed.`,
+      // Each segment is written to the `-wal` first, and then to the archive.
+      ...inPlace.readiness([snapshot], 2 * totalBytes(found.streams)),
+      permanent,
+      token: tokenOf(snapshot, candidates),
+    };
+  });
+}
+
+export async function seal(request: SealRequest, job: Job): Promise<Untimed<SealReceipt>> {
+  const name = basename(request.file);
+  const { basis, candidates, unknown } = await readArchive(request.file, (snapshot) => ({
+    basis: inPlace.basisOf(snapshot),
+    ...findTails(snapshot, request),
+  }));
+  inPlace.refuseIfStale(tokenOf(basis, candidates), request.expect);
+  if (candidates.length === 0) {
+    inPlace.refuseIfBlocked([basis]);
+    return receiptOf(summarise(request, [], unknown), `${name} was not changed.`);
+  }
+
+  return inPlace.changeInPlace(basis, job, (editor) => {
+    const advance = meter(job, totalRows(candidates));
+    const outcomes = candidates.map((candidate) =>
+      sealTail(editor, candidate, (rows) => advance(`Sealing ${candidate.key.stream}`, rows)),
+    );
+    const found = summarise(request, outcomes, unknown);
+    if (!hasEffect(found)) return receiptOf(found, `No row of ${name} was changed.`);
+    job.step('Saving');
+    inPlace.commit(editor, job);
+    found.notes.push(...inPlace.giveSpaceBack(editor, job));
+    return receiptOf(found, `${name} is now ${formatSize(editor.size().bytes)}.`);
+  });
+}
+
+function tokenOf(basis: inPlace.Basis, candidates: readonly Candidate[]): string {
+  const effect = candidates.map(({ key, dropUnreadable }) => [key.sourceId, key.stream, dropUnreadable]);
+  return inPlace.tokenOf([basis], effect);
+}
+
+function summarise(request: SealRequest, outcomes: readonly Outcome[], unknown: readonly Omission[]): SealFindings {
+  const { sealed = [], held = [] } = Object.groupBy(outcomes, ({ isSealed }) => (isSealed ? 'sealed' : 'held'));
+  const leftOut = [...unknown, ...outcomes.flatMap(({ place, losses }) => unreadableRows(place, losses))];
+  const dropped = sealed.flatMap(({ place, losses }) => droppedValues(place, losses));
+  const streams = sealed.flatMap(({ place, segments }) => {
+    const span = spanOf(segments);
+    return span ? { ...place, ...span, rows: totalRows(segments), bytes: totalBytes(segments) } : [];
+  });
+
+  const fate = (reason: Omission['reason']): string => {
+    if (reason === 'no-encoder') return 'They are safe, but cannot be shown, sealed or exported here.';
+    if (request.dropUnreadable) return 'They are deleted for good, so that the rest can be sealed.';
+    const waiting = counted(totalRows(held.flatMap(({ segments }) => segments)), 'readable row');
+    return `Those streams stay as they are, with ${waiting} not sealed, unless unreadable rows are dropped (--drop-unreadable).`;
+  };
+  return {
+    operation: 'seal',
+    notes: [...omissionNotes(leftOut, fate), ...droppedValueNotes(dropped)],
+    rows: totalRows(streams),
+    streams,
+    leftOut,
+    command: commandLine('seal', [request.file], {
+      '--source': request.sources,
+      '--stream': request.streams,
+      '--drop-unreadable': request.dropUnreadable,
+    }),
+    segments: sum(sealed, ({ segments }) => segments.length),
+    droppedRows: sum(sealed, ({ losses }) => losses.unreadable.size),
+    droppedValues: dropped.length,
+  };
+}
+
+const hasEffect = ({ rows, droppedRows }: SealFindings): boolean => rows + droppedRows > 0;
+
+const nothingToSeal = ({ leftOut }: SealFindings): string =>
+  leftOut.length > 0 ? 'No rows can be sealed' : 'There is nothing to seal';
+
+function receiptOf(found: SealFindings, summary: string): Untimed<SealReceipt> {
+  const sealed = `Sealed ${counted(found.rows, 'row')} into ${counted(found.segments, 'segment')}`;
+  const dropping = found.droppedRows > 0 ? `, and deleted ${counted(found.droppedRows, 'unreadable row')}` : '';
+  const checks = ['Every new segment opens and reads', 'Every row that was not yet sealed is accounted for'];
+  return {
+    ...found,
+    headline: hasEffect(found) ? sealed + dropping : nothingToSeal(found),
+    summary,
+    outcome: found.leftOut.length + found.droppedValues > 0 ? 'incomplete' : 'done',
+    checks: found.segments > 0 ? checks : [],
+  };
+}

@@ -1,0 +1,94 @@
+// Finds the tails to seal, and turns each into segments: for real, or only to see what would come of it.
+
+import type { Editor } from '../../archive/editor.ts';
+import type { Row, Segment } from '../../archive/records.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import type { Span } from '../../common/span.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { Omission } from '../../contract/reports.ts';
+import { liveSpanOf, streamNamesOf } from '../../contract/totals.ts';
+import { encoderNamed } from '../../encoders/choose.ts';
+import { encodeTail, type Tail, type TailLosses } from '../../encoders/tail.ts';
+import { decode } from '../../parquet/codec.ts';
+import { describeSources } from '../../views/catalog.ts';
+import { selectStreams } from '../../views/selection.ts';
+import { check } from '../support/job.ts';
+import { type Place, placeOf, totalRows } from '../support/reporting.ts';
+import { withoutEncoder } from '../support/tail-losses.ts';
+
+export interface Candidate extends Tail {
+  key: Place;
+  rows: number;
+  dropUnreadable: boolean;
+}
+
+/** What sealing one stream comes to. */
+export interface Outcome {
+  place: Place;
+  segments: (Span & { rows: number; bytes: number })[];
+  losses: TailLosses;
+  /** False where unreadable rows hold the stream back. */
+  isSealed: boolean;
+}
+
+export function findTails(
+  snapshot: Snapshot,
+  request: Request<'seal'>,
+): { candidates: Candidate[]; unknown: Omission[] } {
+  const { dropUnreadable = false } = request;
+  const candidates: Candidate[] = [];
+  const unknown: Omission[] = [];
+  for (const [source, names] of selectStreams(describeSources(snapshot), request)) {
+    const encoder = encoderNamed(source.encoder);
+    const streams = streamNamesOf(source);
+    for (const stream of source.streams) {
+      const live = liveSpanOf(stream);
+      if (!live || !names.has(stream.name)) continue;
+      const key = placeOf(snapshot, source, stream.name);
+      if (encoder) candidates.push({ key, encoder, streams, rows: stream.liveRows, dropUnreadable });
+      else unknown.push(withoutEncoder(key, source, { ...live, rows: stream.liveRows }));
+    }
+  }
+  return { candidates, unknown };
+}
+
+/** Encodes a tail and hands each segment to `take`. It writes nothing itself. */
+export function rehearse(
+  snapshot: Snapshot,
+  candidate: Candidate,
+  take: (segment: Segment, lastRow: Row) => void,
+): Outcome {
+  const segments: Outcome['segments'] = [];
+  const losses = encodeTail(snapshot, candidate, (segment, lastRow) => {
+    const { first, last, rows, bytes } = segment;
+    segments.push({ first, last, rows, bytes: bytes.length });
+    take(segment, lastRow);
+  });
+  return { place: candidate.key, segments, losses, isSealed: losses.unreadable.size === 0 || candidate.dropUnreadable };
+}
+
+export function sealTail(editor: Editor, candidate: Candidate, advance: (rows: number) => void): Outcome {
+  const { key } = candidate;
+  editor.mark();
+  const outcome = rehearse(editor, candidate, (segment, { ts, wallOffset }) => {
+    const stored = editor.segmentBytes(key, editor.addSegment(key, segment));
+    const decodedRows = decode(stored).reduce((rows, table) => rows + table.numRows, 0);
+    check(decodedRows > 0, `a new segment of ${key.stream} is empty`);
+    editor.addClockOffset(key.sourceId, { ts, offset: wallOffset });
+    advance(segment.rows);
+  });
+  if (outcome.isSealed) removeSealedRows(editor, candidate, outcome);
+  editor.settle(outcome.isSealed);
+  return outcome;
+}
+
+function removeSealedRows(
+  editor: Editor,
+  { key, rows }: Candidate,
+  { segments, losses: { unreadable } }: Outcome,
+): void {
+  editor.deleteShadowedRows(key);
+  for (const ts of unreadable.keys()) editor.deleteRows(key, { from: ts, to: ts + 1n });
+  const accountedFor = totalRows(segments) + unreadable.size + (editor.liveTotals(key)?.rows ?? 0);
+  check(accountedFor === rows, `${accountedFor} of the ${rows} live rows of ${key.stream} are accounted for`);
+}
