@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { byUtf8 } from '../common/collections.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { ALL_TIME, joinSpans, later, type Range, type Span } from '../common/span.ts';
-import type { SegmentInfo, StreamInfo } from '../contract/catalog.ts';
+import type { SegmentInfo, StreamTotals } from '../contract/catalog.ts';
 import type { Connection } from './connection.ts';
 import { explain } from './failures.ts';
 import { identify } from './identify.ts';
@@ -87,7 +87,7 @@ export class Snapshot {
     return this.isFinished();
   }
 
-  streams(sourceId: number): StreamInfo[] {
+  streams(sourceId: number): StreamTotals[] {
     const sealed = this.db.all<Totals>(
       `SELECT stream AS name, count(*) AS count, sum(rows) AS rows, sum(length(bytes)) AS bytes,
          min(first_ts) AS first, max(last_ts) AS last

@@ -43,12 +43,8 @@ function refuseIfBlocked({ blocked }: Plan): void {
 async function agreement(plan: Plan): Promise<{ expect?: string }> {
   refuseIfBlocked(plan);
   if (plan.permanent) {
-    if (!canAsk())
-      throw new CambiumError(
-        'usage',
-        `${plan.headline}. Add --yes to go ahead, or --dry-run to see more. Nothing was changed.`,
-      );
     process.stderr.write(`${planLines(plan).join('\n')}\n\n`);
+    if (!canAsk()) throw new CambiumError('usage', 'Add --yes to go ahead. Nothing was changed.');
     if (!(await confirm('Delete them?', interrupted)))
       throw new CambiumError('cancelled', 'Cancelled. Nothing was changed.');
   }
@@ -65,9 +61,10 @@ function reportLines({ headline, summary, notes }: Report): string[] {
 
 function planLines(plan: Plan): string[] {
   const { streams, space } = plan;
+  const isOneFile = new Set(streams.map(({ file }) => file)).size === 1;
   const largest = streams.toSorted((a, b) => b.bytes - a.bytes).slice(0, STREAMS_SHOWN);
   const rows = largest.map((each) => [
-    each.sourceName,
+    isOneFile ? each.sourceName : `${each.sourceName} in ${each.file}`,
     each.stream,
     formatCount(each.rows),
     formatSize(each.bytes),

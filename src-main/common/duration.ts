@@ -53,7 +53,8 @@ function split(duration: bigint): { count: bigint; typed: string; written: strin
 
 /** For reading: the two largest units, such as `1 min 42 s`. */
 export function formatDuration(duration: bigint): string {
-  const parts = split(duration);
+  // Jitter would otherwise make 49 s read as 48 s 999 ms.
+  const parts = split(duration < 10n * SECOND ? duration : ((duration + SECOND / 2n) / SECOND) * SECOND);
   const largest = parts.findIndex(({ count }) => count > 0n);
   if (largest < 0) return '0 s';
   const shown = parts.slice(largest, largest + 2).filter(({ count }) => count > 0n);

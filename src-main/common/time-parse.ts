@@ -15,6 +15,11 @@ const NUMERIC_DATE = /^(?<year>\d{4})[-/](?<month>\d\d?)[-/](?<day>\d\d?)(?:(?:t
 const WRITTEN_DATE = /^(?<day>\d\d?) (?<month>[a-z]{3})[a-z]* (?<year>\d{4}),?(?:\s+(?<clock>.+))?$/i;
 const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9}))?)?\s*(?:z|utc|([+-])([01]\d):?([0-5]\d)?)?$/i;
 const DAY_OR_MONTH_FIRST = /^\d\d?[-/.]\d\d?[-/.]\d{2,4}\b/;
+const COARSER_UNITS = [
+  { name: 'seconds', size: SECOND },
+  { name: 'milliseconds', size: MILLISECOND },
+  { name: 'microseconds', size: 1000n },
+];
 
 export const now = (): bigint => BigInt(Date.now()) * MILLISECOND;
 
@@ -31,17 +36,28 @@ export function parseTime(typed: string, context: TimeContext): bigint {
   }
   if (DAY_OR_MONTH_FIRST.test(text)) throw refuse('Day and month could be either way round: write 2026-04-17.');
 
-  const time = /^-?\d+$/.test(text) ? BigInt(text) : parseCalendarTime(text, context.day);
+  const isInteger = /^-?\d+$/.test(text);
+  const time = isInteger ? BigInt(text) : parseCalendarTime(text, context.day);
   if (time === undefined) {
     throw refuse('Write it like 2026-04-17T16:50:00, start+5m, end-1h, now-7d, or as integer nanoseconds.');
   }
   if (time < ALL_TIME.from || time > ALL_TIME.to) throw refuse('An archive holds times from 1677 to 2262.');
+  const unit = context.rows && coarserUnitOf(time, context.rows);
+  if (unit && isInteger)
+    throw refuse(`It looks like ${unit.name}, but an integer is nanoseconds: write ${time * unit.size}.`);
   return time;
 }
 
 /** As `parseTime`, for the excluded end of a range. There a bare `end` lies just past the newest row, to include it. */
 export function parseRangeEnd(typed: string, context: TimeContext): bigint {
   return parseTime(typed, context) + (typed.trim().toLowerCase() === 'end' ? 1n : 0n);
+}
+
+/** The unit in which a number that is decades away from the rows would be within a year of them. */
+function coarserUnitOf(time: bigint, { first, last }: Span): { name: string; size: bigint } | undefined {
+  const YEAR = 365n * DAY;
+  if (time > first - 20n * YEAR) return undefined;
+  return COARSER_UNITS.find(({ size }) => time * size > first - YEAR && time * size < last + YEAR);
 }
 
 function originOf(name: string, rows: Span | undefined): bigint {

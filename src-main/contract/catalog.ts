@@ -34,7 +34,12 @@ export interface SourceInfo {
   streams: StreamInfo[];
 }
 
-export interface StreamInfo extends Span {
+export interface StreamInfo extends StreamTotals {
+  /** The stream whose rows this one only labels, as an occupant stream does. Its own times say little. */
+  supports: string | null;
+}
+
+export interface StreamTotals extends Span {
   name: string;
   segments: number;
   sealedRows: number;

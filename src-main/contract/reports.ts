@@ -13,6 +13,7 @@ export type NoteCode =
   | 'dropped-values'
   | 'damaged-file'
   | 'unfinished'
+  | 'archive-emptied'
   | 'streams-vanish'
   | 'segments-kept-whole'
   | 'unsealed-kept'
@@ -25,6 +26,8 @@ export type NoteCode =
   | 'schema-raised'
   | 'copies'
   | 'beyond-range'
+  | 'rows-expanded'
+  | 'files-replaced'
   | 'columns-renamed';
 
 /** Something that a person should know before or after a job. */
@@ -134,6 +137,7 @@ export interface ExportedFile {
   path: string;
   /** The source's uuid. */
   source: string | null;
+  sourceName: string;
   stream: string;
   rows: number;
   columns: number;

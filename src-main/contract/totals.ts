@@ -2,16 +2,20 @@
 
 import { sum } from '../common/collections.ts';
 import { type Span, spanOf } from '../common/span.ts';
-import type { SourceInfo, SourceKey, StreamInfo } from './catalog.ts';
+import type { SourceInfo, SourceKey, StreamInfo, StreamTotals } from './catalog.ts';
 
 export const streamsOf = (sources: readonly SourceInfo[]): StreamInfo[] => sources.flatMap(({ streams }) => streams);
-export const spanOfSources = (sources: readonly SourceInfo[]): Span | undefined => spanOf(streamsOf(sources));
 
-export const rowsIn = (streams: readonly StreamInfo[]): number =>
+/** From the oldest row to the newest. Labels that retention had to keep do not count, unless there is nothing else. */
+export const spanOfStreams = (streams: readonly StreamInfo[]): Span | undefined =>
+  spanOf(streams.filter(({ supports }) => supports === null)) ?? spanOf(streams);
+export const spanOfSources = (sources: readonly SourceInfo[]): Span | undefined => spanOfStreams(streamsOf(sources));
+
+export const rowsIn = (streams: readonly StreamTotals[]): number =>
   sum(streams, (stream) => stream.sealedRows + stream.liveRows);
-export const liveRowsIn = (streams: readonly StreamInfo[]): number => sum(streams, ({ liveRows }) => liveRows);
-export const segmentsIn = (streams: readonly StreamInfo[]): number => sum(streams, ({ segments }) => segments);
-export const bytesIn = (streams: readonly StreamInfo[]): number =>
+export const liveRowsIn = (streams: readonly StreamTotals[]): number => sum(streams, ({ liveRows }) => liveRows);
+export const segmentsIn = (streams: readonly StreamTotals[]): number => sum(streams, ({ segments }) => segments);
+export const bytesIn = (streams: readonly StreamTotals[]): number =>
   sum(streams, (stream) => stream.bytes + stream.liveBytes);
 
 export function liveSpanOf({ firstLive, last }: StreamInfo): Span | undefined {

@@ -1,6 +1,6 @@
 import type { SourceRecord } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
-import type { StreamInfo } from '../contract/catalog.ts';
+import type { StreamTotals } from '../contract/catalog.ts';
 import type { Encoder } from './encoder.ts';
 import { jsonEncoder } from './json/encoder.ts';
 import { rezolusEncoder } from './rezolus/encoder.ts';
@@ -19,7 +19,7 @@ export function encoderNamed(version: string | null | undefined): Encoder | unde
 export function chooseEncoder(
   snapshot: Snapshot,
   source: SourceRecord,
-  streams: readonly StreamInfo[],
+  streams: readonly StreamTotals[],
 ): Encoder | undefined {
   if (source.metadata.has('encoder')) return encoderNamed(source.metadata.get('encoder'));
 

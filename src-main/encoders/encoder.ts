@@ -40,16 +40,11 @@ export interface Encoder {
 
 /** A supporting stream gives meaning to another's rows, from any time. The two are selected together. */
 export interface Support {
-  streamFor(context: StreamContext): string | undefined;
+  /** The stream that this one supports, if any. */
+  supportedBy(context: StreamContext): string | undefined;
 
   /** Returns a test to ask of each supporting segment, oldest first: do the `supported` segments need it? */
   neededBy(supported: Iterable<Uint8Array>): (segment: Uint8Array) => boolean;
-}
-
-/** Each stream that has a supporting stream, with that stream. */
-export function supportingStreams(encoder: Encoder | undefined, streams: ReadonlySet<string>): Map<string, string> {
-  const pairs = [...streams].map((stream) => [stream, encoder?.support?.streamFor({ stream, streams })] as const);
-  return new Map(pairs.filter((pair): pair is [string, string] => pair[1] !== undefined));
 }
 
 /** The catalog values of a segment that consumed all of `rows`. */

@@ -148,7 +148,7 @@ function unfinishedNotes(sources: readonly SourceInfo[]): Note[] {
   const newest = spanOfSources(sources.filter(({ complete }) => !complete))?.last;
   if (newest === undefined) return [];
   const detail = 'Rows that the recorder had not finished saving cannot be counted.';
-  return [info('unfinished', `The recording ends at ${formatTime(newest)} UTC.`, detail)];
+  return [info('unfinished', `The newest row is from ${formatTime(newest)} UTC.`, detail)];
 }
 
 const allRows = ({ sealedRows, liveRows }: RecoverFacts): number => sealedRows + liveRows;

@@ -40,7 +40,10 @@ export function describeSources(snapshot: Snapshot): SourceInfo[] {
   const names = nameSources(records);
   return records.map((record, index) => {
     const { id, uuid, labels, metadata, complete, heartbeat, heartbeatInterval } = record;
-    const streams = snapshot.streams(id);
+    const totals = snapshot.streams(id);
+    const encoder = chooseEncoder(snapshot, record, totals);
+    const streams = new Set(totals.map(({ name }) => name));
+    const supports = (stream: string): string | null => encoder?.support?.supportedBy({ stream, streams }) ?? null;
     return {
       id,
       uuid,
@@ -48,13 +51,13 @@ export function describeSources(snapshot: Snapshot): SourceInfo[] {
       labels,
       metadata,
       complete,
-      encoder: chooseEncoder(snapshot, record, streams)?.version ?? null,
+      encoder: encoder?.version ?? null,
       heartbeat,
       heartbeatInterval,
       events: eventsOf(metadata),
       writerSessions: writerSessionsOf(metadata),
       producerEpochs: producerEpochsOf(metadata),
-      streams,
+      streams: totals.map((stream) => ({ ...stream, supports: supports(stream.name) })),
     };
   });
 }

@@ -5,8 +5,6 @@ import { parseRangeEnd, parseTime } from '../common/time-parse.ts';
 import type { Selection, Time } from '../contract/calls.ts';
 import type { SourceInfo } from '../contract/catalog.ts';
 import { labelsOf, streamNamesOf } from '../contract/totals.ts';
-import { encoderNamed } from '../encoders/choose.ts';
-import { supportingStreams } from '../encoders/encoder.ts';
 import { matcher, noMatch } from './patterns.ts';
 
 /** A source answers to its name, its uuid and each `key=value` of its labels. No selector means every source. */
@@ -47,9 +45,7 @@ export function selectStreams(
   }
 
   for (const [source, chosen] of selected) {
-    for (const [stream, support] of supportingStreams(encoderNamed(source.encoder), streamNamesOf(source))) {
-      if (chosen.has(stream)) chosen.add(support);
-    }
+    for (const { name, supports } of source.streams) if (supports !== null && chosen.has(supports)) chosen.add(name);
   }
   return selected;
 }

@@ -2,9 +2,7 @@ import type { Snapshot } from '../archive/snapshot.ts';
 import { ascending } from '../common/collections.ts';
 import { later, type Span } from '../common/span.ts';
 import type { Lane, Timeline } from '../contract/catalog.ts';
-import { liveSpanOf, streamNamesOf } from '../contract/totals.ts';
-import { encoderNamed } from '../encoders/choose.ts';
-import { supportingStreams } from '../encoders/encoder.ts';
+import { liveSpanOf } from '../contract/totals.ts';
 import { describeArchive } from './catalog.ts';
 
 type Run = Span & { rows: number };
@@ -14,18 +12,17 @@ const GAP_INTERVALS = 3n;
 
 export function describeTimeline(snapshot: Snapshot): Timeline {
   const archive = describeArchive(snapshot);
-  const lanes = archive.sources.flatMap((source) => {
-    // A supporting stream gets a row only when something changes, so its silences are not gaps.
-    const irregular = new Set(supportingStreams(encoderNamed(source.encoder), streamNamesOf(source)).values());
-    return source.streams.map((stream): Lane => {
+  const lanes = archive.sources.flatMap((source) =>
+    source.streams.map((stream): Lane => {
       const key = { sourceId: source.id, stream: stream.name };
       const segments = snapshot.segments(key).sort((a, b) => ascending(a.first, b.first));
       const live = liveSpanOf(stream);
       const runs = live ? [...segments, { ...live, rows: stream.liveRows }] : segments;
-      const interval = irregular.has(stream.name) ? 0n : usualInterval(runs);
+      // A supporting stream gets a row only when something changes, so its silences are not gaps.
+      const interval = stream.supports === null ? usualInterval(runs) : 0n;
       return { ...key, segments, interval, gaps: interval > 0n ? gapsBetween(runs, interval) : [] };
-    });
-  });
+    }),
+  );
   return { ...archive, lanes, revision: snapshot.revision };
 }
 

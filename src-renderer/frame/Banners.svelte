@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { counted } from '../../src-main/common/words.ts';
   import { liveRowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import { actionsOf } from '../state/commands.ts';
   import { baseName } from '../state/paths.ts';
@@ -7,8 +6,7 @@
   import Banner from './Banner.svelte';
 
   const workspace = getWorkspace();
-  const view = getView();
-  const { archive } = view;
+  const { archive } = getView();
   const actions = $derived(actionsOf(workspace));
 
   let isDismissed = $state(false);
@@ -32,7 +30,7 @@
 
 {#if archive.failure}
   <Banner title="This is the archive as it was last seen." detail={archive.failure.message} />
-{:else if isUnattended && !isDismissed && !view.receipt}
+{:else if isUnattended && !isDismissed}
   {#if archive.timeline.walBytes > 0}
     {const companion = $derived(
       `The newest rows are in the companion file ${baseName(archive.file)}-wal. Keep the two together.`,
@@ -42,9 +40,7 @@
     </Banner>
   {:else if sealable > 0}
     <Banner title={NOT_CLOSED} detail={WHY} ondismiss={dismiss}>
-      <button class="button" disabled={!actions.sealAll} onclick={actions.sealAll}>
-        Seal {counted(sealable, 'row')}…
-      </button>
+      <button class="button" disabled={!actions.sealAll} onclick={actions.sealAll}> Seal… </button>
     </Banner>
   {/if}
 {/if}

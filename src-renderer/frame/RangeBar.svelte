@@ -12,24 +12,28 @@
   const actions = $derived(actionsOf(workspace));
   const { range } = $derived(selection);
 
+  type Edge = 'from' | 'to';
   const EDGES = [
     { edge: 'from', before: 'Range', label: 'Range start', placeholder: 'start' },
     { edge: 'to', before: 'to', label: 'Range end', placeholder: 'end' },
   ] as const;
 
-  /** It lasts until the range is next set, whether from here or from the timeline. */
-  let mistake = $derived<{ edge: 'from' | 'to'; message: string } | undefined>(range && undefined);
+  // Each of these follows the range, until someone types.
+  let typed = $derived({ from: range ? fieldTime(range.from) : '', to: range ? fieldTime(range.to) : '' });
+  let mistake = $derived<{ edge: Edge; message: string } | undefined>(range && undefined);
 
-  function enter(edge: 'from' | 'to', field: HTMLInputElement): void {
-    const text = field.value.trim() || field.placeholder;
-    const { from, to } = viewport.range;
-    const context = { rows: archive.span, day: (from + to) / 2n };
+  /** The two fields count together, so they can be filled in either order. */
+  function enter(changed: Edge, text: string): void {
+    typed = { ...typed, [changed]: text };
+    const context = { rows: archive.span, day: (viewport.range.from + viewport.range.to) / 2n };
+    let edge: Edge = 'from';
     try {
-      const whole = { from: parseTime('start', context), to: parseRangeEnd('end', context) };
-      const typed = { ...(range ?? whole), [edge]: (edge === 'from' ? parseTime : parseRangeEnd)(text, context) };
-      if (typed.from >= typed.to) throw new Error('A range must start before it ends.');
-      selection.range = typed;
-      field.value = fieldTime(typed[edge]);
+      const from = parseTime(typed.from.trim() || 'start', context);
+      edge = 'to';
+      const to = parseRangeEnd(typed.to.trim() || 'end', context);
+      edge = changed;
+      if (from >= to) throw new Error('A range must start before it ends.');
+      selection.range = { from, to };
     } catch (error) {
       mistake = { edge, message: messageOf(error) };
     }
@@ -38,7 +42,6 @@
 
 <section class="bar cluster" aria-label="Range">
   {#each EDGES as { edge, before, label, placeholder } (edge)}
-    {const text = $derived(range ? fieldTime(range[edge]) : '')}
     <span class={['small', edge === 'from' ? 'name' : 'muted']}>{before}</span>
     <span class="field">
       <input
@@ -46,11 +49,11 @@
         aria-label={label}
         aria-invalid={mistake?.edge === edge}
         title="A date and time, 16:50, start+5m, end-1h, or nanoseconds"
-        size={Math.max(19, text.length)}
+        size={Math.max(19, typed[edge].length)}
         disabled={!archive.span}
         {placeholder}
-        value={text}
-        onchange={({ currentTarget }) => enter(edge, currentTarget)}
+        value={typed[edge]}
+        onchange={({ currentTarget }) => enter(edge, currentTarget.value)}
       />
     </span>
   {/each}

@@ -18,8 +18,8 @@
   subtitle="{counted(sources.length, 'source')}, {counted(archive.streams.length, 'stream')}"
 />
 <Section title="Contents" facts={contentFacts(archive.streams)} />
-<Section title="Time" facts={timeFacts(archive.streams)} />
-<SizeBars sizes={archive.streams.map((stream) => ({ name: stream.name, bytes: bytesIn([stream]) }))} />
+<Section title="Time" facts={timeFacts(archive.span)} />
+<SizeBars sizes={archive.tracks.map(({ label, info }) => ({ name: label, bytes: bytesIn([info]) }))} />
 {#if sources.length > 0}
   <Section title="Sources">
     {#each sources as source (source.id)}

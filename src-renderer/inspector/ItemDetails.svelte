@@ -52,7 +52,7 @@
   {#if held}
     <Section
       title="Contents"
-      facts={[['Rows', formatCount(held.rows)], ['Size', formatSize(held.bytes)], ...timeFacts([held])]}
+      facts={[['Rows', formatCount(held.rows)], ['Size', formatSize(held.bytes)], ...timeFacts(held)]}
     />
     <Section title="Exact times, nanoseconds" facts={bounds('First row', 'Last row')} mono />
   {:else}

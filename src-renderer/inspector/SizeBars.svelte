@@ -1,5 +1,6 @@
 <script lang="ts">
   import { counted, formatSize } from '../../src-main/common/words.ts';
+  import StreamName from '../parts/StreamName.svelte';
   import Section from './Section.svelte';
 
   const { sizes }: { sizes: readonly { name: string; bytes: number }[] } = $props();
@@ -12,7 +13,7 @@
   <Section title="Size by stream">
     {#each largest as size (size)}
       <div class="row">
-        <span class="clipped" title={size.name}>{size.name}</span>
+        <StreamName name={size.name} />
         <i style:width="{(100 * size.bytes) / Math.max(largest[0]?.bytes ?? 0, 1)}%"></i>
         <span class="size">{formatSize(size.bytes)}</span>
       </div>
@@ -24,7 +25,7 @@
 <style>
   .row {
     display: grid;
-    grid-template-columns: minmax(0, 1fr) 80px 54px;
+    grid-template-columns: minmax(0, 1fr) 56px 54px;
     align-items: center;
     gap: 8px;
   }

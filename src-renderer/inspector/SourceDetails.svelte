@@ -1,7 +1,7 @@
 <script lang="ts">
   import { formatTime } from '../../src-main/common/time-format.ts';
   import type { SourceInfo } from '../../src-main/contract/catalog.ts';
-  import { liveRowsIn } from '../../src-main/contract/totals.ts';
+  import { liveRowsIn, spanOfSources } from '../../src-main/contract/totals.ts';
   import { STATE_WORDS } from '../state/liveness.ts';
   import { getView } from '../state/workspace.svelte.ts';
   import EventList from './EventList.svelte';
@@ -27,7 +27,7 @@
 </script>
 
 <Heading title={source.name} subtitle="Source. {STATE_WORDS[archive.stateOf(source)]}" />
-<Section title="Contents" facts={[...contentFacts(source.streams), ...timeFacts(source.streams)]} />
+<Section title="Contents" facts={[...contentFacts(source.streams), ...timeFacts(spanOfSources([source]))]} />
 <Unsealed {source} rows={liveRowsIn(source.streams)} />
 <Section title="Labels" facts={[...source.labels]} />
 <Section title="Writer sessions" facts={sessions} />

@@ -20,7 +20,7 @@
 <Section
   title="Time"
   facts={[
-    ...timeFacts([info]),
+    ...timeFacts(info),
     ['Between rows', interval > 0n ? `about ${formatDuration(BigInt(Number(Number(interval).toPrecision(2))))}` : null],
     ['Gaps between segments', formatCount(gaps.length)],
     ['Longest gap', longestGap > 0n ? formatDuration(longestGap) : null],

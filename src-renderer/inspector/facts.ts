@@ -1,5 +1,5 @@
 import { formatDuration } from '../../src-main/common/duration.ts';
-import { type Span, spanOf } from '../../src-main/common/span.ts';
+import type { Span } from '../../src-main/common/span.ts';
 import { formatTime } from '../../src-main/common/time-format.ts';
 import { formatCount, formatSize } from '../../src-main/common/words.ts';
 import type { StreamInfo } from '../../src-main/contract/catalog.ts';
@@ -15,8 +15,7 @@ export const contentFacts = (streams: readonly StreamInfo[]): Fact[] => [
   ['Size', formatSize(bytesIn(streams))],
 ];
 
-export function timeFacts(spans: readonly Span[]): Fact[] {
-  const span = spanOf(spans);
+export function timeFacts(span: Span | undefined): Fact[] {
   if (!span) return [];
   return [
     ['First row', formatTime(span.first)],

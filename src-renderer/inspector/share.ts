@@ -12,7 +12,7 @@ export interface Share {
 }
 
 /** How much of a stream lies in a range. The catalog cannot see inside a segment, so one that is cut counts pro rata. */
-export function shareOf({ stream, segments, live, info }: Track, range: Range): Share {
+export function shareOf({ label, segments, live, info }: Track, range: Range): Share {
   const fraction = (span: Span): number =>
     covers(range, span)
       ? 1
@@ -22,7 +22,7 @@ export function shareOf({ stream, segments, live, info }: Track, range: Range): 
   const tail = live && touches(range, live) ? [{ ...live, rows: info.liveRows, bytes: info.liveBytes }] : [];
   const all = [...sealed, ...tail];
   return {
-    name: stream,
+    name: label,
     rows: Math.round(sum(all, (part) => part.rows * fraction(part))),
     liveRows: Math.round(sum(tail, (part) => part.rows * fraction(part))),
     bytes: Math.round(sum(all, (part) => part.bytes * fraction(part))),

@@ -26,7 +26,8 @@
     color: var(--sealed);
   }
 
-  .selected {
+  .selected,
+  .added {
     color: var(--accent);
   }
 

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { DAY, HOUR, MINUTE, SECOND } from '../../src-main/common/duration.ts';
+  import { DAY, HOUR, MINUTE, parseDuration, SECOND } from '../../src-main/common/duration.ts';
   import { messageOf } from '../../src-main/common/errors.ts';
   import { fieldTime, formatClock, formatDayOfYear, formatTime } from '../../src-main/common/time-format.ts';
   import { parseTime } from '../../src-main/common/time-parse.ts';
@@ -40,14 +40,12 @@
   let unit = $state(fitting.unit);
   let since = $state(start === undefined ? '' : fieldTime(start));
 
-  const rule = $derived.by((): { keep: string } | { before: bigint } | { mistake: string } => {
-    if (mode === 'last')
-      return /^\d+(\.\d+)?$/.test(amount.trim())
-        ? { keep: amount.trim() + unit }
-        : { mistake: 'Type a number, such as 7 or 1.5.' };
-    if (since.trim() === '') return { mistake: 'Type a date and time, 16:50, or end-1h.' };
+  const rule = $derived.by((): { keep: bigint } | { before: bigint } | { mistake: string } => {
+    if (mode === 'since' && since.trim() === '') return { mistake: 'Type a date and time, 16:50, or end-1h.' };
     try {
-      return { before: parseTime(since, { rows: span, day: span?.last }) };
+      if (mode === 'since') return { before: parseTime(since, { rows: span, day: span?.last }) };
+      // An amount may bring its own unit, as in 90s.
+      return { keep: parseDuration(/\d\s*$/.test(amount) ? amount.trim() + unit : amount) };
     } catch (error) {
       return { mistake: messageOf(error) };
     }
@@ -87,7 +85,7 @@
           />
         </span>
       {/if}
-      <p class="small muted">
+      <p class={['small', 'mistake' in rule ? 'mistake' : 'muted']} aria-live="polite">
         {#if 'mistake' in rule}
           {rule.mistake}
         {:else if 'before' in rule}
@@ -134,6 +132,10 @@
 </JobSheet>
 
 <style>
+  .mistake {
+    color: var(--removed);
+  }
+
   .amount {
     display: grid;
     grid-template-columns: 72px 1fr;

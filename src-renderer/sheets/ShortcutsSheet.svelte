@@ -30,7 +30,7 @@
   };
 </script>
 
-<Dialog title="Shortcuts" width={760} ondismiss={close}>
+<Dialog title="Shortcuts" width={760} ondismiss={close} onenter={close}>
   <div class="groups" id="sheet-headline">
     {#each Object.entries(GROUPS) as [title, shortcuts] (title)}
       <table class="figures">

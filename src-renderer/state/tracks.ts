@@ -5,6 +5,8 @@ import { liveSpanOf } from '../../src-main/contract/totals.ts';
 /** A stream with all that the window knows of it. */
 export interface Track extends Lane {
   key: string;
+  /** The stream's name, with its source's where another source has such a stream too. */
+  label: string;
   source: SourceInfo;
   info: StreamInfo;
   live: Span | undefined;
@@ -14,11 +16,13 @@ export const trackKey = ({ sourceId, stream }: Pick<Lane, 'sourceId' | 'stream'>
 
 export function tracksOf({ sources, lanes }: Timeline): Track[] {
   const lanesByKey = new Map(lanes.map((lane) => [trackKey(lane), lane]));
+  const namesakes = Map.groupBy(lanes, ({ stream }) => stream);
   return sources.flatMap((source) =>
     source.streams.flatMap((info) => {
       const key = trackKey({ sourceId: source.id, stream: info.name });
       const lane = lanesByKey.get(key);
-      return lane ? { ...lane, key, source, info, live: liveSpanOf(info) } : [];
+      const label = namesakes.get(info.name)?.length === 1 ? info.name : `${info.name} of ${source.name}`;
+      return lane ? { ...lane, key, label, source, info, live: liveSpanOf(info) } : [];
     }),
   );
 }

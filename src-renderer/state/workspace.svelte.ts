@@ -33,7 +33,7 @@ export class ArchiveView {
     const archive = (this.archive = new OpenArchive(timeline));
     this.selection = new Selection(archive);
     // A receipt can mark time that the archive no longer holds.
-    const content = (): Span | undefined => spanOf([...(archive.span ? [archive.span] : []), ...this.marks]);
+    const content = (): Span | undefined => spanOf([...archive.streams, ...this.marks]);
     this.viewport = new Viewport(content, () => archive.isLive);
   }
 }

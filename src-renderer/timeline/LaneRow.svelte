@@ -2,6 +2,7 @@
   import { ChevronDown, ChevronRight } from '@lucide/svelte';
   import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
   import { bytesIn, labelsOf, liveRowsIn, rowsIn } from '../../src-main/contract/totals.ts';
+  import StreamName from '../parts/StreamName.svelte';
   import { STATE_WORDS } from '../state/liveness.ts';
   import { getView } from '../state/workspace.svelte.ts';
   import type { Row } from './rows.ts';
@@ -39,13 +40,13 @@
   style:top="{row.top}px"
   style:height="{row.height}px"
 >
-  <span class="name" role="rowheader" title={name}>
+  <span class="name" role="rowheader" aria-label={name}>
     {#if !track}
       <span class="twisty" role="presentation" onpointerdown={toggle} ondblclick={(event) => event.stopPropagation()}>
         {#if row.isLane}<ChevronRight size={14} />{:else}<ChevronDown size={14} />{/if}
       </span>
     {/if}
-    <span class="clipped">{name}</span>
+    <StreamName {name} />
   </span>
   <span class="about muted clipped" role="gridcell">
     {#if track}

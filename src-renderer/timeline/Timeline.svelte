@@ -29,6 +29,7 @@
     const left = Math.max(-1, Math.round(scale.x(range.from)));
     return { range, left, width: Math.max(2, Math.min(width + 1, Math.round(scale.x(range.to))) - left) };
   });
+  const longestName = $derived(archive.tracks.reduce((longest, { stream }) => Math.max(longest, stream.length), 0));
   const newest = $derived(archive.isLive ? archive.span?.last : undefined);
 
   function pressRuler(start: PointerEvent): void {
@@ -57,6 +58,7 @@
 <section
   class="timeline"
   aria-label="Timeline"
+  style:--longest-name="{56 + 6.5 * longestName}px"
   {@attach (node) => on(node, 'wheel', (event) => gestures.wheel(event), { passive: false })}
 >
   <div class="heading">
@@ -110,7 +112,7 @@
 
 <style>
   .timeline {
-    --names: 236px;
+    --names: clamp(236px, var(--longest-name), 30cqw);
     --figure: 76px;
     --gutter: 12px;
     --columns: var(--names) minmax(0, 1fr) var(--figure) var(--figure);
@@ -121,7 +123,7 @@
     min-height: 0;
 
     @container (width < 800px) {
-      --names: 176px;
+      --names: clamp(176px, var(--longest-name), 34cqw);
       --figure: 68px;
     }
   }

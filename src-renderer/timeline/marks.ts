@@ -5,7 +5,7 @@ import type { Operation } from '../../src-main/contract/operations.ts';
 import type { Plan, Receipt, StreamRows } from '../../src-main/contract/reports.ts';
 import { trackKey } from '../state/tracks.ts';
 
-export type MarkStyle = 'sealed' | 'live' | 'selected' | 'removed' | 'rescued';
+export type MarkStyle = 'sealed' | 'live' | 'selected' | 'added' | 'removed' | 'rescued';
 
 export interface Mark extends Span {
   key: string;
@@ -16,7 +16,7 @@ export interface Mark extends Span {
 type Look = Pick<Mark, 'style' | 'label'>;
 
 const LOOKS: Partial<Record<Operation, Look>> = {
-  seal: { style: 'selected', label: 'Newly sealed' },
+  seal: { style: 'added', label: 'Newly sealed' },
   evict: { style: 'removed', label: 'Deleted' },
   recover: { style: 'rescued', label: 'Rescued' },
   export: { style: 'selected', label: 'Exported' },

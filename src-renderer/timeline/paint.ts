@@ -60,6 +60,7 @@ class Painter {
       sealed: token('sealed'),
       live: token('live'),
       selected: token('accent'),
+      added: token('accent'),
       removed: token('removed'),
       rescued: token('live'),
       gap: token('gap'),
@@ -90,7 +91,7 @@ class Painter {
 
   #rows(tracks: readonly Track[], colour: string | undefined): void {
     for (const track of tracks) this.#segments(track, colour);
-    for (const { live, interval } of tracks) if (live) this.#bar(...this.#edges(live, interval), 'live', colour);
+    for (const { live } of tracks) if (live) this.#bar(...this.#edges(live, 0n), 'live', colour);
   }
 
   /** Draws the rows within `span` again in the selection's colour, in their own shapes. */

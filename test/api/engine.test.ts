@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import * as cambium from '../../src-main/index.ts';
 import { runProgram } from '../support/cli.ts';
 import { ROOT } from '../support/files.ts';
+import { append, emptyArchive, numbered } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 
 test('arguments are checked at the door', async () => {
@@ -29,6 +30,22 @@ test('changes and questions on one archive take turns, instead of finding it in 
   await Promise.all(calls);
   expect(await rowsNow()).toMatchObject({ sealedRows: 70, liveRows: 0 });
   expect(scratch.names()).toEqual(['json-v5.dendro']);
+});
+
+test('a change that waits behind another can be cancelled at once, and never runs', async ({ scratch }) => {
+  const [slow, waiting] = [emptyArchive(scratch), scratch.fixture('json-v4')];
+  append(slow, 's', numbered(0, 100_000));
+  const controller = new AbortController();
+  const order = [];
+  let second;
+  const queue = () => {
+    second ??= cambium.seal({ file: waiting }, controller).catch(({ kind }) => order.push(kind));
+    setImmediate(() => controller.abort());
+  };
+  await cambium.seal({ file: slow }, { onProgress: queue }).then(() => order.push('sealed'));
+  await second;
+  expect(order).toEqual(['cancelled', 'sealed']);
+  expect((await cambium.info({ file: waiting })).sources[0].streams[0].liveRows).toBe(10);
 });
 
 test('a call whose signal has already aborted does not start', async ({ scratch }) => {

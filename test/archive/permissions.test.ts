@@ -1,7 +1,10 @@
-import { chmodSync, chownSync, rmSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, chownSync, mkdirSync, rmSync, utimesSync, watch } from 'node:fs';
 import { describe } from 'vitest';
 import { CAMBIUM, canDropPrivileges, runProgram, UNPRIVILEGED } from '../support/cli.ts';
 import { crash, startRecorder } from '../support/recorder.ts';
+import { append, emptyArchive, numbered } from '../support/sql.ts';
 import { expect, test } from '../support/unit.ts';
 
 const asUser = (...args) => runProgram([...UNPRIVILEGED, ...CAMBIUM, ...args]);
@@ -28,6 +31,7 @@ describe.runIf(canDropPrivileges).for(PROTECTIONS)('an archive that is %s', ([, 
 
     expect(liveRows(file)).toBe(rows);
     expect(asUser('seal', file)).toMatchObject({ status: 1, stderr: expect.stringMatching(cause) });
+    expect(asUser('copy', file, '-o', file, '--force').status).toBe(1);
     expect(scratch.state()).toEqual(before);
   });
 
@@ -50,4 +54,36 @@ test.runIf(canDropPrivileges)('an unreadable archive, and a read-only output fol
     status: 1,
     stderr: expect.stringMatching(/Access to json-v5.dendro was denied/),
   });
+});
+
+test.runIf(canDropPrivileges)(
+  'an export that reads without a lock starts again if its input changes',
+  async ({ scratch }) => {
+    const file = emptyArchive(scratch);
+    append(file, 's', numbered(0, 100_000));
+    chmodSync(file, 0o444);
+    const attempts = new Set();
+    const watcher = watch(scratch.folder, (_, name) => {
+      if (name.startsWith('.cambium-') && attempts.add(name).size === 1) utimesSync(file, 1, 1);
+    });
+    const [program, ...args] = [...UNPRIVILEGED, ...CAMBIUM, 'export', file, '-o', scratch.path('out')];
+    const [status] = await once(spawn(program, args), 'exit');
+    watcher.close();
+    expect({ status, attempts: attempts.size, names: scratch.names() }).toEqual({
+      status: 0,
+      attempts: 2,
+      names: ['made.dendro', 'out'],
+    });
+  },
+);
+
+test.runIf(canDropPrivileges)('an earlier export that cannot be replaced stays whole', ({ scratch }) => {
+  const args = ['export', scratch.fixture('json-v5'), '-o', scratch.path('out'), '--force'];
+  mkdirSync(scratch.path('out'));
+  asUser(...args);
+  chmodSync(scratch.path('out/web-02'), 0o555);
+  const before = scratch.state();
+  expect(asUser(...args)).toMatchObject({ status: 1, stderr: expect.stringMatching(/web-02 is read-only/) });
+  expect(scratch.state()).toEqual(before);
+  chmodSync(scratch.path('out/web-02'), 0o755);
 });

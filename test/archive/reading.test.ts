@@ -122,14 +122,18 @@ test('while another process appends and seals, no row is missed or counted twice
   expect((await firstStream(file)).sealedRows).toBe(550);
 });
 
-test('a recorder that finishes under a reader still ends with one whole file', async ({ scratch }) => {
-  const file = scratch.fixture('json-v4');
-  const recorder = await startRecorder(file);
-  await recorder.append(5);
-  await readArchive(file, () => recorder.finish());
-  expect(scratch.names()).toEqual(['json-v4.dendro']);
-  expect(column(file, 'SELECT count(*) FROM wal')).toEqual([25n]);
-});
+test.for([0, ...(process.platform === 'linux' ? [1] : [])])(
+  'a recorder that closes under a reader ends with one whole file (complete was %i)',
+  async (complete, { scratch }) => {
+    const file = scratch.fixture('json-v4');
+    execute(file, `UPDATE sources SET complete = ${complete}`);
+    const recorder = await startRecorder(file);
+    await recorder.append(5);
+    await readArchive(file, () => recorder.finish());
+    expect(scratch.names()).toEqual(['json-v4.dendro']);
+    expect(column(file, 'SELECT count(*) FROM wal')).toEqual([25n]);
+  },
+);
 
 test('a long tail is read in parts that hold every row once', async ({ scratch }) => {
   const file = emptyArchive(scratch);

@@ -85,7 +85,7 @@ test.for([
 test('deleting rows needs --yes when there is no terminal', ({ scratch }) => {
   const [file, synth] = [scratch.fixture('json-v4'), scratch.fixture('rezolus-synth')];
   const before = scratch.state();
-  const refusal = { status: 2, stdout: '', stderr: expect.stringMatching(/deleted for good.*--yes/) };
+  const refusal = { status: 2, stdout: '', stderr: expect.stringMatching(/deleted for good[^]*--yes/) };
   expect(cambium(scratch, 'evict', file, '--keep', '20s')).toMatchObject(refusal);
   expect(cambium(scratch, 'seal', synth, '--drop-unreadable')).toMatchObject(refusal);
   expect(scratch.state()).toEqual(before);

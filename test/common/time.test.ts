@@ -42,6 +42,15 @@ test.each([
   expect(() => parseTime(text, context)).toThrow(message);
 });
 
+test('Unix seconds are not taken for 1970, unless the rows are from then', () => {
+  const recent = { rows: { first: AT_16_50, last: AT_16_50 } };
+  expect(() => parseTime('1776444600', recent)).toThrow(
+    `looks like seconds, but an integer is nanoseconds: write ${AT_16_50}`,
+  );
+  expect(() => parseTime('1776444600000', recent)).toThrow('looks like milliseconds');
+  expect([parseTime('0', recent), parseTime('200', context)]).toEqual([0n, 200n]);
+});
+
 test('a bare clock time falls on the day in view', () => {
   expect(parseTime('16:50', { ...context, day: AT_16_50 - 3600n * SECOND })).toBe(AT_16_50);
 });

@@ -77,7 +77,8 @@ test('a long table keeps the old segments that label its remaining rows, and no 
   await tick(40, undefined, [1]);
   await tick(50, undefined, [3], false);
 
-  await evict({ files: [file], before: 35n, streams: ['t/slots'] });
+  expect((await evict({ files: [file], before: 35n, streams: ['t/slots'] })).after.oldest).toBe(40n);
+  expect((await planEvict({ files: [file], before: 'start+1ns' })).cutoff).toBe(41n);
   expect(rows(file, 'SELECT stream, first_ts FROM segments ORDER BY 1, 2')).toEqual([
     ['t/slots', 40n],
     ['t/slots/occupants', 10n],
@@ -108,6 +109,25 @@ test('the source records what was removed, exactly, and never lowers it', async 
   expect((await info({ file })).sources[0].metadata.get('cambium.retention')).toBe(
     `{"pins":[1],"streams":{"sensor/00":${frontier(500)},"sensor/01":${frontier(30)}}}`,
   );
+});
+
+test('a cutoff in the future is recorded as the end of what was sealed', async ({ scratch }) => {
+  const file = scratch.fixture('json-v4');
+  await evict({ files: [file], before: '2200-01-01' });
+  expect((await info({ file })).sources[0].metadata.get('cambium.retention')).toContain(`"since":${at(89) + 1n},`);
+});
+
+test('a plan names an archive that would be left empty', async ({ scratch }) => {
+  const files = [scratch.fixture('json-v4'), scratch.fixture('rezolus-synth')];
+  await seal({ file: files[0] });
+  const { notes } = await planEvict({ files, keep: '1m' });
+  expect(notes[0]).toMatchObject({ code: 'archive-emptied', title: `No rows remain in ${files[0]}.` });
+});
+
+test("one stream's plan does not allow deleting from another", async ({ scratch }) => {
+  const request = { files: [scratch.fixture('json-v4')], before: at(30) };
+  const { token } = await planEvict({ ...request, streams: ['sensor/01'] });
+  await expectFailure(evict({ ...request, streams: ['sensor/00'], expect: token }), 'changed', /Preview it again/);
 });
 
 test('nothing old enough means that nothing is written', async ({ scratch }) => {

@@ -187,9 +187,10 @@ test('columns are chosen by name or metric, and keep their time and windows', as
 
 test('a long table brings all its labels, whatever the range', async ({ scratch }) => {
   const selection = { sources: ['case=groups'], streams: ['edge/tasks'], from: SYNTH_START + 26n * SECOND };
-  const { read, notes } = await exported(scratch, scratch.fixture('rezolus-synth'), selection);
+  const { read, notes, summary } = await exported(scratch, scratch.fixture('rezolus-synth'), selection);
   const [{ rows }, labels] = [await read('edge/tasks'), await read('edge/tasks/occupants')];
   expect(rows[0].timestamp).toBe(selection.from);
+  expect(summary).toContain('08:00:26 to 08:00:27');
   expect(labels.rows.map(({ occupant }) => occupant)).toEqual(
     expect.arrayContaining(rows.map(({ occupant }) => occupant)),
   );
@@ -234,13 +235,30 @@ test('force replaces an earlier export, and spares everything else in its folder
   await exportArchives({ files, output });
   scratch.write('out/web-01/mine.parquet', 'mine');
   await expectFailure(exportArchives({ files, output }), 'output-exists', /not empty/);
-  await exportArchives({ files, output, force: true, streams: ['web-01::*00'] });
+  const { notes } = await exportArchives({ files, output, force: true, streams: ['web-01::*00'] });
+  expect(notes).toMatchObject([{ title: 'This replaces an earlier export of 4 files.' }]);
   expect(readdirSync(output, { recursive: true }).sort()).toEqual([
     'manifest.json',
     'web-01',
     'web-01/mine.parquet',
     'web-01/sensor_00.parquet',
   ]);
+});
+
+test("another program's manifest is not replaced, even by force", async ({ scratch }) => {
+  mkdirSync(scratch.path('out'));
+  scratch.write('out/manifest.json', '{"name":"my app"}');
+  const request = { files: [scratch.fixture('json-v4')], output: scratch.path('out'), force: true };
+  await expectFailure(exportArchives(request), 'conflict', /manifest.json that is not an export's/);
+});
+
+test('two copies of one source get a folder each, and a warning', async ({ scratch }) => {
+  const { files, notes } = await planExport({
+    files: [scratch.fixture('json-v4', 'a'), scratch.fixture('json-v4', 'b')],
+    output: scratch.path('out'),
+  });
+  expect(files.map(({ path }) => path.split('/')[0])).toEqual(['db-01', 'db-01', 'db-01-2', 'db-01-2']);
+  expect(notes).toMatchObject([{ code: 'copies' }]);
 });
 
 test('an empty range, the archive as output, and a cancel each leave nothing behind', async ({ scratch }) => {

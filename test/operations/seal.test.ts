@@ -83,6 +83,7 @@ test('dropping unreadable rows seals the rest, wherever they lie', async ({ scra
   append(file, 'ruined', [[1, 'no']]);
   expect(await seal({ file, dropUnreadable: true })).toMatchObject({ rows: 2, droppedRows: 4, segments: 1 });
   expect(column(file, 'SELECT count(*) FROM wal')).toEqual([0n]);
+  expect((await info({ file })).sources[0].streams).toMatchObject([{ sealedRows: 2, first: 2n, last: 4n }]);
   await exportArchives({ files: [file], output: scratch.path('out') });
   expect((await readExported(scratch.path('out'), 'mixed')).rows.map(({ _ts }) => _ts)).toEqual([2n, 4n]);
 });
@@ -119,6 +120,16 @@ test('a run refuses an archive that has changed since its plan', async ({ scratc
   append(file, 'late', numbered(0, 1));
   await expectFailure(seal({ file, expect: token }), 'changed', /Preview it again/);
   expect((await seal({ file, expect: (await planSeal({ file })).token })).rows).toBe(21);
+});
+
+test('a plan that drops nothing does not allow a run that does, and the refusal leaves a crashed archive alone', async ({
+  scratch,
+}) => {
+  const file = await crash(scratch.fixture('json-v4'), 1);
+  const before = scratch.state();
+  const { token } = await planSeal({ file });
+  await expectFailure(seal({ file, dropUnreadable: true, expect: token }), 'changed', /Nothing was changed/);
+  expect(scratch.state()).toEqual(before);
 });
 
 test('cancelling takes back the streams already sealed', async ({ scratch }) => {

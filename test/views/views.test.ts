@@ -81,10 +81,10 @@ test('pages of entries cross from one source to the next without a hole', async 
      INSERT INTO caller_rows SELECT 1 + (i >= 700), 'many', i, x'00' FROM n`,
   );
   const times = [];
-  for (let offset = 0; offset !== null;) {
-    const page = await callerEntries({ file, name: 'many', offset });
+  for (let next; next !== null;) {
+    const page = await callerEntries({ file, name: 'many', page: next });
     times.push(...page.entries.map(({ time }) => Number(time)));
-    offset = page.next;
+    next = page.next;
   }
   expect(times).toEqual([...Array(1200).keys()]);
 });

@@ -3,11 +3,14 @@ import { readFooter } from '../../parquet/footer.ts';
 import type { Support } from '../encoder.ts';
 import { OCCUPANT } from './columns.ts';
 import { fromRanges, OCCUPANTS_KEY } from './long-rows.ts';
-import { layoutOf, OCCUPANTS } from './rows.ts';
+import { OCCUPANTS } from './rows.ts';
 
 /** A long table's labels are in its occupant stream, where each occupant's first entry counts, however old it is. */
 export const occupantSupport: Support = {
-  streamFor: (context) => (layoutOf(context) === 'long' ? context.stream + OCCUPANTS : undefined),
+  supportedBy({ stream, streams }) {
+    const table = stream.slice(0, -OCCUPANTS.length);
+    return stream.endsWith(OCCUPANTS) && streams.has(table) ? table : undefined;
+  },
 
   neededBy(supported) {
     const unlabelled = new Set<bigint>();

@@ -6,7 +6,7 @@ import { ALL_TIME, earlier, type Span, spanOf } from '../../common/span.ts';
 import type { SegmentInfo, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import { liveSpanOf, streamNamesOf } from '../../contract/totals.ts';
 import { encoderNamed } from '../../encoders/choose.ts';
-import { type Encoder, type Support, supportingStreams } from '../../encoders/encoder.ts';
+import type { Encoder, Support } from '../../encoders/encoder.ts';
 import { encodeTail } from '../../encoders/tail.ts';
 import type { Job } from '../support/job.ts';
 import { type Place, placeOf } from '../support/reporting.ts';
@@ -60,9 +60,9 @@ export function planCut(
   );
 
   const encoder = encoderNamed(source.encoder);
-  for (const [name, supportName] of supportingStreams(encoder, streamNamesOf(source))) {
-    const [table, support] = [cuts.get(name), cuts.get(supportName)];
-    if (!encoder?.support || !table || !support?.removed.length || !survivingSpan(table)) continue;
+  for (const support of cuts.values()) {
+    const table = support.stream.supports === null ? undefined : cuts.get(support.stream.supports);
+    if (!encoder?.support || !table || support.removed.length === 0 || !survivingSpan(table)) continue;
     const remainder = remainingSegments(snapshot, table, encoder, streamNamesOf(source), job);
     keepSupport(snapshot, support, encoder.support, remainder);
   }

@@ -17,6 +17,7 @@ type EvictRequest = Request<'evict'>;
 type Held = ArchiveCut & { editor: Editor };
 
 const NOTHING_TO_DELETE = 'Nothing is old enough to delete';
+const keptFrom = (cutoff: bigint): string => `Everything since ${formatTime(cutoff)} UTC is kept.`;
 
 /** Deleting rewrites the pages that list the freed ones, and shrinking moves pages in steps. Both go through the `-wal`. */
 const workingSpace = (removedBytes: number): number =>
@@ -29,7 +30,7 @@ export async function planEvict(request: EvictRequest, job: Job): Promise<EvictP
   return {
     ...found,
     headline: what ? `${what} will be deleted for good` : NOTHING_TO_DELETE,
-    summary: `Rows from ${formatTime(cutoff)} UTC on stay.${what ? ' This cannot be undone.' : ''}`,
+    summary: `${keptFrom(cutoff)}${what ? ' This cannot be undone.' : ''}`,
     ...inPlace.readiness(archives, workingSpace(totalBytes(found.streams))),
     permanent: what !== undefined,
     token: tokenOf(archives),
@@ -42,7 +43,13 @@ export async function evict(request: EvictRequest, job: Job): Promise<Untimed<Ev
   const found = summarise(request, archives, cutoff);
   if (!whatGoes(found)) {
     inPlace.refuseIfBlocked(archives);
-    return { ...found, headline: NOTHING_TO_DELETE, summary: 'Nothing was changed.', outcome: 'done', checks: [] };
+    return {
+      ...found,
+      headline: NOTHING_TO_DELETE,
+      summary: `${keptFrom(cutoff)} Nothing was changed.`,
+      outcome: 'done',
+      checks: [],
+    };
   }
 
   return holdingAll(archives, job, (held) => {
@@ -60,7 +67,7 @@ export async function evict(request: EvictRequest, job: Job): Promise<Untimed<Ev
     return {
       ...done,
       headline: `Deleted ${whatGoes(done) ?? 'nothing'}`,
-      summary: `Rows from ${formatTime(cutoff)} UTC on were kept. ${sizes}`,
+      summary: `${keptFrom(cutoff)} ${sizes}`,
       outcome: failure.length > 0 ? 'incomplete' : 'done',
       checks: ['The remaining rows match the preview', 'No row that is not yet sealed was touched'],
     };

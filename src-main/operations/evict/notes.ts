@@ -13,6 +13,11 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
   const named = (some: StreamCut[]): string => namePlaces(some.map(({ place }) => place));
   const notes: Note[] = [];
 
+  for (const [file, own] of Map.groupBy(cuts, ({ place }) => place.file)) {
+    if (!own.some(survivingSpan))
+      notes.push(warning('archive-emptied', `No rows remain in ${file}.`, 'All of them are older than the line.'));
+  }
+
   const vanishing = selected.filter((cut) => !survivingSpan(cut));
   if (vanishing.length > 0) {
     const title = `No rows remain in ${counted(vanishing.length, 'stream')}.`;
@@ -25,7 +30,9 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
     );
   }
 
-  const straddling = selected.flatMap(
+  // A supporting stream keeps old rows for the sake of others, which has its own note.
+  const ordinary = selected.filter(({ stream }) => stream.supports === null);
+  const straddling = ordinary.flatMap(
     ({ kept }) => spanOf(kept.filter(({ first, last }) => first < cutoff && last >= cutoff)) ?? [],
   );
   const reach = spanOf(straddling);
@@ -40,7 +47,7 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
     );
   }
 
-  const unsealed = selected.filter(({ oldLiveRows }) => oldLiveRows > 0);
+  const unsealed = ordinary.filter(({ oldLiveRows }) => oldLiveRows > 0);
   if (unsealed.length > 0) {
     const title = `Rows that are not yet sealed stay, including ${counted(
       sum(unsealed, (cut) => cut.oldLiveRows),
@@ -51,11 +58,13 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
 
   const supporting = selected.filter(({ needed }) => needed.length > 0);
   if (supporting.length > 0) {
-    const title = `The remaining rows still need ${counted(
+    const title = `Labels are still needed from ${counted(
       sum(supporting, ({ needed }) => needed.length),
       'older segment',
     )}.`;
-    notes.push(info('support-kept', title, `Their labels are in ${named(supporting)}, so that much is kept.`));
+    notes.push(
+      info('support-kept', title, `They hold the labels of rows that stay, and are kept in ${named(supporting)}.`),
+    );
   }
   return notes;
 }

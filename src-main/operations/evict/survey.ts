@@ -10,7 +10,7 @@ import { now } from '../../common/time-parse.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import type { EvictFacts } from '../../contract/reports.ts';
-import { rowsIn, spanOfSources, streamsOf } from '../../contract/totals.ts';
+import { rowsIn, spanOfSources, spanOfStreams, streamsOf } from '../../contract/totals.ts';
 import { describeAll } from '../../views/catalog.ts';
 import { resolveTime, selectStreams } from '../../views/selection.ts';
 import { commandLine, durationFlag, timeFlag } from '../support/command-line.ts';
@@ -80,9 +80,10 @@ export function summarise(request: EvictRequest, archives: readonly ArchiveCut[]
     callerEntries: sum(archives, ({ callerEntries }) => callerEntries),
     bytes: totalBytes(archives),
   };
+  const survivors = cuts.flatMap((cut) => (survivingSpan(cut) ? { ...cut.stream, ...survivingSpan(cut) } : []));
   const freed = totalBytes(streams) + sum(archives, ({ freeBytes }) => freeBytes);
   const after = {
-    oldest: spanOf(cuts.flatMap((cut) => survivingSpan(cut) ?? []))?.first ?? null,
+    oldest: spanOfStreams(survivors)?.first ?? null,
     rows: before.rows - totalRows(streams),
     callerEntries: before.callerEntries - totalEntries(sourceCuts.flatMap(({ callerFloors }) => callerFloors)),
     bytes: before.bytes - (sourceCuts.some(removesAnything) ? freed : 0),

@@ -7,7 +7,7 @@ import type { ExportPlan, ExportReceipt } from '../../contract/reports.ts';
 import { type Job, meter } from '../support/job.ts';
 import { spaceIn } from '../support/output.ts';
 import { asBlocked, totalBytes, type Untimed } from '../support/reporting.ts';
-import { hostFolder, MANIFEST, obstacleTo, publishFolder } from './folder.ts';
+import { hostFolder, MANIFEST, obstacleTo, publishFolder, replacementNotes } from './folder.ts';
 import { isComplete, manifestOf, summarise } from './report.ts';
 import { type StreamFile, surveyExport } from './survey.ts';
 import { writeStream } from './write.ts';
@@ -21,6 +21,7 @@ export function planExport(request: ExportRequest, job: Job): Promise<ExportPlan
     return {
       ...found,
       headline: `${counted(found.rows, 'row')} will be exported to ${counted(found.files.length, 'Parquet file')}`,
+      notes: [...replacementNotes(target), ...found.notes],
       space: { needed: found.bytes, available: spaceIn(hostFolder(target)) },
       blocked: asBlocked(obstacleTo(target)),
       permanent: false,
@@ -30,7 +31,9 @@ export function planExport(request: ExportRequest, job: Job): Promise<ExportPlan
 
 export function exportArchives(request: ExportRequest, job: Job): Promise<Untimed<ExportReceipt>> {
   return readArchives(request.files, (inputs) => {
-    const done = publishFolder({ ...request, inputs }, job, (staging) => {
+    const target = { ...request, inputs };
+    const replaced = replacementNotes(target);
+    const done = publishFolder(target, job, (staging) => {
       const survey = surveyExport(inputs, request, job);
       const found = summarise(request, { ...survey, files: writeFiles(survey.files, staging, job) });
       writeFileSync(join(staging, MANIFEST), manifestOf(found, survey), { flush: true });
@@ -40,6 +43,8 @@ export function exportArchives(request: ExportRequest, job: Job): Promise<Untime
     return {
       ...done,
       headline: `Exported ${counted(done.rows, 'row')} to ${files} (${formatSize(done.bytes)})`,
+      summary: `${done.summary} In pandas, dtype_backend="pyarrow" keeps 64-bit values exact.`,
+      notes: [...replaced, ...done.notes],
       outcome: isComplete(done) ? 'done' : 'incomplete',
       checks: done.files.length > 0 ? ['Each file’s footer counts the rows that were written'] : [],
     };

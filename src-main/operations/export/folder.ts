@@ -5,9 +5,11 @@ import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { explaining } from '../../archive/failures.ts';
 import { CambiumError } from '../../common/errors.ts';
-import type { ExportFacts } from '../../contract/reports.ts';
+import { counted } from '../../common/words.ts';
+import type { ExportFacts, Note } from '../../contract/reports.ts';
 import type { Job } from '../support/job.ts';
 import * as output from '../support/output.ts';
+import { warning } from '../support/reporting.ts';
 
 export const MANIFEST = 'manifest.json';
 
@@ -79,6 +81,20 @@ function mergeInto(target: output.Destination, staging: string, paths: readonly 
   for (const emptied of new Set(stale.map((path) => dirname(path)))) {
     if (output.isFolder(emptied) && fs.readdirSync(emptied).length === 0) fs.rmdirSync(emptied);
   }
+}
+
+/** What replacing an earlier export in the folder comes to. Ask before publishing. */
+export function replacementNotes({ output: folder, force }: output.Destination): Note[] {
+  const earlier = (force && output.isFolder(folder) && filesOfEarlierExport(folder)) || [];
+  if (earlier.length === 0) return [];
+  const title = `This replaces an earlier export of ${counted(earlier.length, 'file')}.`;
+  return [
+    warning(
+      'files-replaced',
+      title,
+      'All of them go, even those of other streams. Any other files in the folder stay.',
+    ),
+  ];
 }
 
 /** Undefined if the folder's manifest is something else's. */

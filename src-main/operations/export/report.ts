@@ -14,6 +14,8 @@ import type { ExportSurvey, StreamFile } from './survey.ts';
 
 export type ExportFindings = Omit<Report, 'headline'> & ExportFacts;
 
+const LACKING = 'They stay in the archive, but the export lacks them.';
+
 export const isComplete = ({ leftOut, droppedValues }: ExportFindings): boolean => leftOut.length + droppedValues === 0;
 
 export function summarise(request: Request<'export'>, { range, surveys, files }: ExportSurvey): ExportFindings {
@@ -23,13 +25,13 @@ export function summarise(request: Request<'export'>, { range, surveys, files }:
     const span = spanOfFile(file, range);
     return span ? { ...file.survey.place, ...span, rows: file.rows, bytes: file.bytes } : [];
   });
-  const span = spanOf(streams);
+  const span = spanOf(files.flatMap((file) => (file.survey.stream.supports === null && spanOfFile(file, range)) || []));
   return {
     operation: 'export',
-    summary: `One file per stream, sealed and unsealed rows alike${span ? `, from ${formatSpan(span)} UTC` : ''}.`,
+    summary: `One file per stream${span ? `, from ${formatSpan(span)} UTC` : ''}.`,
     notes: [
-      ...omissionNotes(leftOut, () => 'They stay in the archive, but the export lacks them.'),
-      ...droppedValueNotes(dropped),
+      ...omissionNotes(leftOut, () => LACKING),
+      ...droppedValueNotes(dropped, LACKING),
       ...surprises(files, range),
     ],
     rows: totalRows(files),
@@ -46,7 +48,14 @@ export function summarise(request: Request<'export'>, { range, surveys, files }:
     }),
     output: request.output,
     files: files.map(({ survey: { place, columns }, path, rows }) => {
-      return { path, source: place.source, stream: place.stream, rows, columns: columns.length };
+      return {
+        path,
+        source: place.source,
+        sourceName: place.sourceName,
+        stream: place.stream,
+        rows,
+        columns: columns.length,
+      };
     }),
     droppedValues: dropped.length,
     bytes: totalBytes(files),
@@ -101,6 +110,12 @@ function surprises(files: readonly StreamFile[], range: Range): Note[] {
   if (supporting) {
     const detail = `The rows in the range need ${named(supporting)}, from any time.`;
     notes.push(info('support-kept', 'Labels are exported whole.', detail));
+  }
+
+  const expanded = files.filter(({ survey, rows }) => rows > totalRows([...survey.pieces]));
+  if (expanded.length > 0) {
+    const detail = `A row of ${named(expanded)} describes several things, such as CPUs or tasks, and each gets a Parquet row.`;
+    notes.push(info('rows-expanded', 'The files have more rows than the archive counts.', detail));
   }
 
   const renamed = files.flatMap(({ survey: { columns, place } }) =>

@@ -28,6 +28,7 @@ export interface StreamScope {
 export class StreamSurvey {
   readonly place: Place;
   readonly source: SourceInfo;
+  readonly stream: StreamInfo;
   readonly pieces = new Set<Piece>();
   readonly leftOut: Omission[] = [];
   readonly droppedValues: DroppedValue[] = [];
@@ -44,6 +45,7 @@ export class StreamSurvey {
   constructor(scope: StreamScope, advance: (bytes: number) => void) {
     this.place = placeOf(scope.snapshot, scope.source, scope.stream.name);
     this.source = scope.source;
+    this.stream = scope.stream;
     this.#findPieces(scope, advance);
     const united = this.#measure(advance).resolve(() => this.tables(() => advance(0)));
 

@@ -5,9 +5,7 @@ import { CambiumError } from '../../common/errors.ts';
 import { ALL_TIME, type Range, type Span } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import type { Request } from '../../contract/calls.ts';
-import { bytesIn, spanOfSources, streamNamesOf } from '../../contract/totals.ts';
-import { encoderNamed } from '../../encoders/choose.ts';
-import { supportingStreams } from '../../encoders/encoder.ts';
+import { bytesIn, spanOfSources } from '../../contract/totals.ts';
 import { describeAll } from '../../views/catalog.ts';
 import { matcher, noMatch } from '../../views/patterns.ts';
 import { resolveRange, selectStreams } from '../../views/selection.ts';
@@ -48,14 +46,13 @@ export function surveyExport(snapshots: readonly Snapshot[], request: Request<'e
     new StreamSurvey(scope, (bytes) => advance(`Reading ${scope.stream.name}`, bytes));
 
   const surveys = chosen.flatMap(({ snapshot, source, streams }) => {
-    const supportOf = supportingStreams(encoderNamed(source.encoder), streamNamesOf(source));
-    const supporting = new Set(streams.map(({ name }) => supportOf.get(name)));
+    const names = new Set(streams.map(({ name }) => name));
     return streams
-      .filter(({ name }) => !supporting.has(name))
+      .filter(({ supports }) => supports === null || !names.has(supports))
       .flatMap((stream) => {
         const survey = surveyOf({ snapshot, source, stream, range, wanted });
         // Rows need their supporting stream whole, and it is of no use without them.
-        const support = hasFile(survey) ? streams.find(({ name }) => name === supportOf.get(stream.name)) : undefined;
+        const support = hasFile(survey) ? streams.find(({ supports }) => supports === stream.name) : undefined;
         return support ? [survey, surveyOf({ snapshot, source, stream: support, range: ALL_TIME })] : [survey];
       });
   });

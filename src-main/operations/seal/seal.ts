@@ -71,7 +71,7 @@ function tokenOf(basis: inPlace.Basis, candidates: readonly Candidate[]): string
 }
 
 function summarise(request: SealRequest, outcomes: readonly Outcome[], unknown: readonly Omission[]): SealFindings {
-  const { sealed = [], held = [] } = Object.groupBy(outcomes, ({ isSealed }) => (isSealed ? 'sealed' : 'held'));
+  const sealed = outcomes.filter(({ isSealed }) => isSealed);
   const leftOut = [...unknown, ...outcomes.flatMap(({ place, losses }) => unreadableRows(place, losses))];
   const dropped = sealed.flatMap(({ place, losses }) => droppedValues(place, losses));
   const streams = sealed.flatMap(({ place, segments }) => {
@@ -82,12 +82,14 @@ function summarise(request: SealRequest, outcomes: readonly Outcome[], unknown: 
   const fate = (reason: Omission['reason']): string => {
     if (reason === 'no-encoder') return 'They are safe, but cannot be shown, sealed or exported here.';
     if (request.dropUnreadable) return 'They are deleted for good, so that the rest can be sealed.';
-    const waiting = counted(totalRows(held.flatMap(({ segments }) => segments)), 'readable row');
-    return `Those streams stay as they are, with ${waiting} not sealed, unless unreadable rows are dropped (--drop-unreadable).`;
+    return 'Those streams are not sealed at all, unless the unreadable rows are dropped (--drop-unreadable).';
   };
   return {
     operation: 'seal',
-    notes: [...omissionNotes(leftOut, fate), ...droppedValueNotes(dropped)],
+    notes: [
+      ...omissionNotes(leftOut, fate),
+      ...droppedValueNotes(dropped, 'Sealing discards them for good, as the recorder would.'),
+    ],
     rows: totalRows(streams),
     streams,
     leftOut,

@@ -32,7 +32,7 @@ export function droppedValues(place: Place, losses: TailLosses, range: Range = A
   return inRange.map(({ ts, column }) => ({ ...place, first: ts, last: ts, column }));
 }
 
-export function droppedValueNotes(dropped: readonly DroppedValue[]): Note[] {
+export function droppedValueNotes(dropped: readonly DroppedValue[], fate: string): Note[] {
   const span = spanOf(dropped);
   if (!span) return [];
   const columns = listed([...new Set(dropped.map(({ column }) => column))]);
@@ -41,7 +41,7 @@ export function droppedValueNotes(dropped: readonly DroppedValue[]): Note[] {
     warning(
       'dropped-values',
       `Parquet has no place for ${counted(dropped.length, 'value')}.`,
-      `${where}: the kind of value does not fit the column. The recorder's own reader leaves these out too.`,
+      `${where}: the kind of value does not fit the column. The recorder's own reader ignores them. ${fate}`,
     ),
   ];
 }

@@ -28,11 +28,9 @@
     const effects = new Map(plan?.streams.map((effect) => [trackKey(effect), effect]));
     const marksByTrack = Map.groupBy(marks, ({ key }) => key);
     const tracks = archive.tracks.filter(({ key }) => effects.has(key) || marksByTrack.has(key));
-    const namesakes = Map.groupBy(archive.tracks, ({ stream }) => stream);
     const lanes = tracks.map((track) => {
       const { rows = 0, bytes = 0 } = effects.get(track.key) ?? {};
-      const name = namesakes.get(track.stream)?.length === 1 ? track.stream : `${track.stream} of ${track.source.name}`;
-      return { name, tracks: [track], marks: marksByTrack.get(track.key), rows, bytes };
+      return { name: track.label, tracks: [track], marks: marksByTrack.get(track.key), rows, bytes };
     });
     return lanes.sort((a, b) => b.bytes - a.bytes);
   });

@@ -1,6 +1,6 @@
-<!-- A modal sheet. The browser traps the focus, and returns it afterwards. -->
+<!-- A modal sheet. It traps the focus, and returns it afterwards. -->
 <script lang="ts">
-  import type { Snippet } from 'svelte';
+  import { type Snippet, tick } from 'svelte';
 
   interface Props {
     title: string;
@@ -9,20 +9,30 @@
     isHidden?: boolean;
     /** Escape was pressed. */
     ondismiss: () => void;
+    /** Enter was pressed, anywhere but on a control that has its own use for it. */
+    onenter: () => void;
     aside?: Snippet;
     children: Snippet;
     footer: Snippet;
   }
 
-  const { title, subtitle, width, isHidden = false, ondismiss, aside, children, footer }: Props = $props();
+  const { title, subtitle, width, isHidden = false, ondismiss, onenter, aside, children, footer }: Props = $props();
 
   function show(dialog: HTMLDialogElement): (() => void) | undefined {
     if (isHidden) return undefined;
+    const opener = document.activeElement;
     dialog.showModal();
-    return () => dialog.close();
+    // The browser would choose the first control, which may be Cancel.
+    dialog.focus();
+    return () => {
+      dialog.close();
+      if (opener instanceof HTMLElement) void tick().then(() => opener.focus());
+    };
   }
 
   function onkeydown(event: KeyboardEvent): void {
+    if (event.key === 'Enter' && !(event.target instanceof Element && event.target.closest('button, select')))
+      onenter();
     if (event.key !== 'Escape') return;
     event.stopPropagation();
     ondismiss();
@@ -33,6 +43,7 @@
   aria-label={title}
   aria-describedby="sheet-headline"
   closedby="none"
+  tabindex="-1"
   style:width="{width}px"
   {onkeydown}
   {@attach show}

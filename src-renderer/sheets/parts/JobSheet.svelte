@@ -14,6 +14,7 @@
   import { TITLES } from '../../state/jobs.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';
   import { getWorkspace } from '../../state/workspace.svelte.ts';
+  import { withoutFlags } from '../../parts/words.ts';
   import Dialog from './Dialog.svelte';
 
   type OwnPlan = Result<PlanCall<Name>>;
@@ -69,7 +70,7 @@
       afterwards?.(receipt as Result<Name>);
     } catch (error) {
       failure = toFailure(error);
-      query.askAgain();
+      if (failure.kind !== 'cancelled') query.askAgain();
     }
   }
 
@@ -78,9 +79,8 @@
     else if (view) job.isInBackground = true;
   }
 
-  /** Enter in a field runs the job, unless that would delete something for good. */
-  function onkeydown({ key, target }: KeyboardEvent): void {
-    if (key === 'Enter' && target instanceof HTMLInputElement && !deletes) void run();
+  function onenter(): void {
+    if (!deletes) void run();
   }
 </script>
 
@@ -90,16 +90,21 @@
   width={options ? 1060 : 800}
   isHidden={job?.isInBackground}
   ondismiss={dismiss}
+  {onenter}
 >
   {#snippet aside()}<Stages current={job ? 'Run' : 'Preview'} />{/snippet}
 
-  <div class="body" role="presentation" inert={job !== undefined} {onkeydown}>
+  <div class="body" inert={job !== undefined}>
     {#if query.isPending && !job}<ProgressLine fraction={query.progress?.fraction} />{/if}
     {#if options}
       <div class="options">{@render options(own)}</div>
     {/if}
     <div class="preview" aria-busy={query.isPending}>
-      {#if failure}<FailurePane {failure} />{/if}
+      {#if failure?.kind === 'cancelled'}
+        <p class="muted" role="status">{failure.message}</p>
+      {:else if failure}
+        <FailurePane {failure} />
+      {/if}
       {#if query.failure}
         <FailurePane failure={query.failure} />
       {:else}
@@ -112,7 +117,7 @@
       {#if plan && own}
         <Notes notes={plan.notes} />
         {@render figures?.(own)}
-        {#if plan.space.needed > 0}
+        {#if plan.space.needed > 0 && !plan.blocked}
           <p class="small muted">
             Needs about {formatSize(plan.space.needed)} of free space; {formatSize(plan.space.available)} available.
           </p>
@@ -135,7 +140,7 @@
       </button>
     {:else}
       {#if plan?.blocked}
-        <p class="blocked small selectable spacer" role="alert">{plan.blocked.message}</p>
+        <p class="blocked small selectable spacer" role="alert">{withoutFlags(plan.blocked.message)}</p>
       {:else if plan}
         <CommandLine command={plan.command} />
       {:else}

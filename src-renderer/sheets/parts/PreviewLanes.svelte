@@ -18,6 +18,7 @@
   import type { Snippet } from 'svelte';
   import { includes, spanOf } from '../../../src-main/common/span.ts';
   import { formatCount, formatSize } from '../../../src-main/common/words.ts';
+  import StreamName from '../../parts/StreamName.svelte';
   import { fitted } from '../../state/viewport.svelte.ts';
   import LaneCanvas from '../../timeline/LaneCanvas.svelte';
   import { Scale } from '../../timeline/scale.ts';
@@ -60,8 +61,8 @@
   </div>
   {#each lanes as { name, detail, rows, bytes }, index (index)}
     <div class="lane" role="row">
-      <div class="name" role="rowheader" title={name}>
-        <p class={['clipped', { strong: detail }]}>{name}</p>
+      <div class="name" role="rowheader" aria-label={name}>
+        <p class={{ strong: detail }}><StreamName {name} /></p>
         {#if detail}<p class="clipped muted" title={detail}>{detail}</p>{/if}
       </div>
       <span></span>
@@ -74,7 +75,7 @@
 
 <style>
   .lanes {
-    --columns: 168px minmax(0, 1fr) 84px 68px;
+    --columns: 188px minmax(0, 1fr) 84px 68px;
     border-bottom: var(--line);
   }
 

@@ -1,0 +1,115 @@
+import { basename } from 'node:path';
+import { describe } from 'vitest';
+import { cambium } from '../support/cli.ts';
+import { column } from '../support/sql.ts';
+import { expect, test } from '../support/unit.ts';
+import { dendro, python, rezolus, REZOLUS_ARCHIVES, samples, series, startOracle } from './oracles.ts';
+
+function run(scratch, ...args) {
+  const { status, stdout, stderr } = cambium(scratch, ...args.map(String), '--json');
+  expect(stderr).toBe('');
+  const result = JSON.parse(stdout);
+  expect(status).toBe(result.outcome === 'incomplete' ? 3 : 0);
+  return result;
+}
+
+/** A time `percent` of the way through the archive. */
+function partWay(scratch, file, percent) {
+  const { first, last } = run(scratch, 'info', file).sources[0].streams[0];
+  return BigInt(first) + ((BigInt(last) - BigInt(first)) * BigInt(percent)) / 100n;
+}
+
+/** Rezolus numbers a histogram's bucket layouts only while an archive holds more than one. */
+const withoutRuns = (sources) =>
+  JSON.parse(JSON.stringify(sources, (key, value) => (key === '__run__' ? undefined : value)));
+
+function expectRetentionToKeep(scratch, file, from) {
+  const before = series(file, { from });
+  const receipt = run(scratch, 'evict', file, '--before', from, '--yes');
+  expect(withoutRuns(series(file, { from }))).toEqual(withoutRuns(before));
+  dendro('verify', file);
+  return receipt;
+}
+
+describe.for(REZOLUS_ARCHIVES)('%s', ([name, original]) => {
+  test('Rezolus finds the same series after a seal, and after dropping what it cannot read', ({ scratch }) => {
+    const file = scratch.copy(original);
+    const before = series(file);
+    expect(before[0].series.length).toBeGreaterThan(5);
+    expect(run(scratch, 'seal', file).outcome).toBe(name.includes('synth') ? 'incomplete' : 'done');
+    expect(series(file)).toEqual(before);
+    run(scratch, 'seal', file, '--drop-unreadable', '--yes');
+    expect(column(file, 'SELECT count(*) FROM wal')).toEqual([0n]);
+    expect(series(file)).toEqual(before);
+    dendro('verify', file);
+  });
+
+  test('and after a combine, and a copy', ({ scratch }) => {
+    const [file, other, combined, copy] = [
+      scratch.copy(original),
+      ...['other', 'combined', 'copy'].map((each) => scratch.path(each)),
+    ];
+    rezolus('synth', other);
+    run(scratch, 'combine', file, other, '-o', combined);
+    run(scratch, 'copy', combined, '-o', copy);
+    const expected = [...series(file), ...series(other)];
+    for (const result of [combined, copy]) {
+      expect(series(result)).toEqual(expected);
+      dendro('verify', result);
+    }
+  });
+
+  test.for([45, 99])('and in the time that retention keeps, from %i percent on', (percent, { scratch }) => {
+    const file = scratch.copy(original);
+    const hasOldSegments = column(file, 'SELECT count(*) FROM segments')[0] > 1n;
+    expect(expectRetentionToKeep(scratch, file, partWay(scratch, file, percent)).rows > 0).toBe(hasOldSegments);
+  });
+
+  test.for([
+    [0, 101],
+    [33, 95],
+  ])('pyarrow and pandas read an export of %i to %i percent with exact values', ([start, end], { scratch }) => {
+    const [file, sealed] = [scratch.copy(original), scratch.copy(original, 'sealed')];
+    const [from, to] = [start, end].map((percent) => partWay(scratch, file, percent));
+    const { rows } = run(scratch, 'export', file, '-o', 'out', '--from', from, '--to', to);
+    dendro('seal', sealed);
+    expect(python('check_export.py', scratch.path('out'), sealed, from, to)).toEqual({ rows, problems: [] });
+  });
+});
+
+describe.for(samples('.parquet').map((path) => [basename(path), path]))('replayed from %s', ([, recording]) => {
+  test('labels that were stated only before the cut survive retention', ({ scratch }) => {
+    const file = scratch.path('replayed');
+    rezolus('replay', recording, file, '--ticks', 70, '--segment-rows', 20, '--leave-tail');
+    run(scratch, 'seal', file);
+    const from = partWay(scratch, file, 70);
+    expect(
+      column(file, "SELECT count(*) FROM segments WHERE stream LIKE '%/occupants' AND last_ts < ?", from)[0],
+    ).toBeGreaterThan(0n);
+    expect(expectRetentionToKeep(scratch, file, from).rows).toBeGreaterThan(0);
+  });
+
+  test('a killed recorder loses no committed tick to recovery and a seal', async ({ scratch }) => {
+    const file = scratch.path('killed');
+    const { child, exited, progress } = await startOracle(
+      'rezolus',
+      12,
+      'replay',
+      recording,
+      file,
+      '--segment-rows',
+      5,
+      '--pace-ms',
+      20,
+    );
+    child.kill('SIGKILL');
+    await exited;
+    for (const suffix of ['', '-wal']) scratch.copy(file + suffix, `witness${suffix}`);
+    const before = series(scratch.path('witness'));
+
+    run(scratch, 'recover', file);
+    run(scratch, 'seal', file);
+    expect(series(file)).toEqual(before);
+    expect(Math.max(...before[0].series.map((each) => each.samples))).toBeGreaterThanOrEqual(progress.length);
+  });
+});

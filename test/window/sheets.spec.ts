@@ -1,0 +1,99 @@
+import { startRecorder } from '../support/recorder.ts';
+import { append, column, emptyArchive, numbered } from '../support/sql.ts';
+import { expect, test } from './app.ts';
+
+test('Enter never deletes rows, and Escape returns the focus', async ({ scratch, start }) => {
+  const file = scratch.fixture('json-v4');
+  const { page, sheet } = await start(file);
+  const opener = page.getByRole('button', { name: 'Retention…' });
+  await opener.click();
+  const button = sheet.getByRole('button', { name: 'Delete 60 rows' });
+  await expect(button).toBeEnabled();
+  await sheet.getByLabel('Amount').press('Enter');
+  await button.press('Enter');
+  await expect(button).toBeEnabled();
+
+  await sheet.getByLabel('Amount').fill('soon');
+  await expect(sheet).toContainText('"soon" is not a duration');
+  await page.keyboard.press('Escape');
+  await expect(opener).toBeFocused();
+  expect(column(file, 'SELECT count(*) FROM segments')).toEqual([6n]);
+});
+
+test('unreadable rows are named, and deleted only by choice', async ({ scratch, start }) => {
+  const { sheet, inspector, menu, run } = await start(scratch.fixture('rezolus-synth'));
+  await menu('seal');
+  await expect(sheet).toContainText('13 rows cannot be read.');
+  await expect(sheet.getByRole('button', { name: 'Seal 66 rows' })).toBeEnabled();
+  await sheet.getByLabel('Delete them for good').check();
+  await run('Seal, and delete 13 rows');
+  await expect(inspector).toContainText('Sealed 74 rows into 12 segments, and deleted 13 unreadable rows');
+});
+
+test('a run stops and previews again if the archive has changed', async ({ scratch, start }) => {
+  const file = scratch.fixture('json-v4');
+  const { sheet, menu, run } = await start(file);
+  await menu('seal');
+  const button = sheet.getByRole('button', { name: 'Seal 20 rows' });
+  await expect(button).toBeEnabled();
+  append(file, 'late', numbered(0, 3));
+  await button.click();
+  await expect(sheet.getByRole('alert')).toContainText('changed since the job was planned');
+  await run('Seal 23 rows');
+});
+
+test('a long job shrinks to the status bar, and cancelling it leaves nothing', async ({ scratch, start }) => {
+  const file = emptyArchive(scratch);
+  append(file, 's', numbered(0, 600_000));
+  const { page, sheet, menu } = await start(file);
+  await menu('export');
+  await sheet.getByRole('button', { name: 'Export 1 file' }).click();
+  await sheet.getByRole('button', { name: 'Hide' }).click();
+  await expect(page.getByRole('contentinfo').getByRole('progressbar')).toBeVisible();
+  await page.getByRole('contentinfo').getByRole('button', { name: 'Export' }).click();
+  await sheet.getByRole('button', { name: 'Cancel' }).click();
+  await expect(sheet).toContainText('Cancelled. Nothing was changed.');
+  await expect.poll(() => scratch.names()).toEqual(['made.dendro']);
+});
+
+test('an existing output is replaced only by agreement, and an input never', async ({ scratch, start }) => {
+  const file = scratch.fixture('json-v4');
+  scratch.write('json-v4-copy.dendro', 'old');
+  const { sheet, menu, run } = await start(file);
+  await menu('copy');
+  await expect(sheet.getByRole('alert')).toContainText('already exists');
+  await sheet.getByLabel('Save as').fill('json-v4.dendro');
+  await expect(sheet.getByRole('alert')).toContainText('would overwrite the input');
+  await expect(sheet.getByRole('button', { name: /^Copy \d/ })).toBeDisabled();
+  await sheet.getByLabel('Save as').fill('json-v4-copy.dendro');
+  await sheet.getByLabel('Replace what is there').check();
+  await run(/^Copy \d/);
+  expect(column(scratch.path('json-v4-copy.dendro'), 'SELECT count(*) FROM segments')).toEqual([6n]);
+});
+
+test('a live archive is followed, refuses a seal, and offers recovery once its recorder dies', async ({
+  scratch,
+  start,
+}) => {
+  test.skip(process.platform !== 'linux', 'Only Linux shows who holds an archive');
+  const file = scratch.fixture('json-v4');
+  const recorder = await startRecorder(file);
+  const { page, sheet, lane, menu, run } = await start(file);
+  await expect(lane('sensor/00')).toContainText('100');
+  await recorder.append(50);
+  await expect(lane('sensor/00')).toContainText('150');
+  await expect(page.getByText('Live', { exact: true })).toBeVisible();
+  await expect(page.getByText('Now 14:15:49')).toBeVisible();
+
+  await menu('seal');
+  await expect(sheet).toContainText('70 rows will be sealed');
+  await expect(sheet.getByRole('alert')).toContainText('another program has it open');
+  await expect(sheet.getByRole('button', { name: 'Seal 70 rows' })).toBeDisabled();
+  await sheet.getByRole('button', { name: 'Save a copy…' }).click();
+  await run(/^Copy \d/);
+  expect(column(scratch.path('json-v4-copy.dendro'), 'SELECT count(*) FROM wal')).toEqual([70n]);
+
+  await recorder.kill();
+  await expect(page.getByRole('button', { name: 'Recover…' })).toBeVisible();
+  await expect(page.getByText('Live', { exact: true })).toBeHidden();
+});
