@@ -60,13 +60,13 @@ test('a range that ends at "end" includes the newest row', () => {
   expect(parseRangeEnd('end-1s', context)).toBe(8999n * SECOND);
 });
 
-test('every 64-bit time and duration survives being written and read', () => {
+test('every 64-bit time and duration survives being written and read', async () => {
   const property = fc.property(fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n), (time) => {
     expect(parseTime(isoTime(time), context)).toBe(time);
     expect(parseTime(fieldTime(time), context)).toBe(time);
     expect(parseDuration(typedDuration(time < 0n ? -time : time))).toBe(time < 0n ? -time : time);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test.each([

@@ -8,13 +8,13 @@ test('sizes are decimal with three digits', () => {
   expect(sizes.map(formatSize)).toEqual(['0 B', '999 B', '1.00 kB', '95.8 kB', '1.00 MB', '1.37 GB']);
 });
 
-test('names sort as their UTF-8 bytes do', () => {
+test('names sort as their UTF-8 bytes do', async () => {
   const name = fc.string({ unit: fc.constantFrom('a', 'B', 'é', '\uffff', '😀', '😁') });
   const property = fc.property(
     name,
     name,
     (a, b) => Math.sign(byUtf8(a, b)) === Buffer.compare(Buffer.from(a), Buffer.from(b)),
   );
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
   expect(['😀', '\uffff'].sort(byUtf8)).toEqual(['\uffff', '😀']);
 });

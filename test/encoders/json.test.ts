@@ -45,9 +45,8 @@ test.each([
 });
 
 test('every double is stored as itself', async () => {
-  const doubles = fc
-    .sample(fc.double({ noNaN: true, noDefaultInfinity: true }), { seed: 1, numRuns: 2000 })
-    .filter(Boolean);
+  const nonZero = fc.double({ noNaN: true, noDefaultInfinity: true }).filter(Boolean);
+  const doubles = await fc.sample(nonZero, { seed: 1, numRuns: 2000 });
   const { rows } = await ofValues(doubles.map((double) => double.toExponential()));
   expect(rows.map(({ v }) => v)).toEqual(doubles);
 });

@@ -1,7 +1,7 @@
 // The main job in the real window, judged by the oracles.
 
 import { fieldTime } from '../../src-main/common/time-format.ts';
-import { column } from '../support/sql.ts';
+import { column, execute } from '../support/sql.ts';
 import { expect, test } from '../window/app.ts';
 import { dendro, digests, generate, python, RELEASES, rezolus, REZOLUS_ARCHIVES, series } from './oracles.ts';
 
@@ -36,6 +36,8 @@ function expectExactExport(scratch) {
   const combined = scratch.path('combined.dendro');
   dendro('verify', combined);
   const sealed = scratch.copy(combined, 'sealed');
+  // The oracle takes its encoder from the first source, and a converted archive names none.
+  execute(sealed, `UPDATE sources SET metadata = json_insert(metadata, '$.encoder', 'metriken-archive/1')`);
   dendro('seal', sealed);
   const { rows, problems } = python('check_export.py', scratch.path('combined-parquet'), sealed, 0, 2n ** 63n - 1n);
   expect(problems).toEqual([]);
@@ -47,11 +49,9 @@ const middleOf = (file) => column(file, 'SELECT min(first_ts) / 2 + max(last_ts)
 for (const [name, original] of REZOLUS_ARCHIVES) {
   test(`the main job on ${name}`, async ({ scratch, start }) => {
     const [file, other] = [scratch.copy(original), scratch.path('other')];
-    // Upstream's seal takes its encoder from the first source, and a converted archive names none.
     const hasTail = column(file, 'SELECT count(*) FROM wal')[0] > 0n;
     const from = middleOf(file);
     rezolus('synth', other);
-    if (!hasTail) dendro('seal', other);
     const unnumbered = (sources) => JSON.stringify(sources, (key, value) => (key === '__run__' ? undefined : value));
     const [whole, kept] = [series(file), series(file, { from })];
     const look = (stage) =>

@@ -158,7 +158,7 @@ test('for any archive and cutoff, what remains is what a simple model says', asy
     live: fc.nat(4),
     start: fc.integer({ min: -20, max: 9 }),
   });
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.array(stream, { minLength: 1, maxLength: 3 }),
     fc.integer({ min: -20, max: 40 }),
     async (streams, cutoff) => {

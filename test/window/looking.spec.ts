@@ -54,7 +54,7 @@ test('dragging selects a range that snaps to segments; zoom and pan move the axi
   await drag(await pointOn(lane('sensor/01', 0), at(30.2)), await pointOn(lane('sensor/00', 1), at(150.2)));
   await expect(inspector.getByRole('heading').first()).toHaveText('2 min of 2 streams');
   await expect(page.getByLabel('Range start')).toHaveValue('2026-09-21 14:13:50.000000001');
-  await expect(inspector).toContainText(/Rows\s*about 60/);
+  await expect(inspector).toContainText(/Rows\s*60/);
 
   const ruler = page.getByTestId('ruler');
   const whole = await ruler.textContent();

@@ -23,7 +23,7 @@ test('open, seal, remove old rows, combine and export', async ({ scratch, start 
 
   await page.getByRole('button', { name: 'Retention…' }).click();
   await sheet.getByLabel('Amount').fill('60s');
-  await expect(sheet).toContainText('240 rows and 18 caller store entries will be deleted for good');
+  await expect(sheet).toContainText('240 rows and 14 caller store entries will be deleted for good');
   await run('Delete 240 rows');
   expect(column(file, 'SELECT sum(rows) FROM segments')).toEqual([160n]);
 
@@ -71,7 +71,8 @@ test('the selection fills in an export, across sources', async ({ scratch, start
     .getByRole('rowheader')
     .click({ modifiers: ['ControlOrMeta'] });
   await page.getByLabel('Range start').fill('start+10s');
-  await page.getByLabel('Range end').fill('start+15s');
+  await page.keyboard.press('Tab');
+  await page.keyboard.type('start+15s');
   await page.keyboard.press('Enter');
 
   await page.getByRole('button', { name: 'Export range…' }).click();

@@ -1,0 +1,5 @@
+// Loaded into a measured process, to report its peak memory as it ends.
+
+import { isMainThread } from 'node:worker_threads';
+
+if (isMainThread) process.on('exit', () => console.error(`peak ${process.resourceUsage().maxRSS}`));
