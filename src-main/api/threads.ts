@@ -50,6 +50,11 @@ class Threads {
     return result;
   }
 
+  /** Starts a thread ahead of the first call, which then need not wait for the engine to load. */
+  warmUp(): void {
+    this.run('readings', { bytes: new Uint8Array() }, {}).catch(() => undefined);
+  }
+
   async tidy(path: string): Promise<void> {
     await this.#pool.run(path, { name: 'tidy' });
   }

@@ -1,4 +1,5 @@
 import type { Span } from '../common/span.ts';
+import type { PackedSegments } from './packed-segments.ts';
 
 export interface ArchiveInfo {
   file: string;
@@ -88,7 +89,7 @@ export interface Lane {
   sourceId: number;
   stream: string;
   /** In time order. */
-  segments: SegmentInfo[];
+  segments: PackedSegments;
   /** The usual time between rows, or 0 where rows keep no rhythm. */
   interval: bigint;
   /** Breaks between segments, or before the live rows: each from the row before it to the row after it. */

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { app, nativeTheme } from 'electron';
+import { readers } from '../api/threads.ts';
 import { callsSettled, listenToWindows } from './ipc.ts';
 import { buildMenu, enableCommands } from './menu.ts';
 import { restrictContents, servePage } from './security.ts';
@@ -13,6 +14,7 @@ function filesOnCommandLine(): string[] {
 }
 
 function start(): void {
+  readers.warmUp();
   nativeTheme.themeSource = readSettings().theme;
   servePage();
   listenToWindows();

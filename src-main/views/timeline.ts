@@ -2,6 +2,7 @@ import type { Snapshot } from '../archive/snapshot.ts';
 import { ascending } from '../common/collections.ts';
 import { later, type Span } from '../common/span.ts';
 import type { Lane, Timeline } from '../contract/catalog.ts';
+import { packSegments } from '../contract/packed-segments.ts';
 import { liveSpanOf } from '../contract/totals.ts';
 import { describeArchive } from './catalog.ts';
 
@@ -20,7 +21,12 @@ export function describeTimeline(snapshot: Snapshot): Timeline {
       const runs = live ? [...segments, { ...live, rows: stream.liveRows }] : segments;
       // A supporting stream gets a row only when something changes, so its silences are not gaps.
       const interval = stream.supports === null ? usualInterval(runs) : 0n;
-      return { ...key, segments, interval, gaps: interval > 0n ? gapsBetween(runs, interval) : [] };
+      return {
+        ...key,
+        segments: packSegments(segments),
+        interval,
+        gaps: interval > 0n ? gapsBetween(runs, interval) : [],
+      };
     }),
   );
   return { ...archive, lanes, revision: snapshot.revision };

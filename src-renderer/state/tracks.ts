@@ -1,9 +1,11 @@
 import type { Span } from '../../src-main/common/span.ts';
-import type { Lane, SourceInfo, StreamInfo, Timeline } from '../../src-main/contract/catalog.ts';
+import type { Lane, SegmentInfo, SourceInfo, StreamInfo, Timeline } from '../../src-main/contract/catalog.ts';
+import { unpackSegments } from '../../src-main/contract/packed-segments.ts';
 import { liveSpanOf } from '../../src-main/contract/totals.ts';
 
 /** A stream with all that the window knows of it. */
-export interface Track extends Lane {
+export interface Track extends Omit<Lane, 'segments'> {
+  segments: SegmentInfo[];
   key: string;
   /** The stream's name, with its source's where another source has such a stream too. */
   label: string;
@@ -22,7 +24,9 @@ export function tracksOf({ sources, lanes }: Timeline): Track[] {
       const key = trackKey({ sourceId: source.id, stream: info.name });
       const lane = lanesByKey.get(key);
       const label = namesakes.get(info.name)?.length === 1 ? info.name : `${info.name} of ${source.name}`;
-      return lane ? { ...lane, key, label, source, info, live: liveSpanOf(info) } : [];
+      return lane
+        ? { ...lane, segments: unpackSegments(lane.segments), key, label, source, info, live: liveSpanOf(info) }
+        : [];
     }),
   );
 }

@@ -1,5 +1,6 @@
 import { pack } from 'msgpackr';
 import { call } from '../../src-main/api/engine.ts';
+import { unpackSegments } from '../../src-main/contract/packed-segments.ts';
 import { callerEntries, callerNames, info } from '../../src-main/index.ts';
 import { readingsOf } from '../../src-main/views/readings.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
@@ -11,7 +12,7 @@ const at = (seconds) => JSON_START + BigInt(seconds) * SECOND;
 test('the timeline shows a break between segments as a gap, and an ordinary seam as none', async ({ scratch }) => {
   const { lanes } = await call('timeline', { file: scratch.fixture('json-v5') });
   expect(lanes[0]).toMatchObject({ interval: SECOND, gaps: [{ first: at(59), last: at(150) }] });
-  expect(lanes[0].segments.map(({ seq, rows, first }) => [seq, rows, first])).toEqual([
+  expect(unpackSegments(lanes[0].segments).map(({ seq, rows, first }) => [seq, rows, first])).toEqual([
     [0, 30, at(0)],
     [1, 30, at(30)],
     [2, 30, at(150)],
