@@ -51,7 +51,7 @@ export function toFailure(error: unknown): Failure {
     : { kind: 'internal', message: `Cambium met an unexpected error: ${messageOf(error)}.`, stack };
 }
 
-export function fromFailure({ kind, message, stack }: Failure): CambiumError {
+function fromFailure({ kind, message, stack }: Failure): CambiumError {
   const error = new CambiumError(kind, message);
   if (stack !== undefined) error.stack = stack;
   return error;

@@ -2,7 +2,7 @@
 <script lang="ts">
   const { name }: { name: string } = $props();
 
-  const ENDING = 14;
+  const ENDING = 22;
   const letters = $derived(Array.from(name));
 </script>
 
@@ -24,5 +24,8 @@
 
   .ending {
     flex: none;
+    max-width: 100%;
+    overflow: hidden;
+    text-overflow: ellipsis;
   }
 </style>

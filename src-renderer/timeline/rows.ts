@@ -4,8 +4,8 @@ import type { SourceInfo } from '../../src-main/contract/catalog.ts';
 import type { Focus } from '../state/selection.svelte.ts';
 import type { Track } from '../state/tracks.ts';
 
-export const SOURCE_HEIGHT = 30;
-export const LANE_HEIGHT = 22;
+const SOURCE_HEIGHT = 30;
+const LANE_HEIGHT = 22;
 
 export interface Row {
   id: string;

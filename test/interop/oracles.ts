@@ -8,9 +8,9 @@ import { createInterface } from 'node:readline';
 import { runProgram } from '../support/cli.ts';
 import { ROOT } from '../support/files.ts';
 
-export const oracle = (name) => join(process.env.CAMBIUM_ORACLE, `${name}-oracle`);
+const oracle = (name) => join(process.env.CAMBIUM_ORACLE, `${name}-oracle`);
 
-export function mustRun(...command) {
+function mustRun(...command) {
   const { status, stdout, stderr } = runProgram(command.map(String));
   if (status !== 0) throw new Error(`${command.join(' ')} failed: ${stdout}${stderr}`);
   return stdout;

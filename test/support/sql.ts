@@ -5,7 +5,7 @@ import Database from 'better-sqlite3';
 // The engine sets this too, but a test may open a database before it loads the engine.
 process.env.SQLITE_USE_URI = '1';
 
-export function withDatabase(file, work) {
+function withDatabase(file, work) {
   const db = new Database(file).defaultSafeIntegers(true);
   try {
     return work(db);

@@ -8,7 +8,7 @@ const scratch = new Scratch();
 const { app, page, sheet, lane, pointOn, drag, menu } = await launch(scratch.path('recordings'));
 const save = (name) => page.screenshot({ path: join(ROOT, 'docs/images', `${name}.png`), animations: 'disabled' });
 
-await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setContentSize(1280, 720));
+await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setContentSize(1280, 780));
 await menu('theme-light');
 await page.getByRole('button', { name: 'Open a sample' }).click();
 await drag(await pointOn(lane('cache_hits'), 0.495), await pointOn(lane('memory'), 0.738));
