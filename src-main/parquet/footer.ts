@@ -5,6 +5,8 @@ import { CambiumError, messageOf } from '../common/errors.ts';
 // The parts of parquet.thrift that Cambium touches, under the field numbers that hyparquet gives them.
 
 export interface FileMetaData {
+  /** version */
+  field_1: number;
   /** schema */
   field_2: SchemaElement[];
   /** num_rows */
@@ -13,6 +15,10 @@ export interface FileMetaData {
   field_4: RowGroup[];
   /** key_value_metadata */
   field_5?: { field_1: Uint8Array; field_2?: Uint8Array }[];
+  /** created_by */
+  field_6?: Uint8Array;
+  /** column_orders */
+  field_7?: object[];
 }
 
 export interface SchemaElement {
