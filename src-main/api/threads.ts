@@ -74,7 +74,7 @@ class Threads {
     const task: Task<Name> = { name, request, cancelled, progress };
     const reply = this.#pool.run(task, { transferList: [progress] }) as Promise<Reply<Result<Name>>>;
     try {
-      return fromReply(await reply.catch((cause: unknown) => Promise.reject(threadDied(name, cause))));
+      return fromReply(await reply.catch((cause: unknown) => threadDied(name, cause)));
     } finally {
       signal?.removeEventListener('abort', cancel);
       reports.close();
@@ -88,10 +88,10 @@ export const readers = new Threads(4);
 /** On the thread that a call has just used, to save starting another, unless that is now busy. */
 export const tidyOnThread = (used: Threads, path: string): Promise<void> => (used.isFull ? readers : used).tidy(path);
 
-function threadDied(name: Call, cause: unknown): CambiumError {
+function threadDied(name: Call, cause: unknown): never {
   const message = `The job's thread stopped (${messageOf(cause)}).`;
-  if (!isOperation(name)) return new CambiumError('internal', message, { cause });
-  return new CambiumError('unfinished', `${message} A change is saved whole or not at all: look to see which.`, {
+  if (!isOperation(name)) throw new CambiumError('internal', message, { cause });
+  throw new CambiumError('unfinished', `${message} A change is saved whole or not at all: look to see which.`, {
     cause,
   });
 }

@@ -53,7 +53,7 @@ function bucketsColumn(lists: readonly (BigUint64Array | undefined)[], rows: num
 
 /** flechette's types promise a map, but a field without metadata has null. */
 export function metadataOf(field: arrow.Field): ReadonlyMap<string, string> {
-  return (field.metadata as Map<string, string> | null) ?? new Map();
+  return new Map(field.metadata);
 }
 
 export function isUint64(type: arrow.DataType): boolean {

@@ -85,7 +85,7 @@ function mergeInto(target: output.Destination, staging: string, paths: readonly 
 
 /** What replacing an earlier export in the folder comes to. Ask before publishing. */
 export function replacementNotes({ output: folder, force }: output.Destination): Note[] {
-  const earlier = (force && output.isFolder(folder) && filesOfEarlierExport(folder)) || [];
+  const earlier = force && output.isFolder(folder) ? (filesOfEarlierExport(folder) ?? []) : [];
   if (earlier.length === 0) return [];
   const title = `This replaces an earlier export of ${counted(earlier.length, 'file')}.`;
   return [

@@ -25,7 +25,8 @@ export function summarise(request: Request<'export'>, { range, surveys, files }:
     const span = spanOfFile(file, range);
     return span ? { ...file.survey.place, ...span, rows: file.rows, bytes: file.bytes } : [];
   });
-  const span = spanOf(files.flatMap((file) => (file.survey.stream.supports === null && spanOfFile(file, range)) || []));
+  const ordinary = files.filter(({ survey }) => survey.stream.supports === null);
+  const span = spanOf(ordinary.flatMap((file) => spanOfFile(file, range) ?? []));
   return {
     operation: 'export',
     summary: `One file per stream${span ? `, from ${formatSpan(span)} UTC` : ''}.`,

@@ -1,5 +1,6 @@
 <!-- Preview and run, for any operation. The preview follows the request as the options change. -->
 <script lang="ts" generics="Name extends Operation">
+  /* eslint-disable @typescript-eslint/no-unnecessary-type-assertion -- ESLint cannot see `Name`; svelte-check needs them */
   import { type Snippet, untrack } from 'svelte';
   import { type Failure, toFailure } from '../../../src-main/common/errors.ts';
   import { formatSize } from '../../../src-main/common/words.ts';
