@@ -31,7 +31,10 @@ function timed<In, Out>(run: Handler<In, Out>): Handler<In, Out & { finished: bi
 export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } = {
   info: (request) => readArchive(request.file, (snapshot) => describeSelection(snapshot, request)),
   timeline: ({ file }) => readArchive(file, describeTimeline),
-  pulse: ({ file }) => ({ revision: revisionOf(locate(file)), inUse: isOpenElsewhere(locate(file)) }),
+  pulse({ file }) {
+    const path = locate(file);
+    return { revision: revisionOf(path), inUse: isOpenElsewhere(path) };
+  },
   callerNames: (request) => readArchive(request.file, (snapshot) => callerNames(snapshot, request)),
   callerEntries: (request) => readArchive(request.file, (snapshot) => callerEntries(snapshot, request)),
   segmentIndex: ({ file, seq, ...key }) => readArchive(file, (snapshot) => snapshot.segmentIndex(key, seq) ?? null),

@@ -1,5 +1,8 @@
 const SIZE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB', 'PB'];
 
+/** What every front says of live rows that Cambium has no encoder for. */
+export const SAFE_BUT_UNREADABLE = 'They are safe, but cannot be shown, sealed or exported here.';
+
 export const formatCount = (count: number): string => count.toLocaleString('en-US');
 
 /** Decimal, with three digits: `1.37 GB`. */

@@ -128,6 +128,7 @@ function summarise(
   inputs: readonly Input[],
 ): Omit<Report, 'headline'> & NewArchiveFacts {
   const streams = inputs.flatMap(({ snapshot, sources }) => wholeStreams(snapshot, sources));
+  const sizes = inputs.map(({ snapshot }) => snapshot.size());
   const span = spanOf(streams);
   return {
     operation: 'combine',
@@ -140,7 +141,7 @@ function summarise(
     output,
     schema: schemaFor(inputs),
     sources: sum(inputs, ({ sources }) => sources.length),
-    bytes: sum(inputs, ({ snapshot }) => snapshot.size().bytes - snapshot.size().freeBytes),
+    bytes: sum(sizes, ({ bytes, freeBytes }) => bytes - freeBytes),
   };
 }
 

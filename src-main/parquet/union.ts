@@ -2,7 +2,7 @@
 // Where only the type differs, it is widened if no value suffers; otherwise the column is kept twice.
 
 import { type Column, type DataType, type Field, Table, Type } from '@uwdata/flechette';
-import { getOrAdd, sortedEntries } from '../common/collections.ts';
+import { getOrAdd, sortedEntries, sum } from '../common/collections.ts';
 import { unusedName } from '../common/words.ts';
 import { columnOf, hasDictionary, metadataOf } from './columns.ts';
 import { isNumeric, WIDE_TYPES, type WideType } from './widening.ts';
@@ -59,7 +59,7 @@ export class ColumnUnion {
       const isTaken = (name: string): boolean => given.has(name) || (name !== field.name && storedNames.has(name));
       const name = unusedName(field.name, isTaken, (n) => `${field.name}#${n}`);
       given.add(name);
-      const isEverywhere = variants.reduce((total, { schemas }) => total + schemas, 0) === this.#schemas;
+      const isEverywhere = sum(variants, ({ schemas }) => schemas) === this.#schemas;
       const nullable = !isEverywhere || variants.some((variant) => variant.field.nullable);
       return { field: { ...field, nullable }, name, variants: variants.map(({ key }) => key), widened };
     });

@@ -1,20 +1,14 @@
 // Shows opaque bytes, such as a caller store entry or a segment's index, in each format that can read them.
 
 import { parse, stringify } from 'lossless-json';
-import { Unpackr } from 'msgpackr';
 import { BYTES_FORMATS, type BytesFormat, type Reading } from '../contract/catalog.ts';
+import { unpackExactly } from '../encoders/message-pack.ts';
 import { indexFrames } from '../encoders/rezolus/names-index.ts';
 
 const SHOWN_CHARACTERS = 200_000;
 const HEX_LINE_BYTES = 16;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
-const unpacker = new Unpackr({
-  useRecords: false,
-  mapsAsObjects: false,
-  int64AsType: 'bigint',
-  structuredClone: false,
-});
 
 /** Each throws, or returns undefined, for bytes that are not in its format. */
 const READERS: Record<BytesFormat, (bytes: Uint8Array) => string | undefined> = {
@@ -53,7 +47,7 @@ function showMessagePack(bytes: Uint8Array): string | undefined {
     const entries = [...(value as Map<unknown, unknown>)];
     return entries.every(([key]) => typeof key === 'string') ? Object.fromEntries(entries) : entries;
   };
-  return stringify(unpacker.unpack(bytes), plain, 2);
+  return stringify(unpackExactly(bytes), plain, 2);
 }
 
 function showHex(bytes: Uint8Array): string {

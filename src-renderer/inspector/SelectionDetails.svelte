@@ -15,9 +15,7 @@
   const { range, scope } = $derived(selection);
   const shares = $derived(scope.map((track) => shareOf(track, range ?? ALL_TIME)));
   const sources = $derived([...new Set(scope.map(({ source }) => source))]);
-  const events = $derived(
-    archive.timeline.sources.flatMap((source) => source.events).filter(({ time }) => range && includes(range, time)),
-  );
+  const events = $derived(archive.events.filter(({ time }) => range && includes(range, time)));
 
   const total = (figure: 'rows' | 'liveRows' | 'bytes' | 'segments'): number => sum(shares, (share) => share[figure]);
   const about = $derived(shares.every(({ isExact }) => isExact) ? '' : 'about ');

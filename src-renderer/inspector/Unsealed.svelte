@@ -1,6 +1,6 @@
 <!-- Says what a source's unsealed rows are, where they first matter. -->
 <script lang="ts">
-  import { counted } from '../../src-main/common/words.ts';
+  import { counted, SAFE_BUT_UNREADABLE } from '../../src-main/common/words.ts';
   import type { SourceInfo } from '../../src-main/contract/catalog.ts';
   import Notes from '../parts/Notes.svelte';
   import Section from './Section.svelte';
@@ -17,7 +17,7 @@
           code: 'no-encoder',
           level: 'warning',
           title,
-          detail: 'They are safe, but cannot be shown, sealed or exported here.',
+          detail: SAFE_BUT_UNREADABLE,
         },
       ]}
     />

@@ -21,6 +21,7 @@ export class OpenArchive {
 
   readonly tracks = $derived.by(() => tracksOf(this.timeline));
   readonly streams = $derived.by(() => streamsOf(this.timeline.sources));
+  readonly events = $derived.by(() => this.timeline.sources.flatMap(({ events }) => events));
   readonly span = $derived.by(() => spanOfSources(this.timeline.sources));
   readonly #states = $derived.by(() => this.timeline.sources.map((source) => this.stateOf(source)));
   readonly isLive = $derived(this.#states.includes('live'));

@@ -4,7 +4,7 @@ import { type Command, COMMANDS } from '../../src-main/contract/commands.ts';
 import { engine, type MenuItem, shell } from '../client.ts';
 import type { SheetRequest, Workspace } from './workspace.svelte.ts';
 
-/** `sealAll` is for buttons that name a number of rows, which must not depend on the selection. */
+/** `sealAll` is for buttons that speak of the whole archive, and so must not depend on the selection. */
 export type Actions = Partial<Record<Command | 'sealAll', () => void>>;
 
 export const ZOOM_STEP = 1.6;

@@ -16,6 +16,7 @@ export class Query<Name extends Call> {
   constructor(name: Name, request: () => Request<Name> | undefined, { pauseMilliseconds = 0 } = {}) {
     $effect(() => {
       const asked = request();
+      // Reading the round here is also what lets `askAgain` rerun this effect.
       const isFirst = this.#round === 0 && untrack(() => this.value === undefined && this.failure === undefined);
       this.isPending = asked !== undefined;
       if (asked === undefined) {

@@ -1,6 +1,7 @@
 <!-- The catalog as a tree grid, with a canvas over it. Only the rows near the viewport exist. -->
 <script lang="ts">
   import { SvelteSet } from 'svelte/reactivity';
+  import { sum } from '../../src-main/common/collections.ts';
   import { type Span, spanOf } from '../../src-main/common/span.ts';
   import { fieldTime } from '../../src-main/common/time-format.ts';
   import { copyText, showMenu } from '../client.ts';
@@ -34,7 +35,7 @@
   let hovered = $state.raw<{ x: number; y: number; title: string; detail: string }>();
 
   const rows = $derived(layOutRows(archive.timeline.sources, archive.tracks, filter, collapsed));
-  const totalHeight = $derived(rows.reduce((sum, row) => sum + row.height, 0));
+  const totalHeight = $derived(sum(rows, (row) => row.height));
   const start = $derived(Math.max(0, Math.floor(scrollTop / OVERSCAN) - 1) * OVERSCAN);
   const extent = $derived(Math.max(0, Math.min(totalHeight - start, height + 3 * OVERSCAN)));
   const shown = $derived(rows.filter((row) => row.top + row.height > start && row.top < start + extent));

@@ -48,7 +48,7 @@ export class Gestures {
   timeOf(event: MouseEvent, track?: Track): bigint {
     const scale = this.#scale();
     const x = Math.max(0, Math.min(this.xOf(event), scale.width));
-    const events = this.#view.archive.timeline.sources.flatMap((source) => source.events).map(({ time }) => time);
+    const events = this.#view.archive.events.map(({ time }) => time);
     return (
       (event.altKey ? undefined : snapped(scale, x, track ?? this.#view.selection.scope[0], events)) ??
       scale.roundTimeAt(x)

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { CambiumError, type Failure } from '../../common/errors.ts';
 import { formatSpan, formatTime } from '../../common/time-format.ts';
-import { counted, formatCount, formatSize } from '../../common/words.ts';
+import { counted, formatCount, formatSize, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
 import type { ArchiveInfo, SourceInfo } from '../../contract/catalog.ts';
 import { bytesIn, labelsOf, liveRowsIn, rowsIn, streamsOf } from '../../contract/totals.ts';
 import { ask } from '../ask.ts';
@@ -77,7 +77,7 @@ function sourceLines(source: SourceInfo): string[] {
   if (source.encoder === null && liveRowsIn(streams) > 0) {
     const named = source.metadata.has('encoder') ? ` (encoder ${source.metadata.get('encoder') ?? ''})` : '';
     const fact = `Only the recorder can read the ${counted(liveRowsIn(streams), 'row')} not yet sealed${named}.`;
-    lines.push(styled('yellow', `  ${fact} They are safe, but cannot be shown, sealed or exported here.`));
+    lines.push(styled('yellow', `  ${fact} ${SAFE_BUT_UNREADABLE}`));
   }
   return lines;
 }

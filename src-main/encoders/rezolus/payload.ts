@@ -1,6 +1,6 @@
 // Rezolus's four kinds of row. Each is one MessagePack value, with structs as arrays and nil for what is absent.
 
-import { Unpackr } from 'msgpackr';
+import { unpackExactly } from '../message-pack.ts';
 
 export const KINDS = ['counter', 'gauge', 'histogram', 'gaugeHistogram'] as const;
 export type Kind = (typeof KINDS)[number];
@@ -56,13 +56,7 @@ const VARIANTS = new Map<unknown, Kind>([
   ['GaugeHistogram', 'gaugeHistogram'],
 ]);
 
-const unpacker = new Unpackr({
-  useRecords: false,
-  mapsAsObjects: false,
-  int64AsType: 'bigint',
-  structuredClone: false,
-});
-const unpackList = (bytes: Uint8Array): unknown[] => list(unpacker.unpack(bytes));
+const unpackList = (bytes: Uint8Array): unknown[] => list(unpackExactly(bytes));
 
 export function parseCellRow(bytes: Uint8Array): Cell[] {
   return unpackList(bytes).map((cell) => {

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { readArchive } from '../../archive/read.ts';
 import { sum } from '../../common/collections.ts';
 import { spanOf } from '../../common/span.ts';
-import { counted, formatSize } from '../../common/words.ts';
+import { counted, formatSize, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Omission, SealFacts, SealPlan, SealReceipt } from '../../contract/reports.ts';
 import { commandLine } from '../support/command-line.ts';
@@ -80,7 +80,7 @@ function summarise(request: SealRequest, outcomes: readonly Outcome[], unknown: 
   });
 
   const fate = (reason: Omission['reason']): string => {
-    if (reason === 'no-encoder') return 'They are safe, but cannot be shown, sealed or exported here.';
+    if (reason === 'no-encoder') return SAFE_BUT_UNREADABLE;
     if (request.dropUnreadable) return 'They are deleted for good, so that the rest can be sealed.';
     return 'Those streams are not sealed at all, unless the unreadable rows are dropped (--drop-unreadable).';
   };
