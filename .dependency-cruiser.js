@@ -1,5 +1,18 @@
 /** A folder of src-main imports only from those before it. */
-const LAYERS = ['common', 'contract', 'archive', 'parquet', 'encoders', 'views', 'operations', 'api', 'desktop', 'cli'];
+const LAYERS = [
+  'common',
+  'contract',
+  'archive',
+  'parquet',
+  'encoders',
+  'views',
+  'operations',
+  'writer',
+  'api',
+  'library',
+  'desktop',
+  'cli',
+];
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const only = (name, module, path) => rule(name, { pathNot: path }, { path: `node_modules/${module}/` });
@@ -18,7 +31,7 @@ export default {
     rule(
       'fronts-use-the-engine',
       { path: '^src-main/(cli/|desktop/|index)' },
-      { path: '^src-main/(parquet|encoders|views|operations)/' },
+      { path: '^src-main/(parquet|encoders|views|operations|writer)/', dependencyTypesNot: ['type-only'] },
     ),
     rule(
       'renderer-imports-only-the-contract',

@@ -16,6 +16,12 @@ export const info = method('info');
 export const callerNames = method('callerNames');
 /** One page of a caller store name's entries. */
 export const callerEntries = method('callerEntries');
+/** The current revision of each document. */
+export const documents = method('documents');
+/** Every revision of one document. */
+export const documentHistory = method('documentHistory');
+/** Looks for damage. */
+export const verify = method('verify');
 
 /** Packs live rows into Parquet segments. */
 export const seal = method('seal');
@@ -38,7 +44,30 @@ export const planExport = method('planExport');
 /** Writes an archive to try things on. */
 export const sample = method('sample');
 export const planSample = method('planSample');
+/** Adds a revision of a document. */
+export const putDocument = method('putDocument');
+export const planPutDocument = method('planPutDocument');
+/** Marks a document as deleted. Its history stays. */
+export const deleteDocument = method('deleteDocument');
+export const planDeleteDocument = method('planDeleteDocument');
 
+export { openRecorder, type Recorder, type RecorderOptions } from './library/recorder.ts';
+export { type LinesOptions, type LinesSummary, recordLines } from './library/record-lines.ts';
+export { createWriter, openWriter, type Writer } from './library/writer.ts';
+export type { SourceWriter } from './library/source-writer.ts';
+export type { WriterOptions } from './library/options.ts';
+export { SealAccount, type SealPolicy } from './library/seal-policy.ts';
+export { openReader, type Reader } from './library/reader.ts';
+export { createEditor, type Editor, openEditor } from './library/editor.ts';
+export { HeartbeatWatcher, type WriterState } from './contract/heartbeat.ts';
+
+export type { CallerRow, ClockOffset, Row, Segment } from './archive/records.ts';
+export type { NewRow } from './contract/packed-rows.ts';
+export type { Appended, Evicted, Sealed, WriterStatus } from './contract/writing.ts';
+export type { EncodeContext, EncoderModule } from './encoders/encoder.ts';
+export type { DocumentRevision, HistoryEntry } from './contract/catalog.ts';
+export type { Finding, Verification } from './contract/verification.ts';
+export type { DocumentPlan, DocumentReceipt } from './contract/reports.ts';
 export { CambiumError, type ErrorKind } from './common/errors.ts';
 export type { CallOptions } from './contract/calls.ts';
 export type { ArchiveInfo, CallerEntry, CallerName, CallerPage, SourceInfo, StreamInfo } from './contract/catalog.ts';

@@ -23,6 +23,7 @@
     return listen((event) => {
       if (event.type === 'command') actions[event.command]?.();
       if (event.type === 'open') void workspace.open(event.file);
+      if (event.type === 'encoders-changed') void workspace.view?.archive.refresh({ anyway: true });
     });
   });
 

@@ -9,6 +9,7 @@ export interface Access {
 
 const nothing = (): Access => ({ reads: [], changes: [] });
 const readsFile = ({ file }: { file: string }): Access => ({ reads: [file], changes: [] });
+const changesFile = ({ file }: { file: string }): Access => ({ reads: [], changes: [file] });
 const readsFiles = ({ files }: { files: string[] }): Access => ({ reads: files, changes: [] });
 
 export const ACCESS: { [Name in Call]: (request: Request<Name>) => Access } = {
@@ -19,9 +20,13 @@ export const ACCESS: { [Name in Call]: (request: Request<Name>) => Access } = {
   callerEntries: readsFile,
   segmentIndex: readsFile,
   readings: nothing,
+  documents: readsFile,
+  documentHistory: readsFile,
+  verify: readsFile,
+  encoderVersions: nothing,
 
   planSeal: readsFile,
-  seal: ({ file }) => ({ reads: [], changes: [file] }),
+  seal: changesFile,
   planEvict: readsFiles,
   evict: ({ files }) => ({ reads: [], changes: files }),
   planRecover: readsFile,
@@ -34,4 +39,8 @@ export const ACCESS: { [Name in Call]: (request: Request<Name>) => Access } = {
   export: readsFiles,
   planSample: nothing,
   sample: ({ output }) => ({ reads: [], changes: [output] }),
+  planPutDocument: readsFile,
+  putDocument: changesFile,
+  planDeleteDocument: readsFile,
+  deleteDocument: changesFile,
 };

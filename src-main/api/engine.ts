@@ -4,18 +4,22 @@ import { isKind } from '../common/errors.ts';
 import { type Call, type CallOptions, type Request, requests, type Result } from '../contract/calls.ts';
 import { validate } from '../contract/validate.ts';
 import { ACCESS } from './access.ts';
+import { encoderModules } from './encoder-modules.ts';
 import { readers, tidyOnThread, writer } from './threads.ts';
 import { visit } from './visits.ts';
 
 /** A call that finds its archive changed under it has changed no row itself, so it can start again. */
 const ATTEMPTS = 3;
 
+/** `installed` has the modules of the encoders in the window's settings. */
 export async function call<Name extends Call>(
   name: Name,
   given: Request<Name>,
   options: CallOptions = {},
+  installed: readonly string[] = [],
 ): Promise<Result<Name>> {
-  const request = validate(name, requests[name], given) as Request<Name>;
+  const request = validate<unknown>(name, requests[name], given) as Request<Name>;
+  const encoders = { given: validate(`${name}'s encoders`, encoderModules, options.encoders), installed };
   const access = ACCESS[name](request);
   const threads = access.changes.length > 0 ? writer : readers;
   const isBoundToPlan = 'expect' in request && request.expect !== undefined;
@@ -23,7 +27,9 @@ export async function call<Name extends Call>(
   for (let attempt = 1; ; attempt++) {
     try {
       const tidy = (path: string): Promise<void> => tidyOnThread(threads, path);
-      return await visit({ ...access, tidy, signal: options.signal }, () => threads.run(name, request, options));
+      return await visit({ ...access, tidy, signal: options.signal }, () =>
+        threads.run(name, request, { ...options, encoders }),
+      );
     } catch (error) {
       if (!isKind(error, 'changed') || isBoundToPlan || attempt === ATTEMPTS) throw error;
     }

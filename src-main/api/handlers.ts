@@ -7,14 +7,17 @@ import { now } from '../common/time-parse.ts';
 import type { Call, Request, Result } from '../contract/calls.ts';
 import { combine, planCombine } from '../operations/combine.ts';
 import { copy, planCopy } from '../operations/copy.ts';
+import { changeDocument, planDocument } from '../operations/documents/documents.ts';
 import { evict, planEvict } from '../operations/evict/evict.ts';
 import { exportArchives, planExport } from '../operations/export/export.ts';
 import { planRecover, recover } from '../operations/recover.ts';
 import { planSample, sample } from '../operations/sample/sample.ts';
 import { planSeal, seal } from '../operations/seal/seal.ts';
 import type { Job } from '../operations/support/job.ts';
+import { verify } from '../operations/verify.ts';
 import { callerEntries, callerNames } from '../views/caller-store.ts';
 import { describeSelection } from '../views/catalog.ts';
+import { currentDocuments, historyOf } from '../views/documents.ts';
 import { readingsOf } from '../views/readings.ts';
 import { describeTimeline } from '../views/timeline.ts';
 
@@ -29,8 +32,8 @@ function timed<In, Out>(run: Handler<In, Out>): Handler<In, Out & { finished: bi
 }
 
 export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } = {
-  info: (request) => readArchive(request.file, (snapshot) => describeSelection(snapshot, request)),
-  timeline: ({ file }) => readArchive(file, describeTimeline),
+  info: (request, job) => readArchive(request.file, (snapshot) => describeSelection(snapshot, job.encoders, request)),
+  timeline: ({ file }, job) => readArchive(file, (snapshot) => describeTimeline(snapshot, job.encoders)),
   pulse({ file }) {
     const path = locate(file);
     return { revision: revisionOf(path), inUse: isOpenElsewhere(path) };
@@ -39,6 +42,10 @@ export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } 
   callerEntries: (request) => readArchive(request.file, (snapshot) => callerEntries(snapshot, request)),
   segmentIndex: ({ file, seq, ...key }) => readArchive(file, (snapshot) => snapshot.segmentIndex(key, seq) ?? null),
   readings: ({ bytes }) => [...readingsOf(bytes)],
+  documents: ({ file, kind }) => readArchive(file, (snapshot) => currentDocuments(snapshot, kind)),
+  documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
+  verify: ({ file, deep = false }, job) => readArchive(file, (snapshot) => verify(snapshot, deep, job)),
+  encoderVersions: (_request, { encoders }) => encoders.versions,
 
   planSeal,
   seal: timed(seal),
@@ -54,4 +61,8 @@ export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } 
   export: timed(exportArchives),
   planSample,
   sample: timed(sample),
+  planPutDocument: planDocument,
+  putDocument: timed(changeDocument),
+  planDeleteDocument: planDocument,
+  deleteDocument: timed(changeDocument),
 };

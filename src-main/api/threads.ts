@@ -5,15 +5,16 @@ import { MessageChannel } from 'node:worker_threads';
 import { Piscina } from 'piscina';
 import { CambiumError, fromReply, messageOf, type Reply } from '../common/errors.ts';
 import type { Call, CallOptions, Request, Result } from '../contract/calls.ts';
+import type { EncoderModules } from '../contract/encoders.ts';
 import { isOperation } from '../contract/operations.ts';
+import './sqlite-setup.ts';
 import { unlessCancelled } from './waiting.ts';
 import type { Task } from './worker.ts';
 
-// better-sqlite3 opens read-only media only by URI. It reads this once, as it loads, from the process's environment.
-process.env.SQLITE_USE_URI = '1';
-
 /** An idle thread ends after this long, which is the only way to get WebAssembly memory back. */
 const IDLE_MILLISECONDS = 30_000;
+
+type RunOptions = Omit<CallOptions, 'encoders'> & { encoders: EncoderModules };
 
 class Threads {
   readonly #pool: Piscina;
@@ -38,7 +39,7 @@ class Threads {
     return this.#calls.size >= this.#pool.maxThreads;
   }
 
-  async run<Name extends Call>(name: Name, request: Request<Name>, options: CallOptions): Promise<Result<Name>> {
+  async run<Name extends Call>(name: Name, request: Request<Name>, options: RunOptions): Promise<Result<Name>> {
     // Calls wait here rather than in the pool, which could cancel a waiting one only by killing a running one too.
     do await unlessCancelled(this.isFull ? Promise.race(this.#calls) : Promise.resolve(), options.signal);
     while (this.isFull);
@@ -52,7 +53,9 @@ class Threads {
 
   /** Starts a thread ahead of the first call, which then need not wait for the engine to load. */
   warmUp(): void {
-    this.run('readings', { bytes: new Uint8Array() }, {}).catch(() => undefined);
+    this.run('readings', { bytes: new Uint8Array() }, { encoders: { given: [], installed: [] } }).catch(
+      () => undefined,
+    );
   }
 
   async tidy(path: string): Promise<void> {
@@ -62,7 +65,7 @@ class Threads {
   async #dispatch<Name extends Call>(
     name: Name,
     request: Request<Name>,
-    { signal, onProgress }: CallOptions,
+    { signal, onProgress, encoders }: RunOptions,
   ): Promise<Result<Name>> {
     const cancelled = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
     const cancel = (): number => Atomics.store(cancelled, 0, 1);
@@ -71,7 +74,7 @@ class Threads {
     signal?.addEventListener('abort', cancel);
     if (onProgress) reports.on('message', onProgress);
 
-    const task: Task<Name> = { name, request, cancelled, progress };
+    const task: Task<Name> = { name, request, cancelled, progress, encoders };
     const reply = this.#pool.run(task, { transferList: [progress] }) as Promise<Reply<Result<Name>>>;
     try {
       return fromReply(await reply.catch((cause: unknown) => threadDied(name, cause)));

@@ -1,9 +1,10 @@
 // Knows which archives this process has open. A change waits for our own readers, and holds off new ones.
 
 import { realpath, stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { isOpenElsewhere } from '../archive/sidecars.ts';
 import { getOrAdd } from '../common/collections.ts';
+import { CambiumError } from '../common/errors.ts';
 import type { Access } from './access.ts';
 import { unlessCancelled } from './waiting.ts';
 
@@ -17,6 +18,8 @@ interface Archive {
   /** Whether someone had left a `-wal` beside it before the first of the current visits. That is not ours to remove. */
   hadWal: Promise<boolean>;
   visitors: number;
+  /** How many of the visitors are open readers, editors and writers. A change cannot wait for those. */
+  handles: number;
   /** Settles once the latest change or tidying is over. */
   lastChange: Promise<unknown>;
   readers: Set<Promise<unknown>>;
@@ -46,7 +49,12 @@ export async function visit<Value>(
       ...(isChange ? archive.readers : []),
     ]),
   );
-  const result = turn.then(work);
+  const result = turn.then(() => {
+    const held = visited.find(({ archive, isChange }) => isChange && archive.handles > 0);
+    if (!held) return work();
+    const cause = 'this program has it open in a reader, an editor or a writer';
+    throw new CambiumError('in-use', `${basename(held.path)} is in use: ${cause}. Close that first.`);
+  });
   const over = Promise.allSettled([result]);
   for (const { archive, isChange } of visited) {
     if (isChange) archive.lastChange = over;
@@ -66,6 +74,25 @@ export async function visit<Value>(
   return result;
 }
 
+/** A visit that begins with `open`, and lasts until the returned function is called. */
+export function stay(
+  file: string,
+  { isExclusive, tidy, signal }: Pick<Visit, 'tidy' | 'signal'> & { isExclusive: boolean },
+  open: () => Promise<void>,
+): Promise<() => Promise<void>> {
+  return visit({ reads: [file], changes: isExclusive ? [file] : [], tidy, signal }, async () => {
+    if (signal?.aborted) throw new CambiumError('cancelled', 'Cancelled.');
+    await open();
+    const [path = file] = await realPaths([file]);
+    const archive = enter(path);
+    archive.handles++;
+    return () => {
+      archive.handles--;
+      return leave(path, archive, tidy);
+    };
+  });
+}
+
 function enter(path: string): Archive {
   const archive = getOrAdd(archives, path, () => ({
     // An empty one that another program has open is only that program's reader's, and the last to close removes it.
@@ -73,6 +100,7 @@ function enter(path: string): Archive {
       .then(({ size }) => size > 0 || !isOpenElsewhere(path))
       .catch(() => false),
     visitors: 0,
+    handles: 0,
     lastChange: Promise.resolve(),
     readers: new Set<Promise<unknown>>(),
   }));

@@ -4,8 +4,10 @@ import type { MessagePort } from 'node:worker_threads';
 import { removeEmptySidecars } from '../archive/read.ts';
 import { CambiumError, type Failure, type Reply, toReply } from '../common/errors.ts';
 import type { Call, Request, Result } from '../contract/calls.ts';
+import type { EncoderModules } from '../contract/encoders.ts';
 import { isOperation } from '../contract/operations.ts';
 import type { Progress } from '../contract/reports.ts';
+import { Encoders } from '../encoders/choose.ts';
 import type { Aftermath, Job } from '../operations/support/job.ts';
 import { handlers } from './handlers.ts';
 
@@ -15,6 +17,7 @@ export interface Task<Name extends Call = Call> {
   /** Shared memory, because a busy thread hears no message. Its one element turns 1 to cancel. */
   cancelled: Int32Array;
   progress: MessagePort;
+  encoders: EncoderModules;
 }
 
 const PROGRESS_MILLISECONDS = 50;
@@ -30,10 +33,12 @@ export async function answer<Name extends Call>({
   request,
   cancelled,
   progress,
+  encoders,
 }: Task<Name>): Promise<Reply<Result<Name>>> {
   let reportedAt = -Infinity;
   const job: Job = {
     aftermath: 'untouched',
+    encoders: new Encoders(),
     step(step, fraction) {
       if (Atomics.load(cancelled, 0) === 1) throw new CambiumError('cancelled', 'Cancelled.');
       // A step of unknown length reports once, so it must not be thinned out.
@@ -43,7 +48,10 @@ export async function answer<Name extends Call>({
     },
   };
   try {
-    const reply = await toReply(() => handlers[name](request, job));
+    const reply = await toReply(async () => {
+      job.encoders = await Encoders.load(encoders);
+      return handlers[name](request, job);
+    });
     return 'failure' in reply && isOperation(name) ? { failure: withAftermath(reply.failure, job) } : reply;
   } finally {
     progress.close();

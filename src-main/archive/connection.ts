@@ -2,6 +2,7 @@ import { pathToFileURL } from 'node:url';
 import Database from 'better-sqlite3';
 import { getOrAdd } from '../common/collections.ts';
 import { explain, explaining } from './failures.ts';
+import { IN_MEMORY } from './sidecars.ts';
 
 /** `immutable` takes no lock and ignores any `-wal`, so it is right only while nothing writes. */
 export type Mode = 'read' | 'immutable' | 'write' | 'create';
@@ -14,18 +15,23 @@ export class Connection {
   readonly #db: Database.Database;
   readonly #statements = new Map<string, Database.Statement<Parameter[]>>();
 
-  /** `path` is absolute. `name` is what messages call it, which differs for a private or temporary file. */
-  constructor(path: string, name: string, mode: Mode, busyMilliseconds = 5000) {
+  /** `place` is an absolute path, or an image to copy. `name` is what messages call it. */
+  constructor(place: string | Buffer, name: string, mode: Mode, busyMilliseconds = 5000) {
     this.name = name;
     this.#db = explaining(name, () => {
       const readonly = mode === 'read' || mode === 'immutable';
-      return new Database(addressOf(path, mode), {
+      return new Database(typeof place === 'string' ? addressOf(place, mode) : place, {
         readonly,
         fileMustExist: mode !== 'create',
         timeout: busyMilliseconds,
       });
     });
     this.#db.defaultSafeIntegers(true);
+  }
+
+  /** False after SQLite has rolled a transaction back by itself, as it does on a full disk. */
+  get inTransaction(): boolean {
+    return this.#db.inTransaction;
   }
 
   all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
@@ -46,8 +52,9 @@ export class Connection {
     }
   }
 
-  run(sql: string, ...parameters: Parameter[]): void {
-    explaining(this.name, () => this.#prepare(sql).run(...parameters));
+  /** Returns how many rows it changed. */
+  run(sql: string, ...parameters: Parameter[]): number {
+    return explaining(this.name, () => this.#prepare(sql).run(...parameters).changes);
   }
 
   exec(sql: string): void {
@@ -76,6 +83,10 @@ export class Connection {
     });
   }
 
+  serialize(): Uint8Array {
+    return explaining(this.name, () => this.#db.serialize());
+  }
+
   /** Also rolls back a transaction that is still open. */
   close(): void {
     this.#db.close();
@@ -87,6 +98,7 @@ export class Connection {
 }
 
 function addressOf(path: string, mode: Mode): string {
+  if (path === IN_MEMORY) return ':memory:';
   if (mode === 'immutable') return `${pathToFileURL(path).href}?immutable=1`;
   // better-sqlite3 trims spaces off a plain path.
   return path.trim() === path ? path : pathToFileURL(path).href;

@@ -1,6 +1,8 @@
-import { accessSync, constants, statfsSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { explaining } from './failures.ts';
+import { randomBytes } from 'node:crypto';
+import { accessSync, closeSync, constants, fsyncSync, lstatSync, openSync, statfsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CambiumError } from '../common/errors.ts';
+import { codeOf, explaining } from './failures.ts';
 
 export function isWritable(path: string): boolean {
   try {
@@ -24,4 +26,42 @@ export function freeBytes(folder: string): number {
 export function identityOf(path: string): string | undefined {
   const stats = explaining(path, () => statSync(path, { bigint: true, throwIfNoEntry: false }));
   return stats && `${stats.dev}:${stats.ino}`;
+}
+
+/** True of a broken link too. */
+export const exists = (path: string): boolean =>
+  explaining(path, () => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+
+export const isFolder = (path: string): boolean =>
+  explaining(path, () => statSync(path, { throwIfNoEntry: false }))?.isDirectory() ?? false;
+
+export const temporaryIn = (folder: string): string => join(folder, `.cambium-${randomBytes(6).toString('hex')}.tmp`);
+
+export function folderObstacle(folder: string): CambiumError | undefined {
+  if (!isFolder(folder)) return new CambiumError('not-found', `The folder ${folder} does not exist.`);
+  return isWritable(folder)
+    ? undefined
+    : new CambiumError('read-only', `The folder ${folder} is read-only. Choose another.`);
+}
+
+export function syncFile(path: string): void {
+  sync(path, 'r+');
+}
+
+/** Makes a rename durable, where the system and the folder's permissions allow that. */
+export function syncFolder(folder: string): void {
+  try {
+    sync(folder, 'r');
+  } catch (error) {
+    if (!['EACCES', 'EPERM', 'EISDIR', 'EINVAL', 'ENOTSUP'].includes(codeOf(error))) throw error;
+  }
+}
+
+function sync(path: string, flags: string): void {
+  const descriptor = openSync(path, flags);
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }

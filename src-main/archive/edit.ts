@@ -1,16 +1,25 @@
 // The two ways to get an Editor: an existing archive held exclusively, or a new one that nobody else can see yet.
 
 import { basename } from 'node:path';
-import { CambiumError } from '../common/errors.ts';
+import { CambiumError, refuse } from '../common/errors.ts';
 import { Connection } from './connection.ts';
-import { isEditable, isWritable } from './disk.ts';
+import { exists, isEditable, isWritable } from './disk.ts';
 import { Editor } from './editor.ts';
 import { inUseMessage } from './failures.ts';
 import { locate } from './identify.ts';
+import { lockFileOf, takeLock } from './lock.ts';
 import { createTables, readLayout, type SchemaVersion } from './schema.ts';
 import { isOpenElsewhere } from './sidecars.ts';
 
 const LOCK_WAIT_MILLISECONDS = 1000;
+
+/** Without the two `fullfsync` settings, macOS leaves a commit in the drive's cache. */
+export const DURABLE_SETTINGS = `
+  PRAGMA synchronous = FULL;
+  PRAGMA fullfsync = ON;
+  PRAGMA checkpoint_fullfsync = ON;
+  PRAGMA foreign_keys = ON;
+  PRAGMA trusted_schema = OFF;`;
 
 /** Why `editArchive` would refuse the file, as far as can be seen without trying. */
 export function obstacleToEditing(file: string): CambiumError | undefined {
@@ -19,28 +28,33 @@ export function obstacleToEditing(file: string): CambiumError | undefined {
   return writeProtection(path, file);
 }
 
-/**
- * Holds the archive exclusively, in a transaction, while `change` runs. Taking the lock folds in a crashed archive's
- * `-wal`, and would do so for any other SQLite file, so read the file with `readArchive` first.
- */
+/** As `holdExclusively`, while `change` runs. */
 export function editArchive<Value>(file: string, change: (editor: Editor) => Value): Value {
-  const path = locate(file);
-  const protection = writeProtection(path, file);
-  if (protection) throw protection;
-  const db = new Connection(path, file, 'write', LOCK_WAIT_MILLISECONDS);
+  const editor = holdExclusively(file);
   try {
-    db.exec(`
-      PRAGMA locking_mode = EXCLUSIVE;
-      PRAGMA synchronous = FULL;
-      PRAGMA fullfsync = ON;
-      PRAGMA checkpoint_fullfsync = ON;
-      PRAGMA foreign_keys = ON;
-      PRAGMA trusted_schema = OFF;
-      BEGIN EXCLUSIVE;
-    `);
-    return change(new Editor(db, path));
+    return change(editor);
   } finally {
-    db.close();
+    editor.close();
+  }
+}
+
+/**
+ * Holds the archive exclusively until the editor is closed, and starts a transaction. Taking the lock folds in a
+ * crashed archive's `-wal`, and would do so for any other SQLite file, so read the file with `readArchive` first.
+ */
+export function holdExclusively(file: string): Editor {
+  const path = locate(file);
+  refuse(writeProtection(path, file));
+  const lock = exists(lockFileOf(path)) ? takeLock(path, file) : undefined;
+  let db: Connection | undefined;
+  try {
+    db = new Connection(path, file, 'write', LOCK_WAIT_MILLISECONDS);
+    db.exec(`PRAGMA locking_mode = EXCLUSIVE; ${DURABLE_SETTINGS} BEGIN EXCLUSIVE`);
+    return new Editor(db, path, { lock });
+  } catch (error) {
+    db?.close();
+    lock?.release();
+    throw error;
   }
 }
 
@@ -54,8 +68,9 @@ export async function buildArchive<Value>(
   const db = new Connection(path, name, 'create');
   try {
     db.dropJournal();
-    db.exec('PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = OFF; BEGIN');
+    db.exec('PRAGMA synchronous = OFF');
     createTables(db, version);
+    db.exec('BEGIN');
     const editor = new Editor(db, path, { layout: readLayout(db, version) });
     const value = await fill(editor);
     editor.commit();
@@ -65,22 +80,22 @@ export async function buildArchive<Value>(
   }
 }
 
-/** With any other journal, a reader would block a recorder that resumes the archive. */
 export function switchToWal(path: string, name: string): void {
   const db = new Connection(path, name, 'write');
   try {
-    if (db.pragma('journal_mode = WAL') !== 'wal') {
-      throw new CambiumError(
-        'unsupported',
-        `The disk that holds ${basename(name)} does not support SQLite's WAL mode.`,
-      );
-    }
+    enterWal(db);
   } finally {
     db.close();
   }
 }
 
-function writeProtection(path: string, file: string): CambiumError | undefined {
+/** With any other journal, a reader would block a recorder that resumes the archive. */
+export function enterWal(db: Connection): void {
+  if (db.pragma('journal_mode = WAL') === 'wal') return;
+  throw new CambiumError('unsupported', `The disk that holds ${basename(db.name)} does not support SQLite's WAL mode.`);
+}
+
+export function writeProtection(path: string, file: string): CambiumError | undefined {
   if (isEditable(path)) return undefined;
   const cause = isWritable(path)
     ? 'is in a read-only folder'

@@ -1,36 +1,59 @@
 import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
 import { CambiumError } from '../common/errors.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
-import type { CallerRow, ClockOffset, DocumentRevision, Row, Segment, SourceRecord, StreamKey } from './records.ts';
-import { inclusive, OF_STREAM, Snapshot } from './snapshot.ts';
+import type { Connection } from './connection.ts';
+import type { Lock } from './lock.ts';
+import type { ClockOffset, Row, Segment, SourceRecord, StreamKey } from './records.ts';
+import { type Opening, Snapshot } from './snapshot.ts';
+import { inclusive, OF_STREAM } from './sql.ts';
 import { writeStringMap } from './string-map.ts';
 
 const PAGES_PER_SHRINK_STEP = 4096;
 
-/** Every write to an archive. The writes share one transaction, and are lost unless it is committed. */
+/** Every write to an archive. The writes of a transaction are lost unless it is committed. */
 export class Editor extends Snapshot {
-  /** Returns the new source's id. One that has no uuid gets one. */
-  addSource(source: Omit<SourceRecord, 'id'>): number {
-    const id = this.db.value(
-      `INSERT INTO sources (uuid, labels, metadata, complete, clock_anchor_wall_ns, heartbeat, heartbeat_interval_ns)
-       VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-      source.uuid ?? randomUUID(),
-      writeStringMap(source.labels),
-      writeStringMap(source.metadata),
-      BigInt(source.complete),
-      source.clockAnchor,
-      source.heartbeat,
-      source.heartbeatInterval,
-    );
-    return Number(id);
+  readonly #lock: Lock | undefined;
+
+  constructor(db: Connection, path: string, opening: Opening & { lock?: Lock } = {}) {
+    super(db, path, opening);
+    this.#lock = opening.lock;
   }
 
-  setMetadata(sourceId: number, metadata: ReadonlyMap<string, string>): void {
-    this.db.run('UPDATE sources SET metadata = ? WHERE id = ?', writeStringMap(metadata), sourceId);
+  get inTransaction(): boolean {
+    return this.db.inTransaction;
+  }
+
+  /** Returns the new source's id. One that has no uuid gets one. */
+  addSource(source: Omit<SourceRecord, 'id'>): number {
+    const sql = `INSERT INTO sources (labels, metadata, clock_anchor_wall_ns) VALUES ('{}', '{}', ?) RETURNING id`;
+    const id = Number(this.db.value(sql, source.clockAnchor));
+    this.changeSource(id, { ...source, uuid: source.uuid ?? randomUUID() });
+    return id;
+  }
+
+  /** What the archive has no column for is passed over. */
+  changeSource(id: number, { labels, metadata, complete, ...rest }: Partial<SourceRecord>): void {
+    const columns = {
+      labels: labels && writeStringMap(labels),
+      metadata: metadata && writeStringMap(metadata),
+      complete: complete === undefined ? undefined : BigInt(complete),
+      uuid: rest.uuid,
+      heartbeat: rest.heartbeat,
+      heartbeat_interval_ns: rest.heartbeatInterval,
+    };
+    for (const [column, value] of Object.entries(columns)) {
+      if (value === undefined || !this.layout.sourceColumns.has(column)) continue;
+      this.db.run(`UPDATE sources SET ${column} = ? WHERE id = ?`, value, id);
+    }
+  }
+
+  beat(sourceId: number): void {
+    this.db.run('UPDATE sources SET heartbeat = ifnull(heartbeat, 0) + 1 WHERE id = ?', sourceId);
   }
 
   /** Stores a segment at `seq`, or else after the stream's last. Returns where it went. */
-  addSegment(key: StreamKey, segment: Segment, seq = this.#nextSeq(key)): number {
+  addSegment(key: StreamKey, segment: Segment, seq = this.nextSeq(key)): number {
     const place = [key.sourceId, key.stream, seq] as const;
     const values = [...place, segment.rows, segment.first, segment.last, segment.bytes];
     const columns = 'source_id, stream, seq, rows, first_ts, last_ts, bytes';
@@ -56,9 +79,18 @@ export class Editor extends Snapshot {
     for (const seq of seqs) this.db.run(sql, key.sourceId, key.stream, seq);
   }
 
-  addRows({ sourceId, stream }: StreamKey, rows: readonly Row[]): void {
-    const sql = 'INSERT INTO wal (source_id, stream, ts, wall_offset, row) VALUES (?, ?, ?, ?, ?)';
-    for (const { ts, wallOffset, bytes } of rows) this.db.run(sql, sourceId, stream, ts, wallOffset, bytes);
+  addRow({ sourceId, stream }: StreamKey, { ts, wallOffset, bytes }: Row): void {
+    const sql = `INSERT INTO wal (source_id, stream, ts, wall_offset, row) VALUES (?, ?, ?, ?, ?)
+                 ON CONFLICT DO NOTHING`;
+    if (this.db.run(sql, sourceId, stream, ts, wallOffset, bytes) === 1) return;
+    throw new CambiumError(
+      'conflict',
+      `${stream} already has a row at ${ts}. Each row of a stream needs its own time.`,
+    );
+  }
+
+  addRows(key: StreamKey, rows: readonly Row[]): void {
+    for (const row of rows) this.addRow(key, row);
   }
 
   deleteRows({ sourceId, stream }: StreamKey, range: Range): void {
@@ -68,21 +100,6 @@ export class Editor extends Snapshot {
   /** Deletes the `wal` rows that segments already cover. */
   deleteShadowedRows(key: StreamKey): void {
     this.deleteRows(key, { from: ALL_TIME.from, to: this.liveRange(key).from });
-  }
-
-  addCallerRow({ sourceId, stream }: StreamKey, { ts, bytes }: CallerRow): void {
-    this.db.run(
-      'INSERT INTO caller_rows (source_id, stream, ts, blob) VALUES (?, ?, ?, ?)',
-      sourceId,
-      stream,
-      ts,
-      bytes,
-    );
-  }
-
-  deleteCallerRows({ sourceId, stream }: StreamKey, range: Range): void {
-    const sql = `DELETE FROM caller_rows WHERE ${OF_STREAM} AND ts BETWEEN ? AND ?`;
-    this.db.run(sql, sourceId, stream, ...inclusive(range));
   }
 
   /** The first offset stored for a time stays. */
@@ -99,23 +116,25 @@ export class Editor extends Snapshot {
     this.db.run('DELETE FROM clock_offsets WHERE source_id = ? AND ts BETWEEN ? AND ?', sourceId, ...inclusive(range));
   }
 
-  /** Skips a revision that is already held. */
-  addDocument({ uuid, kind, name, schema, body, created, supersedes }: DocumentRevision): void {
-    const content = [kind, name, schema, body] as const;
-    const sql = 'SELECT (kind, name, schema, body) IS (?, ?, ?, ?) FROM documents WHERE uuid = ?';
-    const isSame = this.db.value(sql, ...content, uuid);
-    if (isSame === 0n) {
-      throw new CambiumError('conflict', `The inputs disagree about revision ${uuid} of the document ${kind}/${name}.`);
+  /** Takes the write lock at once. A transaction that read first could not wait for it. */
+  begin(): void {
+    this.db.exec('BEGIN IMMEDIATE');
+  }
+
+  rollBack(): void {
+    if (this.inTransaction) this.db.exec('ROLLBACK');
+  }
+
+  /** Commits what `work` writes, or nothing if it throws. */
+  async transact<Value>(work: () => Value | Promise<Value>): Promise<Value> {
+    this.begin();
+    try {
+      const value = await work();
+      this.commit();
+      return value;
+    } finally {
+      this.rollBack();
     }
-    if (isSame !== undefined) return;
-    this.db.run(
-      `INSERT INTO documents (kind, name, schema, body, uuid, created_wall_ns, supersedes)
-       VALUES (?, ?, ?, ?, ?, ?, (SELECT id FROM documents WHERE uuid = ?))`,
-      ...content,
-      uuid,
-      created,
-      supersedes,
-    );
   }
 
   /** Starts writes that `settle` can take back. */
@@ -136,7 +155,19 @@ export class Editor extends Snapshot {
     this.db.pragma('wal_checkpoint(TRUNCATE)');
   }
 
-  /** Gives free pages back to the disk, in steps that each commit. Only after `commit`. */
+  /** As `checkpoint`, as far as that goes without waiting for readers. */
+  checkpointPassively(): void {
+    this.db.pragma('wal_checkpoint(PASSIVE)');
+  }
+
+  /** Gives some free pages back to the disk. Returns whether there were any that it could. */
+  reclaim(pages: number): boolean {
+    const before = this.size().freeBytes;
+    this.db.exec(`PRAGMA incremental_vacuum(${pages})`);
+    return this.size().freeBytes < before;
+  }
+
+  /** Gives all free pages back to the disk, in steps that each commit. Only after `commit`. */
   shrink(onStep: (fraction: number) => void): void {
     const INCREMENTAL = 2n;
     const freePages = (): number => Number(this.db.pragma('freelist_count'));
@@ -146,13 +177,23 @@ export class Editor extends Snapshot {
     } else {
       for (let freed = 0; freed < total; freed += PAGES_PER_SHRINK_STEP) {
         onStep(freed / total);
-        this.db.exec(`PRAGMA incremental_vacuum(${PAGES_PER_SHRINK_STEP})`);
+        this.reclaim(PAGES_PER_SHRINK_STEP);
       }
     }
     this.checkpoint();
   }
 
-  #nextSeq({ sourceId, stream }: StreamKey): number {
-    return Number(this.db.value(`SELECT ifnull(max(seq) + 1, 0) FROM segments WHERE ${OF_STREAM}`, sourceId, stream));
+  nextSeq({ sourceId, stream }: StreamKey): number {
+    const seq = Number(
+      this.db.value(`SELECT ifnull(max(seq) + 1, 0) FROM segments WHERE ${OF_STREAM}`, sourceId, stream),
+    );
+    if (Number.isSafeInteger(seq)) return seq;
+    throw new CambiumError('damaged', `${basename(this.file)} is damaged: ${stream} has no plausible next seq.`);
+  }
+
+  /** Also rolls back a transaction that is still open. */
+  close(): void {
+    this.db.close();
+    this.#lock?.release();
   }
 }

@@ -22,6 +22,8 @@ const CAUSES: [RegExp, ErrorKind, (name: string, detail: string) => string][] = 
     (name) => `Writing to ${name} failed. The disk may be full, over a size limit, or faulty.`,
   ],
   [/^SQLITE_(BUSY|LOCKED)/, 'in-use', inUseMessage],
+  [/^SQLITE_CONSTRAINT_FOREIGNKEY/, 'no-match', (name) => `${name} has no source with that id.`],
+  [/^SQLITE_CONSTRAINT/, 'conflict', (name, detail) => `${name} refused the change: ${detail}.`],
   [
     /^SQLITE_(CORRUPT|NOTADB|ERROR: (no such|unsupported file))/,
     'damaged',
@@ -36,6 +38,12 @@ export function inUseMessage(name: string): string {
 
 export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
+}
+
+/** Whether trying again may work. It takes SQLite's error, or one that `explain` made from it. */
+export function isRetryable(error: unknown): boolean {
+  const code = codeOf(error instanceof CambiumError ? error.cause : error);
+  return /^SQLITE_(BUSY|LOCKED|FULL|IOERR|NOMEM|INTERRUPT|SCHEMA)/.test(code);
 }
 
 /** Puts an error from SQLite or the file system into words about `path`. Any other error is returned as it is. */

@@ -22,7 +22,22 @@ export function locate(file: string): string {
   return realpathSync(file);
 }
 
+/** What is known of a file, or of an image in memory, without SQLite. */
+interface Outside {
+  size: number;
+  hasWal: boolean;
+  header: () => Uint8Array;
+}
+
 export function identify(db: Connection, path: string): Layout {
+  return identifyFrom(db, { size: statSync(path).size, hasWal: walBytes(path) > 0, header: () => readHeader(path) });
+}
+
+export function identifyImage(db: Connection, image: Uint8Array): Layout {
+  return identifyFrom(db, { size: image.length, hasWal: false, header: () => image.subarray(0, HEADER_BYTES) });
+}
+
+function identifyFrom(db: Connection, outside: Outside): Layout {
   const file = db.name;
   let id: number;
   let version: number;
@@ -31,11 +46,11 @@ export function identify(db: Connection, path: string): Layout {
     version = Number(db.pragma('user_version'));
     db.value('SELECT count(*) FROM sqlite_schema');
   } catch (error) {
-    throw isKind(error, 'damaged') ? (diagnose(path, file) ?? error) : error;
+    throw isKind(error, 'damaged') ? (diagnose(outside, file) ?? error) : error;
   }
 
   if (id !== APPLICATION_ID) {
-    if (statSync(path).size < HEADER_BYTES) throw diagnose(path, file) ?? notAnArchive(file, 'is not a dendro archive');
+    if (outside.size < HEADER_BYTES) throw diagnose(outside, file) ?? notAnArchive(file, 'is not a dendro archive');
     throw notAnArchive(file, 'is a SQLite file, but not a dendro archive');
   }
   if (version !== 4 && version !== 5) {
@@ -46,9 +61,9 @@ export function identify(db: Connection, path: string): Layout {
     );
   }
   // SQLite pads a last page that is cut short with zeros, and reports nothing.
-  if (walBytes(path) === 0 && statSync(path).size % Number(db.pragma('page_size')) !== 0) {
+  if (!outside.hasWal && outside.size % Number(db.pragma('page_size')) !== 0) {
     const expected = Number(db.pragma('page_count')) * Number(db.pragma('page_size'));
-    if (statSync(path).size < expected) throw truncated(file, statSync(path).size, expected);
+    if (outside.size < expected) throw truncated(file, outside.size, expected);
   }
 
   const layout = readLayout(db, version);
@@ -58,13 +73,18 @@ export function identify(db: Connection, path: string): Layout {
 }
 
 /** Closing a descriptor drops this process's SQLite locks on the file, so this is only for one that SQLite refused. */
-function diagnose(path: string, file: string): CambiumError | undefined {
+function readHeader(path: string): Uint8Array {
   const header = Buffer.alloc(HEADER_BYTES);
   const descriptor = openSync(path, 'r');
   const length = readSync(descriptor, header);
   closeSync(descriptor);
+  return header.subarray(0, length);
+}
 
-  const start = header.toString('latin1', 0, Math.min(length, SQLITE_MAGIC.length));
+function diagnose({ size, header: read }: Outside, file: string): CambiumError | undefined {
+  const header = Buffer.alloc(HEADER_BYTES);
+  header.set(read());
+  const start = header.toString('latin1', 0, Math.min(size, SQLITE_MAGIC.length));
   if (start.startsWith('PAR1')) return notAnArchive(file, 'is a Parquet file, not a dendro archive');
   if (/^\x37\x7f.[\x82\x83]/s.test(start)) {
     return notAnArchive(file, 'is the companion file of an archive. Open the file without "-wal" in its name');
@@ -74,7 +94,6 @@ function diagnose(path: string, file: string): CambiumError | undefined {
   // A page size of 1 stands for 65,536.
   const pageSize = header.readUInt16BE(16) === 1 ? 65536 : header.readUInt16BE(16);
   const expected = Math.max(pageSize * header.readUInt32BE(28), HEADER_BYTES);
-  const { size } = statSync(path);
   return size < expected ? truncated(file, size, expected) : undefined;
 }
 

@@ -56,7 +56,7 @@ async function ask<Answer>(
   db: Connection,
   path: string,
   question: Question<Answer>,
-  confirm?: () => void,
+  confirm?: Snapshot['confirm'],
 ): Promise<Answer> {
   try {
     db.exec('BEGIN');
@@ -109,20 +109,20 @@ function closeLast(path: string, mayCheckpoint: () => boolean): void {
 /** Without a lock, a writer can change pages under the reader. Neither an answer nor an error can be trusted then. */
 async function readUnlocked<Answer>(path: string, file: string, question: Question<Answer>): Promise<Answer> {
   let unconfirmed: string | undefined = revisionOf(path);
-  const confirm = (): void => {
+  const confirm: Snapshot['confirm'] = (time) => {
     if (unconfirmed !== undefined && revisionOf(path) !== unconfirmed) {
       throw new CambiumError('changed', `${basename(file)} changed while it was being read. Try again.`);
     }
-    unconfirmed = undefined;
+    if (time === 'last') unconfirmed = undefined;
   };
   try {
     if (walBytes(path) === 0) return await ask(new Connection(path, file, 'immutable'), path, question, confirm);
     return await withPrivateCopy(path, (copy) => {
-      confirm();
+      confirm('last');
       return ask(new Connection(copy, file, 'read'), path, question);
     });
   } finally {
-    confirm();
+    confirm('last');
   }
 }
 

@@ -41,14 +41,3 @@ export interface ClockOffset {
   ts: bigint;
   offset: bigint;
 }
-
-export interface DocumentRevision {
-  uuid: string;
-  kind: string;
-  name: string;
-  schema: string | null;
-  body: string | null;
-  created: bigint;
-  /** The uuid of the revision before. */
-  supersedes: string | null;
-}

@@ -34,6 +34,13 @@ export function readLayout(db: Connection, version: SchemaVersion): Layout {
   return { version, tables, sourceColumns: columnsOf('sources'), indexes };
 }
 
+/** Upstream's writers add these to any archive that they open, and releases that do not know them ignore them. */
+export function addHeartbeatColumns(db: Connection, { sourceColumns }: Layout): void {
+  for (const column of ['heartbeat', 'heartbeat_interval_ns']) {
+    if (!sourceColumns.has(column)) db.exec(`ALTER TABLE sources ADD COLUMN ${column} INTEGER`);
+  }
+}
+
 const SCHEMA_5_TABLES = `
   CREATE TABLE segment_indexes (
     source_id INTEGER NOT NULL, stream TEXT NOT NULL, seq INTEGER NOT NULL, bytes BLOB NOT NULL,
@@ -50,6 +57,8 @@ const SCHEMA_5_TABLES = `
 /** Schema 4 gets the heartbeat columns too, which every released dendro accepts. */
 export function createTables(db: Connection, version: SchemaVersion): void {
   db.exec(`
+    PRAGMA page_size = 4096;
+    PRAGMA auto_vacuum = INCREMENTAL;
     CREATE TABLE sources (
       id INTEGER PRIMARY KEY, labels TEXT NOT NULL, metadata TEXT NOT NULL, complete INTEGER NOT NULL DEFAULT 0,
       clock_anchor_wall_ns INTEGER NOT NULL, uuid TEXT, heartbeat INTEGER, heartbeat_interval_ns INTEGER

@@ -1,19 +1,29 @@
-// SQLite's companion files, `-wal` and `-shm`. Every path here is an archive's real path. Only SQLite removes them.
+// SQLite's companion files, `-wal` and `-shm`. Every path here is an archive's real path.
 
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+
+/** The path of an archive that is held in memory. No file has it. */
+export const IN_MEMORY = '';
 
 export const SIDECAR_SUFFIXES = ['-wal', '-shm', '-journal'];
 
 /** The byte at which every connection to a WAL database holds a lock, for as long as it is open. */
 const LOCK_BYTE = 0x40000000 + 2;
 
-export const hasWal = (path: string): boolean => existsSync(`${path}-wal`);
+const walOf = (path: string): string => (path === IN_MEMORY ? IN_MEMORY : `${path}-wal`);
+
+export const hasWal = (path: string): boolean => existsSync(walOf(path));
 export const hasShm = (path: string): boolean => existsSync(`${path}-shm`);
-export const walBytes = (path: string): number => statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ?? 0;
+export const walBytes = (path: string): number => statSync(walOf(path), { throwIfNoEntry: false })?.size ?? 0;
+
+/** Only for a path that no longer names an archive. Beside one, only SQLite may remove them. */
+export function removeSidecars(path: string): void {
+  for (const suffix of SIDECAR_SUFFIXES) rmSync(path + suffix, { force: true });
+}
 
 /** Differs after any write. An empty `-wal` counts as none, since merely reading creates one. */
 export function revisionOf(path: string): string {
-  const stamps = [path, `${path}-wal`].map((file) => {
+  const stamps = [path, walOf(path)].map((file) => {
     const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
     return stats?.size ? `${stats.ino}:${stats.size}:${stats.mtimeNs}` : '';
   });

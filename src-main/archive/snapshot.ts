@@ -1,35 +1,28 @@
 import { basename } from 'node:path';
 import { byUtf8 } from '../common/collections.ts';
-import { CambiumError, isKind } from '../common/errors.ts';
+import { CambiumError } from '../common/errors.ts';
 import { ALL_TIME, joinSpans, later, type Range, type Span } from '../common/span.ts';
 import type { SegmentInfo, StreamTotals } from '../contract/catalog.ts';
+import { CallerStore } from './caller-store.ts';
 import type { Connection } from './connection.ts';
+import { Documents } from './documents.ts';
 import { explain } from './failures.ts';
 import { identify } from './identify.ts';
-import type { CallerRow, ClockOffset, DocumentRevision, Row, SourceRecord, StreamKey } from './records.ts';
+import { Integrity } from './integrity.ts';
+import type { ClockOffset, Row, SourceRecord, StreamKey } from './records.ts';
 import type { Layout } from './schema.ts';
 import { revisionOf } from './sidecars.ts';
+import { inclusive, OF_STREAM, type Stored } from './sql.ts';
 import { readStringMap } from './string-map.ts';
 
-export const OF_STREAM = 'source_id = ? AND stream = ?';
-
-/** Live rows are read in parts no larger than this. Each part becomes one segment when sealed. */
-const PART = { rows: 20_000, bytes: 8 * 2 ** 20 };
-
-export interface CallerTotals extends Span {
-  name: string;
-  entries: number;
-  bytes: number;
-}
-
-/** A query's row, in which every INTEGER is a `bigint`. */
-type Stored<Shape> = { [Key in keyof Shape]: Shape[Key] extends number | boolean ? bigint : Shape[Key] };
+/** Live rows are read in parts no larger than this, unless a caller asks otherwise. */
+export const PART = { rows: 20_000, bytes: 8 * 2 ** 20 };
 
 type Totals = Stored<Span & { name: string; count: number; rows: number; bytes: number }>;
 
-/** dendro's bounds are inclusive. An empty range becomes bounds that hold nothing and still fit in 64 bits. */
-export function inclusive({ from, to }: Range): [bigint, bigint] {
-  return from < to ? [from, to - 1n] : [1n, 0n];
+export interface Opening {
+  layout?: Layout;
+  confirm?: Snapshot['confirm'];
 }
 
 /** Every question about an archive, answered inside one transaction. */
@@ -41,16 +34,22 @@ export class Snapshot {
   /** Taken just before the snapshot, so an equal revision later means that nothing was written since. */
   readonly revision: string;
   readonly layout: Layout;
-  /** Throws if the snapshot holds no lock and the file has changed under it. Call it once, before acting on what was read. */
-  readonly confirm: () => void;
+  readonly callerStore: CallerStore;
+  readonly documents: Documents;
+  readonly integrity: Integrity;
+  /** Throws if the snapshot holds no lock and the file has changed under it. After the `last` time, it may change. */
+  readonly confirm: (time: 'last' | 'interim') => void;
 
-  constructor(db: Connection, path: string, { layout, confirm }: { layout?: Layout; confirm?: () => void } = {}) {
+  constructor(db: Connection, path: string, { layout, confirm }: Opening = {}) {
     this.db = db;
     this.file = db.name;
     this.path = path;
     this.revision = revisionOf(path);
     this.confirm = confirm ?? (() => undefined);
     this.layout = layout ?? identify(db, path);
+    this.callerStore = new CallerStore(db, this.layout);
+    this.documents = new Documents(db, this.layout);
+    this.integrity = new Integrity(db, this.layout);
   }
 
   size(): { bytes: number; freeBytes: number } {
@@ -75,6 +74,12 @@ export class Snapshot {
         readStringMap(row.metadata) ??
         this.#damaged(`the metadata of source ${row.id} is not a JSON object of strings`),
     }));
+  }
+
+  source(id: number): SourceRecord {
+    const source = this.sources().find((held) => held.id === id);
+    if (source) return source;
+    throw new CambiumError('no-match', `${basename(this.file)} has no source with the id ${id}.`);
   }
 
   isFinished(): boolean {
@@ -148,10 +153,16 @@ export class Snapshot {
     return index instanceof Uint8Array ? index : undefined;
   }
 
-  /** The times at which a `wal` row is live: all of them past the stream's newest sealed row. */
-  liveRange({ sourceId, stream }: StreamKey): Range {
+  /** The time of the stream's newest sealed row. */
+  watermark({ sourceId, stream }: StreamKey): bigint | undefined {
     const watermark = this.db.value(`SELECT max(last_ts) FROM segments WHERE ${OF_STREAM}`, sourceId, stream);
-    return typeof watermark === 'bigint' ? { from: watermark + 1n, to: ALL_TIME.to } : ALL_TIME;
+    return typeof watermark === 'bigint' ? watermark : undefined;
+  }
+
+  /** The times at which a `wal` row is live: all of them past the stream's newest sealed row. */
+  liveRange(key: StreamKey): Range {
+    const watermark = this.watermark(key);
+    return watermark === undefined ? ALL_TIME : { from: watermark + 1n, to: ALL_TIME.to };
   }
 
   liveTotals(key: StreamKey, within: Range = ALL_TIME): (Span & { rows: number; bytes: number }) | undefined {
@@ -168,93 +179,47 @@ export class Snapshot {
   }
 
   /** The live rows, oldest first, in parts of bounded size. The caller may write between parts. */
-  *liveParts(key: StreamKey): Generator<Row[]> {
+  *liveParts(key: StreamKey, within: Range = ALL_TIME, most = PART): Generator<Row[]> {
     const sql = `SELECT ts, wall_offset AS wallOffset, CAST(row AS BLOB) AS bytes
                  FROM wal WHERE ${OF_STREAM} AND ts BETWEEN ? AND ? ORDER BY ts`;
-    for (let range = this.liveRange(key); ;) {
+    for (let range = { from: later(this.liveRange(key).from, within.from), to: within.to }; ;) {
       const part: Row[] = [];
       let bytes = 0;
       for (const row of this.db.each<Row>(sql, key.sourceId, key.stream, ...inclusive(range))) {
-        range = { from: row.ts + 1n, to: range.to };
         bytes += row.bytes.length;
-        if (part.push(row) >= PART.rows || bytes >= PART.bytes) break;
+        if (part.push(row) >= most.rows || bytes >= most.bytes) break;
       }
-      if (part.length === 0) return;
+      const last = part.at(-1);
+      if (!last) return;
+      range = { from: last.ts + 1n, to: range.to };
       yield part;
     }
-  }
-
-  callerTotals(sourceId: number, within: Range = ALL_TIME): CallerTotals[] {
-    if (!this.layout.tables.has('caller_rows')) return [];
-    const rows = this.db.all<Totals>(
-      `SELECT stream AS name, count(*) AS count, sum(length(blob)) AS bytes, min(ts) AS first, max(ts) AS last
-       FROM caller_rows WHERE source_id = ? AND ts BETWEEN ? AND ? GROUP BY stream ORDER BY stream`,
-      sourceId,
-      ...inclusive(within),
-    );
-    return rows.map(({ name, count, bytes, first, last }) => ({
-      name,
-      entries: Number(count),
-      bytes: Number(bytes),
-      first,
-      last,
-    }));
-  }
-
-  /** In order, from `start` on if it is given. An entry's `id` orders it among those at its time. */
-  callerRows(
-    { sourceId, stream }: StreamKey,
-    within: Range = ALL_TIME,
-    start = { ts: ALL_TIME.from, id: ALL_TIME.from },
-  ): Iterable<CallerRow & { id: bigint }> {
-    if (!this.layout.tables.has('caller_rows')) return [];
-    return this.db.each(
-      `SELECT ts, rowid AS id, CAST(blob AS BLOB) AS bytes FROM caller_rows
-       WHERE ${OF_STREAM} AND ts BETWEEN ? AND ? AND (ts, rowid) >= (?, ?) ORDER BY ts, rowid`,
-      sourceId,
-      stream,
-      ...inclusive({ from: later(within.from, start.ts), to: within.to }),
-      start.ts,
-      start.id,
-    );
-  }
-
-  /** How many entries a name that `callerTotals` lists has in a range, and the time of the newest. */
-  callerRowsIn({ sourceId, stream }: StreamKey, within: Range): { entries: number; newest: bigint | null } {
-    const [totals] = this.db.all<{ count: bigint; newest: bigint | null }>(
-      `SELECT count(*) AS count, max(ts) AS newest FROM caller_rows WHERE ${OF_STREAM} AND ts BETWEEN ? AND ?`,
-      sourceId,
-      stream,
-      ...inclusive(within),
-    );
-    return { entries: Number(totals?.count), newest: totals?.newest ?? null };
   }
 
   clockOffsets(sourceId: number): Iterable<ClockOffset> {
     return this.db.each('SELECT ts, offset_ns AS offset FROM clock_offsets WHERE source_id = ? ORDER BY ts', sourceId);
   }
 
-  /** Every revision, oldest first. */
-  documents(): Iterable<DocumentRevision> {
-    if (!this.layout.tables.has('documents')) return [];
-    return this.db.each(
-      `SELECT uuid, kind, name, schema, body, created_wall_ns AS created,
-         (SELECT uuid FROM documents AS earlier WHERE earlier.id = documents.supersedes) AS supersedes
-       FROM documents ORDER BY id`,
-    );
+  /**
+   * The newest time that a newer dendro has deleted under each name. Nothing may be written there again. An archive
+   * without its `bounds` table has none.
+   */
+  bounds(sourceId: number, of: 'streams' | 'callerStore'): Map<string, bigint> {
+    if (!this.layout.tables.has('bounds')) return new Map();
+    const sql = `SELECT name, ts FROM bounds WHERE source_id = ? AND kind ${of === 'streams' ? '=' : '<>'} 0`;
+    return new Map(this.db.all<{ name: string; ts: bigint }>(sql, sourceId).map(({ name, ts }) => [name, ts]));
   }
 
-  /** What SQLite finds wrong with the file's pages. It reads the whole file. */
-  structuralProblems(): string[] {
-    try {
-      const lines = this.db.all<{ quick_check: string }>('PRAGMA quick_check(5)').map((row) => row.quick_check);
-      return lines
-        .filter((line) => line !== 'ok')
-        .map((line) => line.replace(/^\*\*\*.*\n/, '').replaceAll('\n', '; '));
-    } catch (error) {
-      if (isKind(error, 'damaged')) return ['its pages cannot be walked'];
-      throw error;
-    }
+  /** Deleting without raising those bounds would let old times be used again, which replicas then miss. */
+  obstacleToDeleting(): CambiumError | undefined {
+    if (!this.layout.tables.has('bounds')) return undefined;
+    const cause = `${basename(this.file)} records what was deleted in a bounds table, which Cambium cannot keep true`;
+    return new CambiumError('unsupported', `${cause}. Delete rows with the program that wrote it.`);
+  }
+
+  /** The whole archive as the bytes of one file. */
+  serialize(): Uint8Array {
+    return this.db.serialize();
   }
 
   /** Writes this snapshot, page for page, to `destination`. Messages call that file `name`. */

@@ -19,9 +19,13 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
 }
 
 /** Calls the engine, with a progress bar. */
-export async function ask<Name extends Call>(name: Name, request: Request<Name>): Promise<Result<Name>> {
+export async function ask<Name extends Call>(
+  name: Name,
+  request: Request<Name>,
+  encoders?: readonly string[],
+): Promise<Result<Name>> {
   try {
-    return await call(name, request, { signal: interrupted, onProgress: showProgress });
+    return await call(name, request, { signal: interrupted, onProgress: showProgress, encoders });
   } finally {
     clearProgress();
   }

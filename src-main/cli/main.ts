@@ -5,12 +5,15 @@ import { toFailure } from '../common/errors.ts';
 import { caller } from './commands/caller.ts';
 import { combine } from './commands/combine.ts';
 import { copy } from './commands/copy.ts';
+import { documents } from './commands/documents.ts';
 import { evict } from './commands/evict.ts';
 import { exportArchives } from './commands/export.ts';
 import { info } from './commands/info.ts';
+import { record } from './commands/record.ts';
 import { recover } from './commands/recover.ts';
 import { sample } from './commands/sample.ts';
 import { seal } from './commands/seal.ts';
+import { verify } from './commands/verify.ts';
 import { complain, EXIT } from './terminal.ts';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
@@ -21,7 +24,20 @@ const program = new Command('cambium')
   .option('--debug', 'show a stack trace with an error')
   .showHelpAfterError('Add --help to see how it is used.')
   .exitOverride();
-for (const command of [info, caller, seal, evict, combine, copy, recover, exportArchives, sample]) {
+for (const command of [
+  info,
+  caller,
+  documents,
+  verify,
+  record,
+  seal,
+  evict,
+  combine,
+  copy,
+  recover,
+  exportArchives,
+  sample,
+]) {
   program.addCommand(command.copyInheritedSettings(program));
 }
 

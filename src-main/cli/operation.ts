@@ -7,11 +7,12 @@ import type { Request } from '../contract/calls.ts';
 import { type Operation, PLAN_OF, type PlanCall } from '../contract/operations.ts';
 import type { Plan, Receipt, Report } from '../contract/reports.ts';
 import { ask, interrupted } from './ask.ts';
-import { canAsk, confirm, EXIT, print, printable, printJson, styled, table } from './terminal.ts';
+import { agreeToDelete, EXIT, print, printable, printJson, styled, table } from './terminal.ts';
 
 interface Flags {
   json?: boolean;
   dryRun?: boolean;
+  encoder?: string[];
   /** Whether the command may delete rows, and the user has not yet agreed to that. */
   askFirst?: boolean;
 }
@@ -19,7 +20,7 @@ interface Flags {
 const STREAMS_SHOWN = 12;
 
 export async function perform<Name extends Operation>(name: Name, request: Request<Name>, flags: Flags): Promise<void> {
-  const plan = (): Promise<Plan> => ask<PlanCall<Operation>>(PLAN_OF[name], request);
+  const plan = (): Promise<Plan> => ask<PlanCall<Operation>>(PLAN_OF[name], request, flags.encoder);
   if (flags.dryRun) {
     const planned = await plan();
     if (flags.json) printJson(planned);
@@ -29,7 +30,7 @@ export async function perform<Name extends Operation>(name: Name, request: Reque
   }
 
   const agreed = flags.askFirst ? await agreement(await plan()) : {};
-  const receipt: Receipt = await ask(name, { ...request, ...agreed });
+  const receipt: Receipt = await ask(name, { ...request, ...agreed }, flags.encoder);
   if (flags.json) printJson(receipt);
   else print(...reportLines(receipt), ...receipt.checks.map((check) => styled('dim', `✓ ${check}`)));
   if (receipt.outcome === 'incomplete') process.exitCode = EXIT.incomplete;
@@ -44,9 +45,7 @@ async function agreement(plan: Plan): Promise<{ expect?: string }> {
   refuseIfBlocked(plan);
   if (plan.permanent) {
     process.stderr.write(`${planLines(plan).join('\n')}\n\n`);
-    if (!canAsk()) throw new CambiumError('usage', 'Add --yes to go ahead. Nothing was changed.');
-    if (!(await confirm('Delete them?', interrupted)))
-      throw new CambiumError('cancelled', 'Cancelled. Nothing was changed.');
+    await agreeToDelete(interrupted);
   }
   return 'token' in plan ? { expect: plan.token } : {};
 }

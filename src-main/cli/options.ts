@@ -1,6 +1,6 @@
 // Flags that several commands share.
 
-import { Command, Option } from '@commander-js/extra-typings';
+import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import type { Selection } from '../contract/calls.ts';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -18,6 +18,29 @@ export const dryRun = new Option('--dry-run', 'show the plan, and change nothing
 export const yes = new Option('-y, --yes', 'delete without asking');
 export const force = new Option('--force', 'replace the output if it exists');
 export const output = new Option('-o, --output <file>', 'the new archive').makeOptionMandatory();
+
+export const encoder = repeatable('--encoder <file>', 'a module that encodes rows which Cambium has no encoder for');
+export const schema = new Option('--schema <version>', "a new archive's schema: 4, or 5 to hold documents").argParser(
+  (text): 4 | 5 => {
+    if (text === '4' || text === '5') return text === '4' ? 4 : 5;
+    throw new InvalidArgumentError('It must be 4 or 5.');
+  },
+);
+
+export const labels = <Flags extends string>(
+  flags: Flags,
+  description: string,
+): Option<Flags, undefined, undefined, Map<string, string>> =>
+  new Option(flags, `${description} (repeatable)`).argParser((text, earlier: Map<string, string> | undefined) => {
+    const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+    if (key === undefined || value === undefined) throw new InvalidArgumentError('Write it as KEY=VALUE.');
+    return new Map(earlier).set(key, value);
+  });
+
+export function count(text: string): number {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number above 0.');
+}
 
 export function selectionOf(flags: { source?: string[]; stream?: string[] }): Selection {
   return { sources: flags.source, streams: flags.stream };

@@ -2,6 +2,7 @@
 
 import { createInterface } from 'node:readline/promises';
 import { styleText } from 'node:util';
+import { CambiumError } from '../common/errors.ts';
 import { toJson } from '../common/json.ts';
 import type { Progress } from '../contract/reports.ts';
 
@@ -33,6 +34,10 @@ export function printJson(value: unknown): void {
   print(toJson(value));
 }
 
+export function inform(message: string): void {
+  process.stderr.write(`${printable(message)}\n`);
+}
+
 export function complain(message: string): void {
   process.stderr.write(`${styled('red', 'cambium:', process.stderr)} ${printable(message)}\n`);
 }
@@ -61,12 +66,13 @@ export function clearProgress(): void {
   if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
 }
 
-export const canAsk = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
-
-export async function confirm(question: string, signal: AbortSignal): Promise<boolean> {
+/** Throws unless the user says yes. */
+export async function agreeToDelete(signal: AbortSignal): Promise<void> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY)
+    throw new CambiumError('usage', 'Add --yes to go ahead. Nothing was changed.');
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
   // Ctrl-C and Ctrl-D end the question without an answer, which means no.
-  const answer = await prompt.question(`${question} [y/N] `, { signal }).catch(() => '');
+  const answer = await prompt.question('Delete them? [y/N] ', { signal }).catch(() => '');
   prompt.close();
-  return /^y(es)?$/i.test(answer.trim());
+  if (!/^y(es)?$/i.test(answer.trim())) throw new CambiumError('cancelled', 'Cancelled. Nothing was changed.');
 }

@@ -42,6 +42,10 @@ export function parseDuration(text: string): bigint {
   }, 0n);
 }
 
+/** A duration as the library takes it: nanoseconds, or text. */
+export const toNanoseconds = (duration: bigint | string): bigint =>
+  typeof duration === 'bigint' ? duration : parseDuration(duration);
+
 function split(duration: bigint): { count: bigint; typed: string; written: string }[] {
   let rest = duration;
   return UNITS.map(({ size, typed, written }) => {

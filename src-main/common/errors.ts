@@ -14,6 +14,10 @@ export type ErrorKind =
   | 'output-is-input'
   | 'conflict'
   | 'encoder'
+  | 'encoder-mismatch'
+  | 'bad-row'
+  | 'time-backwards'
+  | 'limit'
   | 'changed'
   | 'cancelled'
   | 'unfinished'
@@ -51,7 +55,7 @@ export function toFailure(error: unknown): Failure {
     : { kind: 'internal', message: `Cambium met an unexpected error: ${messageOf(error)}.`, stack };
 }
 
-function fromFailure({ kind, message, stack }: Failure): CambiumError {
+export function fromFailure({ kind, message, stack }: Failure): CambiumError {
   const error = new CambiumError(kind, message);
   if (stack !== undefined) error.stack = stack;
   return error;
@@ -71,4 +75,9 @@ export async function toReply<Value>(work: () => Value | Promise<Value>): Promis
 export function fromReply<Value>(reply: Reply<Value>): Value {
   if ('failure' in reply) throw fromFailure(reply.failure);
   return reply.value;
+}
+
+/** Throws the obstacle, if there is one. */
+export function refuse(obstacle: CambiumError | undefined): void {
+  if (obstacle) throw obstacle;
 }

@@ -1,3 +1,5 @@
+import { isInteger, parse } from 'lossless-json';
+
 /** JSON as Cambium prints it: 64-bit values as decimal strings, maps as objects, and bytes as base64. */
 export function toJson(value: unknown): string {
   return JSON.stringify(
@@ -17,4 +19,23 @@ export function toJson(value: unknown): string {
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Undefined if the text is not JSON. Integers are `bigint`. */
+export function parseExactJson(text: string | undefined): unknown {
+  try {
+    return text === undefined
+      ? undefined
+      : parse(text, null, (numeral) => (isInteger(numeral) ? BigInt(numeral) : Number(numeral)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** JSON in which a `bigint` is an exact numeral. */
+export function exactJson(value: object): string {
+  const { rawJSON } = JSON as JSON & { rawJSON: (numeral: string) => unknown };
+  return JSON.stringify(value, (_key, member: unknown) =>
+    typeof member === 'bigint' ? rawJSON(String(member)) : member,
+  );
 }

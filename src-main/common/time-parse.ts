@@ -66,7 +66,7 @@ function originOf(name: string, rows: Span | undefined): bigint {
   return name === 'start' ? rows.first : rows.last;
 }
 
-function parseCalendarTime(text: string, dayInView: bigint | undefined): bigint | undefined {
+export function parseCalendarTime(text: string, dayInView: bigint | undefined): bigint | undefined {
   const date = (NUMERIC_DATE.exec(text) ?? WRITTEN_DATE.exec(text))?.groups;
   const midnight = date ? midnightOf(date) : dayInView === undefined ? undefined : floorDivide(dayInView, DAY) * DAY;
   const clock = CLOCK.exec(date ? (date.clock ?? '0:00') : text);

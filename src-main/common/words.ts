@@ -1,3 +1,5 @@
+import { CambiumError } from './errors.ts';
+
 const SIZE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB', 'PB'];
 
 /** What every front says of live rows that Cambium has no encoder for. */
@@ -11,6 +13,14 @@ export function formatSize(bytes: number): string {
   const rounded = Number(bytes.toPrecision(3));
   const power = Math.min(Math.floor(Math.log10(rounded) / 3), SIZE_UNITS.length - 1);
   return `${(rounded / 1000 ** power).toPrecision(3)} ${SIZE_UNITS[power] ?? ''}`;
+}
+
+/** Reads `2GB`, `512 MiB` or a number of bytes. */
+export function parseSize(text: string): number {
+  const [, count, prefix = '', binary] = /^(\d+(?:\.\d+)?)\s*(?:([kmgtp])(i)?)?b?$/i.exec(text.trim()) ?? [];
+  if (count === undefined) throw new CambiumError('usage', `"${text}" is not a size. Write it like 2GB or 512MiB.`);
+  const power = prefix === '' ? 0 : 'kmgtp'.indexOf(prefix.toLowerCase()) + 1;
+  return Math.round(Number(count) * (binary ? 1024 : 1000) ** power);
 }
 
 /** `1 row`, `1,204 rows`. */

@@ -2,8 +2,10 @@
 
 import { z } from 'zod';
 import type { Reply } from '../common/errors.ts';
-import { type Call, path, type Request, type Result } from './calls.ts';
+import type { Call, Request, Result } from './calls.ts';
 import type { Command } from './commands.ts';
+import type { InstalledEncoder } from './encoders.ts';
+import { path } from './fields.ts';
 import type { Progress } from './reports.ts';
 
 const nothing = z.strictObject({});
@@ -21,6 +23,10 @@ export const shellRequests = {
   saveAs: z.strictObject({ name: path, content: z.union([z.string(), z.instanceof(Uint8Array<ArrayBufferLike>)]) }),
   showInFolder: z.strictObject({ path }),
   copyText: z.strictObject({ text: z.string() }),
+  encoders: nothing,
+  /** The module is chosen in a native dialog, so that the page cannot have any file run. */
+  installEncoder: nothing,
+  removeEncoder: z.strictObject({ module: path }),
   /** A null item is a separator. */
   showMenu: z.strictObject({ items: z.array(menuItem) }),
 };
@@ -36,6 +42,9 @@ interface ShellResults {
   saveAs: undefined;
   showInFolder: undefined;
   copyText: undefined;
+  encoders: InstalledEncoder[];
+  installEncoder: undefined;
+  removeEncoder: undefined;
   /** The index of the chosen item. */
   showMenu: number | null;
 }
@@ -47,7 +56,8 @@ export type ShellResult<Name extends ShellCall> = ShellResults[Name];
 export type WindowEvent =
   | { type: 'progress'; id: number; progress: Progress }
   | { type: 'command'; command: Command }
-  | { type: 'open'; file: string };
+  | { type: 'open'; file: string }
+  | { type: 'encoders-changed' };
 
 /** What the preload script gives the page, as `window.cambium`. */
 export interface Bridge {

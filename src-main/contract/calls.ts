@@ -1,31 +1,25 @@
 // Every call that the engine answers. The window, the command line and the library all go through these.
 
 import { z } from 'zod';
-import { ALL_TIME } from '../common/span.ts';
 import {
   type ArchiveInfo,
   BYTES_FORMATS,
   type CallerName,
   type CallerPage,
+  type DocumentRevision,
+  type HistoryEntry,
   type Reading,
   type Timeline,
 } from './catalog.ts';
+import { documentChange, documentName, duration, newDocument, path, schemaVersion, time } from './fields.ts';
 import type * as reports from './reports.ts';
-
-export const path = z
-  .string()
-  .min(1, 'must not be empty')
-  .refine((text) => !text.includes('\0'), 'must not contain a NUL character');
+import type { Verification } from './verification.ts';
 
 export const EXPORT_FORMATS = ['parquet'] as const;
 
 const file = { file: path };
 const files = { files: z.array(path).min(1, 'must name at least one archive') };
 
-/** Nanoseconds, or text such as `2026-04-17T16:50:00` or `end-1h`. */
-const time = z.union([z.bigint().min(ALL_TIME.from).max(ALL_TIME.to), z.string()], 'must be a bigint or a string');
-/** Nanoseconds, or text such as `7d`. */
-const duration = z.union([z.bigint().nonnegative(), z.string()], 'must be a bigint or a string');
 const patterns = z.array(z.string().min(1, 'must not be empty')).optional();
 
 const range = { from: time.optional(), to: time.optional() };
@@ -38,10 +32,12 @@ const evict = selection
   .extend({ ...files, ...expect, before: time.optional(), keep: duration.optional() })
   .refine(({ before, keep }) => (before === undefined) !== (keep === undefined), 'give either before or keep');
 const recover = z.strictObject({ ...file, ...newFile }).partial({ output: true });
-const combine = z.strictObject({ ...files, ...newFile });
+const combine = z.strictObject({ ...files, ...newFile, schema: schemaVersion.optional() });
 const copy = z.strictObject({ ...file, ...newFile });
 const format = z.enum(EXPORT_FORMATS).optional();
 const exportArchives = selection.extend({ ...files, ...newFile, ...range, format, columns: patterns });
+const putDocument = newDocument.extend(file);
+const deleteDocument = documentChange.extend(file);
 const sample = z.strictObject(newFile);
 
 export const requests = {
@@ -59,6 +55,10 @@ export const requests = {
   }),
   segmentIndex: z.strictObject({ ...file, sourceId: z.int(), stream: z.string(), seq: z.int() }),
   readings: z.strictObject({ bytes: z.instanceof(Uint8Array<ArrayBufferLike>) }),
+  documents: z.strictObject({ ...file, kind: z.string().optional() }),
+  documentHistory: documentName.extend(file),
+  verify: z.strictObject({ ...file, deep: z.boolean().optional() }),
+  encoderVersions: z.strictObject({}),
 
   planSeal: seal,
   seal,
@@ -74,6 +74,10 @@ export const requests = {
   export: exportArchives,
   planSample: sample,
   sample,
+  planPutDocument: putDocument,
+  putDocument,
+  planDeleteDocument: deleteDocument,
+  deleteDocument,
 };
 
 interface Results {
@@ -86,6 +90,11 @@ interface Results {
   segmentIndex: Uint8Array | null;
   /** In each format that can read the bytes, the likeliest first. */
   readings: Reading[];
+  documents: DocumentRevision[];
+  documentHistory: HistoryEntry[];
+  verify: Verification;
+  /** Of the encoders that came with the call. */
+  encoderVersions: (string | null)[];
 
   planSeal: reports.SealPlan;
   seal: reports.SealReceipt;
@@ -101,6 +110,10 @@ interface Results {
   export: reports.ExportReceipt;
   planSample: reports.NewArchivePlan;
   sample: reports.NewArchiveReceipt;
+  planPutDocument: reports.DocumentPlan;
+  putDocument: reports.DocumentReceipt;
+  planDeleteDocument: reports.DocumentPlan;
+  deleteDocument: reports.DocumentReceipt;
 }
 
 export type Call = keyof typeof requests;
@@ -113,4 +126,6 @@ export interface CallOptions {
   /** Cancels the call, which then rejects with the kind `cancelled`, having changed nothing. */
   signal?: AbortSignal;
   onProgress?: (progress: reports.Progress) => void;
+  /** Modules that encode live rows which Cambium has no encoder for. Each must fit one of the call's sources. */
+  encoders?: readonly (string | URL)[];
 }

@@ -131,3 +131,32 @@ export interface Reading {
   text: string;
   truncated: boolean;
 }
+
+export interface DocumentName {
+  kind: string;
+  name: string;
+}
+
+/** One state of a document. A deletion has neither schema nor body. */
+export interface DocumentRevision extends DocumentName {
+  uuid: string;
+  /** Names the body's layout, for whoever reads it. Cambium does not interpret it. */
+  schema: string | null;
+  /** JSON text, exactly as it was given. */
+  body: string | null;
+  created: bigint;
+  /** The uuid of the revision that was newest when this one was written. */
+  supersedes: string | null;
+}
+
+export interface HistoryEntry extends DocumentRevision {
+  /** Whether the current revision was written without knowing this one, as happens when copies are combined. */
+  displaced: boolean;
+}
+
+/** Two revisions that were written without knowing each other. Both stay in the history. */
+export interface DocumentFork extends DocumentName {
+  /** Their uuids. */
+  displaced: string;
+  current: string;
+}

@@ -17,6 +17,7 @@ export const COMMANDS = {
   seal: { label: 'Seal…' },
   evict: { label: 'Retention…' },
   recover: { label: 'Recover…' },
+  settings: { label: 'Settings…', accelerator: 'CmdOrCtrl+,' },
   shortcuts: { label: 'Shortcuts', accelerator: 'F1' },
 } as const satisfies Record<string, { label: string; accelerator?: string }>;
 

@@ -9,6 +9,8 @@ export const PLAN_OF = {
   copy: 'planCopy',
   export: 'planExport',
   sample: 'planSample',
+  putDocument: 'planPutDocument',
+  deleteDocument: 'planDeleteDocument',
 } as const satisfies Partial<Record<Call, Call>>;
 
 export type Operation = keyof typeof PLAN_OF;

@@ -1,6 +1,6 @@
 import type { Failure } from '../common/errors.ts';
 import type { Span } from '../common/span.ts';
-import type { SourceKey } from './catalog.ts';
+import type { DocumentFork, DocumentName, SourceKey } from './catalog.ts';
 
 export interface Progress {
   step: string;
@@ -24,6 +24,7 @@ export type NoteCode =
   | 'tables-left-out'
   | 'same-labels'
   | 'schema-raised'
+  | 'documents-forked'
   | 'copies'
   | 'beyond-range'
   | 'rows-expanded'
@@ -128,6 +129,8 @@ export interface NewArchiveFacts {
   output: string;
   schema: number;
   sources: number;
+  /** Documents that were revised separately in the inputs of a combine. */
+  forks?: DocumentFork[];
   /** In a plan, an estimate. */
   bytes: number;
 }
@@ -153,16 +156,25 @@ export interface ExportFacts {
   bytes: number;
 }
 
+export interface DocumentFacts extends DocumentName {
+  operation: 'putDocument' | 'deleteDocument';
+  /** The uuid of the revision that was current, or null if there was none. */
+  previous: string | null;
+}
+
 export type SealPlan = InPlacePlan & SealFacts;
 export type EvictPlan = InPlacePlan & EvictFacts;
 export type RecoverPlan = PlanBase & RecoverFacts;
 export type NewArchivePlan = PlanBase & NewArchiveFacts;
 export type ExportPlan = PlanBase & ExportFacts;
-export type Plan = SealPlan | EvictPlan | RecoverPlan | NewArchivePlan | ExportPlan;
+export type DocumentPlan = PlanBase & DocumentFacts;
+export type Plan = SealPlan | EvictPlan | RecoverPlan | NewArchivePlan | ExportPlan | DocumentPlan;
 
 export type SealReceipt = ReceiptBase & SealFacts;
 export type EvictReceipt = ReceiptBase & EvictFacts;
 export type RecoverReceipt = ReceiptBase & RecoverFacts;
 export type NewArchiveReceipt = ReceiptBase & NewArchiveFacts;
 export type ExportReceipt = ReceiptBase & ExportFacts;
-export type Receipt = SealReceipt | EvictReceipt | RecoverReceipt | NewArchiveReceipt | ExportReceipt;
+/** `uuid` is the new revision's, or null if there was nothing to delete. */
+export type DocumentReceipt = ReceiptBase & DocumentFacts & { uuid: string | null };
+export type Receipt = SealReceipt | EvictReceipt | RecoverReceipt | NewArchiveReceipt | ExportReceipt | DocumentReceipt;

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { CambiumError } from '../common/errors.ts';
 
 /** Checks a call's argument with the schema that also gives its type. */
-export function validate(call: string, schema: z.ZodType, argument: unknown): unknown {
+export function validate<Valid>(call: string, schema: z.ZodType<Valid>, argument: unknown): Valid {
   const { success, data, error } = schema.safeParse(argument);
   if (success) return data;
   const problems = error.issues.map(({ path, message }) =>

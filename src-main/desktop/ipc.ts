@@ -8,6 +8,7 @@ import { type Channel, type ShellCall, type ShellRequest, shellRequests } from '
 import { type Call, type Request, requests } from '../contract/calls.ts';
 import { validate } from '../contract/validate.ts';
 import { isOwnPage } from './security.ts';
+import { readSettings } from './settings.ts';
 import { shellHandlers } from './shell.ts';
 import { AppWindow } from './windows.ts';
 
@@ -25,10 +26,15 @@ export function listenToWindows(): void {
     async ({ id, name, request }, window) => {
       const controller = new AbortController();
       // The engine validates the request itself.
-      const result = call(name, request as Request<Call>, {
-        signal: controller.signal,
-        onProgress: (progress) => window.send({ type: 'progress', id, progress }),
-      });
+      const result = call(
+        name,
+        request as Request<Call>,
+        {
+          signal: controller.signal,
+          onProgress: (progress) => window.send({ type: 'progress', id, progress }),
+        },
+        readSettings().encoders,
+      );
       window.calls.set(id, controller);
       running.add(result);
       try {
@@ -50,7 +56,7 @@ export function listenToWindows(): void {
 
 // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it ties a handler to its own request
 function answerShell<Name extends ShellCall>(name: Name, request: unknown, window: AppWindow): unknown {
-  return shellHandlers[name](validate(name, shellRequests[name], request) as ShellRequest<Name>, window);
+  return shellHandlers[name](validate<unknown>(name, shellRequests[name], request) as ShellRequest<Name>, window);
 }
 
 function handle<Message>(
@@ -64,7 +70,7 @@ function handle<Message>(
       if (!window || senderFrame !== sender.mainFrame || !isOwnPage(senderFrame.url)) {
         throw new CambiumError('no-access', "Only Cambium's own page may call it.");
       }
-      return answer(validate(channel, schema, message) as Message, window);
+      return answer(validate(channel, schema, message), window);
     }),
   );
 }

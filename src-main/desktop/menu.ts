@@ -47,6 +47,8 @@ export function buildMenu(): void {
         item('copy'),
         item('showInFolder'),
         SEPARATOR,
+        item('settings'),
+        SEPARATOR,
         { role: 'close' },
         ...(isMac ? [] : [{ role: 'quit', label: 'Exit' } as const]),
       ],

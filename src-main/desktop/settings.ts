@@ -15,6 +15,7 @@ const FILE = join(home, 'settings.json');
 // Loose, so that the settings of a later release survive a visit from this one.
 const schema = z.looseObject({
   recentFiles: z.array(z.string()).catch([]),
+  encoders: z.array(z.string()).catch([]),
   theme: z.enum(THEMES).catch('system'),
 });
 

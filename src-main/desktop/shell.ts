@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { clipboard, dialog, Menu, shell } from 'electron';
 import { explain } from '../archive/failures.ts';
 import type { ShellCall, ShellRequest, ShellResult } from '../contract/bridge.ts';
+import { installedEncoders, installEncoder, removeEncoder } from './encoders.ts';
 import { buildMenu, enableCommands, menuLabel } from './menu.ts';
 import { changeSettings, home, readSettings } from './settings.ts';
 import { AppWindow } from './windows.ts';
@@ -84,6 +85,16 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
   async copyText({ text }) {
     // Later Electrons return a promise here, and earlier ones nothing.
     await Promise.resolve(clipboard.writeText(text));
+  },
+
+  encoders: installedEncoders,
+
+  async installEncoder(_request, { browser }) {
+    await installEncoder(browser);
+  },
+
+  removeEncoder({ module }) {
+    removeEncoder(module);
   },
 
   showMenu: ({ items }, { browser }) =>

@@ -20,13 +20,17 @@ export class AppWindow {
     return contents && AppWindow.#all.get(contents);
   }
 
+  static all(): AppWindow[] {
+    return [...AppWindow.#all.values()];
+  }
+
   static current(): AppWindow | undefined {
-    return AppWindow.of(BrowserWindow.getFocusedWindow()?.webContents) ?? [...AppWindow.#all.values()].at(-1);
+    return AppWindow.of(BrowserWindow.getFocusedWindow()?.webContents) ?? AppWindow.all().at(-1);
   }
 
   /** Shows `file` in the window that already has it, or a welcome window, or a new one. */
   static open(file: string): void {
-    const windows = [...AppWindow.#all.values()];
+    const windows = AppWindow.all();
     const window =
       windows.find((each) => each.file === file) ?? windows.find((each) => each.file === null) ?? new AppWindow(file);
     // A page that is still loading misses the event, and asks for this instead.

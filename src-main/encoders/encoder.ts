@@ -8,6 +8,9 @@ export interface StreamContext {
 }
 
 export interface EncodeContext extends StreamContext {
+  /** The source's id in the archive that the rows come from. */
+  sourceId: number;
+  uuid: string | null;
   /** What `anchors` kept of the rows before these, when a tail is encoded in parts. */
   earlier: readonly Row[];
   /** Reports a row that contributes nothing to the segment. */
@@ -16,21 +19,39 @@ export interface EncodeContext extends StreamContext {
   dropValue: (row: Row, column: string) => void;
 }
 
-/** Turns a stream's rows into a segment, and says what its segments mean. Operations hold no such knowledge. */
-export interface Encoder {
-  /** The value of a source's `encoder` metadata. */
-  readonly version: string;
-  /** The column that holds each row's time, in nanoseconds. */
-  readonly timeColumn: string;
+interface EncoderBase {
+  /** Stored as a source's `encoder` metadata, so that no other encoder is used on its rows. */
+  readonly version?: string;
+  /** Throws to refuse a row as it is appended. */
+  check?(row: Row): void;
+}
 
-  /** Gets one or more rows, oldest first. The result must pass `checkSegment`. */
+/** Says only what a row's columns are. Cambium lays them out as it does JSON rows. */
+interface RowDecoder extends EncoderBase {
+  decode(row: Row): object;
+}
+
+interface SegmentEncoder extends EncoderBase {
+  /** The column that holds each row's time, in nanoseconds. Without it, segments are never cut. */
+  readonly timeColumn?: string;
+
+  /** Gets one or more rows, oldest first. The segment must account for one unbroken run of them. */
   encode(context: EncodeContext, rows: readonly Row[]): Segment | undefined;
 
   /** Which of `rows` later rows need in order to be decoded. */
   anchors?(context: StreamContext, rows: readonly Row[]): Row[];
+}
 
-  /** The names that people may ask for a column by, the most telling first. */
-  namesOf(field: Field): string[];
+/** The default export of a user's module. */
+export type EncoderModule = RowDecoder | SegmentEncoder;
+
+/** Turns a stream's rows into a segment, and says what its segments mean. Operations hold no such knowledge. */
+export interface Encoder extends SegmentEncoder {
+  /** Its version, or else its module's path. */
+  readonly name: string;
+
+  /** The names that people may ask for a column by, the most telling first. Without this, only the stored one. */
+  namesOf?(field: Field): string[];
 
   /** Those of `fields` that must go wherever the `chosen` ones do, such as time. */
   companionsOf(chosen: ReadonlySet<Field>, fields: readonly Field[]): Field[];

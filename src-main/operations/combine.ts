@@ -5,21 +5,21 @@ import { readArchives } from '../archive/read.ts';
 import { KNOWN_TABLES, type SchemaVersion } from '../archive/schema.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { sum } from '../common/collections.ts';
-import { CambiumError } from '../common/errors.ts';
+import { CambiumError, refuse } from '../common/errors.ts';
 import { spanOf } from '../common/span.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { counted, formatSize, listed } from '../common/words.ts';
 import type { Request } from '../contract/calls.ts';
-import type { SourceInfo } from '../contract/catalog.ts';
+import type { DocumentFork, SourceInfo } from '../contract/catalog.ts';
+import { readerRefusing } from '../contract/encoders.ts';
 import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Note, Report } from '../contract/reports.ts';
 import { labelsOf } from '../contract/totals.ts';
-import { readerRefusing } from '../encoders/choose.ts';
-import { describeSources } from '../views/catalog.ts';
+import { describeAll } from '../views/catalog.ts';
+import { mergeDocuments, type MergedDocuments } from '../views/documents.ts';
 import { commandLine } from './support/command-line.ts';
 import { copiesOfOneSource } from './support/copies.ts';
 import { type Job, meter } from './support/job.ts';
 import { outputReadiness, publishArchive } from './support/new-archive.ts';
-import { refuse } from './support/output.ts';
 import { asBlocked, info, totalBytes, totalRows, type Untimed, warning, wholeStreams } from './support/reporting.ts';
 
 type CombineRequest = Request<'combine'>;
@@ -29,30 +29,33 @@ interface Input {
   sources: SourceInfo[];
 }
 
-export function planCombine(request: CombineRequest): Promise<NewArchivePlan> {
+export function planCombine(request: CombineRequest, job: Job): Promise<NewArchivePlan> {
   return readArchives(request.files, (snapshots) => {
-    const inputs = snapshots.map(describe);
-    const report = summarise(request, inputs);
+    const inputs = describe(snapshots, job);
+    const documents = mergeDocuments(snapshots);
+    const report = summarise(request, inputs, documents);
     const readiness = outputReadiness({ ...request, ...report, inputs: snapshots });
     return {
       ...report,
       headline: `${counted(inputs.length, 'recording')} will become one archive with ${counted(report.sources, 'source')}`,
       ...readiness,
-      blocked: asBlocked(conflictIn(inputs)) ?? readiness.blocked,
+      blocked: asBlocked(conflictIn(request, inputs, documents)) ?? readiness.blocked,
     };
   });
 }
 
 export function combine(request: CombineRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
   return readArchives(request.files, async (snapshots) => {
-    const inputs = snapshots.map(describe);
-    refuse(conflictIn(inputs));
+    const inputs = describe(snapshots, job);
+    const documents = mergeDocuments(snapshots);
+    refuse(conflictIn(request, inputs, documents));
 
-    const report = summarise(request, inputs);
+    const report = summarise(request, inputs, documents);
     const advance = meter(job, totalBytes(report.streams));
     const { bytes, checks } = await publishArchive({ ...request, ...report, inputs: snapshots }, job, (temporary) =>
-      buildArchive(temporary, request.output, schemaFor(inputs), (editor) => {
+      buildArchive(temporary, request.output, schemaFor(request, inputs), (editor) => {
         for (const input of inputs) copyArchive(input, editor, advance);
+        for (const revision of documents.revisions) editor.documents.add(revision);
       }),
     );
     const result = `${basename(request.output)} (${counted(report.sources, 'source')}, ${formatSize(bytes)})`;
@@ -66,9 +69,16 @@ export function combine(request: CombineRequest, job: Job): Promise<Untimed<NewA
   });
 }
 
-const describe = (snapshot: Snapshot): Input => ({ snapshot, sources: describeSources(snapshot) });
-const schemaFor = (inputs: readonly Input[]): SchemaVersion =>
-  inputs.some(({ snapshot }) => snapshot.layout.version === 5) ? 5 : 4;
+function describe(snapshots: readonly Snapshot[], job: Job): Input[] {
+  const owners = describeAll(snapshots, job.encoders);
+  return snapshots.map((snapshot) => ({
+    snapshot,
+    sources: [...owners.keys()].filter((source) => owners.get(source) === snapshot),
+  }));
+}
+
+const schemaFor = ({ schema }: CombineRequest, inputs: readonly Input[]): SchemaVersion =>
+  schema ?? (inputs.some(({ snapshot }) => snapshot.layout.version === 5) ? 5 : 4);
 const unknownTables = ({ snapshot }: Input): string[] => [...snapshot.layout.tables.difference(KNOWN_TABLES)];
 
 function copyArchive(
@@ -103,49 +113,64 @@ function copyArchive(
         );
       }
     }
-    for (const { name: stream } of snapshot.callerTotals(id)) {
-      for (const row of snapshot.callerRows({ sourceId: id, stream }))
-        editor.addCallerRow({ sourceId: newId, stream }, row);
+    for (const { name: stream } of snapshot.callerStore.totals(id)) {
+      for (const row of snapshot.callerStore.rows({ sourceId: id, stream }))
+        editor.callerStore.add({ sourceId: newId, stream }, row);
       advance(step, 0);
     }
     for (const offset of snapshot.clockOffsets(id)) editor.addClockOffset(newId, offset);
   }
-  for (const revision of snapshot.documents()) editor.addDocument(revision);
 }
 
 /** Side by side, two copies of a source would count the rows that they share twice. */
-function conflictIn(inputs: readonly Input[]): CambiumError | undefined {
+function conflictIn(
+  request: CombineRequest,
+  inputs: readonly Input[],
+  documents: MergedDocuments,
+): CambiumError | undefined {
+  if (documents.revisions.length > 0 && request.schema === 4)
+    return new CambiumError('unsupported', 'The inputs have documents, which need schema 5, not 4.');
   const copies = copiesOfOneSource(
     new Map(inputs.flatMap(({ snapshot, sources }) => sources.map((source) => [source, snapshot] as const))),
   );
   return copies === undefined
-    ? undefined
+    ? documents.conflict
     : new CambiumError('conflict', `${copies}. Cambium cannot join copies: leave one of them out.`);
 }
 
 function summarise(
-  { files, output, force }: CombineRequest,
+  request: CombineRequest,
   inputs: readonly Input[],
+  { forks }: MergedDocuments,
 ): Omit<Report, 'headline'> & NewArchiveFacts {
+  const { files, output, force, schema } = request;
   const streams = inputs.flatMap(({ snapshot, sources }) => wholeStreams(snapshot, sources));
   const sizes = inputs.map(({ snapshot }) => snapshot.size());
   const span = spanOf(streams);
   return {
     operation: 'combine',
     summary: `${counted(totalRows(streams), 'row')}${span ? ` from ${formatSpan(span)} UTC` : ''}. The recordings themselves are not changed.`,
-    notes: surprises(inputs),
+    notes: [...surprises(request, inputs), ...forkNotes(forks)],
     rows: totalRows(streams),
     streams,
     leftOut: [],
-    command: commandLine('combine', files, { '-o': output, '--force': force }),
+    command: commandLine('combine', files, { '-o': output, '--schema': schema?.toString(), '--force': force }),
     output,
-    schema: schemaFor(inputs),
+    schema: schemaFor(request, inputs),
+    forks,
     sources: sum(inputs, ({ sources }) => sources.length),
     bytes: sum(sizes, ({ bytes, freeBytes }) => bytes - freeBytes),
   };
 }
 
-function surprises(inputs: readonly Input[]): Note[] {
+function forkNotes(forks: readonly DocumentFork[]): Note[] {
+  if (forks.length === 0) return [];
+  const names = listed([...new Set(forks.map(({ kind, name }) => `${kind}/${name}`))]);
+  const detail = `The revision from the later input is current in ${names}. The other stays in the history.`;
+  return [warning('documents-forked', 'Documents were revised separately.', detail)];
+}
+
+function surprises(request: CombineRequest, inputs: readonly Input[]): Note[] {
   const sources = inputs.flatMap((input) => input.sources);
   const notes: Note[] = [];
 
@@ -177,7 +202,11 @@ function surprises(inputs: readonly Input[]): Note[] {
     const title = `${counted(alike.length, 'source')} have ${labels ? `the same labels, ${labels}` : 'no labels'}.`;
     notes.push(info('same-labels', title, 'They stay separate sources, told apart by their uuids.'));
   }
-  if (schemaFor(inputs) === 5 && inputs.some(({ snapshot }) => snapshot.layout.version === 4)) {
+  if (
+    !request.schema &&
+    schemaFor(request, inputs) === 5 &&
+    inputs.some(({ snapshot }) => snapshot.layout.version === 4)
+  ) {
     notes.push(
       info(
         'schema-raised',

@@ -14,9 +14,9 @@ import { totalRows, type Untimed, warning, wholeStreams } from './support/report
 
 type CopyRequest = Request<'copy'>;
 
-export function planCopy(request: CopyRequest): Promise<NewArchivePlan> {
+export function planCopy(request: CopyRequest, job: Job): Promise<NewArchivePlan> {
   return readArchive(request.file, (snapshot) => {
-    const report = summarise(request, snapshot);
+    const report = summarise(request, snapshot, job);
     return {
       ...report,
       headline: `${counted(report.rows, 'row')} will be copied to ${basename(request.output)}`,
@@ -27,7 +27,7 @@ export function planCopy(request: CopyRequest): Promise<NewArchivePlan> {
 
 export function copy(request: CopyRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
   return readArchive(request.file, async (snapshot) => {
-    const report = summarise(request, snapshot);
+    const report = summarise(request, snapshot, job);
     const { bytes, problems, checks } = await publishCopy(snapshot, { ...request, ...report, inputs: [snapshot] }, job);
     return {
       ...report,
@@ -61,8 +61,9 @@ export function damageNotes(file: string, problems: readonly string[]): Note[] {
 function summarise(
   { file, output, force }: CopyRequest,
   snapshot: Snapshot,
+  job: Job,
 ): Omit<Report, 'headline'> & NewArchiveFacts {
-  const sources = describeSources(snapshot);
+  const sources = describeSources(snapshot, job.encoders);
   const streams = wholeStreams(snapshot, sources);
   const newest = spanOf(streams)?.last;
   return {

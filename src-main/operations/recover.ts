@@ -26,10 +26,10 @@ type Words = Pick<RecoverReceipt, 'headline' | 'summary' | 'checks'>;
 
 const NOTHING_TO_RECOVER = 'There is nothing to recover';
 
-export function planRecover(request: RecoverRequest): Promise<RecoverPlan> {
+export function planRecover(request: RecoverRequest, job: Job): Promise<RecoverPlan> {
   const { file, output } = request;
   return readArchive(file, async (snapshot) => {
-    const found = await summarise(request, snapshot);
+    const found = await summarise(request, snapshot, job);
     const summary =
       found.walBytes > 0
         ? `The newest changes are in the companion file ${basename(file)}-wal. Afterwards one file holds everything.`
@@ -47,7 +47,7 @@ export function recover(request: RecoverRequest, job: Job): Promise<Untimed<Reco
   const { file, output } = request;
   if (output === undefined) return recoverInPlace(request, job);
   return readArchive(file, async (snapshot) => {
-    const found = await summarise(request, snapshot);
+    const found = await summarise(request, snapshot, job);
     const { problems, checks } = await publishCopy(snapshot, targetOf({ ...request, output }, snapshot, found), job);
     const headline = `Saved ${counted(allRows(found), 'row')} in ${basename(output)}`;
     return receiptOf(
@@ -63,8 +63,8 @@ async function recoverInPlace(request: RecoverRequest, job: Job): Promise<Untime
   job.step('Checking the archive');
   const { basis, found, problems } = await readArchive(file, async (snapshot) => ({
     basis: inPlace.basisOf(snapshot),
-    found: await summarise(request, snapshot),
-    problems: snapshot.structuralProblems(),
+    found: await summarise(request, snapshot, job),
+    problems: snapshot.integrity.pageProblems(),
   }));
   const checks = problems.length === 0 ? ['The file passes its integrity check'] : [];
   if (found.walBytes === 0) {
@@ -81,7 +81,7 @@ async function recoverInPlace(request: RecoverRequest, job: Job): Promise<Untime
     editor.checkpoint();
     job.aftermath = 'changed';
   });
-  const rowsAlone = rowsIn(streamsOf(await readWithoutWal(file, describeSources)));
+  const rowsAlone = rowsIn(streamsOf(await readWithoutWal(file, (alone) => describeSources(alone, job.encoders))));
   if (rowsAlone === allRows(found)) checks.push('The archive alone holds every row of the preview');
   else problems.push(`it holds ${rowsAlone} rows instead of ${allRows(found)}`);
 
@@ -97,10 +97,14 @@ function targetOf(request: Pick<Target, 'output' | 'force'>, snapshot: Snapshot,
   return { ...request, inputs: [snapshot], bytes: snapshot.size().bytes, rows: allRows(found) };
 }
 
-async function summarise({ file, output, force }: RecoverRequest, snapshot: Snapshot): Promise<RecoverFindings> {
-  const sources = describeSources(snapshot);
+async function summarise(
+  { file, output, force }: RecoverRequest,
+  snapshot: Snapshot,
+  job: Job,
+): Promise<RecoverFindings> {
+  const sources = describeSources(snapshot, job.encoders);
   const pendingBytes = walBytes(snapshot.path);
-  const alone = pendingBytes === 0 ? sources : await sourcesWithoutWal(file);
+  const alone = pendingBytes === 0 ? sources : await sourcesWithoutWal(file, job);
   const streams = sources.flatMap((source) => {
     const before = new Map(alone?.find(({ id }) => id === source.id)?.streams.map((stream) => [stream.name, stream]));
     return source.streams.flatMap((stream) => {
@@ -125,9 +129,9 @@ async function summarise({ file, output, force }: RecoverRequest, snapshot: Snap
 }
 
 /** A crash during a checkpoint leaves a main file that makes no sense without its `-wal`. */
-async function sourcesWithoutWal(file: string): Promise<SourceInfo[] | undefined> {
+async function sourcesWithoutWal(file: string, job: Job): Promise<SourceInfo[] | undefined> {
   try {
-    return await readWithoutWal(file, describeSources);
+    return await readWithoutWal(file, (alone) => describeSources(alone, job.encoders));
   } catch (error) {
     if (isKind(error, 'damaged') || isKind(error, 'not-an-archive')) return undefined;
     throw error;

@@ -59,6 +59,8 @@ export const MAGIC = 'PAR1';
 const ARROW_SCHEMA = 'ARROW:schema';
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
+export const isParquet = (file: Uint8Array): boolean => utf8.decode(file.subarray(0, MAGIC.length)) === MAGIC;
+
 export function unreadableParquet(error: unknown): CambiumError {
   return new CambiumError('damaged', `its Parquet data cannot be read (${messageOf(error)})`, { cause: error });
 }

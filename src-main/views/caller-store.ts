@@ -4,6 +4,7 @@ import type { Range } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { CallerEntry, CallerName, CallerPage, SourceInfo } from '../contract/catalog.ts';
 import { sourceKeyOf, spanOfSources } from '../contract/totals.ts';
+import { Encoders } from '../encoders/choose.ts';
 import { describeSources } from './catalog.ts';
 import { noMatch } from './patterns.ts';
 import { readingOf } from './readings.ts';
@@ -26,7 +27,7 @@ export function callerEntries(snapshot: Snapshot, request: Request<'callerEntrie
   let pageBytes = 0;
   for (const source of sources.filter(({ id }) => !start || id >= start.sourceId)) {
     const key = { sourceId: source.id, stream: name };
-    for (const { ts, id, bytes } of snapshot.callerRows(
+    for (const { ts, id, bytes } of snapshot.callerStore.rows(
       key,
       range,
       source.id === start?.sourceId ? start : undefined,
@@ -52,12 +53,12 @@ function parsePage(page: string): { sourceId: number; ts: bigint; id: bigint } {
 }
 
 function scopeOf(snapshot: Snapshot, request: Request<'callerNames'>): { sources: SourceInfo[]; range: Range } {
-  const all = describeSources(snapshot);
+  const all = describeSources(snapshot, new Encoders());
   return { sources: selectSources(all, request.sources), range: resolveRange(request, spanOfSources(all)) };
 }
 
 function namesIn(snapshot: Snapshot, sources: readonly SourceInfo[], range?: Range): CallerName[] {
   return sources.flatMap((source) =>
-    snapshot.callerTotals(source.id, range).map((totals) => ({ ...sourceKeyOf(source), ...totals })),
+    snapshot.callerStore.totals(source.id, range).map((totals) => ({ ...sourceKeyOf(source), ...totals })),
   );
 }

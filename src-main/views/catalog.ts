@@ -1,26 +1,29 @@
+import type { SourceRecord } from '../archive/records.ts';
 import { isOpenElsewhere, walBytes } from '../archive/sidecars.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import type { Selection } from '../contract/calls.ts';
 import type { ArchiveInfo, SourceInfo } from '../contract/catalog.ts';
-import { chooseEncoder } from '../encoders/choose.ts';
+import { streamNamesOf } from '../contract/totals.ts';
+import type { Encoders } from '../encoders/choose.ts';
+import type { Tail } from '../encoders/tail.ts';
 import { selectStreams } from './selection.ts';
 import { eventsOf, producerEpochsOf, writerSessionsOf } from './source-history.ts';
 import { nameSources } from './source-names.ts';
 
-export function describeArchive(snapshot: Snapshot): ArchiveInfo {
+export function describeArchive(snapshot: Snapshot, encoders: Encoders): ArchiveInfo {
   return {
     file: snapshot.file,
     schema: snapshot.layout.version,
     ...snapshot.size(),
     walBytes: walBytes(snapshot.path),
     inUse: isOpenElsewhere(snapshot.path),
-    sources: describeSources(snapshot),
+    sources: describeSources(snapshot, encoders),
   };
 }
 
 /** The catalog, with only the selected sources and streams. */
-export function describeSelection(snapshot: Snapshot, selection: Selection): ArchiveInfo {
-  const archive = describeArchive(snapshot);
+export function describeSelection(snapshot: Snapshot, encoders: Encoders, selection: Selection): ArchiveInfo {
+  const archive = describeArchive(snapshot, encoders);
   const sources = [...selectStreams(archive.sources, selection)].map(([source, names]) => ({
     ...source,
     streams: source.streams.filter(({ name }) => names.has(name)),
@@ -29,35 +32,55 @@ export function describeSelection(snapshot: Snapshot, selection: Selection): Arc
 }
 
 /** The sources of several archives, each with the snapshot that holds it. */
-export function describeAll(snapshots: readonly Snapshot[]): Map<SourceInfo, Snapshot> {
-  return new Map(
-    snapshots.flatMap((snapshot) => describeSources(snapshot).map((source) => [source, snapshot] as const)),
-  );
+export function describeAll(snapshots: readonly Snapshot[], encoders: Encoders): Map<SourceInfo, Snapshot> {
+  const owners = new Map<SourceInfo, Snapshot>();
+  for (const snapshot of snapshots) {
+    const records = snapshot.sources();
+    const names = nameSources(records);
+    for (const [index, record] of records.entries())
+      owners.set(describeSource(snapshot, encoders, record, names[index]), snapshot);
+  }
+  encoders.requireFit([...owners.keys()]);
+  return owners;
 }
 
-export function describeSources(snapshot: Snapshot): SourceInfo[] {
-  const records = snapshot.sources();
-  const names = nameSources(records);
-  return records.map((record, index) => {
-    const { id, uuid, labels, metadata, complete, heartbeat, heartbeatInterval } = record;
-    const totals = snapshot.streams(id);
-    const encoder = chooseEncoder(snapshot, record, totals);
-    const streams = new Set(totals.map(({ name }) => name));
-    const supports = (stream: string): string | null => encoder?.support?.supportedBy({ stream, streams }) ?? null;
-    return {
-      id,
-      uuid,
-      name: names[index] ?? '',
-      labels,
-      metadata,
-      complete,
-      encoder: encoder?.version ?? null,
-      heartbeat,
-      heartbeatInterval,
-      events: eventsOf(metadata),
-      writerSessions: writerSessionsOf(metadata),
-      producerEpochs: producerEpochsOf(metadata),
-      streams: totals.map((stream) => ({ ...stream, supports: supports(stream.name) })),
-    };
-  });
+export function describeSources(snapshot: Snapshot, encoders: Encoders): SourceInfo[] {
+  return [...describeAll([snapshot], encoders).keys()];
+}
+
+/** `name` is what tells it from the archive's other sources. */
+export function describeSource(
+  snapshot: Snapshot,
+  encoders: Encoders,
+  record: SourceRecord,
+  name = nameSources([record]).join(),
+): SourceInfo {
+  const { id, uuid, labels, metadata, complete, heartbeat, heartbeatInterval } = record;
+  const totals = snapshot.streams(id);
+  const encoder = encoders.choose(snapshot, record, totals);
+  const streams = new Set(totals.map((stream) => stream.name));
+  const supports = (stream: string): string | null => encoder?.support?.supportedBy({ stream, streams }) ?? null;
+  return {
+    id,
+    uuid,
+    name,
+    labels,
+    metadata,
+    complete,
+    encoder: encoder?.name ?? null,
+    heartbeat,
+    heartbeatInterval,
+    events: eventsOf(metadata),
+    writerSessions: writerSessionsOf(metadata),
+    producerEpochs: producerEpochsOf(metadata),
+    streams: totals.map((stream) => ({ ...stream, supports: supports(stream.name) })),
+  };
+}
+
+/** A stream's live rows, with all that their encoder needs to know. Undefined where there is no encoder. */
+export function tailOf(source: SourceInfo, stream: string, encoders: Encoders): Tail | undefined {
+  const encoder = encoders.of(source);
+  return (
+    encoder && { key: { sourceId: source.id, stream }, uuid: source.uuid, encoder, streams: streamNamesOf(source) }
+  );
 }

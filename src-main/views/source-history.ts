@@ -1,9 +1,8 @@
 // The reserved metadata keys. Each is JSON text whose times are bare 64-bit numbers. Any recorder may have written
 // them, so an entry that makes no sense is passed over; it stays visible in the source's metadata.
 
-import { isInteger, parse } from 'lossless-json';
 import { ascending } from '../common/collections.ts';
-import { isRecord } from '../common/json.ts';
+import { isRecord, parseExactJson } from '../common/json.ts';
 import { ALL_TIME, includes } from '../common/span.ts';
 import type { ProducerEpoch, SourceEvent, WriterSession } from '../contract/catalog.ts';
 
@@ -38,17 +37,6 @@ export function producerEpochsOf(metadata: Metadata): ProducerEpoch[] {
   );
   const only = metadata.get('producer_epoch');
   return epochs.length === 0 && only !== undefined ? [{ epoch: only, from: null }] : epochs;
-}
-
-/** Undefined if the text is not JSON. Integers are `bigint`. */
-export function parseExactJson(text: string | undefined): unknown {
-  try {
-    return text === undefined
-      ? undefined
-      : parse(text, null, (numeral) => (isInteger(numeral) ? BigInt(numeral) : Number(numeral)));
-  } catch {
-    return undefined;
-  }
 }
 
 function entriesOf(text: string | undefined, member?: string): Record<string, unknown>[] {

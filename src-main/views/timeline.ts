@@ -4,6 +4,7 @@ import { later, type Span } from '../common/span.ts';
 import type { Lane, Timeline } from '../contract/catalog.ts';
 import { packSegments } from '../contract/packed-segments.ts';
 import { liveSpanOf } from '../contract/totals.ts';
+import type { Encoders } from '../encoders/choose.ts';
 import { describeArchive } from './catalog.ts';
 
 type Run = Span & { rows: number };
@@ -11,8 +12,8 @@ type Run = Span & { rows: number };
 /** A break counts as a gap once it is longer than this many of the usual intervals, which allows for jitter. */
 const GAP_INTERVALS = 3n;
 
-export function describeTimeline(snapshot: Snapshot): Timeline {
-  const archive = describeArchive(snapshot);
+export function describeTimeline(snapshot: Snapshot, encoders: Encoders): Timeline {
+  const archive = describeArchive(snapshot, encoders);
   const lanes = archive.sources.flatMap((source) =>
     source.streams.map((stream): Lane => {
       const key = { sourceId: source.id, stream: stream.name };

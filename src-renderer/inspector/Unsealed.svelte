@@ -3,9 +3,13 @@
   import { counted, SAFE_BUT_UNREADABLE } from '../../src-main/common/words.ts';
   import type { SourceInfo } from '../../src-main/contract/catalog.ts';
   import Notes from '../parts/Notes.svelte';
+  import { actionsOf } from '../state/commands.ts';
+  import { getWorkspace } from '../state/workspace.svelte.ts';
   import Section from './Section.svelte';
 
   const { source, rows }: { source: SourceInfo; rows: number } = $props();
+  const workspace = getWorkspace();
+  const actions = $derived(actionsOf(workspace));
 </script>
 
 {#if rows > 0 && source.encoder === null}
@@ -21,6 +25,7 @@
         },
       ]}
     />
+    <button class="link" disabled={!actions.settings} onclick={actions.settings}>Add its encoder…</button>
   </Section>
 {:else if rows > 0}
   <Section>

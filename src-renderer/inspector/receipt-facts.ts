@@ -19,6 +19,7 @@ export const recoveryFacts = ({ sealedRows, liveRows, rescuedRows }: RecoverFact
 export function receiptFacts(receipt: Receipt): Fact[] {
   if (receipt.operation === 'evict') return totalsFacts(receipt.after);
   if (receipt.operation === 'recover') return recoveryFacts(receipt);
+  if ('previous' in receipt) return [['Document', `${receipt.kind}/${receipt.name}`]];
   const counts: Fact[] = [
     ['Rows', formatCount(receipt.rows)],
     ['Streams', formatCount(receipt.streams.length)],

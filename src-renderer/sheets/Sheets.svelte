@@ -6,6 +6,7 @@
   import RecoverSheet from './RecoverSheet.svelte';
   import RetentionSheet from './RetentionSheet.svelte';
   import SealSheet from './SealSheet.svelte';
+  import SettingsSheet from './SettingsSheet.svelte';
   import ShortcutsSheet from './ShortcutsSheet.svelte';
 
   const { isMac }: { isMac: boolean } = $props();
@@ -24,6 +25,8 @@
 
 {#if sheet?.name === 'shortcuts'}
   <ShortcutsSheet {isMac} />
+{:else if sheet?.name === 'settings'}
+  <SettingsSheet />
 {:else if sheet?.name === 'combine'}
   <CombineSheet initial={sheet.files} />
 {:else if sheet && view}

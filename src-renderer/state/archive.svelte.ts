@@ -39,10 +39,11 @@ export class OpenArchive {
     return seen ? stateOf(source, seen, this.inUse, this.#now) : 'checking';
   }
 
-  async refresh(): Promise<void> {
+  /** Reads the archive again if it has changed, or `anyway`. */
+  async refresh({ anyway = false } = {}): Promise<void> {
     try {
       const { revision, inUse } = await engine('pulse', { file: this.file });
-      if (revision !== this.timeline.revision) this.timeline = await engine('timeline', { file: this.file });
+      if (anyway || revision !== this.timeline.revision) this.timeline = await engine('timeline', { file: this.file });
       this.inUse = inUse;
       this.failure = undefined;
     } catch (error) {

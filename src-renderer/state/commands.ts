@@ -25,6 +25,7 @@ export function actionsOf(workspace: Workspace): Actions {
       await workspace.open(output);
     }),
     combine: showing({ name: 'combine', files: view ? [view.archive.file] : [] }),
+    settings: showing({ name: 'settings' }),
     shortcuts: showing({ name: 'shortcuts' }),
   };
   if (!view) return anywhere;

@@ -2,6 +2,7 @@
 
 import { MILLISECOND } from '../../src-main/common/duration.ts';
 import type { SourceInfo } from '../../src-main/contract/catalog.ts';
+import { MISSED_BEATS } from '../../src-main/contract/heartbeat.ts';
 import { spanOfSources } from '../../src-main/contract/totals.ts';
 
 export type SourceState = 'finished' | 'live' | 'checking' | 'stopped';
@@ -23,7 +24,6 @@ export interface Observation {
   sawHolder: boolean;
 }
 
-const MISSED_BEATS = 3;
 const USUAL_BEAT_MILLISECONDS = 5000;
 
 export function observe(

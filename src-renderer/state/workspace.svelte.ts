@@ -13,7 +13,8 @@ import { Selection } from './selection.svelte.ts';
 import { Viewport } from './viewport.svelte.ts';
 
 export type SheetRequest =
-  { name: 'seal' | 'evict' | 'recover' | 'copy' | 'export' | 'shortcuts' } | { name: 'combine'; files: string[] };
+  | { name: 'seal' | 'evict' | 'recover' | 'copy' | 'export' | 'settings' | 'shortcuts' }
+  | { name: 'combine'; files: string[] };
 
 /** A window's view of its archive. */
 export class ArchiveView {

@@ -9,6 +9,7 @@ export const evict = options
   .option('--keep <duration>', 'keep this much, counted back from the newest row, such as 7d or 1h30m')
   .addOption(options.source)
   .addOption(options.stream)
+  .addOption(options.encoder)
   .addOption(options.dryRun)
   .addOption(options.yes)
   .action((files, flags) => {

@@ -18,6 +18,7 @@ export const exportArchives = options
   .addOption(options.stream)
   .addOption(options.repeatable('--column <glob>', 'only these columns, by stored name or metric'))
   .option('--force', "replace an earlier export's files; other files in the folder stay")
+  .addOption(options.encoder)
   .addOption(options.dryRun)
   .action((files, flags) => {
     const { output, force, format, from, to, column: columns } = flags;

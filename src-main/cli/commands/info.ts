@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
-import { CambiumError, type Failure } from '../../common/errors.ts';
 import { formatSpan, formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
 import type { ArchiveInfo, SourceInfo } from '../../contract/catalog.ts';
 import { bytesIn, labelsOf, liveRowsIn, rowsIn, streamsOf } from '../../contract/totals.ts';
 import { ask } from '../ask.ts';
+import { forEachFile } from '../each-file.ts';
 import * as options from '../options.ts';
-import { complain, EXIT, print, printable, printJson, styled, table } from '../terminal.ts';
+import { printable, styled, table } from '../terminal.ts';
 
 const EVENTS_SHOWN = 10;
 
@@ -15,22 +15,11 @@ export const info = options
   .argument('<files...>', 'the archives')
   .addOption(options.source)
   .addOption(options.stream)
+  .addOption(options.encoder)
   .action(async (files, flags) => {
-    const results: (ArchiveInfo | { file: string; error: Failure })[] = [];
-    for (const file of files) {
-      try {
-        results.push(await ask('info', { file, ...options.selectionOf(flags) }));
-      } catch (error) {
-        // One bad file among several should not hide the others.
-        if (files.length === 1 || !(error instanceof CambiumError) || error.kind === 'cancelled') throw error;
-        complain(error.message);
-        results.push({ file, error: { kind: error.kind, message: error.message } });
-      }
-    }
-    const archives = results.filter((result) => 'sources' in result);
-    if (archives.length < files.length) process.exitCode = archives.length > 0 ? EXIT.incomplete : EXIT.failed;
-    if (flags.json) printJson(files.length === 1 ? results[0] : results);
-    else if (archives.length > 0) print(archives.map((archive) => archiveLines(archive).join('\n')).join('\n\n'));
+    const describe = (file: string): Promise<ArchiveInfo> =>
+      ask('info', { file, ...options.selectionOf(flags) }, flags.encoder);
+    await forEachFile(files, flags.json, describe, archiveLines);
   });
 
 function archiveLines(archive: ArchiveInfo): string[] {
@@ -77,7 +66,7 @@ function sourceLines(source: SourceInfo): string[] {
   if (source.encoder === null && liveRowsIn(streams) > 0) {
     const named = source.metadata.has('encoder') ? ` (encoder ${source.metadata.get('encoder') ?? ''})` : '';
     const fact = `Only the recorder can read the ${counted(liveRowsIn(streams), 'row')} not yet sealed${named}.`;
-    lines.push(styled('yellow', `  ${fact} ${SAFE_BUT_UNREADABLE}`));
+    lines.push(styled('yellow', `  ${fact} ${SAFE_BUT_UNREADABLE} If you have its encoder, add --encoder.`));
   }
   return lines;
 }

@@ -1,4 +1,5 @@
 import type { Field } from '@uwdata/flechette';
+import { REZOLUS_ENCODER } from '../../contract/encoders.ts';
 import { encode } from '../../parquet/codec.ts';
 import { metadataOf, tableOf } from '../../parquet/columns.ts';
 import { consuming, type Encoder } from '../encoder.ts';
@@ -18,7 +19,8 @@ const stem = ({ name }: Field): string => name.replace(/:(buckets|window_begin|w
 const isWindow = ({ name }: Field): boolean => name.endsWith(WINDOW_BEGIN) || name.endsWith(WINDOW_WIDTH);
 
 export const rezolusEncoder: Encoder = {
-  version: 'metriken-archive/1',
+  name: REZOLUS_ENCODER,
+  version: REZOLUS_ENCODER,
   timeColumn: TIMESTAMP,
   anchors,
   support: occupantSupport,

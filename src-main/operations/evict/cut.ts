@@ -4,12 +4,21 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { isKind } from '../../common/errors.ts';
 import { ALL_TIME, earlier, type Span, spanOf } from '../../common/span.ts';
 import type { SegmentInfo, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
-import { liveSpanOf, streamNamesOf } from '../../contract/totals.ts';
-import { encoderNamed } from '../../encoders/choose.ts';
-import type { Encoder, Support } from '../../encoders/encoder.ts';
-import { encodeTail } from '../../encoders/tail.ts';
+import { liveSpanOf } from '../../contract/totals.ts';
+import type { Support } from '../../encoders/encoder.ts';
+import { encodeTail, neededBefore, type Tail } from '../../encoders/tail.ts';
+import { tailOf } from '../../views/catalog.ts';
 import type { Job } from '../support/job.ts';
-import { type Place, placeOf } from '../support/reporting.ts';
+import { type Place, placeOf, totalRows } from '../support/reporting.ts';
+
+export interface Rule {
+  /** The streams and caller store names that it applies to. */
+  names: ReadonlySet<string>;
+  cutoff: bigint;
+  dropsUnsealed: boolean;
+}
+
+type Run = Span & { rows: number; bytes: number };
 
 export interface StreamCut {
   place: Place;
@@ -19,33 +28,32 @@ export interface StreamCut {
   kept: SegmentInfo[];
   /** Those of `kept` that are old enough to go, but that another stream's rows need. */
   needed: SegmentInfo[];
-  /** Rows older than the cutoff that stay because they are not yet sealed. */
+  /** Runs of live rows that go. */
+  dropped: Run[];
+  /** The live rows that stay. */
+  live: Span | undefined;
+  /** How many of those are older than the cutoff. */
   oldLiveRows: number;
 }
 
 export interface SourceCut {
   source: SourceInfo;
+  cutoff: bigint;
   streams: StreamCut[];
   /** The caller store's names that lose entries, each with the time from which it keeps them. */
   callerFloors: { name: string; floor: bigint; entries: number }[];
 }
 
-export function survivingSpan({ kept, stream }: StreamCut): Span | undefined {
-  const live = liveSpanOf(stream);
-  return spanOf(live ? [...kept, live] : kept);
-}
+export const survivingSpan = ({ kept, live }: StreamCut): Span | undefined => spanOf(live ? [...kept, live] : kept);
+
+export const goneFrom = ({ removed, dropped }: StreamCut): Run[] => [...removed, ...dropped];
 
 export const removesAnything = ({ streams, callerFloors }: SourceCut): boolean =>
-  callerFloors.length > 0 || streams.some(({ removed }) => removed.length > 0);
+  callerFloors.length > 0 || streams.some((cut) => goneFrom(cut).length > 0);
 
-/** Only whole segments go, and rows that are not yet sealed stay. */
-export function planCut(
-  snapshot: Snapshot,
-  source: SourceInfo,
-  names: ReadonlySet<string>,
-  cutoff: bigint,
-  job: Job,
-): SourceCut {
+/** Only whole segments go, and nothing that the remaining rows need. */
+export function planCut(snapshot: Snapshot, source: SourceInfo, rule: Rule, job: Job): SourceCut {
+  const { names, cutoff } = rule;
   const old = { from: ALL_TIME.from, to: cutoff };
   const cuts = new Map<string, StreamCut>(
     source.streams.map((stream) => {
@@ -55,39 +63,60 @@ export function planCut(
         isSelected && last < cutoff ? 'removed' : 'kept',
       );
       const oldLiveRows = isSelected ? (snapshot.liveTotals(place, old)?.rows ?? 0) : 0;
-      return [stream.name, { place, stream, isSelected, removed, kept, needed: [], oldLiveRows }];
+      const live = liveSpanOf(stream);
+      return [stream.name, { place, stream, isSelected, removed, kept, needed: [], dropped: [], live, oldLiveRows }];
     }),
   );
 
-  const encoder = encoderNamed(source.encoder);
-  for (const support of cuts.values()) {
-    const table = support.stream.supports === null ? undefined : cuts.get(support.stream.supports);
-    if (!encoder?.support || !table || support.removed.length === 0 || !survivingSpan(table)) continue;
-    const remainder = remainingSegments(snapshot, table, encoder, streamNamesOf(source), job);
-    keepSupport(snapshot, support, encoder.support, remainder);
+  // A supporting stream's cut depends on what remains of the stream that it supports.
+  const { ordinary = [], supporting = [] } = Object.groupBy(cuts.values(), ({ stream }) =>
+    stream.supports === null ? 'ordinary' : 'supporting',
+  );
+  for (const cut of [...ordinary, ...supporting]) {
+    const table = cut.stream.supports === null ? undefined : cuts.get(cut.stream.supports);
+    if (table && survivingSpan(table)) {
+      const tail = tailOf(source, table.stream.name, job.encoders);
+      if (tail?.encoder.support && cut.removed.length > 0)
+        keepSupport(snapshot, cut, tail.encoder.support, remainingSegments(snapshot, table, tail, job));
+    } else if (rule.dropsUnsealed && cut.oldLiveRows > 0) {
+      dropLiveRows(snapshot, cut, tailOf(source, cut.stream.name, job.encoders), cutoff);
+    }
   }
 
-  const callerFloors = snapshot
-    .callerTotals(source.id, old)
+  const callerFloors = snapshot.callerStore
+    .totals(source.id, old)
     .filter(({ name }) => names.has(name))
-    .map(({ name }) => callerFloor(snapshot, source.id, name, cuts.get(name), cutoff));
-  return { source, streams: [...cuts.values()], callerFloors: callerFloors.filter(({ entries }) => entries > 0) };
+    .map(({ name }) => callerCut(snapshot, source.id, name, floorInForce(snapshot, cuts.get(name), cutoff)))
+    .filter(({ entries }) => entries > 0);
+  return { source, cutoff, streams: [...cuts.values()], callerFloors };
+}
+
+function dropLiveRows(snapshot: Snapshot, cut: StreamCut, tail: Tail | undefined, cutoff: bigint): void {
+  const newer = snapshot.liveTotals(cut.place, { from: cutoff, to: ALL_TIME.to });
+  const anchors = newer ? tail && neededBefore(snapshot, tail, cutoff) : [];
+  if (!anchors) return;
+  const times = anchors.map(({ ts }) => ts);
+  const starts = [ALL_TIME.from, ...times.map((ts) => ts + 1n)];
+  cut.dropped = starts.flatMap(
+    (from, index) => snapshot.liveTotals(cut.place, { from, to: times[index] ?? cutoff }) ?? [],
+  );
+  cut.live = newer && { first: times[0] ?? newer.first, last: newer.last };
+  cut.oldLiveRows -= totalRows(cut.dropped);
 }
 
 function* remainingSegments(
   snapshot: Snapshot,
   { place, kept }: StreamCut,
-  encoder: Encoder,
-  streams: ReadonlySet<string>,
+  tail: Tail,
   job: Job,
 ): Generator<Uint8Array> {
   for (const [index, { seq }] of kept.entries()) {
     job.step(`Finding what ${place.stream} still needs`, index / kept.length);
     yield snapshot.segmentBytes(place, seq);
   }
-  const tail: Uint8Array[] = [];
-  encodeTail(snapshot, { key: place, encoder, streams }, ({ bytes }) => tail.push(bytes));
-  yield* tail;
+  const encoded: Uint8Array[] = [];
+  encodeTail(snapshot, tail, ({ bytes }) => encoded.push(bytes));
+  yield* encoded;
 }
 
 function keepSupport(snapshot: Snapshot, cut: StreamCut, support: Support, supported: Iterable<Uint8Array>): void {
@@ -108,17 +137,19 @@ function keepSupport(snapshot: Snapshot, cut: StreamCut, support: Support, suppo
 }
 
 /** A stream's rows may depend on entries under its name, so the entries in force at its oldest remaining row stay. */
-function callerFloor(
+function floorInForce(snapshot: Snapshot, cut: StreamCut | undefined, cutoff: bigint): bigint {
+  const oldestRow = cut && survivingSpan(cut)?.first;
+  if (!cut || oldestRow === undefined) return cutoff;
+  const { newest } = snapshot.callerStore.count(cut.place, { from: ALL_TIME.from, to: oldestRow + 1n });
+  return earlier(cutoff, newest ?? oldestRow);
+}
+
+export function callerCut(
   snapshot: Snapshot,
   sourceId: number,
   name: string,
-  cut: StreamCut | undefined,
-  cutoff: bigint,
+  floor: bigint,
 ): SourceCut['callerFloors'][number] {
-  const entriesBefore = (to: bigint): ReturnType<Snapshot['callerRowsIn']> =>
-    snapshot.callerRowsIn({ sourceId, stream: name }, { from: ALL_TIME.from, to });
-  const oldestRow = cut && survivingSpan(cut)?.first;
-  const inForce = oldestRow === undefined ? cutoff : (entriesBefore(oldestRow + 1n).newest ?? oldestRow);
-  const floor = earlier(cutoff, inForce);
-  return { name, floor, entries: entriesBefore(floor).entries };
+  const { entries } = snapshot.callerStore.count({ sourceId, stream: name }, { from: ALL_TIME.from, to: floor });
+  return { name, floor, entries };
 }

@@ -55,7 +55,7 @@ export async function evict(request: EvictRequest, job: Job): Promise<Untimed<Ev
   return holdingAll(archives, job, (held) => {
     const advance = meter(job, found.rows);
     for (const { editor, cuts } of held) {
-      for (const cut of cuts.filter(removesAnything)) applyCut(editor, cut, cutoff, advance);
+      for (const cut of cuts.filter(removesAnything)) applyCut(editor, cut, advance);
     }
     job.step('Saving');
     const { saved, failure } = commitInTurn(held, job);

@@ -1,10 +1,9 @@
 // Works out a retention pass over one or more archives, and sums it up. It only reads.
 
-import { basename } from 'node:path';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
-import { parseDuration } from '../../common/duration.ts';
-import { CambiumError } from '../../common/errors.ts';
+import { toNanoseconds } from '../../common/duration.ts';
+import { refuse } from '../../common/errors.ts';
 import { ALL_TIME, later, type Span, spanOf } from '../../common/span.ts';
 import { now } from '../../common/time-parse.ts';
 import type { Request } from '../../contract/calls.ts';
@@ -37,32 +36,30 @@ export function survey(
   request: EvictRequest,
   job: Job,
 ): { archives: ArchiveCut[]; cutoff: bigint } {
-  snapshots.forEach(refuseBounds);
-  const owners = describeAll(snapshots);
+  for (const snapshot of snapshots) refuse(snapshot.obstacleToDeleting());
+  const owners = describeAll(snapshots, job.encoders);
   const sources = [...owners.keys()];
-  const callerStores = new Map([...owners].map(([source, snapshot]) => [source, snapshot.callerTotals(source.id)]));
+  const callerStores = new Map(
+    [...owners].map(([source, snapshot]) => [source, snapshot.callerStore.totals(source.id)]),
+  );
   const callerNames = (source: SourceInfo): string[] => callerStores.get(source)?.map(({ name }) => name) ?? [];
   const cutoff = cutoffOf(request, spanOfSources(sources));
   const selected = selectStreams(sources, request, callerNames);
 
   const archives = snapshots.map((snapshot) => {
     const own = sources.filter((source) => owners.get(source) === snapshot);
-    const cuts = own.map((source) => planCut(snapshot, source, selected.get(source) ?? new Set(), cutoff, job));
+    const cuts = own.map((source) =>
+      planCut(snapshot, source, { names: selected.get(source) ?? new Set(), cutoff, dropsUnsealed: false }, job),
+    );
     const callerEntries = totalEntries(own.flatMap((source) => callerStores.get(source) ?? []));
     return { ...basisOf(snapshot), ...snapshot.size(), cuts, callerEntries };
   });
   return { archives, cutoff };
 }
 
-function refuseBounds({ file, layout }: Snapshot): void {
-  if (!layout.tables.has('bounds')) return;
-  const cause = `${basename(file)} records what retention removed in a bounds table, which Cambium cannot keep true`;
-  throw new CambiumError('unsupported', `${cause}. Apply retention with the program that wrote it.`);
-}
-
 function cutoffOf({ before, keep = 0n }: EvictRequest, rows: Span | undefined): bigint {
   if (before !== undefined) return resolveTime(before, rows);
-  return later(ALL_TIME.from, (rows?.last ?? now()) - (typeof keep === 'bigint' ? keep : parseDuration(keep)));
+  return later(ALL_TIME.from, (rows?.last ?? now()) - toNanoseconds(keep));
 }
 
 export function summarise(request: EvictRequest, archives: readonly ArchiveCut[], cutoff: bigint): EvictFindings {

@@ -3,8 +3,9 @@
 import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
+import { exists, folderObstacle, isFolder, syncFolder, temporaryIn } from '../../archive/disk.ts';
 import { explaining } from '../../archive/failures.ts';
-import { CambiumError } from '../../common/errors.ts';
+import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
 import type { ExportFacts, Note } from '../../contract/reports.ts';
 import type { Job } from '../support/job.ts';
@@ -20,15 +21,15 @@ const earlierManifest = z.object({
 
 /** The folder that must take new entries: the output itself if it exists. */
 export const hostFolder = ({ output: folder }: output.Destination): string =>
-  output.isFolder(folder) ? resolve(folder) : dirname(resolve(folder));
+  isFolder(folder) ? resolve(folder) : dirname(resolve(folder));
 
 export function obstacleTo(target: output.Destination): CambiumError | undefined {
-  return output.folderObstacle(hostFolder(target)) ?? output.inputObstacle(target) ?? occupantObstacle(target);
+  return folderObstacle(hostFolder(target)) ?? output.inputObstacle(target) ?? occupantObstacle(target);
 }
 
 function occupantObstacle({ output: folder, force }: output.Destination): CambiumError | undefined {
-  if (!output.exists(folder)) return undefined;
-  if (!output.isFolder(folder)) return inTheWay(`${folder} is a file, and an export is a folder`);
+  if (!exists(folder)) return undefined;
+  if (!isFolder(folder)) return inTheWay(`${folder} is a file, and an export is a folder`);
   if (!filesOfEarlierExport(folder)) return inTheWay(`${folder} has a ${MANIFEST} that is not an export's`);
   const isEmpty = explaining(folder, () => fs.readdirSync(folder)).length === 0;
   return force || isEmpty ? undefined : output.outputExists(`The folder ${folder} already exists, and is not empty`);
@@ -40,10 +41,10 @@ export function publishFolder<Report extends Pick<ExportFacts, 'files'>>(
   job: Job,
   fill: (staging: string) => Report,
 ): Report {
-  output.refuse(obstacleTo(target));
+  refuse(obstacleTo(target));
   const folder = resolve(target.output);
   const host = hostFolder(target);
-  const staging = output.temporaryIn(host);
+  const staging = temporaryIn(host);
   return explaining(target.output, () => {
     try {
       fs.mkdirSync(staging);
@@ -53,7 +54,7 @@ export function publishFolder<Report extends Pick<ExportFacts, 'files'>>(
       if (host === folder) mergeInto(target, staging, paths, job);
       else fs.renameSync(staging, folder);
       job.aftermath = 'changed';
-      new Set([host, ...paths.map((path) => dirname(join(folder, path)))]).forEach(output.syncFolder);
+      new Set([host, ...paths.map((path) => dirname(join(folder, path)))]).forEach(syncFolder);
       return report;
     } finally {
       fs.rmSync(staging, { recursive: true, force: true });
@@ -66,9 +67,9 @@ function mergeInto(target: output.Destination, staging: string, paths: readonly 
   const inFolder = (path: string): string => join(target.output, path);
   const stale = (filesOfEarlierExport(target.output) ?? []).filter((path) => !paths.includes(path)).map(inFolder);
   for (const path of [...paths.map(inFolder), ...stale]) {
-    if (output.isFolder(path)) throw inTheWay(`${path} is a folder`);
-    if (output.exists(dirname(path))) output.refuse(output.folderObstacle(dirname(path)));
-    output.refuse(output.inputObstacle({ ...target, output: path }));
+    if (isFolder(path)) throw inTheWay(`${path} is a folder`);
+    if (exists(dirname(path))) refuse(folderObstacle(dirname(path)));
+    refuse(output.inputObstacle({ ...target, output: path }));
   }
 
   job.aftermath = 'changed';
@@ -79,13 +80,13 @@ function mergeInto(target: output.Destination, staging: string, paths: readonly 
     fs.renameSync(join(staging, path), inFolder(path));
   }
   for (const emptied of new Set(stale.map((path) => dirname(path)))) {
-    if (output.isFolder(emptied) && fs.readdirSync(emptied).length === 0) fs.rmdirSync(emptied);
+    if (isFolder(emptied) && fs.readdirSync(emptied).length === 0) fs.rmdirSync(emptied);
   }
 }
 
 /** What replacing an earlier export in the folder comes to. Ask before publishing. */
 export function replacementNotes({ output: folder, force }: output.Destination): Note[] {
-  const earlier = force && output.isFolder(folder) ? (filesOfEarlierExport(folder) ?? []) : [];
+  const earlier = force && isFolder(folder) ? (filesOfEarlierExport(folder) ?? []) : [];
   if (earlier.length === 0) return [];
   const title = `This replaces an earlier export of ${counted(earlier.length, 'file')}.`;
   return [
@@ -100,7 +101,7 @@ export function replacementNotes({ output: folder, force }: output.Destination):
 /** Undefined if the folder's manifest is something else's. */
 function filesOfEarlierExport(folder: string): string[] | undefined {
   const path = join(folder, MANIFEST);
-  if (!output.exists(path)) return [];
+  if (!exists(path)) return [];
   try {
     const { files } = earlierManifest.parse(JSON.parse(fs.readFileSync(path, 'utf8')));
     return files.map((file) => file.path);

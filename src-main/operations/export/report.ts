@@ -18,7 +18,10 @@ const LACKING = 'They stay in the archive, but the export lacks them.';
 
 export const isComplete = ({ leftOut, droppedValues }: ExportFindings): boolean => leftOut.length + droppedValues === 0;
 
-export function summarise(request: Request<'export'>, { range, surveys, files }: ExportSurvey): ExportFindings {
+export function summarise(
+  request: Request<'export'>,
+  { range, surveys, files, encoders }: ExportSurvey,
+): ExportFindings {
   const leftOut = surveys.flatMap((survey) => survey.leftOut);
   const dropped = surveys.flatMap((survey) => survey.droppedValues);
   const streams = files.flatMap((file) => {
@@ -45,6 +48,7 @@ export function summarise(request: Request<'export'>, { range, surveys, files }:
       '--source': request.sources,
       '--stream': request.streams,
       '--column': request.columns,
+      '--encoder': encoders,
       '--force': request.force,
     }),
     output: request.output,
@@ -102,10 +106,10 @@ function surprises(files: readonly StreamFile[], range: Range): Note[] {
     return span && !covers(range, span);
   });
   const { uncut, supporting } = Object.groupBy(beyondRange, ({ survey }) =>
-    survey.source.encoder ? 'supporting' : 'uncut',
+    survey.stream.supports === null ? 'uncut' : 'supporting',
   );
   if (uncut) {
-    const detail = `Without its encoder, Cambium cannot tell which column is time, so whole segments of ${named(uncut)} are exported.`;
+    const detail = `No encoder says which column is time, so whole segments of ${named(uncut)} are exported.`;
     notes.push(warning('beyond-range', 'Some rows lie outside the range.', detail));
   }
   if (supporting) {

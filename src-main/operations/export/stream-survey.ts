@@ -6,9 +6,8 @@ import { isKind } from '../../common/errors.ts';
 import { covers, type Range, type Span, touches } from '../../common/span.ts';
 import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import type { Omission } from '../../contract/reports.ts';
-import { streamNamesOf } from '../../contract/totals.ts';
-import { encoderNamed } from '../../encoders/choose.ts';
-import { encodeTail } from '../../encoders/tail.ts';
+import type { Encoder } from '../../encoders/encoder.ts';
+import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import { ColumnUnion, type UnitedColumn } from '../../parquet/union.ts';
@@ -20,6 +19,8 @@ export interface StreamScope {
   snapshot: Snapshot;
   source: SourceInfo;
   stream: StreamInfo;
+  /** Undefined where the source has no encoder. */
+  tail: Tail | undefined;
   range: Range;
   /** Tests a column's names. Without it, every column is wanted. */
   wanted?: (name: string) => boolean;
@@ -49,7 +50,7 @@ export class StreamSurvey {
     this.#findPieces(scope, advance);
     const united = this.#measure(advance).resolve(() => this.tables(() => advance(0)));
 
-    this.columns = scope.wanted ? this.#choose(united, scope.wanted) : united;
+    this.columns = scope.wanted ? this.#choose(united, scope.wanted, scope.tail?.encoder) : united;
   }
 
   /** Every row in the range. A piece that turns out to be damaged moves to `leftOut`. */
@@ -64,12 +65,12 @@ export class StreamSurvey {
     }
   }
 
-  #findPieces({ snapshot, source, range }: StreamScope, advance: (bytes: number) => void): void {
+  #findPieces({ snapshot, source, tail, range }: StreamScope, advance: (bytes: number) => void): void {
     const { place } = this;
-    const encoder = encoderNamed(source.encoder);
+    const timeColumn = tail?.encoder.timeColumn;
     const add = ({ first, last, rows }: Span & { rows: number }, bytes: number, read: () => Uint8Array): void => {
       if (!touches(range, { first, last })) return;
-      const cut = encoder && !covers(range, { first, last }) ? { range, timeColumn: encoder.timeColumn } : undefined;
+      const cut = timeColumn && !covers(range, { first, last }) ? { range, timeColumn } : undefined;
       this.pieces.add({ first, last, rows, bytes, read, cut });
     };
 
@@ -78,12 +79,12 @@ export class StreamSurvey {
 
     const live = snapshot.liveTotals(place, range);
     if (!live) return;
-    if (!encoder) {
+    if (!tail) {
       this.leftOut.push(withoutEncoder(place, source, live));
       return;
     }
     // The whole tail is encoded, since rows in the range may need those before it.
-    const losses = encodeTail(snapshot, { key: place, encoder, streams: streamNamesOf(source) }, (segment) => {
+    const losses = encodeTail(snapshot, tail, (segment) => {
       add(segment, segment.bytes.length, () => segment.bytes);
       advance(0);
     });
@@ -116,10 +117,9 @@ export class StreamSurvey {
     return union;
   }
 
-  #choose(united: readonly UnitedColumn[], wanted: (name: string) => boolean): UnitedColumn[] {
-    const encoder = encoderNamed(this.source.encoder);
+  #choose(united: readonly UnitedColumn[], wanted: (name: string) => boolean, encoder?: Encoder): UnitedColumn[] {
     const fields = united.map(({ field }) => field);
-    const namesOf = (field: Field): string[] => encoder?.namesOf(field) ?? [field.name];
+    const namesOf = (field: Field): string[] => encoder?.namesOf?.(field) ?? [field.name];
     this.consideredNames = fields.flatMap(namesOf);
 
     const chosen = new Set(fields.filter((field) => namesOf(field).some(wanted)));

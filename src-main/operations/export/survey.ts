@@ -6,7 +6,7 @@ import { ALL_TIME, type Range, type Span } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import type { Request } from '../../contract/calls.ts';
 import { bytesIn, spanOfSources } from '../../contract/totals.ts';
-import { describeAll } from '../../views/catalog.ts';
+import { describeAll, tailOf } from '../../views/catalog.ts';
 import { matcher, noMatch } from '../../views/patterns.ts';
 import { resolveRange, selectStreams } from '../../views/selection.ts';
 import { type Job, meter } from '../support/job.ts';
@@ -25,13 +25,14 @@ export interface ExportSurvey {
   /** Every selected stream, including those that give no file. */
   surveys: StreamSurvey[];
   files: StreamFile[];
+  encoders: string[];
 }
 
 const hasFile = ({ rows, columns }: StreamSurvey): boolean => rows > 0 && columns.length > 0;
 
 export function surveyExport(snapshots: readonly Snapshot[], request: Request<'export'>, job: Job): ExportSurvey {
   const { columns: patterns = [] } = request;
-  const owners = describeAll(snapshots);
+  const owners = describeAll(snapshots, job.encoders);
   const held = spanOfSources([...owners.keys()]);
   const range = resolveRange(request, held);
   const selected = selectStreams([...owners.keys()], request);
@@ -42,8 +43,11 @@ export function surveyExport(snapshots: readonly Snapshot[], request: Request<'e
     return { snapshot, source, streams: source.streams.filter(({ name }) => selected.get(source)?.has(name)) };
   });
   const advance = meter(job, bytesIn(chosen.flatMap(({ streams }) => streams)));
-  const surveyOf = (scope: StreamScope): StreamSurvey =>
-    new StreamSurvey(scope, (bytes) => advance(`Reading ${scope.stream.name}`, bytes));
+  const surveyOf = (scope: Omit<StreamScope, 'tail'>): StreamSurvey => {
+    const { name } = scope.stream;
+    const tail = tailOf(scope.source, name, job.encoders);
+    return new StreamSurvey({ ...scope, tail }, (bytes) => advance(`Reading ${name}`, bytes));
+  };
 
   const surveys = chosen.flatMap(({ snapshot, source, streams }) => {
     const names = new Set(streams.map(({ name }) => name));
@@ -63,7 +67,7 @@ export function surveyExport(snapshots: readonly Snapshot[], request: Request<'e
   const files = surveys.filter(hasFile).map((survey) => {
     return { survey, path: names.pathFor(survey.source, survey.place.stream), rows: survey.rows, bytes: survey.bytes };
   });
-  return { range, surveys, files };
+  return { range, surveys, files, encoders: job.encoders.modules };
 }
 
 function requireRows(surveys: readonly StreamSurvey[], held: Span | undefined): void {

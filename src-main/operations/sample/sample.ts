@@ -38,7 +38,7 @@ function record(editor: Editor, { labels, metadata, complete, streams, callerRow
   const sourceId = editor.addSource({
     uuid: null,
     labels,
-    metadata: new Map(metadata).set('encoder', jsonEncoder.version),
+    metadata: new Map(metadata).set('encoder', jsonEncoder.name),
     complete,
     clockAnchor: streams[0]?.rows[0]?.ts ?? START,
     heartbeat: null,
@@ -53,13 +53,13 @@ function record(editor: Editor, { labels, metadata, complete, streams, callerRow
     for (const batch of batches) {
       editor.addRows(key, batch);
       if (!complete && batch === batches.at(-1)) break;
-      encodeTail(editor, { key, encoder: jsonEncoder, streams: new Set([name]) }, (segment) =>
+      encodeTail(editor, { key, uuid: null, encoder: jsonEncoder, streams: new Set([name]) }, (segment) =>
         editor.addSegment(key, segment),
       );
       editor.deleteShadowedRows(key);
     }
   }
-  for (const [stream, rows] of callerRows) for (const row of rows) editor.addCallerRow({ sourceId, stream }, row);
+  for (const [stream, rows] of callerRows) for (const row of rows) editor.callerStore.add({ sourceId, stream }, row);
 }
 
 function summarise(

@@ -17,12 +17,12 @@ type SealFindings = Findings & SealFacts;
 
 export function planSeal(request: SealRequest, job: Job): Promise<SealPlan> {
   return readArchive(request.file, (snapshot) => {
-    const { candidates, unknown } = findTails(snapshot, request);
+    const { candidates, unknown } = findTails(snapshot, request, job.encoders);
     const advance = meter(job, totalRows(candidates));
     const outcomes = candidates.map((candidate) =>
       rehearse(snapshot, candidate, ({ rows }) => advance(`Reading ${candidate.key.stream}`, rows)),
     );
-    const found = summarise(request, outcomes, unknown);
+    const found = summarise(request, outcomes, unknown, job);
     const permanent = found.droppedRows > 0;
     const sealing = `${counted(found.rows, 'row')} will be sealed into ${counted(found.segments, 'segment')}`;
     const dropping = permanent ? `, and ${counted(found.droppedRows, 'unreadable row')} deleted for good` : '';
@@ -43,12 +43,12 @@ export async function seal(request: SealRequest, job: Job): Promise<Untimed<Seal
   const name = basename(request.file);
   const { basis, candidates, unknown } = await readArchive(request.file, (snapshot) => ({
     basis: inPlace.basisOf(snapshot),
-    ...findTails(snapshot, request),
+    ...findTails(snapshot, request, job.encoders),
   }));
   inPlace.refuseIfStale(tokenOf(basis, candidates), request.expect);
   if (candidates.length === 0) {
     inPlace.refuseIfBlocked([basis]);
-    return receiptOf(summarise(request, [], unknown), `${name} was not changed.`);
+    return receiptOf(summarise(request, [], unknown, job), `${name} was not changed.`);
   }
 
   return inPlace.changeInPlace(basis, job, (editor) => {
@@ -56,7 +56,7 @@ export async function seal(request: SealRequest, job: Job): Promise<Untimed<Seal
     const outcomes = candidates.map((candidate) =>
       sealTail(editor, candidate, (rows) => advance(`Sealing ${candidate.key.stream}`, rows)),
     );
-    const found = summarise(request, outcomes, unknown);
+    const found = summarise(request, outcomes, unknown, job);
     if (!hasEffect(found)) return receiptOf(found, `No row of ${name} was changed.`);
     job.step('Saving');
     inPlace.commit(editor, job);
@@ -70,7 +70,12 @@ function tokenOf(basis: inPlace.Basis, candidates: readonly Candidate[]): string
   return inPlace.tokenOf([basis], effect);
 }
 
-function summarise(request: SealRequest, outcomes: readonly Outcome[], unknown: readonly Omission[]): SealFindings {
+function summarise(
+  request: SealRequest,
+  outcomes: readonly Outcome[],
+  unknown: readonly Omission[],
+  job: Job,
+): SealFindings {
   const sealed = outcomes.filter(({ isSealed }) => isSealed);
   const leftOut = [...unknown, ...outcomes.flatMap(({ place, losses }) => unreadableRows(place, losses))];
   const dropped = sealed.flatMap(({ place, losses }) => droppedValues(place, losses));
@@ -97,6 +102,7 @@ function summarise(request: SealRequest, outcomes: readonly Outcome[], unknown: 
       '--source': request.sources,
       '--stream': request.streams,
       '--drop-unreadable': request.dropUnreadable,
+      '--encoder': job.encoders.modules,
     }),
     segments: sum(sealed, ({ segments }) => segments.length),
     droppedRows: sum(sealed, ({ losses }) => losses.unreadable.size),

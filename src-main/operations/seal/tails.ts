@@ -3,14 +3,16 @@
 import type { Editor } from '../../archive/editor.ts';
 import type { Row, Segment } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
+import { refuse } from '../../common/errors.ts';
 import type { Span } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Omission } from '../../contract/reports.ts';
-import { liveSpanOf, streamNamesOf } from '../../contract/totals.ts';
-import { encoderNamed } from '../../encoders/choose.ts';
+import { liveSpanOf } from '../../contract/totals.ts';
+import type { Encoders } from '../../encoders/choose.ts';
 import { encodeTail, type Tail, type TailLosses } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
-import { describeSources } from '../../views/catalog.ts';
+import { isParquet } from '../../parquet/footer.ts';
+import { describeSources, tailOf } from '../../views/catalog.ts';
 import { selectStreams } from '../../views/selection.ts';
 import { check } from '../support/job.ts';
 import { type Place, placeOf, totalRows } from '../support/reporting.ts';
@@ -34,18 +36,19 @@ export interface Outcome {
 export function findTails(
   snapshot: Snapshot,
   request: Request<'seal'>,
+  encoders: Encoders,
 ): { candidates: Candidate[]; unknown: Omission[] } {
   const { dropUnreadable = false } = request;
+  if (dropUnreadable) refuse(snapshot.obstacleToDeleting());
   const candidates: Candidate[] = [];
   const unknown: Omission[] = [];
-  for (const [source, names] of selectStreams(describeSources(snapshot), request)) {
-    const encoder = encoderNamed(source.encoder);
-    const streams = streamNamesOf(source);
+  for (const [source, names] of selectStreams(describeSources(snapshot, encoders), request)) {
     for (const stream of source.streams) {
       const live = liveSpanOf(stream);
       if (!live || !names.has(stream.name)) continue;
       const key = placeOf(snapshot, source, stream.name);
-      if (encoder) candidates.push({ key, encoder, streams, rows: stream.liveRows, dropUnreadable });
+      const tail = tailOf(source, stream.name, encoders);
+      if (tail) candidates.push({ ...tail, key, rows: stream.liveRows, dropUnreadable });
       else unknown.push(withoutEncoder(key, source, { ...live, rows: stream.liveRows }));
     }
   }
@@ -72,8 +75,9 @@ export function sealTail(editor: Editor, candidate: Candidate, advance: (rows: n
   editor.mark();
   const outcome = rehearse(editor, candidate, (segment, { ts, wallOffset }) => {
     const stored = editor.segmentBytes(key, editor.addSegment(key, segment));
-    const decodedRows = decode(stored).reduce((rows, table) => rows + table.numRows, 0);
-    check(decodedRows > 0, `a new segment of ${key.stream} is empty`);
+    // A user's encoder may have a format of its own.
+    const isEmpty = isParquet(stored) && decode(stored).reduce((rows, table) => rows + table.numRows, 0) === 0;
+    check(!isEmpty, `a new segment of ${key.stream} is empty`);
     editor.addClockOffset(key.sourceId, { ts, offset: wallOffset });
     advance(segment.rows);
   });

@@ -1,4 +1,5 @@
 import { CambiumError } from '../../common/errors.ts';
+import type { Encoders } from '../../encoders/choose.ts';
 
 /** How far a job has come in changing files, which decides what its failure may say. */
 export type Aftermath = 'untouched' | 'wal-folded' | 'changed';
@@ -8,7 +9,11 @@ export interface Job {
   /** Reports progress, and throws the kind `cancelled` if the caller has asked to stop. Call it between batches. */
   step(step: string, fraction?: number): void;
   aftermath: Aftermath;
+  encoders: Encoders;
 }
+
+/** For work that nobody follows or cancels. */
+export const unwatchedJob = (encoders: Encoders): Job => ({ step: () => undefined, aftermath: 'untouched', encoders });
 
 /** Returns a function that reports `amount` more of `total` as done. */
 export function meter(job: Job, total: number): (step: string, amount: number) => void {

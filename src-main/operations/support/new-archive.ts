@@ -2,11 +2,12 @@
 
 import { renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
+import { exists, folderObstacle, isFolder, syncFile, syncFolder, temporaryIn } from '../../archive/disk.ts';
 import { editArchive, switchToWal } from '../../archive/edit.ts';
 import { explaining, inUseMessage } from '../../archive/failures.ts';
 import { readWithoutWal } from '../../archive/read.ts';
-import { hasWal, isOpenElsewhere, SIDECAR_SUFFIXES, walBytes } from '../../archive/sidecars.ts';
-import { CambiumError, isKind } from '../../common/errors.ts';
+import { hasWal, isOpenElsewhere, removeSidecars, walBytes } from '../../archive/sidecars.ts';
+import { CambiumError, isKind, refuse } from '../../common/errors.ts';
 import type { Plan } from '../../contract/reports.ts';
 import { rowsIn } from '../../contract/totals.ts';
 import { check, type Job } from './job.ts';
@@ -38,15 +39,15 @@ export async function publishArchive(
   build: (temporary: string) => Promise<unknown>,
   { mayBeDamaged = false } = {},
 ): Promise<Published> {
-  output.refuse(obstacleTo(target));
-  const temporary = output.temporaryIn(dirname(resolve(target.output)));
+  refuse(obstacleTo(target));
+  const temporary = temporaryIn(dirname(resolve(target.output)));
   try {
     await build(temporary);
     job.step('Checking the new archive');
     const problems = await readWithoutWal(temporary, (built) => {
       const rows = rowsIn(built.sources().flatMap(({ id }) => built.streams(id)));
       check(rows === target.rows, `the new archive has ${rows} rows instead of ${target.rows}`);
-      return built.structuralProblems();
+      return built.integrity.pageProblems();
     });
     check(mayBeDamaged || problems.length === 0, `the new archive is not sound (${problems.join('; ')})`);
     switchToWal(temporary, target.output);
@@ -66,16 +67,16 @@ export async function publishArchive(
 
 function moveIntoPlace(temporary: string, target: Target, job: Job): void {
   const path = resolve(target.output);
-  output.syncFile(temporary);
+  syncFile(temporary);
   output.lastLook(target, job);
   // Building takes time, in which someone may have taken the name.
-  output.refuse(occupantObstacle(target));
-  if (hasWal(path) && output.exists(path)) refuseIfHeld(path);
+  refuse(occupantObstacle(target));
+  if (hasWal(path) && exists(path)) refuseIfHeld(path);
   // SQLite would replay an older archive's `-wal` into the new one.
   removeSidecars(path);
   renameSync(temporary, path);
   job.aftermath = 'changed';
-  output.syncFolder(dirname(path));
+  syncFolder(dirname(path));
 }
 
 /** Only the lock tells on every system. Taking it also folds in the `-wal`, so a failed rename loses none of its rows. */
@@ -91,7 +92,7 @@ function refuseIfHeld(path: string): void {
 function obstacleTo(target: Target): CambiumError | undefined {
   const folder = dirname(resolve(target.output));
   return (
-    output.folderObstacle(folder) ??
+    folderObstacle(folder) ??
     output.inputObstacle(target) ??
     occupantObstacle(target) ??
     output.spaceObstacle(folder, target.bytes)
@@ -99,9 +100,8 @@ function obstacleTo(target: Target): CambiumError | undefined {
 }
 
 function occupantObstacle({ output: path, force }: Target): CambiumError | undefined {
-  if (output.isFolder(path) || /[\\/]$/.test(path))
-    return new CambiumError('usage', `${path} is a folder. Name a file.`);
-  if (!output.exists(path)) {
+  if (isFolder(path) || /[\\/]$/.test(path)) return new CambiumError('usage', `${path} is a folder. Name a file.`);
+  if (!exists(path)) {
     return force || walBytes(path) === 0
       ? undefined
       : output.outputExists(`${path}-wal holds rows of an earlier archive`);
@@ -110,8 +110,4 @@ function occupantObstacle({ output: path, force }: Target): CambiumError | undef
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats?.isFile() === false) return new CambiumError('usage', `${path} is a pipe or a device. Name a file.`);
   return stats && isOpenElsewhere(path) ? new CambiumError('in-use', inUseMessage(basename(path))) : undefined;
-}
-
-function removeSidecars(path: string): void {
-  for (const suffix of SIDECAR_SUFFIXES) rmSync(path + suffix, { force: true });
 }

@@ -1,10 +1,8 @@
 // Rules for anything that a job creates.
 
-import { randomBytes } from 'node:crypto';
-import { closeSync, fsyncSync, lstatSync, openSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { freeBytes, identityOf, isWritable } from '../../archive/disk.ts';
-import { codeOf, explaining } from '../../archive/failures.ts';
+import { freeBytes, identityOf, isFolder } from '../../archive/disk.ts';
 import { SIDECAR_SUFFIXES } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
@@ -17,33 +15,13 @@ export interface Destination {
   inputs: readonly Snapshot[];
 }
 
-export function refuse(obstacle: CambiumError | undefined): void {
-  if (obstacle) throw obstacle;
-}
-
 /** The last moment before publishing at which a job can be cancelled, or find that what it read has changed. */
 export function lastLook({ inputs }: Destination, job: Job): void {
   job.step('Saving');
-  for (const input of inputs) input.confirm();
+  for (const input of inputs) input.confirm('last');
 }
-
-/** True of a broken link too. */
-export const exists = (path: string): boolean =>
-  explaining(path, () => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
-
-export const isFolder = (path: string): boolean =>
-  explaining(path, () => statSync(path, { throwIfNoEntry: false }))?.isDirectory() ?? false;
-
-export const temporaryIn = (folder: string): string => join(folder, `.cambium-${randomBytes(6).toString('hex')}.tmp`);
 
 export const spaceIn = (folder: string): number => (isFolder(folder) ? freeBytes(folder) : 0);
-
-export function folderObstacle(folder: string): CambiumError | undefined {
-  if (!isFolder(folder)) return new CambiumError('not-found', `The folder ${folder} does not exist.`);
-  return isWritable(folder)
-    ? undefined
-    : new CambiumError('read-only', `The folder ${folder} is read-only. Choose another.`);
-}
 
 export function spaceObstacle(folder: string, needed: number): CambiumError | undefined {
   const available = spaceIn(folder);
@@ -69,26 +47,4 @@ export function inputObstacle({ output, inputs }: Destination): CambiumError | u
 
 export function outputExists(what: string): CambiumError {
   return new CambiumError('output-exists', `${what}. Choose another name, or replace it (--force).`);
-}
-
-export function syncFile(path: string): void {
-  sync(path, 'r+');
-}
-
-/** Makes a rename durable, where the system and the folder's permissions allow that. */
-export function syncFolder(folder: string): void {
-  try {
-    sync(folder, 'r');
-  } catch (error) {
-    if (!['EACCES', 'EPERM', 'EISDIR', 'EINVAL', 'ENOTSUP'].includes(codeOf(error))) throw error;
-  }
-}
-
-function sync(path: string, flags: string): void {
-  const descriptor = openSync(path, flags);
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
 }

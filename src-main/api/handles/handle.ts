@@ -1,0 +1,143 @@
+// An archive that stays open on a thread of its own. The library's readers, editors and writers are built on this.
+
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { z } from 'zod';
+import { CambiumError, messageOf, type Reply, toReply } from '../../common/errors.ts';
+import { validate } from '../../contract/validate.ts';
+import { stay } from '../visits.ts';
+import type { Openers } from './host.ts';
+import { HandleThread } from './thread.ts';
+
+type Requests = Record<string, z.ZodType>;
+type Answer<Served, Method> = Served[Method & keyof Served] extends (request: never) => infer Value
+  ? Awaited<Value>
+  : never;
+type Item<Pages> = Pages extends Generator<(infer Each)[]> ? Each : never;
+type Callback = (...parameters: unknown[]) => unknown;
+
+/** The handle whose call is waiting for the callback that is running now. */
+const waitingHandle = new AsyncLocalStorage<object>();
+
+export class Handle<Served, Methods extends Requests> {
+  readonly #requests: Methods;
+  readonly #thread = HandleThread.take((id, parameters) => this.#callBack(id, parameters));
+  readonly #callbacks = new Map<number, Callback>();
+  #lastCallback = 0;
+  #leave = (): Promise<void> => Promise.resolve();
+  #closed: { reason: CambiumError; done: Promise<void> } | undefined;
+  /** Sends whatever the owner is holding back, so that calls keep their order. */
+  flush = (): void => undefined;
+
+  private constructor(requests: Methods) {
+    this.#requests = requests;
+  }
+
+  /** Aborting `signal` closes the handle, once the calls already made are done. */
+  static async open<Kind extends keyof Openers, Methods extends Requests>(
+    kind: Kind,
+    requests: Methods,
+    opening: Parameters<Openers[Kind]>[0],
+    signal: AbortSignal | undefined,
+  ): Promise<Handle<Awaited<ReturnType<Openers[Kind]>>, Methods>> {
+    const handle = new Handle<Awaited<ReturnType<Openers[Kind]>>, Methods>(requests);
+    const thread = handle.#thread;
+    const open = (): Promise<void> => thread.ask((host) => host.open(kind, opening));
+    const tidy = (path: string): Promise<void> => thread.ask((host) => host.tidy(path));
+    try {
+      const { archive } = opening;
+      if (typeof archive !== 'string') await open();
+      else handle.#leave = await stay(archive, { isExclusive: kind === 'editor', tidy, signal }, open);
+    } catch (error) {
+      thread.giveBack();
+      throw error;
+    }
+    if (signal) handle.#closeOn(signal);
+    return handle;
+  }
+
+  refuseIfClosed(): void {
+    if (this.#closed) throw this.#closed.reason;
+    if (waitingHandle.getStore() === this)
+      throw new CambiumError('usage', 'A callback cannot use the writer or editor that is waiting for it.');
+  }
+
+  async call<Method extends keyof Methods & string>(
+    method: Method,
+    given: z.input<Methods[Method]>,
+  ): Promise<Answer<Served, Method>> {
+    this.refuseIfClosed();
+    const request = validate(method, this.#requests[method] as z.ZodType, given) as Record<string, unknown>;
+    this.flush();
+    return this.send(method, request);
+  }
+
+  /** As `call`, for a request that was checked as it was made. */
+  async send<Method extends keyof Methods & string>(method: Method, request: object): Promise<Answer<Served, Method>> {
+    const fields = Object.entries(request);
+    const data = Object.fromEntries(fields.filter(([, value]) => typeof value !== 'function'));
+    const callbacks = fields.flatMap(([field, value]): [string, number][] => {
+      if (typeof value !== 'function') return [];
+      this.#callbacks.set(++this.#lastCallback, value as Callback);
+      return [[field, this.#lastCallback]];
+    });
+    try {
+      return (await this.#thread.ask((host) => host.call(method, data, callbacks))) as Answer<Served, Method>;
+    } finally {
+      for (const [, id] of callbacks) this.#callbacks.delete(id);
+    }
+  }
+
+  async *iterate<Method extends keyof Methods & string>(
+    method: Method,
+    given: z.input<Methods[Method]>,
+  ): AsyncGenerator<Item<Answer<Served, Method>>, void> {
+    const cursor = (await this.call(method, given)) as number;
+    try {
+      for (;;) {
+        this.refuseIfClosed();
+        const page = await this.#thread.ask((host) => host.nextPage(cursor));
+        if (page === undefined) return;
+        yield* page as Item<Answer<Served, Method>>[];
+      }
+    } finally {
+      if (!this.#closed && !this.#thread.isDead) await this.#thread.ask((host) => host.forget(cursor));
+    }
+  }
+
+  async close(reason = new CambiumError('usage', 'The archive has been closed.')): Promise<void> {
+    if (!this.#closed) {
+      this.refuseIfClosed();
+      this.flush();
+      this.#closed = { reason, done: this.#shutDown() };
+    }
+    await this.#closed.done;
+  }
+
+  #closeOn(signal: AbortSignal): void {
+    // Whoever closes it again gets any failure.
+    const abort = (): void => void this.close(new CambiumError('cancelled', 'Cancelled.')).catch(() => undefined);
+    const leave = this.#leave;
+    this.#leave = () => (signal.removeEventListener('abort', abort), leave());
+    signal.addEventListener('abort', abort);
+    if (signal.aborted) abort();
+  }
+
+  async #shutDown(): Promise<void> {
+    try {
+      if (!this.#thread.isDead) await this.#thread.ask((host) => host.close());
+    } finally {
+      await this.#leave();
+      this.#thread.giveBack();
+    }
+  }
+
+  #callBack(id: number, parameters: unknown[]): Promise<Reply<unknown>> {
+    return toReply(async () => {
+      try {
+        return structuredClone(await waitingHandle.run(this, () => this.#callbacks.get(id)?.(...parameters)));
+      } catch (error) {
+        throw new CambiumError('usage', `A callback failed, so nothing was deleted: ${messageOf(error)}`);
+      }
+    });
+  }
+}

@@ -1,0 +1,93 @@
+// Opens a reader, an editor or a writer on its thread.
+
+import { createToAppend, openToAppend } from '../../archive/append.ts';
+import { holdExclusively } from '../../archive/edit.ts';
+import { emptyImage, openImage } from '../../archive/image.ts';
+import { readArchive } from '../../archive/read.ts';
+import type { SchemaVersion } from '../../archive/schema.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { MILLISECOND } from '../../common/duration.ts';
+import { builtIn, Encoders } from '../../encoders/choose.ts';
+import { loadEncoder } from '../../encoders/load.ts';
+import { describeSources } from '../../views/catalog.ts';
+import { Appender } from '../../writer/appender.ts';
+import { Editing } from './editing.ts';
+import { Reading } from './reading.ts';
+
+export interface ArchiveOpening {
+  /** A path, or an image. */
+  archive: string | Uint8Array;
+  encoders: readonly string[];
+}
+
+export interface WriterOpening {
+  archive: string;
+  /** The schema to create the archive in, or undefined to open one that exists. */
+  create: SchemaVersion | undefined;
+  /** One of Cambium's own by name, or a module's path. */
+  encoder: string;
+  busyTimeout: bigint;
+  heartbeatInterval: bigint;
+  checkpointInterval: bigint;
+}
+
+export const OPENERS = {
+  async reader({ archive, encoders: given }: ArchiveOpening): Promise<Reading> {
+    const encoders = await Encoders.load({ given, installed: [] });
+    const { snapshot, close } = typeof archive === 'string' ? await holdSnapshot(archive) : holdImage(archive);
+    return checked(new Reading(snapshot, encoders, close), given);
+  },
+
+  async editor({ archive, encoders: given }: ArchiveOpening): Promise<Editing> {
+    const encoders = await Encoders.load({ given, installed: [] });
+    if (typeof archive !== 'string') return checked(new Editing(openImage(archive), encoders), given);
+    await readArchive(archive, (snapshot) => given.length > 0 && describeSources(snapshot, encoders));
+    return new Editing(holdExclusively(archive), encoders);
+  },
+
+  /** Edits a new archive: a file, or else one in memory. */
+  async newEditor({ archive, schema }: { archive: string | undefined; schema: SchemaVersion }): Promise<Editing> {
+    if (archive !== undefined) (await createToAppend(archive, schema, 0)).close();
+    return OPENERS.editor({ archive: archive ?? emptyImage(schema), encoders: [] });
+  },
+
+  async writer({ archive, create, heartbeatInterval, ...opening }: WriterOpening): Promise<Appender> {
+    const encoder = builtIn(opening.encoder) ?? (await loadEncoder(opening.encoder));
+    const busy = Number(opening.busyTimeout / MILLISECOND);
+    const editor = await (create ? createToAppend(archive, create, busy) : openToAppend(archive, busy));
+    return new Appender(editor, { encoder, heartbeatInterval }, opening.checkpointInterval);
+  },
+};
+
+interface Held {
+  snapshot: Snapshot;
+  close: () => unknown;
+}
+
+/** A read that lasts until it is closed. */
+function holdSnapshot(file: string): Promise<Held> {
+  return new Promise((resolve, reject) => {
+    const closing = Promise.withResolvers<undefined>();
+    // Every answer was confirmed as it was given, so nothing is left to say at the end.
+    const over = readArchive(file, (snapshot) => {
+      resolve({ snapshot, close: () => (closing.resolve(undefined), over) });
+      return closing.promise;
+    }).catch(reject);
+  });
+}
+
+function holdImage(image: Uint8Array): Held {
+  const snapshot = openImage(image);
+  return { snapshot, close: () => snapshot.close() };
+}
+
+/** Describing the archive is what finds an encoder that fits none of its sources. */
+async function checked<Opened extends Reading>(opened: Opened, encoders: readonly string[]): Promise<Opened> {
+  try {
+    if (encoders.length > 0) opened.info();
+    return opened;
+  } catch (error) {
+    await opened.close();
+    throw error;
+  }
+}

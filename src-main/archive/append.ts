@@ -1,0 +1,72 @@
+// The connection of a writer that appends while others read.
+
+import { realpathSync, renameSync, rmSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { refuse } from '../common/errors.ts';
+import { Connection } from './connection.ts';
+import { exists, syncFile, syncFolder, temporaryIn } from './disk.ts';
+import { buildArchive, DURABLE_SETTINGS, enterWal, switchToWal, writeProtection } from './edit.ts';
+import { Editor } from './editor.ts';
+import { explaining } from './failures.ts';
+import { identify, locate } from './identify.ts';
+import { type Lock, takeLock } from './lock.ts';
+import { readArchive } from './read.ts';
+import { addHeartbeatColumns, type SchemaVersion } from './schema.ts';
+import { removeSidecars } from './sidecars.ts';
+import { obstacleToCreating } from './vacancy.ts';
+
+/** The `-wal` is checkpointed at this size, and cut back to it afterwards. */
+const WAL_BYTES = 4 * 2 ** 20;
+const CACHE_KIBIBYTES = 16 * 1024;
+
+/** The archive appears whole or not at all, so a kill cannot leave a file that neither opens nor can be made again. */
+export async function createToAppend(file: string, version: SchemaVersion, busyMilliseconds: number): Promise<Editor> {
+  refuse(obstacleToCreating(file));
+  const path = exists(file) ? realpathSync(file) : join(realpathSync(dirname(resolve(file))), basename(file));
+  const lock = takeLock(path, file);
+  const temporary = temporaryIn(dirname(path));
+  try {
+    await buildArchive(temporary, file, version, () => undefined);
+    switchToWal(temporary, file);
+    explaining(file, () => {
+      syncFile(temporary);
+      refuse(obstacleToCreating(file));
+      removeSidecars(path);
+      renameSync(temporary, path);
+      syncFolder(dirname(path));
+    });
+  } catch (error) {
+    lock.release();
+    rmSync(temporary, { force: true });
+    removeSidecars(temporary);
+    throw error;
+  }
+  return connect(path, file, lock, busyMilliseconds);
+}
+
+export async function openToAppend(file: string, busyMilliseconds: number): Promise<Editor> {
+  // Closing a read-write connection would checkpoint whatever kind of database this turns out to be.
+  const path = await readArchive(file, () => locate(file));
+  refuse(writeProtection(path, file));
+  return connect(path, file, takeLock(path, file), busyMilliseconds);
+}
+
+function connect(path: string, file: string, lock: Lock, busyMilliseconds: number): Editor {
+  let db: Connection | undefined;
+  try {
+    db = new Connection(path, file, 'write', busyMilliseconds);
+    db.exec(`
+      ${DURABLE_SETTINGS}
+      PRAGMA wal_autocheckpoint = ${WAL_BYTES / Number(db.pragma('page_size'))};
+      PRAGMA journal_size_limit = ${WAL_BYTES};
+      PRAGMA cache_size = ${-CACHE_KIBIBYTES};
+      PRAGMA temp_store = MEMORY;`);
+    enterWal(db);
+    addHeartbeatColumns(db, identify(db, path));
+    return new Editor(db, path, { lock });
+  } catch (error) {
+    db?.close();
+    lock.release();
+    throw error;
+  }
+}

@@ -1,0 +1,30 @@
+import { formatSpan } from '../../common/time-format.ts';
+import { counted } from '../../common/words.ts';
+import type { Finding, Verification } from '../../contract/verification.ts';
+import { ask } from '../ask.ts';
+import { forEachFile } from '../each-file.ts';
+import * as options from '../options.ts';
+import { EXIT, printable, styled } from '../terminal.ts';
+
+export const verify = options
+  .command('verify', 'Check archives for damage', 'run.dendro --deep')
+  .argument('<files...>', 'the archives, which are not changed')
+  .option('--deep', 'also decode every segment and every row that is not yet sealed')
+  .addOption(options.encoder)
+  .action(async (files, { deep, json, encoder }) => {
+    const results = await forEachFile(files, json, (file) => ask('verify', { file, deep }, encoder), verificationLines);
+    if (results.some(({ sound }) => !sound)) process.exitCode = EXIT.incomplete;
+  });
+
+function verificationLines({ file, sound, deep, sources, streams, segments, findings }: Verification): string[] {
+  const checked = [counted(sources, 'source'), counted(streams, 'stream'), counted(segments, 'segment')].join(', ');
+  const depth = deep ? '' : ' Segments were not decoded; --deep does that.';
+  const verdict = sound ? `is sound: ${checked}.${depth}` : 'has damage.';
+  return [`${styled('bold', file)} ${verdict}`, ...findings.map(findingLine)];
+}
+
+function findingLine({ level, detail, advice, place, span }: Finding): string {
+  const where = place ? `${place.stream} of ${place.sourceName}${span ? `, ${formatSpan(span)} UTC` : ''}: ` : '';
+  const line = `${where}${detail} ${advice}`;
+  return level === 'error' ? styled('yellow', `! ${line}`) : printable(`- ${line}`);
+}

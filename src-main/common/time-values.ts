@@ -1,0 +1,46 @@
+// Times as other programs write them in their data: a date, or a count since 1970 in a unit that is rarely stated.
+
+import { splitNumber } from 'lossless-json';
+import { ALL_TIME, includes } from './span.ts';
+import { parseCalendarTime } from './time-parse.ts';
+
+export const TIME_UNITS = ['s', 'ms', 'us', 'ns'] as const;
+export type TimeUnit = (typeof TIME_UNITS)[number];
+
+const POWERS: Record<TimeUnit, number> = { s: 9, ms: 6, us: 3, ns: 0 };
+const NUMERAL = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
+
+/** 2005 to 2100. A number falls in these years in at most one unit. */
+const PLAUSIBLE = { from: 1_104_537_600n * 10n ** 9n, to: 4_102_444_800n * 10n ** 9n };
+
+/** Reads one column's values. The first number settles the unit for all of them, unless that is given. */
+export class TimeValues {
+  unit: TimeUnit | undefined;
+
+  constructor(unit?: TimeUnit) {
+    this.unit = unit;
+  }
+
+  /** Throws the reason if the value is no time. */
+  read(value: string): bigint {
+    const text = value.trim();
+    const time = NUMERAL.test(text) ? scaled(text, (this.unit ??= unitOf(text))) : parseCalendarTime(text, undefined);
+    if (time === undefined) throw new Error('is neither a date like 2026-04-17T16:50:00Z nor a number');
+    if (!includes(ALL_TIME, time)) throw new Error('is outside the years 1677 to 2262, which an archive holds');
+    return time;
+  }
+}
+
+function unitOf(numeral: string): TimeUnit {
+  const unit = TIME_UNITS.find((candidate) => includes(PLAUSIBLE, scaled(numeral, candidate)));
+  if (unit === undefined && !Number.isInteger(Number(numeral))) throw new Error('needs its unit (--time-unit)');
+  return unit ?? 'ns';
+}
+
+/** Exact, down to the nanosecond. */
+function scaled(numeral: string, unit: TimeUnit): bigint {
+  const { sign, digits, exponent } = splitNumber(numeral);
+  const TOO_MANY_DIGITS = 20;
+  const length = Math.max(0, Math.min(exponent + 1 + POWERS[unit], TOO_MANY_DIGITS));
+  return BigInt(`${sign}0${digits.padEnd(length, '0').slice(0, length)}`);
+}

@@ -1,0 +1,40 @@
+import type { Span } from '../common/span.ts';
+import type { SourceKey } from './catalog.ts';
+
+export interface Verification {
+  file: string;
+  deep: boolean;
+  /** What was checked. All are 0 where the catalog cannot be walked. */
+  sources: number;
+  streams: number;
+  segments: number;
+  /** Live rows, and those that a segment shadows. */
+  walRows: number;
+  /** Whether no finding is an error. */
+  sound: boolean;
+  findings: Finding[];
+}
+
+export type FindingCode =
+  | 'corrupt'
+  | 'orphan-rows'
+  | 'orphan-index'
+  | 'duplicate-uuid'
+  | 'backward-segment'
+  | 'empty-segment'
+  | 'overlapping-segments'
+  | 'shadowed-rows'
+  | 'damaged-segment'
+  | 'unreadable-rows'
+  | 'no-encoder';
+
+export interface Finding {
+  code: FindingCode;
+  level: 'error' | 'info';
+  detail: string;
+  /** What to do about it. */
+  advice: string;
+  /** Null where it concerns the whole file. */
+  place: (SourceKey & { stream: string }) | null;
+  span: Span | null;
+}

@@ -1,0 +1,70 @@
+// The two ways in which a writer's stream gains a segment: by sealing its live rows, or by adopting one ready made.
+
+import type { Editor } from '../archive/editor.ts';
+import type { ClockOffset, Segment } from '../archive/records.ts';
+import { CambiumError } from '../common/errors.ts';
+import { ALL_TIME } from '../common/span.ts';
+import { counted } from '../common/words.ts';
+import type { Sealed } from '../contract/writing.ts';
+import { encodeTail, PASSED_OVER, type TailLosses } from '../encoders/tail.ts';
+import { spanOfTimes } from '../operations/support/reporting.ts';
+import type { OpenSource, OpenStream } from './open-source.ts';
+
+/** Where streams stand after a transaction. They move there only once it is committed. */
+export type Advances = Map<OpenStream, Pick<OpenStream, 'watermark' | 'nextSeq'>>;
+
+export const nothingSealed = (): Sealed => ({ segments: 0, rows: 0, skipped: [], droppedValues: 0, deferred: null });
+
+export function sealStreams(
+  editor: Editor,
+  source: OpenSource,
+  streams: readonly string[],
+  maxRows: number | undefined,
+): [Sealed, Advances] {
+  const sealed = nothingSealed();
+  const advances: Advances = new Map();
+  const context = source.tailContext;
+  let newest: ClockOffset | undefined;
+
+  for (const key of streams.map((stream) => source.stream(stream))) {
+    let { nextSeq } = key;
+    const losses = encodeTail(editor, { ...context, key, maxRows }, (segment, { ts, wallOffset }) => {
+      editor.addSegment(key, segment, nextSeq++);
+      advances.set(key, { watermark: segment.last, nextSeq });
+      sealed.segments++;
+      sealed.rows += segment.rows;
+      if (!newest || ts >= newest.ts) newest = { ts, offset: wallOffset };
+    });
+    sealed.skipped.push(...skippedRows(key.stream, losses));
+    sealed.droppedValues += losses.droppedValues.length;
+    editor.deleteShadowedRows(key);
+  }
+  if (newest) editor.addClockOffset(source.id, newest);
+  return [sealed, advances];
+}
+
+/** The contract lets an encoder pass over a leading run. Rows that it says it cannot read are not ours to delete. */
+function skippedRows(stream: string, { unreadable }: TailLosses): Sealed['skipped'] {
+  const reason = unreadable.values().find((each) => each !== PASSED_OVER);
+  if (reason !== undefined) {
+    const cause = `${stream} is not sealed, because ${counted(unreadable.size, 'row')} cannot be read: ${reason}`;
+    throw new CambiumError('encoder', `${cause}. To delete them, use cambium seal --drop-unreadable.`);
+  }
+  const span = spanOfTimes([...unreadable.keys()]);
+  return span ? [{ stream, rows: unreadable.size, ...span }] : [];
+}
+
+/** False if the stream is already sealed that far. */
+export function adoptSegment(editor: Editor, key: OpenStream, segment: Segment): [boolean, Advances] {
+  const { watermark, nextSeq, stream } = key;
+  const { first, last } = segment;
+  const overlap = (what: string): CambiumError =>
+    new CambiumError('conflict', `The segment from ${first} to ${last} cannot join ${stream}: ${what}.`);
+
+  if (watermark !== undefined && last <= watermark) return [false, new Map()];
+  if (watermark !== undefined && first <= watermark) throw overlap(`that is sealed up to ${watermark}`);
+  const hidden = editor.liveTotals(key, { from: ALL_TIME.from, to: last + 1n });
+  if (hidden) throw overlap(`it would hide ${counted(hidden.rows, 'row')} not yet sealed`);
+  editor.addSegment(key, segment, nextSeq);
+  return [true, new Map([[key, { watermark: last, nextSeq: nextSeq + 1 }]])];
+}

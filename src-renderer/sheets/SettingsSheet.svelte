@@ -1,0 +1,89 @@
+<script lang="ts">
+  import { Plus, X } from '@lucide/svelte';
+  import { onMount } from 'svelte';
+  import { type Failure, toFailure } from '../../src-main/common/errors.ts';
+  import type { InstalledEncoder } from '../../src-main/contract/encoders.ts';
+  import { shell } from '../client.ts';
+  import FailurePane from '../parts/FailurePane.svelte';
+  import { baseName } from '../state/paths.ts';
+  import { getWorkspace } from '../state/workspace.svelte.ts';
+  import Dialog from './parts/Dialog.svelte';
+
+  const workspace = getWorkspace();
+  const close = (): void => (workspace.sheet = undefined);
+
+  let encoders = $state.raw<InstalledEncoder[]>([]);
+  let failure = $state.raw<Failure>();
+
+  async function showAfter(change?: Promise<unknown>): Promise<void> {
+    try {
+      await change;
+      encoders = await shell('encoders', {});
+      failure = undefined;
+    } catch (error) {
+      failure = toFailure(error);
+    }
+  }
+  onMount(() => void showAfter());
+</script>
+
+<Dialog title="Settings" width={620} ondismiss={close} onenter={close}>
+  <section class="option">
+    <h2>Encoders</h2>
+    <p class="muted" id="sheet-headline">
+      Cambium reads the unsealed rows of Rezolus and of JSON recordings itself. For another recorder's rows, add its
+      encoder: a JavaScript module. It runs with your rights, so add only one that you trust.
+    </p>
+    {#if encoders.length > 0}
+      <ul>
+        {#each encoders as { module, version, problem } (module)}
+          <li class="cluster">
+            <div class="spacer selectable">
+              <strong>{version ?? baseName(module)}</strong>
+              <p class="mono muted">{module}</p>
+              {#if problem}<p class="problem small">{problem}</p>{/if}
+            </div>
+            <button
+              class="quiet"
+              aria-label="Remove {baseName(module)}"
+              onclick={() => showAfter(shell('removeEncoder', { module }))}
+            >
+              <X size={14} />
+            </button>
+          </li>
+        {/each}
+      </ul>
+    {/if}
+    {#if failure}<FailurePane {failure} />{/if}
+    <div>
+      <button class="button" onclick={() => showAfter(shell('installEncoder', {}))}>
+        <Plus size={14} /> Add an encoder…
+      </button>
+    </div>
+  </section>
+  {#snippet footer()}
+    <span class="spacer"></span>
+    <button class="button primary" onclick={close}>Done</button>
+  {/snippet}
+</Dialog>
+
+<style>
+  section {
+    gap: 12px;
+    padding: 20px 24px;
+    overflow: auto;
+  }
+
+  ul {
+    border-top: var(--line);
+  }
+
+  li {
+    padding: 8px 0;
+    border-bottom: var(--line);
+  }
+
+  .problem {
+    color: var(--removed);
+  }
+</style>
