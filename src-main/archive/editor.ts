@@ -1,15 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
-import { CambiumError } from '../common/errors.ts';
+import { CambiumError, isKind } from '../common/errors.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
 import type { Connection } from './connection.ts';
 import type { Lock } from './lock.ts';
-import type { ClockOffset, Row, Segment, SourceRecord, StreamKey } from './records.ts';
+import type { ClockOffset, Segment, SourceRecord, StreamKey, StreamRow } from './records.ts';
 import { type Opening, Snapshot } from './snapshot.ts';
 import { inclusive, OF_STREAM } from './sql.ts';
 import { writeStringMap } from './string-map.ts';
 
 const PAGES_PER_SHRINK_STEP = 4096;
+
+/** Running a statement costs about as much as storing a row. */
+const ROWS_PER_INSERT = 50;
+const insertOf = (rows: number): string =>
+  `INSERT INTO wal (source_id, stream, ts, wall_offset, row) VALUES ${Array(rows).fill('(?, ?, ?, ?, ?)').join()}`;
+const INSERT_ROWS = insertOf(ROWS_PER_INSERT);
+const INSERT_ROW = `${insertOf(1)} ON CONFLICT DO NOTHING`;
 
 /** Every write to an archive. The writes of a transaction are lost unless it is committed. */
 export class Editor extends Snapshot {
@@ -79,18 +86,20 @@ export class Editor extends Snapshot {
     for (const seq of seqs) this.db.run(sql, key.sourceId, key.stream, seq);
   }
 
-  addRow({ sourceId, stream }: StreamKey, { ts, wallOffset, bytes }: Row): void {
-    const sql = `INSERT INTO wal (source_id, stream, ts, wall_offset, row) VALUES (?, ?, ?, ?, ?)
-                 ON CONFLICT DO NOTHING`;
-    if (this.db.run(sql, sourceId, stream, ts, wallOffset, bytes) === 1) return;
-    throw new CambiumError(
-      'conflict',
-      `${stream} already has a row at ${ts}. Each row of a stream needs its own time.`,
-    );
-  }
-
-  addRows(key: StreamKey, rows: readonly Row[]): void {
-    for (const row of rows) this.addRow(key, row);
+  /** Some may be stored though it throws, so call it where that can be taken back. */
+  addRows(sourceId: number, rows: readonly StreamRow[]): void {
+    const whole = rows.length - (rows.length % ROWS_PER_INSERT);
+    for (let start = 0; start < whole; start += ROWS_PER_INSERT) {
+      const batch = rows.slice(start, start + ROWS_PER_INSERT);
+      try {
+        this.#insert(INSERT_ROWS, sourceId, batch);
+      } catch (error) {
+        // One at a time, they show which is at fault.
+        if (isKind(error, 'conflict')) for (const row of batch) this.#addRow(sourceId, row);
+        throw error;
+      }
+    }
+    for (const row of rows.slice(whole)) this.#addRow(sourceId, row);
   }
 
   deleteRows({ sourceId, stream }: StreamKey, range: Range): void {
@@ -118,7 +127,7 @@ export class Editor extends Snapshot {
 
   /** Takes the write lock at once. A transaction that read first could not wait for it. */
   begin(): void {
-    this.db.exec('BEGIN IMMEDIATE');
+    this.db.run('BEGIN IMMEDIATE');
   }
 
   rollBack(): void {
@@ -139,15 +148,16 @@ export class Editor extends Snapshot {
 
   /** Starts writes that `settle` can take back. */
   mark(): void {
-    this.db.exec('SAVEPOINT mark');
+    this.db.run('SAVEPOINT mark');
   }
 
   settle(keep: boolean): void {
-    this.db.exec(keep ? 'RELEASE mark' : 'ROLLBACK TO mark; RELEASE mark');
+    if (!keep) this.db.run('ROLLBACK TO mark');
+    this.db.run('RELEASE mark');
   }
 
   commit(): void {
-    this.db.exec('COMMIT');
+    this.db.run('COMMIT');
   }
 
   /** Moves everything in the `-wal` into the main file. Only after `commit`. */
@@ -195,5 +205,17 @@ export class Editor extends Snapshot {
   close(): void {
     this.db.close();
     this.#lock?.release();
+  }
+
+  #addRow(sourceId: number, row: StreamRow): void {
+    if (this.#insert(INSERT_ROW, sourceId, [row]) === 1) return;
+    const cause = `${row.stream} already has a row at ${row.ts}`;
+    throw new CambiumError('conflict', `${cause}. Each row of a stream needs its own time.`);
+  }
+
+  #insert(sql: string, sourceId: number, rows: readonly StreamRow[]): number {
+    const values: (number | bigint | string | Uint8Array)[] = [];
+    for (const { stream, ts, wallOffset, bytes } of rows) values.push(sourceId, stream, ts, wallOffset, bytes);
+    return this.db.run(sql, ...values);
   }
 }

@@ -25,6 +25,10 @@ export interface Row {
   bytes: Uint8Array;
 }
 
+export interface StreamRow extends Row {
+  stream: string;
+}
+
 export interface Segment extends Span {
   /** The rows that went in, which need not be the number of Parquet rows. */
   rows: number;

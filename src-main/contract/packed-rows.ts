@@ -150,7 +150,11 @@ function serialized(data: unknown): Uint8Array | string {
   throw new Error('its data must be a Uint8Array, well-formed text or a plain object');
 }
 
-export function* unpackAppends(packed: PackedAppends): Generator<{ sourceId: number; rows: UnpackedRow[] }> {
+/** `bytes` is the packed ones as whatever kind of view the rows should be. */
+export function* unpackAppends(
+  packed: PackedAppends,
+  bytes = packed.bytes,
+): Generator<{ sourceId: number; rows: UnpackedRow[] }> {
   let row = 0;
   for (const [index, sourceId] of packed.sourceIds.entries()) {
     const rows: UnpackedRow[] = [];
@@ -159,7 +163,7 @@ export function* unpackAppends(packed: PackedAppends): Generator<{ sourceId: num
         stream: packed.streams[packed.streamIndexes[row] ?? 0] ?? '',
         ts: packed.times[row] ?? 0n,
         wallOffset: packed.wallOffsets[row] ?? 0n,
-        bytes: packed.bytes.subarray(row === 0 ? 0 : packed.ends[row - 1], packed.ends[row]),
+        bytes: bytes.subarray(row === 0 ? 0 : packed.ends[row - 1], packed.ends[row]),
       });
     }
     yield { sourceId, rows };

@@ -4,10 +4,12 @@ import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { explaining } from '../archive/failures.ts';
+import type { Row } from '../archive/records.ts';
 import { CambiumError, messageOf } from '../common/errors.ts';
 import { exactJson, isRecord } from '../common/json.ts';
 import type { Encoder, EncoderModule } from './encoder.ts';
 import { encodeObjects, jsonEncoder } from './json/encoder.ts';
+import { requireObject } from './json/members.ts';
 
 const MEMBER_TYPES = {
   version: 'string',
@@ -33,16 +35,16 @@ export async function loadEncoder(path: string): Promise<Encoder> {
       companionsOf: (_chosen, fields) => fields.filter(({ name }) => name === timeColumn),
     };
   }
-  const textOf: Parameters<typeof encodeObjects>[2] = (row) => {
+  const objectOf = (row: Row): Buffer => {
     const columns = module.decode(row);
-    if (isRecord(columns) && !(columns instanceof Promise)) return exactJson(columns);
+    if (isRecord(columns) && !(columns instanceof Promise)) return requireObject(Buffer.from(exactJson(columns)));
     throw new Error('decode must return an object, and cannot be async');
   };
   return {
     ...jsonEncoder,
     ...common,
-    check: common.check ?? ((row) => void textOf(row)),
-    encode: (context, rows) => encodeObjects(context, rows, textOf),
+    check: common.check ?? ((row) => void objectOf(row)),
+    encode: (context, rows) => encodeObjects(context, rows, objectOf),
   };
 }
 

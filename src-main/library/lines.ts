@@ -5,7 +5,7 @@ import { CambiumError } from '../common/errors.ts';
 export interface Line {
   number: number;
   /** Without the spaces around it. Undefined for one that is too long to keep. */
-  bytes: Uint8Array | undefined;
+  bytes: Buffer | undefined;
 }
 
 const NEWLINE = 0x0a;

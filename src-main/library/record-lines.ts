@@ -9,7 +9,7 @@ import { counted, formatSize, listed } from '../common/words.ts';
 import { name } from '../contract/fields.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { validate } from '../contract/validate.ts';
-import { forEachMember, objectText, stringOf } from '../encoders/json/members.ts';
+import { forEachMember, requireObject, stringOf } from '../encoders/json/members.ts';
 import { type Line, linesOf } from './lines.ts';
 import { openRecorder, type Recorder, type RecorderOptions } from './recorder.ts';
 
@@ -121,11 +121,11 @@ class LineRecorder {
     }
   }
 
-  #timeOf(bytes: Uint8Array): bigint | undefined {
+  #timeOf(bytes: Buffer): bigint | undefined {
     const { timeKey } = this.#options;
-    const text = objectText(bytes);
+    requireObject(bytes);
     if (timeKey === undefined) return undefined;
-    const json = memberOf(text, timeKey);
+    const json = memberOf(bytes, timeKey);
     try {
       return this.#times.read(json.startsWith('"') ? stringOf(json) : json);
     } catch (error) {
@@ -158,11 +158,21 @@ class LineRecorder {
 }
 
 /** The value as JSON text. A key in another letter case will do, if there is only one. */
-function memberOf(text: string, wanted: string): string {
+function memberOf(object: Buffer, wanted: string): string {
+  const quoted = Buffer.from(JSON.stringify(wanted));
+  let exact: string | undefined;
+  forEachMember(object, (keyStart, keyEnd, start, end) => {
+    const isWanted = keyEnd - keyStart === quoted.length && quoted.compare(object, keyStart, keyEnd) === 0;
+    if (isWanted) exact = object.toString('utf8', start, end);
+  });
+  return exact ?? alikeMemberOf(object, wanted);
+}
+
+function alikeMemberOf(object: Buffer, wanted: string): string {
   const members = new Map<string, string>();
-  forEachMember(text, (key, value) => members.set(key, value));
-  const exact = members.get(wanted);
-  if (exact !== undefined) return exact;
+  forEachMember(object, (keyStart, keyEnd, start, end) =>
+    members.set(stringOf(object.toString('utf8', keyStart, keyEnd)), object.toString('utf8', start, end)),
+  );
   const [alike, another] = [...members].filter(([key]) => key.toLowerCase() === wanted.toLowerCase());
   if (alike && !another) return alike[1];
   throw new Error(`it has no key "${wanted}"${members.size > 0 ? `, only ${listed([...members.keys()], 8)}` : ''}`);

@@ -106,7 +106,10 @@ function copyArchive(
         advance(step, segment.bytes);
       }
       for (const rows of snapshot.liveParts(from)) {
-        editor.addRows(to, rows);
+        editor.addRows(
+          newId,
+          rows.map((row) => ({ ...row, stream })),
+        );
         advance(
           step,
           sum(rows, ({ bytes }) => bytes.length),

@@ -5,13 +5,15 @@ import * as arrow from '@uwdata/flechette';
 export interface ColumnData {
   field: arrow.Field;
   /** A hole, `undefined` and `null` are all null. A histogram's value is a BigUint64Array. */
-  values: readonly unknown[];
+  values: readonly unknown[] | arrow.Column<unknown>;
 }
 
 export const BUCKETS = arrow.list(arrow.field('item', arrow.uint64()));
 
 export function tableOf(columns: readonly ColumnData[], rows: number): arrow.Table {
-  const children = columns.map(({ field, values }) => columnOf(field.type, values, rows));
+  const children = columns.map(({ field, values }) =>
+    values instanceof arrow.Column ? values : columnOf(field.type, values, rows),
+  );
   return new arrow.Table({ fields: columns.map(({ field }) => field) }, children);
 }
 
@@ -21,6 +23,20 @@ export function columnOf(type: arrow.DataType, values: readonly unknown[], rows:
     for (let row = 0; row < rows; row++) add(values[row] ?? null);
   };
   return arrow.columnFromValues(visit, type, { useBigInt: true });
+}
+
+/** A column around buffers that are already filled. `present` has the rows that are not null. */
+export function flatColumn(
+  type: arrow.DataType,
+  length: number,
+  present: readonly number[],
+  buffers: { values: BigInt64Array | Float64Array | Uint8Array; offsets?: Int32Array },
+): arrow.Column<unknown> {
+  const validity = new Uint8Array(Math.ceil(length / 8));
+  for (const row of present) validity[row >> 3] = (validity[row >> 3] ?? 0) | (1 << (row & 7));
+  return new arrow.Column([
+    new arrow.Batch({ type, length, nullCount: length - present.length, validity, ...buffers }),
+  ]);
 }
 
 /** The builders would box every bucket as a bigint, which takes many times as long as copying the arrays. */

@@ -1,4 +1,4 @@
-// Stores one append, whole or not at all, inside a transaction that others share.
+// Stores appends that share a transaction, each whole or not at all.
 
 import type { Editor } from '../archive/editor.ts';
 import { isRetryable } from '../archive/failures.ts';
@@ -7,17 +7,22 @@ import type { UnpackedRow } from '../contract/packed-rows.ts';
 import type { LateRow } from '../contract/writing.ts';
 import { type OpenSource, timeBackwards } from './open-source.ts';
 
-/** Returns the rows that were late, or why the append was refused. It throws only what ends the whole transaction. */
-export function storeAppend(
-  editor: Editor,
-  source: OpenSource,
-  rows: readonly UnpackedRow[],
-): LateRow[] | CambiumError {
+interface Append {
+  source: OpenSource;
+  rows: readonly UnpackedRow[];
+}
+
+/** Returns each one's late rows, or why it was refused. It throws what must end the whole transaction. */
+export function storeAppends(editor: Editor, appends: readonly Append[]): (LateRow[] | CambiumError)[] {
+  return appends.map((append) => (appends.length === 1 ? storeRows(editor, append) : storeApart(editor, append)));
+}
+
+function storeApart(editor: Editor, append: Append): LateRow[] | CambiumError {
   // A single statement needs no savepoint, and most appends of a busy service are single rows.
-  const needsMark = rows.length > 1;
+  const needsMark = append.rows.length > 1;
   if (needsMark) editor.mark();
   try {
-    const late = storeRows(editor, source, rows);
+    const late = storeRows(editor, append);
     if (needsMark) editor.settle(true);
     return late;
   } catch (error) {
@@ -27,19 +32,18 @@ export function storeAppend(
   }
 }
 
-function storeRows(editor: Editor, source: OpenSource, rows: readonly UnpackedRow[]): LateRow[] {
+function storeRows(editor: Editor, { source, rows }: Append): LateRow[] {
   const late: LateRow[] = [];
-  for (const row of rows) {
+  const timely = rows.filter((row) => {
     const { stream, ts } = row;
-    const open = source.stream(stream);
-    if (open.floor !== undefined && ts <= open.floor) throw timeBackwards(`A row of ${stream}`, ts, open.floor);
-    if (open.watermark !== undefined && ts <= open.watermark) {
-      late.push({ stream, ts });
-    } else {
-      check(source, row);
-      editor.addRow(open, row);
-    }
-  }
+    const { floor, watermark } = source.stream(stream);
+    if (floor !== undefined && ts <= floor) throw timeBackwards(`A row of ${stream}`, ts, floor);
+    const isLate = watermark !== undefined && ts <= watermark;
+    if (isLate) late.push({ stream, ts });
+    else check(source, row);
+    return !isLate;
+  });
+  editor.addRows(source.id, timely);
   return late;
 }
 

@@ -12,7 +12,7 @@ import { type AppendOutcomes, unpackAppends } from '../contract/packed-rows.ts';
 import type { Evicted, Sealed, WriterStatus } from '../contract/writing.ts';
 import { Encoders } from '../encoders/choose.ts';
 import { deleteRevision, putRevision } from '../operations/documents/revise.ts';
-import { storeAppend } from './append.ts';
+import { storeAppends } from './append.ts';
 import { addCallerRows } from './caller-rows.ts';
 import { OpenSource, type Session } from './open-source.ts';
 import { evictNames, selectNames } from './retention.ts';
@@ -20,7 +20,7 @@ import { adoptSegment, type Advances, nothingSealed, sealStreams } from './seal.
 import { Upkeep } from './upkeep.ts';
 
 const RETRY_PAUSES_MILLISECONDS = [10, 50, 250];
-const RECLAIM = { pages: 100, freeShare: 0.1, closingMilliseconds: 2000 };
+const RECLAIM = { pages: 100, freeShare: 0.1, closingPages: 4096, closingMilliseconds: 2000 };
 
 export interface OpenedSource {
   id: number;
@@ -58,10 +58,11 @@ export class Appender {
   }
 
   async append(packed: Requests['append']): Promise<AppendOutcomes> {
-    const appends = [...unpackAppends(packed)].map(({ sourceId, rows }) => ({ source: this.#source(sourceId), rows }));
-    const results = await this.#commit(() =>
-      appends.map(({ source, rows }) => storeAppend(this.#editor, source, rows)),
-    ).then(
+    const appends = [...unpackAppends(packed, Buffer.from(packed.bytes.buffer))].map(({ sourceId, rows }) => ({
+      source: this.#source(sourceId),
+      rows,
+    }));
+    const results = await this.#commit(() => storeAppends(this.#editor, appends)).then(
       (stored) => (this.#commits++, stored),
       (error: unknown) => appends.map(() => error),
     );
@@ -180,7 +181,7 @@ export class Appender {
     const deadline = performance.now() + RECLAIM.closingMilliseconds;
     if (this.#sources.size > 0 && this.#running().length === 0) {
       await this.#upkeep.attempt(() => {
-        while (performance.now() < deadline && this.#editor.reclaim(RECLAIM.pages));
+        while (performance.now() < deadline && this.#editor.reclaim(RECLAIM.closingPages));
       });
     }
     this.#editor.close();

@@ -17,19 +17,26 @@ const [streamCount, rows, columns, segmentRows, commitRows, callerEvery] = Objec
 
 const START = 1_790_000_000_000_000_001n;
 const timeOf = (n) => START + BigInt(n) * 1_000_000_000n;
-const u64 = (value) => BigInt.asUintN(64, value);
 
+/** The oracle's noise. Masking each product lets the compiler use machine words. */
 function noise(stream, column, n) {
-  const seed = u64((BigInt(stream) << 48n) ^ (BigInt(column) << 32n) ^ BigInt(n));
+  const seed = BigInt.asUintN(64, (BigInt(stream) << 48n) ^ (BigInt(column) << 32n) ^ BigInt(n));
   const mixed = BigInt.asUintN(64, (seed ^ (seed >> 31n)) * 0x9e3779b97f4a7c15n);
   return Number(BigInt.asUintN(64, (mixed ^ (mixed >> 29n)) * 0xbf58476d1ce4e5b9n) >> 20n) % 1000;
 }
 
+const keys = Array.from({ length: columns }, (_, column) => `,"${column % 2 ? 'level' : 'count'}${column}":`);
+const thousandths = Array.from({ length: 1000 }, (_, value) => String(value).padStart(3, '0'));
+const levels = Array.from({ length: 1000 }, (_, value) => `${value}.25`);
+
 function sample(stream, n) {
+  // A count is 2^53, which ends in 992, plus 1000 n and the noise.
+  const thousands = [String(9_007_199_254_740 + n), String(9_007_199_254_741 + n)];
   let row = `{"n":${n},"ok":${n % 7 !== 0},"state":"${['idle', 'busy', 'wärm'][n % 3]}"`;
   for (let column = 0; column < columns; column++) {
     const value = noise(stream, column, n);
-    row += column % 2 ? `,"level${column}":${value}.25` : `,"count${column}":${2n ** 53n + BigInt(n * 1000 + value)}`;
+    row +=
+      keys[column] + (column % 2 ? levels[value] : thousands[value < 8 ? 0 : 1] + thousandths[(992 + value) % 1000]);
   }
   return `${row}}`;
 }

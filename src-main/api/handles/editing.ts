@@ -66,8 +66,7 @@ export class Editing extends Reading {
 
   addRows(packed: Requests['addRows']): Promise<void> {
     return this.#write((editor) => {
-      for (const { sourceId, rows } of unpackAppends(packed))
-        for (const row of rows) editor.addRow({ sourceId, stream: row.stream }, row);
+      for (const { sourceId, rows } of unpackAppends(packed)) editor.addRows(sourceId, rows);
     });
   }
 

@@ -10,6 +10,9 @@ import type { Caller, Host } from './host.ts';
 /** Starting a thread takes far longer than opening an archive, so the last one used waits this long for another. */
 const SPARE_MILLISECONDS = 5000;
 
+/** Rows' buffers are freed only by a collection, so rarer ones would let hundreds of megabytes pile up. */
+const YOUNG_MEGABYTES = 12;
+
 let spare: { thread: HandleThread; timer: NodeJS.Timeout } | undefined;
 
 export class HandleThread {
@@ -21,7 +24,10 @@ export class HandleThread {
 
   private constructor(callBack: Caller['callBack']) {
     this.#callBack = callBack;
-    this.#worker = new Worker(new URL(`host${extname(import.meta.url)}`, import.meta.url), { execArgv: [] });
+    this.#worker = new Worker(new URL(`host${extname(import.meta.url)}`, import.meta.url), {
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_MEGABYTES },
+    });
     this.#host = createBirpc<Host, Caller>(
       { callBack: (id, parameters) => this.#callBack(id, parameters) },
       {

@@ -1,48 +1,49 @@
-// Splits a JSON object into its members without converting any value, so that no digit is lost.
+// Finds the members of a JSON object without converting any value, so that no digit is lost.
 
+import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../../common/errors.ts';
 import { isRecord } from '../../common/json.ts';
 
-const [QUOTE, BACKSLASH, COMMA, COLON] = [0x22, 0x5c, 0x2c, 0x3a];
+export const [QUOTE, BACKSLASH] = [0x22, 0x5c];
+const [SPACE, COMMA, COLON] = [0x20, 0x2c, 0x3a];
 const [OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = [0x7b, 0x7d, 0x5b, 0x5d];
 
-// A byte order mark is kept, and so refused: other readers of these rows would not skip it.
-const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+const PLAIN_STRING = String.raw`"[^"\\\0-\x1f]*"`;
+const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?`;
+const MEMBER = `${PLAIN_STRING}: ?(?:${NUMBER}|${PLAIN_STRING}|true|false|null)`;
+/** Most rows look like this, and matching takes a fraction of the time that parsing does. */
+const FLAT_OBJECT = new RegExp(`^\\{${MEMBER}(?:, ?${MEMBER}){0,999}\\}$`);
 
-/** The text of a row. Throws the reason if it is not one UTF-8 JSON object. */
-export function objectText(bytes: Uint8Array): string {
-  let text: string;
+export const asBuffer = (bytes: Uint8Array): Buffer =>
+  Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** Throws the reason if a row is not one UTF-8 JSON object. A byte order mark is refused, as other readers would. */
+export function requireObject(row: Buffer): Buffer {
+  if (!isUtf8(row)) throw new Error('it is not UTF-8 text');
+  if (FLAT_OBJECT.test(row.toString('latin1'))) return row;
   let value: unknown;
   try {
-    value = JSON.parse((text = utf8.decode(bytes)));
+    value = JSON.parse(row.toString());
   } catch (error) {
-    const reason = error instanceof SyntaxError ? `it is not JSON (${messageOf(error)})` : 'it is not UTF-8 text';
-    throw new Error(reason, { cause: error });
+    throw new Error(`it is not JSON (${messageOf(error)})`, { cause: error });
   }
-  if (isRecord(value)) return text;
+  if (isRecord(value)) return row;
   const kind = Array.isArray(value) ? 'an array' : value === null ? 'null' : `a ${typeof value}`;
   throw new Error(`it is ${kind}, not a JSON object`);
 }
 
-/** Gives each key of what `objectText` returned, with its value as JSON text. */
-export function forEachMember(text: string, visit: (key: string, value: string) => void): void {
-  let key: string | undefined;
-  let start = text.indexOf('{') + 1;
-  for (let at = start, depth = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) {
-      at = endOfString(text, at);
-    } else if (depth === 0 && code === COLON) {
-      key = stringOf(text.slice(start, at).trim());
-      start = at + 1;
-    } else if (depth === 0 && (code === COMMA || code === CLOSE_BRACE)) {
-      if (key !== undefined) visit(key, text.slice(start, at).trim());
-      start = at + 1;
-    } else if (code === OPEN_BRACE || code === OPEN_BRACKET) {
-      depth++;
-    } else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) {
-      depth--;
-    }
+/** Where a key, with its quotes, and its value start and end. */
+type Visit = (keyStart: number, keyEnd: number, start: number, end: number) => void;
+
+/** For a row that has passed `requireObject`. */
+export function forEachMember(row: Uint8Array, visit: Visit): void {
+  for (let at = row.indexOf(QUOTE); at >= 0 && at < row.length;) {
+    const keyStart = at;
+    const keyEnd = (at = pastString(row, at));
+    while (row[at] === COLON || isSpace(row[at])) at++;
+    const start = at;
+    visit(keyStart, keyEnd, start, (at = pastValue(row, at)));
+    while (at < row.length && row[at] !== QUOTE) at++;
   }
 }
 
@@ -50,20 +51,32 @@ export function forEachMember(text: string, visit: (key: string, value: string) 
 export const stringOf = (json: string): string =>
   json.includes('\\') ? (JSON.parse(json) as string) : json.slice(1, -1);
 
-/** The same JSON without the spaces between its parts. */
-export function compact(json: string): string {
-  let result = '';
-  let at = 0;
-  for (let quote = json.indexOf('"'); quote >= 0; quote = json.indexOf('"', at)) {
-    const end = endOfString(json, quote) + 1;
-    result += json.slice(at, quote).replace(/\s+/g, '') + json.slice(quote, end);
-    at = end;
+/** A value's JSON, without the spaces between its parts. */
+export function compactText(row: Buffer, start: number, end: number): string {
+  let text = '';
+  let from = start;
+  for (let at = start; at < end; at = row[at] === QUOTE ? pastString(row, at) : at + 1) {
+    if (!isSpace(row[at])) continue;
+    text += row.toString('utf8', from, at);
+    from = at + 1;
   }
-  return result + json.slice(at).replace(/\s+/g, '');
+  return text + row.toString('utf8', from, end);
 }
 
-function endOfString(text: string, opening: number): number {
+const isSpace = (byte: number | undefined): boolean => byte !== undefined && byte <= SPACE;
+
+function pastString(row: Uint8Array, opening: number): number {
   let at = opening + 1;
-  while (text.charCodeAt(at) !== QUOTE) at += text.charCodeAt(at) === BACKSLASH ? 2 : 1;
-  return at;
+  for (let byte = row[at]; byte !== QUOTE; byte = row[at]) at += byte === BACKSLASH ? 2 : 1;
+  return at + 1;
+}
+
+function pastValue(row: Uint8Array, start: number): number {
+  for (let at = start, depth = 0; ;) {
+    const byte = row[at];
+    if (depth === 0 && (byte === COMMA || byte === CLOSE_BRACE || isSpace(byte))) return at;
+    if (byte === OPEN_BRACE || byte === OPEN_BRACKET) depth++;
+    else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) depth--;
+    at = byte === QUOTE ? pastString(row, at) : at + 1;
+  }
 }

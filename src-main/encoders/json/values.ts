@@ -3,7 +3,7 @@
 import { bool, type DataType, utf8 } from '@uwdata/flechette';
 import { splitNumber } from 'lossless-json';
 import { WIDE_TYPES } from '../../parquet/widening.ts';
-import { compact, stringOf } from './members.ts';
+import { stringOf } from './members.ts';
 
 export interface TypedValues {
   type: DataType;
@@ -26,7 +26,7 @@ export function typeValues(texts: string[]): TypedValues {
     const wide = WIDE_TYPES.find((candidate) => numbers.every((number) => candidate.holds(number)));
     if (wide) return { type: wide.type, values: numbers.map((number) => wide.convert(number)), isJson: false };
   }
-  return { type: utf8(), values: texts.map(compact), isJson: true };
+  return { type: utf8(), values: texts, isJson: true };
 }
 
 /** A bigint for an integer numeral, a number for any other that a double holds, and otherwise undefined. */

@@ -51,7 +51,10 @@ function record(editor: Editor, { labels, metadata, complete, streams, callerRow
       ...Map.groupBy(rows, ({ ts }, index) => `${ts < RESTART}:${Math.floor(index / segmentRows)}`).values(),
     ];
     for (const batch of batches) {
-      editor.addRows(key, batch);
+      editor.addRows(
+        sourceId,
+        batch.map((row) => ({ ...row, stream: name })),
+      );
       if (!complete && batch === batches.at(-1)) break;
       encodeTail(editor, { key, uuid: null, encoder: jsonEncoder, streams: new Set([name]) }, (segment) =>
         editor.addSegment(key, segment),
