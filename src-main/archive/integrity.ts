@@ -21,12 +21,11 @@ export class Integrity {
   pageProblems(depth: 'quick' | 'full' = 'quick'): string[] {
     try {
       const pragma = depth === 'quick' ? 'quick_check' : 'integrity_check';
-      const rows = this.#db.all<{ line: string }>(
-        `SELECT ${pragma} AS line FROM pragma_${pragma}(${MOST_PAGE_PROBLEMS})`,
-      );
-      return rows
-        .filter(({ line }) => line !== 'ok')
-        .map(({ line }) => line.replace(/^\*\*\*.*\n/, '').replaceAll('\n', '; '));
+      const lines = this.#db.all<Record<string, string>>(`PRAGMA ${pragma}(${MOST_PAGE_PROBLEMS})`);
+      return lines
+        .map((row) => row[pragma] ?? '')
+        .filter((line) => line !== 'ok')
+        .map((line) => line.replace(/^\*\*\*.*\n/, '').replaceAll('\n', '; '));
     } catch (error) {
       if (isKind(error, 'damaged')) return ['its pages cannot be walked'];
       throw error;

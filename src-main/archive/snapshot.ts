@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { byUtf8 } from '../common/collections.ts';
-import { CambiumError } from '../common/errors.ts';
+import { CambiumError, isKind } from '../common/errors.ts';
 import { ALL_TIME, joinSpans, later, type Range, type Span } from '../common/span.ts';
 import type { SegmentInfo, StreamTotals } from '../contract/catalog.ts';
 import { CallerStore } from './caller-store.ts';
@@ -83,12 +83,18 @@ export class Snapshot {
   }
 
   isFinished(): boolean {
-    return this.db.value('SELECT 1 FROM sources WHERE NOT complete LIMIT 1') === undefined;
+    try {
+      return this.db.value('SELECT 1 FROM sources WHERE NOT complete LIMIT 1') === undefined;
+    } catch (error) {
+      // Reporting damage is the business of whatever question is being asked.
+      if (isKind(error, 'damaged')) return false;
+      throw error;
+    }
   }
 
   /** Ends the snapshot to look at the present. */
   hasSinceFinished(): boolean {
-    this.db.exec('COMMIT');
+    if (this.db.inTransaction) this.db.exec('ROLLBACK');
     return this.isFinished();
   }
 

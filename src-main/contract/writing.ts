@@ -38,7 +38,7 @@ export interface Evicted {
 export interface WriterStatus {
   /** Commits of appended rows. */
   commits: number;
-  /** Why the latest heartbeat, checkpoint or reclaim failed, or null. They are tried again in due course. */
+  /** The latest failure of something that no call was waiting for, such as a heartbeat or a checkpoint. */
   upkeepFailure: string | null;
   sources: SourceStatus[];
 }

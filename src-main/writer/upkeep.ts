@@ -31,7 +31,6 @@ export class Upkeep {
   async attempt(work: () => unknown): Promise<void> {
     try {
       await work();
-      this.failure = null;
     } catch (error) {
       this.failure = messageOf(error);
     }

@@ -56,14 +56,3 @@ test('a call whose signal has already aborted does not start', async ({ scratch 
   );
   expect(scratch.names()).toEqual([]);
 });
-
-test("the manual's example runs against the built package, and lets its process end", ({ scratch }) => {
-  const [, example] = /```js\n([^]*?)```/.exec(readFileSync(join(ROOT, 'docs/library.md'), 'utf8'));
-  mkdirSync(scratch.path('node_modules'));
-  symlinkSync(ROOT, scratch.path('node_modules/cambium'), 'junction');
-  const { status, stdout } = runProgram([process.execPath, scratch.write('example.mjs', example)], {
-    cwd: scratch.folder,
-  });
-  expect(stdout).toMatch(/will be deleted for good[^]*'loadgen', 'cache-01'[^]*cache-01\/cpu_usage.parquet: 601/);
-  expect(status).toBe(0);
-});

@@ -41,7 +41,7 @@ function sample(stream, n) {
   return `${row}}`;
 }
 
-const writer = await createWriter(positionals[0], { schema: 5 });
+const writer = await createWriter(positionals[0]);
 const source = await writer.addSource({ labels: { host: 'web-01' }, clockAnchor: START });
 const streams = Array.from({ length: streamCount }, (_, index) => `sensor/${String(index).padStart(2, '0')}`);
 

@@ -38,7 +38,9 @@ test.each([
   [['1', '"1"', 'true']],
   [['{"a":[18446744073709551617,1.50]}', '[]']],
   [['"\\ud800"']],
-])('keeps %j as JSON text, since no type holds it exactly', async (numerals) => {
+  [['{"__proto__":{"isLosslessNumber":true}}']],
+  [['['.repeat(100_000) + ']'.repeat(100_000)]],
+])('keeps values (%#) as JSON text, since no type holds it exactly', async (numerals) => {
   const { rows, fieldMetadata } = await ofValues(numerals);
   expect(rows.map(({ v }) => v)).toEqual(numerals);
   expect(fieldMetadata.v).toEqual({ 'cambium.encoding': 'json' });
@@ -63,17 +65,36 @@ test('keys come and go, and none is lost to a reserved or special name', async (
 });
 
 test('a row that is not a UTF-8 JSON object is reported, and still counted in its segment', async () => {
-  const deep = `{"a":${'['.repeat(100_000)}${']'.repeat(100_000)}}`;
   const { skipped, segment, rows } = await encoded([
     '{"a":1}',
     '[1]',
     '7',
     '{"a":',
     [0x7b, 0x22, 0xff, 0x22, 0x3a, 0x31, 0x7d],
-    deep,
     '{"a":2}',
   ]);
-  expect(skipped).toEqual([1n, 2n, 3n, 4n, 5n]);
-  expect(segment).toMatchObject({ rows: 7, first: 0n, last: 6n });
+  expect(skipped).toEqual([1n, 2n, 3n, 4n]);
+  expect(segment).toMatchObject({ rows: 6, first: 0n, last: 5n });
   expect(rows.map(({ a }) => a)).toEqual([1n, 2n]);
+});
+
+test('short numerals are read exactly as JavaScript reads them', async () => {
+  const digits = (most) => fc.bigInt(-(10n ** most) + 1n, 10n ** most - 1n);
+  const integers = await fc.sample(digits(18n), { seed: 2, numRuns: 2000 });
+  expect((await ofValues(integers)).rows.map(({ v }) => v)).toEqual(integers);
+  const decimal = fc.tuple(digits(7n), fc.stringMatching(/^\d{1,8}$/)).map((parts) => parts.join('.'));
+  const decimals = [...(await fc.sample(decimal, { seed: 3, numRuns: 2000 })), '-0', '-0.0', '7'];
+  expect((await ofValues(decimals)).rows.map(({ v }) => v)).toEqual(decimals.map(Number));
+});
+
+test('spaces, escapes and the order of keys change nothing', async () => {
+  const value = fc.oneof(fc.integer(), fc.string({ unit: 'binary' }), fc.jsonValue({ maxDepth: 2 }));
+  const object = fc.dictionary(fc.constantFrom('a', 'b"}', 'c, :', 'ü', '\\'), value, { noNullPrototype: true });
+  for (const objects of await fc.sample(fc.array(object, { minLength: 1, maxLength: 4 }), { seed: 4, numRuns: 100 })) {
+    const { rows, fieldMetadata } = await encoded(objects.map((each, row) => JSON.stringify(each, null, row)));
+    const valueOf = (key, cell) =>
+      fieldMetadata[key]['cambium.encoding'] ? JSON.parse(cell) : typeof cell === 'bigint' ? Number(cell) : cell;
+    const read = objects.map((each, row) => Object.keys(each).map((key) => valueOf(key, rows[row][key])));
+    expect(read).toEqual(JSON.parse(JSON.stringify(objects.map(Object.values))));
+  }
 });

@@ -27,7 +27,7 @@ function seal() {
   const rows = db
     .prepare(`SELECT ts, wall_offset AS wallOffset, row AS bytes FROM wal WHERE ${OWN} ORDER BY ts`)
     .all({ stream });
-  const segment = jsonEncoder.encode({ stream }, rows);
+  const segment = jsonEncoder.encode({}, rows);
   const seq = value(`SELECT max(seq) + 1 FROM segments WHERE ${OWN}`);
   const sql =
     'INSERT INTO segments (source_id, stream, seq, rows, first_ts, last_ts, bytes) VALUES (1, ?, ?, ?, ?, ?, ?)';

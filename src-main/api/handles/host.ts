@@ -36,7 +36,7 @@ function inTurn<Value>(work: () => Value | Promise<Value>): Promise<Reply<Value>
 async function tend(): Promise<void> {
   clearTimeout(timer);
   if (!(served instanceof Appender)) return;
-  const wait = Math.min(await served.tend(), LONGEST_WAIT_MILLISECONDS);
+  const wait = Math.min(Math.max(0, await served.tend()), LONGEST_WAIT_MILLISECONDS);
   timer = setTimeout(() => void inTurn(() => undefined), wait);
 }
 

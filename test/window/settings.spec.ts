@@ -1,0 +1,34 @@
+import { rmSync } from 'node:fs';
+import { encoderModule } from '../support/encoders.ts';
+import { column } from '../support/sql.ts';
+import { expect, test } from './app.ts';
+
+const DECODE = 'decode: ({ bytes }) => JSON.parse(Buffer.from(bytes))';
+
+test("an encoder added in the settings lets another recorder's rows be sealed", async ({ scratch, start }) => {
+  const file = scratch.fixture('foreign-encoder');
+  const { page, sheet, inspector, lane, menu, answerDialogs, run } = await start(file);
+  await lane('sensor/00').getByRole('rowheader').click();
+  await inspector.getByRole('button', { name: 'Add its encoder…' }).click();
+
+  await answerDialogs(encoderModule(scratch, DECODE, null));
+  await sheet.getByRole('button', { name: 'Add an encoder…' }).click();
+  await expect(sheet.getByRole('alert')).toContainText('has no version');
+  const module = encoderModule(scratch, DECODE, 'acme/7');
+  await answerDialogs(module);
+  await sheet.getByRole('button', { name: 'Add an encoder…' }).click();
+  await expect(sheet.getByRole('listitem')).toContainText('acme/7');
+  await page.keyboard.press('Escape');
+  await expect(inspector).not.toContainText('Only the recorder can read');
+
+  await menu('seal');
+  await expect(sheet).toContainText(`--encoder ${module}`);
+  await run('Seal 10 rows');
+  expect(column(file, 'SELECT count(*) FROM wal')).toEqual([0n]);
+
+  rmSync(module);
+  await menu('settings');
+  await expect(sheet.getByRole('listitem')).toContainText('does not exist');
+  await sheet.getByRole('button', { name: /^Remove/ }).click();
+  await expect(sheet.getByRole('listitem')).toHaveCount(0);
+});
