@@ -3,7 +3,7 @@
 import { Connection } from './connection.ts';
 import { Editor } from './editor.ts';
 import { identifyImage } from './identify.ts';
-import { createTables, readLayout, type SchemaVersion } from './schema.ts';
+import { createTables, type SchemaVersion } from './schema.ts';
 import { IN_MEMORY } from './sidecars.ts';
 
 const NAME = 'The archive in memory';

@@ -2,7 +2,7 @@
 
 import type { Editor } from '../archive/editor.ts';
 import { isRetryable } from '../archive/failures.ts';
-import { CambiumError, messageOf } from '../common/errors.ts';
+import { CambiumError, type Failure, messageOf, toFailure } from '../common/errors.ts';
 import type { UnpackedRow } from '../contract/packed-rows.ts';
 import type { LateRow } from '../contract/writing.ts';
 import { type OpenSource, timeBackwards } from './open-source.ts';
@@ -13,11 +13,11 @@ interface Append {
 }
 
 /** Returns each one's late rows, or why it was refused. It throws what must end the whole transaction. */
-export function storeAppends(editor: Editor, appends: readonly Append[]): (LateRow[] | CambiumError)[] {
+export function storeAppends(editor: Editor, appends: readonly Append[]): (LateRow[] | Failure)[] {
   return appends.map((append) => (appends.length === 1 ? storeRows(editor, append) : storeApart(editor, append)));
 }
 
-function storeApart(editor: Editor, append: Append): LateRow[] | CambiumError {
+function storeApart(editor: Editor, append: Append): LateRow[] | Failure {
   // A single statement needs no savepoint, and most appends of a busy service are single rows.
   const needsMark = append.rows.length > 1;
   if (needsMark) editor.mark();
@@ -28,7 +28,7 @@ function storeApart(editor: Editor, append: Append): LateRow[] | CambiumError {
   } catch (error) {
     if (!(error instanceof CambiumError) || isRetryable(error) || !editor.inTransaction) throw error;
     if (needsMark) editor.settle(false);
-    return error;
+    return toFailure(error);
   }
 }
 

@@ -64,19 +64,19 @@ export class Appender {
     }));
     const results = await this.#commit(() => storeAppends(this.#editor, appends)).then(
       (stored) => (this.#commits++, stored),
-      (error: unknown) => appends.map(() => error),
+      (error: unknown) => appends.map(() => toFailure(error)),
     );
 
     const outcomes: AppendOutcomes = { late: new Map(), failures: new Map() };
     appends.forEach(({ source: { counts }, rows }, index) => {
-      const late = results[index];
+      const late = results[index] ?? [];
       if (Array.isArray(late)) {
         counts.rows += rows.length - late.length;
         counts.lateRows += late.length;
         if (late.length > 0) outcomes.late.set(index, late);
       } else {
         counts.refusedRows += rows.length;
-        outcomes.failures.set(index, toFailure(late));
+        outcomes.failures.set(index, late);
       }
     });
     return outcomes;

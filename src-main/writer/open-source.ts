@@ -139,7 +139,12 @@ export class OpenSource {
 
 /** Returns its id. */
 export function addSource(editor: Editor, request: WriterRequests['addSource']): number {
-  const { uuid = null, labels = new Map(), metadata = new Map(), clockAnchor = now() } = request;
+  const {
+    uuid = null,
+    labels = new Map<string, string>(),
+    metadata = new Map<string, string>(),
+    clockAnchor = now(),
+  } = request;
   checkEvents(metadata);
   if (uuid !== null && editor.sources().some((held) => held.uuid === uuid))
     throw new CambiumError('conflict', `The archive already has a source with the uuid ${uuid}. Resume that one.`);

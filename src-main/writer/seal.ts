@@ -61,10 +61,11 @@ export function adoptSegment(editor: Editor, key: OpenStream, segment: Segment):
   const overlap = (what: string): CambiumError =>
     new CambiumError('conflict', `The segment from ${first} to ${last} cannot join ${stream}: ${what}.`);
 
-  if (watermark !== undefined && last <= watermark) return [false, new Map()];
+  const advances: Advances = new Map();
+  if (watermark !== undefined && last <= watermark) return [false, advances];
   if (watermark !== undefined && first <= watermark) throw overlap(`that is sealed up to ${watermark}`);
   const hidden = editor.liveTotals(key, { from: ALL_TIME.from, to: last + 1n });
   if (hidden) throw overlap(`it would hide ${counted(hidden.rows, 'row')} not yet sealed`);
   editor.addSegment(key, segment, nextSeq);
-  return [true, new Map([[key, { watermark: last, nextSeq: nextSeq + 1 }]])];
+  return [true, advances.set(key, { watermark: last, nextSeq: nextSeq + 1 })];
 }

@@ -1,8 +1,4 @@
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
 import * as cambium from '../../src-main/index.ts';
-import { runProgram } from '../support/cli.ts';
-import { ROOT } from '../support/files.ts';
 import { append, emptyArchive, numbered } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 

@@ -58,7 +58,8 @@ class StreamModel {
 test.for([1, 2, 3])(
   'seed %i agrees with the model, and a reader never sees a hole or a duplicate',
   async (seed, { scratch }) => {
-    let { file, writer, source } = await writing(scratch, { encoder: 'json/1' });
+    const file = scratch.path('a.dendro');
+    let { writer, source } = await writing(scratch, { encoder: 'json/1' });
     const watcher = spawn(process.execPath, [join(import.meta.dirname, 'watcher-process.ts'), file], {
       stdio: ['pipe', 'pipe', 'inherit'],
     });

@@ -23,7 +23,7 @@ const LONGEST_WAIT_MILLISECONDS = 2 ** 31 - 1;
 let served: Reading | Appender | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 let timer: NodeJS.Timeout | undefined;
-const cursors = new Map<number, Generator<unknown>>();
+const cursors = new Map<number, Generator>();
 let lastCursor = 0;
 
 function inTurn<Value>(work: () => Value | Promise<Value>): Promise<Reply<Value>> {

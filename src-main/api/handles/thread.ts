@@ -58,7 +58,7 @@ export class HandleThread {
     if (this.#death) throw this.#death;
     if (this.#pending++ === 0) this.#worker.ref();
     try {
-      return fromReply(await question(this.#host as Host));
+      return fromReply(await question(this.#host));
     } finally {
       if (--this.#pending === 0) this.#worker.unref();
     }
