@@ -1,9 +1,9 @@
 // The library. Whatever is exported here keeps working in every later release.
 
 import { call } from './api/engine.ts';
-import type { Call, CallOptions, Request, Result } from './contract/calls.ts';
+import type { Call, CallOptions, Given, Result } from './contract/calls.ts';
 
-type Method<Name extends Call> = (request: Request<Name>, options?: CallOptions) => Promise<Result<Name>>;
+type Method<Name extends Call> = (request: Given<Name>, options?: CallOptions) => Promise<Result<Name>>;
 
 const method =
   <Name extends Call>(name: Name): Method<Name> =>
@@ -26,13 +26,28 @@ export const verify = method('verify');
 /** Packs live rows into Parquet segments. */
 export const seal = method('seal');
 export const planSeal = method('planSeal');
-/** Deletes old segments for good, and gives the space back. */
+/** Moves old segments to a cold archive or deletes them, and gives the space back. */
 export const evict = method('evict');
 export const planEvict = method('planEvict');
+/** Brings rows back from a cold archive. */
+export const restore = method('restore');
+export const planRestore = method('planRestore');
+/** Copies exactly a selection into a new archive. */
+export const trim = method('trim');
+export const planTrim = method('planTrim');
+/** Merges small segments. */
+export const compact = method('compact');
+export const planCompact = method('planCompact');
+/** Changes sources' labels, metadata, events and pins. */
+export const edit = method('edit');
+export const planEdit = method('planEdit');
+/** Deletes whole streams or sources for good. */
+export const drop = method('drop');
+export const planDrop = method('planDrop');
 /** Folds a crashed archive's `-wal` into it. */
 export const recover = method('recover');
 export const planRecover = method('planRecover');
-/** Makes one archive from several. */
+/** Makes one archive from several. Copies of one source become one source. */
 export const combine = method('combine');
 export const planCombine = method('planCombine');
 /** Makes an exact copy as one file, of a live or crashed archive too. */
@@ -51,23 +66,34 @@ export const planPutDocument = method('planPutDocument');
 export const deleteDocument = method('deleteDocument');
 export const planDeleteDocument = method('planDeleteDocument');
 
-export { openRecorder, type Recorder, type RecorderOptions } from './library/recorder.ts';
+export { openRecorder, type RecorderOptions } from './library/open-recorder.ts';
+export type { Recorder } from './library/recorder.ts';
 export { type LinesOptions, type LinesSummary, recordLines } from './library/record-lines.ts';
-export { createWriter, openWriter, type Writer } from './library/writer.ts';
+export { createWriter, openWriter, type Resumption, type Writer } from './library/writer.ts';
 export type { SourceWriter } from './library/source-writer.ts';
-export type { WriterOptions } from './library/options.ts';
+export type { OpenOptions, WriterOptions } from './library/options.ts';
 export { SealAccount, type SealPolicy } from './library/seal-policy.ts';
-export { openReader, type Reader } from './library/reader.ts';
+export { openReader, type Reader, type TimeRange } from './library/reader.ts';
 export { createEditor, type Editor, openEditor } from './library/editor.ts';
 export { HeartbeatWatcher, type WriterState } from './contract/heartbeat.ts';
 
-export type { CallerRow, ClockOffset, Row, Segment } from './archive/records.ts';
+export type { CallerRow, ClockOffset, ReadSegment, Row, Segment } from './archive/records.ts';
+export type { NewEvent } from './archive/reserved-keys.ts';
+export type { DocumentChange, NewDocument, NewSource, Retention } from './library/inputs.ts';
 export type { NewRow } from './contract/packed-rows.ts';
 export type { Appended, Evicted, Sealed, WriterStatus } from './contract/writing.ts';
-export type { EncodeContext, EncoderModule } from './encoders/encoder.ts';
+export type { EncodeContext, EncoderModule } from './encoders/module.ts';
 export type { DocumentRevision, HistoryEntry } from './contract/catalog.ts';
 export type { Finding, Verification } from './contract/verification.ts';
-export type { DocumentPlan, DocumentReceipt } from './contract/reports.ts';
+export type { CombinePlan, CompactPlan, DocumentPlan, DropPlan, EditPlan, RestorePlan } from './contract/reports.ts';
+export type {
+  CombineReceipt,
+  CompactReceipt,
+  DocumentReceipt,
+  DropReceipt,
+  EditReceipt,
+  RestoreReceipt,
+} from './contract/reports.ts';
 export { CambiumError, type ErrorKind } from './common/errors.ts';
 export type { CallOptions } from './contract/calls.ts';
 export type { ArchiveInfo, CallerEntry, CallerName, CallerPage, SourceInfo, StreamInfo } from './contract/catalog.ts';

@@ -31,3 +31,22 @@ test.for(['library.md', 'recording.md'])(
     }
   },
 );
+
+test("the library's types compile strictly in a consumer's project", ({ scratch }) => {
+  mkdirSync(scratch.path('node_modules'));
+  symlinkSync(ROOT, scratch.path('node_modules/cambium'), 'junction');
+  const file = scratch.write(
+    'use.mts',
+    "import * as cambium from 'cambium'; (await cambium.openReader('a')).probe(1, 's');",
+  );
+  const options = {
+    strict: true,
+    noEmit: true,
+    target: ts.ScriptTarget.ESNext,
+    module: ts.ModuleKind.NodeNext,
+    types: ['node'],
+    typeRoots: [join(ROOT, 'node_modules/@types')],
+  };
+  const problems = ts.getPreEmitDiagnostics(ts.createProgram([file], options));
+  expect(problems.map(({ file: place, messageText }) => [place?.fileName, messageText])).toEqual([]);
+});

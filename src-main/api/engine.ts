@@ -1,10 +1,11 @@
 // The engine's one door. It validates a call, waits for its archives, and routes it to a thread.
 
 import { isKind } from '../common/errors.ts';
-import { type Call, type CallOptions, type Request, requests, type Result } from '../contract/calls.ts';
+import { type Call, type CallOptions, type Given, type Request, requests, type Result } from '../contract/calls.ts';
 import { validate } from '../contract/validate.ts';
 import { ACCESS } from './access.ts';
 import { encoderModules } from './encoder-modules.ts';
+import { withFoldersOpened } from './folders.ts';
 import { readers, tidyOnThread, writer } from './threads.ts';
 import { visit } from './visits.ts';
 
@@ -14,11 +15,17 @@ const ATTEMPTS = 3;
 /** `installed` has the modules of the encoders in the window's settings. */
 export async function call<Name extends Call>(
   name: Name,
-  given: Request<Name>,
+  given: Given<Name> | Request<Name>,
   options: CallOptions = {},
   installed: readonly string[] = [],
 ): Promise<Result<Name>> {
   const request = validate<unknown>(name, requests[name], given) as Request<Name>;
+  if ('files' in request) {
+    const { output, cold } = request as { output?: string; cold?: string };
+    request.files = await withFoldersOpened(request.files, [output, cold], (path) =>
+      call('folder', { path }, { signal: options.signal }),
+    );
+  }
   const encoders = { given: validate(`${name}'s encoders`, encoderModules, options.encoders), installed };
   const access = ACCESS[name](request);
   const threads = access.changes.length > 0 ? writer : readers;

@@ -1,19 +1,26 @@
 // The one table of what each call does. It runs on a worker thread.
 
+import { isFolder } from '../archive/disk.ts';
+import { archivesIn } from '../archive/folder.ts';
 import { locate } from '../archive/identify.ts';
 import { readArchive } from '../archive/read.ts';
 import { isOpenElsewhere, revisionOf } from '../archive/sidecars.ts';
 import { now } from '../common/time-parse.ts';
 import type { Call, Request, Result } from '../contract/calls.ts';
-import { combine, planCombine } from '../operations/combine.ts';
+import { combine, planCombine } from '../operations/combine/combine.ts';
+import { compact, planCompact } from '../operations/compact/compact.ts';
 import { copy, planCopy } from '../operations/copy.ts';
 import { changeDocument, planDocument } from '../operations/documents/documents.ts';
+import { drop, planDrop } from '../operations/edit/drop.ts';
+import { edit, planEdit } from '../operations/edit/edit.ts';
 import { evict, planEvict } from '../operations/evict/evict.ts';
 import { exportArchives, planExport } from '../operations/export/export.ts';
 import { planRecover, recover } from '../operations/recover.ts';
+import { planRestore, restore } from '../operations/restore.ts';
 import { planSample, sample } from '../operations/sample/sample.ts';
 import { planSeal, seal } from '../operations/seal/seal.ts';
 import type { Job } from '../operations/support/job.ts';
+import { planTrim, trim } from '../operations/trim/trim.ts';
 import { verify } from '../operations/verify.ts';
 import { callerEntries, callerNames } from '../views/caller-store.ts';
 import { describeSelection } from '../views/catalog.ts';
@@ -45,12 +52,23 @@ export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } 
   documents: ({ file, kind }) => readArchive(file, (snapshot) => currentDocuments(snapshot, kind)),
   documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
   verify: ({ file, deep = false }, job) => readArchive(file, (snapshot) => verify(snapshot, deep, job)),
+  folder: ({ path }) => (isFolder(path) ? archivesIn(path) : null),
   encoderVersions: (_request, { encoders }) => encoders.versions,
 
   planSeal,
   seal: timed(seal),
   planEvict,
   evict: timed(evict),
+  planRestore,
+  restore: timed(restore),
+  planTrim,
+  trim: timed(trim),
+  planCompact,
+  compact: timed(compact),
+  planEdit,
+  edit: timed(edit),
+  planDrop,
+  drop: timed(drop),
   planRecover,
   recover: timed(recover),
   planCombine,

@@ -25,6 +25,7 @@ const PROGRESS_MILLISECONDS = 50;
 const AFTERMATH: Record<Aftermath, string> = {
   untouched: 'Nothing was changed.',
   'wal-folded': "No row was changed, but the archive's -wal may have been folded into it.",
+  copied: 'No row was removed. The cold archive has gained a copy of some, and running the job again finishes it.',
   changed: 'The job had already changed files by then.',
 };
 

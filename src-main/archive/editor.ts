@@ -55,6 +55,12 @@ export class Editor extends Snapshot {
     }
   }
 
+  /** Its streams and caller store must already be empty. */
+  deleteSource(id: number): void {
+    this.deleteClockOffsets(id, ALL_TIME);
+    this.db.run('DELETE FROM sources WHERE id = ?', id);
+  }
+
   beat(sourceId: number): void {
     this.db.run('UPDATE sources SET heartbeat = ifnull(heartbeat, 0) + 1 WHERE id = ?', sourceId);
   }
@@ -77,6 +83,16 @@ export class Editor extends Snapshot {
       if (segment.index) this.db.run(sql, ...place, segment.index);
     }
     return seq;
+  }
+
+  moveSegment({ sourceId, stream }: StreamKey, from: number, to: number): void {
+    const parameters = [to, sourceId, stream, from];
+    // For a moment the segment and its index disagree.
+    this.db.exec('PRAGMA defer_foreign_keys = ON');
+    this.db.run(`UPDATE segments SET seq = ? WHERE ${OF_STREAM} AND seq = ?`, ...parameters);
+    if (this.layout.indexes !== 'table') return;
+    this.db.run(`DELETE FROM segment_indexes WHERE ${OF_STREAM} AND seq = ?`, sourceId, stream, to);
+    this.db.run(`UPDATE segment_indexes SET seq = ? WHERE ${OF_STREAM} AND seq = ?`, ...parameters);
   }
 
   deleteSegments(key: StreamKey, seqs: readonly number[]): void {

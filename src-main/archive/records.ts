@@ -45,3 +45,8 @@ export interface ClockOffset {
   ts: bigint;
   offset: bigint;
 }
+
+export interface ReadSegment extends Segment {
+  /** Null for one that was encoded from live rows just now. */
+  seq: number | null;
+}

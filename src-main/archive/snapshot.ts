@@ -125,6 +125,7 @@ export class Snapshot {
         bytes: Number(segments?.bytes ?? 0),
         liveBytes: live?.bytes ?? 0,
         ...joinSpans(segments, newest),
+        seal: segments ? segments.last + 1n : null,
         firstLive: live?.first ?? null,
       };
     });

@@ -1,13 +1,18 @@
+import { withFoldersOpened } from '../api/folders.ts';
 import { CambiumError, type Failure } from '../common/errors.ts';
+import { ask } from './ask.ts';
 import { complain, EXIT, print, printJson } from './terminal.ts';
 
 /** Asks about each file and prints the answers, which it returns. One bad file among several does not hide the others. */
 export async function forEachFile<Answer extends object>(
-  files: readonly string[],
+  operands: readonly string[],
   json: boolean | undefined,
   askAbout: (file: string) => Promise<Answer>,
   linesOf: (answer: Answer) => string[],
 ): Promise<Answer[]> {
+  const files = await withFoldersOpened(operands, [], (path) => ask('folder', { path }));
+  // A folder's answer is a list, however many archives it has.
+  const isOne = operands.length === 1 && operands[0] === files[0];
   const answers: Answer[] = [];
   const results: (Answer | { file: string; error: Failure })[] = [];
   for (const file of files) {
@@ -16,13 +21,13 @@ export async function forEachFile<Answer extends object>(
       answers.push(answer);
       results.push(answer);
     } catch (error) {
-      if (files.length === 1 || !(error instanceof CambiumError) || error.kind === 'cancelled') throw error;
+      if (isOne || !(error instanceof CambiumError) || error.kind === 'cancelled') throw error;
       complain(error.message);
       results.push({ file, error: { kind: error.kind, message: error.message } });
     }
   }
   if (answers.length < files.length) process.exitCode = answers.length > 0 ? EXIT.incomplete : EXIT.failed;
-  if (json) printJson(files.length === 1 ? results[0] : results);
+  if (json) printJson(isOne ? results[0] : results);
   else if (answers.length > 0) print(answers.map((answer) => linesOf(answer).join('\n')).join('\n\n'));
   return answers;
 }

@@ -4,15 +4,20 @@ import { Command, CommanderError } from '@commander-js/extra-typings';
 import { toFailure } from '../common/errors.ts';
 import { caller } from './commands/caller.ts';
 import { combine } from './commands/combine.ts';
+import { compact } from './commands/compact.ts';
 import { copy } from './commands/copy.ts';
 import { documents } from './commands/documents.ts';
+import { drop } from './commands/drop.ts';
+import { edit } from './commands/edit.ts';
 import { evict } from './commands/evict.ts';
 import { exportArchives } from './commands/export.ts';
 import { info } from './commands/info.ts';
 import { record } from './commands/record.ts';
 import { recover } from './commands/recover.ts';
+import { restore } from './commands/restore.ts';
 import { sample } from './commands/sample.ts';
 import { seal } from './commands/seal.ts';
+import { trim } from './commands/trim.ts';
 import { verify } from './commands/verify.ts';
 import { complain, EXIT } from './terminal.ts';
 
@@ -31,8 +36,13 @@ for (const command of [
   verify,
   record,
   seal,
+  trim,
+  compact,
   evict,
+  restore,
   combine,
+  edit,
+  drop,
   copy,
   recover,
   exportArchives,

@@ -7,7 +7,7 @@ import type { Request } from '../contract/calls.ts';
 import { type Operation, PLAN_OF, type PlanCall } from '../contract/operations.ts';
 import type { Plan, Receipt, Report } from '../contract/reports.ts';
 import { ask, interrupted } from './ask.ts';
-import { agreeToDelete, EXIT, print, printable, printJson, styled, table } from './terminal.ts';
+import { agree, EXIT, print, printable, printJson, styled, table } from './terminal.ts';
 
 interface Flags {
   json?: boolean;
@@ -45,7 +45,7 @@ async function agreement(plan: Plan): Promise<{ expect?: string }> {
   refuseIfBlocked(plan);
   if (plan.permanent) {
     process.stderr.write(`${planLines(plan).join('\n')}\n\n`);
-    await agreeToDelete(interrupted);
+    await agree('Delete them?', interrupted);
   }
   return 'token' in plan ? { expect: plan.token } : {};
 }

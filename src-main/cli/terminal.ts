@@ -67,12 +67,12 @@ export function clearProgress(): void {
 }
 
 /** Throws unless the user says yes. */
-export async function agreeToDelete(signal: AbortSignal): Promise<void> {
+export async function agree(question: string, signal: AbortSignal): Promise<void> {
   if (!process.stdin.isTTY || !process.stderr.isTTY)
     throw new CambiumError('usage', 'Add --yes to go ahead. Nothing was changed.');
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
   // Ctrl-C and Ctrl-D end the question without an answer, which means no.
-  const answer = await prompt.question('Delete them? [y/N] ', { signal }).catch(() => '');
+  const answer = await prompt.question(`${question} [y/N] `, { signal }).catch(() => '');
   prompt.close();
   if (!/^y(es)?$/i.test(answer.trim())) throw new CambiumError('cancelled', 'Cancelled. Nothing was changed.');
 }

@@ -32,10 +32,18 @@ export function parseExactJson(text: string | undefined): unknown {
   }
 }
 
-/** JSON in which a `bigint` is an exact numeral. */
+/** JSON in which integers are exact numerals. It throws on what JSON would silently turn into `{}`, such as a Map. */
 export function exactJson(value: object): string {
   const { rawJSON } = JSON as JSON & { rawJSON: (numeral: string) => unknown };
-  return JSON.stringify(value, (_key, member: unknown) =>
-    typeof member === 'bigint' ? rawJSON(String(member)) : member,
-  );
+  return JSON.stringify(value, (key, member: unknown) => {
+    const isWide =
+      typeof member === 'number' &&
+      Number.isInteger(member) &&
+      Math.abs(member) > 2 ** 53 &&
+      Math.abs(member) < 2 ** 64;
+    if (typeof member === 'bigint' || isWide) return rawJSON(String(BigInt(member)));
+    const kind = typeof member === 'object' ? Object.prototype.toString.call(member).slice(8, -1) : '';
+    if (!/^(\w*(Map|Set)|Error|Promise|ArrayBuffer|RegExp)$/.test(kind)) return member;
+    throw new Error(`${key ? `"${key}"` : 'it'} is of the kind ${kind}, which JSON cannot hold`);
+  });
 }

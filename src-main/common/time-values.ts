@@ -24,11 +24,22 @@ export class TimeValues {
   /** Throws the reason if the value is no time. */
   read(value: string): bigint {
     const text = value.trim();
-    const time = NUMERAL.test(text) ? scaled(text, (this.unit ??= unitOf(text))) : parseCalendarTime(text, undefined);
+    const time = NUMERAL.test(text)
+      ? scaled(text, (this.unit ??= unitOf(text)))
+      : parseCalendarTime(respelled(text), undefined);
     if (time === undefined) throw new Error('is neither a date like 2026-04-17T16:50:00Z nor a number');
     if (!includes(ALL_TIME, time)) throw new Error('is outside the years 1677 to 2262, which an archive holds');
     return time;
   }
+}
+
+/** Go's, Apache's and RFC 2822's ways with a date, in one that `parseCalendarTime` reads. */
+function respelled(date: string): string {
+  return date
+    .replace(/^[a-z]{3}, /i, '')
+    .replace(/^(\d\d)\/([a-z]{3})\/(\d{4}):/i, '$1 $2 $3 ')
+    .replace(/([+-]\d{4}) [a-z]{2,5}$/i, '$1')
+    .replace(/ GMT$/, 'Z');
 }
 
 function unitOf(numeral: string): TimeUnit {

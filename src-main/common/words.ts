@@ -23,6 +23,9 @@ export function parseSize(text: string): number {
   return Math.round(Number(count) * (binary ? 1024 : 1000) ** power);
 }
 
+/** A size as the library takes it: bytes, or text. */
+export const toBytes = (size: number | string): number => (typeof size === 'number' ? size : parseSize(size));
+
 /** `1 row`, `1,204 rows`. */
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${formatCount(count)} ${count === 1 ? one : many}`;

@@ -11,12 +11,28 @@ import {
   type Reading,
   type Timeline,
 } from './catalog.ts';
-import { documentChange, documentName, duration, newDocument, path, schemaVersion, time } from './fields.ts';
+import {
+  documentChange,
+  documentName,
+  duration,
+  name,
+  newDocument,
+  path,
+  schemaVersion,
+  size,
+  stringMap,
+  text,
+  time,
+} from './fields.ts';
 import type * as reports from './reports.ts';
 import type { Verification } from './verification.ts';
 
 export const EXPORT_FORMATS = ['parquet'] as const;
 
+export const UNSEALED_FATES = ['keep', 'seal', 'drop'] as const;
+export const COLUMN_POLICIES = ['stop', 'union'] as const;
+
+const flag = z.boolean().optional();
 const file = { file: path };
 const files = { files: z.array(path).min(1, 'must name at least one archive') };
 
@@ -24,15 +40,61 @@ const patterns = z.array(z.string().min(1, 'must not be empty')).optional();
 
 const range = { from: time.optional(), to: time.optional() };
 const selection = z.strictObject({ sources: patterns, streams: patterns });
-const newFile = { output: path, force: z.boolean().optional() };
+const newFile = { output: path, force: flag };
+/** Where copies disagree, the rows of the first of these files that has them count. */
+const prefer = { prefer: z.array(path).optional() };
 const expect = { expect: z.string().optional() };
 
-const seal = selection.extend({ ...file, ...expect, dropUnreadable: z.boolean().optional() });
+const seal = selection.extend({ ...file, ...expect, dropUnreadable: flag });
 const evict = selection
-  .extend({ ...files, ...expect, before: time.optional(), keep: duration.optional() })
-  .refine(({ before, keep }) => (before === undefined) !== (keep === undefined), 'give either before or keep');
+  .extend({
+    ...files,
+    ...expect,
+    before: time.optional(),
+    keep: duration.optional(),
+    maxSize: size.optional(),
+    cold: path.optional(),
+    unsealed: z.enum(UNSEALED_FATES).optional(),
+    ignorePins: flag,
+  })
+  .refine(
+    ({ before, keep, maxSize }) => [before, keep, maxSize].filter((rule) => rule !== undefined).length === 1,
+    'give either before or keep or maxSize',
+  );
+const restore = selection.extend({ ...file, ...expect, ...range, ...prefer, cold: path });
+const trim = selection.extend({ ...file, ...newFile, ...range, columns: patterns, wholeSegments: flag });
+const compact = selection.extend({
+  ...files,
+  ...expect,
+  rows: z.int().positive().optional(),
+  size: size.optional(),
+  columns: z.enum(COLUMN_POLICIES).optional(),
+  full: flag,
+});
+const edit = z.strictObject({
+  ...file,
+  ...expect,
+  sources: patterns,
+  labels: stringMap.optional(),
+  removeLabels: z.array(text).optional(),
+  metadata: stringMap.optional(),
+  removeMetadata: z.array(text).optional(),
+  event: z.strictObject({ time, description: name }).optional(),
+  pin: z.strictObject({ from: time, to: time.optional(), reason: text }).optional(),
+  unpin: flag,
+});
+const drop = selection
+  .extend({ ...file, ...expect })
+  .refine(({ sources = [], streams = [] }) => sources.length + streams.length > 0, 'give sources or streams');
 const recover = z.strictObject({ ...file, ...newFile }).partial({ output: true });
-const combine = z.strictObject({ ...files, ...newFile, schema: schemaVersion.optional() });
+const combine = z.strictObject({
+  ...files,
+  ...newFile,
+  ...prefer,
+  schema: schemaVersion.optional(),
+  /** `of` is an input or a source. Without it, every source gets the labels. */
+  relabel: z.array(z.strictObject({ of: name.optional(), labels: stringMap })).optional(),
+});
 const copy = z.strictObject({ ...file, ...newFile });
 const format = z.enum(EXPORT_FORMATS).optional();
 const exportArchives = selection.extend({ ...files, ...newFile, ...range, format, columns: patterns });
@@ -57,13 +119,24 @@ export const requests = {
   readings: z.strictObject({ bytes: z.instanceof(Uint8Array<ArrayBufferLike>) }),
   documents: z.strictObject({ ...file, kind: z.string().optional() }),
   documentHistory: documentName.extend(file),
-  verify: z.strictObject({ ...file, deep: z.boolean().optional() }),
+  verify: z.strictObject({ ...file, deep: flag }),
+  folder: z.strictObject({ path }),
   encoderVersions: z.strictObject({}),
 
   planSeal: seal,
   seal,
   planEvict: evict,
   evict,
+  planRestore: restore,
+  restore,
+  planTrim: trim,
+  trim,
+  planCompact: compact,
+  compact,
+  planEdit: edit,
+  edit,
+  planDrop: drop,
+  drop,
   planRecover: recover,
   recover,
   planCombine: combine,
@@ -93,6 +166,8 @@ interface Results {
   documents: DocumentRevision[];
   documentHistory: HistoryEntry[];
   verify: Verification;
+  /** The archives in a folder, or null if the path is not one. */
+  folder: string[] | null;
   /** Of the encoders that came with the call. */
   encoderVersions: (string | null)[];
 
@@ -100,10 +175,20 @@ interface Results {
   seal: reports.SealReceipt;
   planEvict: reports.EvictPlan;
   evict: reports.EvictReceipt;
+  planRestore: reports.RestorePlan;
+  restore: reports.RestoreReceipt;
+  planTrim: reports.NewArchivePlan;
+  trim: reports.NewArchiveReceipt;
+  planCompact: reports.CompactPlan;
+  compact: reports.CompactReceipt;
+  planEdit: reports.EditPlan;
+  edit: reports.EditReceipt;
+  planDrop: reports.DropPlan;
+  drop: reports.DropReceipt;
   planRecover: reports.RecoverPlan;
   recover: reports.RecoverReceipt;
-  planCombine: reports.NewArchivePlan;
-  combine: reports.NewArchiveReceipt;
+  planCombine: reports.CombinePlan;
+  combine: reports.CombineReceipt;
   planCopy: reports.NewArchivePlan;
   copy: reports.NewArchiveReceipt;
   planExport: reports.ExportPlan;
@@ -118,6 +203,8 @@ interface Results {
 
 export type Call = keyof typeof requests;
 export type Request<Name extends Call> = z.infer<(typeof requests)[Name]>;
+/** A request as a caller may write it, such as with an object for a map. */
+export type Given<Name extends Call> = z.input<(typeof requests)[Name]>;
 export type Result<Name extends Call> = Results[Name];
 export type Selection = z.infer<typeof selection>;
 export type Time = z.infer<typeof time>;

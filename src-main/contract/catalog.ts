@@ -1,4 +1,4 @@
-import type { Span } from '../common/span.ts';
+import type { Range, Span } from '../common/span.ts';
 import type { PackedSegments } from './packed-segments.ts';
 
 export interface ArchiveInfo {
@@ -33,6 +33,24 @@ export interface SourceInfo {
   writerSessions: WriterSession[];
   producerEpochs: ProducerEpoch[];
   streams: StreamInfo[];
+  /** For each stream that Cambium's retention has removed rows from, though it may have none left. */
+  frontiers: Frontier[];
+  pins: Pin[];
+}
+
+export interface Frontier {
+  stream: string;
+  /** Rows before this may be gone. Only whole segments go, so some may remain. */
+  since: bigint;
+  /** One past the newest row that was sealed when retention last ran. */
+  seal: bigint;
+  /** The time of the oldest row removed, where that was recorded. */
+  oldest: bigint | null;
+}
+
+/** Retention removes nothing from a pin's start on. */
+export interface Pin extends Range {
+  reason: string;
 }
 
 export interface StreamInfo extends StreamTotals {
@@ -48,6 +66,8 @@ export interface StreamTotals extends Span {
   /** The size of the sealed segments. */
   bytes: number;
   liveBytes: number;
+  /** One past the newest sealed row. Nothing can be appended before it. */
+  seal: bigint | null;
   /** The time of the oldest row that is not yet sealed. */
   firstLive: bigint | null;
 }

@@ -29,6 +29,9 @@ export const time = z.union([edge, z.string()], 'must be a bigint or a string');
 /** Nanoseconds, or text such as `7d`. */
 export const duration = z.union([z.bigint().nonnegative(), z.string()], 'must be a bigint or a string');
 
+/** Bytes, or text such as `2GB`. */
+export const size = z.union([z.int().positive(), z.string()], 'must be a number of bytes or a string');
+
 export const bytes = z.instanceof(Uint8Array<ArrayBufferLike>);
 export const schemaVersion = z.literal([4, 5], 'must be 4 or 5');
 

@@ -82,7 +82,10 @@ export const editorRequests = {
 export const writerRequests = {
   ...writes,
   addSource: newSource,
-  resumeSource: source.extend({ clockAnchor: nanoseconds.optional(), floor: z.enum(['source', 'stream']).optional() }),
+  resumeSource: source.extend({
+    clockAnchor: nanoseconds.optional(),
+    newerThan: z.enum(['source', 'stream']).optional(),
+  }),
   append: editorRequests.addRows,
   seal: source.extend({ streams: z.array(text).readonly().optional(), maxRows: z.int().positive().optional() }),
   adopt: newStream.extend({ segment }),

@@ -4,6 +4,11 @@ import type { Call } from './calls.ts';
 export const PLAN_OF = {
   seal: 'planSeal',
   evict: 'planEvict',
+  restore: 'planRestore',
+  trim: 'planTrim',
+  compact: 'planCompact',
+  edit: 'planEdit',
+  drop: 'planDrop',
   recover: 'planRecover',
   combine: 'planCombine',
   copy: 'planCopy',

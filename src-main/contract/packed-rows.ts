@@ -145,9 +145,8 @@ export function checkedRow(row: NewRow): CheckedRow {
 
 function serialized(data: unknown): Uint8Array | string {
   if (data instanceof Uint8Array || (typeof data === 'string' && data.isWellFormed())) return data;
-  // As JSON, a Map, a promise or an ArrayBuffer would silently be {}.
-  if (/^\[object (Object|Array)\]$/.test(Object.prototype.toString.call(data))) return exactJson(data as object);
-  throw new Error('its data must be a Uint8Array, well-formed text or a plain object');
+  if (typeof data === 'object' && data !== null) return exactJson(data);
+  throw new Error('its data must be a Uint8Array, well-formed text or an object');
 }
 
 /** `bytes` is the packed ones as whatever kind of view the rows should be. */

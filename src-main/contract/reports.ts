@@ -25,6 +25,19 @@ export type NoteCode =
   | 'same-labels'
   | 'schema-raised'
   | 'documents-forked'
+  | 'copies-joined'
+  | 'copies-set-apart'
+  | 'labels-differ'
+  | 'conflicts-settled'
+  | 'columns-kept'
+  | 'rows-sealed'
+  | 'merge-stops'
+  | 'indexes-dropped'
+  | 'segments-spared'
+  | 'pinned'
+  | 'size-not-reached'
+  | 'unsealed-dropped'
+  | 'caller-entries'
   | 'copies'
   | 'beyond-range'
   | 'rows-expanded'
@@ -109,6 +122,10 @@ export interface EvictFacts {
   /** Rows from this time on are kept. */
   cutoff: bigint;
   segments: number;
+  /** How many of the rows that go were not yet sealed. */
+  unsealedRows: number;
+  /** Where they go, or null if they are deleted. */
+  cold: string | null;
   before: Totals;
   /** In a plan, `bytes` is an estimate. */
   after: Totals;
@@ -125,14 +142,61 @@ export interface RecoverFacts {
 }
 
 export interface NewArchiveFacts {
-  operation: 'combine' | 'copy' | 'sample';
+  operation: 'combine' | 'copy' | 'sample' | 'trim';
   output: string;
   schema: number;
   sources: number;
-  /** Documents that were revised separately in the inputs of a combine. */
-  forks?: DocumentFork[];
   /** In a plan, an estimate. */
   bytes: number;
+}
+
+/** Rows of one copy of a source that another copy also has. */
+export type Overlap = StreamRows;
+
+/** Rows of one copy whose times another copy has with other values. */
+export interface Conflict extends StreamRows {
+  /** The file of that other copy, whose rows would count. */
+  keptFrom: string;
+}
+
+export interface CombineFacts extends NewArchiveFacts {
+  operation: 'combine';
+  /** The sources of the new archive. */
+  results: { name: string; copies: { file: string; sourceId: number }[]; rows: number; bytes: number }[];
+  overlaps: Overlap[];
+  conflicts: Conflict[];
+  /** Documents that were revised separately. */
+  forks: DocumentFork[];
+}
+
+export interface RestoreFacts {
+  operation: 'restore';
+  cold: string;
+  conflicts: Conflict[];
+}
+
+export interface CompactFacts {
+  operation: 'compact';
+  /** Segments of the selected streams. */
+  before: number;
+  after: number;
+  merges: number;
+  /** Where a change of columns or file metadata keeps a segment from joining the one before. */
+  stops: (Omit<StreamRows, 'rows' | keyof Span> & { time: bigint; reason: string })[];
+}
+
+export interface EditFacts {
+  operation: 'edit';
+  /** How many are changed. */
+  sources: number;
+  changes: string[];
+}
+
+export interface DropFacts {
+  operation: 'drop';
+  /** How many go whole. */
+  sources: number;
+  callerEntries: number;
 }
 
 export interface ExportedFile {
@@ -167,14 +231,44 @@ export type EvictPlan = InPlacePlan & EvictFacts;
 export type RecoverPlan = PlanBase & RecoverFacts;
 export type NewArchivePlan = PlanBase & NewArchiveFacts;
 export type ExportPlan = PlanBase & ExportFacts;
+export type CombinePlan = PlanBase & CombineFacts;
+export type RestorePlan = InPlacePlan & RestoreFacts;
+export type CompactPlan = InPlacePlan & CompactFacts;
+export type EditPlan = InPlacePlan & EditFacts;
+export type DropPlan = InPlacePlan & DropFacts;
 export type DocumentPlan = PlanBase & DocumentFacts;
-export type Plan = SealPlan | EvictPlan | RecoverPlan | NewArchivePlan | ExportPlan | DocumentPlan;
+export type Plan =
+  | SealPlan
+  | EvictPlan
+  | RecoverPlan
+  | NewArchivePlan
+  | ExportPlan
+  | RestorePlan
+  | CompactPlan
+  | EditPlan
+  | DropPlan
+  | DocumentPlan;
 
 export type SealReceipt = ReceiptBase & SealFacts;
 export type EvictReceipt = ReceiptBase & EvictFacts;
 export type RecoverReceipt = ReceiptBase & RecoverFacts;
 export type NewArchiveReceipt = ReceiptBase & NewArchiveFacts;
 export type ExportReceipt = ReceiptBase & ExportFacts;
+export type CombineReceipt = ReceiptBase & CombineFacts;
+export type RestoreReceipt = ReceiptBase & RestoreFacts;
+export type CompactReceipt = ReceiptBase & CompactFacts;
+export type EditReceipt = ReceiptBase & EditFacts;
+export type DropReceipt = ReceiptBase & DropFacts;
 /** `uuid` is the new revision's, or null if there was nothing to delete. */
 export type DocumentReceipt = ReceiptBase & DocumentFacts & { uuid: string | null };
-export type Receipt = SealReceipt | EvictReceipt | RecoverReceipt | NewArchiveReceipt | ExportReceipt | DocumentReceipt;
+export type Receipt =
+  | SealReceipt
+  | EvictReceipt
+  | RecoverReceipt
+  | NewArchiveReceipt
+  | ExportReceipt
+  | RestoreReceipt
+  | CompactReceipt
+  | EditReceipt
+  | DropReceipt
+  | DocumentReceipt;

@@ -28,4 +28,5 @@ export const sourceKeyOf = ({ id, uuid, name }: SourceInfo): SourceKey => ({
   source: uuid,
   sourceName: name,
 });
-export const labelsOf = (source: SourceInfo): string[] => [...source.labels].map(([key, value]) => `${key}=${value}`);
+export const labelsOf = (source: Pick<SourceInfo, 'labels'>): string[] =>
+  [...source.labels].map(([key, value]) => `${key}=${value}`);

@@ -1,49 +1,6 @@
-import type { Field } from '@uwdata/flechette';
+import type { Field, Table } from '@uwdata/flechette';
 import type { Row, Segment } from '../archive/records.ts';
-
-export interface StreamContext {
-  stream: string;
-  /** Every stream of the source. */
-  streams: ReadonlySet<string>;
-}
-
-export interface EncodeContext extends StreamContext {
-  /** The source's id in the archive that the rows come from. */
-  sourceId: number;
-  uuid: string | null;
-  /** What `anchors` kept of the rows before these, when a tail is encoded in parts. */
-  earlier: readonly Row[];
-  /** Reports a row that contributes nothing to the segment. */
-  skipRow: (row: Row, reason: string) => void;
-  /** Reports one value that the segment has no place for. The rest of its row is kept. */
-  dropValue: (row: Row, column: string) => void;
-}
-
-interface EncoderBase {
-  /** Stored as a source's `encoder` metadata, so that no other encoder is used on its rows. */
-  readonly version?: string;
-  /** Throws to refuse a row as it is appended. */
-  check?(row: Row): void;
-}
-
-/** Says only what a row's columns are. Cambium lays them out as it does JSON rows. */
-interface RowDecoder extends EncoderBase {
-  decode(row: Row): object;
-}
-
-interface SegmentEncoder extends EncoderBase {
-  /** The column that holds each row's time, in nanoseconds. Without it, segments are never cut. */
-  readonly timeColumn?: string;
-
-  /** Gets one or more rows, oldest first. The segment must account for one unbroken run of them. */
-  encode(context: EncodeContext, rows: readonly Row[]): Segment | undefined;
-
-  /** Which of `rows` later rows need in order to be decoded. */
-  anchors?(context: StreamContext, rows: readonly Row[]): Row[];
-}
-
-/** The default export of a user's module. */
-export type EncoderModule = RowDecoder | SegmentEncoder;
+import type { FileKeys, SegmentEncoder, StreamContext } from './module.ts';
 
 /** Turns a stream's rows into a segment, and says what its segments mean. Operations hold no such knowledge. */
 export interface Encoder extends SegmentEncoder {
@@ -56,7 +13,23 @@ export interface Encoder extends SegmentEncoder {
   /** Those of `fields` that must go wherever the `chosen` ones do, such as time. */
   companionsOf(chosen: ReadonlySet<Field>, fields: readonly Field[]): Field[];
 
+  /** What a rewritten segment needs besides its rows. `keys` are those of what it was made from. */
+  derive?(stream: string, tables: readonly Table[], keys: FileKeys): { keys: FileKeys; index: Uint8Array | undefined };
+
+  /** Whether one segment may have all of these columns. */
+  canShare?(fields: readonly Field[]): boolean;
+
+  /** For comparing rows across segments. By default a column is its name and metadata. */
+  meaningOf?(field: Field): ColumnMeaning;
+
   readonly support?: Support;
+}
+
+export interface ColumnMeaning {
+  /** Equal for columns that hold the same thing. */
+  identity: string;
+  /** Equal for values that mean the same. */
+  textOf: (value: unknown) => string;
 }
 
 /** A supporting stream gives meaning to another's rows, from any time. The two are selected together. */

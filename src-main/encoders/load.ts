@@ -7,7 +7,8 @@ import { explaining } from '../archive/failures.ts';
 import type { Row } from '../archive/records.ts';
 import { CambiumError, messageOf } from '../common/errors.ts';
 import { exactJson, isRecord } from '../common/json.ts';
-import type { Encoder, EncoderModule } from './encoder.ts';
+import type { Encoder } from './encoder.ts';
+import type { EncoderModule } from './module.ts';
 import { encodeObjects, jsonEncoder } from './json/encoder.ts';
 import { requireObject } from './json/members.ts';
 
@@ -16,6 +17,7 @@ const MEMBER_TYPES = {
   timeColumn: 'string',
   check: 'function',
   anchors: 'function',
+  mergeKeys: 'function',
   decode: 'function',
   encode: 'function',
 };
@@ -31,14 +33,15 @@ export async function loadEncoder(path: string): Promise<Encoder> {
       ...common,
       timeColumn,
       anchors: module.anchors?.bind(module),
+      mergeKeys: module.mergeKeys?.bind(module),
       encode: module.encode.bind(module),
       companionsOf: (_chosen, fields) => fields.filter(({ name }) => name === timeColumn),
     };
   }
   const objectOf = (row: Row): Buffer => {
     const columns = module.decode(row);
-    if (isRecord(columns) && !(columns instanceof Promise)) return requireObject(Buffer.from(exactJson(columns)));
-    throw new Error('decode must return an object, and cannot be async');
+    if (isRecord(columns)) return requireObject(Buffer.from(exactJson(columns)));
+    throw new Error('decode must return an object');
   };
   return {
     ...jsonEncoder,

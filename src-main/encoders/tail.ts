@@ -6,7 +6,8 @@ import { ascending } from '../common/collections.ts';
 import { CambiumError, messageOf } from '../common/errors.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
 import { checkSegment } from './check.ts';
-import { consuming, type EncodeContext, type Encoder, type StreamContext } from './encoder.ts';
+import { consuming, type Encoder } from './encoder.ts';
+import type { EncodeContext, StreamContext } from './module.ts';
 
 export interface Tail {
   key: StreamKey;

@@ -1,7 +1,7 @@
 // Gathers appends into commits. One commit runs, one waits behind it, and later appends gather into the next.
 
 import type { Handle } from '../api/handles/handle.ts';
-import { fromFailure } from '../common/errors.ts';
+import { CambiumError, fromFailure } from '../common/errors.ts';
 import type { writerRequests } from '../contract/handles.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { type NewRow, RowPacker } from '../contract/packed-rows.ts';
@@ -24,6 +24,7 @@ export class AppendQueue {
   #gathered: Waiting[] = [];
   readonly #underWay = new Set<Promise<unknown>>();
   #bytesUnderWay = 0;
+  #isPacking = false;
 
   constructor(handle: WriterHandle) {
     this.#handle = handle;
@@ -32,7 +33,7 @@ export class AppendQueue {
 
   append(sourceId: number, rows: Iterable<NewRow>): Promise<Appended> {
     this.#handle.refuseIfClosed();
-    const count = this.#packer.add(sourceId, rows, LIMITS.waitingBytes - this.#bytesUnderWay);
+    const count = this.#pack(sourceId, rows);
     const waiting = { ...Promise.withResolvers<Appended>(), rows: count };
     // Not at once, so that appends made together share their commit.
     if (this.#gathered.push(waiting) === 1) queueMicrotask(() => this.#sendIfRoom());
@@ -47,11 +48,28 @@ export class AppendQueue {
     this.#handle.refuseIfClosed();
   }
 
+  /** Reading the rows runs the caller's code, which must not send or add to a half-packed append. */
+  #pack(sourceId: number, rows: Iterable<NewRow>): number {
+    this.#refuseWhilePacking();
+    this.#isPacking = true;
+    try {
+      return this.#packer.add(sourceId, rows, LIMITS.waitingBytes - this.#bytesUnderWay);
+    } finally {
+      this.#isPacking = false;
+    }
+  }
+
+  #refuseWhilePacking(): void {
+    if (this.#isPacking)
+      throw new CambiumError('usage', 'The writer cannot be used while it reads the rows of an append.');
+  }
+
   #sendIfRoom(): void {
     if (this.#underWay.size < COMMITS_UNDER_WAY) this.#send();
   }
 
   #send(): void {
+    this.#refuseWhilePacking();
     const [packer, appends] = [this.#packer, this.#gathered];
     if (appends.length === 0) return;
     this.#packer = new RowPacker();

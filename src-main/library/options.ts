@@ -50,7 +50,12 @@ export const newEditorOptions = z.strictObject({ archive: path.optional(), schem
 
 export const writerOptions = z.strictObject({
   archive: path,
-  encoder: z.union([z.enum([JSON_ENCODER, REZOLUS_ENCODER]), encoderModule]).default(JSON_ENCODER),
+  encoder: z
+    .union(
+      [z.enum([JSON_ENCODER, REZOLUS_ENCODER]), encoderModule],
+      "must be json/1, metriken-archive/1, or a module's path",
+    )
+    .default(JSON_ENCODER),
   busyTimeout: duration
     .transform(toNanoseconds)
     .refine((time) => time <= 3600n * SECOND, 'must be at most 1h')

@@ -1,12 +1,11 @@
 import type { CallerTotals } from '../archive/caller-store.ts';
-import type { CallerRow, ClockOffset, Row } from '../archive/records.ts';
+import type { CallerRow, ClockOffset, ReadSegment, Row } from '../archive/records.ts';
 import { Handle } from '../api/handles/handle.ts';
 import type { Reading } from '../api/handles/reading.ts';
 import type { ArchiveInfo, DocumentName, DocumentRevision, HistoryEntry, SegmentInfo } from '../contract/catalog.ts';
 import { readerRequests } from '../contract/handles.ts';
 import { validate } from '../contract/validate.ts';
 import type { Verification } from '../contract/verification.ts';
-import type { ReadSegment } from '../views/stream-reading.ts';
 import { type OpenOptions, openOptions } from './options.ts';
 
 /** @internal */

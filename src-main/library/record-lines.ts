@@ -1,8 +1,8 @@
 // Records JSON Lines.
 
-import { addAbortSignal, Readable } from 'node:stream';
+import { addAbortSignal, PassThrough, Readable } from 'node:stream';
 import { z } from 'zod';
-import { CambiumError, isKind, messageOf, toFailure } from '../common/errors.ts';
+import { CambiumError, isKind, messageOf } from '../common/errors.ts';
 import { joinSpans, type Span } from '../common/span.ts';
 import { TIME_UNITS, type TimeUnit, TimeValues } from '../common/time-values.ts';
 import { counted, formatSize, listed } from '../common/words.ts';
@@ -11,7 +11,8 @@ import { LIMITS } from '../contract/limits.ts';
 import { validate } from '../contract/validate.ts';
 import { forEachMember, requireObject, stringOf } from '../encoders/json/members.ts';
 import { type Line, linesOf } from './lines.ts';
-import { openRecorder, type Recorder, type RecorderOptions } from './recorder.ts';
+import { openRecorder, type RecorderOptions } from './open-recorder.ts';
+import type { Recorder } from './recorder.ts';
 
 export interface LinesOptions extends RecorderOptions {
   stream: string;
@@ -34,11 +35,16 @@ export interface LinesSummary {
   first: bigint | null;
   last: bigint | null;
   badLines: number;
-  /** Rows stored just after their own time, because another had it or it was already sealed. */
+  /** Rows not stored at their own time, because that was taken, sealed, or a lone leap into the future. */
   movedRows: number;
+  /** Rows that `keep` deleted, of this run or an earlier one. */
+  evictedRows: number;
   /** Null unless some time was a number. */
   timeUnit: TimeUnit | null;
 }
+
+/** Between looks at how much is waiting, in case the input comes as one huge chunk. */
+const LINES_PER_LOOK = 4096;
 
 const settings = z.object({
   input: z.instanceof(Readable),
@@ -50,34 +56,45 @@ const settings = z.object({
 /** Records until the input ends or `signal` aborts, and then seals and finalizes. */
 export async function recordLines(file: string, input: Readable, options: LinesOptions): Promise<LinesSummary> {
   const { stream, timeKey, timeUnit, onCommit, onBadLine, signal, ...recording } = options;
-  validate('recordLines', settings, { ...options, input });
-  const recorder = await openRecorder(file, recording);
-  const lines = new LineRecorder(recorder, { stream, timeKey, timeUnit, onCommit, onBadLine });
-  const stop = AbortSignal.any([lines.failed, ...(signal ? [signal] : [])]);
+  validate('recordLines', settings, { input, stream, timeKey, timeUnit });
+  const chunks = endedBy(signal, input);
   try {
-    try {
-      for await (const batch of linesOf(addAbortSignal(stop, input), LIMITS.rowBytes)) {
-        for (const line of batch) lines.add(line);
-        await recorder.ready();
-      }
-    } catch (error) {
-      if (!stop.aborted) throw error;
-    } finally {
-      await recorder.close();
-    }
-    lines.failed.throwIfAborted();
-  } catch (error) {
-    const { message } = toFailure(lines.failed.reason ?? error);
-    throw new CambiumError('unfinished', `${message} Recording stopped, with ${counted(lines.rows, 'row')} stored.`);
+    const lines = new LineRecorder(await openRecorder(file, recording), {
+      stream,
+      timeKey,
+      timeUnit,
+      onCommit,
+      onBadLine,
+    });
+    await lines.recordAll(chunks);
+    return { file, ...lines.summary };
+  } finally {
+    input.destroy();
   }
-  return { file, ...lines.summary };
+}
+
+/** The input, which ends early once `signal` aborts, after all that has already been read from it. */
+function endedBy(signal: AbortSignal | undefined, input: Readable): Readable {
+  // Whoever reads it later gets the error.
+  const chunks = new PassThrough().on('error', () => undefined);
+  input.on('error', (error) => chunks.destroy(error)).pipe(chunks);
+  const end = (): void => {
+    input.unpipe(chunks);
+    if (chunks.writableEnded) return;
+    while (input.readableLength > 0) chunks.write(input.read(input.readableLength));
+    chunks.end();
+  };
+  if (signal?.aborted) end();
+  signal?.addEventListener('abort', end);
+  return chunks.on('close', () => signal?.removeEventListener('abort', end));
 }
 
 class LineRecorder {
-  rows = 0;
+  #rows = 0;
   readonly #recorder: Recorder;
   readonly #options: LinesOptions;
   readonly #times: TimeValues;
+  /** Aborts with the first failure that is not one line's fault. */
   readonly #failure = new AbortController();
   #span: Span | undefined;
   #badLines = 0;
@@ -90,25 +107,41 @@ class LineRecorder {
     this.#times = new TimeValues(options.timeUnit);
   }
 
-  /** Aborts when the archive refuses a row for a reason that is not the row's. */
-  get failed(): AbortSignal {
-    return this.#failure.signal;
+  async recordAll(chunks: Readable): Promise<void> {
+    const failed = this.#failure.signal;
+    try {
+      for await (const batch of linesOf(addAbortSignal(failed, chunks), LIMITS.rowBytes)) {
+        for (const line of batch) {
+          this.#add(line);
+          if (line.number % LINES_PER_LOOK === 0) await this.#recorder.ready();
+        }
+        await this.#recorder.ready();
+      }
+    } catch (error) {
+      this.#failure.abort(error);
+    }
+    await this.#recorder.close().catch((error: unknown) => this.#failure.abort(error));
+    if (!failed.aborted) return;
+    const cause: unknown = failed.reason;
+    const message = `${messageOf(cause).replace(/\.$/, '')}. Recording stopped, with ${counted(this.#rows, 'row')} stored.`;
+    throw new CambiumError('unfinished', message, { cause });
   }
 
   get summary(): Omit<LinesSummary, 'file'> {
     return {
       source: this.#recorder.source.uuid,
       stream: this.#options.stream,
-      rows: this.rows,
+      rows: this.#rows,
       first: this.#span?.first ?? null,
       last: this.#span?.last ?? null,
       badLines: this.#badLines,
       movedRows: this.#movedRows,
+      evictedRows: this.#recorder.evictedRows,
       timeUnit: this.#times.unit ?? null,
     };
   }
 
-  add({ number, bytes }: Line): void {
+  #add({ number, bytes }: Line): void {
     try {
       if (!bytes) throw new Error(`it is longer than ${formatSize(LIMITS.rowBytes)}`);
       const time = this.#timeOf(bytes);
@@ -135,14 +168,14 @@ class LineRecorder {
 
   #stored(ts: bigint, time = ts): void {
     // The rows of one commit are confirmed together, so this runs once after all of them.
-    if (this.rows++ === this.#reportedRows) process.nextTick(() => this.#committed());
+    if (this.#rows++ === this.#reportedRows) process.nextTick(() => this.#committed());
     this.#span = joinSpans(this.#span, { first: ts, last: ts });
     if (ts !== time) this.#movedRows++;
   }
 
   #committed(): void {
-    this.#reportedRows = this.rows;
-    this.#options.onCommit?.(this.rows);
+    this.#reportedRows = this.#rows;
+    this.#telling(() => this.#options.onCommit?.(this.#rows));
   }
 
   #refused(number: number, error: unknown): void {
@@ -153,7 +186,15 @@ class LineRecorder {
 
   #report(number: number, reason: string): void {
     this.#badLines++;
-    this.#options.onBadLine?.(number, reason);
+    this.#telling(() => this.#options.onBadLine?.(number, reason));
+  }
+
+  #telling(callBack: () => void): void {
+    try {
+      callBack();
+    } catch (error) {
+      this.#failure.abort(error);
+    }
   }
 }
 

@@ -1,119 +1,64 @@
 // A writer that looks after itself: it stamps rows, seals by policy, and applies retention.
 
-import { z } from 'zod';
 import { getOrAdd } from '../common/collections.ts';
-import { MILLISECOND, SECOND, typedDuration } from '../common/duration.ts';
+import { MILLISECOND, SECOND } from '../common/duration.ts';
 import { CambiumError, messageOf } from '../common/errors.ts';
-import { ALL_TIME, earlier, later } from '../common/span.ts';
+import { earlier } from '../common/span.ts';
 import { now } from '../common/time-parse.ts';
 import { counted } from '../common/words.ts';
-import { JSON_ENCODER, readerRefusing } from '../contract/encoders.ts';
-import { type StringMap, stringMap } from '../contract/fields.ts';
+import type { SourceInfo } from '../contract/catalog.ts';
 import { checkedRow, type NewRow } from '../contract/packed-rows.ts';
-import { validate } from '../contract/validate.ts';
-import { type Duration, positiveDuration, type SchemaOption, type WriterOptions } from './options.ts';
-import { KEEP_KEY, planRecording, type RecordingPlan } from './recording-plan.ts';
-import { SealAccount, type SealPolicy, sealPolicy } from './seal-policy.ts';
+import { asBuffer, requireObject } from '../encoders/json/members.ts';
+import { Rolling } from './rolling.ts';
+import { SealAccount } from './seal-policy.ts';
 import type { SourceWriter } from './source-writer.ts';
-import { StreamTimes, tooLate } from './stream-times.ts';
-import { createWriter, openWriter, type Writer } from './writer.ts';
+import { StreamTimes, tooOld } from './stream-times.ts';
+import type { Writer } from './writer.ts';
 
-export interface RecorderOptions extends WriterOptions, SchemaOption {
-  /** The source with exactly these labels is resumed, or else added. Without any, an archive's only source is resumed. */
-  labels?: StringMap;
-  metadata?: StringMap;
-  policy?: SealPolicy;
-  /** Makes the source a rolling one: segments older than this, counted back from its newest row, are deleted. */
-  keep?: Duration;
-  /** Hears of what goes wrong between rows, such as a seal that failed. By default, a process warning. */
-  onWarning?: (message: string) => void;
-}
-
-const settings = z.object({
-  labels: stringMap.default(new Map()),
-  metadata: stringMap.default(new Map()),
-  policy: sealPolicy.prefault({}),
-  keep: positiveDuration.optional(),
-  onWarning: z
-    .custom<(message: string) => void>((value) => typeof value === 'function', 'must be a function')
-    .optional(),
-});
-type Settings = z.output<typeof settings>;
-
-/** Retention deletes whole segments, so a rolling source is cut into at least this many. */
-const SEGMENTS_PER_KEEP = 4n;
-
-/** Creates the archive, or resumes its source. Aborting `signal` closes the recorder as `close` does. */
-export async function openRecorder(file: string, options: RecorderOptions = {}): Promise<Recorder> {
-  const { labels, metadata, policy, keep, onWarning, schema, signal, ...writing } = options;
-  const valid = validate('openRecorder', settings, { labels, metadata, policy, keep, onWarning });
-  if (signal?.aborted) throw new CambiumError('cancelled', 'Cancelled.');
-  const isNew = (await planRecording(file, valid.labels)).action === 'create';
-  const writer = await (isNew ? createWriter(file, { ...writing, schema }) : openWriter(file, writing));
-  try {
-    // Another recorder may have come and gone before this one had the lock.
-    const plan = isNew ? undefined : await planRecording(file, valid.labels);
-    const source = await openSource(writer, plan, valid);
-    return new Recorder(writer, source, { ...valid, plan, signal, encoder: String(writing.encoder ?? JSON_ENCODER) });
-  } catch (error) {
-    await writer.close();
-    throw error;
-  }
-}
-
-async function openSource(writer: Writer, plan: RecordingPlan | undefined, valid: Settings): Promise<SourceWriter> {
-  const { labels, keep } = valid;
-  const metadata = new Map(valid.metadata);
-  if (keep ?? plan?.source?.metadata.has(KEEP_KEY)) metadata.set(KEEP_KEY, keep ? typedDuration(keep) : '');
-  if (!plan?.source) return writer.addSource({ labels, metadata });
-  const source = await writer.resumeSource(plan.source.id, { floor: 'stream' });
-  await source.patchMetadata(metadata);
-  return source;
+interface Settings {
+  /** The source as it was before this session. */
+  held: Pick<SourceInfo, 'labels' | 'streams'>;
+  policy: { maxBytes: number; maxRows: number; maxAge: bigint; align?: bigint };
+  keep: bigint | undefined;
+  signal: AbortSignal | undefined;
+  warn: (message: string) => void;
+  isJson: boolean;
 }
 
 interface Stream {
   times: StreamTimes;
   account: SealAccount;
+  /** Each failed seal doubles the wait for the next try, since each try reads the whole tail. */
+  seals: { due: number; nextTry: number };
 }
 
+/** What can be done to a recorder's source without upsetting its counts. */
+export type RecordedSource = Pick<
+  SourceWriter,
+  'id' | 'uuid' | 'addEvent' | 'startEpoch' | 'patchMetadata' | 'setIdentity' | 'addCallerRows' | 'addClockOffset'
+>;
+
 export class Recorder implements AsyncDisposable {
-  /** For events, metadata and caller rows. Append and seal through the recorder, which keeps count. */
-  readonly source: SourceWriter;
   readonly #writer: Writer;
-  readonly #labels: ReadonlyMap<string, string>;
-  readonly #policy: Settings['policy'];
-  readonly #keep: bigint | undefined;
-  readonly #warn: (message: string) => void;
+  readonly #source: SourceWriter;
+  readonly #settings: Settings;
+  readonly #rolling: Rolling | undefined;
   readonly #streams = new Map<string, Stream>();
   readonly #started = process.hrtime.bigint();
   readonly #stopWatching: () => void;
-  #evictedBefore = ALL_TIME.from;
   #closed: Promise<void> | undefined;
 
   /** @internal */
-  constructor(
-    writer: Writer,
-    source: SourceWriter,
-    { plan, signal, encoder, ...valid }: Settings & { plan?: RecordingPlan; signal?: AbortSignal; encoder: string },
-  ) {
-    const { policy, keep } = valid;
-    this.source = source;
+  constructor(writer: Writer, source: SourceWriter, settings: Settings) {
+    const { held, policy, keep, signal } = settings;
     this.#writer = writer;
-    this.#labels = plan?.source?.labels ?? valid.labels;
-    this.#policy = { ...policy, align: policy.align ?? (keep && later(keep / SEGMENTS_PER_KEEP, 1n)) };
-    this.#keep = keep;
-    this.#warn = valid.onWarning ?? ((message) => process.emitWarning(message, 'CambiumWarning'));
+    this.#source = source;
+    this.#rolling = keep === undefined ? undefined : new Rolling(source, keep);
+    this.#settings = { ...settings, policy: { ...policy, align: policy.align ?? this.#rolling?.segmentLength } };
+    for (const { name, last } of held.streams) this.#stream(name, last);
 
-    for (const { name, last } of plan?.source?.streams ?? []) this.#stream(name, last);
-    if (plan?.source) this.#inBackground(this.#seal(undefined));
-    const reader = readerRefusing([encoder], plan?.others.map((other) => other.encoder) ?? []);
-    if (reader) this.#warn(`${reader} will no longer open this archive, since it now holds another recorder's source.`);
-
-    const period = Number(earlier(policy.maxAge / 4n, SECOND) / MILLISECOND);
-    const timer = setInterval(
-      () => this.#streams.forEach((stream, name) => this.#sealIfDue(name, stream)),
-      period,
-    ).unref();
+    const sealAged = (): void => this.#streams.forEach((stream, name) => this.#sealIfDue(name, stream));
+    const timer = setInterval(sealAged, Number(earlier(policy.maxAge / 4n, SECOND) / MILLISECOND)).unref();
     const abort = (): void => this.#inBackground(this.close());
     signal?.addEventListener('abort', abort);
     this.#stopWatching = () => {
@@ -123,23 +68,40 @@ export class Recorder implements AsyncDisposable {
     if (signal?.aborted) abort();
   }
 
+  /** For events, metadata and caller rows. */
+  get source(): RecordedSource {
+    return this.#source;
+  }
+
+  /** How many rows `keep` has deleted. */
+  get evictedRows(): number {
+    return this.#rolling?.evictedRows ?? 0;
+  }
+
   /**
    * Resolves once the row is durable, with the time at which it is stored. Without `time`, that is now. Rows that
    * share a time are stored a nanosecond apart.
    */
   async record(name: string, data: NewRow['data'], time?: bigint): Promise<bigint> {
+    if (this.#settings.signal?.aborted) throw new CambiumError('cancelled', 'Cancelled.');
     if (this.#closed) throw new CambiumError('usage', 'The recorder has been closed.');
     const elapsed = process.hrtime.bigint() - this.#started;
-    const row = checkedRow({ stream: name, ts: time ?? this.source.clockAnchor + elapsed, data });
+    const row = checkedRow({ stream: name, ts: time ?? this.#source.clockAnchor + elapsed, data });
+    const bytes = typeof row.data === 'string' ? Buffer.from(row.data) : asBuffer(row.data);
+    // A row that the writer will refuse must not move the stream's time.
+    if (this.#settings.isJson) refuseUnlessObject(bytes);
+
     const stream = this.#stream(name);
     const { times, account } = stream;
-    if (row.ts > (times.newest ?? row.ts) && account.startsNewBucket(row.ts)) this.#rotate(name, stream);
-
-    const ts = times.place(row.ts);
-    const appended = this.source.append([{ stream: name, ts, wallOffset: (time ?? now()) - ts, data: row.data }]);
-    account.add(ts, row.data.length);
+    const wanted = times.believed(row.ts);
+    if (wanted > (times.newest ?? wanted) && account.startsNewBucket(wanted)) this.#rotate(name, stream);
+    const ts = times.place(wanted);
+    const appended = this.#source.append([{ stream: name, ts, wallOffset: (time ?? now()) - ts, data: bytes }]);
+    account.add(ts, bytes.length);
     this.#sealIfDue(name, stream);
-    if ((await appended).late.length > 0) throw tooLate(ts);
+
+    if ((await appended).late.length > 0) throw tooOld(ts);
+    this.#rolling?.confirmed(ts);
     return ts;
   }
 
@@ -161,8 +123,8 @@ export class Recorder implements AsyncDisposable {
     this.#stopWatching();
     try {
       await this.#seal(undefined);
-      await this.#evict(0n);
-      await this.source.finalize();
+      await this.#rolling?.evict('last');
+      await this.#source.finalize();
     } finally {
       await this.#writer.close();
     }
@@ -171,7 +133,8 @@ export class Recorder implements AsyncDisposable {
   #stream(name: string, newest?: bigint): Stream {
     return getOrAdd(this.#streams, name, () => ({
       times: new StreamTimes(newest),
-      account: new SealAccount(name, this.#labels, this.#policy),
+      account: new SealAccount(name, this.#settings.held.labels, this.#settings.policy),
+      seals: { due: 0, nextTry: 0 },
     }));
   }
 
@@ -179,31 +142,37 @@ export class Recorder implements AsyncDisposable {
     if (stream.account.isDue) this.#rotate(name, stream);
   }
 
-  #rotate(name: string, { times, account }: Stream): void {
+  #rotate(name: string, { times, account, seals }: Stream): void {
     times.sealed();
     account.rotate();
-    this.#inBackground(this.#seal([name]));
-    if (this.#keep) this.#inBackground(this.#evict(this.#keep / (2n * SEGMENTS_PER_KEEP)));
+    if (++seals.due < seals.nextTry) return;
+    const sealed = this.#seal([name]).then(
+      () => (this.#closed ? undefined : this.#rolling?.evict('interim')),
+      (error: unknown) => {
+        seals.nextTry = 2 * seals.due;
+        throw error;
+      },
+    );
+    this.#inBackground(sealed);
   }
 
   async #seal(streams: string[] | undefined): Promise<void> {
-    const { deferred, skipped, droppedValues } = await this.source.seal({ streams, maxRows: this.#policy.maxRows });
-    if (deferred) this.#warn(`A seal was put off, and its rows are safe: ${deferred}`);
-    for (const { stream, rows } of skipped) this.#warn(`The encoder left out ${counted(rows, 'row')} of ${stream}.`);
-    if (droppedValues > 0) this.#warn(`The encoder had no place for ${counted(droppedValues, 'value')}.`);
-  }
-
-  /** A pass looks at every stream, so it waits until the cutoff has moved by `step`. */
-  async #evict(step: bigint): Promise<void> {
-    if (!this.#keep) return;
-    const newest = this.#streams.values().reduce((time, { times }) => later(time, times.newest ?? time), ALL_TIME.from);
-    const before = newest - this.#keep;
-    if (before <= this.#evictedBefore + step) return;
-    this.#evictedBefore = before;
-    await this.source.evict({ before });
+    const { policy, warn } = this.#settings;
+    const { deferred, skipped, droppedValues } = await this.#source.seal({ streams, maxRows: policy.maxRows });
+    if (deferred) warn(`A seal was put off, and its rows are safe: ${deferred}`);
+    for (const { stream, rows } of skipped) warn(`The encoder left out ${counted(rows, 'row')} of ${stream}.`);
+    if (droppedValues > 0) warn(`The encoder had no place for ${counted(droppedValues, 'value')}.`);
   }
 
   #inBackground(work: Promise<void>): void {
-    work.catch((error: unknown) => this.#warn(messageOf(error)));
+    work.catch((error: unknown) => this.#settings.warn(messageOf(error)));
+  }
+}
+
+function refuseUnlessObject(row: Buffer): void {
+  try {
+    requireObject(row);
+  } catch (error) {
+    throw new CambiumError('bad-row', `The row cannot be recorded: ${messageOf(error)}.`, { cause: error });
   }
 }

@@ -7,6 +7,7 @@ import { toNanoseconds } from '../common/duration.ts';
 import { CambiumError, refuse } from '../common/errors.ts';
 import { listed } from '../common/words.ts';
 import type { SourceInfo } from '../contract/catalog.ts';
+import { readerRefusing } from '../contract/encoders.ts';
 import { labelsOf } from '../contract/totals.ts';
 
 /** In a source's metadata: how much its latest recorder keeps, or nothing if that keeps everything. */
@@ -21,12 +22,17 @@ export interface RecordingPlan {
 }
 
 /** The source with exactly these labels is resumed. Without labels, so is an archive's only source. */
-export async function planRecording(file: string, labels: ReadonlyMap<string, string>): Promise<RecordingPlan> {
+export async function planRecording(
+  file: string,
+  { labels, schema }: { labels: ReadonlyMap<string, string>; schema?: number },
+): Promise<RecordingPlan> {
   if (isVacant(file)) {
     refuse(obstacleToCreating(file));
     return { action: 'create', source: undefined, others: [] };
   }
-  const { sources } = await call('info', { file });
+  const { sources, schema: existing } = await call('info', { file });
+  if (schema !== undefined && schema !== existing)
+    throw new CambiumError('conflict', `${basename(file)} already exists with schema ${existing}, not ${schema}.`);
   const isAlike = (source: SourceInfo): boolean =>
     source.labels.size === labels.size && [...labels].every(([key, value]) => source.labels.get(key) === value);
   const source = sources.findLast(isAlike) ?? (labels.size === 0 ? onlySource(file, sources) : undefined);
@@ -37,6 +43,13 @@ export async function planRecording(file: string, labels: ReadonlyMap<string, st
 export function shortensKeep({ source }: RecordingPlan, keep: bigint): boolean {
   const before = source?.metadata.get(KEEP_KEY);
   return source !== undefined && source.streams.length > 0 && (!before || keep < toNanoseconds(before));
+}
+
+/** A program that reads the archive now, and would refuse it with a new source of this encoder. */
+export function readerLost({ action, others }: RecordingPlan, encoder: string): string | undefined {
+  const used = others.map((other) => other.encoder);
+  const named = others.map(({ metadata }) => metadata.get('encoder'));
+  return action === 'add' && !readerRefusing(named, used) ? readerRefusing([encoder], used) : undefined;
 }
 
 function onlySource(file: string, sources: readonly SourceInfo[]): SourceInfo | undefined {

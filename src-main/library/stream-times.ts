@@ -1,9 +1,10 @@
 // Gives each row of a stream a time of its own, as near to the one that it came with as the archive allows.
 
-import { MILLISECOND, MINUTE } from '../common/duration.ts';
+import { DAY, MILLISECOND, MINUTE } from '../common/duration.ts';
 import { CambiumError } from '../common/errors.ts';
 import { later } from '../common/span.ts';
 import { isoTime } from '../common/time-format.ts';
+import { now } from '../common/time-parse.ts';
 
 /** How far before the edge a row may be, and still be moved past it. */
 const TOLERANCE = {
@@ -20,6 +21,7 @@ export class StreamTimes {
   #oldestAccepted: bigint | undefined;
   /** Times in use since the edge, each with the next that may be free. */
   readonly #taken = new Map<bigint, bigint>();
+  #hasJustLeapt = false;
 
   /** `newest` is the last row of earlier sessions. */
   constructor(newest: bigint | undefined) {
@@ -27,8 +29,17 @@ export class StreamTimes {
     this.#oldestAccepted = newest === undefined ? undefined : newest - TOLERANCE.afterResume;
   }
 
+  /** One row from the far future would make every later one late. A leap is believed once the next row follows it. */
+  believed(time: bigint): bigint {
+    const { newest = time } = this;
+    const leaps = time > newest + DAY && time > now() + DAY && newest <= now();
+    const isDoubted = leaps && !this.#hasJustLeapt;
+    this.#hasJustLeapt = leaps;
+    return isDoubted ? newest + 1n : time;
+  }
+
   place(time: bigint): bigint {
-    if (this.#edge !== undefined && time < (this.#oldestAccepted ?? time)) throw tooLate(time, this.#edge);
+    if (this.#edge !== undefined && time < (this.#oldestAccepted ?? time)) throw tooOld(time, this.#edge);
     const start = this.#edge === undefined ? time : later(time, this.#edge + 1n);
     let ts = start;
     for (let next = this.#taken.get(ts); next !== undefined; next = this.#taken.get(ts)) ts = next;
@@ -46,7 +57,7 @@ export class StreamTimes {
   }
 }
 
-export function tooLate(time: bigint, edge?: bigint): CambiumError {
-  const reach = edge === undefined ? 'later rows' : `rows up to ${isoTime(edge)}`;
-  return new CambiumError('time-backwards', `The time ${isoTime(time)} is too late: the stream already has ${reach}.`);
+export function tooOld(time: bigint, edge?: bigint): CambiumError {
+  const reach = edge === undefined ? 'past it' : `up to ${isoTime(edge)}`;
+  return new CambiumError('time-backwards', `The time ${isoTime(time)} is too old: the stream is sealed ${reach}.`);
 }

@@ -15,7 +15,7 @@ export interface Resumption {
    * What a row must be newer than: every row of the source, which guards against a clock that went back and is the
    * default; or only those of its own stream, for rows that bring their own times.
    */
-  floor?: 'source' | 'stream';
+  newerThan?: 'source' | 'stream';
 }
 
 /** Makes a new archive. A file of that name is never replaced. */

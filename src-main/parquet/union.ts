@@ -86,6 +86,9 @@ export function conform(table: Table, columns: readonly UnitedColumn[]): Table {
   return new Table({ fields }, children);
 }
 
+/** Equal for fields with the same name, metadata and type. */
+export const fieldKey = (field: Field): string => describe([field])[0]?.key ?? '';
+
 function describe(fields: readonly Field[]): Pick<Variant, 'key' | 'slot' | 'identity' | 'field'>[] {
   const seen = new Map<string, number>();
   return fields.map((field) => {

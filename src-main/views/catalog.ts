@@ -1,4 +1,5 @@
 import type { SourceRecord } from '../archive/records.ts';
+import { readRetention } from '../archive/retention-record.ts';
 import { isOpenElsewhere, walBytes } from '../archive/sidecars.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import type { Selection } from '../contract/calls.ts';
@@ -33,15 +34,18 @@ export function describeSelection(snapshot: Snapshot, encoders: Encoders, select
 
 /** The sources of several archives, each with the snapshot that holds it. */
 export function describeAll(snapshots: readonly Snapshot[], encoders: Encoders): Map<SourceInfo, Snapshot> {
-  const owners = new Map<SourceInfo, Snapshot>();
-  for (const snapshot of snapshots) {
-    const records = snapshot.sources();
-    const names = nameSources(records);
-    for (const [index, record] of records.entries())
-      owners.set(describeSource(snapshot, encoders, record, names[index]), snapshot);
-  }
+  const owners = new Map(
+    snapshots.flatMap((snapshot) => describeQuietly(snapshot, encoders).map((source) => [source, snapshot] as const)),
+  );
   encoders.requireFit([...owners.keys()]);
   return owners;
+}
+
+/** For an archive that a job uses on the side, which the encoders given need not fit. */
+export function describeQuietly(snapshot: Snapshot, encoders: Encoders): SourceInfo[] {
+  const records = snapshot.sources();
+  const names = nameSources(records);
+  return records.map((record, index) => describeSource(snapshot, encoders, record, names[index]));
 }
 
 export function describeSources(snapshot: Snapshot, encoders: Encoders): SourceInfo[] {
@@ -74,6 +78,7 @@ export function describeSource(
     writerSessions: writerSessionsOf(metadata),
     producerEpochs: producerEpochsOf(metadata),
     streams: totals.map((stream) => ({ ...stream, supports: supports(stream.name) })),
+    ...readRetention(metadata),
   };
 }
 

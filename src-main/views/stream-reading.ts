@@ -1,17 +1,12 @@
 // A stream's content as segments: the sealed ones, then its live rows as their encoder would seal them.
 
-import type { Segment, StreamKey } from '../archive/records.ts';
+import type { ReadSegment, StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { CambiumError } from '../common/errors.ts';
 import { ALL_TIME, includes, type Range, type Span, touches } from '../common/span.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import { encodeTail, type Tail } from '../encoders/tail.ts';
-
-export interface ReadSegment extends Segment {
-  /** Null for one that was encoded from live rows just now. */
-  seq: number | null;
-}
 
 export interface EncodedTail {
   segments: ReadSegment[];

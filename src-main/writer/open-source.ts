@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Editor } from '../archive/editor.ts';
 import type { SourceRecord, StreamKey } from '../archive/records.ts';
-import { checkEvents, withEntry, withEvent } from '../archive/reserved-keys.ts';
+import { withEntry, withEvent } from '../archive/reserved-keys.ts';
 import { getOrAdd } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
 import { later } from '../common/span.ts';
@@ -14,6 +14,7 @@ import type { SourceStatus } from '../contract/writing.ts';
 import { encoderNameOf, mismatch } from '../encoders/choose.ts';
 import type { Encoder } from '../encoders/encoder.ts';
 import type { Tail } from '../encoders/tail.ts';
+import { addSource } from './records.ts';
 
 export interface Session {
   encoder: Encoder;
@@ -44,13 +45,14 @@ export class OpenSource {
   readonly counts = { rows: 0, lateRows: 0, refusedRows: 0 };
   isFinalized = false;
   readonly #streams = new Map<string, OpenStream>();
+  readonly #names = new Set<string>();
   readonly #floorOfNewStreams: bigint | undefined;
 
   private constructor(
     editor: Editor,
     { id, uuid }: SourceRecord,
     encoder: Encoder,
-    { clockAnchor, floor: scope = 'source' }: Pick<WriterRequests['resumeSource'], 'clockAnchor' | 'floor'>,
+    { clockAnchor, newerThan = 'source' }: Pick<WriterRequests['resumeSource'], 'clockAnchor' | 'newerThan'>,
   ) {
     const bounds = editor.bounds(id, 'streams');
     const newest = new Map(bounds);
@@ -60,13 +62,14 @@ export class OpenSource {
     this.encoder = encoder;
     this.floor = newest.size > 0 ? [...newest.values()].reduce(later) : undefined;
     this.clockAnchor = clockAnchor ?? (this.floor === undefined ? now() : later(now(), this.floor + 1n));
-    this.#floorOfNewStreams = scope === 'source' ? this.floor : undefined;
+    this.#floorOfNewStreams = newerThan === 'source' ? this.floor : undefined;
 
     for (const [stream, last] of newest) {
       const key = { sourceId: id, stream };
       const watermarks = [editor.watermark(key), bounds.get(stream)].filter((time) => time !== undefined);
       const watermark = watermarks.length > 0 ? watermarks.reduce(later) : undefined;
       const floor = this.#floorOfNewStreams ?? last;
+      this.#names.add(stream);
       this.#streams.set(stream, { ...key, watermark, floor, nextSeq: editor.nextSeq(key) });
     }
   }
@@ -83,13 +86,15 @@ export class OpenSource {
   static resume(editor: Editor, request: WriterRequests['resumeSource'], session: Session): OpenSource {
     const { encoder } = session;
     const record = editor.source(request.sourceId);
-    const written = encoderNameOf(editor, record, editor.streams(record.id));
+    const streams = editor.streams(record.id);
+    const written = encoderNameOf(editor, record, streams);
     if (written !== undefined && (encoder.version ?? written) !== written) throw mismatch([written], encoder);
 
     const source = new OpenSource(editor, record, encoder, request);
     const { floor, clockAnchor } = source;
     if (floor !== undefined && clockAnchor <= floor) throw timeBackwards('The clock anchor', clockAnchor, floor);
 
+    if (streams.length === 0 && encoder.version !== undefined) record.metadata.set('encoder', encoder.version);
     const id = randomUUID();
     const entry = { ...source.#sessionEntry(id), resumed_after_ts: floor ?? null };
     // Readers of upstream's archives know this event by these words.
@@ -118,13 +123,14 @@ export class OpenSource {
 
   stream(stream: string): OpenStream {
     return getOrAdd(this.#streams, stream, () => {
+      this.#names.add(stream);
       return { sourceId: this.id, stream, watermark: undefined, floor: this.#floorOfNewStreams, nextSeq: 0 };
     });
   }
 
   /** Everything that an encoder needs besides the stream. */
   get tailContext(): Omit<Tail, 'key'> {
-    return { uuid: this.uuid, encoder: this.encoder, streams: new Set(this.#streams.keys()) };
+    return { uuid: this.uuid, encoder: this.encoder, streams: this.#names };
   }
 
   #sessionEntry(session: string): object {
@@ -135,21 +141,6 @@ export class OpenSource {
     editor.changeSource(this.id, { metadata, complete: false, heartbeatInterval });
     editor.beat(this.id);
   }
-}
-
-/** Returns its id. */
-export function addSource(editor: Editor, request: WriterRequests['addSource']): number {
-  const {
-    uuid = null,
-    labels = new Map<string, string>(),
-    metadata = new Map<string, string>(),
-    clockAnchor = now(),
-  } = request;
-  checkEvents(metadata);
-  if (uuid !== null && editor.sources().some((held) => held.uuid === uuid))
-    throw new CambiumError('conflict', `The archive already has a source with the uuid ${uuid}. Resume that one.`);
-  const idle = { complete: false, heartbeat: null, heartbeatInterval: null };
-  return editor.addSource({ uuid, labels, metadata, clockAnchor, ...idle });
 }
 
 export function timeBackwards(what: string, time: bigint, floor: bigint): CambiumError {

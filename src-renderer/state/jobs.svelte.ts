@@ -11,6 +11,13 @@ export const TITLES: Record<Operation, string> = {
   copy: 'Save a Copy',
   export: 'Export',
   sample: 'Sample',
+  restore: 'Restore',
+  trim: 'Trim',
+  compact: 'Compact',
+  edit: 'Edit',
+  drop: 'Drop',
+  putDocument: 'Document',
+  deleteDocument: 'Document',
 };
 
 export class RunningJob {

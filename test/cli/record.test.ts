@@ -47,6 +47,9 @@ test('lines become a sealed, finished archive, and a bad one is reported by its 
 test.for([
   ['"2026-04-17T18:50:00.000000001+02:00"', T + 1n],
   ['"2026-04-17 16:50:00,5"', T + 500_000_000n],
+  ['"Fri, 17 Apr 2026 16:50:00 GMT"', T],
+  ['"17/Apr/2026:17:50:00 +0100"', T],
+  ['"2026-04-17 16:50:00 +0000 UTC"', T],
   ['1776444600', T],
   ['1776444600.123456789', T + 123_456_789n],
   ['1.7764446e12', T],
@@ -73,7 +76,7 @@ test('labels choose the source to resume, whose streams each have their own time
   const at = (...seconds) => lines(...seconds.map((second) => ({ t: 1776444600 + second })));
   record(scratch, at(10, 20), '--time', 't', '--label', 'host=a');
   expect(record(scratch, at(1), '--time', 't', '--stream', 'earlier').status).toBe(0);
-  expect(record(scratch, at(10, 30), '--time', 't').stderr).toMatch(/^cambium: line 1 .* is too late[^\n]*\n$/);
+  expect(record(scratch, at(10, 30), '--time', 't').stderr).toMatch(/^cambium: line 1 .* is too old[^\n]*\n$/);
   record(scratch, at(1), '--time', 't', '--label', 'host=b');
   expect(record(scratch, at(40))).toMatchObject({ status: 2, stderr: expect.stringContaining('host=a and host=b') });
   expect(await sourcesIn(scratch)).toMatchObject([
@@ -85,7 +88,10 @@ test('labels choose the source to resume, whose streams each have their own time
 test("another recorder's source is not written to", ({ scratch }) => {
   scratch.fixture('rezolus-synth', 'a');
   expect(record(scratch, '{}').status).not.toBe(0);
-  expect(record(scratch, '{}', '--label', 'mine=yes').stderr).toContain('Rezolus will no longer open');
+  expect(record(scratch, '{}', '--label', 'mine=yes')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Rezolus will then refuse'),
+  });
 });
 
 test('--keep rolls, and asks before it deletes rows that were recorded to stay', async ({ scratch }) => {
@@ -99,8 +105,8 @@ test('--keep rolls, and asks before it deletes rows that were recorded to stay',
     stderr: expect.stringContaining('--yes'),
   });
   expect(record(scratch, minutes(5, 200), '--time', 't', '--keep', '1h', '--yes').status).toBe(0);
-  expect(record(scratch, minutes(205, 96), '--time', 't', '--keep', '1h').status).toBe(0);
-  expect((await sourcesIn(scratch))[0].streams[0].sealedRows).toBe(61);
+  expect(record(scratch, minutes(205, 97), '--time', 't', '--keep', '1h').status).toBe(0);
+  expect((await sourcesIn(scratch))[0].streams[0].sealedRows).toBe(62);
 });
 
 test.for([

@@ -195,7 +195,7 @@ test("a newer dendro's bounds hold for appends, and nothing is deleted past them
   );
   const writer = await reopening(file);
   await expectFailure(writer.resumeSource(1, { clockAnchor: 50n }), 'time-backwards', /clock anchor/);
-  const source = await writer.resumeSource(1, { floor: 'stream' });
+  const source = await writer.resumeSource(1, { newerThan: 'stream' });
   expect(source.floor).toBe(50n);
   await expectFailure(source.append(at('gone', 50)), 'time-backwards', /A row of gone/);
   expect(await source.adopt('gone', segment(40))).toBe(false);

@@ -98,3 +98,10 @@ test('spaces, escapes and the order of keys change nothing', async () => {
     expect(read).toEqual(JSON.parse(JSON.stringify(objects.map(Object.values))));
   }
 });
+
+test('keys past the limit share one column', async () => {
+  const keyed = (count) =>
+    JSON.stringify(Object.fromEntries(Array.from({ length: count }, (_, key) => [`k${key}`, key])));
+  const { names, rows } = await encoded(['{}', keyed(5002)]);
+  expect([names.length, rows.map(({ _more }) => _more)]).toEqual([5003, [null, '{"k5000":5000,"k5001":5001}']]);
+});

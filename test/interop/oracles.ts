@@ -68,3 +68,7 @@ export async function startOracle(name, lines, ...args) {
   );
   return { child, exited, progress };
 }
+
+/** Rezolus numbers a histogram's bucket layouts only while an archive holds more than one. */
+export const withoutRuns = (sources) =>
+  JSON.parse(JSON.stringify(sources, (key, value) => (key === '__run__' ? undefined : value)));

@@ -3,7 +3,7 @@ import { describe } from 'vitest';
 import { cambium } from '../support/cli.ts';
 import { column } from '../support/sql.ts';
 import { expect, test } from '../support/unit.ts';
-import { dendro, python, rezolus, REZOLUS_ARCHIVES, samples, series, startOracle } from './oracles.ts';
+import { dendro, python, rezolus, REZOLUS_ARCHIVES, samples, series, startOracle, withoutRuns } from './oracles.ts';
 
 function run(scratch, ...args) {
   const { status, stdout, stderr } = cambium(scratch, ...args.map(String), '--json');
@@ -18,10 +18,6 @@ function partWay(scratch, file, percent) {
   const { first, last } = run(scratch, 'info', file).sources[0].streams[0];
   return BigInt(first) + ((BigInt(last) - BigInt(first)) * BigInt(percent)) / 100n;
 }
-
-/** Rezolus numbers a histogram's bucket layouts only while an archive holds more than one. */
-const withoutRuns = (sources) =>
-  JSON.parse(JSON.stringify(sources, (key, value) => (key === '__run__' ? undefined : value)));
 
 function expectRetentionToKeep(scratch, file, from) {
   const before = series(file, { from });

@@ -99,7 +99,7 @@ test.for([
   [{ ts: 5 }, 'usage', /64-bit bigints/],
   [{ ts: 2n ** 63n }, 'usage', /64-bit bigints/],
   [{ stream: '' }, 'usage', /stream must be a name/],
-  [{ data: new Map([['a', 1]]) }, 'usage', /plain object/],
+  [{ data: { deep: [new Map([['a', 1]])] } }, 'usage', /kind Map/],
   [{ data: '\ud800' }, 'usage', /well-formed text/],
   [{ data: new Uint8Array(32e6 + 1) }, 'limit', /limit is 32.0 MB/],
 ])('a malformed row (%#) refuses its append alone', async ([fault, kind, message], { scratch }) => {
@@ -155,4 +155,31 @@ test('a forgotten writer does not keep its program running', ({ scratch }) => {
     void source.append([{ stream: 's', ts: 1n, data: {} }]);`;
   expect(runProgram([process.execPath, '--input-type=module', '-e', script, scratch.path('a')]).status).toBe(0);
   expect(stored(scratch.path('a')).wal).toEqual([1]);
+});
+
+test('the writer cannot be used from inside the rows of an append', async ({ scratch }) => {
+  const { file, writer, source } = await writing(scratch);
+  const refusals = [];
+  function* rows() {
+    yield* at('s', 2);
+    refusals.push(
+      ...[writer.status(), source.append(at('s', 9))].map((call) => expectFailure(call, 'usage', /while it reads/)),
+    );
+    yield* at('s', 3);
+  }
+  await Promise.all([source.append(at('s', 1)), source.append(rows()), ...refusals]);
+  expect(stored(file).wal).toEqual([1, 2, 3]);
+});
+
+test('a change from outside a transaction waits for it, and does not share its fate', async ({ scratch }) => {
+  const editor = await editing(await built(scratch, {}));
+  const begun = Promise.withResolvers();
+  const failing = editor.transaction(async () => {
+    begun.resolve();
+    await editor.addSegment(1, 's', segment(1));
+    throw new Error('undone');
+  });
+  await begun.promise;
+  await Promise.all([editor.addSegment(1, 's', segment(2)), expect(failing).rejects.toThrow('undone')]);
+  expect(await texts(editor.segments(1, 's'))).toEqual(['2']);
 });

@@ -91,7 +91,7 @@ test.for([1, 2, 3])(
       } else {
         await writer.close();
         writer = await reopening(file);
-        source = await writer.resumeSource(1, { floor: 'stream' });
+        source = await writer.resumeSource(1, { newerThan: 'stream' });
       }
 
       const reader = await openReader(file);

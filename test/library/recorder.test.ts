@@ -1,6 +1,8 @@
-import { info, openRecorder, SealAccount } from '../../src-main/index.ts';
+import { createReadStream } from 'node:fs';
+import { PassThrough, Readable } from 'node:stream';
+import { info, openRecorder, recordLines, SealAccount } from '../../src-main/index.ts';
 import { SECOND } from '../support/files.ts';
-import { column, rows } from '../support/sql.ts';
+import { append, column, emptyArchive, execute, rows } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 
 const spansOf = (file) =>
@@ -59,13 +61,13 @@ test('rows that share a time, or come a little late, are all kept, wherever seal
 
 test('a rolling source keeps what it is told to, and at most a quarter more', async ({ scratch }) => {
   const file = scratch.path('a');
-  await recordAll(file, range(1001), { keep: 100n });
+  await recordAll(file, range(1002), { keep: 100n });
   expect(spansOf(file)).toEqual([
     [900, 924],
     [925, 949],
     [950, 974],
     [975, 999],
-    [1000, 1000],
+    [1000, 1001],
   ]);
 });
 
@@ -75,4 +77,45 @@ test('a clock behind the newest row loses nothing: the offset keeps the wall tim
   const [ts] = await recordAll(file, [undefined]);
   const [offset] = column(file, 'SELECT offset_ns FROM clock_offsets WHERE ts = ?', ts);
   expect([ts > future, ts + offset <= BigInt(Date.now()) * 1_000_000n]).toEqual([true, true]);
+});
+
+test('one wrong time neither deletes a rolling source nor blocks its stream', async ({ scratch }) => {
+  const [file, keep, future] = [scratch.path('a'), 3600n * SECOND, 4_000_000_000n * SECOND];
+  expect(await recordAll(file, [1n, 2n, future, 4n, 5n], { keep, policy: { maxRows: 1 } })).toEqual([
+    1n,
+    2n,
+    3n,
+    4n,
+    5n,
+  ]);
+  const recorder = await openRecorder(file, { keep });
+  await expectFailure(recorder.record('s', 'junk', 10n * keep), 'bad-row', /not JSON/);
+  await Promise.all([recorder.record('s', {}, 6n), recorder.record('other', {}, future), recorder.close()]);
+  expect((await info({ file })).sources[0].streams.map(({ sealedRows }) => sealedRows)).toEqual([1, 6]);
+  expect(await recordAll(file, [future, future + 1n])).toEqual([7n, future + 1n]);
+});
+
+test('it does not start on rows that it could never seal', async ({ scratch }) => {
+  const file = emptyArchive(scratch);
+  append(file, 's', [[1, 'junk']]);
+  await expectFailure(openRecorder(file), 'encoder', /--drop-unreadable/);
+  execute(file, "UPDATE sources SET metadata = '{}'");
+  await expectFailure(openRecorder(file), 'encoder-mismatch', /another recorder's/);
+});
+
+test('recordLines rejects when its input or a callback fails, and keeps what it has read when aborted', async ({
+  scratch,
+}) => {
+  const [file, stream] = [scratch.path('a'), 's'];
+  await expectFailure(recordLines(file, createReadStream(scratch.path('absent')), { stream }), 'unfinished', /ENOENT/);
+  const onCommit = () => JSON.parse('{');
+  await expectFailure(
+    recordLines(file, Readable.from(['{}\n']), { stream, onCommit }),
+    'unfinished',
+    /JSON.*1 row stored/,
+  );
+
+  const endless = new PassThrough();
+  endless.write('{}\n'.repeat(100));
+  expect((await recordLines(file, endless, { stream, signal: AbortSignal.abort() })).rows).toBe(100);
 });

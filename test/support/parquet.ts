@@ -16,6 +16,7 @@ export async function readParquet(bytes) {
   return {
     keys,
     rowGroups: metadata.row_groups.length,
+    required: fields.filter(({ nullable }) => !nullable).map(({ name }) => name),
     names: fields.map(({ name }) => name),
     fieldMetadata: Object.fromEntries(fields.map(({ name, metadata }) => [name, Object.fromEntries(metadata ?? [])])),
     types: Object.fromEntries(metadata.schema.map(({ name, type, converted_type }) => [name, converted_type ?? type])),

@@ -9,8 +9,7 @@ import { unpackAppends } from '../../contract/packed-rows.ts';
 import type { Evicted } from '../../contract/writing.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { deleteRevision, putRevision } from '../../operations/documents/revise.ts';
-import { addCallerRows } from '../../writer/caller-rows.ts';
-import { addSource } from '../../writer/open-source.ts';
+import { addCallerRows, addSource } from '../../writer/records.ts';
 import { evictNames, selectNames } from '../../writer/retention.ts';
 import { rangeOf, Reading } from './reading.ts';
 
@@ -26,7 +25,6 @@ export class Editing extends Reading {
   }
 
   begin(): void {
-    this.#refuseInTransaction('start another');
     this.#editor.begin();
     this.#isInTransaction = true;
   }
@@ -97,7 +95,7 @@ export class Editing extends Reading {
   }
 
   shrink(): void {
-    this.#refuseInTransaction('shrink the archive');
+    if (this.#isInTransaction) throw new CambiumError('usage', 'An archive cannot shrink inside a transaction.');
     this.#editor.shrink(() => undefined);
   }
 
@@ -125,9 +123,5 @@ export class Editing extends Reading {
 
   #requireTransaction(): void {
     if (!this.#editor.inTransaction) throw new CambiumError('io', 'An earlier failure has undone this transaction.');
-  }
-
-  #refuseInTransaction(action: string): void {
-    if (this.#isInTransaction) throw new CambiumError('usage', `A transaction is open. End it before you ${action}.`);
   }
 }

@@ -1,6 +1,7 @@
 // An archive that stays open on a thread of its own. The library's readers, editors and writers are built on this.
 
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { isAbsolute } from 'node:path';
 import type { z } from 'zod';
 import { CambiumError, messageOf, type Reply, toReply } from '../../common/errors.ts';
 import { validate } from '../../contract/validate.ts';
@@ -15,8 +16,11 @@ type Answer<Served, Method> = Served[Method & keyof Served] extends (request: ne
 type Item<Pages> = Pages extends Generator<(infer Each)[]> ? Each : never;
 type Callback = (...parameters: unknown[]) => unknown;
 
-/** The handle whose call is waiting for the callback that is running now. */
-const waitingHandle = new AsyncLocalStorage<object>();
+/** Inside a callback: the handle that is waiting for it, for as long as it is. */
+const waiting = new AsyncLocalStorage<{ handle?: object }>();
+
+const modulesIn = (opening: Parameters<Openers[keyof Openers]>[0]): readonly string[] =>
+  'encoders' in opening ? opening.encoders : 'encoder' in opening ? [opening.encoder].filter(isAbsolute) : [];
 
 export class Handle<Served, Methods extends Requests> {
   readonly #requests: Methods;
@@ -41,6 +45,7 @@ export class Handle<Served, Methods extends Requests> {
   ): Promise<Handle<Awaited<ReturnType<Openers[Kind]>>, Methods>> {
     const handle = new Handle<Awaited<ReturnType<Openers[Kind]>>, Methods>(requests);
     const thread = handle.#thread;
+    if (modulesIn(opening).length > 0) thread.isReusable = false;
     const open = (): Promise<void> => thread.ask((host) => host.open(kind, opening));
     const tidy = (path: string): Promise<void> => thread.ask((host) => host.tidy(path));
     try {
@@ -57,7 +62,7 @@ export class Handle<Served, Methods extends Requests> {
 
   refuseIfClosed(): void {
     if (this.#closed) throw this.#closed.reason;
-    if (waitingHandle.getStore() === this)
+    if (waiting.getStore()?.handle === this)
       throw new CambiumError('usage', 'A callback cannot use the writer or editor that is waiting for it.');
   }
 
@@ -115,7 +120,8 @@ export class Handle<Served, Methods extends Requests> {
 
   #closeOn(signal: AbortSignal): void {
     // Whoever closes it again gets any failure.
-    const abort = (): void => void this.close(new CambiumError('cancelled', 'Cancelled.')).catch(() => undefined);
+    const close = (): void => void this.close(new CambiumError('cancelled', 'Cancelled.')).catch(() => undefined);
+    const abort = (): void => waiting.run({}, close);
     const leave = this.#leave;
     this.#leave = () => (signal.removeEventListener('abort', abort), leave());
     signal.addEventListener('abort', abort);
@@ -133,10 +139,13 @@ export class Handle<Served, Methods extends Requests> {
 
   #callBack(id: number, parameters: unknown[]): Promise<Reply<unknown>> {
     return toReply(async () => {
+      const wait: { handle?: object } = { handle: this };
       try {
-        return structuredClone(await waitingHandle.run(this, () => this.#callbacks.get(id)?.(...parameters)));
+        return structuredClone(await waiting.run(wait, () => this.#callbacks.get(id)?.(...parameters)));
       } catch (error) {
         throw new CambiumError('usage', `A callback failed, so nothing was deleted: ${messageOf(error)}`);
+      } finally {
+        delete wait.handle;
       }
     });
   }

@@ -2,7 +2,7 @@
 
 import type { CallerPosition, CallerTotals } from '../../archive/caller-store.ts';
 import { withJournal } from '../../archive/image.ts';
-import type { CallerRow, ClockOffset, Row, StreamKey } from '../../archive/records.ts';
+import type { CallerRow, ClockOffset, ReadSegment, Row, StreamKey } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { ascending, getOrAdd } from '../../common/collections.ts';
 import { refuse } from '../../common/errors.ts';
@@ -15,7 +15,7 @@ import { unwatchedJob } from '../../operations/support/job.ts';
 import { verify } from '../../operations/verify.ts';
 import { describeArchive, describeSource, tailOf } from '../../views/catalog.ts';
 import { historyOf } from '../../views/documents.ts';
-import { type EncodedTail, encodedTail, type ReadSegment, sealedSegments } from '../../views/stream-reading.ts';
+import { type EncodedTail, encodedTail, sealedSegments } from '../../views/stream-reading.ts';
 
 const CALLER_PAGE = { entries: 1000, bytes: 8 * 2 ** 20 };
 

@@ -16,6 +16,8 @@ const YOUNG_MEGABYTES = 12;
 let spare: { thread: HandleThread; timer: NodeJS.Timeout } | undefined;
 
 export class HandleThread {
+  /** Not once it has run a user's module, which may have left anything behind. */
+  isReusable = true;
   readonly #worker: Worker;
   readonly #host: BirpcReturn<Host, Caller>;
   #callBack: Caller['callBack'];
@@ -66,7 +68,7 @@ export class HandleThread {
 
   giveBack(): void {
     this.#worker.unref();
-    if (spare) this.#end();
+    if (spare || !this.isReusable) this.#end();
     else spare = { thread: this, timer: setTimeout(() => this.#end(), SPARE_MILLISECONDS).unref() };
   }
 

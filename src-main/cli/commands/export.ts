@@ -9,14 +9,14 @@ export const exportArchives = options
     'Write one Parquet file per source and stream',
     "run.dendro -o parquet --from end-10m --stream 'cpu*'",
   )
-  .argument('<files...>', 'the archives, which are not changed')
+  .argument('<files...>', 'the archives, or folders of them, which are not changed')
   .requiredOption('-o, --output <folder>', 'a new or empty folder')
   .addOption(new Option('--format <format>', "the files' format").choices(EXPORT_FORMATS).default('parquet'))
   .addOption(options.from)
   .addOption(options.to)
   .addOption(options.source)
   .addOption(options.stream)
-  .addOption(options.repeatable('--column <glob>', 'only these columns, by stored name or metric'))
+  .addOption(options.column)
   .option('--force', "replace an earlier export's files; other files in the folder stay")
   .addOption(options.encoder)
   .addOption(options.dryRun)

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { formatSpan, formatTime } from '../../common/time-format.ts';
-import { counted, formatCount, formatSize, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
+import { counted, formatCount, formatSize, listed, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
 import type { ArchiveInfo, SourceInfo } from '../../contract/catalog.ts';
 import { bytesIn, labelsOf, liveRowsIn, rowsIn, streamsOf } from '../../contract/totals.ts';
 import { ask } from '../ask.ts';
@@ -12,7 +12,7 @@ const EVENTS_SHOWN = 10;
 
 export const info = options
   .command('info', 'Show what archives hold', 'run.dendro')
-  .argument('<files...>', 'the archives')
+  .argument('<files...>', 'the archives, or folders of them')
   .addOption(options.source)
   .addOption(options.stream)
   .addOption(options.encoder)
@@ -62,6 +62,12 @@ function sourceLines(source: SourceInfo): string[] {
       .slice(0, EVENTS_SHOWN)
       .map(({ time, description }) => printable(`  ◆ ${formatTime(time)}  ${description}`)),
   ];
+  for (const [since, alike] of Map.groupBy(source.frontiers, (frontier) => formatTime(frontier.since)))
+    lines.push(
+      printable(`  Retention removed rows before ${since} from ${listed(alike.map(({ stream }) => stream))}.`),
+    );
+  for (const { from, to, reason } of source.pins)
+    lines.push(printable(`  Pinned: ${formatSpan({ first: from, last: to })}  ${reason}`));
   if (events.length > EVENTS_SHOWN) lines.push(`  and ${counted(events.length - EVENTS_SHOWN, 'more event')}`);
   if (source.encoder === null && liveRowsIn(streams) > 0) {
     const named = source.metadata.has('encoder') ? ` (encoder ${source.metadata.get('encoder') ?? ''})` : '';

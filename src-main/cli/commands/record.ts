@@ -5,14 +5,15 @@ import { CambiumError } from '../../common/errors.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { TIME_UNITS, type TimeUnit } from '../../common/time-values.ts';
 import { counted, formatCount, parseSize } from '../../common/words.ts';
+import { JSON_ENCODER } from '../../contract/encoders.ts';
 import { type LinesSummary, recordLines } from '../../library/record-lines.ts';
-import { planRecording, type RecordingPlan, shortensKeep } from '../../library/recording-plan.ts';
+import { planRecording, readerLost, type RecordingPlan, shortensKeep } from '../../library/recording-plan.ts';
 import { interrupted } from '../ask.ts';
 import * as options from '../options.ts';
-import { agreeToDelete, complain, EXIT, inform, print, printable, printJson } from '../terminal.ts';
+import { agree, complain, EXIT, inform, print, printable, printJson } from '../terminal.ts';
 
 /** Ctrl-C also ends the program at the other end of a pipe. What that has already written is given time to arrive. */
-const DRAIN_MILLISECONDS = 250;
+const DRAIN_MILLISECONDS = 900;
 
 const UNIT_NAMES: Record<TimeUnit, string> = {
   s: 'seconds',
@@ -40,7 +41,7 @@ export const record = options
   .action(async (file, flags) => {
     const { stream, keep, label: labels = new Map<string, string>() } = flags;
     if (flags.timeUnit && flags.time === undefined) throw new CambiumError('usage', '--time-unit needs --time.');
-    const plan = await planRecording(file, labels);
+    const plan = await planRecording(file, { labels, schema: flags.schema });
     const permanent = keep !== undefined && shortensKeep(plan, keep);
     const intent = intentOf(file, stream, plan, permanent);
     if (flags.dryRun) {
@@ -49,9 +50,9 @@ export const record = options
       else print(printable(intent), 'This was a dry run. Nothing was changed.');
       return;
     }
-    if (permanent && !flags.yes) {
+    if ((permanent || readerLost(plan, JSON_ENCODER)) && !flags.yes) {
       inform(intent);
-      await agreeToDelete(interrupted);
+      await agree('Go ahead?', interrupted);
     }
     if (process.stdin.isTTY) inform('Type one JSON object a line. Ctrl-D ends the recording.');
     // The rows matter more than whoever was reading the counts.
@@ -80,10 +81,13 @@ export const record = options
     if (summary.badLines + problems.warnings > 0) process.exitCode = EXIT.incomplete;
   });
 
-function intentOf(file: string, stream: string, { action, source }: RecordingPlan, permanent: boolean): string {
-  const owner = source ? `the source ${source.name}` : 'a new source';
+function intentOf(file: string, stream: string, plan: RecordingPlan, permanent: boolean): string {
+  const { action, source } = plan;
+  const owner = source?.name ?? 'a new source';
+  const reader = readerLost(plan, JSON_ENCODER);
+  const loss = reader ? ` ${reader} will then refuse to open it.` : '';
   const deletion = permanent ? ' --keep will also delete its older rows for good, in every stream.' : '';
-  return `Rows will go to ${stream} of ${owner}, in ${action === 'create' ? 'the new archive ' : ''}${basename(file)}.${deletion}`;
+  return `Rows will go to the stream ${stream} of ${owner}, in ${action === 'create' ? 'the new archive ' : ''}${basename(file)}.${deletion}${loss}`;
 }
 
 function afterDraining(signal: AbortSignal): AbortSignal {
@@ -94,14 +98,25 @@ function afterDraining(signal: AbortSignal): AbortSignal {
   return drained.signal;
 }
 
-function summaryOf({ file, stream, rows, first, last, badLines, movedRows, timeUnit }: LinesSummary): string {
+function summaryOf({
+  file,
+  stream,
+  rows,
+  first,
+  last,
+  badLines,
+  movedRows,
+  evictedRows,
+  timeUnit,
+}: LinesSummary): string {
   const span = first === null || last === null ? '' : `, ${formatSpan({ first, last })} UTC`;
   return [
     `Recorded ${counted(rows, 'row')} in ${stream} of ${basename(file)}${span}.`,
     ...(timeUnit ? [`Times were read as ${UNIT_NAMES[timeUnit]}.`] : []),
     ...(movedRows > 0
-      ? [`Rows stored just after their own time, which was taken or sealed: ${formatCount(movedRows)}.`]
+      ? [`Rows stored just after another, rather than at their own time: ${formatCount(movedRows)}.`]
       : []),
+    ...(evictedRows > 0 ? [`--keep deleted ${counted(evictedRows, 'older row')}.`] : []),
     ...(badLines > 0 ? [`${counted(badLines, 'line')} could not be stored.`] : []),
   ].join(' ');
 }

@@ -1,18 +1,24 @@
-import { field, int64 } from '@uwdata/flechette';
+import { field, int64, utf8 } from '@uwdata/flechette';
 import type { Row, Segment } from '../../archive/records.ts';
 import { messageOf } from '../../common/errors.ts';
 import { unusedName } from '../../common/words.ts';
 import { JSON_ENCODER } from '../../contract/encoders.ts';
+import { LIMITS } from '../../contract/limits.ts';
 import { encode } from '../../parquet/codec.ts';
-import { type ColumnData, tableOf } from '../../parquet/columns.ts';
-import { consuming, type EncodeContext, type Encoder } from '../encoder.ts';
+import { type ColumnData, metadataOf, tableOf } from '../../parquet/columns.ts';
+import { plainText } from '../digest.ts';
+import { consuming, type Encoder } from '../encoder.ts';
+import type { EncodeContext } from '../module.ts';
 import { type Cells, cellsOf } from './cells.ts';
-import { asBuffer, compactText, requireObject } from './members.ts';
+import { asBuffer, compactText, requireObject, stringOf } from './members.ts';
 import { plainColumn } from './plain-values.ts';
-import { typeValues } from './values.ts';
+import { exactNumber, typeValues } from './values.ts';
 
 const TIME = '_ts';
 const WALL_OFFSET = '_wall_offset';
+const SURPLUS = '_more';
+const ENCODING = 'cambium.encoding';
+const KEY = 'cambium.key';
 const isReserved = (name: string): boolean => name === TIME || name === WALL_OFFSET;
 const checkedObject = ({ bytes }: Row): Buffer => requireObject(asBuffer(bytes));
 
@@ -25,7 +31,20 @@ export const jsonEncoder: Encoder = {
   encode: (context, rows) => encodeObjects(context, rows, checkedObject),
   anchors: () => [],
   companionsOf: (_chosen, fields) => fields.filter(({ name }) => isReserved(name)),
+
+  meaningOf(field) {
+    const metadata = metadataOf(field);
+    const identity = isReserved(field.name) ? field.name : `key ${metadata.get(KEY) ?? field.name}`;
+    const isJson = metadata.get(ENCODING) === 'json';
+    return { identity, textOf: (value) => (isJson ? jsonText(String(value)) : plainText(value)) };
+  },
 };
+
+/** A value is JSON text only because of its neighbours in that segment, so it must compare as it would without them. */
+function jsonText(json: string): string {
+  const value = json.startsWith('"') ? stringOf(json) : exactNumber(json);
+  return value === undefined ? json : plainText(value);
+}
 
 /** `objectOf` gives a row as one valid JSON object, or throws the reason why it cannot. */
 export function encodeObjects(
@@ -54,7 +73,9 @@ export function encodeObjects(
 
 function keyColumns(objects: readonly Buffer[]): ColumnData[] {
   const { text, cellsByKey } = cellsOf(objects);
-  return [...cellsByKey].map(([key, cells]) => {
+  const keyed = [...cellsByKey];
+  const surplus = keyed.splice(LIMITS.jsonColumns);
+  const columns: ColumnData[] = keyed.map(([key, cells]) => {
     const plain = plainColumn(text, cells, objects.length);
     const { type, values, isJson } = plain
       ? { type: plain.type, values: plain, isJson: false }
@@ -62,10 +83,28 @@ function keyColumns(objects: readonly Buffer[]): ColumnData[] {
     const isTaken = (name: string): boolean => isReserved(name) || (name !== key && cellsByKey.has(name));
     const name = unusedName(key, isTaken, (n) => `${key}#${n}`);
     const metadata = new Map<string, string>();
-    if (isJson) metadata.set('cambium.encoding', 'json');
-    if (name !== key) metadata.set('cambium.key', key);
+    if (isJson) metadata.set(ENCODING, 'json');
+    if (name !== key) metadata.set(KEY, key);
     return { field: field(name, type, true, metadata), values };
   });
+  const name = unusedName(
+    SURPLUS,
+    (taken) => cellsByKey.has(taken),
+    (n) => `${SURPLUS}#${n}`,
+  );
+  return surplus.length > 0 ? [...columns, surplusColumn(name, text, surplus)] : columns;
+}
+
+/** Rows that use ids as keys would otherwise make a segment that takes minutes to write. */
+function surplusColumn(name: string, text: Buffer, surplus: readonly [string, Cells][]): ColumnData {
+  const members: string[][] = [];
+  for (const [key, { rows, starts, ends }] of surplus) {
+    rows.forEach((row, cell) =>
+      (members[row] ??= []).push(`${JSON.stringify(key)}:${compactText(text, starts[cell] ?? 0, ends[cell] ?? 0)}`),
+    );
+  }
+  const metadata = new Map([[ENCODING, 'json-members']]);
+  return { field: field(name, utf8(), true, metadata), values: members.map((own) => `{${own.join()}}`) };
 }
 
 function textsOf(text: Buffer, { rows, starts, ends }: Cells): string[] {

@@ -30,7 +30,7 @@ export function typeValues(texts: string[]): TypedValues {
 }
 
 /** A bigint for an integer numeral, a number for any other that a double holds, and otherwise undefined. */
-function exactNumber(numeral: string): bigint | number | undefined {
+export function exactNumber(numeral: string): bigint | number | undefined {
   // No column holds an integer of more digits than the greatest double, and converting one would be slow.
   if (/^-?\d{1,309}$/.test(numeral) && numeral !== '-0') return BigInt(numeral);
   const float = Number(numeral);

@@ -1,6 +1,6 @@
 import type { Row } from '../../archive/records.ts';
 import { getOrAdd } from '../../common/collections.ts';
-import type { EncodeContext } from '../encoder.ts';
+import type { EncodeContext } from '../module.ts';
 import { type Draft, ValueColumn, wallOffsetColumn, wideTimestampColumn, windowColumns } from './columns.ts';
 import { type Metadata, parseCellRow, type Window } from './payload.ts';
 import { parsed } from './rows.ts';

@@ -1,6 +1,6 @@
 // The columns of Rezolus's segments.
 
-import { type DataType, field, int64, uint64 } from '@uwdata/flechette';
+import { type DataType, field, type Field, int64, uint64 } from '@uwdata/flechette';
 import type { Row } from '../../archive/records.ts';
 import { later } from '../../common/span.ts';
 import { BUCKETS, type ColumnData } from '../../parquet/columns.ts';
@@ -13,6 +13,15 @@ export const WINDOW_WIDTH = ':window_width';
 export const OCCUPANT = 'occupant';
 export const BUCKETS_SUFFIX = ':buckets';
 export const POWER_KEYS = ['grouping_power', 'max_value_power'];
+
+const FRAME_COLUMNS = new Set([TIMESTAMP, WALL_OFFSET, WINDOW_BEGIN, WINDOW_WIDTH, OCCUPANT]);
+const NOT_LABELS = new Set(['metric', 'metric_type', 'unit', ...POWER_KEYS]);
+
+/** Whether it places its row, rather than holding a metric. */
+export const isFrameColumn = ({ name }: Field): boolean => FRAME_COLUMNS.has(name);
+export const isWindow = ({ name }: Field): boolean => name.endsWith(WINDOW_BEGIN) || name.endsWith(WINDOW_WIDTH);
+export const labelsIn = (metadata: ReadonlyMap<string, string>): [string, string][] =>
+  [...metadata].filter(([key]) => !NOT_LABELS.has(key));
 
 export const FORMAT_KEY = 'metriken.format';
 export const LAYOUT_KEY = 'metriken.layout';
@@ -32,7 +41,13 @@ export interface Draft {
   columns: ColumnData[];
   keys?: Map<string, string>;
   /** The value columns, for the names index. Absent where the segment gets no index. */
-  series?: { column: ValueColumn; occupants?: bigint[] }[];
+  series?: Series[];
+}
+
+export interface Series {
+  column: { kind: Kind; field: Field; metadata: ReadonlyMap<string, string> };
+  /** In a long table: those that have a value in the column, ascending. */
+  occupants?: bigint[];
 }
 
 export class ValueColumn implements ColumnData {

@@ -4,19 +4,18 @@ import { encode } from '../../parquet/codec.ts';
 import { metadataOf, tableOf } from '../../parquet/columns.ts';
 import { consuming, type Encoder } from '../encoder.ts';
 import { draftCells } from './cell-rows.ts';
-import { FORMAT_KEY, OCCUPANT, TIMESTAMP, WALL_OFFSET, WINDOW_BEGIN, WINDOW_WIDTH } from './columns.ts';
+import { FORMAT_KEY, isFrameColumn, isWindow, labelsIn, TIMESTAMP } from './columns.ts';
 import { draftGroup } from './group-rows.ts';
 import { draftLong } from './long-rows.ts';
 import { namesIndex } from './names-index.ts';
 import { draftOccupants } from './occupant-rows.ts';
 import { occupantSupport } from './occupant-support.ts';
+import { rewriting } from './rewriting.ts';
 import { anchors, layoutOf } from './rows.ts';
 
 const DRAFTERS = { cell: draftCells, group: draftGroup, long: draftLong, occupant: draftOccupants };
-const FRAME_COLUMNS = new Set([TIMESTAMP, WALL_OFFSET, WINDOW_BEGIN, WINDOW_WIDTH, OCCUPANT]);
 
 const stem = ({ name }: Field): string => name.replace(/:(buckets|window_begin|window_width)$/, '');
-const isWindow = ({ name }: Field): boolean => name.endsWith(WINDOW_BEGIN) || name.endsWith(WINDOW_WIDTH);
 
 export const rezolusEncoder: Encoder = {
   name: REZOLUS_ENCODER,
@@ -24,6 +23,7 @@ export const rezolusEncoder: Encoder = {
   timeColumn: TIMESTAMP,
   anchors,
   support: occupantSupport,
+  ...rewriting,
 
   encode(context, rows) {
     const draft = DRAFTERS[layoutOf(context)](context, rows);
@@ -34,12 +34,16 @@ export const rezolusEncoder: Encoder = {
     return { ...consuming(rows), bytes, index: draft.series && namesIndex(draft.series, keys) };
   },
 
-  // Real columns have names like `226x1`, so people ask for them by metric.
-  namesOf: (field) =>
-    isWindow(field) ? [] : [metadataOf(field).get('metric') ?? stem(field), stem(field), field.name],
+  // Real columns have names like `226x1`, so people ask for them by metric or label.
+  namesOf(field) {
+    if (isWindow(field)) return [];
+    const metadata = metadataOf(field);
+    const labels = labelsIn(metadata).map(([key, value]) => `${key}=${value}`);
+    return [metadata.get('metric') ?? stem(field), stem(field), field.name, ...labels];
+  },
 
   companionsOf(chosen, fields) {
     const stems = new Set(chosen.values().map(stem));
-    return fields.filter((field) => FRAME_COLUMNS.has(field.name) || (isWindow(field) && stems.has(stem(field))));
+    return fields.filter((field) => isFrameColumn(field) || (isWindow(field) && stems.has(stem(field))));
   },
 };

@@ -1,6 +1,6 @@
 import type { Row } from '../../archive/records.ts';
 import { unusedName } from '../../common/words.ts';
-import type { EncodeContext } from '../encoder.ts';
+import type { EncodeContext } from '../module.ts';
 import * as columns from './columns.ts';
 import {
   isWellFormed,

@@ -1,11 +1,12 @@
 import type { Row } from '../../archive/records.ts';
 import { ascending, getOrAdd } from '../../common/collections.ts';
-import type { EncodeContext } from '../encoder.ts';
+import type { EncodeContext } from '../module.ts';
 import * as columns from './columns.ts';
 import { parseLongRow, type Window } from './payload.ts';
 import { anchored, members } from './rows.ts';
 
 export const OCCUPANTS_KEY = 'metriken.occupants';
+export const COLUMN_OCCUPANTS_KEY = 'metriken.column_occupants.';
 
 /** One Parquet row for each occupant of each input row. A name's first metadata stays. */
 export function draftLong(context: EncodeContext, input: readonly Row[]): columns.Draft {
@@ -32,17 +33,10 @@ export function draftLong(context: EncodeContext, input: readonly Row[]): column
     }
   }
 
-  // Rezolus finds a long segment's series from these lists alone.
-  const everyone = asRanges(distinct(occupants));
-  const keys = new Map([
-    [columns.LAYOUT_KEY, 'long'],
-    [OCCUPANTS_KEY, everyone],
-  ]);
   const series = [...byName.values()].map((column) => {
-    const present = distinct(occupants.filter((_, row) => column.values[row] !== undefined));
-    if (asRanges(present) !== everyone) keys.set(`metriken.column_occupants.${column.field.name}`, asRanges(present));
-    return { column, occupants: present };
+    return { column, occupants: distinct(occupants.filter((_, row) => column.values[row] !== undefined)) };
   });
+  const keys = new Map([[columns.LAYOUT_KEY, 'long'], ...occupantKeys(occupants, series)]);
 
   const frame = [
     columns.timestampColumn(rows),
@@ -51,6 +45,16 @@ export function draftLong(context: EncodeContext, input: readonly Row[]): column
     columns.occupantColumn(occupants),
   ];
   return { rows: rows.length, columns: [...frame, ...byName.values()], keys, series };
+}
+
+/** Rezolus finds a long segment's series from these lists alone. `occupants` has each row's. */
+export function occupantKeys(occupants: readonly bigint[], series: readonly columns.Series[]): [string, string][] {
+  const everyone = asRanges(distinct(occupants));
+  const own = series.map(({ column, occupants: present = [] }): [string, string] => [
+    COLUMN_OCCUPANTS_KEY + column.field.name,
+    asRanges(present),
+  ]);
+  return [[OCCUPANTS_KEY, everyone], ...own.filter(([, list]) => list !== everyone)];
 }
 
 const distinct = (occupants: readonly bigint[]): bigint[] => [...new Set(occupants)].sort(ascending);

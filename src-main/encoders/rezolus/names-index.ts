@@ -4,7 +4,7 @@
 import { zstdCompressSync, zstdDecompressSync } from 'node:zlib';
 import { Packr } from 'msgpackr';
 import { byUtf8, sortedEntries } from '../../common/collections.ts';
-import { BUCKETS_SUFFIX, type Draft, FORMAT_KEY, isHistogram, LAYOUT_KEY, POWER_KEYS } from './columns.ts';
+import { BUCKETS_SUFFIX, FORMAT_KEY, isHistogram, labelsIn, LAYOUT_KEY, POWER_KEYS, type Series } from './columns.ts';
 import { type Kind, KINDS } from './payload.ts';
 
 const MAGIC = Buffer.from('MNI1');
@@ -16,7 +16,6 @@ const LISTS: Record<Kind, string> = {
   histogram: 'histograms',
   gaugeHistogram: 'gauge_histograms',
 };
-const NOT_LABELS = new Set(['metric', 'metric_type', 'unit', ...POWER_KEYS]);
 
 interface Listed {
   kind: Kind;
@@ -28,7 +27,7 @@ interface Listed {
 const packer = new Packr({ useRecords: false });
 const frame = (entries: [string, unknown][]): Buffer => zstdCompressSync(packer.pack(new Map(entries)));
 
-export function namesIndex(series: NonNullable<Draft['series']>, keys: ReadonlyMap<string, string>): Uint8Array {
+export function namesIndex(series: readonly Series[], keys: ReadonlyMap<string, string>): Uint8Array {
   const readable = series
     .map(describe)
     .filter(({ labelSets, powers }) => labelSets.length > 0 && powers.every(isPower));
@@ -69,8 +68,8 @@ export function indexFrames(index: Uint8Array): Uint8Array[] | undefined {
   return frames;
 }
 
-function describe({ column: { kind, field, metadata }, occupants }: NonNullable<Draft['series']>[number]): Listed {
-  const own = [...metadata].filter(([key]) => !NOT_LABELS.has(key));
+function describe({ column: { kind, field, metadata }, occupants }: Series): Listed {
+  const own = labelsIn(metadata);
   const sets = occupants?.map((occupant) => new Map(own).set('__occupant__', String(occupant))) ?? [new Map(own)];
   return {
     kind,

@@ -2,7 +2,7 @@ import { field, uint64, utf8 } from '@uwdata/flechette';
 import type { Row } from '../../archive/records.ts';
 import { getOrAdd, sortedEntries } from '../../common/collections.ts';
 import type { ColumnData } from '../../parquet/columns.ts';
-import type { EncodeContext } from '../encoder.ts';
+import type { EncodeContext } from '../module.ts';
 import { type Draft, occupantColumn, timestampColumn } from './columns.ts';
 import { parseOccupantRow } from './payload.ts';
 import { parsed } from './rows.ts';

@@ -3,7 +3,7 @@ import { isKind } from '../../common/errors.ts';
 import { readFields } from '../../parquet/codec.ts';
 import { isUint64, metadataOf } from '../../parquet/columns.ts';
 import { readFooter } from '../../parquet/footer.ts';
-import type { StreamContext } from '../encoder.ts';
+import type { StreamContext } from '../module.ts';
 import { FORMAT_KEY, TIMESTAMP } from './columns.ts';
 import { layoutOf, parsed, PARSERS } from './rows.ts';
 

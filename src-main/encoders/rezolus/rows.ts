@@ -2,7 +2,7 @@
 
 import type { Row } from '../../archive/records.ts';
 import { messageOf } from '../../common/errors.ts';
-import type { EncodeContext, StreamContext } from '../encoder.ts';
+import type { EncodeContext, StreamContext } from '../module.ts';
 import * as payload from './payload.ts';
 
 export const OCCUPANTS = '/occupants';

@@ -1,30 +1,22 @@
 // Carries out a source's cut.
 
-import { stringify } from 'lossless-json';
 import type { Editor } from '../../archive/editor.ts';
-import { isRecord, parseExactJson } from '../../common/json.ts';
+import { withRetention } from '../../archive/retention-record.ts';
 import { ALL_TIME, earlier, later, spanOf } from '../../common/span.ts';
-import { liveRowsIn, rowsIn } from '../../contract/totals.ts';
+import type { Frontier } from '../../contract/catalog.ts';
+import { rowsIn } from '../../contract/totals.ts';
+import { segmentOf } from '../content/piece.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
-import { goneFrom, type SourceCut } from './cut.ts';
+import { goneFrom, type SourceCut, type StreamCut } from './cut.ts';
 
-const RETENTION_KEY = 'cambium.retention';
 const SEGMENTS_PER_STEP = 64;
 
-export function applyCut(editor: Editor, cut: SourceCut, advance: (step: string, rows: number) => void): void {
+type Advance = (step: string, rows: number) => void;
+
+export function applyCut(editor: Editor, cut: SourceCut, advance: Advance): void {
   const { source, cutoff } = cut;
-  for (const { place, removed, dropped } of cut.streams) {
-    for (const { first, last } of dropped) editor.deleteRows(place, { from: first, to: last + 1n });
-    for (let start = 0; start < removed.length; start += SEGMENTS_PER_STEP) {
-      const batch = removed.slice(start, start + SEGMENTS_PER_STEP);
-      editor.deleteSegments(
-        place,
-        batch.map(({ seq }) => seq),
-      );
-      advance(`Removing old rows of ${place.stream}`, totalRows(batch));
-    }
-  }
+  for (const stream of cut.streams) cutStream(editor, stream, advance);
   for (const { name, floor } of cut.callerFloors) {
     editor.callerStore.delete({ sourceId: source.id, stream: name }, { from: ALL_TIME.from, to: floor });
   }
@@ -32,33 +24,40 @@ export function applyCut(editor: Editor, cut: SourceCut, advance: (step: string,
   const left = editor.streams(source.id);
   const expected = rowsIn(source.streams) - totalRows(cut.streams.flatMap(goneFrom));
   check(rowsIn(left) === expected, `${source.name} would keep ${rowsIn(left)} rows instead of ${expected}`);
-  const expectedLive = liveRowsIn(source.streams) - totalRows(cut.streams.flatMap(({ dropped }) => dropped));
-  check(liveRowsIn(left) === expectedLive, `the unsealed rows of ${source.name} would not be as planned`);
 
   editor.deleteClockOffsets(source.id, { from: ALL_TIME.from, to: earlier(cutoff, spanOf(left)?.first ?? cutoff) });
-  editor.changeSource(source.id, { metadata: new Map(source.metadata).set(RETENTION_KEY, retentionRecord(cut)) });
+  editor.changeSource(source.id, { metadata: withRetention(source.metadata, { frontiers: frontiersAfter(cut) }) });
 }
 
-/** dendro does not record what retention removed, so without this, removed time would look like time never recorded. */
-function retentionRecord({ source, streams, cutoff }: SourceCut): string {
-  const membersOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
-  const atLeast = (old: unknown, time: bigint): bigint => (typeof old === 'bigint' ? later(old, time) : time);
-
-  const record = membersOf(parseExactJson(source.metadata.get(RETENTION_KEY)));
-  const frontiers = new Map(Object.entries(membersOf(record.streams)));
-  for (const cut of streams) {
-    const { place, kept } = cut;
-    const gone = goneFrom(cut);
-    const sealed = spanOf([...gone, ...kept]);
-    if (!sealed || gone.length === 0) continue;
-    // Nothing past the seal was removed, however late the cutoff.
-    const seal = sealed.last + 1n;
-    const old = membersOf(frontiers.get(place.stream));
-    frontiers.set(place.stream, {
-      ...old,
-      since: atLeast(old.since, earlier(cutoff, seal)),
-      seal: atLeast(old.seal, seal),
-    });
+function cutStream(editor: Editor, { place, removed, kept, dropped }: StreamCut, advance: Advance): void {
+  for (const piece of kept.filter(({ seq }) => seq === null)) {
+    editor.addSegment(place, segmentOf(piece));
+    if (piece.clockOffset) editor.addClockOffset(place.sourceId, piece.clockOffset);
   }
-  return stringify({ ...record, streams: Object.fromEntries(frontiers) }) ?? '';
+  for (const { first, last } of [...dropped, ...[...removed, ...kept].filter(({ seq }) => seq === null)])
+    editor.deleteRows(place, { from: first, to: last + 1n });
+  for (let start = 0; start < removed.length; start += SEGMENTS_PER_STEP) {
+    const batch = removed.slice(start, start + SEGMENTS_PER_STEP);
+    editor.deleteSegments(
+      place,
+      batch.flatMap(({ seq }) => seq ?? []),
+    );
+    advance(`Removing old rows of ${place.stream}`, totalRows(batch));
+  }
+}
+
+function frontiersAfter({ source, streams, cutoff }: SourceCut): Frontier[] {
+  const frontiers = new Map(source.frontiers.map((frontier) => [frontier.stream, frontier]));
+  for (const cut of streams) {
+    const { stream } = cut.place;
+    const gone = spanOf(goneFrom(cut));
+    if (!gone) continue;
+    // Nothing past the seal was removed, however late the cutoff.
+    const seal = later(gone.last, spanOf(cut.kept)?.last ?? gone.last) + 1n;
+    const since = earlier(cutoff, seal);
+    const old = frontiers.get(stream) ?? { since, seal, oldest: gone.first };
+    const oldest = old.oldest === null ? null : earlier(old.oldest, gone.first);
+    frontiers.set(stream, { stream, since: later(old.since, since), seal: later(old.seal, seal), oldest });
+  }
+  return [...frontiers.values()];
 }

@@ -1,33 +1,38 @@
 // Decides what retention removes from one source. It only reads.
 
+import type { StreamKey } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { isKind } from '../../common/errors.ts';
 import { ALL_TIME, earlier, type Span, spanOf } from '../../common/span.ts';
-import type { SegmentInfo, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import { liveSpanOf } from '../../contract/totals.ts';
 import type { Support } from '../../encoders/encoder.ts';
-import { encodeTail, neededBefore, type Tail } from '../../encoders/tail.ts';
+import type { Tail } from '../../encoders/tail.ts';
 import { tailOf } from '../../views/catalog.ts';
+import type { Run } from '../content/excerpt.ts';
+import { type Piece, sealedPieces, storedPieces } from '../content/piece.ts';
 import type { Job } from '../support/job.ts';
-import { type Place, placeOf, totalRows } from '../support/reporting.ts';
+import { type Place, placeOf } from '../support/reporting.ts';
+import { dropLiveRows, sealLiveRows } from './unsealed.ts';
 
 export interface Rule {
   /** The streams and caller store names that it applies to. */
   names: ReadonlySet<string>;
   cutoff: bigint;
-  dropsUnsealed: boolean;
+  unsealed: NonNullable<Request<'evict'>['unsealed']>;
+  ignorePins: boolean;
 }
-
-type Run = Span & { rows: number; bytes: number };
 
 export interface StreamCut {
   place: Place;
   stream: StreamInfo;
   isSelected: boolean;
-  removed: SegmentInfo[];
-  kept: SegmentInfo[];
+  /** One without a `seq` is made by sealing live rows first. */
+  removed: Piece[];
+  kept: Piece[];
   /** Those of `kept` that are old enough to go, but that another stream's rows need. */
-  needed: SegmentInfo[];
+  needed: Piece[];
   /** Runs of live rows that go. */
   dropped: Run[];
   /** The live rows that stay. */
@@ -38,6 +43,7 @@ export interface StreamCut {
 
 export interface SourceCut {
   source: SourceInfo;
+  /** As asked, or earlier because of a pin. */
   cutoff: bigint;
   streams: StreamCut[];
   /** The caller store's names that lose entries, each with the time from which it keeps them. */
@@ -53,13 +59,14 @@ export const removesAnything = ({ streams, callerFloors }: SourceCut): boolean =
 
 /** Only whole segments go, and nothing that the remaining rows need. */
 export function planCut(snapshot: Snapshot, source: SourceInfo, rule: Rule, job: Job): SourceCut {
-  const { names, cutoff } = rule;
+  const { names, unsealed } = rule;
+  const cutoff = (rule.ignorePins ? [] : source.pins).reduce((time, { from }) => earlier(time, from), rule.cutoff);
   const old = { from: ALL_TIME.from, to: cutoff };
   const cuts = new Map<string, StreamCut>(
     source.streams.map((stream) => {
       const place = placeOf(snapshot, source, stream.name);
       const isSelected = names.has(stream.name);
-      const { removed = [], kept = [] } = Object.groupBy(snapshot.segments(place), ({ last }) =>
+      const { removed = [], kept = [] } = Object.groupBy(storedPieces(snapshot, place), ({ last }) =>
         isSelected && last < cutoff ? 'removed' : 'kept',
       );
       const oldLiveRows = isSelected ? (snapshot.liveTotals(place, old)?.rows ?? 0) : 0;
@@ -77,52 +84,44 @@ export function planCut(snapshot: Snapshot, source: SourceInfo, rule: Rule, job:
     if (table && survivingSpan(table)) {
       const tail = tailOf(source, table.stream.name, job.encoders);
       if (tail?.encoder.support && cut.removed.length > 0)
-        keepSupport(snapshot, cut, tail.encoder.support, remainingSegments(snapshot, table, tail, job));
-    } else if (rule.dropsUnsealed && cut.oldLiveRows > 0) {
-      dropLiveRows(snapshot, cut, tailOf(source, cut.stream.name, job.encoders), cutoff);
+        keepSupport(cut, tail.encoder.support, remainingSegments(snapshot, table, tail, job));
+    } else if (cut.oldLiveRows > 0) {
+      const tail = tailOf(source, cut.stream.name, job.encoders);
+      if (unsealed === 'drop') dropLiveRows(snapshot, cut, tail, cutoff);
+      if (unsealed === 'seal' && tail) sealLiveRows(snapshot, cut, tail, cutoff, job);
     }
   }
 
   const callerFloors = snapshot.callerStore
     .totals(source.id, old)
     .filter(({ name }) => names.has(name))
-    .map(({ name }) => callerCut(snapshot, source.id, name, floorInForce(snapshot, cuts.get(name), cutoff)))
+    .map(({ name }) => {
+      const cut = cuts.get(name);
+      const oldestRow = cut && survivingSpan(cut)?.first;
+      const floor = cut && oldestRow !== undefined ? floorInForce(snapshot, cut.place, oldestRow) : cutoff;
+      return callerCut(snapshot, source.id, name, earlier(floor, cutoff));
+    })
     .filter(({ entries }) => entries > 0);
   return { source, cutoff, streams: [...cuts.values()], callerFloors };
 }
 
-function dropLiveRows(snapshot: Snapshot, cut: StreamCut, tail: Tail | undefined, cutoff: bigint): void {
-  const newer = snapshot.liveTotals(cut.place, { from: cutoff, to: ALL_TIME.to });
-  const anchors = newer ? tail && neededBefore(snapshot, tail, cutoff) : [];
-  if (!anchors) return;
-  const times = anchors.map(({ ts }) => ts);
-  const starts = [ALL_TIME.from, ...times.map((ts) => ts + 1n)];
-  cut.dropped = starts.flatMap(
-    (from, index) => snapshot.liveTotals(cut.place, { from, to: times[index] ?? cutoff }) ?? [],
-  );
-  cut.live = newer && { first: times[0] ?? newer.first, last: newer.last };
-  cut.oldLiveRows -= totalRows(cut.dropped);
-}
-
 function* remainingSegments(
   snapshot: Snapshot,
-  { place, kept }: StreamCut,
+  { place, kept, live }: StreamCut,
   tail: Tail,
   job: Job,
 ): Generator<Uint8Array> {
-  for (const [index, { seq }] of kept.entries()) {
+  for (const [index, piece] of kept.entries()) {
     job.step(`Finding what ${place.stream} still needs`, index / kept.length);
-    yield snapshot.segmentBytes(place, seq);
+    yield piece.read().bytes;
   }
-  const encoded: Uint8Array[] = [];
-  encodeTail(snapshot, tail, ({ bytes }) => encoded.push(bytes));
-  yield* encoded;
+  if (live) for (const piece of sealedPieces(snapshot, tail, () => undefined).pieces) yield piece.read().bytes;
 }
 
-function keepSupport(snapshot: Snapshot, cut: StreamCut, support: Support, supported: Iterable<Uint8Array>): void {
+function keepSupport(cut: StreamCut, support: Support, supported: Iterable<Uint8Array>): void {
   try {
     const isNeeded = support.neededBy(supported);
-    cut.needed = cut.removed.filter(({ seq }) => isNeeded(snapshot.segmentBytes(cut.place, seq)));
+    cut.needed = cut.removed.filter((piece) => isNeeded(piece.read().bytes));
   } catch (error) {
     // With a segment damaged, nobody can say what is no longer needed.
     if (!isKind(error, 'damaged')) throw error;
@@ -137,11 +136,8 @@ function keepSupport(snapshot: Snapshot, cut: StreamCut, support: Support, suppo
 }
 
 /** A stream's rows may depend on entries under its name, so the entries in force at its oldest remaining row stay. */
-function floorInForce(snapshot: Snapshot, cut: StreamCut | undefined, cutoff: bigint): bigint {
-  const oldestRow = cut && survivingSpan(cut)?.first;
-  if (!cut || oldestRow === undefined) return cutoff;
-  const { newest } = snapshot.callerStore.count(cut.place, { from: ALL_TIME.from, to: oldestRow + 1n });
-  return earlier(cutoff, newest ?? oldestRow);
+export function floorInForce(snapshot: Snapshot, key: StreamKey, oldestRow: bigint): bigint {
+  return snapshot.callerStore.count(key, { from: ALL_TIME.from, to: oldestRow + 1n }).newest ?? oldestRow;
 }
 
 export function callerCut(

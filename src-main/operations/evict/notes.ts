@@ -3,10 +3,11 @@
 import { sum } from '../../common/collections.ts';
 import { formatDuration } from '../../common/duration.ts';
 import { spanOf } from '../../common/span.ts';
-import { counted } from '../../common/words.ts';
+import { formatTime } from '../../common/time-format.ts';
+import { counted, formatSize, listed } from '../../common/words.ts';
 import type { Note } from '../../contract/reports.ts';
-import { info, namePlaces, warning } from '../support/reporting.ts';
-import { type StreamCut, survivingSpan } from './cut.ts';
+import { info, namePlaces, totalRows, warning } from '../support/reporting.ts';
+import { type SourceCut, type StreamCut, survivingSpan } from './cut.ts';
 
 export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note[] {
   const selected = cuts.filter(({ isSelected }) => isSelected);
@@ -53,7 +54,19 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
       sum(unsealed, (cut) => cut.oldLiveRows),
       'older row',
     )}.`;
-    notes.push(info('unsealed-kept', title, `To remove those of ${named(unsealed)} too, seal them first.`));
+    notes.push(
+      info(
+        'unsealed-kept',
+        title,
+        `They are in ${named(unsealed)}. They can be sealed first or dropped (--unsealed), unless they cannot be read, or later rows need them.`,
+      ),
+    );
+  }
+
+  const leaving = cuts.filter(({ dropped }) => dropped.length > 0);
+  if (leaving.length > 0) {
+    const title = `Among the rows that go are ${counted(totalRows(leaving.flatMap(({ dropped }) => dropped)), 'unsealed row')}.`;
+    notes.push(warning('unsealed-dropped', title, `They are in ${named(leaving)}.`));
   }
 
   const supporting = selected.filter(({ needed }) => needed.length > 0);
@@ -67,4 +80,26 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
     );
   }
   return notes;
+}
+
+export function pinNotes(cuts: readonly SourceCut[], cutoff: bigint): Note[] {
+  return cuts
+    .filter((cut) => cut.cutoff < cutoff && cut.streams.some(({ isSelected }) => isSelected))
+    .map(({ source, cutoff: held }) => {
+      const reasons = listed(
+        source.pins.filter(({ from, reason }) => from < cutoff && reason).map(({ reason }) => `"${reason}"`),
+      );
+      const title = `${source.name} keeps everything since ${formatTime(held)} UTC.`;
+      return warning(
+        'pinned',
+        title,
+        `A pin${reasons && `, ${reasons},`} holds it back, unless pins are ignored (--ignore-pins).`,
+      );
+    });
+}
+
+export function sizeNotes(bytes: number, maxBytes: number | undefined): Note[] {
+  if (maxBytes === undefined || bytes <= maxBytes) return [];
+  const detail = `About ${formatSize(bytes)} remains that this pass cannot remove.`;
+  return [warning('size-not-reached', `The size does not come down to ${formatSize(maxBytes)}.`, detail)];
 }

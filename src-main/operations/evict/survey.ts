@@ -1,26 +1,23 @@
-// Works out a retention pass over one or more archives, and sums it up. It only reads.
+// Works out a retention pass over one or more archives. It only reads.
 
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { sum } from '../../common/collections.ts';
+import { ascending, sum } from '../../common/collections.ts';
 import { toNanoseconds } from '../../common/duration.ts';
 import { refuse } from '../../common/errors.ts';
-import { ALL_TIME, later, type Span, spanOf } from '../../common/span.ts';
+import { ALL_TIME, later, type Span } from '../../common/span.ts';
 import { now } from '../../common/time-parse.ts';
+import { toBytes } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
-import type { EvictFacts } from '../../contract/reports.ts';
-import { rowsIn, spanOfSources, spanOfStreams, streamsOf } from '../../contract/totals.ts';
+import { spanOfSources } from '../../contract/totals.ts';
 import { describeAll } from '../../views/catalog.ts';
 import { resolveTime, selectStreams } from '../../views/selection.ts';
-import { commandLine, durationFlag, timeFlag } from '../support/command-line.ts';
 import { type Basis, basisOf } from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
-import { type Findings, totalBytes, totalRows } from '../support/reporting.ts';
-import { planCut, removesAnything, type SourceCut, survivingSpan } from './cut.ts';
-import { retentionNotes } from './notes.ts';
+import { totalBytes } from '../support/reporting.ts';
+import { goneFrom, planCut, type SourceCut } from './cut.ts';
 
 type EvictRequest = Request<'evict'>;
-export type EvictFindings = Findings & EvictFacts;
 
 export interface ArchiveCut extends Basis {
   cuts: SourceCut[];
@@ -29,13 +26,24 @@ export interface ArchiveCut extends Basis {
   callerEntries: number;
 }
 
-const totalEntries = (names: readonly { entries: number }[]): number => sum(names, ({ entries }) => entries);
+export interface Survey {
+  archives: ArchiveCut[];
+  cutoff: bigint;
+}
 
-export function survey(
-  snapshots: readonly Snapshot[],
-  request: EvictRequest,
-  job: Job,
-): { archives: ArchiveCut[]; cutoff: bigint } {
+/** Deleted rows leave some pages partly empty, and the record of the pass takes some room. */
+const SLACK_BYTES = 16 * 1024;
+
+export const totalEntries = (names: readonly { entries: number }[]): number => sum(names, ({ entries }) => entries);
+
+/** An estimate, which errs on the high side. */
+export function bytesAfter({ bytes, freeBytes, cuts }: ArchiveCut): number {
+  const gone = totalBytes(cuts.flatMap(({ streams }) => streams.flatMap(goneFrom)));
+  return bytes - freeBytes - Math.max(0, gone - SLACK_BYTES);
+}
+
+export function survey(snapshots: readonly Snapshot[], request: EvictRequest, job: Job): Survey {
+  const { unsealed = 'keep', ignorePins = false } = request;
   for (const snapshot of snapshots) refuse(snapshot.obstacleToDeleting());
   const owners = describeAll(snapshots, job.encoders);
   const sources = [...owners.keys()];
@@ -43,18 +51,22 @@ export function survey(
     [...owners].map(([source, snapshot]) => [source, snapshot.callerStore.totals(source.id)]),
   );
   const callerNames = (source: SourceInfo): string[] => callerStores.get(source)?.map(({ name }) => name) ?? [];
-  const cutoff = cutoffOf(request, spanOfSources(sources));
   const selected = selectStreams(sources, request, callerNames);
 
-  const archives = snapshots.map((snapshot) => {
-    const own = sources.filter((source) => owners.get(source) === snapshot);
-    const cuts = own.map((source) =>
-      planCut(snapshot, source, { names: selected.get(source) ?? new Set(), cutoff, dropsUnsealed: false }, job),
-    );
-    const callerEntries = totalEntries(own.flatMap((source) => callerStores.get(source) ?? []));
-    return { ...basisOf(snapshot), ...snapshot.size(), cuts, callerEntries };
-  });
-  return { archives, cutoff };
+  const surveyAt = (cutoff: bigint): Survey => {
+    const archives = snapshots.map((snapshot) => {
+      const own = sources.filter((source) => owners.get(source) === snapshot);
+      const cuts = own.map((source) => {
+        const names = selected.get(source) ?? new Set();
+        return planCut(snapshot, source, { names, cutoff, unsealed, ignorePins }, job);
+      });
+      const callerEntries = totalEntries(own.flatMap((source) => callerStores.get(source) ?? []));
+      return { ...basisOf(snapshot), ...snapshot.size(), cuts, callerEntries };
+    });
+    return { archives, cutoff };
+  };
+  if (request.maxSize === undefined) return surveyAt(cutoffOf(request, spanOfSources(sources)));
+  return fitting(toBytes(request.maxSize), surveyAt, spanOfSources(sources)?.first ?? now());
 }
 
 function cutoffOf({ before, keep = 0n }: EvictRequest, rows: Span | undefined): bigint {
@@ -62,44 +74,23 @@ function cutoffOf({ before, keep = 0n }: EvictRequest, rows: Span | undefined): 
   return later(ALL_TIME.from, (rows?.last ?? now()) - toNanoseconds(keep));
 }
 
-export function summarise(request: EvictRequest, archives: readonly ArchiveCut[], cutoff: bigint): EvictFindings {
-  const sourceCuts = archives.flatMap(({ cuts }) => cuts);
-  const sources = sourceCuts.map(({ source }) => source);
-  const cuts = sourceCuts.flatMap(({ streams }) => streams);
-  const streams = cuts.flatMap(({ place, removed }) => {
-    const span = spanOf(removed);
-    return span ? { ...place, ...span, rows: totalRows(removed), bytes: totalBytes(removed) } : [];
-  });
+/** The pass with the earliest cutoff that brings the archives down to `maxBytes`, or else as near as any can. */
+function fitting(maxBytes: number, surveyAt: (cutoff: bigint) => Survey, start: bigint): Survey {
+  const excessOf = ({ archives }: Survey): number => sum(archives, bytesAfter) - maxBytes;
+  let best = surveyAt(start);
+  if (excessOf(best) <= 0) return best;
 
-  const before = {
-    oldest: spanOfSources(sources)?.first ?? null,
-    rows: rowsIn(streamsOf(sources)),
-    callerEntries: sum(archives, ({ callerEntries }) => callerEntries),
-    bytes: totalBytes(archives),
-  };
-  const survivors = cuts.flatMap((cut) => (survivingSpan(cut) ? { ...cut.stream, ...survivingSpan(cut) } : []));
-  const freed = totalBytes(streams) + sum(archives, ({ freeBytes }) => freeBytes);
-  const after = {
-    oldest: spanOfStreams(survivors)?.first ?? null,
-    rows: before.rows - totalRows(streams),
-    callerEntries: before.callerEntries - totalEntries(sourceCuts.flatMap(({ callerFloors }) => callerFloors)),
-    bytes: before.bytes - (sourceCuts.some(removesAnything) ? freed : 0),
-  };
-  return {
-    operation: 'evict',
-    notes: retentionNotes(cuts, cutoff),
-    rows: totalRows(streams),
-    streams,
-    leftOut: [],
-    command: commandLine('evict', request.files, {
-      '--before': timeFlag(request.before),
-      '--keep': durationFlag(request.keep),
-      '--source': request.sources,
-      '--stream': request.streams,
-    }),
-    cutoff,
-    segments: sum(cuts, ({ removed }) => removed.length),
-    before,
-    after,
-  };
+  const everything = surveyAt(ALL_TIME.to).archives.flatMap(({ cuts }) => cuts.flatMap(({ streams }) => streams));
+  const removable = everything.flatMap(goneFrom).sort((a, b) => ascending(b.last, a.last));
+  // Some of what is counted here turns out to be needed by the rows that stay, so it may take several rounds.
+  for (let excess = excessOf(best); excess > 0 && removable.length > 0; excess = excessOf(best)) {
+    let { cutoff } = best;
+    for (let next = removable.at(-1); next && (excess > 0 || next.last < cutoff); next = removable.at(-1)) {
+      cutoff = next.last + 1n;
+      excess -= next.bytes;
+      removable.pop();
+    }
+    best = surveyAt(cutoff);
+  }
+  return best;
 }

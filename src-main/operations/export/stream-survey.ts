@@ -1,16 +1,16 @@
 // Works out one stream's file before any of it is written: its pieces, its columns and its exact rows.
 
-import type { Field, Table } from '@uwdata/flechette';
+import type { Table } from '@uwdata/flechette';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { isKind } from '../../common/errors.ts';
 import { covers, type Range, type Span, touches } from '../../common/span.ts';
 import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import type { Omission } from '../../contract/reports.ts';
-import type { Encoder } from '../../encoders/encoder.ts';
 import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import { ColumnUnion, type UnitedColumn } from '../../parquet/union.ts';
+import type { ColumnChoice } from '../../views/columns.ts';
 import { type Place, placeOf } from '../support/reporting.ts';
 import { type DroppedValue, droppedValues, unreadableRows, withoutEncoder } from '../support/tail-losses.ts';
 import { type Piece, tablesOf } from './pieces.ts';
@@ -22,8 +22,8 @@ export interface StreamScope {
   /** Undefined where the source has no encoder. */
   tail: Tail | undefined;
   range: Range;
-  /** Tests a column's names. Without it, every column is wanted. */
-  wanted?: (name: string) => boolean;
+  /** Without it, every column is wanted. */
+  wanted?: ColumnChoice;
 }
 
 export class StreamSurvey {
@@ -34,8 +34,6 @@ export class StreamSurvey {
   readonly leftOut: Omission[] = [];
   readonly droppedValues: DroppedValue[] = [];
   readonly columns: UnitedColumn[];
-  /** Every name that `wanted` could have chosen a column by. */
-  consideredNames: string[] = [];
   /** The file keys on which every piece agrees. */
   keys: Map<string, string> | undefined;
   /** Parquet rows, which for a long table are more than the catalog counts. */
@@ -50,7 +48,11 @@ export class StreamSurvey {
     this.#findPieces(scope, advance);
     const united = this.#measure(advance).resolve(() => this.tables(() => advance(0)));
 
-    this.columns = scope.wanted ? this.#choose(united, scope.wanted, scope.tail?.encoder) : united;
+    const chosen = scope.wanted?.choose(
+      united.map(({ field }) => field),
+      scope.tail?.encoder,
+    );
+    this.columns = united.filter(({ field }) => chosen?.has(field) ?? true);
   }
 
   /** Every row in the range. A piece that turns out to be damaged moves to `leftOut`. */
@@ -115,16 +117,6 @@ export class StreamSurvey {
       }
     }
     return union;
-  }
-
-  #choose(united: readonly UnitedColumn[], wanted: (name: string) => boolean, encoder?: Encoder): UnitedColumn[] {
-    const fields = united.map(({ field }) => field);
-    const namesOf = (field: Field): string[] => encoder?.namesOf?.(field) ?? [field.name];
-    this.consideredNames = fields.flatMap(namesOf);
-
-    const chosen = new Set(fields.filter((field) => namesOf(field).some(wanted)));
-    const companions = new Set(chosen.size > 0 ? encoder?.companionsOf(chosen, fields) : []);
-    return united.filter(({ field }) => chosen.has(field) || companions.has(field));
   }
 
   #setAside(piece: Piece, error: unknown): void {

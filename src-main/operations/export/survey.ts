@@ -7,7 +7,7 @@ import { formatSpan } from '../../common/time-format.ts';
 import type { Request } from '../../contract/calls.ts';
 import { bytesIn, spanOfSources } from '../../contract/totals.ts';
 import { describeAll, tailOf } from '../../views/catalog.ts';
-import { matcher, noMatch } from '../../views/patterns.ts';
+import { ColumnChoice } from '../../views/columns.ts';
 import { resolveRange, selectStreams } from '../../views/selection.ts';
 import { type Job, meter } from '../support/job.ts';
 import { FileNames } from './file-names.ts';
@@ -31,13 +31,11 @@ export interface ExportSurvey {
 const hasFile = ({ rows, columns }: StreamSurvey): boolean => rows > 0 && columns.length > 0;
 
 export function surveyExport(snapshots: readonly Snapshot[], request: Request<'export'>, job: Job): ExportSurvey {
-  const { columns: patterns = [] } = request;
   const owners = describeAll(snapshots, job.encoders);
   const held = spanOfSources([...owners.keys()]);
   const range = resolveRange(request, held);
   const selected = selectStreams([...owners.keys()], request);
-  const tests = patterns.map((pattern) => matcher(pattern));
-  const wanted = tests.length > 0 ? (name: string) => tests.some((matches) => matches(name)) : undefined;
+  const wanted = ColumnChoice.of(request.columns);
 
   const chosen = [...owners].map(([source, snapshot]) => {
     return { snapshot, source, streams: source.streams.filter(({ name }) => selected.get(source)?.has(name)) };
@@ -61,7 +59,7 @@ export function surveyExport(snapshots: readonly Snapshot[], request: Request<'e
       });
   });
   requireRows(surveys, held);
-  requireColumns(surveys, patterns);
+  wanted?.requireMatches();
 
   const names = new FileNames();
   const files = surveys.filter(hasFile).map((survey) => {
@@ -74,17 +72,4 @@ function requireRows(surveys: readonly StreamSurvey[], held: Span | undefined): 
   if (surveys.some(({ rows, leftOut }) => rows + leftOut.length > 0)) return;
   if (!held) throw new CambiumError('no-match', 'There are no rows to export.');
   throw new CambiumError('no-match', `No selected row lies in this range. The rows run from ${formatSpan(held)} UTC.`);
-}
-
-function requireColumns(surveys: readonly StreamSurvey[], patterns: readonly string[]): void {
-  const names = surveys.flatMap(({ consideredNames }) => consideredNames);
-  const unmatched = patterns.find((pattern) => !names.some(matcher(pattern)));
-  if (unmatched === undefined) return;
-  // Names that people chose say more than those that a recorder numbered.
-  const isNumbered = (name: string): number => Number(/^[\d:]/.test(name));
-  throw noMatch(
-    'column',
-    unmatched,
-    names.sort((a, b) => isNumbered(a) - isNumbered(b)),
-  );
 }

@@ -58,9 +58,7 @@ export async function seal(request: SealRequest, job: Job): Promise<Untimed<Seal
     );
     const found = summarise(request, outcomes, unknown, job);
     if (!hasEffect(found)) return receiptOf(found, `No row of ${name} was changed.`);
-    job.step('Saving');
-    inPlace.commit(editor, job);
-    found.notes.push(...inPlace.giveSpaceBack(editor, job));
+    found.notes.push(...inPlace.saveAll([{ editor }], job).notes);
     return receiptOf(found, `${name} is now ${formatSize(editor.size().bytes)}.`);
   });
 }

@@ -9,8 +9,10 @@ import { walBytes } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { toJson } from '../../common/json.ts';
+import { counted } from '../../common/words.ts';
 import type { Note, Plan } from '../../contract/reports.ts';
 import type { Job } from './job.ts';
+import { spaceObstacle } from './output.ts';
 import { asBlocked, warning } from './reporting.ts';
 
 /** An archive as a plan saw it. Unlike its snapshot, this outlasts the read. */
@@ -41,6 +43,11 @@ export function readiness(archives: readonly Basis[], needed: number): Pick<Plan
   return { space: { needed, available }, blocked: asBlocked(obstacle) };
 }
 
+/** For a job that cannot do with less space than it plans for. One that frees space is always worth a try. */
+export function spaceObstacleAt(archives: readonly Basis[], needed: number): CambiumError | undefined {
+  return archives.map(({ path }) => spaceObstacle(dirname(path), needed)).find((found) => found !== undefined);
+}
+
 /** For a run that has nothing to write: it is refused whenever one that has would be. */
 export function refuseIfBlocked(archives: readonly Basis[]): void {
   const { blocked } = readiness(archives, 0);
@@ -54,10 +61,45 @@ export function changeInPlace<Value>(
 ): Value {
   return editArchive(file, (editor) => {
     // Closing the editor does this, whatever becomes of the change.
-    if (walBytes(path) > 0) job.aftermath = 'wal-folded';
+    if (walBytes(path) > 0 && job.aftermath === 'untouched') job.aftermath = 'wal-folded';
     if (editor.revision === revision) return change(editor);
     throw new CambiumError('changed', `${basename(file)} changed while the job was being planned. Try again.`);
   });
+}
+
+type Held<Archive> = Archive & { editor: Editor };
+
+/** Takes every archive before changing any, so that one in use leaves them all as they were. */
+export function holdingAll<Archive extends Basis, Value>(
+  archives: readonly Archive[],
+  job: Job,
+  change: (held: Held<Archive>[]) => Value,
+  held: Held<Archive>[] = [],
+): Value {
+  const next = archives[held.length];
+  if (!next) return change(held);
+  return changeInPlace(next, job, (editor) => holdingAll(archives, job, change, [...held, { ...next, editor }]));
+}
+
+/** Commits and shrinks. Several files cannot commit as one, so once the first has, a failure is part of the receipt. */
+export function saveAll<Archive extends { editor: Editor }>(
+  held: readonly Archive[],
+  job: Job,
+): { saved: Archive[]; notes: Note[] } {
+  const saved: Archive[] = [];
+  const notes: Note[] = [];
+  job.step('Saving');
+  try {
+    for (const archive of held) {
+      commit(archive.editor, job);
+      saved.push(archive);
+    }
+  } catch (error) {
+    if (saved.length === 0 || !(error instanceof CambiumError)) throw error;
+    const title = `${counted(held.length - saved.length, 'archive')} could not be changed.`;
+    notes.push(warning('archives-unchanged', title, error.message));
+  }
+  return { saved, notes: [...notes, ...saved.flatMap(({ editor }) => giveSpaceBack(editor, job))] };
 }
 
 export function commit(editor: Editor, job: Job): void {
@@ -66,7 +108,7 @@ export function commit(editor: Editor, job: Job): void {
 }
 
 /** The change is already committed, so a failure or a cancel here is a note, not an error. */
-export function giveSpaceBack(editor: Editor, job: Job): Note[] {
+function giveSpaceBack(editor: Editor, job: Job): Note[] {
   try {
     editor.shrink((fraction) => job.step('Returning space to the disk', fraction));
     return [];

@@ -2,7 +2,7 @@ import { CambiumError } from '../../common/errors.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 
 /** How far a job has come in changing files, which decides what its failure may say. */
-export type Aftermath = 'untouched' | 'wal-folded' | 'changed';
+export type Aftermath = 'untouched' | 'wal-folded' | 'copied' | 'changed';
 
 /** What a running call knows of its caller. */
 export interface Job {

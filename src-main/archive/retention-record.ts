@@ -1,0 +1,49 @@
+// What retention has done to a source, and what it must spare. dendro records neither, so without this, removed time
+// would look like time that was never recorded.
+
+import { stringify } from 'lossless-json';
+import { isRecord, parseExactJson } from '../common/json.ts';
+import type { Frontier, Pin } from '../contract/catalog.ts';
+
+export const RETENTION_KEY = 'cambium.retention';
+
+export interface RetentionRecord {
+  frontiers: Frontier[];
+  pins: Pin[];
+}
+
+const membersOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
+
+/** An entry that makes no sense is passed over. */
+export function readRetention(metadata: ReadonlyMap<string, string>): RetentionRecord {
+  const record = membersOf(parseExactJson(metadata.get(RETENTION_KEY)));
+  const frontiers = Object.entries(membersOf(record.streams)).flatMap(([stream, entry]) => {
+    const { since, seal, oldest } = membersOf(entry);
+    if (typeof since !== 'bigint' || typeof seal !== 'bigint') return [];
+    return { stream, since, seal, oldest: typeof oldest === 'bigint' ? oldest : null };
+  });
+  const pins = (Array.isArray(record.pins) ? record.pins : []).map(membersOf).flatMap(({ from, to, reason }) => {
+    if (typeof from !== 'bigint' || typeof to !== 'bigint') return [];
+    return { from, to, reason: typeof reason === 'string' ? reason : '' };
+  });
+  return { frontiers, pins };
+}
+
+export function withRetention(
+  metadata: ReadonlyMap<string, string>,
+  change: Partial<RetentionRecord>,
+): Map<string, string> {
+  const { frontiers, pins } = { ...readRetention(metadata), ...change };
+  const streams = Object.fromEntries(
+    frontiers.map(({ stream, since, seal, oldest }) => [stream, { since, seal, oldest: oldest ?? undefined }]),
+  );
+  const changed = new Map(metadata);
+  const record = {
+    ...membersOf(parseExactJson(metadata.get(RETENTION_KEY))),
+    streams,
+    pins: pins.length > 0 ? pins : undefined,
+  };
+  if (frontiers.length + pins.length === 0) changed.delete(RETENTION_KEY);
+  else changed.set(RETENTION_KEY, stringify(record) ?? '');
+  return changed;
+}

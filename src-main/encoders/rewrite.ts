@@ -1,0 +1,45 @@
+// Makes a new segment from the decoded rows of others, and has their encoder renew what it derives from them.
+
+import type { Table } from '@uwdata/flechette';
+import type { Segment } from '../archive/records.ts';
+import { includes, type Range } from '../common/span.ts';
+import { slices } from '../parquet/codec.ts';
+import { ParquetWriter } from '../parquet/writer.ts';
+import type { Encoder } from './encoder.ts';
+import type { FileKeys } from './module.ts';
+
+/** The tables have equal fields. A caller index describes other bytes, so only an encoder can supply a new one. */
+export function rewriteSegment(
+  encoder: Encoder | undefined,
+  stream: string,
+  tables: readonly Table[],
+  keys: FileKeys,
+): Pick<Segment, 'bytes' | 'index'> {
+  const derived = encoder?.derive?.(stream, tables, keys);
+  const chunks: Uint8Array[] = [];
+  const writer = new ParquetWriter((bytes) => chunks.push(bytes), derived?.keys ?? keys);
+  for (const table of tables) writer.add(table);
+  writer.finish();
+  return { bytes: Buffer.concat(chunks), index: derived?.index };
+}
+
+/** Undefined unless the column is there, and holds 64-bit integers. */
+export function timesIn(table: Table, timeColumn: string): bigint[] | undefined {
+  const times = table.names.includes(timeColumn) ? [...(table.getChild(timeColumn) as Iterable<unknown>)] : undefined;
+  return times?.every((time) => typeof time === 'bigint') ? times : undefined;
+}
+
+/** The parts of a one-batch table that lie in the range. Without usable times, all of it. */
+export function rowsWithin(table: Table, timeColumn: string, range: Range): Table[] {
+  const times = timesIn(table, timeColumn);
+  if (!times || times.every((time) => includes(range, time))) return [table];
+  // One run for rows in time order, but an imported segment's rows need not be.
+  const runs: [number, number][] = [];
+  times.forEach((time, row) => {
+    if (!includes(range, time)) return;
+    const last = runs.at(-1);
+    if (last?.[1] === row) last[1]++;
+    else runs.push([row, row + 1]);
+  });
+  return runs.length > 0 ? slices(table, runs) : [];
+}

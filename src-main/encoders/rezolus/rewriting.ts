@@ -1,0 +1,79 @@
+// What Rezolus needs of a segment that was cut, merged or projected.
+
+import { type Field, type Table, Type } from '@uwdata/flechette';
+import { ascending } from '../../common/collections.ts';
+import { isUint64, metadataOf } from '../../parquet/columns.ts';
+import { plainMeaning } from '../digest.ts';
+import type { ColumnMeaning, Encoder } from '../encoder.ts';
+import type { FileKeys } from '../module.ts';
+import { isFrameColumn, isWindow, LAYOUT_KEY, OCCUPANT, POWER_KEYS, type Series } from './columns.ts';
+import { COLUMN_OCCUPANTS_KEY, occupantKeys, OCCUPANTS_KEY } from './long-rows.ts';
+import { namesIndex } from './names-index.ts';
+import type { Kind } from './payload.ts';
+import { OCCUPANTS } from './rows.ts';
+
+const withoutOccupantLists = (keys: FileKeys): Map<string, string> =>
+  new Map([...keys].filter(([key]) => key !== OCCUPANTS_KEY && !key.startsWith(COLUMN_OCCUPANTS_KEY)));
+
+export const rewriting: Required<Pick<Encoder, 'derive' | 'mergeKeys' | 'canShare' | 'meaningOf'>> = {
+  derive(stream, tables, keys) {
+    if (stream.endsWith(OCCUPANTS)) return { keys, index: undefined };
+    const isLong = keys.get(LAYOUT_KEY) === 'long';
+    const occupants = tables.map((table) => (isLong ? [...(table.getChild(OCCUPANT) as Iterable<bigint>)] : []));
+    const series = (tables[0]?.schema.fields ?? []).flatMap((field, index): Series[] => {
+      const kind = kindOf(field);
+      if (!kind) return [];
+      const column = { kind, field, metadata: metadataOf(field) };
+      return [isLong ? { column, occupants: occupantsWithValues(tables, index, occupants) } : { column }];
+    });
+    const renewed = isLong ? new Map([...withoutOccupantLists(keys), ...occupantKeys(occupants.flat(), series)]) : keys;
+    return { keys: renewed, index: namesIndex(series, renewed) };
+  },
+
+  mergeKeys(run, next) {
+    const [a, b] = [withoutOccupantLists(run), withoutOccupantLists(next)];
+    return a.size === b.size && [...a].every(([key, value]) => b.get(key) === value) ? a : undefined;
+  },
+
+  // Rezolus drops a whole table if one segment holds a histogram under two configurations.
+  canShare(fields) {
+    const histograms = fields.filter(({ type }) => type.typeId === Type.List);
+    const byMetric = Map.groupBy(histograms, (field) => metadataOf(field).get('metric') ?? field.name);
+    const configurationOf = (field: Field): string => POWER_KEYS.map((key) => metadataOf(field).get(key)).join();
+    return byMetric.values().every((alike) => new Set(alike.map(configurationOf)).size === 1);
+  },
+
+  meaningOf(field): ColumnMeaning {
+    const encoding = metadataOf(field).get('label_encoding');
+    // The number in `5#2` is local to its segment, and so is the type of an occupant's label.
+    if (!encoding) return plainMeaning(field, field.name.replace(/#\d+(?=:|$)/, ''));
+    const label = (value: bigint): string =>
+      encoding === 'hex16' ? value.toString(16).padStart(16, '0') : String(value);
+    return {
+      ...plainMeaning({ ...field, metadata: new Map() }),
+      textOf: (value) => JSON.stringify(label(value as bigint)),
+    };
+  },
+};
+
+/** Undefined for a column that Rezolus reads no series from. */
+function kindOf(field: Field): Kind | undefined {
+  const { type } = field;
+  if (isFrameColumn(field) || isWindow(field)) return undefined;
+  if (type.typeId === Type.Int && type.bitWidth === 64) return type.signed ? 'gauge' : 'counter';
+  if (type.typeId !== Type.List || !isUint64(type.children[0].type)) return undefined;
+  const metricType = metadataOf(field).get('metric_type') ?? 'histogram';
+  if (metricType === 'gauge_histogram') return 'gaugeHistogram';
+  return metricType === 'histogram' || metricType === 'counter_histogram' ? 'histogram' : undefined;
+}
+
+function occupantsWithValues(tables: readonly Table[], column: number, occupants: readonly bigint[][]): bigint[] {
+  const present = new Set<bigint>();
+  tables.forEach((table, index) => {
+    const [batch] = table.getChildAt(column).data;
+    occupants[index]?.forEach((occupant, row) => {
+      if (batch && (batch.nullCount === 0 || batch.isValid(row))) present.add(occupant);
+    });
+  });
+  return [...present].sort(ascending);
+}

@@ -1,0 +1,122 @@
+import { basename } from 'node:path';
+import { readArchives } from '../../archive/read.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { CambiumError, refuse } from '../../common/errors.ts';
+import { spanOf } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import { counted, formatSize } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { CombineFacts, CombinePlan, CombineReceipt, Report } from '../../contract/reports.ts';
+import { mergeDocuments } from '../../views/documents.ts';
+import { CHOOSE_ONE, conflictNotes, preferredOf, unsettled } from '../content/conflicts.ts';
+import {
+  type Contents,
+  estimateBytes,
+  LACKING,
+  outcomeOf,
+  publishContents,
+  streamsOfJoined,
+  unknownTableNotes,
+} from '../content/publish.ts';
+import { commandLine } from '../support/command-line.ts';
+import type { Job } from '../support/job.ts';
+import { outputReadiness } from '../support/new-archive.ts';
+import { asBlocked, omissionNotes, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
+import { droppedValueNotes } from '../support/tail-losses.ts';
+import { combineNotes, forkNotes } from './notes.ts';
+import { relabelFlags, sourcesOf } from './sources.ts';
+
+type CombineRequest = Request<'combine'>;
+
+interface Survey {
+  contents: Contents;
+  report: Omit<Report, 'headline'> & CombineFacts;
+  obstacle: CambiumError | undefined;
+}
+
+export function planCombine(request: CombineRequest, job: Job): Promise<CombinePlan> {
+  return readArchives(request.files, (inputs) => {
+    const { report, obstacle } = survey(request, inputs, job);
+    const readiness = outputReadiness({ ...request, ...report, inputs });
+    return {
+      ...report,
+      headline: `${counted(inputs.length, 'recording')} will become one archive with ${counted(report.sources, 'source')}`,
+      ...readiness,
+      blocked: asBlocked(obstacle) ?? readiness.blocked,
+    };
+  });
+}
+
+export function combine(request: CombineRequest, job: Job): Promise<Untimed<CombineReceipt>> {
+  return readArchives(request.files, async (inputs) => {
+    const { contents, report, obstacle } = survey(request, inputs, job);
+    refuse(obstacle);
+    const { bytes, checks } = await publishContents({ ...request, ...report, inputs }, contents, job);
+    const result = `${basename(request.output)} (${counted(report.sources, 'source')}, ${formatSize(bytes)})`;
+    return {
+      ...report,
+      headline: `Combined ${counted(inputs.length, 'recording')} into ${result}`,
+      bytes,
+      outcome: outcomeOf(report),
+      checks,
+    };
+  });
+}
+
+function survey(request: CombineRequest, inputs: readonly Snapshot[], job: Job): Survey {
+  const { files, output, force } = request;
+  const preferred = preferredOf(request.prefer, files);
+  const sources = sourcesOf(inputs, request, preferred, job);
+  const { revisions, forks, conflict } = mergeDocuments(inputs);
+  const schema = request.schema ?? (inputs.some(({ layout }) => layout.version === 5) ? 5 : 4);
+  const streams = streamsOfJoined(sources);
+  const conflicts = sources.flatMap((source) => source.conflicts);
+  const leftOut = sources.flatMap((source) => source.leftOut);
+  const span = spanOf(streams);
+  const tooOld = schema === 4 && revisions.length > 0;
+  return {
+    contents: { schema, sources, revisions },
+    obstacle:
+      unsettled(conflicts, preferred, CHOOSE_ONE) ??
+      (tooOld ? new CambiumError('unsupported', 'The inputs have documents, which need schema 5, not 4.') : conflict),
+    report: {
+      operation: 'combine',
+      summary: `${counted(totalRows(streams), 'row')}${span ? ` from ${formatSpan(span)} UTC` : ''}. The recordings themselves are not changed.`,
+      notes: [
+        ...omissionNotes(leftOut, () => LACKING),
+        ...droppedValueNotes(
+          sources.flatMap(({ dropped }) => dropped),
+          LACKING,
+        ),
+        ...conflictNotes(conflicts, preferred),
+        ...combineNotes(sources, request.schema === undefined ? inputs : []),
+        ...unknownTableNotes(inputs),
+        ...forkNotes(forks),
+      ],
+      rows: totalRows(streams),
+      streams,
+      leftOut,
+      command: commandLine('combine', files, {
+        '-o': output,
+        '--label': relabelFlags(request),
+        '--prefer': preferred,
+        '--schema': request.schema?.toString(),
+        '--encoder': job.encoders.modules,
+        '--force': force,
+      }),
+      output,
+      schema,
+      sources: sources.length,
+      bytes: estimateBytes(sources),
+      forks,
+      overlaps: sources.flatMap(({ overlaps }) => overlaps),
+      conflicts,
+      results: sources.map((source) => ({
+        name: source.name,
+        copies: source.copies.map(({ snapshot, source: { id } }) => ({ file: snapshot.file, sourceId: id })),
+        rows: totalRows(streamsOfJoined([source])),
+        bytes: totalBytes(streamsOfJoined([source])),
+      })),
+    },
+  };
+}

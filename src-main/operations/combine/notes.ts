@@ -1,0 +1,64 @@
+// The surprises in a combine.
+
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { spanOf } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import { counted, listed } from '../../common/words.ts';
+import type { DocumentFork } from '../../contract/catalog.ts';
+import { readerRefusing } from '../../contract/encoders.ts';
+import type { Note } from '../../contract/reports.ts';
+import { labelsOf } from '../../contract/totals.ts';
+import { info, totalRows, warning } from '../support/reporting.ts';
+import type { CombinedSource } from './sources.ts';
+
+/** `deciding` has the inputs, if it is they that decide the schema. */
+export function combineNotes(sources: readonly CombinedSource[], deciding: readonly Snapshot[]): Note[] {
+  const notes = sources.flatMap(joinNotes);
+  const described = sources.flatMap(({ copies }) => copies.map(({ source }) => source));
+
+  const reader = readerRefusing(
+    described.map(({ metadata }) => metadata.get('encoder')),
+    described.map(({ encoder }) => encoder),
+  );
+  if (reader !== undefined) {
+    const detail = 'It refuses an archive that also holds sources from another recorder.';
+    notes.push(warning('reader-refuses', `${reader} will not open the result.`, detail));
+  }
+  for (const [labels, alike] of Map.groupBy(sources, ({ record }) => labelsOf(record).join(' '))) {
+    if (alike.length < 2) continue;
+    const title = `${counted(alike.length, 'source')} have ${labels ? `the same labels, ${labels}` : 'no labels'}.`;
+    notes.push(info('same-labels', title, 'They stay separate sources. A label such as arm=a would tell them apart.'));
+  }
+  if (new Set(deciding.map(({ layout }) => layout.version)).size > 1) {
+    const title = 'The result uses schema 5, as one of the recordings does.';
+    notes.push(info('schema-raised', title, 'Programs built on dendro before 0.6 cannot open it.'));
+  }
+  return notes;
+}
+
+function joinNotes({ name, copies, overlaps, isSetApart, record }: CombinedSource): Note[] {
+  const notes: Note[] = [];
+  if (copies.length > 1) {
+    const span = spanOf(overlaps);
+    const detail = span
+      ? `They overlap from ${formatSpan(span)} UTC. ${counted(totalRows(overlaps), 'row')} there would be repeated, and each is kept once.`
+      : 'They have no row in common.';
+    notes.push(info('copies-joined', `${copies.length} copies of ${name} become one source.`, detail));
+  }
+  if (new Set(copies.map(({ source }) => labelsOf(source).join())).size > 1) {
+    const detail = `It gets those of the copy that reaches furthest: ${labelsOf(record).join(' ')}.`;
+    notes.push(warning('labels-differ', `The copies of ${name} have different labels.`, detail));
+  }
+  if (isSetApart) {
+    const detail = 'It is a copy of another, but is given other labels. It gets a new uuid.';
+    notes.push(info('copies-set-apart', `${name} stays a source of its own.`, detail));
+  }
+  return notes;
+}
+
+export function forkNotes(forks: readonly DocumentFork[]): Note[] {
+  if (forks.length === 0) return [];
+  const names = listed([...new Set(forks.map(({ kind, name }) => `${kind}/${name}`))]);
+  const detail = `The revision from the later input is current in ${names}. The other stays in the history.`;
+  return [warning('documents-forked', 'Documents were revised separately.', detail)];
+}

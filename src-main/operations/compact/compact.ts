@@ -1,0 +1,221 @@
+import { readArchives } from '../../archive/read.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { sum } from '../../common/collections.ts';
+import { refuse } from '../../common/errors.ts';
+import { spanOf } from '../../common/span.ts';
+import { formatTime } from '../../common/time-format.ts';
+import { counted, formatCount, formatSize, toBytes } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import { COMPACT_TARGET } from '../../contract/compaction.ts';
+import type { CompactFacts, CompactPlan, CompactReceipt, Note } from '../../contract/reports.ts';
+import { bytesIn, streamsOf } from '../../contract/totals.ts';
+import { describeAll } from '../../views/catalog.ts';
+import { selectStreams } from '../../views/selection.ts';
+import { type Piece, storedPieces } from '../content/piece.ts';
+import { commandLine } from '../support/command-line.ts';
+import * as inPlace from '../support/in-place.ts';
+import { type Job, meter } from '../support/job.ts';
+import {
+  asBlocked,
+  type Findings,
+  info,
+  namePlaces,
+  type Place,
+  placeOf,
+  totalBytes,
+  totalRows,
+  type Untimed,
+  warning,
+} from '../support/reporting.ts';
+import { COLUMNS_DIFFER, mergeRun, type Merging, RunFit } from './merge.ts';
+import { findRuns, type Runs } from './runs.ts';
+
+type CompactRequest = Request<'compact'>;
+type CompactFindings = Findings & CompactFacts;
+
+interface StreamRuns extends Runs<Piece> {
+  place: Place;
+  merging: Merging;
+  segments: number;
+  /** Caller indexes that nobody can make again for the merged segments. */
+  lostIndexes: number;
+}
+
+type ArchiveRuns = inPlace.Basis & { streams: StreamRuns[] };
+
+const NOTHING_TO_MERGE = 'No segments can be merged';
+
+export async function planCompact(request: CompactRequest, job: Job): Promise<CompactPlan> {
+  const archives = await readArchives(request.files, (snapshots) => survey(snapshots, request, job));
+  const found = summarise(request, archives, job);
+  const readiness = inPlace.readiness(archives, spaceFor(found));
+  return {
+    ...found,
+    headline:
+      found.merges > 0
+        ? `${counted(found.before, 'segment')} will become ${formatCount(found.after)}`
+        : NOTHING_TO_MERGE,
+    summary: 'Larger segments take less space and read faster. No rows are removed.',
+    ...readiness,
+    blocked: readiness.blocked ?? asBlocked(inPlace.spaceObstacleAt(archives, spaceFor(found))),
+    permanent: false,
+    token: tokenOf(archives),
+  };
+}
+
+export async function compact(request: CompactRequest, job: Job): Promise<Untimed<CompactReceipt>> {
+  const archives = await readArchives(request.files, (snapshots) => survey(snapshots, request, job));
+  inPlace.refuseIfStale(tokenOf(archives), request.expect);
+  const found = summarise(request, archives, job);
+  if (found.merges === 0) {
+    inPlace.refuseIfBlocked(archives);
+    return { ...found, headline: NOTHING_TO_MERGE, summary: 'Nothing was changed.', outcome: 'done', checks: [] };
+  }
+  refuse(inPlace.spaceObstacleAt(archives, spaceFor(found)));
+
+  return inPlace.holdingAll(archives, job, (held) => {
+    const sizeOf = (some: typeof held): string => formatSize(sum(some, ({ editor }) => editor.size().bytes));
+    const before = sizeOf(held);
+    const advance = meter(job, totalBytes(found.streams));
+    for (const { editor, streams } of held) {
+      for (const { place, merges, merging } of streams.filter((stream) => stream.merges.length > 0)) {
+        const bySeq = new Map(storedPieces(editor, place).map((piece) => [piece.seq, piece]));
+        for (const run of merges) {
+          const seqs = run.flatMap(({ seq }) => seq ?? []);
+          const merged = mergeRun(
+            seqs.flatMap((seq) => bySeq.get(seq) ?? []),
+            merging,
+            (bytes) => advance(`Merging ${place.stream}`, bytes),
+          );
+          editor.deleteSegments(place, seqs);
+          editor.addSegment(place, merged, seqs[0]);
+        }
+      }
+    }
+    const { saved, notes } = inPlace.saveAll(held, job);
+    const done = summarise(request, saved, job);
+    return {
+      ...done,
+      headline: `Merged ${counted(done.before, 'segment')} into ${formatCount(done.after)}`,
+      summary: `The size went from ${before} to ${sizeOf(held)}.`,
+      notes: [...notes, ...done.notes],
+      outcome: saved.length < held.length ? 'incomplete' : 'done',
+      checks: ['Every merged segment reads, with all the rows of its parts'],
+    };
+  });
+}
+
+/** What is merged goes through the `-wal`. It is rarely larger than its parts. */
+const spaceFor = ({ streams }: CompactFindings): number => totalBytes(streams);
+
+const tokenOf = (archives: readonly ArchiveRuns[]): string =>
+  inPlace.tokenOf(
+    archives,
+    archives.map(({ streams }) => streams.map(({ merges }) => merges.map((run) => [run[0]?.seq, run.length]))),
+  );
+
+function survey(snapshots: readonly Snapshot[], request: CompactRequest, job: Job): ArchiveRuns[] {
+  const {
+    rows = COMPACT_TARGET.rows,
+    size = COMPACT_TARGET.bytes,
+    columns: policy = 'stop',
+    full: isFull = false,
+  } = request;
+  const owners = describeAll(snapshots, job.encoders);
+  const selected = selectStreams([...owners.keys()], request);
+  const advance = meter(job, bytesIn(streamsOf([...selected.keys()])));
+
+  return snapshots.map((snapshot) => {
+    const own = [...selected].filter(([source]) => owners.get(source) === snapshot);
+    const streams = own.flatMap(([source, names]) =>
+      [...names].map((stream): StreamRuns => {
+        const place = placeOf(snapshot, source, stream);
+        const merging = { stream, encoder: job.encoders.of(source), policy };
+        const pieces = storedPieces(snapshot, place);
+        const runs = findRuns(pieces, { rows, bytes: toBytes(size), isFull }, () => {
+          const fit = new RunFit(merging);
+          return { offer: (piece) => (advance(`Reading ${stream}`, piece.bytes), fit.offer(piece)) };
+        });
+        const hasIndex = ({ seq }: Piece): boolean => seq !== null && snapshot.segmentIndex(place, seq) !== undefined;
+        const lostIndexes = merging.encoder?.derive ? 0 : runs.merges.flat().filter(hasIndex).length;
+        return { ...runs, place, merging, segments: pieces.length, lostIndexes };
+      }),
+    );
+    return { ...inPlace.basisOf(snapshot), streams };
+  });
+}
+
+function summarise(request: CompactRequest, archives: readonly ArchiveRuns[], job: Job): CompactFindings {
+  const all = archives.flatMap(({ streams }) => streams);
+  const streams = all.flatMap(({ place, merges }) => {
+    const merged = merges.flat();
+    const span = spanOf(merged);
+    return span ? { ...place, ...span, rows: totalRows(merged), bytes: totalBytes(merged) } : [];
+  });
+  const runs = all.flatMap(({ merges }) => merges);
+  const before = sum(all, ({ segments }) => segments);
+  const stops = all.flatMap(({ place, stops: own }) =>
+    own.map(({ segment, reason }) => ({ ...place, time: segment.first, reason })),
+  );
+  return {
+    operation: 'compact',
+    notes: [...stopNotes(stops), ...surprises(all)],
+    rows: totalRows(streams),
+    streams,
+    leftOut: [],
+    command: commandLine('compact', request.files, {
+      '--rows': request.rows?.toString(),
+      '--size': request.size?.toString(),
+      '--columns': request.columns === 'union' ? 'union' : undefined,
+      '--full': request.full,
+      '--source': request.sources,
+      '--stream': request.streams,
+      '--encoder': job.encoders.modules,
+    }),
+    before,
+    after: before - sum(runs, ({ length }) => length - 1),
+    merges: runs.length,
+    stops,
+  };
+}
+
+function stopNotes(stops: CompactFacts['stops']): Note[] {
+  const [first] = stops;
+  if (!first) return [];
+  const example = `In ${first.stream} at ${formatTime(first.time)} UTC, ${first.reason}.`;
+  const others = stops.length > 1 ? ` The places are in ${namePlaces(stops)}.` : '';
+  const bridgeable = stops.filter(({ reason }) => reason === COLUMNS_DIFFER).length;
+  const advice =
+    bridgeable > 0
+      ? ` Filling missing columns with nulls (--columns union) would bridge ${bridgeable === stops.length ? 'that' : `${bridgeable} of them`}.`
+      : '';
+  return [
+    info('merge-stops', `A change stops a merge in ${counted(stops.length, 'place')}.`, example + others + advice),
+  ];
+}
+
+function surprises(all: readonly StreamRuns[]): Note[] {
+  const notes: Note[] = [];
+  const named = (some: readonly StreamRuns[]): string => namePlaces(some.map(({ place }) => place));
+  const losing = all.filter(({ lostIndexes }) => lostIndexes > 0);
+  if (losing.length > 0) {
+    const title = `The merged segments lose ${counted(
+      sum(losing, ({ lostIndexes }) => lostIndexes),
+      'caller index',
+      'caller indexes',
+    )}.`;
+    notes.push(
+      warning(
+        'indexes-dropped',
+        title,
+        `Their recorder kept one beside each segment of ${named(losing)}, and only it can make them.`,
+      ),
+    );
+  }
+  const tiered = all.filter(({ spared }) => spared.length > 0);
+  if (tiered.length > 0) {
+    const detail = `In ${named(tiered)} they wait for the newer ones to catch up, so that compacting often rewrites little. A full merge (--full) includes them.`;
+    notes.push(info('segments-spared', 'Some large segments are left as they are.', detail));
+  }
+  return notes;
+}

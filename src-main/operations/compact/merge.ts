@@ -1,0 +1,128 @@
+// Whether segments can share one file, and that file.
+
+import type { Field } from '@uwdata/flechette';
+import type { Segment } from '../../archive/records.ts';
+import { isKind } from '../../common/errors.ts';
+import { spanOf } from '../../common/span.ts';
+import { listed } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { Encoder } from '../../encoders/encoder.ts';
+import type { FileKeys } from '../../encoders/module.ts';
+import { rewriteSegment } from '../../encoders/rewrite.ts';
+import { decode, readFields } from '../../parquet/codec.ts';
+import { type Footer, readFooter } from '../../parquet/footer.ts';
+import { ColumnUnion, conform, fieldKey } from '../../parquet/union.ts';
+import { inspect, type Piece } from '../content/piece.ts';
+import { check } from '../support/job.ts';
+import { totalRows } from '../support/reporting.ts';
+import { type Fit, FULL } from './runs.ts';
+
+export interface Merging {
+  stream: string;
+  encoder: Encoder | undefined;
+  policy: NonNullable<Request<'compact'>['columns']>;
+}
+
+/** A run is held in memory, decoded. Each of its segments also costs something for each column. */
+const MOST_DECODED_BYTES = 96 * 2 ** 20;
+const COLUMN_OVERHEAD_BYTES = 600;
+
+export class RunFit implements Fit<Piece> {
+  keys: FileKeys | undefined;
+  /** The distinct schemas of the run, in order. */
+  readonly schemas: Field[][] = [];
+  readonly #merging: Merging;
+  readonly #fields = new Map<string, Field>();
+  #schemaKey: string | undefined;
+  #segments = 0;
+  #rows = 0;
+  #decodedBytes = 0;
+
+  constructor(merging: Merging) {
+    this.#merging = merging;
+  }
+
+  /** How many rows the Parquet files have. */
+  get rows(): number {
+    return this.#rows;
+  }
+
+  offer(piece: Piece): string | undefined {
+    const { bytes } = piece.read();
+    try {
+      const footer = readFooter(bytes);
+      const isKnown = footer.schemaKey !== undefined && footer.schemaKey === this.#schemaKey;
+      return this.#take(footer, isKnown ? undefined : readFields(bytes));
+    } catch (error) {
+      if (isKind(error, 'damaged')) return 'a segment is not readable Parquet';
+      throw error;
+    }
+  }
+
+  #take(footer: Footer, fields: Field[] | undefined): string | undefined {
+    const added = fields?.filter(({ name }) => !this.#fields.has(name)) ?? [];
+    const change = fields && this.#changeIn(fields, added);
+    if (change !== undefined) return change;
+    const keys = this.keys ? (this.#merging.encoder?.mergeKeys ?? sameKeys)(this.keys, footer.keys) : footer.keys;
+    if (!keys) return 'its file metadata changes';
+    if (footer.rows === 0) return 'a segment has no rows';
+
+    // Under a union, every segment is padded to all the columns.
+    const columns = this.#fields.size + added.length;
+    const [rows, decodedBytes] = [this.#rows + footer.rows, this.#decodedBytes + footer.decodedBytes];
+    const memory = Math.max(decodedBytes, 8 * rows * columns) + (this.#segments + 1) * columns * COLUMN_OVERHEAD_BYTES;
+    if (memory > MOST_DECODED_BYTES) return FULL;
+
+    for (const field of added) this.#fields.set(field.name, field);
+    if (fields) this.schemas.push(fields);
+    [this.keys, this.#schemaKey, this.#rows, this.#decodedBytes] = [keys, footer.schemaKey, rows, decodedBytes];
+    this.#segments++;
+    return undefined;
+  }
+
+  #changeIn(fields: readonly Field[], added: readonly Field[]): string | undefined {
+    const [first] = this.schemas;
+    if (!first) return undefined;
+    const exactly = (schema: readonly Field[]): string =>
+      schema.map((field) => fieldKey(field) + String(field.nullable)).join();
+    if (exactly(first) === exactly(fields)) return undefined;
+
+    const changed = fields.filter((field) => fieldKey(this.#fields.get(field.name) ?? field) !== fieldKey(field));
+    if (changed.length > 0)
+      return `${listed(
+        changed.map(({ name }) => name),
+        2,
+      )} changes type or meaning`;
+    if (this.#merging.policy === 'stop') return COLUMNS_DIFFER;
+    if (new Set(fields.map(({ name }) => name)).size < fields.length) return 'a column name is repeated';
+    const canShare = this.#merging.encoder?.canShare?.([...this.#fields.values(), ...added]) ?? true;
+    return canShare ? undefined : 'a metric changes its configuration';
+  }
+}
+
+/** The one reason for a stop that a union overcomes. */
+export const COLUMNS_DIFFER = 'columns come or go';
+
+function sameKeys(run: FileKeys, next: FileKeys): FileKeys | undefined {
+  return run.size === next.size && [...run].every(([key, value]) => next.get(key) === value) ? run : undefined;
+}
+
+/** `rows` adds up the catalog's, which count input rows and need not be Parquet's. */
+export function mergeRun(run: readonly Piece[], merging: Merging, advance: (bytes: number) => void): Segment {
+  const fit = new RunFit(merging);
+  let tables = run.flatMap((piece) => {
+    check(fit.offer(piece) === undefined, `the segments of ${merging.stream} no longer fit together`);
+    advance(piece.bytes);
+    return inspect(piece, (bytes) => [...decode(bytes)]);
+  });
+  if (fit.schemas.length > 1) {
+    const union = new ColumnUnion();
+    for (const schema of fit.schemas) union.addSchema(schema);
+    const columns = union.resolve(() => tables);
+    tables = tables.map((table) => conform(table, columns));
+  }
+  const merged = rewriteSegment(merging.encoder, merging.stream, tables, fit.keys ?? new Map());
+  const rows = decode(merged.bytes).reduce((total, { numRows }) => total + numRows, 0);
+  check(rows === fit.rows, `a merged segment of ${merging.stream} has ${rows} rows instead of ${fit.rows}`);
+  return { first: 0n, last: 0n, ...spanOf(run), rows: totalRows(run), ...merged };
+}

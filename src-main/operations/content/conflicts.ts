@@ -1,0 +1,74 @@
+// Copies of one source that have different values at one time. Only the user can say which is right.
+
+import { identityOf } from '../../archive/disk.ts';
+import { CambiumError } from '../../common/errors.ts';
+import { spanOf } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import { counted, listed } from '../../common/words.ts';
+import type { Conflict, Note } from '../../contract/reports.ts';
+import { namePlaces, totalRows, warning } from '../support/reporting.ts';
+import type { Excerpt } from './excerpt.ts';
+import type { Joined } from './join.ts';
+
+/** The inputs that `prefer` names, each under the name by which it was given as an input. */
+export function preferredOf(prefer: readonly string[] = [], inputs: readonly string[]): string[] {
+  return prefer.map((file) => inputNamed(file, inputs) ?? notAnInput(file, inputs));
+}
+
+export function inputNamed(file: string, inputs: readonly string[]): string | undefined {
+  return (
+    inputs.find((input) => input === file) ?? inputs.find((input) => identityOf(input) === (identityOf(file) ?? ''))
+  );
+}
+
+function notAnInput(file: string, inputs: readonly string[]): never {
+  throw new CambiumError('usage', `${file} is not one of the archives, which are ${listed(inputs, 8)}.`);
+}
+
+export function preferredFirst(copies: readonly Excerpt[], preferred: readonly string[]): Excerpt[] {
+  const rank = ({ snapshot }: Excerpt): number => [...preferred, snapshot.file].indexOf(snapshot.file);
+  return copies.toSorted((a, b) => rank(a) - rank(b));
+}
+
+export function unsettled(
+  conflicts: readonly Conflict[],
+  preferred: readonly string[],
+  advice: string,
+): CambiumError | undefined {
+  const open = conflicts.filter(({ keptFrom }) => !preferred.includes(keptFrom));
+  return open.length > 0 ? new CambiumError('conflict', `${describe(open)} ${advice}`) : undefined;
+}
+
+/** For a join in place, where a row that is left out would be gone. */
+export function obstacleToJoining(
+  sources: readonly Joined[],
+  preferred: readonly string[],
+  advice: string,
+): CambiumError | undefined {
+  const leftOut = sources.flatMap((source) => source.leftOut);
+  if (leftOut.length === 0)
+    return unsettled(
+      sources.flatMap(({ conflicts }) => conflicts),
+      preferred,
+      advice,
+    );
+  const rows = `${counted(totalRows(leftOut), 'unsealed row')} of ${namePlaces(leftOut)}`;
+  const remedy = `Deal with them in ${listed([...new Set(leftOut.map(({ file }) => file))])} first, with cambium seal`;
+  return new CambiumError('encoder', `${rows} would have to be sealed, and cannot be read. ${remedy}.`);
+}
+
+export const CHOOSE_ONE = 'Choose the one to believe (--prefer).';
+
+export function conflictNotes(conflicts: readonly Conflict[], preferred: readonly string[]): Note[] {
+  const settled = conflicts.filter(({ keptFrom }) => preferred.includes(keptFrom));
+  if (settled.length === 0) return [];
+  const kept = listed([...new Set(settled.map(({ keptFrom }) => keptFrom))]);
+  return [warning('conflicts-settled', `Where the copies disagree, the rows of ${kept} count.`, describe(settled))];
+}
+
+function describe(conflicts: readonly Conflict[]): string {
+  const files = listed([...new Set(conflicts.flatMap(({ keptFrom, file }) => [keptFrom, file]))]);
+  const span = spanOf(conflicts);
+  const where = `${namePlaces(conflicts)}${span ? `, ${formatSpan(span)} UTC` : ''}`;
+  return `${files} disagree about ${counted(totalRows(conflicts), 'row')} of ${where}.`;
+}

@@ -1,0 +1,211 @@
+// Works out one source from its copies, with each row once. It only reads.
+
+import type { Row } from '../../archive/records.ts';
+import { ascending, byUtf8, getOrAdd } from '../../common/collections.ts';
+import { CambiumError } from '../../common/errors.ts';
+import { ALL_TIME, earlier, joinSpans, later, type Span } from '../../common/span.ts';
+import type { Conflict, Omission, Overlap } from '../../contract/reports.ts';
+import { neededBefore, PASSED_OVER, type Tail } from '../../encoders/tail.ts';
+import type { Job } from '../support/job.ts';
+import { placeOf, totalRows } from '../support/reporting.ts';
+import { type DroppedValue, droppedValues, unreadableRows } from '../support/tail-losses.ts';
+import { type Excerpt, liveRowsOf, liveWithin, type Run, type StreamExcerpt } from './excerpt.ts';
+import { type Joining, overlay, type OwnedPiece } from './join-segments.ts';
+import { sealedPieces } from './piece.ts';
+
+export interface JoinedStream {
+  pieces: OwnedPiece[];
+  live: Run | undefined;
+  /** Oldest first, each with the copy that it comes from. */
+  liveRows: () => Iterable<[Row, Excerpt]>;
+}
+
+export interface Joined {
+  /** Where they differ, the earlier counts. */
+  copies: readonly Excerpt[];
+  streams: Map<string, JoinedStream>;
+  /** Rows that an earlier copy also has, by copy and stream. */
+  overlaps: Overlap[];
+  conflicts: Conflict[];
+  /** Live rows that had to be sealed and could not be, and single values that sealing has no place for. */
+  leftOut: Omission[];
+  dropped: DroppedValue[];
+}
+
+type Losses = Pick<Joined, 'leftOut' | 'dropped'>;
+
+interface Part extends StreamExcerpt {
+  copy: Excerpt;
+  tail: Tail | undefined;
+}
+
+export function joinCopies(
+  copies: readonly Excerpt[],
+  job: Job,
+  advance: (step: string, bytes: number) => void,
+): Joined {
+  refuseMixedEncoders(copies);
+  const names = new Set(copies.flatMap(({ streams }) => [...streams.keys()]));
+  // One copy may lack the stream by which the encoder tells how to read another.
+  const everyStream = new Set(copies.flatMap(({ source }) => source.streams.map(({ name }) => name)));
+  const encoder = copies.map(({ source }) => job.encoders.of(source)).find(Boolean);
+  const joined: Joined = { copies, streams: new Map(), overlaps: [], conflicts: [], leftOut: [], dropped: [] };
+
+  for (const stream of [...names].sort(byUtf8)) {
+    const parts = copies.flatMap((copy): Part[] => {
+      const { id, uuid } = copy.source;
+      const excerpt = copy.streams.get(stream);
+      const tail = encoder && { key: { sourceId: id, stream }, uuid, encoder, streams: everyStream };
+      return excerpt ? [{ ...excerpt, copy, tail }] : [];
+    });
+    const tally = new Tally(stream);
+    joined.streams.set(
+      stream,
+      joinStream(stream, parts, joined, {
+        tail: parts[0]?.tail,
+        onHeld: (rows, copy, other) => tally.add(rows, copy, other),
+        needsEncoder: () => refuseWithoutEncoder(stream, parts),
+        advance: (bytes) => advance(`Comparing the copies of ${stream}`, bytes),
+      }),
+    );
+    joined.overlaps.push(...tally.overlaps.values());
+    joined.conflicts.push(...tally.conflicts.values());
+  }
+  return joined;
+}
+
+function joinStream(stream: string, parts: readonly Part[], losses: Losses, joining: Joining): JoinedStream {
+  const [only, second] = parts;
+  if (only && !second) {
+    const { copy, live } = only;
+    const pieces = only.pieces.map((piece) => ({ ...piece, owner: copy }));
+    return { pieces, live, liveRows: () => mergeLiveRows(stream, [only], ALL_TIME.from) };
+  }
+
+  const liveFrom = startOfLiveRows(stream, parts, joining);
+  const pieces = parts.reduce<OwnedPiece[]>((held, part) => {
+    const own = [...part.pieces, ...sealedBefore(stream, part, liveFrom, losses, joining)];
+    const inOrder = own.map((piece) => ({ ...piece, owner: part.copy })).sort((a, b) => ascending(a.first, b.first));
+    return overlay(held, inOrder, joining);
+  }, []);
+
+  let live: Run | undefined;
+  for (const [{ ts, bytes }] of mergeLiveRows(stream, parts, liveFrom, joining.onHeld)) {
+    const rows = (live?.rows ?? 0) + 1;
+    live = { first: live?.first ?? ts, last: ts, rows, bytes: (live?.bytes ?? 0) + bytes.length };
+    if (rows % 1000 === 0) joining.advance(0);
+  }
+  return { pieces, live, liveRows: () => mergeLiveRows(stream, parts, liveFrom) };
+}
+
+/** A live row before the end of any segment would be invisible, so all that are must be sealed. */
+function startOfLiveRows(stream: string, parts: readonly Part[], { needsEncoder }: Joining): bigint {
+  let start = parts.flatMap(({ pieces }) => pieces).reduce((time, { last }) => later(time, last + 1n), ALL_TIME.from);
+  // The rest of a tail that is cut there may be unreadable without its beginning. Then it is sealed too.
+  const isStranded = ({ live, tail, copy }: Part): boolean => {
+    if (!live || live.first >= start || live.last < start) return false;
+    const rest = liveWithin(copy.snapshot, { sourceId: copy.source.id, stream }, { from: start, to: live.within.to });
+    const standsIn = (other: Part): boolean =>
+      other.live !== undefined && other.live.first === rest?.first && other.live.last >= live.last;
+    return !parts.some(standsIn) && neededBefore(copy.snapshot, tail ?? needsEncoder(), start)?.length !== 0;
+  };
+  for (let part = parts.find(isStranded); part?.live; part = parts.find(isStranded)) start = part.live.last + 1n;
+  return start;
+}
+
+function sealedBefore(
+  stream: string,
+  { copy, live, tail }: Part,
+  time: bigint,
+  losses: Losses,
+  joining: Joining,
+): Part['pieces'] {
+  const key = { sourceId: copy.source.id, stream };
+  const early = live && liveWithin(copy.snapshot, key, { from: live.first, to: earlier(time, live.within.to) });
+  if (!early) return [];
+  const within = { ...(tail ?? joining.needsEncoder()), within: early.within };
+  const { pieces, losses: lost } = sealedPieces(copy.snapshot, within, () => joining.advance(0));
+  const place = placeOf(copy.snapshot, copy.source, stream);
+  const rows = early.rows - totalRows(pieces);
+  const whole = {
+    ...place,
+    first: early.first,
+    last: early.last,
+    reason: 'unreadable-rows' as const,
+    detail: PASSED_OVER,
+  };
+  if (rows > 0) losses.leftOut.push({ ...(unreadableRows(place, lost)[0] ?? whole), rows });
+  for (const value of droppedValues(place, lost)) losses.dropped.push(value);
+  return pieces;
+}
+
+function* mergeLiveRows(
+  stream: string,
+  parts: readonly Part[],
+  from: bigint,
+  onHeld?: Joining['onHeld'],
+): Generator<[Row, Excerpt]> {
+  const cursors = parts.flatMap(({ copy, live }) => {
+    if (!live) return [];
+    const rows = liveRowsOf(copy, stream, { from: later(from, live.first), to: live.within.to });
+    return { copy, rows, row: rows.next().value as Row | undefined };
+  });
+  for (;;) {
+    let oldest: [Row, Excerpt] | undefined;
+    for (const { row, copy } of cursors) if (row && (!oldest || row.ts < oldest[0].ts)) oldest = [row, copy];
+    if (!oldest) return;
+    const [kept, owner] = oldest;
+    for (const cursor of cursors) {
+      const { row, copy } = cursor;
+      if (row?.ts !== kept.ts) continue;
+      const isSame =
+        row === kept || (row.wallOffset === kept.wallOffset && Buffer.compare(row.bytes, kept.bytes) === 0);
+      if (row !== kept) onHeld?.({ first: row.ts, last: row.ts, rows: 1 }, copy, isSame ? undefined : owner);
+      cursor.row = cursor.rows.next().value as Row | undefined;
+    }
+    yield oldest;
+  }
+}
+
+/** One stream's overlaps and conflicts. */
+class Tally {
+  readonly overlaps = new Map<Excerpt, Overlap>();
+  readonly conflicts = new Map<string, Conflict>();
+  readonly #stream: string;
+
+  constructor(stream: string) {
+    this.#stream = stream;
+  }
+
+  add(held: Span & { rows: number }, copy: Excerpt, other: Excerpt | undefined): void {
+    const start = (): Overlap => ({
+      ...placeOf(copy.snapshot, copy.source, this.#stream),
+      ...joinSpans(undefined, held),
+      rows: 0,
+    });
+    const keptFrom = other?.snapshot.file;
+    const entry =
+      keptFrom === undefined
+        ? getOrAdd(this.overlaps, copy, start)
+        : getOrAdd(this.conflicts, `${copy.snapshot.file}\0${keptFrom}`, () => ({ ...start(), keptFrom }));
+    Object.assign(entry, joinSpans(entry, held), { rows: entry.rows + held.rows });
+  }
+}
+
+function refuseMixedEncoders(copies: readonly Excerpt[]): void {
+  const [first, ...others] = copies.filter(({ record }) => record.metadata.has('encoder'));
+  const other = others.find(({ record }) => record.metadata.get('encoder') !== first?.record.metadata.get('encoder'));
+  if (!first || !other) return;
+  const cause = `The copies of ${first.source.name} in ${first.snapshot.file} and ${other.snapshot.file} name different encoders`;
+  throw new CambiumError('encoder-mismatch', `${cause}, so their rows cannot share a stream.`);
+}
+
+function refuseWithoutEncoder(stream: string, parts: readonly Part[]): never {
+  const [{ source } = { source: undefined }] = parts.map(({ copy }) => copy);
+  const named = source?.metadata.get('encoder');
+  throw new CambiumError(
+    'encoder',
+    `The copies of ${stream} of ${source?.name ?? ''} are sealed or cut at different times. Joining them needs ` +
+      `${named === undefined ? 'their' : `the "${named}"`} encoder (--encoder), and one that names its time column.`,
+  );
+}

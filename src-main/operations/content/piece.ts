@@ -1,0 +1,123 @@
+// A segment that a job may store. Its catalog values are known at once, and its bytes are made only when asked for.
+
+import type { Field, Table } from '@uwdata/flechette';
+import type { ClockOffset, Segment, StreamKey } from '../../archive/records.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { CambiumError, isKind } from '../../common/errors.ts';
+import { includes, type Range, type Span } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import type { Encoder } from '../../encoders/encoder.ts';
+import { rewriteSegment, rowsWithin, timesIn } from '../../encoders/rewrite.ts';
+import { encodeTail, type Tail, type TailLosses } from '../../encoders/tail.ts';
+import { decode } from '../../parquet/codec.ts';
+import { readFooter } from '../../parquet/footer.ts';
+import { spanOfTimes } from '../support/reporting.ts';
+
+export interface Piece extends Span {
+  rows: number;
+  /** For one that is yet to be made, an estimate. */
+  bytes: number;
+  /** Where it is stored as it is, or null if it is new. */
+  seq: number | null;
+  /** For one that was encoded from live rows: that of its last row. */
+  clockOffset?: ClockOffset;
+  /** For messages. */
+  origin: string;
+  read(): Pick<Segment, 'bytes' | 'index'>;
+}
+
+export function storedPieces(snapshot: Snapshot, key: StreamKey): Piece[] {
+  const origin = `${key.stream} in ${snapshot.file}`;
+  return snapshot.segments(key).map((segment) => ({
+    ...segment,
+    origin,
+    read: () => ({ bytes: snapshot.segmentBytes(key, segment.seq), index: snapshot.segmentIndex(key, segment.seq) }),
+  }));
+}
+
+/** Live rows as the segments that sealing would make. They are held in memory, compressed. */
+export function sealedPieces(
+  snapshot: Snapshot,
+  tail: Tail,
+  onPiece: () => void,
+): { pieces: Piece[]; losses: TailLosses } {
+  const pieces: Piece[] = [];
+  const origin = `${tail.key.stream} in ${snapshot.file}`;
+  const losses = encodeTail(snapshot, tail, ({ bytes, index, first, last, rows }, { ts, wallOffset }) => {
+    const clockOffset = { ts, offset: wallOffset };
+    pieces.push({
+      first,
+      last,
+      rows,
+      bytes: bytes.length,
+      seq: null,
+      clockOffset,
+      origin,
+      read: () => ({ bytes, index }),
+    });
+    onPiece();
+  });
+  return { pieces, losses };
+}
+
+export const segmentOf = (piece: Piece): Segment => ({ ...piece, ...piece.read() });
+
+/** Runs `read` on the piece's bytes, and says which piece it was if they are damaged. */
+export function inspect<Value>(piece: Piece, read: (bytes: Uint8Array) => Value): Value {
+  const { bytes } = piece.read();
+  try {
+    return read(bytes);
+  } catch (error) {
+    if (!isKind(error, 'damaged')) throw error;
+    const message = `The segment of ${piece.origin} from ${formatSpan(piece)} UTC is damaged: ${error.message}.`;
+    throw new CambiumError('damaged', message, { cause: error });
+  }
+}
+
+/** The distinct times of its rows within a range, or undefined if they cannot be told. */
+export function timesOf(piece: Piece, { timeColumn }: Encoder, range: Range): Set<bigint> | undefined {
+  if (timeColumn === undefined) return undefined;
+  return inspect(piece, (bytes) => {
+    const distinct = new Set<bigint>();
+    for (const table of decode(bytes)) {
+      const times = timesIn(table, timeColumn);
+      if (!times) return undefined;
+      for (const time of times) if (includes(range, time)) distinct.add(time);
+    }
+    return distinct;
+  });
+}
+
+export interface Reshaping {
+  /** The rows to keep, if not all: those at these times, which are all that the piece has from the first to the last. */
+  times?: readonly bigint[];
+  /** The indexes of the columns to keep, if not all. */
+  columns?: { kept: number[]; of: readonly Field[] };
+}
+
+export function reshaped(piece: Piece, { encoder, key }: Tail, { times, columns }: Reshaping): Piece {
+  const { first, last } = spanOfTimes(times ?? []) ?? piece;
+  const rows = times?.length ?? piece.rows;
+  const share = (rows / Math.max(piece.rows, rows)) * (columns ? columns.kept.length / columns.of.length : 1);
+  const shape = (table: Table): Table[] => {
+    const narrow = columns ? table.selectAt(columns.kept) : table;
+    return times && encoder.timeColumn
+      ? rowsWithin(narrow, encoder.timeColumn, { from: first, to: last + 1n })
+      : [narrow];
+  };
+  const read = (): Pick<Segment, 'bytes' | 'index'> =>
+    inspect(piece, (bytes) =>
+      rewriteSegment(encoder, key.stream, [...decode(bytes).flatMap(shape)], readFooter(bytes).keys),
+    );
+  const clockOffset = piece.clockOffset?.ts === last ? piece.clockOffset : undefined;
+  return {
+    first,
+    last,
+    rows,
+    bytes: Math.round(piece.bytes * share),
+    seq: null,
+    clockOffset,
+    origin: piece.origin,
+    read,
+  };
+}

@@ -1,0 +1,83 @@
+// What a trim and a combine share: joined sources and documents become a new archive.
+
+import { basename } from 'node:path';
+import { buildArchive } from '../../archive/edit.ts';
+import type { SourceRecord } from '../../archive/records.ts';
+import { KNOWN_TABLES, type SchemaVersion } from '../../archive/schema.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { listed } from '../../common/words.ts';
+import type { DocumentRevision } from '../../contract/catalog.ts';
+import type { Note, Receipt, Report } from '../../contract/reports.ts';
+import { type Job, meter } from '../support/job.ts';
+import { publishArchive, type Published, type Target } from '../support/new-archive.ts';
+import { placeOf, totalBytes, warning } from '../support/reporting.ts';
+import { totalsOf } from './excerpt.ts';
+import type { Joined } from './join.ts';
+import { storeJoined } from './store.ts';
+
+export interface NewSource extends Joined {
+  record: SourceRecord;
+}
+
+export interface Contents {
+  schema: SchemaVersion;
+  sources: readonly NewSource[];
+  revisions: Iterable<DocumentRevision>;
+}
+
+/** What an archive takes besides its rows: its empty tables, and each row's and segment's entry. */
+const OVERHEAD_BYTES = { archive: 64 * 1024, segment: 200, liveRow: 70 };
+
+export const LACKING = 'They stay in the original, but the new archive lacks them.';
+
+export function outcomeOf({ leftOut, notes }: Pick<Report, 'leftOut' | 'notes'>): Receipt['outcome'] {
+  const lacks = leftOut.length > 0 || notes.some(({ code }) => code === 'dropped-values' || code === 'tables-left-out');
+  return lacks ? 'incomplete' : 'done';
+}
+
+export function publishContents(
+  target: Target,
+  { schema, sources, revisions }: Contents,
+  job: Job,
+): Promise<Published> {
+  const advance = meter(job, totalBytes(streamsOfJoined(sources)));
+  return publishArchive(target, job, (temporary) =>
+    buildArchive(temporary, target.output, schema, (editor) => {
+      for (const source of sources) storeJoined(editor, source, source.record, advance);
+      for (const revision of revisions) editor.documents.add(revision);
+    }),
+  );
+}
+
+/** Each stream is placed in the first copy that has it. */
+export function streamsOfJoined(sources: readonly Joined[]): Report['streams'] {
+  return sources.flatMap(({ copies, streams }) =>
+    [...streams].flatMap(([name, stream]) => {
+      const copy = copies.find((each) => each.streams.has(name));
+      const totals = totalsOf(stream);
+      return copy && totals ? { ...placeOf(copy.snapshot, copy.source, name), ...totals } : [];
+    }),
+  );
+}
+
+export function estimateBytes(sources: readonly Joined[]): number {
+  let bytes = OVERHEAD_BYTES.archive;
+  for (const { copies, streams } of sources) {
+    for (const { pieces, live } of streams.values())
+      bytes +=
+        totalBytes(pieces) +
+        pieces.length * OVERHEAD_BYTES.segment +
+        (live ? live.bytes + live.rows * OVERHEAD_BYTES.liveRow : 0);
+    for (const { snapshot, source, callerRanges } of copies)
+      bytes += totalBytes(snapshot.callerStore.totals(source.id).filter(({ name }) => callerRanges.has(name)));
+  }
+  return bytes;
+}
+
+export function unknownTableNotes(inputs: readonly Snapshot[]): Note[] {
+  return inputs.flatMap(({ file, layout }) => {
+    const tables = [...layout.tables.difference(KNOWN_TABLES)];
+    const detail = `Cambium does not know these tables, and does not copy them: ${listed(tables)}.`;
+    return tables.length > 0 ? warning('tables-left-out', `Part of ${basename(file)} is left out.`, detail) : [];
+  });
+}

@@ -1,0 +1,116 @@
+// Writes a joined source: into a new archive, or over one of its own copies.
+
+import type { Editor } from '../../archive/editor.ts';
+import type { SourceRecord, StreamKey, StreamRow } from '../../archive/records.ts';
+import { includes } from '../../common/span.ts';
+import { rowsIn } from '../../contract/totals.ts';
+import { check } from '../support/job.ts';
+import { totalRows } from '../support/reporting.ts';
+import { type Excerpt, totalsOf } from './excerpt.ts';
+import type { Joined, JoinedStream } from './join.ts';
+import { segmentOf } from './piece.ts';
+
+const ROWS_PER_STEP = 2000;
+
+type Advance = (step: string, bytes: number) => void;
+
+export const rowsOfJoined = ({ streams }: Joined): number =>
+  totalRows([...streams.values()].flatMap((stream) => totalsOf(stream) ?? []));
+
+/** If one of the copies was read from `editor`, it must be whole, and it is brought up to the rest. */
+export function storeJoined(editor: Editor, joined: Joined, record: SourceRecord, advance: Advance): void {
+  const target = joined.copies.find(({ snapshot }) => snapshot === editor);
+  const sourceId = target?.source.id ?? editor.addSource(record);
+  if (target) editor.changeSource(sourceId, record);
+
+  for (const [stream, content] of joined.streams) {
+    const key = { sourceId, stream };
+    const step = (bytes: number): void => advance(`Copying ${stream}`, bytes);
+    storeSegments(editor, key, content, target, step);
+    storeLiveRows(editor, key, content, target, step);
+  }
+  for (const copy of joined.copies.filter((each) => each !== target)) {
+    for (const name of copy.callerRanges.keys()) {
+      storeCallerRows(editor, { sourceId, stream: name }, copy);
+      advance('Copying the caller store', 0);
+    }
+    for (const offset of copy.snapshot.clockOffsets(copy.source.id))
+      if (includes(copy.clockOffsets, offset.ts)) editor.addClockOffset(sourceId, offset);
+  }
+  const [stored, planned] = [rowsIn(editor.streams(sourceId)), rowsOfJoined(joined)];
+  check(stored === planned, `a source would have ${stored} rows instead of ${planned}`);
+}
+
+/** `seq` must follow time. A segment keeps the one that it has wherever that allows. */
+function storeSegments(
+  editor: Editor,
+  key: StreamKey,
+  { pieces }: JoinedStream,
+  target: Excerpt | undefined,
+  step: (bytes: number) => void,
+): void {
+  const isOneCopy = new Set(pieces.map(({ owner }) => owner)).size === 1;
+  let next = 0;
+  const places = pieces.map((piece) => {
+    const stays = piece.owner === target && piece.seq !== null;
+    const seq = stays || isOneCopy ? Math.max(next, piece.seq ?? 0) : next;
+    next = seq + 1;
+    // What is cut from the target's own segments has to be made before those are deleted.
+    return {
+      piece,
+      seq,
+      from: stays ? piece.seq : null,
+      made: piece.owner === target && !stays ? segmentOf(piece) : undefined,
+    };
+  });
+
+  const staying = new Set(places.map(({ from }) => from));
+  const replaced = editor.segments(key).flatMap(({ seq }) => (staying.has(seq) ? [] : seq));
+  if (replaced.length > 0) editor.deleteSegments(key, replaced);
+  // They only move up, so going backwards each finds its place free.
+  for (const { from, seq } of places.toReversed())
+    if (from !== null && from !== seq) editor.moveSegment(key, from, seq);
+  for (const { piece, seq, from, made } of places) {
+    if (from !== null) continue;
+    editor.addSegment(key, made ?? segmentOf(piece), seq);
+    if (piece.clockOffset) editor.addClockOffset(key.sourceId, piece.clockOffset);
+    step(piece.bytes);
+  }
+  editor.deleteShadowedRows(key);
+}
+
+function storeLiveRows(
+  editor: Editor,
+  key: StreamKey,
+  { liveRows }: JoinedStream,
+  target: Excerpt | undefined,
+  step: (bytes: number) => void,
+): void {
+  const batch: StreamRow[] = [];
+  const flush = (): void => {
+    editor.addRows(key.sourceId, batch);
+    step(batch.splice(0).reduce((bytes, row) => bytes + row.bytes.length, 0));
+  };
+  for (const [row, owner] of liveRows()) {
+    if (owner === target) continue;
+    if (target) editor.deleteRows(key, { from: row.ts, to: row.ts + 1n });
+    if (batch.push({ ...row, stream: key.stream }) >= ROWS_PER_STEP || row.bytes.length > 2 ** 16) flush();
+  }
+  flush();
+}
+
+/** Equal entries at one time are legal, so each is stored as often as the copy that has it most often. */
+function storeCallerRows(editor: Editor, key: StreamKey, { snapshot, source, callerRanges }: Excerpt): void {
+  const range = callerRanges.get(key.stream);
+  const mayBeHeld = range !== undefined && editor.callerStore.count(key, range).entries > 0;
+  let unmatched: { ts: bigint; entries: Uint8Array[] } | undefined;
+  for (const row of snapshot.callerStore.rows({ sourceId: source.id, stream: key.stream }, range)) {
+    if (mayBeHeld && unmatched?.ts !== row.ts) {
+      const held = editor.callerStore.rows(key, { from: row.ts, to: row.ts + 1n });
+      unmatched = { ts: row.ts, entries: Array.from(held, ({ bytes }) => bytes) };
+    }
+    const match = unmatched?.entries.findIndex((bytes) => Buffer.compare(bytes, row.bytes) === 0) ?? -1;
+    if (match >= 0) unmatched?.entries.splice(match, 1);
+    else editor.callerStore.add(key, row);
+  }
+}

@@ -1,0 +1,171 @@
+// Changes what describes a source: its labels, metadata, events and pins. No row is touched.
+
+import { basename } from 'node:path';
+import { readArchive } from '../../archive/read.ts';
+import { checkPatch, withEvent } from '../../archive/reserved-keys.ts';
+import { withRetention } from '../../archive/retention-record.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { CambiumError } from '../../common/errors.ts';
+import { toJson } from '../../common/json.ts';
+import type { Span } from '../../common/span.ts';
+import { formatSpan, formatTime } from '../../common/time-format.ts';
+import { counted, listed } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { SourceInfo } from '../../contract/catalog.ts';
+import type { EditFacts, EditPlan, EditReceipt } from '../../contract/reports.ts';
+import { spanOfSources } from '../../contract/totals.ts';
+import { describeSources } from '../../views/catalog.ts';
+import { noMatch } from '../../views/patterns.ts';
+import { resolveRange, resolveTime, selectSources } from '../../views/selection.ts';
+import { commandLine, timeFlag } from '../support/command-line.ts';
+import * as inPlace from '../support/in-place.ts';
+import type { Job } from '../support/job.ts';
+import type { Findings, Untimed } from '../support/reporting.ts';
+
+type EditRequest = Request<'edit'>;
+
+interface Edited extends Pick<SourceInfo, 'id' | 'name' | 'labels' | 'metadata'> {
+  changes: string[];
+}
+
+export async function planEdit(request: EditRequest, job: Job): Promise<EditPlan> {
+  const { basis, edited, found } = await readArchive(request.file, (snapshot) => survey(snapshot, request, job));
+  return {
+    ...found,
+    headline: edited.length > 0 ? `${listed(edited.map(({ name }) => name))} will be changed` : 'Nothing would change',
+    summary: summaryOf(found),
+    ...inPlace.readiness([basis], 0),
+    permanent: false,
+    token: inPlace.tokenOf([basis], found.command),
+  };
+}
+
+export async function edit(request: EditRequest, job: Job): Promise<Untimed<EditReceipt>> {
+  const { basis, edited, found } = await readArchive(request.file, (snapshot) => survey(snapshot, request, job));
+  inPlace.refuseIfStale(inPlace.tokenOf([basis], found.command), request.expect);
+  const headline = edited.length > 0 ? `Changed ${listed(edited.map(({ name }) => name))}` : 'Nothing was changed';
+  if (edited.length > 0) {
+    inPlace.changeInPlace(basis, job, (editor) => {
+      for (const { id, labels, metadata } of edited) editor.changeSource(id, { labels, metadata });
+      inPlace.commit(editor, job);
+    });
+  }
+  return { ...found, headline, summary: summaryOf(found), outcome: 'done', checks: [] };
+}
+
+const summaryOf = ({ changes }: EditFacts): string =>
+  [...changes.map((change) => `${change}.`), 'No row is affected.'].join(' ');
+
+function survey(
+  snapshot: Snapshot,
+  request: EditRequest,
+  job: Job,
+): { basis: inPlace.Basis; edited: Edited[]; found: Findings & EditFacts } {
+  const {
+    labels = new Map<string, string>(),
+    metadata = new Map<string, string>(),
+    removeLabels = [],
+    removeMetadata = [],
+    event,
+    pin,
+  } = request;
+  const all = describeSources(snapshot, job.encoders);
+  const sources = selectSources(all, request.sources);
+  if (labels.size + removeLabels.length > 0 && sources.length > 1 && !request.sources?.length) {
+    const names = listed(all.map(({ name }) => name));
+    throw new CambiumError(
+      'usage',
+      `${basename(snapshot.file)} has several sources: ${names}. Say whose labels to change (--source).`,
+    );
+  }
+  checkPatch(metadata);
+  checkPatch(new Map(removeMetadata.filter((key) => key !== 'events').map((key) => [key, ''])));
+  requireKeys(
+    'label',
+    removeLabels,
+    sources.flatMap((source) => [...source.labels.keys()]),
+  );
+  requireKeys(
+    'metadata key',
+    removeMetadata,
+    sources.flatMap((source) => [...source.metadata.keys()]),
+  );
+
+  const edited = sources
+    .map((source) => editSource(source, request, spanOfSources(all)))
+    .filter(({ changes }) => changes.length > 0);
+  const pairs = (map: ReadonlyMap<string, string>): string[] => [...map].map(([key, value]) => `${key}=${value}`);
+  const command = commandLine('edit', [request.file], {
+    '--source': request.sources,
+    '--label': pairs(labels),
+    '--remove-label': removeLabels,
+    '--metadata': pairs(metadata),
+    '--remove-metadata': removeMetadata,
+    '--event': event?.description,
+    '--at': timeFlag(event?.time),
+    '--unpin': request.unpin,
+    '--pin': pin?.reason,
+    '--from': timeFlag(pin?.from),
+    '--to': timeFlag(pin?.to),
+  });
+  const changes = [...new Set(edited.flatMap((source) => source.changes))];
+  const found = {
+    operation: 'edit' as const,
+    notes: [],
+    rows: 0,
+    streams: [],
+    leftOut: [],
+    command,
+    sources: edited.length,
+    changes,
+  };
+  return { basis: inPlace.basisOf(snapshot), edited, found };
+}
+
+function requireKeys(noun: string, wanted: readonly string[], existing: readonly string[]): void {
+  const missing = wanted.find((key) => !existing.includes(key));
+  if (missing !== undefined) throw noMatch(noun, missing, existing);
+}
+
+function editSource(source: SourceInfo, request: EditRequest, rows: Span | undefined): Edited {
+  const changes: string[] = [];
+  const patched = (
+    noun: string,
+    old: ReadonlyMap<string, string>,
+    set: ReadonlyMap<string, string> = new Map(),
+    removed: readonly string[] = [],
+  ): Map<string, string> => {
+    const map = new Map(old);
+    for (const key of removed) if (map.delete(key)) changes.push(`Remove the ${noun} ${key}`);
+    for (const [key, value] of set) if (map.get(key) !== value) changes.push(`Set the ${noun} ${key}`);
+    return new Map([...map, ...set]);
+  };
+  const labels = patched('label', source.labels, request.labels, request.removeLabels);
+  let metadata = patched('metadata key', source.metadata, request.metadata, request.removeMetadata);
+
+  if (request.event) {
+    const { description } = request.event;
+    const time = resolveTime(request.event.time, rows);
+    // Running the same edit again must not add it twice.
+    if (!source.events.some((held) => held.time === time && held.description === description)) {
+      metadata = withEvent(metadata, { time, description });
+      changes.push(`Add an event at ${formatTime(time)} UTC`);
+    }
+  }
+  const pins = request.unpin ? [] : [...source.pins];
+  if (pins.length < source.pins.length) changes.push(`Remove ${counted(source.pins.length, 'pin')}`);
+  if (request.pin) {
+    const range = resolveRange({ from: request.pin.from, to: request.pin.to ?? 'end' }, rows);
+    const pin = { ...range, reason: request.pin.reason };
+    if (!pins.some((held) => toJson(held) === toJson(pin))) {
+      pins.push(pin);
+      changes.push(`Pin ${formatSpan({ first: range.from, last: range.to })} UTC`);
+    }
+  }
+  return {
+    ...source,
+    labels,
+    metadata: request.pin || request.unpin ? withRetention(metadata, { pins }) : metadata,
+    changes,
+  };
+}

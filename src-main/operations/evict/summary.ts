@@ -1,0 +1,72 @@
+// Sums up a retention pass, for its plan and its receipt alike.
+
+import { sum } from '../../common/collections.ts';
+import { spanOf } from '../../common/span.ts';
+import { toBytes } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { EvictFacts } from '../../contract/reports.ts';
+import { rowsIn, spanOfSources, spanOfStreams, streamsOf } from '../../contract/totals.ts';
+import { commandLine, durationFlag, timeFlag } from '../support/command-line.ts';
+import type { Job } from '../support/job.ts';
+import { type Findings, totalBytes, totalRows } from '../support/reporting.ts';
+import { goneFrom, removesAnything, survivingSpan } from './cut.ts';
+import { pinNotes, retentionNotes, sizeNotes } from './notes.ts';
+import { type ArchiveCut, bytesAfter, type Survey, totalEntries } from './survey.ts';
+
+export type EvictFindings = Findings & EvictFacts;
+
+/** Whether the pass changes this archive. One that has to be brought to a size may need only its free space taken. */
+export const isAffected = ({ cuts, freeBytes }: ArchiveCut, { maxSize }: Request<'evict'>): boolean =>
+  cuts.some(removesAnything) || (maxSize !== undefined && freeBytes > 0);
+
+export function summarise(request: Request<'evict'>, { archives, cutoff }: Survey, job: Job): EvictFindings {
+  const sourceCuts = archives.flatMap(({ cuts }) => cuts);
+  const sources = sourceCuts.map(({ source }) => source);
+  const cuts = sourceCuts.flatMap(({ streams }) => streams);
+  const streams = cuts.flatMap((cut) => {
+    const gone = goneFrom(cut);
+    const span = spanOf(gone);
+    return span ? { ...cut.place, ...span, rows: totalRows(gone), bytes: totalBytes(gone) } : [];
+  });
+
+  const before = {
+    oldest: spanOfSources(sources)?.first ?? null,
+    rows: rowsIn(streamsOf(sources)),
+    callerEntries: sum(archives, ({ callerEntries }) => callerEntries),
+    bytes: totalBytes(archives),
+  };
+  const survivors = cuts.flatMap((cut) => (survivingSpan(cut) ? { ...cut.stream, ...survivingSpan(cut) } : []));
+  const after = {
+    oldest: spanOfStreams(survivors)?.first ?? null,
+    rows: before.rows - totalRows(streams),
+    callerEntries: before.callerEntries - totalEntries(sourceCuts.flatMap(({ callerFloors }) => callerFloors)),
+    bytes: sum(archives, (archive) => (isAffected(archive, request) ? bytesAfter(archive) : archive.bytes)),
+  };
+  const maxBytes = request.maxSize === undefined ? undefined : toBytes(request.maxSize);
+  return {
+    operation: 'evict',
+    notes: [...sizeNotes(after.bytes, maxBytes), ...pinNotes(sourceCuts, cutoff), ...retentionNotes(cuts, cutoff)],
+    rows: totalRows(streams),
+    streams,
+    leftOut: [],
+    command: commandLine('evict', request.files, {
+      '--before': timeFlag(request.before),
+      '--keep': durationFlag(request.keep),
+      '--max-size': request.maxSize?.toString(),
+      '--source': request.sources,
+      '--stream': request.streams,
+      '--cold': request.cold,
+      '--unsealed': request.unsealed === 'keep' ? undefined : request.unsealed,
+      '--ignore-pins': request.ignorePins,
+      '--encoder': job.encoders.modules,
+    }),
+    cutoff,
+    segments: sum(cuts, ({ removed }) => removed.length),
+    unsealedRows: totalRows(
+      cuts.flatMap(({ removed, dropped }) => [...dropped, ...removed.filter(({ seq }) => seq === null)]),
+    ),
+    cold: request.cold ?? null,
+    before,
+    after,
+  };
+}

@@ -1,0 +1,33 @@
+// What retention can do with rows that are old enough to go, but not yet sealed.
+
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { ALL_TIME, later } from '../../common/span.ts';
+import { neededBefore, type Tail } from '../../encoders/tail.ts';
+import { sealedPieces } from '../content/piece.ts';
+import type { Job } from '../support/job.ts';
+import { totalRows } from '../support/reporting.ts';
+import type { StreamCut } from './cut.ts';
+
+/** All but those that later rows need. Without an encoder to say which, only a tail that is old throughout goes. */
+export function dropLiveRows(snapshot: Snapshot, cut: StreamCut, tail: Tail | undefined, cutoff: bigint): void {
+  const newer = snapshot.liveTotals(cut.place, { from: cutoff, to: ALL_TIME.to });
+  const anchors = newer ? tail && neededBefore(snapshot, tail, cutoff) : [];
+  if (!anchors) return;
+  const times = anchors.map(({ ts }) => ts);
+  const starts = [ALL_TIME.from, ...times.map((ts) => ts + 1n)];
+  cut.dropped = starts.flatMap(
+    (from, index) => snapshot.liveTotals(cut.place, { from, to: times[index] ?? cutoff }) ?? [],
+  );
+  cut.live = newer && { first: times[0] ?? newer.first, last: newer.last };
+  cut.oldLiveRows -= totalRows(cut.dropped);
+}
+
+/** The new segments then go or stay as any other. A tail that sealing would lose anything of stays as it is. */
+export function sealLiveRows(snapshot: Snapshot, cut: StreamCut, tail: Tail, cutoff: bigint, job: Job): void {
+  const { pieces, losses } = sealedPieces(snapshot, tail, () => job.step(`Sealing ${cut.place.stream}`));
+  if (pieces.length === 0 || losses.unreadable.size + losses.droppedValues.length > 0) return;
+  for (const piece of pieces) (piece.last < cutoff ? cut.removed : cut.kept).push(piece);
+  const from = pieces.reduce((time, { last }) => later(time, last + 1n), ALL_TIME.from);
+  cut.live = snapshot.liveTotals(cut.place, { from, to: ALL_TIME.to });
+  cut.oldLiveRows = snapshot.liveTotals(cut.place, { from, to: cutoff })?.rows ?? 0;
+}

@@ -1,0 +1,198 @@
+import { basename } from 'node:path';
+import { readArchive } from '../../archive/read.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { CambiumError } from '../../common/errors.ts';
+import { ALL_TIME, covers, earlier, type Range, spanOf } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import { counted, formatSize } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { SourceInfo } from '../../contract/catalog.ts';
+import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Note, Report } from '../../contract/reports.ts';
+import { bytesIn, spanOfSources, streamsOf } from '../../contract/totals.ts';
+import { describeSources, tailOf } from '../../views/catalog.ts';
+import { ColumnChoice } from '../../views/columns.ts';
+import { resolveRange, selectStreams } from '../../views/selection.ts';
+import { type Excerpt, totalsOf, wholeStream } from '../content/excerpt.ts';
+import { joinCopies } from '../content/join.ts';
+import {
+  type Contents,
+  estimateBytes,
+  LACKING,
+  outcomeOf,
+  publishContents,
+  streamsOfJoined,
+  unknownTableNotes,
+} from '../content/publish.ts';
+import { floorInForce } from '../evict/cut.ts';
+import { commandLine, timeFlag } from '../support/command-line.ts';
+import { type Job, meter } from '../support/job.ts';
+import { outputReadiness } from '../support/new-archive.ts';
+import { info, namePlaces, omissionNotes, placeOf, totalRows, type Untimed, warning } from '../support/reporting.ts';
+import { droppedValueNotes, droppedValues, unreadableRows } from '../support/tail-losses.ts';
+import { type StreamTrim, type TrimRule, trimStream } from './stream-trim.ts';
+
+type TrimRequest = Request<'trim'>;
+type TrimReport = Omit<Report, 'headline'> & NewArchiveFacts;
+
+interface SourceTrim {
+  excerpt: Excerpt;
+  /** The streams that keep rows, or that lose some unasked. */
+  trims: StreamTrim[];
+  /** Those that go along whole, for the sake of another. */
+  supporting: StreamTrim[];
+}
+
+export function planTrim(request: TrimRequest, job: Job): Promise<NewArchivePlan> {
+  return readArchive(request.file, (snapshot) => {
+    const { report } = survey(request, snapshot, job);
+    const headline = `${counted(report.rows, 'row')} will be copied to ${basename(request.output)}`;
+    return { ...report, headline, ...outputReadiness({ ...request, ...report, inputs: [snapshot] }) };
+  });
+}
+
+export function trim(request: TrimRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
+  return readArchive(request.file, async (snapshot) => {
+    const { report, contents } = survey(request, snapshot, job);
+    const { bytes, checks } = await publishContents({ ...request, ...report, inputs: [snapshot] }, contents, job);
+    const headline = `Copied ${counted(report.rows, 'row')} to ${basename(request.output)} (${formatSize(bytes)})`;
+    return { ...report, headline, bytes, outcome: outcomeOf(report), checks };
+  });
+}
+
+function survey(request: TrimRequest, snapshot: Snapshot, job: Job): { report: TrimReport; contents: Contents } {
+  const all = describeSources(snapshot, job.encoders);
+  const held = spanOfSources(all);
+  const range = resolveRange(request, held);
+  const rule = { range, wholeSegments: request.wholeSegments ?? false, columns: ColumnChoice.of(request.columns) };
+  const selected = selectStreams(all, request, ({ id }) => snapshot.callerStore.totals(id).map(({ name }) => name));
+  const advance = meter(job, bytesIn(streamsOf([...selected.keys()])));
+  const trimmed = [...selected].map(([source, names]) => trimSource(snapshot, source, names, rule, job, advance));
+
+  const sources = trimmed.map(({ excerpt }) => ({ ...joinCopies([excerpt], job, advance), record: excerpt.record }));
+  const streams = streamsOfJoined(sources);
+  const trims = trimmed.flatMap((source) => source.trims);
+  const span = spanOf(trims.flatMap((each) => totalsOf(each) ?? []));
+  if (rule.columns?.hasSeenAny) rule.columns.requireMatches();
+  if (streams.length === 0 && trimmed.every(({ excerpt }) => excerpt.callerRanges.size === 0)) {
+    const hint = held ? ` The rows run from ${formatSpan(held)} UTC.` : '';
+    throw new CambiumError('no-match', `No selected row lies in this range.${hint}`);
+  }
+
+  const leftOut = trims.flatMap(({ place, losses }) => (losses ? unreadableRows(place, losses, range) : []));
+  const dropped = trims.flatMap(({ place, losses }) => (losses ? droppedValues(place, losses, range) : []));
+  const report: TrimReport = {
+    operation: 'trim',
+    summary: `${span ? `From ${formatSpan(span)} UTC. ` : ''}The original is not changed.`,
+    notes: [
+      ...omissionNotes(leftOut, () => LACKING),
+      ...droppedValueNotes(dropped, LACKING),
+      ...surprises(trimmed, rule, job),
+      ...unknownTableNotes([snapshot]),
+    ],
+    rows: totalRows(streams),
+    streams,
+    leftOut,
+    command: commandLine('trim', [request.file], {
+      '-o': request.output,
+      '--from': timeFlag(request.from),
+      '--to': timeFlag(request.to),
+      '--source': request.sources,
+      '--stream': request.streams,
+      '--column': request.columns,
+      '--whole-segments': request.wholeSegments,
+      '--encoder': job.encoders.modules,
+      '--force': request.force,
+    }),
+    output: request.output,
+    schema: snapshot.layout.version,
+    sources: sources.length,
+    bytes: estimateBytes(sources),
+  };
+  return { report, contents: { schema: snapshot.layout.version, sources, revisions: snapshot.documents.revisions() } };
+}
+
+function trimSource(
+  snapshot: Snapshot,
+  source: SourceInfo,
+  names: ReadonlySet<string>,
+  rule: TrimRule,
+  job: Job,
+  advance: (step: string, bytes: number) => void,
+): SourceTrim {
+  const chosen = source.streams.filter(({ name }) => names.has(name));
+  const trims = chosen
+    .filter(({ supports }) => supports === null || !names.has(supports))
+    .map(({ name }) => {
+      const step = (bytes: number): void => advance(`Reading ${name}`, bytes);
+      return trimStream(snapshot, placeOf(snapshot, source, name), tailOf(source, name, job.encoders), rule, step);
+    });
+  const kept = new Map(trims.filter(totalsOf).map((each) => [each.place.stream, each]));
+  const supporting = chosen
+    .filter(({ supports }) => supports !== null && kept.has(supports))
+    .map(({ name }) => placeOf(snapshot, source, name))
+    .map((place) => ({ place, losses: undefined, ...wholeStream(snapshot, place) }));
+
+  const callerRanges = new Map<string, Range>();
+  for (const { name } of snapshot.callerStore.totals(source.id).filter((totals) => names.has(totals.name))) {
+    const key = { sourceId: source.id, stream: name };
+    const stream = kept.get(name);
+    const oldestRow = stream && totalsOf(stream)?.first;
+    const range = {
+      from:
+        oldestRow === undefined ? rule.range.from : earlier(rule.range.from, floorInForce(snapshot, key, oldestRow)),
+      to: rule.range.to,
+    };
+    if (snapshot.callerStore.count(key, range).entries > 0) callerRanges.set(name, range);
+  }
+  const streams = new Map([...kept.values(), ...supporting].map((each) => [each.place.stream, each]));
+  const excerpt = {
+    snapshot,
+    source,
+    record: snapshot.source(source.id),
+    streams,
+    callerRanges,
+    clockOffsets: ALL_TIME,
+  };
+  return { excerpt, trims, supporting };
+}
+
+function surprises(trimmed: readonly SourceTrim[], { range, wholeSegments, columns }: TrimRule, job: Job): Note[] {
+  const notes: Note[] = [];
+  const add = (some: readonly StreamTrim[], say: (names: string) => Note): void => {
+    if (some.length > 0) notes.push(say(namePlaces(some.map(({ place }) => place))));
+  };
+  const trims = trimmed.flatMap((source) => source.trims);
+  const beyond = trims.filter((each) => !covers(range, totalsOf(each) ?? { first: range.from, last: range.from }));
+  const cause = wholeSegments ? 'As asked' : 'No encoder says how to cut them, so';
+  add(beyond, (names) =>
+    (wholeSegments ? info : warning)(
+      'beyond-range',
+      'Some rows lie outside the range.',
+      `${cause}${wholeSegments ? ',' : ''} whole segments of ${names} are kept.`,
+    ),
+  );
+  const uncut = trimmed.filter(({ excerpt }) => columns && job.encoders.of(excerpt.source)?.timeColumn === undefined);
+  add(
+    uncut.flatMap((source) => source.trims),
+    (names) =>
+      warning(
+        'columns-kept',
+        'Some streams keep every column.',
+        `No encoder says which columns of ${names} belong together.`,
+      ),
+  );
+  add(
+    trimmed.flatMap(({ supporting }) => supporting),
+    (names) => info('support-kept', 'Labels are copied whole.', `The rows in the range need ${names}, from any time.`),
+  );
+  add(
+    trims.filter(({ losses }) => losses),
+    (names) =>
+      info(
+        'rows-sealed',
+        'Some unsealed rows are sealed in the copy.',
+        `Those of ${names} could not be cut as they were.`,
+      ),
+  );
+  return notes;
+}
