@@ -1,6 +1,7 @@
 <script lang="ts">
   import { onMount } from 'svelte';
   import { listen, pathOf, shell } from './client.ts';
+  import FolderWindow from './folder/FolderWindow.svelte';
   import ArchiveWindow from './frame/ArchiveWindow.svelte';
   import Sheets from './sheets/Sheets.svelte';
   import { actionsOf } from './state/commands.ts';
@@ -29,9 +30,9 @@
 
   $effect(() => {
     if (isMac === undefined) return;
-    const { view, opening = null } = workspace;
+    const { shown, opening = null } = workspace;
     const enabled = Object.entries<unknown>(actions).flatMap(([command, action]) => (action ? command : []));
-    void shell('setWindow', { file: view?.archive.file ?? opening, isShown: view !== undefined, enabled });
+    void shell('setWindow', { file: shown ?? opening, isShown: shown !== undefined, enabled });
   });
 
   function ondragover(event: DragEvent): void {
@@ -48,7 +49,7 @@
 </script>
 
 <svelte:head>
-  <title>{workspace.view ? `${baseName(workspace.view.archive.file)} – Cambium` : 'Cambium'}</title>
+  <title>{workspace.shown ? `${baseName(workspace.shown)} – Cambium` : 'Cambium'}</title>
 </svelte:head>
 
 <svelte:window {ondragover} {ondrop} ondragleave={() => (isDropTarget = false)} />
@@ -56,6 +57,8 @@
 {#if isMac !== undefined}
   {#if workspace.view}
     <ArchiveWindow view={workspace.view} {isMac} />
+  {:else if workspace.folder}
+    <FolderWindow folder={workspace.folder} {isMac} />
   {:else}
     <Welcome />
   {/if}
@@ -63,7 +66,7 @@
 {/if}
 
 {#if isDropTarget}
-  <div class="drop">Drop one archive to open it, or several to combine them</div>
+  <div class="drop">Drop an archive or a folder to open it, or several archives to combine them</div>
 {/if}
 
 <style>

@@ -19,11 +19,12 @@ export async function call<Name extends Call>(
   options: CallOptions = {},
   installed: readonly string[] = [],
 ): Promise<Result<Name>> {
+  const { signal, onProgress } = options;
   const request = validate<unknown>(name, requests[name], given) as Request<Name>;
   if ('files' in request) {
     const { output, cold } = request as { output?: string; cold?: string };
     request.files = await withFoldersOpened(request.files, [output, cold], (path) =>
-      call('folder', { path }, { signal: options.signal }),
+      call('folder', { path }, { signal }),
     );
   }
   const encoders = { given: validate(`${name}'s encoders`, encoderModules, options.encoders), installed };
@@ -34,8 +35,8 @@ export async function call<Name extends Call>(
   for (let attempt = 1; ; attempt++) {
     try {
       const tidy = (path: string): Promise<void> => tidyOnThread(threads, path);
-      return await visit({ ...access, tidy, signal: options.signal }, () =>
-        threads.run(name, request, { ...options, encoders }),
+      return await visit({ ...access, tidy, signal }, () =>
+        threads.run(name, request, { signal, onProgress, encoders }),
       );
     } catch (error) {
       if (!isKind(error, 'changed') || isBoundToPlan || attempt === ATTEMPTS) throw error;

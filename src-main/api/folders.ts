@@ -16,7 +16,7 @@ export async function withFoldersOpened(
     const archives = isFolder(file)
       ? (await list(file))?.filter((each) => !written.has(identityOf(each) ?? ''))
       : [file];
-    if (!archives?.length) throw new CambiumError('no-match', `The folder ${file} holds no archive.`);
+    if (!archives?.length) throw new CambiumError('not-an-archive', `${file} is a folder that holds no archive.`);
     opened.push(...archives);
   }
   return opened;

@@ -29,21 +29,22 @@ export function readRetention(metadata: ReadonlyMap<string, string>): RetentionR
   return { frontiers, pins };
 }
 
+/** Replaces the parts that are given. Whatever else the record holds stays. */
 export function withRetention(
   metadata: ReadonlyMap<string, string>,
-  change: Partial<RetentionRecord>,
+  { frontiers, pins }: Partial<RetentionRecord>,
 ): Map<string, string> {
-  const { frontiers, pins } = { ...readRetention(metadata), ...change };
-  const streams = Object.fromEntries(
-    frontiers.map(({ stream, since, seal, oldest }) => [stream, { since, seal, oldest: oldest ?? undefined }]),
-  );
-  const changed = new Map(metadata);
-  const record = {
-    ...membersOf(parseExactJson(metadata.get(RETENTION_KEY))),
-    streams,
-    pins: pins.length > 0 ? pins : undefined,
-  };
-  if (frontiers.length + pins.length === 0) changed.delete(RETENTION_KEY);
-  else changed.set(RETENTION_KEY, stringify(record) ?? '');
+  const record = membersOf(parseExactJson(metadata.get(RETENTION_KEY)));
+  if (frontiers) {
+    const entries = frontiers.map(({ stream, since, seal, oldest }) => [
+      stream,
+      { since, seal, oldest: oldest ?? undefined },
+    ]);
+    record.streams = entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  }
+  if (pins) record.pins = pins.length > 0 ? pins : undefined;
+
+  const changed = new Map(metadata).set(RETENTION_KEY, stringify(record) ?? '');
+  if (changed.get(RETENTION_KEY) === '{}') changed.delete(RETENTION_KEY);
   return changed;
 }

@@ -19,6 +19,7 @@ export const shellRequests = {
   openInOwnWindow: z.strictObject({ file: path }),
   samplePath: nothing,
   chooseArchives: z.strictObject({ several: z.boolean() }),
+  chooseFolder: nothing,
   chooseOutput: z.strictObject({ suggested: path }),
   saveAs: z.strictObject({ name: path, content: z.union([z.string(), z.instanceof(Uint8Array<ArrayBufferLike>)]) }),
   showInFolder: z.strictObject({ path }),
@@ -38,6 +39,8 @@ interface ShellResults {
   openInOwnWindow: undefined;
   samplePath: string;
   chooseArchives: string[];
+  /** Empty if none was chosen. */
+  chooseFolder: string[];
   chooseOutput: string | null;
   saveAs: undefined;
   showInFolder: undefined;

@@ -114,6 +114,8 @@ export interface Lane {
   interval: bigint;
   /** Breaks between segments, or before the live rows: each from the row before it to the row after it. */
   gaps: Span[];
+  /** Where retention removed rows. Segments that it had to keep may lie inside. */
+  removed: Span | null;
 }
 
 /** Says which source something belongs to. */

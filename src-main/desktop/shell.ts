@@ -62,6 +62,10 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
     return filePaths;
   },
 
+  async chooseFolder(_request, { browser }) {
+    return (await dialog.showOpenDialog(browser, { properties: ['openDirectory'] })).filePaths;
+  },
+
   async chooseOutput({ suggested }, { browser }) {
     const { canceled, filePath } = await dialog.showSaveDialog(browser, {
       defaultPath: suggested,

@@ -1,7 +1,7 @@
 import type { Snapshot } from '../archive/snapshot.ts';
 import { ascending } from '../common/collections.ts';
-import { later, type Span } from '../common/span.ts';
-import type { Lane, Timeline } from '../contract/catalog.ts';
+import { earlier, later, type Span } from '../common/span.ts';
+import type { Lane, SourceInfo, Timeline } from '../contract/catalog.ts';
 import { packSegments } from '../contract/packed-segments.ts';
 import { liveSpanOf } from '../contract/totals.ts';
 import type { Encoders } from '../encoders/choose.ts';
@@ -22,15 +22,29 @@ export function describeTimeline(snapshot: Snapshot, encoders: Encoders): Timeli
       const runs = live ? [...segments, { ...live, rows: stream.liveRows }] : segments;
       // A supporting stream gets a row only when something changes, so its silences are not gaps.
       const interval = stream.supports === null ? usualInterval(runs) : 0n;
+      const removed = removedSpan(source, stream.name, runs);
+      const isRemoved = ({ first, last }: Span): boolean =>
+        removed !== null && first < removed.last && last > removed.first;
       return {
         ...key,
         segments: packSegments(segments),
         interval,
-        gaps: interval > 0n ? gapsBetween(runs, interval) : [],
+        gaps: interval > 0n ? gapsBetween(runs, interval).filter((gap) => !isRemoved(gap)) : [],
+        removed,
       };
     }),
   );
   return { ...archive, lanes, revision: snapshot.revision };
+}
+
+function removedSpan({ frontiers, writerSessions }: SourceInfo, stream: string, runs: readonly Run[]): Span | null {
+  const frontier = frontiers.find((each) => each.stream === stream);
+  if (!frontier) return null;
+  const { since, oldest } = frontier;
+  // A segment that crosses the cutoff was kept whole.
+  const end = earlier(since, runs.find(({ last }) => last >= since)?.first ?? since);
+  const first = oldest ?? writerSessions[0]?.started ?? end;
+  return first < end ? { first, last: end - 1n } : null;
 }
 
 function breaksBetween(runs: readonly Run[]): Span[] {

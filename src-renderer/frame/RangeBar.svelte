@@ -69,6 +69,7 @@
       {#if range}
         <button class="button" disabled={!actions.evict} onclick={actions.evict}>Remove older…</button>
       {/if}
+      <button class="button" disabled={!actions.trim} onclick={actions.trim}>Trim…</button>
       <button class="button" disabled={!actions.export} onclick={actions.export}>
         Export {range ? 'range' : 'selection'}…
       </button>

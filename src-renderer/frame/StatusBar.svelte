@@ -34,6 +34,10 @@
     <Swatch style="sealed" label="Sealed" />
     <Swatch style="live" label="Not yet sealed" />
     <Swatch style="gap" label="Gap" />
+    {#if view.marks.length === 0 && archive.tracks.some(({ removed }) => removed)}<Swatch
+        style="removed"
+        label="Removed"
+      />{/if}
     <Swatch style="event" label="Event" />
     {#each legendOf(view.marks) as { style, label } (label)}<Swatch {style} {label} />{/each}
   {/if}

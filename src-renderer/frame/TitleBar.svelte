@@ -22,7 +22,11 @@
   async function switchArchive(): Promise<void> {
     const others = (await shell('recentFiles', {})).filter((file) => file !== archive.file);
     const recent = others.map((file) => ({ label: file, run: () => workspace.open(file) }));
-    await showMenu([...menuItems(workspace, 'open', 'showInFolder'), null, ...recent]);
+    const parent = {
+      label: 'Open Its Folder',
+      run: () => workspace.open(folderOf(archive.file).replace(/(?<=.)[\\/]$/, '')),
+    };
+    await showMenu([...menuItems(workspace, 'open', 'showInFolder'), parent, null, ...recent]);
   }
 </script>
 
@@ -52,7 +56,10 @@
     class="quiet"
     aria-label="More actions"
     aria-haspopup="menu"
-    onclick={() => showMenu(menuItems(workspace, 'recover', 'copy', 'showInFolder'))}
+    onclick={() =>
+      showMenu(
+        menuItems(workspace, 'trim', 'compact', 'restore', 'edit', 'addEvent', 'recover', 'copy', 'showInFolder'),
+      )}
   >
     <Ellipsis size={16} />
   </button>

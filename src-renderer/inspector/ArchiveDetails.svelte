@@ -3,6 +3,7 @@
   import { bytesIn, labelsOf } from '../../src-main/contract/totals.ts';
   import { baseName } from '../state/paths.ts';
   import { getView } from '../state/workspace.svelte.ts';
+  import CompactAdvice from './CompactAdvice.svelte';
   import { contentFacts, timeFacts } from './facts.ts';
   import Heading from './Heading.svelte';
   import Section from './Section.svelte';
@@ -19,6 +20,7 @@
 />
 <Section title="Contents" facts={contentFacts(archive.streams)} />
 <Section title="Time" facts={timeFacts(archive.span)} />
+<CompactAdvice streams={archive.streams} />
 <SizeBars sizes={archive.tracks.map(({ label, info }) => ({ name: label, bytes: bytesIn([info]) }))} />
 {#if sources.length > 0}
   <Section title="Sources">

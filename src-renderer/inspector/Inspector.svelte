@@ -19,7 +19,7 @@
 
 <aside aria-label="Inspector">
   {#if view.receipt}
-    <ReceiptDetails receipt={view.receipt} />
+    <ReceiptDetails receipt={view.receipt} ondone={() => (view.receipt = undefined)} />
   {:else if focus?.kind === 'event' && source}
     <EventDetails event={focus.event} {source} />
   {:else if source && !range && tracks.every(({ sourceId }) => sourceId === source.id)}

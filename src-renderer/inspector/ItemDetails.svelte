@@ -1,14 +1,15 @@
-<!-- A segment, a gap or a stream's unsealed rows. -->
+<!-- A segment, a gap, removed time or a stream's unsealed rows. -->
 <script lang="ts">
   import { formatDuration } from '../../src-main/common/duration.ts';
   import { formatTime } from '../../src-main/common/time-format.ts';
   import { formatCount, formatSize } from '../../src-main/common/words.ts';
   import BytesViewer from '../parts/BytesViewer.svelte';
   import FailurePane from '../parts/FailurePane.svelte';
+  import { actionsOf } from '../state/commands.ts';
   import { Query } from '../state/query.svelte.ts';
   import type { LaneItem } from '../state/selection.svelte.ts';
   import type { Track } from '../state/tracks.ts';
-  import { getView } from '../state/workspace.svelte.ts';
+  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { type Fact, timeFacts } from './facts.ts';
   import Heading from './Heading.svelte';
   import Section from './Section.svelte';
@@ -16,6 +17,8 @@
 
   const { track, item }: { track: Track; item: LaneItem } = $props();
   const { archive } = getView();
+  const workspace = getWorkspace();
+  const actions = $derived(actionsOf(workspace));
 
   // Each of these changes only with its value, so a live archive's refreshes do not ask for the index again.
   const { sourceId, stream } = $derived(track);
@@ -37,7 +40,20 @@
   ];
 </script>
 
-{#if item.kind === 'gap'}
+{#if item.kind === 'removed'}
+  <Heading title="Removed by retention" {subtitle} />
+  <Section
+    title="Time"
+    facts={[
+      ['From', formatTime(item.first)],
+      ['To', formatTime(item.last)],
+    ]}
+  />
+  <Section>
+    <p class="muted">Rows were recorded here. If they were moved to a cold archive, they can be brought back.</p>
+    <button class="link" disabled={!actions.restore} onclick={actions.restore}>Restore…</button>
+  </Section>
+{:else if item.kind === 'gap'}
   <Heading title="Gap of {formatDuration(item.last - item.first)}" {subtitle} />
   <Section
     title="Time"

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { Check } from '@lucide/svelte';
   import { toJson } from '../../src-main/common/json.ts';
+  import { spanOf } from '../../src-main/common/span.ts';
   import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted } from '../../src-main/common/words.ts';
   import type { Receipt } from '../../src-main/contract/reports.ts';
@@ -11,22 +12,28 @@
   import Stages from '../parts/Stages.svelte';
   import { actionsOf } from '../state/commands.ts';
   import { TITLES } from '../state/jobs.svelte.ts';
-  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+  import { getWorkspace } from '../state/workspace.svelte.ts';
   import Heading from './Heading.svelte';
   import { receiptFacts } from './receipt-facts.ts';
   import Section from './Section.svelte';
 
-  const { receipt }: { receipt: Receipt } = $props();
+  const { receipt, ondone }: { receipt: Receipt; ondone: () => void } = $props();
   const { operation } = $derived(receipt);
 
   const workspace = getWorkspace();
-  const view = getView();
   const actions = $derived(actionsOf(workspace));
 
   const nextStep = $derived.by((): { label: string; run: (() => unknown) | undefined } => {
     const output = 'output' in receipt ? receipt.output : null;
-    const unsealed = liveRowsIn(view.archive.streams);
-    if (output !== null && operation !== 'export' && output !== view.archive.file)
+    const { view } = workspace;
+    const unsealed = liveRowsIn(view?.archive.streams ?? []);
+    const moved = spanOf(receipt.streams);
+    if (receipt.operation === 'evict' && receipt.cold !== null && moved) {
+      const files = [...new Set(receipt.streams.map(({ file }) => file))];
+      const undo = { cold: receipt.cold, from: moved.first };
+      return { label: 'Undo…', run: () => (workspace.sheet = { name: 'restore', files, undo }) };
+    }
+    if (output !== null && operation !== 'export' && output !== view?.archive.file)
       return { label: 'Open', run: () => workspace.open(output) };
     if (output !== null)
       return { label: 'Show in folder', run: () => workspace.attempt(() => shell('showInFolder', { path: output })) };
@@ -68,8 +75,8 @@
   <div class="cluster">
     <button class="button" onclick={save}>Save…</button>
     <span class="spacer"></span>
-    <button class="button" disabled={!nextStep.run} onclick={nextStep.run}>{nextStep.label}</button>
-    <button class="button primary" onclick={() => (view.receipt = undefined)}>Done</button>
+    {#if nextStep.run}<button class="button" onclick={nextStep.run}>{nextStep.label}</button>{/if}
+    <button class="button primary" onclick={ondone}>Done</button>
   </div>
 </footer>
 

@@ -20,10 +20,18 @@ export function receiptFacts(receipt: Receipt): Fact[] {
   if (receipt.operation === 'evict') return totalsFacts(receipt.after);
   if (receipt.operation === 'recover') return recoveryFacts(receipt);
   if ('previous' in receipt) return [['Document', `${receipt.kind}/${receipt.name}`]];
+  if (receipt.operation === 'edit') return [['Sources changed', formatCount(receipt.sources)]];
   const counts: Fact[] = [
     ['Rows', formatCount(receipt.rows)],
     ['Streams', formatCount(receipt.streams.length)],
   ];
   if (receipt.operation === 'seal') return [...counts, ['New segments', formatCount(receipt.segments)]];
+  if (receipt.operation === 'compact')
+    return [
+      ...counts,
+      ['Segments before', formatCount(receipt.before)],
+      ['Segments after', formatCount(receipt.after)],
+    ];
+  if (!('output' in receipt)) return counts;
   return [...counts, ['Size', formatSize(receipt.bytes)], ['Saved as', receipt.output]];
 }

@@ -4,18 +4,23 @@
   import { SvelteMap } from 'svelte/reactivity';
   import { counted, listed } from '../../src-main/common/words.ts';
   import type { Timeline } from '../../src-main/contract/catalog.ts';
-  import type { NewArchiveReceipt } from '../../src-main/contract/reports.ts';
+  import type { CombinePlan, NewArchiveReceipt } from '../../src-main/contract/reports.ts';
   import { rowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import { engine, shell } from '../client.ts';
+  import Swatch from '../parts/Swatch.svelte';
   import { baseName, folderOf } from '../state/paths.ts';
   import { tracksOf } from '../state/tracks.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
+  import { joinMarks, legendOf } from '../timeline/marks.ts';
+  import ConflictOption from './parts/ConflictOption.svelte';
   import JobSheet from './parts/JobSheet.svelte';
   import { Output } from './parts/output.svelte.ts';
   import OutputOption from './parts/OutputOption.svelte';
-  import PreviewLanes, { type PreviewLane } from './parts/PreviewLanes.svelte';
+  import PreviewLanes, { MOST_LANES, type PreviewLane } from './parts/PreviewLanes.svelte';
 
   const { initial }: { initial: string[] } = $props();
+
+  const MOST_LABELLED = 8;
 
   const workspace = getWorkspace();
   let files = $state.raw<string[]>([]);
@@ -23,6 +28,18 @@
   const timelines = new SvelteMap<string, Timeline | null>();
   const output = new Output(() => `${folderOf(files[0] ?? '')}combined.dendro`);
   let opensResult = $state(true);
+  let prefer = $state.raw<string[]>([]);
+  /** As typed, by file. */
+  const newLabels = new SvelteMap<string, string>();
+
+  const relabel = $derived(
+    files.flatMap((file) => {
+      const pairs = [...(newLabels.get(file) ?? '').matchAll(/([^\s,=]+)=([^\s,]+)/g)];
+      return pairs.length > 0
+        ? { of: file, labels: new Map(pairs.map(([, key = '', value = '']) => [key, value])) }
+        : [];
+    }),
+  );
 
   function add(chosen: readonly string[]): void {
     files = [...files, ...chosen.filter((file) => !files.includes(file))];
@@ -34,7 +51,7 @@
   }
   add(untrack(() => initial));
 
-  function laneOf(file: string): PreviewLane {
+  function laneOf(file: string, plan: CombinePlan | undefined): PreviewLane {
     const timeline = timelines.get(file);
     if (!timeline)
       return { name: baseName(file), detail: timeline === null ? 'Cannot be read' : 'Reading…', tracks: [] };
@@ -43,12 +60,28 @@
       timeline.sources.map(({ name }) => name),
       2,
     )}, ${counted(streams.length, 'stream')}`;
-    return { name: baseName(file), detail, tracks: tracksOf(timeline), rows: rowsIn(streams), bytes: timeline.bytes };
+    return {
+      name: baseName(file),
+      detail,
+      tracks: tracksOf(timeline),
+      marks: plan && joinMarks(plan, file),
+      rows: rowsIn(streams),
+      bytes: timeline.bytes,
+    };
+  }
+
+  function resultLaneOf({ name, copies, rows, bytes }: CombinePlan['results'][number]): PreviewLane {
+    const tracks = copies.flatMap(({ file, sourceId }) => {
+      const timeline = timelines.get(file);
+      return timeline ? tracksOf(timeline).filter((track) => track.sourceId === sourceId) : [];
+    });
+    const detail = copies.length > 1 ? `Joined from ${copies.length} copies` : 'Copied as it is';
+    return { name, detail, tracks, rows, bytes };
   }
 
   async function showResult(receipt: NewArchiveReceipt): Promise<void> {
     // A window without an archive has no other place for the receipt.
-    if (workspace.view && !opensResult) return;
+    if ((workspace.view ?? workspace.folder) && !opensResult) return;
     await workspace.open(receipt.output);
     workspace.showReceipt(receipt);
   }
@@ -57,7 +90,9 @@
 <JobSheet
   operation="combine"
   subtitle="into a new archive"
-  request={files.length > 1 && output.request ? { files, ...output.request } : undefined}
+  request={files.length > 1 && output.request
+    ? { files, ...output.request, relabel, prefer: prefer.filter((file) => files.includes(file)) }
+    : undefined}
   prompt={files.length > 1
     ? 'Name the new archive'
     : `Add ${files.length === 0 ? 'the recordings to combine' : 'another recording'}`}
@@ -71,15 +106,36 @@
         <Plus size={14} /> Add recordings…
       </button>
     </div>
+    <ConflictOption conflicts={plan?.conflicts} bind:prefer />
+    {#if files.length > 1 && files.length <= MOST_LABELLED}
+      <div class="option">
+        <h3>New labels</h3>
+        {#each files as file, index (file)}
+          <label class="relabel small">
+            <span class="clipped muted" title={file}>{baseName(file)}</span>
+            <span class="field">
+              <input
+                aria-label="Labels for {baseName(file)}"
+                placeholder="arm={String.fromCharCode('a'.charCodeAt(0) + index)}"
+                bind:value={() => newLabels.get(file) ?? '', (text) => newLabels.set(file, text)}
+              />
+            </span>
+          </label>
+        {/each}
+      </div>
+    {/if}
     <OutputOption {output} {plan} />
-    {#if workspace.view}
+    {#if workspace.view ?? workspace.folder}
       <label class="choice"><input type="checkbox" bind:checked={opensResult} /> Open it when done</label>
     {/if}
   {/snippet}
 
-  {#snippet preview()}
+  {#snippet preview(plan)}
     {#if files.length > 0}
-      <PreviewLanes lanes={files.map(laneOf)} headings={[counted(files.length, 'recording'), 'Rows']}>
+      <PreviewLanes
+        lanes={files.slice(0, MOST_LANES).map((file) => laneOf(file, plan))}
+        headings={[counted(files.length, 'recording'), 'Rows']}
+      >
         {#snippet end(index)}
           <button
             class="quiet remove"
@@ -91,10 +147,40 @@
         {/snippet}
       </PreviewLanes>
     {/if}
+    {#if plan}
+      <PreviewLanes
+        lanes={plan.results.slice(0, MOST_LANES).map(resultLaneOf)}
+        headings={[`Result: ${counted(plan.sources, 'source')}`, 'Rows']}
+        label="Result"
+      >
+        {#snippet end()}<span></span>{/snippet}
+      </PreviewLanes>
+      <div class="cluster small muted legend">
+        {#each legendOf(files.flatMap((file) => joinMarks(plan, file))) as { style, label } (label)}<Swatch
+            {style}
+            {label}
+          />{/each}
+      </div>
+    {/if}
   {/snippet}
 </JobSheet>
 
 <style>
+  .relabel {
+    display: grid;
+    grid-template-columns: 1fr 1fr;
+    align-items: center;
+    gap: 8px;
+  }
+
+  .legend {
+    gap: 16px;
+
+    &:empty {
+      display: none;
+    }
+  }
+
   .remove {
     justify-self: end;
   }

@@ -1,22 +1,30 @@
 <script lang="ts">
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import CombineSheet from './CombineSheet.svelte';
+  import CompactSheet from './CompactSheet.svelte';
   import CopySheet from './CopySheet.svelte';
+  import DropSheet from './DropSheet.svelte';
+  import EditSheet from './EditSheet.svelte';
   import ExportSheet from './ExportSheet.svelte';
+  import MarkSheet from './MarkSheet.svelte';
   import RecoverSheet from './RecoverSheet.svelte';
+  import RestoreSheet from './RestoreSheet.svelte';
   import RetentionSheet from './RetentionSheet.svelte';
   import SealSheet from './SealSheet.svelte';
   import SettingsSheet from './SettingsSheet.svelte';
   import ShortcutsSheet from './ShortcutsSheet.svelte';
+  import TrimSheet from './TrimSheet.svelte';
 
   const { isMac }: { isMac: boolean } = $props();
 
   const ARCHIVE_SHEETS = {
     seal: SealSheet,
-    evict: RetentionSheet,
     recover: RecoverSheet,
     copy: CopySheet,
     export: ExportSheet,
+    trim: TrimSheet,
+    edit: EditSheet,
+    drop: DropSheet,
   };
 
   const workspace = getWorkspace();
@@ -29,6 +37,14 @@
   <SettingsSheet />
 {:else if sheet?.name === 'combine'}
   <CombineSheet initial={sheet.files} />
+{:else if sheet?.name === 'evict'}
+  <RetentionSheet />
+{:else if sheet?.name === 'compact'}
+  <CompactSheet />
+{:else if sheet?.name === 'restore'}
+  {#key sheet}<RestoreSheet restoring={sheet} />{/key}
+{:else if sheet?.name === 'mark'}
+  {#if view}<MarkSheet {view} mark={sheet.mark} />{/if}
 {:else if sheet && view}
   {const Sheet = $derived(ARCHIVE_SHEETS[sheet.name])}
   <Sheet {view} />

@@ -3,11 +3,10 @@ import type { SourceInfo, Timeline } from '../../src-main/contract/catalog.ts';
 import { spanOfSources, streamsOf } from '../../src-main/contract/totals.ts';
 import { engine } from '../client.ts';
 import { type Observation, observe, type SourceState, stateOf } from './liveness.ts';
+import { poll } from './polling.ts';
 import { tracksOf } from './tracks.ts';
 
 const POLL_MILLISECONDS = 500;
-/** Following a large archive spends at most one part in this many reading it. */
-const IDLE_RATIO = 4;
 
 /** The archive that a window shows, kept up to date without holding it open. */
 export class OpenArchive {
@@ -54,18 +53,7 @@ export class OpenArchive {
 
   /** Refreshes until the returned function is called. */
   follow(isPaused: () => boolean): () => void {
-    let timer: number | undefined;
-    const look = async (): Promise<void> => {
-      const started = performance.now();
-      if (!isPaused()) await this.refresh();
-      const pause = Math.max(POLL_MILLISECONDS, IDLE_RATIO * (performance.now() - started));
-      if (timer !== undefined) timer = setTimeout(() => void look(), pause);
-    };
-    timer = setTimeout(() => void look(), POLL_MILLISECONDS);
-    return () => {
-      clearTimeout(timer);
-      timer = undefined;
-    };
+    return poll(() => (isPaused() ? undefined : this.refresh()), POLL_MILLISECONDS);
   }
 
   #observe(): void {

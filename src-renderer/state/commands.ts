@@ -10,7 +10,7 @@ export type Actions = Partial<Record<Command | 'sealAll', () => void>>;
 export const ZOOM_STEP = 1.6;
 
 export function actionsOf(workspace: Workspace): Actions {
-  const { view, job } = workspace;
+  const { view, folder, job } = workspace;
 
   const attempting = (work: () => Promise<unknown>) => () => void workspace.attempt(work);
   // The sheet of a job in the background is only hidden, and a window has room for one.
@@ -19,16 +19,21 @@ export function actionsOf(workspace: Workspace): Actions {
 
   const anywhere: Actions = {
     open: attempting(async () => workspace.receive(await shell('chooseArchives', { several: true }))),
+    openFolder: attempting(async () => workspace.receive(await shell('chooseFolder', {}))),
     openSample: attempting(async () => {
       const output = await shell('samplePath', {});
       await engine('sample', { output, force: true });
       await workspace.open(output);
     }),
-    combine: showing({ name: 'combine', files: view ? [view.archive.file] : [] }),
+    combine: showing({
+      name: 'combine',
+      files: view ? [view.archive.file] : (folder?.chosen.map(({ file }) => file) ?? []),
+    }),
     settings: showing({ name: 'settings' }),
     shortcuts: showing({ name: 'shortcuts' }),
   };
-  if (!view) return anywhere;
+  const onArchives: Actions = { evict: showing({ name: 'evict' }), compact: showing({ name: 'compact' }) };
+  if (!view) return folder?.chosen.length ? { ...anywhere, ...onArchives } : anywhere;
 
   const onTimeline: Actions = {
     find: () => (view.wantsFilter = true),
@@ -47,7 +52,16 @@ export function actionsOf(workspace: Workspace): Actions {
         view.selection.clear();
         seal();
       }),
-    evict: showing({ name: 'evict' }),
+    ...onArchives,
+    restore: showing({ name: 'restore', files: [view.archive.file] }),
+    trim: showing({ name: 'trim' }),
+    edit: showing({ name: 'edit' }),
+    addEvent: showing({ name: 'mark', mark: 'addEvent' }),
+    pin: showing({ name: 'mark', mark: 'pin' }),
+    unpin: view.archive.timeline.sources.some(({ pins }) => pins.length > 0)
+      ? showing({ name: 'mark', mark: 'unpin' })
+      : undefined,
+    drop: (view.selection.source ?? view.selection.tracks[0]) && showing({ name: 'drop' }),
     recover: showing({ name: 'recover' }),
     export: showing({ name: 'export' }),
     copy: showing({ name: 'copy' }),

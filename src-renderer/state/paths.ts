@@ -9,3 +9,5 @@ export const isAbsolute = (path: string): boolean => /^([a-z]:)?[\\/]/i.test(pat
 
 /** `/runs/a.dendro` and `-copy.dendro` give `/runs/a-copy.dendro`. */
 export const sibling = (path: string, ending: string): string => path.replace(/\.[^.\\/]*$/, '') + ending;
+
+export const coldNameOf = (path: string): string => sibling(path, '.cold.dendro');

@@ -5,7 +5,7 @@ import type { OpenArchive } from './archive.svelte.ts';
 import type { Track } from './tracks.ts';
 
 /** Something on a lane. */
-export type LaneItem = Span & ({ kind: 'segment'; seq: number } | { kind: 'gap' | 'live' });
+export type LaneItem = Span & ({ kind: 'segment'; seq: number } | { kind: 'gap' | 'live' | 'removed' });
 
 /** What the inspector describes. It holds keys, since a live archive's objects are replaced as it grows. */
 export type Focus =
@@ -24,6 +24,15 @@ export class Selection {
   readonly tracks = $derived.by(() => this.#archive.tracks.filter(({ key }) => this.keys.has(key)));
   /** The streams that the selection applies to. */
   readonly scope = $derived.by(() => (this.tracks.length > 0 ? this.tracks : this.#archive.tracks));
+
+  /** The source that is selected as a whole. */
+  readonly source = $derived.by(() => {
+    const { focus } = this;
+    const source = this.#archive.timeline.sources.find(({ id }) => focus?.kind === 'source' && id === focus.sourceId);
+    return this.tracks.length === source?.streams.length && this.tracks.every(({ sourceId }) => sourceId === source.id)
+      ? source
+      : undefined;
+  });
 
   constructor(archive: OpenArchive) {
     this.#archive = archive;

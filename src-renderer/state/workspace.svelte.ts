@@ -1,6 +1,6 @@
 import { createContext } from 'svelte';
 import { type Failure, toFailure } from '../../src-main/common/errors.ts';
-import { type Span, spanOf } from '../../src-main/common/span.ts';
+import { earlier, later, type Span, spanOf } from '../../src-main/common/span.ts';
 import type { Request } from '../../src-main/contract/calls.ts';
 import type { Timeline } from '../../src-main/contract/catalog.ts';
 import type { Operation } from '../../src-main/contract/operations.ts';
@@ -8,13 +8,39 @@ import type { Receipt } from '../../src-main/contract/reports.ts';
 import { engine, shell } from '../client.ts';
 import { marksOf } from '../timeline/marks.ts';
 import { OpenArchive } from './archive.svelte.ts';
+import { OpenFolder } from './folder.svelte.ts';
 import { RunningJob } from './jobs.svelte.ts';
 import { Selection } from './selection.svelte.ts';
 import { Viewport } from './viewport.svelte.ts';
 
+export interface Restoring {
+  /** Each gets a sheet in turn. */
+  files: string[];
+  /** The move that is being undone. */
+  undo?: { cold: string; from: bigint };
+}
+
 export type SheetRequest =
-  | { name: 'seal' | 'evict' | 'recover' | 'copy' | 'export' | 'settings' | 'shortcuts' }
-  | { name: 'combine'; files: string[] };
+  | {
+      name:
+        | 'seal'
+        | 'evict'
+        | 'compact'
+        | 'recover'
+        | 'copy'
+        | 'export'
+        | 'trim'
+        | 'edit'
+        | 'drop'
+        | 'settings'
+        | 'shortcuts';
+    }
+  | { name: 'combine'; files: string[] }
+  | { name: 'mark'; mark: 'addEvent' | 'pin' | 'unpin' }
+  | ({ name: 'restore' } & Restoring);
+
+/** Removed time takes at most one part in this many of a fitted view, since a rolling recording has removed nearly everything. */
+const REMOVED_SHARE = 5n;
 
 /** A window's view of its archive. */
 export class ArchiveView {
@@ -34,7 +60,13 @@ export class ArchiveView {
     const archive = (this.archive = new OpenArchive(timeline));
     this.selection = new Selection(archive);
     // A receipt can mark time that the archive no longer holds.
-    const content = (): Span | undefined => spanOf([...archive.streams, ...this.marks]);
+    const content = (): Span | undefined => {
+      const held = spanOf([...archive.streams, ...this.marks]);
+      const removed = spanOf(archive.tracks.flatMap((track) => track.removed ?? []));
+      if (!held || !removed) return held;
+      const reach = later(removed.first, held.first - (held.last - held.first) / (REMOVED_SHARE - 1n));
+      return { first: earlier(held.first, reach), last: held.last };
+    };
     this.viewport = new Viewport(content, () => archive.isLive);
   }
 }
@@ -42,22 +74,30 @@ export class ArchiveView {
 /** Everything that one window holds. */
 export class Workspace {
   view = $state.raw<ArchiveView>();
+  folder = $state.raw<OpenFolder>();
   /** The file being opened. */
   opening = $state<string>();
   failure = $state.raw<Failure>();
   sheet = $state.raw<SheetRequest>();
   job = $state.raw<RunningJob>();
 
-  /** In this window if it has no archive yet. */
+  /** The archive or folder that the window shows. */
+  get shown(): string | undefined {
+    return this.view?.archive.file ?? this.folder?.path;
+  }
+
+  /** An archive or a folder. In this window if it shows nothing yet. */
   async open(file: string): Promise<void> {
-    if (file === (this.view?.archive.file ?? this.opening)) return;
-    if (this.view ?? this.opening) {
+    if (file === (this.shown ?? this.opening)) return;
+    if (this.shown ?? this.opening) {
       await shell('openInOwnWindow', { file });
       return;
     }
     this.opening = file;
     await this.attempt(async () => {
-      this.view = new ArchiveView(await engine('timeline', { file }));
+      const archives = await engine('folder', { path: file });
+      if (archives) this.folder = new OpenFolder(file, archives);
+      else this.view = new ArchiveView(await engine('timeline', { file }));
     });
     this.opening = undefined;
   }
@@ -84,7 +124,7 @@ export class Workspace {
     this.job = new RunningJob(operation, request);
     try {
       const receipt = await this.job.done;
-      await this.view?.archive.refresh();
+      await (this.view?.archive ?? this.folder)?.refresh();
       this.sheet = undefined;
       this.showReceipt(receipt);
       return receipt;
@@ -94,6 +134,7 @@ export class Workspace {
   }
 
   showReceipt(receipt: Receipt): void {
+    if (this.folder) this.folder.receipt = receipt;
     if (!this.view) return;
     this.view.receipt = receipt;
     this.view.isInspectorOpen = true;

@@ -129,7 +129,9 @@
     if (pointed && !isSelected(pointed)) click(event, pointed);
     if (!row) return;
     void showMenu([
-      ...menuItems(workspace, 'seal', 'evict', 'export'),
+      ...menuItems(workspace, 'seal', 'compact', 'evict', 'trim', 'export'),
+      null,
+      ...menuItems(workspace, 'edit', 'addEvent', 'pin', 'drop'),
       null,
       { label: 'Select This Time', run: under && (() => (selection.range = rangeOf(under))) },
       {

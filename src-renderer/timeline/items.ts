@@ -1,4 +1,4 @@
-// The things on a lane: segments, gaps and the rows not yet sealed.
+// The things on a lane: segments, gaps, removed time and the rows not yet sealed.
 
 import { ascending } from '../../src-main/common/collections.ts';
 import { formatDuration } from '../../src-main/common/duration.ts';
@@ -12,16 +12,21 @@ import type { Scale } from './scale.ts';
 
 const REACH_PIXELS = 4;
 
-export function itemsOf({ segments, gaps, live }: Track): LaneItem[] {
+export function itemsOf({ segments, gaps, live, removed }: Track): LaneItem[] {
   const items: LaneItem[] = [
     ...segments.map(({ seq, first, last }) => ({ kind: 'segment' as const, seq, first, last })),
     ...gaps.map((gap) => ({ kind: 'gap' as const, ...gap })),
+    ...(removed ? [{ kind: 'removed' as const, ...removed }] : []),
     ...(live ? [{ kind: 'live' as const, ...live }] : []),
   ];
   return items.sort((a, b) => ascending(a.first, b.first));
 }
 
-export function itemAt({ segments, gaps, live, interval }: Track, scale: Scale, x: number): LaneItem | undefined {
+export function itemAt(
+  { segments, gaps, live, interval, removed }: Track,
+  scale: Scale,
+  x: number,
+): LaneItem | undefined {
   const time = scale.timeAt(x);
   const isNear = (first: bigint, last: bigint): boolean =>
     x >= scale.x(first) - REACH_PIXELS && x <= scale.x(last + interval) + REACH_PIXELS;
@@ -29,9 +34,9 @@ export function itemAt({ segments, gaps, live, interval }: Track, scale: Scale, 
   const gap = gaps[firstReaching(gaps, time)];
   if (gap && time > gap.first + interval) return { kind: 'gap', ...gap };
   const segment = segments[firstReaching(segments, time - interval)] ?? segments.at(-1);
-  return segment && isNear(segment.first, segment.last)
-    ? { kind: 'segment', seq: segment.seq, first: segment.first, last: segment.last }
-    : undefined;
+  if (segment && isNear(segment.first, segment.last))
+    return { kind: 'segment', seq: segment.seq, first: segment.first, last: segment.last };
+  return removed && time >= removed.first && time <= removed.last ? { kind: 'removed', ...removed } : undefined;
 }
 
 /** The nearest edge of a segment or a tail, or one of `others`, if it is within reach of `x`. */
@@ -56,6 +61,7 @@ export const rangeOf = ({ first, last }: LaneItem): Range => ({ from: first, to:
 
 export function describeItem(track: Track, item: LaneItem): { title: string; detail: string } {
   const detail = `${track.stream}, ${formatSpan(item)}`;
+  if (item.kind === 'removed') return { title: 'Removed by retention', detail };
   if (item.kind !== 'segment') {
     const title =
       item.kind === 'gap'

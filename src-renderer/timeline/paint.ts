@@ -79,6 +79,12 @@ class Painter {
 
     const [only] = tracks.length === 1 ? tracks : [];
     if (only) for (const gap of only.gaps) this.#gap(gap, only.interval);
+    if (only?.removed) {
+      // Fainter than rows that are about to go.
+      context.globalAlpha = 0.45;
+      this.#bar(...this.#edges(only.removed, 0n), 'removed');
+      context.globalAlpha = 1;
+    }
     this.#rows(tracks, undefined);
 
     const interval = tracks[0]?.interval ?? 0n;

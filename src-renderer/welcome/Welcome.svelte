@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { FileText, FolderOpen, Merge, Sparkles } from '@lucide/svelte';
+  import { FileText, Folder, FolderOpen, Merge, Sparkles } from '@lucide/svelte';
   import icon from '../../assets/icon.svg';
   import { shell } from '../client.ts';
   import FailurePane from '../parts/FailurePane.svelte';
@@ -28,7 +28,8 @@
 
       <div class="cluster">
         <button class="button primary" onclick={actions.open}><FolderOpen size={15} /> Open archive…</button>
-        <button class="button" onclick={actions.combine}><Merge size={15} /> Combine recordings…</button>
+        <button class="button" onclick={actions.openFolder}><Folder size={15} /> Open folder…</button>
+        <button class="button" onclick={actions.combine}><Merge size={15} /> Combine…</button>
         <button class="button" onclick={actions.openSample}><Sparkles size={15} /> Open a sample</button>
       </div>
 

@@ -29,6 +29,8 @@ const COMMANDS = [
   'export many -o out',
   'combine big many -o out',
   'copy big -o out',
+  'trim big -o out --from start+250000500ms --to start+750000500ms',
+  'compact many',
   'seal tail',
   'evict big --keep 500000s --yes',
 ];

@@ -109,7 +109,7 @@ test.for([
   [2, [], /Usage: cambium/],
   [2, ['sael'], /Did you mean seal/],
   [2, ['copy', 'json-v4.dendro'], /--output/],
-  [2, ['evict', 'json-v4.dendro'], /--before TIME and --keep/],
+  [2, ['evict', 'json-v4.dendro'], /--before TIME, --keep/],
   [2, ['evict', 'json-v4.dendro', '--before', 'yesterday', '-y'], /"yesterday" is not a time/],
   [1, ['seal', 'json-v4.dendro', '--stream', 'cpu'], /No stream matches "cpu"/],
   [1, ['copy', 'json-v4.dendro', '-o', 'foreign-encoder.dendro', '--dry-run'], /already exists/],

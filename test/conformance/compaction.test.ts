@@ -150,7 +150,7 @@ test('a segment that is not Parquet stays, and its neighbours merge around it', 
 // Merging pair by pair reaches the same levels with 10 and 8,120 units rewritten. Here a cascade is one merge.
 test.for([
   [7, [2, 1, 0], 8],
-  [1000, [9, 8, 7, 6, 5, 3], 5052],
+  [1000, [9, 8, 7, 6, 5, 3], 4560],
 ])('compacting after each of %i equal seals leaves tiers, and rewrites little', ([seals, levels, expected]) => {
   let [segments, rewritten] = [[], 0];
   for (let seal = 0; seal < seals; seal++) {

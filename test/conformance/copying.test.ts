@@ -138,7 +138,9 @@ test('C64: projection keeps time and file metadata, and drops a stream that has 
 
 test('C64: a supporting stream is copied byte for byte, with its tail', async ({ scratch }) => {
   const file = scratch.fixture('rezolus-synth');
-  const { supports, name } = (await cambium.info({ file })).sources[0].streams.find((stream) => stream.supports);
+  const { supports, name } = (await cambium.info({ file })).sources
+    .flatMap(({ streams }) => streams)
+    .find((stream) => stream.supports);
   const { output } = await trimmed(scratch, file, { streams: [supports], columns: ['*'], from: 'start+5s' });
   for (const sql of ['SELECT bytes FROM segments WHERE stream = ?', 'SELECT row FROM wal WHERE stream = ?'])
     expect(rows(output, sql, name)).toEqual(rows(file, sql, name));

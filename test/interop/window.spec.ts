@@ -14,6 +14,7 @@ async function mainJob({ app, page, sheet, menu, run, answerDialogs }, { from, o
   look('sealed');
 
   await menu('evict');
+  await sheet.getByLabel('Delete for good').check();
   await sheet.getByRole('radio', { name: 'Since' }).check();
   await sheet.getByLabel('Keep since').fill(fieldTime(from));
   await expect(sheet).toContainText(`--before ${fieldTime(from).replace(' ', 'T')}`);

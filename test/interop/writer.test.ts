@@ -84,7 +84,8 @@ test("documents pass between upstream and Cambium, through upstream's copy too",
   expect(await cambium.documentHistory({ file: scratch.path('copy'), ...name })).toEqual(history);
 });
 
-test.for(REZOLUS_ARCHIVES)(
+// The synthetic archives have rows that cannot be read, which a writer refuses to seal past.
+test.for(REZOLUS_ARCHIVES.filter(([name]) => !name.includes('synth')))(
   'Rezolus finds the same series after a writer seals %s',
   async ([, original], { scratch }) => {
     const file = scratch.copy(original);

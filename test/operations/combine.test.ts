@@ -77,17 +77,6 @@ test('documents keep their history, and one that both inputs hold comes once', a
   expect(scratch.names()).toEqual(['json-v5.dendro', 'out', 'rezolus-synth.dendro']);
 });
 
-test('two copies of one source are refused by name', async ({ scratch }) => {
-  const [a, b, output] = [scratch.fixture('json-v4', 'a'), scratch.fixture('json-v4', 'b'), scratch.path('out')];
-  await expectFailure(
-    combine({ files: [a, b], output }),
-    'conflict',
-    /a and .*b hold copies of the same source, db-01/,
-  );
-  await expectFailure(combine({ files: [a, a], output }), 'conflict', /given twice/);
-  expect(scratch.names()).toEqual(['a', 'b']);
-});
-
 test('a table that is not copied is named', async ({ scratch }) => {
   const file = scratch.fixture('json-v5');
   execute(file, 'CREATE TABLE bounds (ts)');

@@ -64,7 +64,9 @@ test('a stream or a source is dropped with all that belongs to it, and only on a
 
 test("a long table's labels go with it, and never without it", async ({ scratch }) => {
   const file = scratch.fixture('rezolus-synth');
-  const { name, supports } = (await sourcesOf(file))[0].streams.find((stream) => stream.supports);
+  const { name, supports } = (await sourcesOf(file))
+    .flatMap(({ streams }) => streams)
+    .find((stream) => stream.supports);
   await expectFailure(cambium.drop({ file, streams: [name] }), 'conflict', /Drop both, or neither/);
   expect((await cambium.drop({ file, streams: [supports] })).streams.map(({ stream }) => stream)).toContain(name);
 });

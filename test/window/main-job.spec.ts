@@ -22,6 +22,7 @@ test('open, seal, remove old rows, combine and export', async ({ scratch, start 
   expect(column(file, 'SELECT count(*) FROM wal')).toEqual([0n]);
 
   await page.getByRole('button', { name: 'Retention…' }).click();
+  await sheet.getByLabel('Delete for good').check();
   await sheet.getByLabel('Amount').fill('60s');
   await expect(sheet).toContainText('240 rows and 14 caller store entries will be deleted for good');
   await run('Delete 240 rows');

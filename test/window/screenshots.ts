@@ -19,7 +19,7 @@ await menu('theme-dark');
 await menu('evict');
 await sheet.getByRole('table', { name: 'Preview' }).waitFor();
 // The command line would show this machine's temporary folder.
-await sheet.locator('code').evaluate((code) => (code.textContent = code.textContent.replace(/\S*recordings\//, '')));
+await sheet.locator('code').evaluate((code) => (code.textContent = code.textContent.replace(/\S*recordings\//g, '')));
 await save('retention');
 
 await app.close();

@@ -7,6 +7,7 @@ test('Enter never deletes rows, and Escape returns the focus', async ({ scratch,
   const { page, sheet } = await start(file);
   const opener = page.getByRole('button', { name: 'Retention…' });
   await opener.click();
+  await sheet.getByLabel('Delete for good').check();
   const button = sheet.getByRole('button', { name: 'Delete 60 rows' });
   await expect(button).toBeEnabled();
   await sheet.getByLabel('Amount').press('Enter');

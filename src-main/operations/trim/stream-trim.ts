@@ -50,13 +50,12 @@ export function trimStream(
   if (live) {
     const earlier = snapshot.liveTotals(place, { from: ALL_TIME.from, to: range.from });
     const anchors = earlier ? tail && neededBefore(snapshot, tail, range.from) : [];
-    if (tail && (columns ?? (anchors?.length !== 0 && (anchors ?? cutter)))) {
-      // Sealed, the rows need nothing from before the range.
-      const sealed = sealedPieces(
-        snapshot,
-        { ...tail, within: anchors ? range : { ...range, from: ALL_TIME.from } },
-        () => advance(0),
-      );
+    const canStayLive = anchors?.length === 0 && !columns;
+    if (tail && !canStayLive && (cutter ?? anchors)) {
+      // Sealed, the rows need nothing from before the range. What a row means can depend on any earlier one, so the
+      // tail is encoded from its start wherever the result can be cut afterwards.
+      const within = cutter ? { ...range, from: ALL_TIME.from } : range;
+      const sealed = sealedPieces(snapshot, { ...tail, within }, () => advance(0));
       pieces = [...pieces, ...sealed.pieces.filter((piece) => touches(range, piece))];
       [live, losses] = [undefined, sealed.losses];
     } else if (!anchors) {
@@ -80,7 +79,10 @@ export function trimStream(
     advance(piece.bytes);
     const projection = projectionOf(piece);
     if (!cutter || projection?.kept.length === 0) return cutter ? [] : piece;
-    const times = rule.wholeSegments || covers(range, piece) ? undefined : timesOf(piece, cutter.encoder, range);
+    const times =
+      (rule.wholeSegments && piece.seq !== null) || covers(range, piece)
+        ? undefined
+        : timesOf(piece, cutter.encoder, range);
     if (times?.size === 0) return [];
     const narrowed = projection && projection.kept.length < projection.of.length ? projection : undefined;
     return times || narrowed ? reshaped(piece, cutter, { times: times && [...times], columns: narrowed }) : piece;

@@ -7,7 +7,7 @@
   import type { OpenArchive } from '../../state/archive.svelte.ts';
   import { trackKey } from '../../state/tracks.ts';
   import { legendOf, marksOf } from '../../timeline/marks.ts';
-  import PreviewLanes from './PreviewLanes.svelte';
+  import PreviewLanes, { MOST_LANES } from './PreviewLanes.svelte';
 
   interface Props {
     archive: OpenArchive;
@@ -19,8 +19,6 @@
   const { archive, plan, rowsHeading, line }: Props = $props();
 
   const FEW = 6;
-  /** A canvas has a greatest height. */
-  const MOST = 300;
   let showsAll = $state(false);
 
   const marks = $derived(plan ? marksOf(plan, archive.file) : []);
@@ -36,7 +34,7 @@
   });
 
   const lanes = $derived.by(() => {
-    const room = showsAll ? MOST : FEW;
+    const room = showsAll ? MOST_LANES : FEW;
     if (affected.length <= room) return affected;
     const others = affected.slice(room - 1);
     const summary = {

@@ -22,6 +22,8 @@
 
   interface Props {
     operation: Name;
+    /** Where the operation's own name is too broad. */
+    title?: string;
     subtitle: string;
     /** Undefined while the options make no request. `prompt` then says what is missing. */
     request: Request<Name> | undefined;
@@ -34,7 +36,7 @@
     ondone?: (receipt: Result<Name>) => void;
   }
 
-  const { operation, subtitle, request, prompt, action, options, preview, figures, ondone }: Props = $props();
+  const { operation, title, subtitle, request, prompt, action, options, preview, figures, ondone }: Props = $props();
 
   const workspace = getWorkspace();
   const { job, view } = $derived(workspace);
@@ -86,7 +88,7 @@
 </script>
 
 <Dialog
-  title={TITLES[operation]}
+  title={title ?? TITLES[operation]}
   {subtitle}
   width={options ? 1060 : 800}
   isHidden={job?.isInBackground}
@@ -159,7 +161,7 @@
           if (deletes && event.key === 'Enter') event.preventDefault();
         }}
       >
-        {label ?? TITLES[operation]}
+        {label ?? title ?? TITLES[operation]}
       </button>
     {/if}
   {/snippet}

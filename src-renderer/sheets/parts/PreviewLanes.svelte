@@ -3,6 +3,9 @@
   import type { Track } from '../../state/tracks.ts';
   import type { Mark } from '../../timeline/marks.ts';
 
+  /** A canvas has a greatest height. */
+  export const MOST_LANES = 300;
+
   export interface PreviewLane {
     name: string;
     detail?: string;
@@ -29,22 +32,35 @@
     headings: readonly [names: string, rows: string];
     /** A labelled line across the lanes. */
     line?: { time: bigint; label: string };
-    /** A control at the end of each lane. */
+    label?: string;
+    nameWidth?: number;
+    /** A lane's name, where that is more than text, and controls before and after the lane. */
+    title?: Snippet<[number]>;
+    start?: Snippet<[number]>;
     end?: Snippet<[number]>;
   }
 
-  const { lanes, headings, line, end }: Props = $props();
+  const { lanes, headings, line, label = 'Preview', nameWidth = 200, title, start, end }: Props = $props();
 
   let width = $state(0);
   const height = $derived(lanes.some(({ detail }) => detail) ? 46 : 26);
   const scale = $derived(
-    new Scale(fitted(spanOf(lanes.flatMap(({ tracks }) => tracks.map(({ info }) => info)))), width),
+    new Scale(
+      fitted(spanOf(lanes.flatMap(({ tracks, marks = [] }) => [...tracks.map(({ info }) => info), ...marks]))),
+      width,
+    ),
   );
   const pictures = $derived(lanes.map((lane, index) => ({ ...lane, top: index * height, height })));
   const lineAt = $derived(line && includes(scale.range, line.time) ? Math.round(scale.x(line.time)) : undefined);
 </script>
 
-<div class={['lanes small', { lined: line, ended: end }]} role="table" aria-label="Preview" style:--height="{height}px">
+<div
+  class={['lanes small', { lined: line, ended: end }]}
+  role="table"
+  aria-label={label}
+  style:--name="{nameWidth}px"
+  style:--height="{height}px"
+>
   <div class="heading muted" role="row">
     <span role="columnheader">{headings[0]}</span>
     <div class="axis" aria-hidden="true" bind:clientWidth={width}>
@@ -61,9 +77,14 @@
   </div>
   {#each lanes as { name, detail, rows, bytes }, index (index)}
     <div class="lane" role="row">
-      <div class="name" role="rowheader" aria-label={name}>
-        <p class={{ strong: detail }}><StreamName {name} /></p>
-        {#if detail}<p class="clipped muted" title={detail}>{detail}</p>{/if}
+      <div class="name cluster" role="rowheader" aria-label={name}>
+        {@render start?.(index)}
+        <div class="words">
+          <p class={{ strong: detail }}>
+            {#if title}{@render title(index)}{:else}<StreamName {name} />{/if}
+          </p>
+          {#if detail}<p class="clipped muted" title={detail}>{detail}</p>{/if}
+        </div>
       </div>
       <span></span>
       <span class="figure" role="cell">{rows === undefined ? '' : formatCount(rows)}</span>
@@ -75,7 +96,7 @@
 
 <style>
   .lanes {
-    --columns: 188px minmax(0, 1fr) 84px 68px;
+    --columns: var(--name) minmax(0, 1fr) 84px 68px;
     border-bottom: var(--line);
   }
 
@@ -84,7 +105,7 @@
   }
 
   .ended {
-    --columns: 200px minmax(0, 1fr) 76px 68px 32px;
+    --columns: var(--name) minmax(0, 1fr) 76px 68px 32px;
   }
 
   .heading,
@@ -114,6 +135,11 @@
   .name {
     min-width: 0;
     padding-right: 12px;
+  }
+
+  .words {
+    flex: 1;
+    min-width: 0;
   }
 
   .strong {

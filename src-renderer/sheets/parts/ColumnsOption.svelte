@@ -1,0 +1,21 @@
+<script lang="ts">
+  const { onchange }: { onchange: (patterns: string[]) => void } = $props();
+
+  const patternsIn = (text: string): string[] =>
+    text
+      .split(',')
+      .map((pattern) => pattern.trim())
+      .filter(Boolean);
+</script>
+
+<div class="option">
+  <h3>Columns</h3>
+  <span class="field">
+    <input
+      aria-label="Columns"
+      placeholder="All columns"
+      oninput={({ currentTarget }) => onchange(patternsIn(currentTarget.value))}
+    />
+  </span>
+  <p class="small muted">Names, metrics or labels, such as tcp_*, state=user. Time is always included.</p>
+</div>

@@ -1,0 +1,120 @@
+import { mkdirSync } from 'node:fs';
+import { openRecorder } from '../../dist/index.js';
+import { append, column, emptyArchive, numbered } from '../support/sql.ts';
+import { expect, test } from './app.ts';
+
+const segmentsIn = (file) => Number(column(file, 'SELECT count(*) FROM segments')[0]);
+
+test('retention moves rows by default, shows their time as removed, and can be undone', async ({ scratch, start }) => {
+  const file = scratch.fixture('json-v4');
+  const { page, sheet, inspector, lane, pointOn, menu, run } = await start(file);
+  await menu('evict');
+  await expect(sheet).toContainText('will move to json-v4.cold.dendro');
+  await run(/^Move /);
+  expect([segmentsIn(file), segmentsIn(scratch.path('json-v4.cold.dendro'))]).toEqual([4, 2]);
+  await page.mouse.move(...(await pointOn(lane('sensor/00'), 0.1)));
+  await expect(page.getByText('Removed by retention')).toBeVisible();
+
+  await inspector.getByRole('button', { name: 'Undo…' }).click();
+  await run('Restore 60 rows');
+  expect(segmentsIn(file)).toBe(6);
+  await lane('sensor/00').getByRole('rowheader').click();
+  await expect(inspector.getByRole('region', { name: 'Frontiers' })).toContainText('the start');
+});
+
+test('a pin holds retention back until it is overridden', async ({ scratch, start }) => {
+  const { sheet, menu, run } = await start(scratch.fixture('json-v4'));
+  await menu('pin');
+  await sheet.getByLabel('Reason').fill('incident');
+  await expect(sheet).toContainText('--pin incident');
+  await run('Pin Range');
+  await menu('evict');
+  await expect(sheet).toContainText('A pin, "incident", holds it back');
+  await sheet.getByLabel('Remove pinned time too').check();
+  await expect(sheet).toContainText('60 rows and');
+});
+
+test('a range is trimmed into a new archive', async ({ scratch, start }) => {
+  const { page, sheet, run } = await start(scratch.fixture('json-v4'));
+  await page.getByLabel('Range start').fill('start+10s');
+  await page.getByLabel('Range end').fill('start+95s');
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Trim…' }).click();
+  await sheet.getByLabel('Columns').fill('count*');
+  await expect(sheet).toContainText('--column');
+  await run('Copy 170 rows');
+  expect(column(scratch.path('json-v4-trimmed.dendro'), 'SELECT sum(rows) FROM segments')).toEqual([170n]);
+});
+
+test('the inspector suggests compacting many small segments', async ({ scratch, start }) => {
+  const file = scratch.path('small.dendro');
+  const recorder = await openRecorder(file, { policy: { maxRows: 1 } });
+  await Promise.all([...numbered(0, 20).map(([ts, row]) => recorder.record('s', row, BigInt(ts))), recorder.close()]);
+
+  const { inspector, run } = await start(file);
+  await inspector.getByRole('button', { name: 'Compact…' }).click();
+  await run('Merge 20 segments');
+  await inspector.getByRole('button', { name: 'Done' }).click();
+  await expect(inspector.getByRole('button', { name: 'Compact…' })).toBeHidden();
+  expect(segmentsIn(file)).toBe(1);
+});
+
+test('copies that disagree cannot be combined until one is believed', async ({ scratch, start }) => {
+  const [a, b] = ['a', 'b'].map((name) => emptyArchive(scratch, `${name}.dendro`));
+  append(a, 's', numbered(0, 4));
+  append(b, 's', [[2, '{"n":99}'], ...numbered(3, 2)]);
+  const { page, sheet, drop, run } = await start();
+  await page.getByRole('button', { name: 'Open archive…' }).waitFor();
+  await drop(a, b);
+  await expect(sheet.getByRole('alert')).toContainText('disagree about 1 row');
+  await expect(sheet.getByRole('button', { name: 'Combine', exact: true })).toBeDisabled();
+  await sheet.getByRole('radio', { name: 'b.dendro' }).check();
+  await expect(sheet.getByRole('table', { name: 'Result' })).toContainText('Joined from 2 copies');
+  await run(/^Combine$/);
+  expect(
+    column(scratch.path('combined.dendro'), "SELECT CAST(row AS TEXT) ->> 'n' FROM wal ORDER BY ts").map(Number),
+  ).toEqual([0, 1, 99, 3, 4]);
+});
+
+test('a source is relabelled, given an event, and deleted', async ({ scratch, start }) => {
+  const file = scratch.fixture('json-v5');
+  const { sheet, inspector, lane, menu, run } = await start(file);
+  await lane('web-02').getByRole('rowheader').click();
+  await inspector.getByRole('button', { name: 'Edit…' }).click();
+  await sheet.getByRole('group', { name: 'Labels' }).getByLabel('Value').fill('renamed');
+  await run('Save');
+  await menu('addEvent');
+  await sheet.getByLabel('Description').fill('deploy');
+  await run('Add Event');
+  expect(column(file, "SELECT labels FROM sources WHERE metadata LIKE '%deploy%'")).toEqual(['{"host":"renamed"}']);
+
+  await menu('drop');
+  await run('Delete 200 rows');
+  expect(column(file, 'SELECT id FROM sources')).toEqual([1n]);
+});
+
+test("a folder's archives are listed, and retention over those selected is previewed once and undone", async ({
+  scratch,
+  start,
+}) => {
+  mkdirSync(scratch.path('runs'));
+  const files = ['json-v4', 'json-v5', 'foreign-encoder'].map((fixture) =>
+    scratch.fixture(fixture, `runs/${fixture}.dendro`),
+  );
+  scratch.write('runs/broken.dendro', 'not an archive');
+  const { page, sheet, inspector, run } = await start(scratch.path('runs'));
+  const list = page.getByRole('table', { name: 'Archives' });
+  await expect(list).toContainText('broken.dendro is not a dendro archive');
+  for (const name of ['json-v4', 'json-v5']) await list.getByLabel(`Select ${name}.dendro`).check();
+
+  await page.getByRole('button', { name: 'Retention…' }).click();
+  await expect(sheet).toContainText('2 archives');
+  await run(/^Move /);
+  await expect(list).toContainText('cold.dendro');
+  expect(files.map(segmentsIn)).toEqual([0, 4, 2]);
+
+  await inspector.getByRole('button', { name: 'Undo…' }).click();
+  await sheet.getByRole('button', { name: 'Restore 180 rows' }).click();
+  await run('Restore 240 rows');
+  expect(files.map(segmentsIn)).toEqual([6, 12, 2]);
+});
