@@ -23,7 +23,7 @@ test('several dropped files are offered to Combine, which names two copies of a 
   const { page, sheet, drop, run } = await start();
   await expect(page.getByRole('heading', { name: 'Cambium' })).toBeVisible();
   await drop(...files);
-  await expect(sheet.getByRole('alert')).toContainText('copies of the same source, db-01');
+  await expect(sheet).toContainText('2 copies of db-01 become one source');
   await sheet.getByRole('button', { name: 'Remove b' }).click();
   await run('Combine');
   await expect(page).toHaveTitle('combined.dendro – Cambium');

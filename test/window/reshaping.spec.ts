@@ -37,6 +37,7 @@ test('a pin holds retention back until it is overridden', async ({ scratch, star
 test('a range is trimmed into a new archive', async ({ scratch, start }) => {
   const { page, sheet, run } = await start(scratch.fixture('json-v4'));
   await page.getByLabel('Range start').fill('start+10s');
+  await page.keyboard.press('Enter');
   await page.getByLabel('Range end').fill('start+95s');
   await page.keyboard.press('Enter');
   await page.getByRole('button', { name: 'Trim…' }).click();
