@@ -42,15 +42,21 @@ export class CallerStore {
     return rows.map((row) => ({ ...row, entries: Number(row.entries), bytes: Number(row.bytes) }));
   }
 
-  /** How many entries a name that `totals` lists has in a range, and the time of the newest. */
-  count({ sourceId, stream }: StreamKey, within: Range): { entries: number; newest: bigint | null } {
-    const [totals] = this.#db.all<{ count: bigint; newest: bigint | null }>(
-      `SELECT count(*) AS count, max(ts) AS newest FROM caller_rows WHERE ${OF_STREAM} AND ts BETWEEN ? AND ?`,
+  /** The entries that a name which `totals` lists has in a range, and the time of the newest. */
+  count({ sourceId, stream }: StreamKey, within: Range): { entries: number; bytes: number; newest: bigint | null } {
+    const [totals] = this.#db.all<{ count: bigint; bytes: bigint | null; newest: bigint | null }>(
+      `SELECT count(*) AS count, sum(length(blob)) AS bytes, max(ts) AS newest
+       FROM caller_rows WHERE ${OF_STREAM} AND ts BETWEEN ? AND ?`,
       sourceId,
       stream,
       ...inclusive(within),
     );
-    return { entries: Number(totals?.count), newest: totals?.newest ?? null };
+    return { entries: Number(totals?.count), bytes: Number(totals?.bytes ?? 0), newest: totals?.newest ?? null };
+  }
+
+  /** A stream's rows may depend on the entries under its name. This is the time of the oldest that one at `ts` needs. */
+  inForceAt(key: StreamKey, ts: bigint): bigint {
+    return this.count(key, { from: ALL_TIME.from, to: ts + 1n }).newest ?? ts;
   }
 
   /** Oldest first, from `start` on. */

@@ -41,6 +41,10 @@ export class Documents {
     return this.#select('WHERE kind = ? AND name = ? ORDER BY id DESC LIMIT 1', kind, name)[0];
   }
 
+  bytes(): number {
+    return this.#hasTable ? Number(this.#db.value('SELECT total(octet_length(body)) FROM documents')) : 0;
+  }
+
   obstacleToAdding(): CambiumError | undefined {
     if (this.#hasTable) return undefined;
     return new CambiumError(

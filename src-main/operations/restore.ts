@@ -2,25 +2,27 @@
 
 import { basename } from 'node:path';
 import { readArchive, readArchives } from '../archive/read.ts';
+import { withRetention } from '../archive/retention-record.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { sum } from '../common/collections.ts';
 import { CambiumError, refuse } from '../common/errors.ts';
-import { ALL_TIME, type Range, spanOf, touches } from '../common/span.ts';
+import { ALL_TIME, later, type Range, spanOf, touches } from '../common/span.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import type { Request } from '../contract/calls.ts';
-import type { SourceInfo } from '../contract/catalog.ts';
+import type { Frontier, SourceInfo } from '../contract/catalog.ts';
 import type { RestoreFacts, RestorePlan, RestoreReceipt } from '../contract/reports.ts';
 import { rowsIn, spanOfSources } from '../contract/totals.ts';
 import { describeQuietly, describeSources } from '../views/catalog.ts';
 import { resolveRange, selectStreams } from '../views/selection.ts';
 import { CHOOSE_ONE, conflictNotes, obstacleToJoining, preferredFirst, preferredOf } from './content/conflicts.ts';
 import { type Excerpt, totalsOf, wholeSource } from './content/excerpt.ts';
-import { joinRecords } from './content/join-records.ts';
-import { joinCopies } from './content/join.ts';
+import { frontiersOf } from './content/join-records.ts';
+import { joinCopies, type JoinedStream } from './content/join.ts';
 import type { NewSource } from './content/publish.ts';
 import { storeJoined } from './content/store.ts';
 import { commandLine, timeFlag } from './support/command-line.ts';
+import { refuseTwins } from './support/copies.ts';
 import * as inPlace from './support/in-place.ts';
 import { type Job, meter } from './support/job.ts';
 import { asBlocked, type Findings, info, placeOf, totalBytes, totalRows, type Untimed } from './support/reporting.ts';
@@ -40,13 +42,14 @@ export function planRestore(request: RestoreRequest, job: Job): Promise<RestoreP
     // The rows go through the `-wal` first.
     const readiness = inPlace.readiness([hot], 2 * totalBytes(found.streams));
     const span = spanOf(found.streams);
+    const rows = rowsFromCold(found, request);
     return {
       ...found,
-      headline: found.rows > 0 ? `${counted(found.rows, 'row')} will come back` : 'No row is missing',
+      headline: rows > 0 ? `${counted(rows, 'row')} will come back` : 'No row is missing',
       summary: `${span ? `From ${formatSpan(span)} UTC. ` : ''}${basename(request.cold)} is not changed.`,
       ...readiness,
       blocked: asBlocked(obstacle ?? inPlace.spaceObstacleAt([hot], readiness.space.needed)) ?? readiness.blocked,
-      permanent: replacesRows(found, request),
+      permanent: rows > found.rows,
       token: inPlace.tokenOf([hot, cold], found.command),
     };
   });
@@ -64,9 +67,10 @@ export async function restore(request: RestoreRequest, job: Job): Promise<Untime
       job.step('Saving');
       cold.confirm('last');
       inPlace.commit(editor, job);
+      const rows = rowsFromCold(found, request);
       return {
         ...found,
-        headline: found.rows > 0 ? `Restored ${counted(found.rows, 'row')}` : 'No row was missing',
+        headline: rows > 0 ? `Restored ${counted(rows, 'row')}` : 'No row was missing',
         summary: `${basename(request.cold)} was not changed.`,
         outcome: found.notes.some(({ code }) => code === 'dropped-values') ? 'incomplete' : 'done',
         checks: ['Each stream has the rows of both archives, once'],
@@ -82,11 +86,13 @@ function readBoth<Answer>(
   return readArchives([file, cold], (both) => question(...(both as [Snapshot, Snapshot])));
 }
 
-const replacesRows = ({ conflicts }: RestoreFacts, { file }: RestoreRequest): boolean =>
-  conflicts.some((conflict) => conflict.file === file);
+/** Those that were missing, and those that replace rows which disagree. */
+const rowsFromCold = ({ rows, conflicts }: Survey['found'], { file }: RestoreRequest): number =>
+  rows + totalRows(conflicts.filter((conflict) => conflict.file === file));
 
 function survey(request: RestoreRequest, hot: Snapshot, cold: Snapshot, job: Job): Survey {
   const preferred = preferredOf(request.prefer, [request.file, request.cold]);
+  refuseTwins(hot);
   const own = describeSources(hot, job.encoders);
   const homeOf = ({ uuid }: SourceInfo): SourceInfo | undefined =>
     own.find((source) => uuid !== null && source.uuid === uuid);
@@ -102,18 +108,12 @@ function survey(request: RestoreRequest, hot: Snapshot, cold: Snapshot, job: Job
   const sources = [...returning].flatMap(([home, parts]) => {
     if (!home) return [];
     const base = wholeSource(hot, home);
-    const copies = preferredFirst(
-      [base, ...parts.map(([source, names]) => within(wholeSource(cold, source), names, range))],
-      preferred,
-    );
-    // A key that was removed from the archive on purpose must not come back with the rows.
-    const { metadata, ...record } = joinRecords(base, copies);
-    const kept = [...metadata].filter(([key]) => home.metadata.has(key));
-    return {
-      ...joinCopies(copies, job, (step) => job.step(step, 0)),
-      record: { ...record, metadata: new Map(kept) },
-      home,
-    };
+    const wholes = parts.map(([source]) => wholeSource(cold, source));
+    const excerpts = parts.map(([source, names]) => within(wholeSource(cold, source), names, range));
+    const joined = joinCopies(preferredFirst([base, ...excerpts], preferred), job, (step) => job.step(step, 0));
+    // Whatever else was edited since the move, such as a pin or an event, stays as it is now.
+    const metadata = withRetention(home.metadata, { frontiers: frontiersAfter(base, wholes, joined.streams) });
+    return { ...joined, record: { ...base.record, metadata }, home };
   });
 
   const streams = sources.flatMap(({ home, streams: joined }) =>
@@ -166,10 +166,28 @@ function within(whole: Excerpt, names: ReadonlySet<string>, range: Range): Excer
     };
     return names.has(name) && totalsOf(part) ? [[name, part] as const] : [];
   });
-  const callerRanges = [...whole.callerRanges.keys()].filter((name) => names.has(name));
-  return {
-    ...whole,
-    streams: new Map(streams),
-    callerRanges: new Map(callerRanges.map((name) => [name, { ...ALL_TIME, to: range.to }])),
-  };
+  const taken = new Map(streams);
+  const callerRanges = [...whole.callerRanges.keys()]
+    .filter((name) => names.has(name))
+    .map((name) => {
+      const stream = taken.get(name);
+      const last = stream && totalsOf(stream)?.last;
+      return [name, { ...ALL_TIME, to: last === undefined ? range.to : later(range.to, last + 1n) }] as const;
+    });
+  return { ...whole, streams: taken, callerRanges: new Map(callerRanges) };
+}
+
+/** A stream's frontier moves back only once all that the cold archive has of it is back. */
+function frontiersAfter(hot: Excerpt, cold: readonly Excerpt[], joined: ReadonlyMap<string, JoinedStream>): Frontier[] {
+  const restored = frontiersOf([hot, ...cold]);
+  return hot.source.frontiers.flatMap((frontier) => {
+    const { stream } = frontier;
+    const { pieces = [], live } = joined.get(stream) ?? {};
+    const isAllBack = cold.every(({ streams }) => {
+      const moved = totalsOf(streams.get(stream) ?? { pieces: [], live: undefined });
+      const held = [...pieces, ...(live ? [live] : [])].filter(({ first }) => moved && first <= moved.last);
+      return totalRows(held) >= (moved?.rows ?? 0);
+    });
+    return isAllBack ? restored.filter((each) => each.stream === stream) : frontier;
+  });
 }

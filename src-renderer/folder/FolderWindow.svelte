@@ -73,7 +73,7 @@
         <div class="lanes">
           <PreviewLanes lanes={shown.map(laneOf)} headings={['Archive', 'Rows']} label="Archives" nameWidth={280}>
             {#snippet start(index)}
-              {const { file = '', timeline } = $derived(shown[index] ?? { file: '', timeline: undefined })}
+              {const { file, timeline } = $derived(shown[index] ?? { file: '', timeline: undefined })}
               <input
                 type="checkbox"
                 aria-label="Select {baseName(file)}"

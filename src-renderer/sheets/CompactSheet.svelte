@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { CompactPlan } from '../../src-main/contract/reports.ts';
   import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
   import { COMPACT_TARGET } from '../../src-main/contract/compaction.ts';
@@ -31,16 +32,12 @@
         }
       : undefined,
   );
+
+  const action = ({ before, after, merges }: CompactPlan): string | undefined =>
+    merges > 0 ? `Merge ${counted(before - after + merges, 'segment')}` : undefined;
 </script>
 
-<JobSheet
-  operation="compact"
-  subtitle={subject.name}
-  {request}
-  prompt="Type a whole number of rows"
-  action={({ before, after, merges }) =>
-    merges > 0 ? `Merge ${counted(before - after + merges, 'segment')}` : undefined}
->
+<JobSheet operation="compact" subtitle={subject.name} {request} prompt="Type a whole number of rows" {action}>
   {#snippet options()}
     <div class="option">
       <h3>Merge segments up to</h3>

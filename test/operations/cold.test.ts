@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -55,7 +56,7 @@ test('unsealed rows stay, are sealed first, or go along, and come back though mo
   append(original, 'old', numbered(0, 3));
   for (const [unsealed, moved, live] of [
     ['keep', 0, 13],
-    ['seal', 3, 0],
+    ['seal', 8, 0],
     ['drop', 8, 5],
   ]) {
     const [file, cold] = [scratch.copy(original, unsealed), scratch.path(`${unsealed}.cold`)];
@@ -172,4 +173,45 @@ test('a size is reached by removing the oldest rows of all the files, and no mor
     outcome: 'incomplete',
     notes: { 0: { code: 'size-not-reached' } },
   });
+});
+
+test.for([
+  ['small segments', 'keep'],
+  ['one tail', 'drop'],
+  ['one tail', 'seal'],
+  ['caller store entries', 'keep'],
+])(
+  'a size is met closely where it is %s that fill the file (unsealed: %s)',
+  async ([filler, unsealed], { scratch }) => {
+    const many = (make) => Array.from({ length: 3000 }, (_, index) => make(index + 1));
+    const file =
+      filler === 'small segments' ? await archiveOf(scratch, { s: pairs(many(() => ({}))) }) : emptyArchive(scratch);
+    if (filler === 'one tail')
+      append(
+        file,
+        's',
+        many((ts) => [ts, JSON.stringify({ v: randomUUID() + randomUUID() })]),
+      );
+    if (filler === 'caller store entries')
+      execute(file, many((ts) => `INSERT INTO caller_rows VALUES (1, 'notes', ${ts}, zeroblob(200))`).join(';'));
+    const maxSize = Math.round(statSync(file).size * (unsealed === 'seal' ? 0.3 : 0.6));
+    expect((await run('evict', { files: [file], maxSize, unsealed })).outcome).toBe('done');
+    expect(statSync(file).size / maxSize).toSatisfy((share) => share > 0.7 && share <= 1);
+  },
+);
+
+test('a restore keeps edits made since the move, and the frontier until all is back', async ({ scratch }) => {
+  const [file, cold] = [await archiveOf(scratch, { s: pairs([{}, {}, {}, {}]) }), scratch.path('cold')];
+  const source = async () => (await cambium.info({ file })).sources[0];
+  execute(file, "INSERT INTO caller_rows VALUES (1, 's', 4, 'x'), (1, 's', 7, 'y')");
+  await cambium.edit({ file, pin: { from: 7n, reason: 'old' } });
+  await cambium.evict({ files: [file], cold, before: 7n });
+  await cambium.edit({ file, unpin: true });
+
+  await run('restore', { file, cold, from: 3n, to: 4n });
+  expect(await source()).toMatchObject({ pins: [], frontiers: [{ since: 7n }] });
+  expect(column(file, 'SELECT ts FROM caller_rows ORDER BY ts')).toEqual([4n, 7n]);
+  await run('restore', { file, cold, to: 3n });
+  await run('restore', { file, cold, from: 5n });
+  expect(await source()).toMatchObject({ pins: [], frontiers: [] });
 });

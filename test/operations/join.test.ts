@@ -1,5 +1,6 @@
 import * as cambium from '../../src-main/index.ts';
 import { cambium as run } from '../support/cli.ts';
+import { encoderModule, ENCODES } from '../support/encoders.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { decodedSegments, segmentRows } from '../support/segments.ts';
 import { append, column, emptyArchive, execute, numbered, rows } from '../support/sql.ts';
@@ -154,4 +155,15 @@ test('sources are relabelled on the way, and copies with different labels stay a
   combine('a', 'c', '--label', './a::arm=a', '--label', 'host=c::arm=c');
   expect(labels()).toMatchObject([{ arm: 'a' }, { arm: 'c' }]);
   expect(combine('a', 'b', 'c', '--label', 'arm=a', '--label', 'arm=b').status).toBe(2);
+});
+
+test('a trim keeps the rows that an encoder leaves for later, and the entries of the rows that it keeps', async ({
+  scratch,
+}) => {
+  const file = await built(scratch, { s: [1, 2, 3, 4, 5], whole: [[1, 9]] }, { metadata: { encoder: 'text/1' } });
+  execute(file, "INSERT INTO caller_rows VALUES (1, 'whole', 8, 'x')");
+  const encoders = [encoderModule(scratch, `${ENCODES.allButLast}, anchors: (_, rows) => rows.slice(0, 1)`)];
+  const { output } = await cambium.trim({ file, output: scratch.path('out'), from: 2n, to: 6n }, { encoders });
+  expect(stored(output)).toEqual({ segments: ['2,3,4'], wal: [5] });
+  expect(column(output, 'SELECT ts FROM caller_rows')).toEqual([8n]);
 });

@@ -11,13 +11,14 @@ import { mergeDocuments } from '../../views/documents.ts';
 import { CHOOSE_ONE, conflictNotes, preferredOf, unsettled } from '../content/conflicts.ts';
 import {
   type Contents,
-  estimateBytes,
   LACKING,
   outcomeOf,
   publishContents,
+  schemaFor,
   streamsOfJoined,
   unknownTableNotes,
 } from '../content/publish.ts';
+import { estimateBytes } from '../content/sizes.ts';
 import { commandLine } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
@@ -68,7 +69,7 @@ function survey(request: CombineRequest, inputs: readonly Snapshot[], job: Job):
   const preferred = preferredOf(request.prefer, files);
   const sources = sourcesOf(inputs, request, preferred, job);
   const { revisions, forks, conflict } = mergeDocuments(inputs);
-  const schema = request.schema ?? (inputs.some(({ layout }) => layout.version === 5) ? 5 : 4);
+  const schema = request.schema ?? schemaFor(inputs);
   const streams = streamsOfJoined(sources);
   const conflicts = sources.flatMap((source) => source.conflicts);
   const leftOut = sources.flatMap((source) => source.leftOut);

@@ -7,7 +7,7 @@ import { counted, listed } from '../../common/words.ts';
 import type { DocumentFork } from '../../contract/catalog.ts';
 import { readerRefusing } from '../../contract/encoders.ts';
 import type { Note } from '../../contract/reports.ts';
-import { labelsOf } from '../../contract/totals.ts';
+import { labelsOf, streamsOf } from '../../contract/totals.ts';
 import { info, totalRows, warning } from '../support/reporting.ts';
 import type { CombinedSource } from './sources.ts';
 
@@ -39,7 +39,13 @@ export function combineNotes(sources: readonly CombinedSource[], deciding: reado
 function joinNotes({ name, copies, overlaps, isSetApart, record }: CombinedSource): Note[] {
   const notes: Note[] = [];
   if (copies.length > 1) {
-    const span = spanOf(overlaps);
+    // Supporting streams are copied whole, so their overlap says nothing of where the copies meet.
+    const supporting = new Set(
+      streamsOf(copies.map(({ source }) => source)).flatMap(({ name: stream, supports }) =>
+        supports === null ? [] : stream,
+      ),
+    );
+    const span = spanOf(overlaps.filter(({ stream }) => !supporting.has(stream))) ?? spanOf(overlaps);
     const detail = span
       ? `They overlap from ${formatSpan(span)} UTC. ${counted(totalRows(overlaps), 'row')} there would be repeated, and each is kept once.`
       : 'They have no row in common.';

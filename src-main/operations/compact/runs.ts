@@ -59,6 +59,9 @@ export function findRuns<Segment extends Pick<SegmentInfo, 'rows' | 'bytes'>>(
  */
 function tiersIn(run: readonly { rows: number }[]): number {
   let rest = totalRows(run);
-  const first = run.findIndex(({ rows }) => rows <= (rest -= rows));
-  return first < 0 ? run.length - 1 : first;
+  for (const [index, { rows }] of run.entries()) {
+    rest -= rows;
+    if (rows <= rest) return index;
+  }
+  return run.length - 1;
 }

@@ -26,7 +26,8 @@ function notAnInput(file: string, inputs: readonly string[]): never {
 }
 
 export function preferredFirst(copies: readonly Excerpt[], preferred: readonly string[]): Excerpt[] {
-  const rank = ({ snapshot }: Excerpt): number => [...preferred, snapshot.file].indexOf(snapshot.file);
+  const rank = ({ snapshot: { file } }: Excerpt): number =>
+    preferred.includes(file) ? preferred.indexOf(file) : preferred.length;
   return copies.toSorted((a, b) => rank(a) - rank(b));
 }
 
@@ -57,7 +58,7 @@ export function obstacleToJoining(
   return new CambiumError('encoder', `${rows} would have to be sealed, and cannot be read. ${remedy}.`);
 }
 
-export const CHOOSE_ONE = 'Choose the one to believe (--prefer).';
+export const CHOOSE_ONE = 'A copy that was trimmed to fewer columns differs too. Choose the one to believe (--prefer).';
 
 export function conflictNotes(conflicts: readonly Conflict[], preferred: readonly string[]): Note[] {
   const settled = conflicts.filter(({ keptFrom }) => preferred.includes(keptFrom));

@@ -9,7 +9,7 @@ import { isRecord, toJson } from '../../common/json.ts';
 import { ALL_TIME } from '../../common/span.ts';
 import type { Frontier } from '../../contract/catalog.ts';
 import { spanOfSources } from '../../contract/totals.ts';
-import type { Excerpt } from './excerpt.ts';
+import { type Excerpt, totalsOf } from './excerpt.ts';
 
 /** Each list, and the member that puts its entries in order. */
 const LISTS: [ListKey, string][] = [
@@ -52,7 +52,7 @@ export function joinRecords(base: Excerpt, copies: readonly Excerpt[]): SourceRe
 }
 
 /** A stream has lost only as much as the copy that has lost least. */
-function frontiersOf(copies: readonly Excerpt[]): Frontier[] {
+export function frontiersOf(copies: readonly Excerpt[]): Frontier[] {
   const records = copies.map(({ record, streams }) => ({ streams, ...readRetention(record.metadata) }));
   return [
     ...Map.groupBy(
@@ -60,10 +60,14 @@ function frontiersOf(copies: readonly Excerpt[]): Frontier[] {
       ({ stream }) => stream,
     ),
   ].flatMap(([stream, all]) => {
-    const isWholeSomewhere = records.some(
-      ({ streams, frontiers }) => streams.has(stream) && !frontiers.some((each) => each.stream === stream),
-    );
-    return isWholeSomewhere ? [] : all.reduce((least, each) => (each.since < least.since ? each : least));
+    const least = all.reduce((best, each) => (each.since < best.since ? each : best));
+    const isWholeSomewhere = records.some(({ streams, frontiers }) => {
+      const own = streams.get(stream);
+      const first = own && totalsOf(own)?.first;
+      const reachesBack = first !== undefined && first <= (least.oldest ?? first);
+      return reachesBack && !frontiers.some((each) => each.stream === stream);
+    });
+    return isWholeSomewhere ? [] : least;
   });
 }
 

@@ -5,6 +5,7 @@ import type { Span } from '../../common/span.ts';
 import { digestRows } from '../../encoders/digest.ts';
 import type { Tail } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
+import { spanOfTimes } from '../support/reporting.ts';
 import type { Excerpt } from './excerpt.ts';
 import { inspect, type Piece, reshaped } from './piece.ts';
 
@@ -53,21 +54,28 @@ function resolve(met: OwnedPiece[], piece: OwnedPiece, digests: Digests, joining
     return met;
   }
 
-  const holders = new Map(met.flatMap((each) => [...digests.of(each).keys()].map((time) => [time, each] as const)));
-  const heldRows = holders.size;
-  for (const [time, digest] of digests.of(piece)) {
-    const holder = holders.get(time);
-    const other = holder && digests.of(holder).get(time) !== digest ? holder.owner : undefined;
-    if (holder) joining.onHeld({ first: time, last: time, rows: 1 }, piece.owner, other);
-    else holders.set(time, piece);
+  let held = 0;
+  for (const holder of met) {
+    const [theirs, ours] = [digests.of(holder), digests.of(piece)];
+    // One large piece may meet many small ones in turn, so it is the smaller that is walked.
+    for (const time of (theirs.size < ours.size ? theirs : ours).keys()) {
+      if (!theirs.has(time) || !ours.has(time)) continue;
+      const other = theirs.get(time) === ours.get(time) ? undefined : holder.owner;
+      joining.onHeld({ first: time, last: time, rows: 1 }, piece.owner, other);
+      held++;
+    }
   }
-  const resolved = holders.size === heldRows ? met : runsOf(holders, digests, joining);
+  const resolved = held === digests.of(piece).size ? met : runsOf([piece, ...met], digests, joining);
   digests.keepOnly(resolved.slice(-2));
   return resolved;
 }
 
-/** Each unbroken run of one piece's rows becomes a piece. Segments must not overlap, so some may have to be split. */
-function runsOf(holders: ReadonlyMap<bigint, OwnedPiece>, digests: Digests, joining: Joining): OwnedPiece[] {
+/**
+ * Each unbroken run of one piece's rows becomes a piece. Segments must not overlap, so some may have to be split.
+ * Of several pieces with a row at one time, the last counts.
+ */
+function runsOf(pieces: readonly OwnedPiece[], digests: Digests, joining: Joining): OwnedPiece[] {
+  const holders = new Map(pieces.flatMap((each) => [...digests.of(each).keys()].map((time) => [time, each] as const)));
   const runs: { piece: OwnedPiece; times: bigint[] }[] = [];
   for (const [time, piece] of [...holders].sort(([a], [b]) => ascending(a, b))) {
     const last = runs.at(-1);
@@ -75,12 +83,13 @@ function runsOf(holders: ReadonlyMap<bigint, OwnedPiece>, digests: Digests, join
     else runs.push({ piece, times: [time] });
   }
   const tail = joining.tail ?? joining.needsEncoder();
-  return runs.map(({ piece, times }, index) => {
-    // A catalog's span can reach past the Parquet rows, and so into a neighbour.
-    const crowds = (neighbour: (typeof runs)[number] | undefined): boolean =>
-      neighbour !== undefined && neighbour.times.some((time) => overlap(piece, { first: time, last: time }));
-    const isIntact = times.length === digests.of(piece).size && !crowds(runs[index - 1]) && !crowds(runs[index + 1]);
-    if (isIntact) return piece;
+  const isWhole = ({ piece, times }: (typeof runs)[number]): boolean => times.length === digests.of(piece).size;
+  // A catalog's span can reach past the Parquet rows, and so into a neighbour.
+  const spans = runs.map((run) => (isWhole(run) ? run.piece : spanOfTimes(run.times)));
+  return runs.map((run, index) => {
+    const { piece, times } = run;
+    const isCrowded = [spans[index - 1], spans[index + 1]].some((span) => span && overlap(piece, span));
+    if (isWhole(run) && !isCrowded) return piece;
     const cut = { ...reshaped(piece, tail, { times }), owner: piece.owner };
     digests.remember(cut, new Map(times.map((time) => [time, digests.of(piece).get(time) ?? ''])));
     return cut;

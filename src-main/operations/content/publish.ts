@@ -25,8 +25,8 @@ export interface Contents {
   revisions: Iterable<DocumentRevision>;
 }
 
-/** What an archive takes besides its rows: its empty tables, and each row's and segment's entry. */
-const OVERHEAD_BYTES = { archive: 64 * 1024, segment: 200, liveRow: 70 };
+export const schemaFor = (inputs: readonly Snapshot[]): SchemaVersion =>
+  inputs.some(({ layout }) => layout.version === 5) ? 5 : 4;
 
 export const LACKING = 'They stay in the original, but the new archive lacks them.';
 
@@ -58,20 +58,6 @@ export function streamsOfJoined(sources: readonly Joined[]): Report['streams'] {
       return copy && totals ? { ...placeOf(copy.snapshot, copy.source, name), ...totals } : [];
     }),
   );
-}
-
-export function estimateBytes(sources: readonly Joined[]): number {
-  let bytes = OVERHEAD_BYTES.archive;
-  for (const { copies, streams } of sources) {
-    for (const { pieces, live } of streams.values())
-      bytes +=
-        totalBytes(pieces) +
-        pieces.length * OVERHEAD_BYTES.segment +
-        (live ? live.bytes + live.rows * OVERHEAD_BYTES.liveRow : 0);
-    for (const { snapshot, source, callerRanges } of copies)
-      bytes += totalBytes(snapshot.callerStore.totals(source.id).filter(({ name }) => callerRanges.has(name)));
-  }
-  return bytes;
 }
 
 export function unknownTableNotes(inputs: readonly Snapshot[]): Note[] {

@@ -7,22 +7,25 @@ import { readArchive } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { isVacant } from '../../archive/vacancy.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
-import { ALL_TIME } from '../../common/span.ts';
+import { ALL_TIME, type Range } from '../../common/span.ts';
 import { readerRefusing } from '../../contract/encoders.ts';
 import type { Note, Plan } from '../../contract/reports.ts';
-import { rowsIn, streamsOf } from '../../contract/totals.ts';
+import { rowsIn } from '../../contract/totals.ts';
 import { describeQuietly } from '../../views/catalog.ts';
 import { obstacleToJoining } from '../content/conflicts.ts';
 import { type Excerpt, liveWithin, type StreamExcerpt, wholeSource, wholeStream } from '../content/excerpt.ts';
 import { freshest, joinRecords } from '../content/join-records.ts';
 import { joinCopies } from '../content/join.ts';
-import { estimateBytes, type NewSource, publishContents } from '../content/publish.ts';
+import { type NewSource, publishContents, schemaFor } from '../content/publish.ts';
+import { estimateBytes } from '../content/sizes.ts';
 import { rowsOfJoined, storeJoined } from '../content/store.ts';
+import { refuseTwins } from '../support/copies.ts';
 import * as inPlace from '../support/in-place.ts';
 import { check, type Job, meter } from '../support/job.ts';
 import { outputReadiness, type Target } from '../support/new-archive.ts';
 import { spaceIn, spaceObstacle } from '../support/output.ts';
 import { asBlocked, warning } from '../support/reporting.ts';
+import { droppedValueNotes } from '../support/tail-losses.ts';
 import { goneFrom, removesAnything, type SourceCut } from './cut.ts';
 import type { Survey } from './survey.ts';
 
@@ -33,14 +36,13 @@ export interface Move {
   excerpts: Excerpt[];
 }
 
-const USE_ANOTHER = 'Use another cold archive.';
-
 export function moveOf(cold: string, inputs: readonly Snapshot[], { archives }: Survey): Move {
   if (inputs.some(({ path }) => identityOf(path) === identityOf(cold)))
     throw new CambiumError('output-is-input', `${cold} cannot be its own cold archive. Name another file.`);
   const excerpts = inputs.flatMap((snapshot, index) =>
     (archives[index]?.cuts ?? []).filter(removesAnything).map((cut) => leaving(snapshot, cut)),
   );
+  for (const snapshot of inputs) refuseTwins(snapshot);
   return { cold, inputs, excerpts };
 }
 
@@ -48,54 +50,63 @@ export async function planMove(move: Move, job: Job): Promise<Pick<Plan, 'space'
   const alone = joinInto(undefined, move, job);
   if (isVacant(move.cold)) {
     const { space, blocked } = outputReadiness(targetOf(move, alone));
-    return {
-      space,
-      blocked: asBlocked(obstacleToJoining(alone, [], USE_ANOTHER)) ?? blocked,
-      notes: readerNotes(move, []),
-    };
+    return { space, blocked: asBlocked(obstacleIn(alone)) ?? blocked, notes: notesOf(move, alone, []) };
   }
   return readArchive(move.cold, (cold) => {
-    const folder = dirname(cold.path);
-    // It goes through the `-wal` first.
-    const needed = 2 * estimateBytes(alone);
-    const obstacle =
-      obstacleToJoining(joinInto(cold, move, job), [], USE_ANOTHER) ??
-      obstacleToEditing(move.cold) ??
-      spaceObstacle(folder, needed);
-    const notes = readerNotes(move, describeQuietly(cold, job.encoders));
+    const [folder, needed, sources] = [dirname(cold.path), spaceToAdd(alone), joinInto(cold, move, job)];
+    const obstacle = obstacleIn(sources) ?? obstacleToEditing(move.cold) ?? spaceObstacle(folder, needed);
+    const notes = notesOf(move, sources, describeQuietly(cold, job.encoders));
     return { space: { needed, available: spaceIn(folder) }, blocked: asBlocked(obstacle), notes };
   });
 }
 
 /** Doing it again adds nothing, so a pass that was cut short can simply be repeated. */
-export async function carryOut(move: Move, job: Job): Promise<void> {
-  const alone = joinInto(undefined, move, job);
-  if (isVacant(move.cold)) {
-    refuse(obstacleToJoining(alone, [], USE_ANOTHER));
-    const schema = move.inputs.some(({ layout }) => layout.version === 5) ? 5 : 4;
-    await publishContents(targetOf(move, alone), { schema, sources: alone, revisions: [] }, job);
-  } else {
-    const basis = await readArchive(move.cold, inPlace.basisOf);
-    refuse(spaceObstacle(dirname(basis.path), 2 * estimateBytes(alone)));
-    inPlace.changeInPlace(basis, job, (editor) => {
-      const sources = joinInto(editor, move, job);
-      refuse(obstacleToJoining(sources, [], USE_ANOTHER));
-      const advance = meter(job, estimateBytes(alone));
-      for (const source of sources) storeJoined(editor, source, source.record, advance);
-      inPlace.commit(editor, job);
-      editor.checkpoint();
-    });
-  }
+export async function carryOut(move: Move, job: Job): Promise<Note[]> {
+  const stored = await (isVacant(move.cold) ? create : extend)(move, joinInto(undefined, move, job), job);
   job.aftermath = 'copied';
 
   job.step(`Checking ${basename(move.cold)}`);
-  await readArchive(move.cold, (cold) => {
-    for (const joined of joinInto(cold, move, job)) {
-      const held = joined.copies.filter(({ snapshot }) => snapshot === cold).map(({ source }) => source);
-      const isThere = joined.conflicts.length === 0 && rowsOfJoined(joined) === rowsIn(streamsOf(held));
-      check(isThere, `${basename(move.cold)} does not hold every row that is to be moved`);
-    }
+  return readArchive(move.cold, (cold) => {
+    for (const joined of joinInto(cold, move, job))
+      check(isHeldBy(cold, joined), `${basename(move.cold)} does not hold all that is to be moved`);
+    return notesOf(move, stored, describeQuietly(cold, job.encoders));
   });
+}
+
+const obstacleIn = (sources: readonly NewSource[]): CambiumError | undefined =>
+  obstacleToJoining(sources, [], 'Use another cold archive.');
+
+/** It goes through the `-wal` first. */
+const spaceToAdd = (sources: readonly NewSource[]): number => 2 * estimateBytes(sources);
+
+async function create(move: Move, sources: NewSource[], job: Job): Promise<NewSource[]> {
+  refuse(obstacleIn(sources));
+  await publishContents(targetOf(move, sources), { schema: schemaFor(move.inputs), sources, revisions: [] }, job);
+  return sources;
+}
+
+async function extend(move: Move, alone: NewSource[], job: Job): Promise<NewSource[]> {
+  const basis = await readArchive(move.cold, inPlace.basisOf);
+  refuse(spaceObstacle(dirname(basis.path), spaceToAdd(alone)));
+  return inPlace.changeInPlace(basis, job, (editor) => {
+    const sources = joinInto(editor, move, job);
+    refuse(obstacleIn(sources));
+    const advance = meter(job, estimateBytes(alone));
+    for (const source of sources) storeJoined(editor, source, source.record, advance);
+    inPlace.commit(editor, job);
+    editor.checkpoint();
+    return sources;
+  });
+}
+
+function isHeldBy(cold: Snapshot, joined: NewSource): boolean {
+  const held = joined.copies.find(({ snapshot }) => snapshot === cold);
+  if (!held || joined.conflicts.length > 0 || rowsOfJoined(joined) !== rowsIn(held.source.streams)) return false;
+  const entriesIn = ({ snapshot, source }: Excerpt, stream: string, range: Range): number =>
+    snapshot.callerStore.count({ sourceId: source.id, stream }, range).entries;
+  return joined.copies.every((copy) =>
+    [...copy.callerRanges].every(([name, range]) => entriesIn(held, name, range) >= entriesIn(copy, name, range)),
+  );
 }
 
 function leaving(snapshot: Snapshot, { source, streams: cuts, callerFloors, cutoff }: SourceCut): Excerpt {
@@ -138,12 +149,16 @@ function targetOf({ cold, inputs }: Move, sources: readonly NewSource[]): Target
   return { output: cold, force: identityOf(resolve(cold)) !== undefined, inputs, bytes: estimateBytes(sources), rows };
 }
 
-function readerNotes({ cold, excerpts }: Move, held: readonly Excerpt['source'][]): Note[] {
+function notesOf({ cold, excerpts }: Move, joined: readonly NewSource[], held: readonly Excerpt['source'][]): Note[] {
   const sources = [...held, ...excerpts.map(({ source }) => source)];
   const reader = readerRefusing(
     sources.map(({ metadata }) => metadata.get('encoder')),
     sources.map(({ encoder }) => encoder),
   );
   const detail = "It will hold another recorder's sources too. Restoring from it is not affected.";
-  return reader ? [warning('reader-refuses', `${reader} will not open ${basename(cold)}.`, detail)] : [];
+  const dropped = joined.flatMap((source) => source.dropped);
+  return [
+    ...(reader ? [warning('reader-refuses', `${reader} will not open ${basename(cold)}.`, detail)] : []),
+    ...droppedValueNotes(dropped, `Their rows are sealed in ${basename(cold)}, which discards them.`),
+  ];
 }

@@ -1,6 +1,5 @@
 // Decides what retention removes from one source. It only reads.
 
-import type { StreamKey } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { isKind } from '../../common/errors.ts';
 import { ALL_TIME, earlier, type Span, spanOf } from '../../common/span.ts';
@@ -36,7 +35,7 @@ export interface StreamCut {
   /** Runs of live rows that go. */
   dropped: Run[];
   /** The live rows that stay. */
-  live: Span | undefined;
+  live: Run | undefined;
   /** How many of those are older than the cutoff. */
   oldLiveRows: number;
 }
@@ -47,7 +46,7 @@ export interface SourceCut {
   cutoff: bigint;
   streams: StreamCut[];
   /** The caller store's names that lose entries, each with the time from which it keeps them. */
-  callerFloors: { name: string; floor: bigint; entries: number }[];
+  callerFloors: { name: string; floor: bigint; entries: number; bytes: number }[];
 }
 
 export const survivingSpan = ({ kept, live }: StreamCut): Span | undefined => spanOf(live ? [...kept, live] : kept);
@@ -70,7 +69,8 @@ export function planCut(snapshot: Snapshot, source: SourceInfo, rule: Rule, job:
         isSelected && last < cutoff ? 'removed' : 'kept',
       );
       const oldLiveRows = isSelected ? (snapshot.liveTotals(place, old)?.rows ?? 0) : 0;
-      const live = liveSpanOf(stream);
+      const liveSpan = liveSpanOf(stream);
+      const live = liveSpan && { ...liveSpan, rows: stream.liveRows, bytes: stream.liveBytes };
       return [stream.name, { place, stream, isSelected, removed, kept, needed: [], dropped: [], live, oldLiveRows }];
     }),
   );
@@ -98,7 +98,7 @@ export function planCut(snapshot: Snapshot, source: SourceInfo, rule: Rule, job:
     .map(({ name }) => {
       const cut = cuts.get(name);
       const oldestRow = cut && survivingSpan(cut)?.first;
-      const floor = cut && oldestRow !== undefined ? floorInForce(snapshot, cut.place, oldestRow) : cutoff;
+      const floor = cut && oldestRow !== undefined ? snapshot.callerStore.inForceAt(cut.place, oldestRow) : cutoff;
       return callerCut(snapshot, source.id, name, earlier(floor, cutoff));
     })
     .filter(({ entries }) => entries > 0);
@@ -135,17 +135,12 @@ function keepSupport(cut: StreamCut, support: Support, supported: Iterable<Uint8
   cut.kept = [...cut.needed, ...cut.kept];
 }
 
-/** A stream's rows may depend on entries under its name, so the entries in force at its oldest remaining row stay. */
-export function floorInForce(snapshot: Snapshot, key: StreamKey, oldestRow: bigint): bigint {
-  return snapshot.callerStore.count(key, { from: ALL_TIME.from, to: oldestRow + 1n }).newest ?? oldestRow;
-}
-
 export function callerCut(
   snapshot: Snapshot,
   sourceId: number,
   name: string,
   floor: bigint,
 ): SourceCut['callerFloors'][number] {
-  const { entries } = snapshot.callerStore.count({ sourceId, stream: name }, { from: ALL_TIME.from, to: floor });
-  return { name, floor, entries };
+  const { entries, bytes } = snapshot.callerStore.count({ sourceId, stream: name }, { from: ALL_TIME.from, to: floor });
+  return { name, floor, entries, bytes };
 }

@@ -4,7 +4,7 @@ import { sum } from '../../common/collections.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { EvictPlan, EvictReceipt } from '../../contract/reports.ts';
+import type { EvictPlan, EvictReceipt, NoteCode } from '../../contract/reports.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { totalBytes, type Untimed } from '../support/reporting.ts';
@@ -15,6 +15,8 @@ import { type EvictFindings, isAffected, summarise } from './summary.ts';
 import { type ArchiveCut, survey } from './survey.ts';
 
 type EvictRequest = Request<'evict'>;
+
+const SHORTFALLS = new Set<NoteCode>(['archives-unchanged', 'size-not-reached', 'dropped-values']);
 
 const keptFrom = (cutoff: bigint): string => `Everything since ${formatTime(cutoff)} UTC is kept.`;
 
@@ -48,17 +50,17 @@ export function planEvict(request: EvictRequest, job: Job): Promise<EvictPlan> {
 
 export async function evict(request: EvictRequest, job: Job): Promise<Untimed<EvictReceipt>> {
   const { cold } = request;
-  const { surveyed, found } = await readArchives(request.files, async (snapshots) => {
+  const { surveyed, found, moveNotes } = await readArchives(request.files, async (snapshots) => {
     const pass = survey(snapshots, request, job);
     inPlace.refuseIfStale(tokenOf(pass.archives), request.expect);
     inPlace.refuseIfBlocked(pass.archives);
     const summary = summarise(request, pass, job);
-    if (cold !== undefined && whatGoes(summary)) await carryOut(moveOf(cold, snapshots, pass), job);
-    return { surveyed: pass, found: summary };
+    const move = cold !== undefined && whatGoes(summary) ? moveOf(cold, snapshots, pass) : undefined;
+    return { surveyed: pass, found: summary, moveNotes: move ? await carryOut(move, job) : [] };
   });
   const { archives, cutoff } = surveyed;
   const outcomeOf = ({ notes }: EvictFindings): EvictReceipt['outcome'] =>
-    notes.some(({ code }) => code === 'archives-unchanged' || code === 'size-not-reached') ? 'incomplete' : 'done';
+    notes.some(({ code }) => SHORTFALLS.has(code)) ? 'incomplete' : 'done';
   if (!archives.some((archive) => isAffected(archive, request))) {
     const summary = `${keptFrom(cutoff)} Nothing was changed.`;
     return { ...found, headline: nothingGoes(request, found), summary, outcome: outcomeOf(found), checks: [] };
@@ -69,9 +71,13 @@ export async function evict(request: EvictRequest, job: Job): Promise<Untimed<Ev
     for (const { editor, cuts } of held) for (const cut of cuts.filter(removesAnything)) applyCut(editor, cut, advance);
     const { saved, notes } = inPlace.saveAll(held, job);
 
-    const done = summarise(request, { archives: saved, cutoff }, job);
-    done.notes.push(...notes);
-    done.after.bytes = sum(saved, ({ editor }) => editor.size().bytes);
+    const done = summarise(
+      request,
+      { archives: saved, cutoff },
+      job,
+      sum(saved, ({ editor }) => editor.size().bytes),
+    );
+    done.notes.push(...moveNotes, ...notes);
     const what = whatGoes(done) ?? 'nothing';
     const sizes = `The size went from ${formatSize(done.before.bytes)} to ${formatSize(done.after.bytes)}.`;
     return {

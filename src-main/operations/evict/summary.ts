@@ -11,7 +11,8 @@ import type { Job } from '../support/job.ts';
 import { type Findings, totalBytes, totalRows } from '../support/reporting.ts';
 import { goneFrom, removesAnything, survivingSpan } from './cut.ts';
 import { pinNotes, retentionNotes, sizeNotes } from './notes.ts';
-import { type ArchiveCut, bytesAfter, type Survey, totalEntries } from './survey.ts';
+import { bytesAfter } from './size.ts';
+import { type ArchiveCut, type Survey, totalEntries } from './survey.ts';
 
 export type EvictFindings = Findings & EvictFacts;
 
@@ -19,7 +20,13 @@ export type EvictFindings = Findings & EvictFacts;
 export const isAffected = ({ cuts, freeBytes }: ArchiveCut, { maxSize }: Request<'evict'>): boolean =>
   cuts.some(removesAnything) || (maxSize !== undefined && freeBytes > 0);
 
-export function summarise(request: Request<'evict'>, { archives, cutoff }: Survey, job: Job): EvictFindings {
+/** `measured` is the archives' size once the pass has run. */
+export function summarise(
+  request: Request<'evict'>,
+  { archives, cutoff }: Survey,
+  job: Job,
+  measured?: number,
+): EvictFindings {
   const sourceCuts = archives.flatMap(({ cuts }) => cuts);
   const sources = sourceCuts.map(({ source }) => source);
   const cuts = sourceCuts.flatMap(({ streams }) => streams);
@@ -32,7 +39,7 @@ export function summarise(request: Request<'evict'>, { archives, cutoff }: Surve
   const before = {
     oldest: spanOfSources(sources)?.first ?? null,
     rows: rowsIn(streamsOf(sources)),
-    callerEntries: sum(archives, ({ callerEntries }) => callerEntries),
+    callerEntries: totalEntries(archives.flatMap(({ callerNames }) => callerNames)),
     bytes: totalBytes(archives),
   };
   const survivors = cuts.flatMap((cut) => (survivingSpan(cut) ? { ...cut.stream, ...survivingSpan(cut) } : []));
@@ -40,7 +47,7 @@ export function summarise(request: Request<'evict'>, { archives, cutoff }: Surve
     oldest: spanOfStreams(survivors)?.first ?? null,
     rows: before.rows - totalRows(streams),
     callerEntries: before.callerEntries - totalEntries(sourceCuts.flatMap(({ callerFloors }) => callerFloors)),
-    bytes: sum(archives, (archive) => (isAffected(archive, request) ? bytesAfter(archive) : archive.bytes)),
+    bytes: measured ?? sum(archives, (archive) => (isAffected(archive, request) ? bytesAfter(archive) : archive.bytes)),
   };
   const maxBytes = request.maxSize === undefined ? undefined : toBytes(request.maxSize);
   return {

@@ -1,9 +1,10 @@
 // What retention can do with rows that are old enough to go, but not yet sealed.
 
 import type { Snapshot } from '../../archive/snapshot.ts';
+import { sum } from '../../common/collections.ts';
 import { ALL_TIME, later } from '../../common/span.ts';
 import { neededBefore, type Tail } from '../../encoders/tail.ts';
-import { sealedPieces } from '../content/piece.ts';
+import { type Piece, reshaped, sealedPieces, timesOf } from '../content/piece.ts';
 import type { Job } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import type { StreamCut } from './cut.ts';
@@ -18,7 +19,13 @@ export function dropLiveRows(snapshot: Snapshot, cut: StreamCut, tail: Tail | un
   cut.dropped = starts.flatMap(
     (from, index) => snapshot.liveTotals(cut.place, { from, to: times[index] ?? cutoff }) ?? [],
   );
-  cut.live = newer && { first: times[0] ?? newer.first, last: newer.last };
+  const anchorBytes = sum(anchors, ({ bytes }) => bytes.length);
+  cut.live = newer && {
+    first: times[0] ?? newer.first,
+    last: newer.last,
+    rows: newer.rows + anchors.length,
+    bytes: newer.bytes + anchorBytes,
+  };
   cut.oldLiveRows -= totalRows(cut.dropped);
 }
 
@@ -26,8 +33,17 @@ export function dropLiveRows(snapshot: Snapshot, cut: StreamCut, tail: Tail | un
 export function sealLiveRows(snapshot: Snapshot, cut: StreamCut, tail: Tail, cutoff: bigint, job: Job): void {
   const { pieces, losses } = sealedPieces(snapshot, tail, () => job.step(`Sealing ${cut.place.stream}`));
   if (pieces.length === 0 || losses.unreadable.size + losses.droppedValues.length > 0) return;
-  for (const piece of pieces) (piece.last < cutoff ? cut.removed : cut.kept).push(piece);
+  for (const piece of pieces.flatMap((whole) => splitAt(cutoff, whole, tail)))
+    (piece.last < cutoff ? cut.removed : cut.kept).push(piece);
   const from = pieces.reduce((time, { last }) => later(time, last + 1n), ALL_TIME.from);
   cut.live = snapshot.liveTotals(cut.place, { from, to: ALL_TIME.to });
   cut.oldLiveRows = snapshot.liveTotals(cut.place, { from, to: cutoff })?.rows ?? 0;
+}
+
+function splitAt(cutoff: bigint, piece: Piece, tail: Tail): Piece[] {
+  const times = piece.first < cutoff && piece.last >= cutoff ? timesOf(piece, tail.encoder, ALL_TIME) : undefined;
+  // A live row that left no Parquet row would belong to neither half.
+  if (times?.size !== piece.rows) return [piece];
+  const halves = Map.groupBy(times, (time) => time < cutoff);
+  return [...halves.values()].map((half) => reshaped(piece, tail, { times: half }));
 }

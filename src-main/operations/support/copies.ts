@@ -1,3 +1,5 @@
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { CambiumError } from '../../common/errors.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 
 /** Names the first two copies of one source among these, each given with the file that holds it. */
@@ -9,4 +11,13 @@ export function copiesOfOneSource(owners: ReadonlyMap<SourceInfo, { file: string
     return `${holders} copies of the same source, ${source.name} (${uuid})`;
   }
   return undefined;
+}
+
+/** For a job that finds a source by its uuid. Upstream's combine makes archives that have one twice. */
+export function refuseTwins(snapshot: Snapshot): void {
+  const uuids = snapshot.sources().flatMap(({ uuid }) => uuid ?? []);
+  const twin = uuids.find((uuid, index) => uuids.indexOf(uuid) < index);
+  if (twin === undefined) return;
+  const cause = `${snapshot.file} holds two copies of the source ${twin}`;
+  throw new CambiumError('conflict', `${cause}. Join them first, with cambium combine.`);
 }

@@ -2,7 +2,7 @@
 
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { getOrAdd } from '../../common/collections.ts';
-import { ALL_TIME, covers, type Range, touches } from '../../common/span.ts';
+import { ALL_TIME, covers, later, type Range, touches } from '../../common/span.ts';
 import { neededBefore, type Tail, type TailLosses } from '../../encoders/tail.ts';
 import { readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
@@ -43,25 +43,12 @@ export function trimStream(
   // Only an encoder that knows which column is time can say what a cut or a projection must keep.
   const cutter = tail?.encoder.timeColumn === undefined ? undefined : tail;
   const columns = cutter && rule.columns;
-  let pieces = storedPieces(snapshot, place).filter((piece) => touches(range, piece));
-  let live = liveWithin(snapshot, place, range);
-  let losses: TailLosses | undefined;
-
-  if (live) {
-    const earlier = snapshot.liveTotals(place, { from: ALL_TIME.from, to: range.from });
-    const anchors = earlier ? tail && neededBefore(snapshot, tail, range.from) : [];
-    const canStayLive = anchors?.length === 0 && !columns;
-    if (tail && !canStayLive && (cutter ?? anchors)) {
-      // Sealed, the rows need nothing from before the range. What a row means can depend on any earlier one, so the
-      // tail is encoded from its start wherever the result can be cut afterwards.
-      const within = cutter ? { ...range, from: ALL_TIME.from } : range;
-      const sealed = sealedPieces(snapshot, { ...tail, within }, () => advance(0));
-      pieces = [...pieces, ...sealed.pieces.filter((piece) => touches(range, piece))];
-      [live, losses] = [undefined, sealed.losses];
-    } else if (!anchors) {
-      live = liveWithin(snapshot, place, { ...range, from: ALL_TIME.from });
-    }
-  }
+  const stored = storedPieces(snapshot, place).filter((piece) => touches(range, piece));
+  const {
+    pieces: sealed,
+    live,
+    losses,
+  } = trimTail(snapshot, place, tail, { range, mustSeal: columns !== undefined }, advance);
 
   const projections = new Map<string | Piece, Reshaping['columns']>();
   const projectionOf = (piece: Piece): Reshaping['columns'] =>
@@ -75,10 +62,11 @@ export function trimStream(
       }),
     );
 
-  const shaped = pieces.flatMap((piece) => {
+  const shaped = [...stored, ...sealed].flatMap((piece) => {
     advance(piece.bytes);
+    if (!cutter) return piece;
     const projection = projectionOf(piece);
-    if (!cutter || projection?.kept.length === 0) return cutter ? [] : piece;
+    if (projection?.kept.length === 0) return [];
     const times =
       (rule.wholeSegments && piece.seq !== null) || covers(range, piece)
         ? undefined
@@ -88,4 +76,34 @@ export function trimStream(
     return times || narrowed ? reshaped(piece, cutter, { times: times && [...times], columns: narrowed }) : piece;
   });
   return { place, pieces: shaped, live, losses };
+}
+
+/** Live rows stay live if they can be read without those before the range. Otherwise they are sealed. */
+function trimTail(
+  snapshot: Snapshot,
+  place: Place,
+  tail: Tail | undefined,
+  { range, mustSeal }: { range: Range; mustSeal: boolean },
+  advance: (bytes: number) => void,
+): Omit<StreamTrim, 'place'> {
+  const fromStart = { ...range, from: ALL_TIME.from };
+  const keptLive = (within: Range): Omit<StreamTrim, 'place'> => ({
+    pieces: [],
+    live: liveWithin(snapshot, place, within),
+    losses: undefined,
+  });
+  if (!snapshot.liveTotals(place, range)) return keptLive(range);
+
+  const hasEarlier = snapshot.liveTotals(place, { from: ALL_TIME.from, to: range.from }) !== undefined;
+  const needed = hasEarlier ? tail && neededBefore(snapshot, tail, range.from) : [];
+  const canCut = tail?.encoder.timeColumn !== undefined;
+  if (needed?.length === 0 && !mustSeal) return keptLive(range);
+  if (!tail || (!needed && !canCut)) return keptLive(fromStart);
+
+  // What a row means can depend on any earlier one, so a tail that can be cut afterwards is encoded from its start.
+  const { pieces, losses } = sealedPieces(snapshot, { ...tail, within: canCut ? fromStart : range }, () => advance(0));
+  // An encoder may leave the last rows for later.
+  const ends = [...pieces.map(({ last }) => last), ...losses.unreadable.keys()];
+  const rest = { ...range, from: ends.reduce((time, end) => later(time, end + 1n), range.from) };
+  return { ...keptLive(rest), pieces: pieces.filter((piece) => touches(range, piece)), losses };
 }

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { readArchive } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
-import { ALL_TIME, covers, earlier, type Range, spanOf } from '../../common/span.ts';
+import { ALL_TIME, covers, earlier, later, type Range, spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
@@ -16,14 +16,13 @@ import { type Excerpt, totalsOf, wholeStream } from '../content/excerpt.ts';
 import { joinCopies } from '../content/join.ts';
 import {
   type Contents,
-  estimateBytes,
   LACKING,
   outcomeOf,
   publishContents,
   streamsOfJoined,
   unknownTableNotes,
 } from '../content/publish.ts';
-import { floorInForce } from '../evict/cut.ts';
+import { estimateBytes } from '../content/sizes.ts';
 import { commandLine, timeFlag } from '../support/command-line.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
@@ -132,19 +131,18 @@ function trimSource(
     .map(({ name }) => placeOf(snapshot, source, name))
     .map((place) => ({ place, losses: undefined, ...wholeStream(snapshot, place) }));
 
+  const streams = new Map([...kept.values(), ...supporting].map((each) => [each.place.stream, each]));
   const callerRanges = new Map<string, Range>();
   for (const { name } of snapshot.callerStore.totals(source.id).filter((totals) => names.has(totals.name))) {
     const key = { sourceId: source.id, stream: name };
-    const stream = kept.get(name);
-    const oldestRow = stream && totalsOf(stream)?.first;
-    const range = {
-      from:
-        oldestRow === undefined ? rule.range.from : earlier(rule.range.from, floorInForce(snapshot, key, oldestRow)),
-      to: rule.range.to,
-    };
+    const stream = streams.get(name);
+    const rows = stream && totalsOf(stream);
+    const { from, to } = rule.range;
+    const range = rows
+      ? { from: earlier(from, snapshot.callerStore.inForceAt(key, rows.first)), to: later(to, rows.last + 1n) }
+      : rule.range;
     if (snapshot.callerStore.count(key, range).entries > 0) callerRanges.set(name, range);
   }
-  const streams = new Map([...kept.values(), ...supporting].map((each) => [each.place.stream, each]));
   const excerpt = {
     snapshot,
     source,
@@ -163,13 +161,11 @@ function surprises(trimmed: readonly SourceTrim[], { range, wholeSegments, colum
   };
   const trims = trimmed.flatMap((source) => source.trims);
   const beyond = trims.filter((each) => !covers(range, totalsOf(each) ?? { first: range.from, last: range.from }));
-  const cause = wholeSegments ? 'As asked' : 'No encoder says how to cut them, so';
+  const title = 'Some rows lie outside the range.';
   add(beyond, (names) =>
-    (wholeSegments ? info : warning)(
-      'beyond-range',
-      'Some rows lie outside the range.',
-      `${cause}${wholeSegments ? ',' : ''} whole segments of ${names} are kept.`,
-    ),
+    wholeSegments
+      ? info('beyond-range', title, `As asked, whole segments of ${names} are kept.`)
+      : warning('beyond-range', title, `No encoder says which column is time, so whole segments of ${names} are kept.`),
   );
   const uncut = trimmed.filter(({ excerpt }) => columns && job.encoders.of(excerpt.source)?.timeColumn === undefined);
   add(

@@ -42,15 +42,26 @@
 
   const { lanes, headings, line, label = 'Preview', nameWidth = 200, title, start, end }: Props = $props();
 
+  /** A supporting stream is copied whole, so in a summary it would hide where the rows are. */
+  function summary(lane: PreviewLane): PreviewLane {
+    const { ordinary = [], supporting = [] } = Object.groupBy(lane.tracks, ({ info }) =>
+      info.supports === null ? 'ordinary' : 'supporting',
+    );
+    if (ordinary.length === 0) return lane;
+    const hidden = new Set(supporting.map(({ key }) => key));
+    return { ...lane, tracks: ordinary, marks: lane.marks?.filter(({ key }) => !hidden.has(key)) };
+  }
+
   let width = $state(0);
+  const drawn = $derived(lanes.map(summary));
   const height = $derived(lanes.some(({ detail }) => detail) ? 46 : 26);
   const scale = $derived(
     new Scale(
-      fitted(spanOf(lanes.flatMap(({ tracks, marks = [] }) => [...tracks.map(({ info }) => info), ...marks]))),
+      fitted(spanOf(drawn.flatMap(({ tracks, marks = [] }) => [...tracks.map(({ info }) => info), ...marks]))),
       width,
     ),
   );
-  const pictures = $derived(lanes.map((lane, index) => ({ ...lane, top: index * height, height })));
+  const pictures = $derived(drawn.map((lane, index) => ({ ...lane, top: index * height, height })));
   const lineAt = $derived(line && includes(scale.range, line.time) ? Math.round(scale.x(line.time)) : undefined);
 </script>
 
