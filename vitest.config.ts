@@ -6,7 +6,8 @@ const project = (name, testTimeout, files) => ({ test: { name, testTimeout, hook
 export default defineConfig({
   test: {
     projects: [
-      project('unit', 60_000, { include: ['test/**/*.test.ts'], exclude: ['test/interop/**'] }),
+      project('unit', 60_000, { include: ['test/**/*.test.ts'], exclude: ['test/{interop,faults}/**'] }),
+      project('faults', 3_600_000, { include: ['test/faults/*.test.ts'] }),
       project('interop', 300_000, { include: ['test/interop/*.test.ts'] }),
     ],
   },

@@ -122,7 +122,7 @@ const tasks = {
     await exec([node, tool('svelteCheck'), '--workspace=src-renderer', '--fail-on-warnings']);
     await exec([node, tool('depcruise'), 'src-main', 'src-renderer']);
     buildEngine();
-    await exec([node, tool('vitest'), 'run', '--project=unit']);
+    await exec([node, tool('vitest'), 'run', '--project=unit', '--project=faults']);
     await withWindow(tool('playwright'), 'test', '--project=window');
   },
 
@@ -132,6 +132,13 @@ const tasks = {
     buildEngine();
     await exec([node, tool('vitest'), 'run', '--project=interop']);
     await withWindow(tool('playwright'), 'test', '--project=interop');
+  },
+
+  async 'test:faults'() {
+    ensureOracles();
+    buildEngine();
+    process.env.CAMBIUM_FAULTS = 'full';
+    await exec([node, tool('vitest'), 'run', '--project=faults', ...args]);
   },
 
   async package() {

@@ -96,7 +96,15 @@ export type {
 } from './contract/reports.ts';
 export { CambiumError, type ErrorKind } from './common/errors.ts';
 export type { CallOptions } from './contract/calls.ts';
-export type { ArchiveInfo, CallerEntry, CallerName, CallerPage, SourceInfo, StreamInfo } from './contract/catalog.ts';
+export type {
+  ArchiveInfo,
+  CallerEntry,
+  CallerName,
+  CallerPage,
+  Hole,
+  SourceInfo,
+  StreamInfo,
+} from './contract/catalog.ts';
 export type { Note, Omission, Plan, Progress, Receipt } from './contract/reports.ts';
 export type { EvictPlan, ExportPlan, NewArchivePlan, RecoverPlan, SealPlan } from './contract/reports.ts';
 export type {

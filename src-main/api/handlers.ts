@@ -10,18 +10,18 @@ import type { Call, Request, Result } from '../contract/calls.ts';
 import { combine, planCombine } from '../operations/combine/combine.ts';
 import { compact, planCompact } from '../operations/compact/compact.ts';
 import { copy, planCopy } from '../operations/copy.ts';
+import { verifyFile } from '../operations/damage/verify.ts';
 import { changeDocument, planDocument } from '../operations/documents/documents.ts';
 import { drop, planDrop } from '../operations/edit/drop.ts';
 import { edit, planEdit } from '../operations/edit/edit.ts';
 import { evict, planEvict } from '../operations/evict/evict.ts';
 import { exportArchives, planExport } from '../operations/export/export.ts';
-import { planRecover, recover } from '../operations/recover.ts';
+import { planRecover, recover } from '../operations/recover/recover.ts';
 import { planRestore, restore } from '../operations/restore.ts';
 import { planSample, sample } from '../operations/sample/sample.ts';
 import { planSeal, seal } from '../operations/seal/seal.ts';
 import type { Job } from '../operations/support/job.ts';
 import { planTrim, trim } from '../operations/trim/trim.ts';
-import { verify } from '../operations/verify.ts';
 import { callerEntries, callerNames } from '../views/caller-store.ts';
 import { describeSelection } from '../views/catalog.ts';
 import { currentDocuments, historyOf } from '../views/documents.ts';
@@ -51,7 +51,7 @@ export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } 
   readings: ({ bytes }) => [...readingsOf(bytes)],
   documents: ({ file, kind }) => readArchive(file, (snapshot) => currentDocuments(snapshot, kind)),
   documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
-  verify: ({ file, deep = false }, job) => readArchive(file, (snapshot) => verify(snapshot, deep, job)),
+  verify: ({ file, deep = false }, job) => verifyFile(file, deep, job),
   folder: ({ path }) => (isFolder(path) ? archivesIn(path) : null),
   encoderVersions: (_request, { encoders }) => encoders.versions,
 

@@ -3,6 +3,7 @@
 import { extname } from 'node:path';
 import { MessageChannel } from 'node:worker_threads';
 import { Piscina } from 'piscina';
+import { codeOf } from '../archive/failures.ts';
 import { CambiumError, fromReply, messageOf, type Reply } from '../common/errors.ts';
 import type { Call, CallOptions, Request, Result } from '../contract/calls.ts';
 import type { EncoderModules } from '../contract/encoders.ts';
@@ -13,6 +14,9 @@ import type { Task } from './worker.ts';
 
 /** An idle thread ends after this long, which is the only way to get WebAssembly memory back. */
 const IDLE_MILLISECONDS = 30_000;
+
+/** A thread that outgrows its heap ends alone. By default each would also reserve 512 MB for compiled code. */
+const THREAD_LIMITS = { maxOldGenerationSizeMb: 1536, codeRangeSizeMb: 64 };
 
 type RunOptions = Omit<CallOptions, 'encoders'> & { encoders: EncoderModules };
 
@@ -30,6 +34,7 @@ class Threads {
       maxThreads,
       idleTimeout: IDLE_MILLISECONDS,
       execArgv: [],
+      resourceLimits: THREAD_LIMITS,
     });
     // A thread that dies in a call fails that call. One that dies idle is simply replaced.
     this.#pool.on('error', () => undefined);
@@ -92,7 +97,10 @@ export const readers = new Threads(4);
 export const tidyOnThread = (used: Threads, path: string): Promise<void> => (used.isFull ? readers : used).tidy(path);
 
 function threadDied(name: Call, cause: unknown): never {
-  const message = `The job's thread stopped (${messageOf(cause)}).`;
+  const message =
+    codeOf(cause) === 'ERR_WORKER_OUT_OF_MEMORY'
+      ? 'The job ran out of memory.'
+      : `The job's thread stopped (${messageOf(cause)}).`;
   if (!isOperation(name)) throw new CambiumError('internal', message, { cause });
   throw new CambiumError('unfinished', `${message} A change is saved whole or not at all: look to see which.`, {
     cause,

@@ -53,10 +53,22 @@ export async function answer<Name extends Call>({
       job.encoders = await Encoders.load(encoders);
       return handlers[name](request, job);
     });
-    return 'failure' in reply && isOperation(name) ? { failure: withAftermath(reply.failure, job) } : reply;
+    if (!('failure' in reply)) return reply;
+    const failure = withRemedy(reply.failure, name, request);
+    return { failure: isOperation(name) ? withAftermath(failure, job) : failure };
   } finally {
     progress.close();
   }
+}
+
+function withRemedy(failure: Failure, name: Call, request: object): Failure {
+  const isSalvage =
+    (name === 'recover' || name === 'planRecover') && 'output' in request && request.output !== undefined;
+  if (failure.kind !== 'damaged' || isSalvage) return failure;
+  return {
+    ...failure,
+    message: `${failure.message} Recover it into a new file (cambium recover -o) to save what can be read.`,
+  };
 }
 
 function withAftermath(failure: Failure, { aftermath }: Job): Failure {

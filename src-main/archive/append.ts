@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { refuse } from '../common/errors.ts';
 import { Connection } from './connection.ts';
 import { exists, syncFile, syncFolder, temporaryIn } from './disk.ts';
-import { buildArchive, DURABLE_SETTINGS, enterWal, switchToWal, writeProtection } from './edit.ts';
+import { buildArchive, DURABLE_SETTINGS, enterWal, strandedCommits, switchToWal, writeProtection } from './edit.ts';
 import { Editor } from './editor.ts';
 import { explaining } from './failures.ts';
 import { identify, locate } from './identify.ts';
@@ -47,7 +47,7 @@ export async function createToAppend(file: string, version: SchemaVersion, busyM
 export async function openToAppend(file: string, busyMilliseconds: number): Promise<Editor> {
   // Closing a read-write connection would checkpoint whatever kind of database this turns out to be.
   const path = await readArchive(file, () => locate(file));
-  refuse(writeProtection(path, file));
+  refuse(writeProtection(path, file) ?? strandedCommits(path, file));
   return connect(path, file, takeLock(path, file), busyMilliseconds);
 }
 

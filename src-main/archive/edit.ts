@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { CambiumError, refuse } from '../common/errors.ts';
+import { counted } from '../common/words.ts';
 import { Connection } from './connection.ts';
 import { exists, isEditable, isWritable } from './disk.ts';
 import { Editor } from './editor.ts';
@@ -9,7 +10,7 @@ import { inUseMessage } from './failures.ts';
 import { locate } from './identify.ts';
 import { lockFileOf, takeLock } from './lock.ts';
 import { createTables, readLayout, type SchemaVersion } from './schema.ts';
-import { isOpenElsewhere } from './sidecars.ts';
+import { inspectWal, isOpenElsewhere } from './sidecars.ts';
 
 const LOCK_WAIT_MILLISECONDS = 1000;
 
@@ -25,7 +26,7 @@ export const DURABLE_SETTINGS = `
 export function obstacleToEditing(file: string): CambiumError | undefined {
   const path = locate(file);
   if (isOpenElsewhere(path)) return new CambiumError('in-use', inUseMessage(basename(file)));
-  return writeProtection(path, file);
+  return writeProtection(path, file) ?? strandedCommits(path, file);
 }
 
 /** As `holdExclusively`, while `change` runs. */
@@ -44,7 +45,7 @@ export function editArchive<Value>(file: string, change: (editor: Editor) => Val
  */
 export function holdExclusively(file: string): Editor {
   const path = locate(file);
-  refuse(writeProtection(path, file));
+  refuse(writeProtection(path, file) ?? strandedCommits(path, file));
   const lock = exists(lockFileOf(path)) ? takeLock(path, file) : undefined;
   let db: Connection | undefined;
   try {
@@ -63,16 +64,17 @@ export async function buildArchive<Value>(
   path: string,
   name: string,
   version: SchemaVersion,
-  fill: (editor: Editor) => Value | Promise<Value>,
+  fill: (editor: Editor, db: Connection) => Value | Promise<Value>,
 ): Promise<Value> {
   const db = new Connection(path, name, 'create');
   try {
     db.dropJournal();
-    db.exec('PRAGMA synchronous = OFF');
+    // A salvage stores records before, or without, the source that they name.
+    db.exec('PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF');
     createTables(db, version);
     db.exec('BEGIN');
     const editor = new Editor(db, path, { layout: readLayout(db, version) });
-    const value = await fill(editor);
+    const value = await fill(editor, db);
     editor.commit();
     return value;
   } finally {
@@ -101,4 +103,12 @@ export function writeProtection(path: string, file: string): CambiumError | unde
     ? 'is in a read-only folder'
     : "is read-only: it is write-protected, or another user's";
   return new CambiumError('read-only', `${basename(file)} ${cause}. Save a copy, and work on that.`);
+}
+
+/** SQLite would discard these at its first write, without a word. */
+export function strandedCommits(path: string, file: string): CambiumError | undefined {
+  const commits = inspectWal(path)?.strandedCommits;
+  if (!commits) return undefined;
+  const cause = `${basename(file)}-wal is damaged, and SQLite cannot reach ${counted(commits, 'later commit')} in it`;
+  return new CambiumError('damaged', `${cause}.`);
 }

@@ -4,10 +4,12 @@ import { CambiumError, isKind } from '../common/errors.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
 import type { Connection } from './connection.ts';
 import type { Lock } from './lock.ts';
+import { Mending } from './mending.ts';
 import type { ClockOffset, Segment, SourceRecord, StreamKey, StreamRow } from './records.ts';
 import { type Opening, Snapshot } from './snapshot.ts';
 import { inclusive, OF_STREAM } from './sql.ts';
 import { writeStringMap } from './string-map.ts';
+import { Triggers } from './triggers.ts';
 
 const PAGES_PER_SHRINK_STEP = 4096;
 
@@ -20,11 +22,16 @@ const INSERT_ROW = `${insertOf(1)} ON CONFLICT DO NOTHING`;
 
 /** Every write to an archive. The writes of a transaction are lost unless it is committed. */
 export class Editor extends Snapshot {
+  readonly mending: Mending;
   readonly #lock: Lock | undefined;
+  readonly #triggers: Triggers;
 
   constructor(db: Connection, path: string, opening: Opening & { lock?: Lock } = {}) {
     super(db, path, opening);
     this.#lock = opening.lock;
+    this.#triggers = new Triggers(db);
+    if (db.inTransaction) this.#triggers.suspend();
+    this.mending = new Mending(db, this.layout);
   }
 
   get inTransaction(): boolean {
@@ -144,6 +151,7 @@ export class Editor extends Snapshot {
   /** Takes the write lock at once. A transaction that read first could not wait for it. */
   begin(): void {
     this.db.run('BEGIN IMMEDIATE');
+    this.#triggers.suspend();
   }
 
   rollBack(): void {
@@ -173,6 +181,7 @@ export class Editor extends Snapshot {
   }
 
   commit(): void {
+    this.#triggers.restore();
     this.db.run('COMMIT');
   }
 

@@ -24,11 +24,8 @@ const CAUSES: [RegExp, ErrorKind, (name: string, detail: string) => string][] = 
   [/^SQLITE_(BUSY|LOCKED)/, 'in-use', inUseMessage],
   [/^SQLITE_CONSTRAINT_FOREIGNKEY/, 'no-match', (name) => `${name} has no source with that id.`],
   [/^SQLITE_CONSTRAINT/, 'conflict', (name, detail) => `${name} refused the change: ${detail}.`],
-  [
-    /^SQLITE_(CORRUPT|NOTADB|ERROR: (no such|unsupported file))/,
-    'damaged',
-    (name, detail) => `${name} is damaged: ${detail}.`,
-  ],
+  [/^SQLITE_(CORRUPT|NOTADB|MISMATCH|ERROR)/, 'damaged', (name, detail) => `${name} is damaged: ${detail}.`],
+  [/^SQLITE_(TOOBIG|NOMEM)/, 'limit', (name) => `${name} holds a value that is too large to read.`],
   [/^(E[A-Z]+:|SQLITE_)/, 'io', (name, detail) => `${name} could not be read or written: ${detail}.`],
 ];
 

@@ -11,6 +11,7 @@ import { walBytes } from './sidecars.ts';
 
 const SQLITE_MAGIC = 'SQLite format 3\0';
 const HEADER_BYTES = 100;
+const SMALLEST_ARCHIVE_BYTES = 4096;
 const REQUIRED_TABLES = ['sources', 'segments', 'wal', 'clock_offsets'];
 
 /** The real path of `file`, which is where SQLite keeps its companion files. */
@@ -89,6 +90,9 @@ function diagnose({ size, header: read }: Outside, file: string): CambiumError |
   if (/^\x37\x7f.[\x82\x83]/s.test(start)) {
     return notAnArchive(file, 'is the companion file of an archive. Open the file without "-wal" in its name');
   }
+  const wrongLetters = Array.from(start).filter((letter, index) => letter !== SQLITE_MAGIC[index]).length;
+  if (size >= SMALLEST_ARCHIVE_BYTES && wrongLetters > 0 && (wrongLetters < 8 || /^\0+$/.test(start)))
+    return new CambiumError('damaged', `${basename(file)} is damaged: its header is overwritten.`);
   if (!SQLITE_MAGIC.startsWith(start)) return notAnArchive(file, 'is not a dendro archive: it is not a SQLite file');
 
   // A page size of 1 stands for 65,536.

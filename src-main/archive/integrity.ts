@@ -1,12 +1,22 @@
 // What SQLite and the catalog can tell of damage, without decoding anything.
 
+import { sum } from '../common/collections.ts';
 import { isKind } from '../common/errors.ts';
+import { ALL_TIME, type Range, type Span } from '../common/span.ts';
 import type { Connection } from './connection.ts';
 import type { StreamKey } from './records.ts';
 import type { Layout } from './schema.ts';
-import { OF_STREAM } from './sql.ts';
+import { inclusive, OF_STREAM } from './sql.ts';
 
 const MOST_PAGE_PROBLEMS = 5;
+
+const TYPES = {
+  sources: { integer: ['complete', 'clock_anchor_wall_ns'], text: [], other: ['labels', 'metadata'] },
+  segments: { integer: ['source_id', 'seq', 'rows', 'first_ts', 'last_ts'], text: ['stream'], other: ['bytes'] },
+  wal: { integer: ['source_id', 'ts', 'wall_offset'], text: ['stream'], other: ['row'] },
+  clock_offsets: { integer: ['source_id', 'ts', 'offset_ns'], text: [], other: [] },
+  caller_rows: { integer: ['source_id', 'ts'], text: ['stream'], other: ['blob'] },
+};
 
 export class Integrity {
   readonly #db: Connection;
@@ -39,18 +49,77 @@ export class Integrity {
     );
   }
 
-  /** The keys of indexes that have no segment, as SQL would spell them: a key of the wrong type is one cause. */
-  orphanIndexes(): string[] {
+  /** Indexes that have no segment, with their keys as SQL would spell them: a key of the wrong type is one cause. */
+  orphanIndexes(): { key: string; bytes: Uint8Array }[] {
     if (this.#layout.indexes !== 'table') return [];
-    const rows = this.#db.all<{ key: string }>(
-      `SELECT format('source %s, stream %s, seq %s', quote(source_id), quote(stream), quote(seq)) AS key
+    return this.#db.all(
+      `SELECT format('source %s, stream %s, seq %s', quote(source_id), quote(stream), quote(seq)) AS key,
+         CAST(segment_indexes.bytes AS BLOB) AS bytes
        FROM segment_indexes LEFT JOIN segments USING (source_id, stream, seq) WHERE segments.rows IS NULL`,
     );
-    return rows.map(({ key }) => key);
+  }
+
+  /** Every stream that has a segment or a `wal` row, from the indexes alone. */
+  streamKeys(): StreamKey[] {
+    const rows = this.#db.all<{ id: bigint; stream: unknown }>(
+      'SELECT DISTINCT source_id AS id, stream FROM segments UNION SELECT DISTINCT source_id, stream FROM wal',
+    );
+    return rows.flatMap(({ id, stream }) => (typeof stream === 'string' ? { sourceId: Number(id), stream } : []));
+  }
+
+  /** The ids that records name, but no source has. */
+  missingSources(): number[] {
+    const tables = ['segments', 'wal', 'clock_offsets', 'caller_rows'].filter((table) =>
+      this.#layout.tables.has(table),
+    );
+    const named = tables.map((table) => `SELECT DISTINCT source_id FROM ${table}`).join(' UNION ');
+    return this.#db
+      .all<{ source_id: bigint }>(`${named} EXCEPT SELECT id FROM sources`)
+      .map((row) => Number(row.source_id));
+  }
+
+  /**
+   * Whether a search by stream finds every segment and `wal` row. SQLite searches an index, and one that is damaged
+   * misses records without an error. This costs far less than `pageProblems`.
+   */
+  isEverythingListed(): boolean {
+    try {
+      const keys = this.streamKeys();
+      return ['segments', 'wal'].every((table) => {
+        const count = (where: string, ...key: (number | string)[]): number =>
+          Number(this.#db.value(`SELECT count(*) FROM ${table} ${where}`, ...key));
+        // Naming this column makes it search the index that reading does.
+        const search = `WHERE ${OF_STREAM} AND ${table === 'wal' ? 'ts' : 'seq'} >= -9e999`;
+        return sum(keys, ({ sourceId, stream }) => count(search, sourceId, stream)) === count('NOT INDEXED');
+      });
+    } catch (error) {
+      if (isKind(error, 'damaged')) return false;
+      throw error;
+    }
+  }
+
+  /** The tables in which some value has the wrong type, which SQLite allows. */
+  mistypedTables(): string[] {
+    return Object.entries(TYPES).flatMap(([table, { integer, text, other }]) => {
+      const wrong = [
+        ...integer.map((column) => `typeof(${column}) <> 'integer'`),
+        ...text.map((column) => `typeof(${column}) <> 'text'`),
+        ...other.map((column) => `typeof(${column}) NOT IN ('text', 'blob')`),
+      ];
+      const sql = `SELECT 1 FROM ${table} NOT INDEXED WHERE ${wrong.join(' OR ')} LIMIT 1`;
+      return this.#layout.tables.has(table) && this.#db.value(sql) !== undefined ? table : [];
+    });
   }
 
   /** Live and shadowed rows alike. */
-  walRows({ sourceId, stream }: StreamKey): number {
-    return Number(this.#db.value(`SELECT count(*) FROM wal WHERE ${OF_STREAM}`, sourceId, stream));
+  walSpan({ sourceId, stream }: StreamKey, within: Range): Span | undefined {
+    const sql = `SELECT min(ts) AS first, max(ts) AS last FROM wal WHERE ${OF_STREAM} AND ts BETWEEN ? AND ? HAVING count(*)`;
+    return this.#db.all<Span>(sql, sourceId, stream, ...inclusive(within))[0];
+  }
+
+  /** Live and shadowed rows alike. */
+  walRows({ sourceId, stream }: StreamKey, within: Range = ALL_TIME): number {
+    const sql = `SELECT count(*) FROM wal WHERE ${OF_STREAM} AND ts BETWEEN ? AND ?`;
+    return Number(this.#db.value(sql, sourceId, stream, ...inclusive(within)));
   }
 }

@@ -59,7 +59,7 @@ async function ask<Answer>(
   confirm?: Snapshot['confirm'],
 ): Promise<Answer> {
   try {
-    db.exec('BEGIN');
+    db.exec('PRAGMA trusted_schema = OFF; BEGIN');
     return await question(new Snapshot(db, path, { confirm }));
   } finally {
     db.close();

@@ -28,8 +28,11 @@ export function readLayout(db: Connection, version: SchemaVersion): Layout {
     new Set(db.all<{ name: string }>(sql, ...parameters).map(({ name }) => name));
   const columnsOf = (table: string): Set<string> => names('SELECT name FROM pragma_table_info(?)', table);
 
-  const tables = names("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
-  const inColumn = columnsOf('segments').has('caller_index');
+  // A view or a virtual table has no root page. Either could run the archive's own SQL.
+  const tables = names(
+    "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite%'",
+  );
+  const inColumn = tables.has('segments') && columnsOf('segments').has('caller_index');
   const indexes = tables.has('segment_indexes') ? 'table' : inColumn ? 'column' : 'nowhere';
   return { version, tables, sourceColumns: columnsOf('sources'), indexes };
 }

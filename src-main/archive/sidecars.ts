@@ -1,6 +1,8 @@
 // SQLite's companion files, `-wal` and `-shm`. Every path here is an archive's real path.
 
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { RawFile } from './pages/raw-file.ts';
+import { readWal, type WalContents } from './pages/wal-file.ts';
 
 /** The path of an archive that is held in memory. No file has it. */
 export const IN_MEMORY = '';
@@ -15,6 +17,16 @@ const walOf = (path: string): string => (path === IN_MEMORY ? IN_MEMORY : `${pat
 export const hasWal = (path: string): boolean => existsSync(walOf(path));
 export const hasShm = (path: string): boolean => existsSync(`${path}-shm`);
 export const walBytes = (path: string): number => statSync(walOf(path), { throwIfNoEntry: false })?.size ?? 0;
+
+/** SQLite holds no lock on the `-wal` itself, so closing this drops none. */
+export const openWal = (path: string): RawFile | undefined =>
+  walBytes(path) > 0 ? new RawFile(walOf(path)) : undefined;
+
+/** Undefined where there is none, or another program is still writing it. */
+export function inspectWal(path: string): WalContents | undefined {
+  using wal = isOpenElsewhere(path) ? undefined : openWal(path);
+  return wal && readWal(wal);
+}
 
 /** Only for a path that no longer names an archive. Beside one, only SQLite may remove them. */
 export function removeSidecars(path: string): void {

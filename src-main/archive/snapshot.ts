@@ -1,8 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
 import { byUtf8 } from '../common/collections.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { ALL_TIME, joinSpans, later, type Range, type Span } from '../common/span.ts';
 import type { SegmentInfo, StreamTotals } from '../contract/catalog.ts';
+import { LIMITS, overLimit } from '../contract/limits.ts';
 import { CallerStore } from './caller-store.ts';
 import type { Connection } from './connection.ts';
 import { Documents } from './documents.ts';
@@ -18,11 +20,35 @@ import { readStringMap } from './string-map.ts';
 /** Live rows are read in parts no larger than this, unless a caller asks otherwise. */
 export const PART = { rows: 20_000, bytes: 8 * 2 ** 20 };
 
-type Totals = Stored<Span & { name: string; count: number; rows: number; bytes: number }>;
+export type LiveTotals = Span & { rows: number; bytes: number };
+type SealedTotals = LiveTotals & { count: number };
+
+/** Undefined if it has no rows. */
+export function streamTotals(
+  name: string,
+  sealed: SealedTotals | undefined,
+  live: LiveTotals | undefined,
+): StreamTotals | undefined {
+  const newest = live ?? sealed;
+  return (
+    newest && {
+      name,
+      segments: sealed?.count ?? 0,
+      sealedRows: sealed?.rows ?? 0,
+      liveRows: live?.rows ?? 0,
+      bytes: sealed?.bytes ?? 0,
+      liveBytes: live?.bytes ?? 0,
+      ...joinSpans(sealed, newest),
+      seal: sealed ? sealed.last + 1n : null,
+      firstLive: live?.first ?? null,
+    }
+  );
+}
 
 export interface Opening {
   layout?: Layout;
   confirm?: Snapshot['confirm'];
+  revision?: string;
 }
 
 /** Every question about an archive, answered inside one transaction. */
@@ -40,16 +66,20 @@ export class Snapshot {
   /** Throws if the snapshot holds no lock and the file has changed under it. After the `last` time, it may change. */
   readonly confirm: (time: 'last' | 'interim') => void;
 
-  constructor(db: Connection, path: string, { layout, confirm }: Opening = {}) {
+  constructor(db: Connection, path: string, { layout, confirm, revision }: Opening = {}) {
     this.db = db;
     this.file = db.name;
     this.path = path;
-    this.revision = revisionOf(path);
+    this.revision = revision ?? revisionOf(path);
     this.confirm = confirm ?? (() => undefined);
     this.layout = layout ?? identify(db, path);
     this.callerStore = new CallerStore(db, this.layout);
     this.documents = new Documents(db, this.layout);
     this.integrity = new Integrity(db, this.layout);
+  }
+
+  protected static partsOf(snapshot: Snapshot): [Connection, string, Opening] {
+    return [snapshot.db, snapshot.path, snapshot];
   }
 
   size(): { bytes: number; freeBytes: number } {
@@ -59,21 +89,27 @@ export class Snapshot {
 
   sources(): SourceRecord[] {
     const optional = (column: string): string => (this.layout.sourceColumns.has(column) ? column : 'NULL');
-    const rows = this.db.all<Stored<Omit<SourceRecord, 'labels' | 'metadata'>> & { labels: string; metadata: string }>(
-      `SELECT id, ${optional('uuid')} AS uuid, labels, metadata, complete, clock_anchor_wall_ns AS clockAnchor,
-         ${optional('heartbeat')} AS heartbeat, ${optional('heartbeat_interval_ns')} AS heartbeatInterval
+    const rows = this.db.all<Stored<Omit<SourceRecord, 'labels' | 'metadata'>>>(
+      `SELECT id, CAST(${optional('uuid')} AS TEXT) AS uuid, complete, CAST(ifnull(clock_anchor_wall_ns, 0) AS INTEGER) AS clockAnchor,
+         CAST(${optional('heartbeat')} AS INTEGER) AS heartbeat, CAST(${optional('heartbeat_interval_ns')} AS INTEGER) AS heartbeatInterval
        FROM sources ORDER BY id`,
     );
-    return rows.map((row) => ({
-      ...row,
-      id: this.#key(row.id),
-      complete: row.complete !== 0n,
-      labels:
-        readStringMap(row.labels) ?? this.#damaged(`the labels of source ${row.id} are not a JSON object of strings`),
-      metadata:
-        readStringMap(row.metadata) ??
-        this.#damaged(`the metadata of source ${row.id} is not a JSON object of strings`),
-    }));
+    return rows.map((row) => {
+      const id = this.#key(row.id);
+      return {
+        ...row,
+        id,
+        complete: row.complete !== 0n,
+        labels: this.#map(id, 'labels'),
+        metadata: this.#map(id, 'metadata'),
+      };
+    });
+  }
+
+  /** A source's labels, metadata or uuid, exactly as stored. */
+  sourceText(id: number, column: 'labels' | 'metadata' | 'uuid'): Buffer {
+    const what = `The ${column} of source ${id}`;
+    return Buffer.from(this.#blob(what, LIMITS.metadataBytes, column, 'sources WHERE id = ?', id) ?? []);
   }
 
   source(id: number): SourceRecord {
@@ -99,65 +135,46 @@ export class Snapshot {
   }
 
   streams(sourceId: number): StreamTotals[] {
-    const sealed = this.db.all<Totals>(
-      `SELECT stream AS name, count(*) AS count, sum(rows) AS rows, sum(length(bytes)) AS bytes,
+    const sealed = this.db.all<Stored<SealedTotals> & { name: string }>(
+      `SELECT stream AS name, count(*) AS count, total(rows) AS rows, total(length(bytes)) AS bytes,
          min(first_ts) AS first, max(last_ts) AS last
        FROM segments WHERE source_id = ? GROUP BY stream`,
       sourceId,
     );
-    const sealedByName = new Map(sealed.map((totals) => [totals.name, totals]));
+    const sealedByName = new Map(
+      sealed.map(({ name, count, rows, bytes, ...span }) => [
+        name,
+        { ...this.#span(span, name), count: Number(count), rows: Number(rows), bytes: Number(bytes) },
+      ]),
+    );
     const logged = this.db.all<{ name: string }>(
       'SELECT DISTINCT stream AS name FROM wal WHERE source_id = ?',
       sourceId,
     );
-    const names = new Set([...sealed, ...logged].map(({ name }) => name));
-
-    return [...names].sort(byUtf8).flatMap((name) => {
-      const segments = sealedByName.get(name);
-      const live = this.liveTotals({ sourceId, stream: name });
-      const newest = live ?? segments;
-      if (!newest) return [];
-      return {
-        name,
-        segments: Number(segments?.count ?? 0),
-        sealedRows: Number(segments?.rows ?? 0),
-        liveRows: live?.rows ?? 0,
-        bytes: Number(segments?.bytes ?? 0),
-        liveBytes: live?.bytes ?? 0,
-        ...joinSpans(segments, newest),
-        seal: segments ? segments.last + 1n : null,
-        firstLive: live?.first ?? null,
-      };
-    });
+    const names = [...new Set([...sealed, ...logged].map(({ name }): unknown => name))];
+    if (!names.every((name) => typeof name === 'string')) this.#damaged('the name of a stream is not text');
+    return names
+      .sort(byUtf8)
+      .flatMap((name) => streamTotals(name, sealedByName.get(name), this.liveTotals({ sourceId, stream: name })) ?? []);
   }
 
   /** In `seq` order, which is the order of their rows. */
-  segments({ sourceId, stream }: StreamKey): SegmentInfo[] {
-    const rows = this.db.all<Stored<SegmentInfo>>(
-      `SELECT seq, rows, first_ts AS first, last_ts AS last, length(bytes) AS bytes
-       FROM segments WHERE ${OF_STREAM} ORDER BY seq`,
-      sourceId,
-      stream,
-    );
-    return rows.map(({ seq, rows, first, last, bytes }) => ({
-      seq: this.#key(seq),
-      rows: Number(rows),
-      first,
-      last,
-      bytes: Number(bytes),
-    }));
+  segments(key: StreamKey): SegmentInfo[] {
+    return this.segmentsFrom(key, -Infinity, Infinity);
   }
 
   segmentBytes({ sourceId, stream }: StreamKey, seq: number): Uint8Array {
-    const bytes = this.db.value(`SELECT bytes FROM segments WHERE ${OF_STREAM} AND seq = ?`, sourceId, stream, seq);
-    return bytes instanceof Uint8Array ? bytes : this.#damaged(`segment ${seq} of ${stream} holds no bytes`);
+    const [what, place] = [`Segment ${seq} of ${stream}`, `segments WHERE ${OF_STREAM} AND seq = ?`];
+    const bytes = this.#blob(what, LIMITS.segmentBytes, 'bytes', place, sourceId, stream, seq);
+    return bytes ?? this.#damaged(`segment ${seq} of ${stream} holds no bytes`);
   }
 
   segmentIndex({ sourceId, stream }: StreamKey, seq: number): Uint8Array | undefined {
     if (this.layout.indexes === 'nowhere') return undefined;
-    const place = this.layout.indexes === 'table' ? 'bytes FROM segment_indexes' : 'caller_index FROM segments';
-    const index = this.db.value(`SELECT ${place} WHERE ${OF_STREAM} AND seq = ?`, sourceId, stream, seq);
-    return index instanceof Uint8Array ? index : undefined;
+    const [column, table] =
+      this.layout.indexes === 'table' ? ['bytes', 'segment_indexes'] : ['caller_index', 'segments'];
+    const [what, place] = [`The index of segment ${seq} of ${stream}`, `${table} WHERE ${OF_STREAM} AND seq = ?`];
+    return this.#blob(what, LIMITS.segmentBytes, column, place, sourceId, stream, seq);
   }
 
   /** The time of the stream's newest sealed row. */
@@ -172,8 +189,8 @@ export class Snapshot {
     return watermark === undefined ? ALL_TIME : { from: watermark + 1n, to: ALL_TIME.to };
   }
 
-  liveTotals(key: StreamKey, within: Range = ALL_TIME): (Span & { rows: number; bytes: number }) | undefined {
-    const [totals] = this.db.all<Totals>(
+  liveTotals(key: StreamKey, within: Range = ALL_TIME): LiveTotals | undefined {
+    const [totals] = this.db.all<Stored<LiveTotals>>(
       `SELECT count(*) AS rows, sum(length(row)) AS bytes, min(ts) AS first, max(ts) AS last
        FROM wal WHERE ${OF_STREAM} AND ts BETWEEN ? AND ? AND ts BETWEEN ? AND ?`,
       key.sourceId,
@@ -182,17 +199,18 @@ export class Snapshot {
       ...inclusive(within),
     );
     if (!totals?.rows) return undefined;
-    return { rows: Number(totals.rows), bytes: Number(totals.bytes), first: totals.first, last: totals.last };
+    return { rows: Number(totals.rows), bytes: Number(totals.bytes), ...this.#span(totals, key.stream) };
   }
 
   /** The live rows, oldest first, in parts of bounded size. The caller may write between parts. */
   *liveParts(key: StreamKey, within: Range = ALL_TIME, most = PART): Generator<Row[]> {
-    const sql = `SELECT ts, wall_offset AS wallOffset, CAST(row AS BLOB) AS bytes
+    const sql = `SELECT ts, wall_offset AS wallOffset, iif(octet_length(row) > ${LIMITS.rowBytes}, octet_length(row), CAST(row AS BLOB)) AS bytes
                  FROM wal WHERE ${OF_STREAM} AND ts BETWEEN ? AND ? ORDER BY ts`;
     for (let range = { from: later(this.liveRange(key).from, within.from), to: within.to }; ;) {
       const part: Row[] = [];
       let bytes = 0;
       for (const row of this.db.each<Row>(sql, key.sourceId, key.stream, ...inclusive(range))) {
+        this.#requireSound(row, key.stream);
         bytes += row.bytes.length;
         if (part.push(row) >= most.rows || bytes >= most.bytes) break;
       }
@@ -234,6 +252,63 @@ export class Snapshot {
     await this.db.backUp(destination, onStep).catch((error: unknown) => {
       throw explain(error, name);
     });
+  }
+
+  protected segmentsFrom({ sourceId, stream }: StreamKey, firstSeq: number, lastSeq: number): SegmentInfo[] {
+    const rows = this.db.all<Stored<SegmentInfo>>(
+      `SELECT seq, CAST(rows AS INTEGER) AS rows, first_ts AS first, last_ts AS last, length(bytes) AS bytes
+       FROM segments WHERE ${OF_STREAM} AND seq BETWEEN ? AND ? ORDER BY seq`,
+      ...[sourceId, stream, firstSeq, lastSeq],
+    );
+    return rows.map((row) => ({
+      seq: this.#key(row.seq),
+      rows: Number(row.rows),
+      ...this.#span(row, stream),
+      bytes: Number(row.bytes),
+    }));
+  }
+
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- a subclass rescues what it can of the text
+  protected brokenMap(sourceId: number, column: 'labels' | 'metadata', _text: string): Map<string, string> {
+    return this.#damaged(
+      `the ${column} of source ${sourceId} ${column === 'labels' ? 'are' : 'is'} not a JSON object of strings`,
+    );
+  }
+
+  #map(id: number, column: 'labels' | 'metadata'): Map<string, string> {
+    const bytes = this.sourceText(id, column);
+    const text = bytes.toString();
+    return (isUtf8(bytes) ? readStringMap(text) : undefined) ?? this.brokenMap(id, column, text);
+  }
+
+  /** SQLite knows a value's length without reading it. */
+  #blob(
+    what: string,
+    limit: number,
+    column: string,
+    place: string,
+    ...key: (number | string)[]
+  ): Uint8Array | undefined {
+    const length = `octet_length(${column})`;
+    const value = this.db.value(
+      `SELECT iif(${length} > ${limit}, ${length}, CAST(${column} AS BLOB)) FROM ${place}`,
+      ...key,
+    );
+    if (typeof value === 'bigint') throw overLimit(what, Number(value), limit);
+    return value instanceof Uint8Array ? value : undefined;
+  }
+
+  /** A column can hold a value of any type. */
+  #requireSound({ ts, wallOffset, bytes }: Record<keyof Row, unknown>, stream: string): void {
+    if (typeof ts !== 'bigint' || typeof wallOffset !== 'bigint' || bytes === null)
+      this.#damaged(`a row of ${stream} has a value of the wrong type`);
+    if (typeof bytes === 'bigint') throw overLimit(`The row of ${stream} at ${ts}`, Number(bytes), LIMITS.rowBytes);
+  }
+
+  #span({ first, last }: Record<keyof Span, unknown>, stream: string): Span {
+    return typeof first === 'bigint' && typeof last === 'bigint'
+      ? { first, last }
+      : this.#damaged(`a time in ${stream} is not an integer`);
   }
 
   #key(value: bigint): number {

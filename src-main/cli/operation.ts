@@ -5,7 +5,8 @@ import { formatSpan } from '../common/time-format.ts';
 import { formatCount, formatSize } from '../common/words.ts';
 import type { Request } from '../contract/calls.ts';
 import { type Operation, PLAN_OF, type PlanCall } from '../contract/operations.ts';
-import type { Plan, Receipt, Report } from '../contract/reports.ts';
+import type { Plan, Receipt } from '../contract/reports.ts';
+import { accountLines } from './accounts.ts';
 import { ask, interrupted } from './ask.ts';
 import { agree, EXIT, print, printable, printJson, styled, table } from './terminal.ts';
 
@@ -50,16 +51,24 @@ async function agreement(plan: Plan): Promise<{ expect?: string }> {
   return 'token' in plan ? { expect: plan.token } : {};
 }
 
-function reportLines({ headline, summary, notes }: Report): string[] {
+function reportLines(report: Plan | Receipt): string[] {
+  const { headline, summary, notes } = report;
   const noteLines = notes.map(({ level, title, detail }) => {
     const mark = level === 'warning' ? styled('yellow', `! ${title}`) : printable(`- ${title}`);
     return `${mark} ${printable(detail)}`;
   });
-  return [styled('bold', `${headline}.`), printable(summary), ...noteLines];
+  return [
+    styled('bold', `${headline}.`),
+    printable(summary),
+    ...noteLines,
+    ...(report.operation === 'recover' ? accountLines(report) : []),
+  ];
 }
 
 function planLines(plan: Plan): string[] {
-  const { streams, space } = plan;
+  const { space } = plan;
+  // A recovery has a table of its own.
+  const streams = plan.operation === 'recover' ? [] : plan.streams;
   const isOneFile = new Set(streams.map(({ file }) => file)).size === 1;
   const largest = streams.toSorted((a, b) => b.bytes - a.bytes).slice(0, STREAMS_SHOWN);
   const rows = largest.map((each) => [

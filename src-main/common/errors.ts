@@ -44,9 +44,16 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export function isKind(error: unknown, kind: ErrorKind): error is CambiumError {
+export function isKind<Kind extends ErrorKind>(error: unknown, kind: Kind): error is CambiumError & { kind: Kind } {
   return error instanceof CambiumError && error.kind === kind;
 }
+
+/** Whether stored bytes were turned down: as damaged, or as past a limit. */
+export const isUnreadable = (error: unknown): error is CambiumError & { kind: 'damaged' | 'limit' } =>
+  isKind(error, 'damaged') || isKind(error, 'limit');
+
+/** Its message, to go inside another sentence. */
+export const clauseOf = (error: Error): string => error.message.replace(/\.$/, '');
 
 export function toFailure(error: unknown): Failure {
   const stack = error instanceof Error ? error.stack : undefined;

@@ -19,6 +19,8 @@ export const includes = (range: Range, time: bigint): boolean => time >= range.f
 export const touches = (range: Range, span: Span): boolean => span.last >= range.from && span.first < range.to;
 export const covers = (range: Range, span: Span): boolean => span.first >= range.from && span.last < range.to;
 
+export const overlap = (a: Span, b: Span): boolean => a.first <= b.last && b.first <= a.last;
+
 export function joinSpans(a: Span | undefined, b: Span): Span {
   return { first: earlier(a?.first ?? b.first, b.first), last: later(a?.last ?? b.last, b.last) };
 }

@@ -26,6 +26,8 @@ export function parseSize(text: string): number {
 /** A size as the library takes it: bytes, or text. */
 export const toBytes = (size: number | string): number => (typeof size === 'number' ? size : parseSize(size));
 
+export const sentence = (clause: string): string => `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
+
 /** `1 row`, `1,204 rows`. */
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${formatCount(count)} ${count === 1 ? one : many}`;

@@ -12,6 +12,19 @@ export interface ArchiveInfo {
   /** Whether another program has the archive open. Null where the system cannot tell without disturbing it. */
   inUse: boolean | null;
   sources: SourceInfo[];
+  /** The parts of the catalog that are damaged. The sources' figures leave them out. */
+  holes: Hole[];
+}
+
+/** Where something is or may be missing, though nobody can say how many rows. */
+export interface Hole {
+  /** Null where it concerns the whole archive, or a whole source. */
+  sourceId: number | null;
+  stream: string | null;
+  /** The times of the nearest known rows, or null where there are none. */
+  after: bigint | null;
+  before: bigint | null;
+  detail: string;
 }
 
 export interface SourceInfo {

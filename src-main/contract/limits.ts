@@ -1,10 +1,20 @@
-/** The most that Cambium writes. docs/formats.md lists these too. */
+import { CambiumError } from '../common/errors.ts';
+import { formatSize } from '../common/words.ts';
+
+/** The most that Cambium reads or writes. docs/limits.md lists these too. */
 export const LIMITS = {
   /** One row, or one entry of the caller store. */
   rowBytes: 32e6,
   /** Rows that were handed to a writer and are not yet durable. */
   waitingBytes: 256e6,
   documentBytes: 32e6,
+  /** A source's labels, or its metadata. */
+  metadataBytes: 64e6,
+  /** A segment as it is stored, or its index. */
+  segmentBytes: 500e6,
   /** Keys that get a column in one JSON segment. The rest share one. */
   jsonColumns: 5000,
 };
+
+export const overLimit = (what: string, bytes: number, limit: number): CambiumError =>
+  new CambiumError('limit', `${what} has ${formatSize(bytes)}, and the limit is ${formatSize(limit)}.`);

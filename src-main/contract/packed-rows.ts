@@ -4,7 +4,7 @@ import { getOrAdd } from '../common/collections.ts';
 import { CambiumError, type Failure, messageOf } from '../common/errors.ts';
 import { exactJson } from '../common/json.ts';
 import { formatSize } from '../common/words.ts';
-import { LIMITS } from './limits.ts';
+import { LIMITS, overLimit } from './limits.ts';
 import type { LateRow } from './writing.ts';
 
 export interface NewRow {
@@ -171,7 +171,7 @@ export function* unpackAppends(
 
 function refuseLargeRow(bytes: number): number {
   if (bytes <= LIMITS.rowBytes) return bytes;
-  throw new CambiumError('limit', `A row has ${formatSize(bytes)}, and the limit is ${formatSize(LIMITS.rowBytes)}.`);
+  throw overLimit('A row', bytes, LIMITS.rowBytes);
 }
 
 function tooMuchWaiting(): CambiumError {

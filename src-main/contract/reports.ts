@@ -1,6 +1,6 @@
 import type { Failure } from '../common/errors.ts';
 import type { Span } from '../common/span.ts';
-import type { DocumentFork, DocumentName, SourceKey } from './catalog.ts';
+import type { DocumentFork, DocumentName, Hole, SourceKey } from './catalog.ts';
 
 export interface Progress {
   step: string;
@@ -13,6 +13,13 @@ export type NoteCode =
   | 'dropped-values'
   | 'damaged-file'
   | 'unfinished'
+  | 'holes'
+  | 'set-aside'
+  | 'source-rebuilt'
+  | 'catalog-corrected'
+  | 'catalog-doubtful'
+  | 'doubtful-records'
+  | 'unchecked'
   | 'archive-emptied'
   | 'streams-vanish'
   | 'segments-kept-whole'
@@ -61,7 +68,7 @@ export interface StreamRows extends SourceKey, Span {
 }
 
 export interface Omission extends StreamRows {
-  reason: 'no-encoder' | 'unreadable-rows' | 'damaged-segment';
+  reason: 'no-encoder' | 'unreadable-rows' | 'damaged-segment' | 'damaged-pages' | 'over-limit';
   detail: string;
 }
 
@@ -131,12 +138,34 @@ export interface EvictFacts {
   after: Totals;
 }
 
+/** What a recovery makes of one stream's rows. */
+export interface StreamAccount extends SourceKey {
+  stream: string;
+  saved: number;
+  /** Of those saved, how many were only in the `-wal`. */
+  rescued: number;
+  lost: number;
+  /** Whether a hole names it. */
+  isUncertain: boolean;
+  /** Of the saved rows. */
+  span: Span | null;
+}
+
 export interface RecoverFacts {
   operation: 'recover';
   /** Rows that were only in the `-wal`, or null where the archive cannot be read without it. */
   rescuedRows: number | null;
   sealedRows: number;
   liveRows: number;
+  /** Those that `leftOut` lists. */
+  lostRows: number;
+  /** Where more may be lost. */
+  holes: Hole[];
+  accounts: StreamAccount[];
+  /** Whether the file was read page by page, without SQLite. */
+  salvaged: boolean;
+  /** The file that gets the damaged bytes, if there are any. */
+  setAside: string | null;
   walBytes: number;
   output: string | null;
 }
@@ -216,6 +245,8 @@ export interface ExportFacts {
   files: ExportedFile[];
   /** Single values of live rows that the encoder has no place for. The notes name them. */
   droppedValues: number;
+  /** Where damage hides rows that nobody can count. */
+  holes: (Hole & { file: string })[];
   /** In a plan, an estimate. */
   bytes: number;
 }

@@ -17,15 +17,23 @@ export interface Verification {
 
 export type FindingCode =
   | 'corrupt'
+  | 'unreadable-catalog'
+  | 'stranded-commits'
+  | 'torn-wal'
+  | 'unfinished-write'
+  | 'broken-metadata'
   | 'orphan-rows'
   | 'orphan-index'
   | 'duplicate-uuid'
   | 'backward-segment'
   | 'empty-segment'
   | 'overlapping-segments'
+  | 'mislisted-segment'
   | 'shadowed-rows'
   | 'damaged-segment'
   | 'unreadable-rows'
+  | 'over-limit'
+  | 'encoder-failed'
   | 'no-encoder';
 
 export interface Finding {

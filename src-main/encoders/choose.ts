@@ -1,13 +1,13 @@
 // Which encoder reads a source: one of the user's, or one of Cambium's own.
 
-import type { SourceRecord } from '../archive/records.ts';
+import type { Row, SourceRecord } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
-import { CambiumError } from '../common/errors.ts';
+import { CambiumError, isUnreadable } from '../common/errors.ts';
 import { listed } from '../common/words.ts';
 import type { SourceInfo, StreamTotals } from '../contract/catalog.ts';
 import type { EncoderModules } from '../contract/encoders.ts';
 import type { Encoder } from './encoder.ts';
-import { jsonEncoder } from './json/encoder.ts';
+import { isJsonRow, isJsonSegment, jsonEncoder } from './json/encoder.ts';
 import { loadEncoder } from './load.ts';
 import { rezolusEncoder } from './rezolus/encoder.ts';
 import { isRezolusRow, isRezolusSegment } from './rezolus/recognise.ts';
@@ -99,12 +99,43 @@ export function encoderNameOf(
   if (source.metadata.has('encoder')) return source.metadata.get('encoder');
 
   const names = new Set(streams.map(({ name }) => name));
-  const isRezolus = streams.slice(0, SAMPLED_STREAMS).some(({ name: stream }) => {
-    const key = { sourceId: source.id, stream };
-    const [segment] = snapshot.segments(key);
-    if (segment) return isRezolusSegment(snapshot.segmentBytes(key, segment.seq));
-    const [[row] = []] = snapshot.liveParts(key);
-    return row !== undefined && isRezolusRow({ stream, streams: names }, row);
-  });
+  const isRezolus = looksLike(snapshot, source.id, streams, isRezolusSegment, (row, stream) =>
+    isRezolusRow({ stream, streams: names }, row),
+  );
   return isRezolus ? rezolusEncoder.name : undefined;
+}
+
+/** For a source whose metadata is lost. */
+export const isJsonSource = (snapshot: Snapshot, sourceId: number): boolean =>
+  looksLike(snapshot, sourceId, snapshot.streams(sourceId), isJsonSegment, isJsonRow);
+
+function looksLike(
+  snapshot: Snapshot,
+  sourceId: number,
+  streams: readonly StreamTotals[],
+  isSegment: (bytes: Uint8Array) => boolean,
+  isRow: (row: Row, stream: string) => boolean,
+): boolean {
+  return streams.slice(0, SAMPLED_STREAMS).some(({ name: stream }) => {
+    const key = { sourceId, stream };
+    const segments = snapshot.segments(key).slice(0, 2);
+    const tests = segments.map(
+      ({ seq }) =>
+        () =>
+          isSegment(snapshot.segmentBytes(key, seq)),
+    );
+    const testRow = (): boolean => {
+      const [[row] = []] = snapshot.liveParts(key);
+      return row !== undefined && isRow(row, stream);
+    };
+    // The first sample that is not damaged decides.
+    for (const test of [...tests, testRow]) {
+      try {
+        return test();
+      } catch (error) {
+        if (!isUnreadable(error)) throw error;
+      }
+    }
+    return false;
+  });
 }

@@ -7,6 +7,9 @@ export interface Encoder extends SegmentEncoder {
   /** Its version, or else its module's path. */
   readonly name: string;
 
+  /** Whether each row that goes into a segment shows there, under its own time. */
+  readonly keepsEveryRow?: boolean;
+
   /** The names that people may ask for a column by, the most telling first. Without this, only the stored one. */
   namesOf?(field: Field): string[];
 

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { strandedCommits } from '../archive/edit.ts';
 import { readArchive } from '../archive/read.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { spanOf } from '../common/span.ts';
@@ -9,7 +10,7 @@ import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Note, Report }
 import { describeSources } from '../views/catalog.ts';
 import { commandLine } from './support/command-line.ts';
 import type { Job } from './support/job.ts';
-import { outputReadiness, publishArchive, type Published, type Target } from './support/new-archive.ts';
+import { outputReadiness, publishArchive } from './support/new-archive.ts';
 import { totalRows, type Untimed, warning, wholeStreams } from './support/reporting.ts';
 
 type CopyRequest = Request<'copy'>;
@@ -28,26 +29,22 @@ export function planCopy(request: CopyRequest, job: Job): Promise<NewArchivePlan
 export function copy(request: CopyRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
   return readArchive(request.file, async (snapshot) => {
     const report = summarise(request, snapshot, job);
-    const { bytes, problems, checks } = await publishCopy(snapshot, { ...request, ...report, inputs: [snapshot] }, job);
+    const copyPages = (temporary: string): Promise<void> =>
+      snapshot.copyPages(temporary, request.output, (fraction) => job.step('Copying', fraction));
+    const target = { ...request, ...report, inputs: [snapshot] };
+    const { bytes, problems, checks } = await publishArchive(target, job, copyPages, { mayBeDamaged: true });
     return {
       ...report,
       headline: `Copied ${counted(report.rows, 'row')} to ${basename(request.output)} (${formatSize(bytes)})`,
-      notes: damageNotes(request.file, problems),
+      notes: [...report.notes, ...damageNotes(request.file, problems)],
       bytes,
-      outcome: problems.length > 0 ? 'incomplete' : 'done',
+      outcome: problems.length + report.notes.length > 0 ? 'incomplete' : 'done',
       checks,
     };
   });
 }
 
-/** Every page of the snapshot as one file, with whatever its `-wal` holds. */
-export function publishCopy(snapshot: Snapshot, target: Target, job: Job): Promise<Published> {
-  const copyPages = (temporary: string): Promise<void> =>
-    snapshot.copyPages(temporary, target.output, (fraction) => job.step('Copying', fraction));
-  return publishArchive(target, job, copyPages, { mayBeDamaged: true });
-}
-
-export function damageNotes(file: string, problems: readonly string[]): Note[] {
+function damageNotes(file: string, problems: readonly string[]): Note[] {
   if (problems.length === 0) return [];
   return [
     warning(
@@ -65,11 +62,14 @@ function summarise(
 ): Omit<Report, 'headline'> & NewArchiveFacts {
   const sources = describeSources(snapshot, job.encoders);
   const streams = wholeStreams(snapshot, sources);
+  const stranded = strandedCommits(snapshot.path, file);
   const newest = spanOf(streams)?.last;
   return {
     operation: 'copy',
     summary: `An exact copy in one file${newest === undefined ? '' : `, up to ${formatTime(newest)} UTC`}. The original is not changed.`,
-    notes: [],
+    notes: stranded
+      ? [warning('damaged-file', 'The copy lacks the newest rows.', `${stranded.message} Recover saves them.`)]
+      : [],
     rows: totalRows(streams),
     streams,
     leftOut: [],

@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { type Field, Table, tableFromIPC, tableToIPC } from '@uwdata/flechette';
 import type * as ParquetWasm from 'parquet-wasm/node';
 import { readFooter, unreadableParquet } from './footer.ts';
+import { checkPages } from './limits.ts';
 
 /** WebAssembly memory never shrinks, so a file is decoded in batches of about this size. */
 export const BATCH_BYTES = 24 * 2 ** 20;
@@ -40,13 +41,16 @@ function toWasm(wasm: typeof ParquetWasm, { schema, children }: Table): ParquetW
   return wasm.Table.fromIPCStream(ipc ?? new Uint8Array());
 }
 
+/** For a file that has passed `readFooter`, which checks the limits. */
 export function readFields(file: Uint8Array): Field[] {
   return reading((wasm) => fromIpc(wasm.readSchema(file).intoIPCStream())).schema.fields;
 }
 
 /** The file's rows, as tables that each hold one batch. */
 export function* decode(file: Uint8Array): Generator<Table> {
-  const { rows, decodedBytes } = readFooter(file);
+  const footer = readFooter(file);
+  const { rows, decodedBytes } = footer;
+  reading(() => checkPages(file, footer));
   const limit = Math.max(1, Math.min(rows, Math.floor((rows * BATCH_BYTES) / Math.max(decodedBytes, 1))));
   for (let offset = 0; offset < rows; offset += limit) {
     const table = reading((wasm) =>

@@ -1,6 +1,7 @@
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { sum } from '../common/collections.ts';
-import { CambiumError, messageOf } from '../common/errors.ts';
+import { CambiumError, isUnreadable, messageOf } from '../common/errors.ts';
+import { checkFooter, requireWithin } from './limits.ts';
 
 // The parts of parquet.thrift that Cambium touches, under the field numbers that hyparquet gives them.
 
@@ -22,6 +23,8 @@ export interface FileMetaData {
 }
 
 export interface SchemaElement {
+  /** num_children */
+  field_5?: number;
   /** logicalType, whose field 10 is an integer's bitWidth and isSigned */
   field_10?: { field_10?: { field_1: number; field_2: boolean } };
 }
@@ -42,6 +45,8 @@ export interface ColumnMetaData {
   field_7: bigint;
   /** data_page_offset */
   field_9: bigint;
+  /** dictionary_page_offset */
+  field_11?: bigint;
 }
 
 export interface Footer {
@@ -59,9 +64,12 @@ export const MAGIC = 'PAR1';
 const ARROW_SCHEMA = 'ARROW:schema';
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
-export const isParquet = (file: Uint8Array): boolean => utf8.decode(file.subarray(0, MAGIC.length)) === MAGIC;
+/** Damage may have taken either end. */
+export const resemblesParquet = (file: Uint8Array): boolean =>
+  [file.subarray(0, MAGIC.length), file.subarray(-MAGIC.length)].some((end) => utf8.decode(end) === MAGIC);
 
 export function unreadableParquet(error: unknown): CambiumError {
+  if (isUnreadable(error)) return error;
   return new CambiumError('damaged', `its Parquet data cannot be read (${messageOf(error)})`, { cause: error });
 }
 
@@ -70,6 +78,8 @@ export function readFooter(file: Uint8Array): Footer {
     if (file.length < 12 || utf8.decode(file.subarray(-4)) !== MAGIC) throw new Error('it has no Parquet footer');
     const view = new DataView(file.buffer, file.byteOffset, file.length - 8);
     const length = new DataView(file.buffer, file.byteOffset).getUint32(file.length - 8, true);
+    if (length > view.byteLength) throw new Error('its footer is longer than the file');
+    requireWithin('footerBytes', length, 'for its footer');
     const thrift = deserializeTCompactProtocol({ view, offset: view.byteLength - length }) as object as FileMetaData;
 
     const keys = new Map(thrift.field_5?.map((entry) => [utf8.decode(entry.field_1), utf8.decode(entry.field_2)]));
@@ -78,7 +88,18 @@ export function readFooter(file: Uint8Array): Footer {
     const decodedBytes = sum(thrift.field_4, (group) =>
       Math.max(Number(group.field_2), 8 * sum(group.field_1, (chunk) => Number(chunk.field_3.field_5))),
     );
-    return { rows: Number(thrift.field_3), keys, schemaKey, decodedBytes, thrift };
+    const rows = Number(thrift.field_3);
+    const isCountedAlike = (group: RowGroup): boolean =>
+      group.field_3 >= 0n && group.field_1.every((chunk) => chunk.field_3.field_5 >= group.field_3);
+    if (
+      rows !== sum(thrift.field_4, (group) => Number(group.field_3)) ||
+      !thrift.field_4.every(isCountedAlike) ||
+      Number.isNaN(decodedBytes)
+    )
+      throw new Error('its row counts disagree');
+    const footer = { rows, keys, schemaKey, decodedBytes: Math.max(decodedBytes, rows), thrift };
+    checkFooter(footer);
+    return footer;
   } catch (error) {
     throw unreadableParquet(error);
   }

@@ -2,6 +2,7 @@ import type { SourceRecord } from '../archive/records.ts';
 import { readRetention } from '../archive/retention-record.ts';
 import { isOpenElsewhere, walBytes } from '../archive/sidecars.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
+import { TolerantSnapshot } from '../archive/tolerant.ts';
 import type { Selection } from '../contract/calls.ts';
 import type { ArchiveInfo, SourceInfo } from '../contract/catalog.ts';
 import { streamNamesOf } from '../contract/totals.ts';
@@ -11,7 +12,8 @@ import { selectStreams } from './selection.ts';
 import { eventsOf, producerEpochsOf, writerSessionsOf } from './source-history.ts';
 import { nameSources } from './source-names.ts';
 
-export function describeArchive(snapshot: Snapshot, encoders: Encoders): ArchiveInfo {
+/** As much as can be read. */
+export function describeArchive(snapshot: TolerantSnapshot, encoders: Encoders): ArchiveInfo {
   return {
     file: snapshot.file,
     schema: snapshot.layout.version,
@@ -19,12 +21,13 @@ export function describeArchive(snapshot: Snapshot, encoders: Encoders): Archive
     walBytes: walBytes(snapshot.path),
     inUse: isOpenElsewhere(snapshot.path),
     sources: describeSources(snapshot, encoders),
+    holes: snapshot.holes,
   };
 }
 
 /** The catalog, with only the selected sources and streams. */
 export function describeSelection(snapshot: Snapshot, encoders: Encoders, selection: Selection): ArchiveInfo {
-  const archive = describeArchive(snapshot, encoders);
+  const archive = describeArchive(new TolerantSnapshot(snapshot), encoders);
   const sources = [...selectStreams(archive.sources, selection)].map(([source, names]) => ({
     ...source,
     streams: source.streams.filter(({ name }) => names.has(name)),

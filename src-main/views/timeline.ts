@@ -1,4 +1,5 @@
 import type { Snapshot } from '../archive/snapshot.ts';
+import { TolerantSnapshot } from '../archive/tolerant.ts';
 import { ascending } from '../common/collections.ts';
 import { earlier, later, type Span } from '../common/span.ts';
 import type { Lane, SourceInfo, Timeline } from '../contract/catalog.ts';
@@ -12,7 +13,8 @@ type Run = Span & { rows: number };
 /** A break counts as a gap once it is longer than this many of the usual intervals, which allows for jitter. */
 const GAP_INTERVALS = 3n;
 
-export function describeTimeline(snapshot: Snapshot, encoders: Encoders): Timeline {
+export function describeTimeline(strict: Snapshot, encoders: Encoders): Timeline {
+  const snapshot = new TolerantSnapshot(strict);
   const archive = describeArchive(snapshot, encoders);
   const lanes = archive.sources.flatMap((source) =>
     source.streams.map((stream): Lane => {

@@ -19,7 +19,12 @@ test.for([
   ['cut in half', cutTo(61_440), 'damaged', /truncated: it has 61,440 of its 126,976 bytes/],
   ['cut in its last page', cutTo(126_000), 'damaged', /truncated: it has 126,000 of/],
   ['without a table', changed('DROP TABLE wal'), 'damaged', /has no wal table/],
-  ['wrongly labelled', changed(`UPDATE sources SET labels = '{"n":1}'`), 'damaged', /labels of source 1/],
+  [
+    'with a view for a table',
+    changed('ALTER TABLE wal RENAME TO w; CREATE VIEW wal AS SELECT * FROM w'),
+    'damaged',
+    /has no wal table/,
+  ],
 ])('every call refuses a file that is %s, and touches nothing', async ([, make, kind, message], { scratch }) => {
   make(scratch);
   const [file, good, output] = [scratch.path('bad'), scratch.fixture('json-v4'), scratch.path('out')];

@@ -46,12 +46,12 @@ test('C60: an index goes in with its segment or not at all, and replaces a stale
   execute(
     file,
     `PRAGMA foreign_keys = OFF; INSERT INTO segment_indexes VALUES (1, 's', 0, x'ff'), (1, 's', 1, x'ff');
-     CREATE TRIGGER no BEFORE INSERT ON segment_indexes WHEN new.seq = 2 BEGIN SELECT RAISE(ABORT, 'no'); END`,
+     CREATE UNIQUE INDEX no ON segment_indexes (bytes + 0) WHERE bytes <> x'ff'`,
   );
   const editor = await editing(file);
   await editor.addSegment(1, 's', segment(1));
   await editor.addSegment(1, 's', { ...segment(2), index: Buffer.from('new') });
-  await expectFailure(editor.addSegment(1, 's', { ...segment(3), index: Buffer.from('x') }), 'conflict', /no/);
+  await expectFailure(editor.addSegment(1, 's', { ...segment(3), index: Buffer.from('x') }), 'conflict', /index 'no'/);
   expect((await editor.indexes(1, 's')).map(textOf)).toEqual([null, 'new']);
 });
 

@@ -156,12 +156,12 @@ test('H8: adding and resuming a source are each whole or nothing', async ({ scra
   execute(
     file,
     `UPDATE sources SET complete = 1;
-     CREATE TRIGGER last_step BEFORE UPDATE OF heartbeat ON sources WHEN new.heartbeat BEGIN SELECT RAISE(ABORT, 'no'); END`,
+     ALTER TABLE sources ADD COLUMN last_step CONSTRAINT no CHECK (heartbeat IS NULL)`,
   );
   const before = rows(file, 'SELECT * FROM sources');
   const writer = await reopening(file);
-  await expectFailure(writer.addSource(), 'conflict', /refused the change: no/);
-  await expectFailure(writer.resumeSource(1), 'conflict', /refused the change: no/);
+  await expectFailure(writer.addSource(), 'conflict', /refused the change: CHECK constraint failed: no/);
+  await expectFailure(writer.resumeSource(1), 'conflict', /refused the change: CHECK constraint failed: no/);
   expect(rows(file, 'SELECT * FROM sources')).toEqual(before);
 });
 

@@ -12,8 +12,8 @@ import type { ReaderRequests as Requests } from '../../contract/handles.ts';
 import type { Verification } from '../../contract/verification.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { unwatchedJob } from '../../operations/support/job.ts';
-import { verify } from '../../operations/verify.ts';
-import { describeArchive, describeSource, tailOf } from '../../views/catalog.ts';
+import { verify } from '../../operations/damage/verify.ts';
+import { describeSelection, describeSource, tailOf } from '../../views/catalog.ts';
 import { historyOf } from '../../views/documents.ts';
 import { type EncodedTail, encodedTail, sealedSegments } from '../../views/stream-reading.ts';
 
@@ -36,7 +36,7 @@ export class Reading {
   }
 
   info(): ArchiveInfo {
-    return describeArchive(this.#snapshot, this.encoders);
+    return describeSelection(this.#snapshot, this.encoders, {});
   }
 
   verify({ deep = false }: Requests['verify']): Verification {

@@ -2,11 +2,12 @@ import { basename } from 'node:path';
 import { formatSpan, formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize, listed, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
 import type { ArchiveInfo, SourceInfo } from '../../contract/catalog.ts';
+import { describeHole } from '../../contract/holes.ts';
 import { bytesIn, labelsOf, liveRowsIn, rowsIn, streamsOf } from '../../contract/totals.ts';
 import { ask } from '../ask.ts';
 import { forEachFile } from '../each-file.ts';
 import * as options from '../options.ts';
-import { printable, styled, table } from '../terminal.ts';
+import { EXIT, printable, styled, table } from '../terminal.ts';
 
 const EVENTS_SHOWN = 10;
 
@@ -19,11 +20,12 @@ export const info = options
   .action(async (files, flags) => {
     const describe = (file: string): Promise<ArchiveInfo> =>
       ask('info', { file, ...options.selectionOf(flags) }, flags.encoder);
-    await forEachFile(files, flags.json, describe, archiveLines);
+    const archives = await forEachFile(files, flags.json, describe, archiveLines);
+    if (archives.some(({ holes }) => holes.length > 0)) process.exitCode = EXIT.incomplete;
   });
 
 function archiveLines(archive: ArchiveInfo): string[] {
-  const { file, schema, bytes, sources, walBytes, inUse } = archive;
+  const { file, schema, bytes, sources, walBytes, inUse, holes } = archive;
   const streams = streamsOf(sources);
   const totals = [
     counted(sources.length, 'source'),
@@ -41,6 +43,8 @@ function archiveLines(archive: ArchiveInfo): string[] {
       ),
     );
   }
+  for (const hole of holes) lines.push(styled('yellow', `! ${describeHole(hole, sources)}.`));
+  if (holes.length > 0) lines.push('The figures leave out what is damaged. cambium verify says what to do.');
   return [...lines, ...sources.flatMap((source) => ['', ...sourceLines(source)])];
 }
 

@@ -4,8 +4,9 @@ import { messageOf } from '../../common/errors.ts';
 import { unusedName } from '../../common/words.ts';
 import { JSON_ENCODER } from '../../contract/encoders.ts';
 import { LIMITS } from '../../contract/limits.ts';
-import { encode } from '../../parquet/codec.ts';
+import { encode, readFields } from '../../parquet/codec.ts';
 import { type ColumnData, metadataOf, tableOf } from '../../parquet/columns.ts';
+import { readFooter } from '../../parquet/footer.ts';
 import { plainText } from '../digest.ts';
 import { consuming, type Encoder } from '../encoder.ts';
 import type { EncodeContext } from '../module.ts';
@@ -27,6 +28,7 @@ export const jsonEncoder: Encoder = {
   name: JSON_ENCODER,
   version: JSON_ENCODER,
   timeColumn: TIME,
+  keepsEveryRow: true,
   check: (row) => void checkedObject(row),
   encode: (context, rows) => encodeObjects(context, rows, checkedObject),
   anchors: () => [],
@@ -111,4 +113,18 @@ function textsOf(text: Buffer, { rows, starts, ends }: Cells): string[] {
   const texts: string[] = [];
   rows.forEach((row, cell) => (texts[row] = compactText(text, starts[cell] ?? 0, ends[cell] ?? 0)));
   return texts;
+}
+
+export function isJsonSegment(segment: Uint8Array): boolean {
+  readFooter(segment);
+  const [first, second] = readFields(segment);
+  return first?.name === TIME && second?.name === WALL_OFFSET;
+}
+
+export function isJsonRow(row: Row): boolean {
+  try {
+    return checkedObject(row).length > 0;
+  } catch {
+    return false;
+  }
 }

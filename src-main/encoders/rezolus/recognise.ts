@@ -1,5 +1,4 @@
 import type { Row } from '../../archive/records.ts';
-import { isKind } from '../../common/errors.ts';
 import { readFields } from '../../parquet/codec.ts';
 import { isUint64, metadataOf } from '../../parquet/columns.ts';
 import { readFooter } from '../../parquet/footer.ts';
@@ -8,16 +7,11 @@ import { FORMAT_KEY, TIMESTAMP } from './columns.ts';
 import { layoutOf, parsed, PARSERS } from './rows.ts';
 
 export function isRezolusSegment(segment: Uint8Array): boolean {
-  try {
-    if (readFooter(segment).keys.has(FORMAT_KEY)) return true;
-    // Older segments have no format key.
-    const fields = readFields(segment);
-    const hasTimestamp = fields.some(({ name, type }) => name === TIMESTAMP && isUint64(type));
-    return hasTimestamp && fields.some((field) => metadataOf(field).has('metric_type'));
-  } catch (error) {
-    if (isKind(error, 'damaged')) return false;
-    throw error;
-  }
+  if (readFooter(segment).keys.has(FORMAT_KEY)) return true;
+  // Older segments have no format key.
+  const fields = readFields(segment);
+  const hasTimestamp = fields.some(({ name, type }) => name === TIMESTAMP && isUint64(type));
+  return hasTimestamp && fields.some((field) => metadataOf(field).has('metric_type'));
 }
 
 export function isRezolusRow(context: StreamContext, row: Row): boolean {

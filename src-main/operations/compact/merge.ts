@@ -2,7 +2,7 @@
 
 import type { Field } from '@uwdata/flechette';
 import type { Segment } from '../../archive/records.ts';
-import { isKind } from '../../common/errors.ts';
+import { isUnreadable } from '../../common/errors.ts';
 import { spanOf } from '../../common/span.ts';
 import { listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
@@ -54,7 +54,7 @@ export class RunFit implements Fit<Piece> {
       const isKnown = footer.schemaKey !== undefined && footer.schemaKey === this.#schemaKey;
       return this.#take(footer, isKnown ? undefined : readFields(bytes));
     } catch (error) {
-      if (isKind(error, 'damaged')) return 'a segment is not readable Parquet';
+      if (isUnreadable(error)) return 'a segment is not readable Parquet';
       throw error;
     }
   }

@@ -1,7 +1,7 @@
 // Lays one copy's segments over those already held, so that each row is there once.
 
 import { ascending } from '../../common/collections.ts';
-import type { Span } from '../../common/span.ts';
+import { overlap, type Span } from '../../common/span.ts';
 import { digestRows } from '../../encoders/digest.ts';
 import type { Tail } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
@@ -22,8 +22,6 @@ export interface Joining {
   needsEncoder: () => never;
   advance: (bytes: number) => void;
 }
-
-const overlap = (a: Span, b: Span): boolean => a.first <= b.last && b.first <= a.last;
 
 /** Both lists are in time order, and so is the result. Where the two differ at a time, what is held stays. */
 export function overlay(held: readonly OwnedPiece[], incoming: readonly OwnedPiece[], joining: Joining): OwnedPiece[] {

@@ -3,7 +3,7 @@
 import type { Field, Table } from '@uwdata/flechette';
 import type { ClockOffset, Segment, StreamKey } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { CambiumError, isKind } from '../../common/errors.ts';
+import { CambiumError, isUnreadable } from '../../common/errors.ts';
 import { includes, type Range, type Span } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
@@ -68,9 +68,9 @@ export function inspect<Value>(piece: Piece, read: (bytes: Uint8Array) => Value)
   try {
     return read(bytes);
   } catch (error) {
-    if (!isKind(error, 'damaged')) throw error;
-    const message = `The segment of ${piece.origin} from ${formatSpan(piece)} UTC is damaged: ${error.message}.`;
-    throw new CambiumError('damaged', message, { cause: error });
+    if (!isUnreadable(error)) throw error;
+    const message = `The segment of ${piece.origin} from ${formatSpan(piece)} UTC is ${error.kind === 'limit' ? 'too large' : 'damaged'}: ${error.message}.`;
+    throw new CambiumError(error.kind, message, { cause: error });
   }
 }
 

@@ -5,9 +5,11 @@ import { buildArchive } from '../../archive/edit.ts';
 import type { SourceRecord } from '../../archive/records.ts';
 import { KNOWN_TABLES, type SchemaVersion } from '../../archive/schema.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
+import { refuse } from '../../common/errors.ts';
 import { listed } from '../../common/words.ts';
 import type { DocumentRevision } from '../../contract/catalog.ts';
 import type { Note, Receipt, Report } from '../../contract/reports.ts';
+import { hiddenRecords } from '../damage/structure.ts';
 import { type Job, meter } from '../support/job.ts';
 import { publishArchive, type Published, type Target } from '../support/new-archive.ts';
 import { placeOf, totalBytes, warning } from '../support/reporting.ts';
@@ -40,6 +42,8 @@ export function publishContents(
   { schema, sources, revisions }: Contents,
   job: Job,
 ): Promise<Published> {
+  for (const input of new Set(sources.flatMap(({ copies }) => copies.map(({ snapshot }) => snapshot))))
+    refuse(hiddenRecords(input));
   const advance = meter(job, totalBytes(streamsOfJoined(sources)));
   return publishArchive(target, job, (temporary) =>
     buildArchive(temporary, target.output, schema, (editor) => {

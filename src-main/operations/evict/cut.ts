@@ -1,7 +1,7 @@
 // Decides what retention removes from one source. It only reads.
 
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { isKind } from '../../common/errors.ts';
+import { isUnreadable } from '../../common/errors.ts';
 import { ALL_TIME, earlier, type Span, spanOf } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
@@ -124,7 +124,7 @@ function keepSupport(cut: StreamCut, support: Support, supported: Iterable<Uint8
     cut.needed = cut.removed.filter((piece) => isNeeded(piece.read().bytes));
   } catch (error) {
     // With a segment damaged, nobody can say what is no longer needed.
-    if (!isKind(error, 'damaged')) throw error;
+    if (!isUnreadable(error)) throw error;
     cut.needed = cut.removed;
   }
   // The mere existence of a supporting stream tells the encoder how to read the supported one.

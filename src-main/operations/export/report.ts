@@ -8,7 +8,7 @@ import type { Request } from '../../contract/calls.ts';
 import type { ExportFacts, Note, Report } from '../../contract/reports.ts';
 import { commandLine, timeFlag } from '../support/command-line.ts';
 import { copiesOfOneSource } from '../support/copies.ts';
-import { info, namePlaces, omissionNotes, totalBytes, totalRows, warning } from '../support/reporting.ts';
+import { holeNotes, info, namePlaces, omissionNotes, totalBytes, totalRows, warning } from '../support/reporting.ts';
 import { droppedValueNotes } from '../support/tail-losses.ts';
 import type { ExportSurvey, StreamFile } from './survey.ts';
 
@@ -16,11 +16,12 @@ export type ExportFindings = Omit<Report, 'headline'> & ExportFacts;
 
 const LACKING = 'They stay in the archive, but the export lacks them.';
 
-export const isComplete = ({ leftOut, droppedValues }: ExportFindings): boolean => leftOut.length + droppedValues === 0;
+export const isComplete = ({ leftOut, holes, droppedValues }: ExportFindings): boolean =>
+  leftOut.length + holes.length + droppedValues === 0;
 
 export function summarise(
   request: Request<'export'>,
-  { range, surveys, files, encoders }: ExportSurvey,
+  { range, surveys, holes, files, encoders }: ExportSurvey,
 ): ExportFindings {
   const leftOut = surveys.flatMap((survey) => survey.leftOut);
   const dropped = surveys.flatMap((survey) => survey.droppedValues);
@@ -35,6 +36,12 @@ export function summarise(
     summary: `One file per stream${span ? `, from ${formatSpan(span)} UTC` : ''}.`,
     notes: [
       ...omissionNotes(leftOut, () => LACKING),
+      ...[...Map.groupBy(holes, ({ file }) => file)].flatMap(([file, own]) =>
+        holeNotes(
+          own,
+          surveys.flatMap(({ place, source }) => (place.file === file ? source : [])),
+        ),
+      ),
       ...droppedValueNotes(dropped, LACKING),
       ...surprises(files, range),
     ],
@@ -63,6 +70,7 @@ export function summarise(
       };
     }),
     droppedValues: dropped.length,
+    holes,
     bytes: totalBytes(files),
   };
 }
@@ -81,6 +89,7 @@ export function manifestOf(found: ExportFindings, { surveys }: ExportSurvey): st
       reason,
     })),
     droppedValues: found.droppedValues,
+    holes: found.holes.map(({ stream, after, before, detail }) => ({ stream, after, before, detail })),
     sources: [...sources].map(({ uuid, name, labels, metadata }) => ({ uuid, name, labels, metadata })),
   };
   return `${toJson(manifest)}\n`;

@@ -1,8 +1,9 @@
 // Works out one stream's file before any of it is written: its pieces, its columns and its exact rows.
 
 import type { Table } from '@uwdata/flechette';
+import type { Segment } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { isKind } from '../../common/errors.ts';
+import { clauseOf, isUnreadable } from '../../common/errors.ts';
 import { covers, type Range, type Span, touches } from '../../common/span.ts';
 import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import type { Omission } from '../../contract/reports.ts';
@@ -85,13 +86,19 @@ export class StreamSurvey {
       this.leftOut.push(withoutEncoder(place, source, live));
       return;
     }
-    // The whole tail is encoded, since rows in the range may need those before it.
-    const losses = encodeTail(snapshot, tail, (segment) => {
-      add(segment, segment.bytes.length, () => segment.bytes);
-      advance(0);
-    });
-    this.leftOut.push(...unreadableRows(place, losses, range));
-    for (const dropped of droppedValues(place, losses, range)) this.droppedValues.push(dropped);
+    const pieces: Segment[] = [];
+    try {
+      // The whole tail is encoded, since rows in the range may need those before it.
+      const losses = encodeTail(snapshot, tail, (segment) => {
+        pieces.push(segment);
+        advance(0);
+      });
+      for (const segment of pieces) add(segment, segment.bytes.length, () => segment.bytes);
+      this.leftOut.push(...unreadableRows(place, losses, range));
+      for (const dropped of droppedValues(place, losses, range)) this.droppedValues.push(dropped);
+    } catch (error) {
+      this.#leaveOut(live, error, 'damaged-pages');
+    }
   }
 
   #measure(advance: (bytes: number) => void): ColumnUnion {
@@ -120,16 +127,13 @@ export class StreamSurvey {
   }
 
   #setAside(piece: Piece, error: unknown): void {
-    if (!isKind(error, 'damaged')) throw error;
+    this.#leaveOut(piece, error, 'damaged-segment');
     this.pieces.delete(piece);
-    const { first, last, rows } = piece;
-    this.leftOut.push({
-      ...this.place,
-      first,
-      last,
-      rows,
-      reason: 'damaged-segment',
-      detail: error.message.replace(/\.$/, ''),
-    });
+  }
+
+  #leaveOut({ first, last, rows }: Span & { rows: number }, error: unknown, damage: Omission['reason']): void {
+    if (!isUnreadable(error)) throw error;
+    const reason = error.kind === 'limit' ? 'over-limit' : damage;
+    this.leftOut.push({ ...this.place, first, last, rows, reason, detail: clauseOf(error) });
   }
 }

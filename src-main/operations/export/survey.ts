@@ -1,14 +1,18 @@
 // Applies an export's selection to its archives, and surveys each stream that it picks.
 
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { CambiumError } from '../../common/errors.ts';
+import { TolerantSnapshot } from '../../archive/tolerant.ts';
+import { CambiumError, clauseOf } from '../../common/errors.ts';
 import { ALL_TIME, type Range, type Span } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import type { Request } from '../../contract/calls.ts';
+import type { Hole, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
+import type { ExportFacts } from '../../contract/reports.ts';
 import { bytesIn, spanOfSources } from '../../contract/totals.ts';
 import { describeAll, tailOf } from '../../views/catalog.ts';
 import { ColumnChoice } from '../../views/columns.ts';
 import { resolveRange, selectStreams } from '../../views/selection.ts';
+import { hiddenRecords } from '../damage/structure.ts';
 import { type Job, meter } from '../support/job.ts';
 import { FileNames } from './file-names.ts';
 import { type StreamScope, StreamSurvey } from './stream-survey.ts';
@@ -24,13 +28,21 @@ export interface ExportSurvey {
   range: Range;
   /** Every selected stream, including those that give no file. */
   surveys: StreamSurvey[];
+  holes: ExportFacts['holes'];
   files: StreamFile[];
   encoders: string[];
 }
 
+interface Chosen {
+  snapshot: Snapshot;
+  source: SourceInfo;
+  streams: StreamInfo[];
+}
+
 const hasFile = ({ rows, columns }: StreamSurvey): boolean => rows > 0 && columns.length > 0;
 
-export function surveyExport(snapshots: readonly Snapshot[], request: Request<'export'>, job: Job): ExportSurvey {
+export function surveyExport(inputs: readonly Snapshot[], request: Request<'export'>, job: Job): ExportSurvey {
+  const snapshots = inputs.map((input) => new TolerantSnapshot(input));
   const owners = describeAll(snapshots, job.encoders);
   const held = spanOfSources([...owners.keys()]);
   const range = resolveRange(request, held);
@@ -58,14 +70,34 @@ export function surveyExport(snapshots: readonly Snapshot[], request: Request<'e
         return support ? [survey, surveyOf({ snapshot, source, stream: support, range: ALL_TIME })] : [survey];
       });
   });
-  requireRows(surveys, held);
+  const holes = snapshots.flatMap((snapshot) => holesIn(snapshot, chosen, range));
+  if (holes.length === 0) requireRows(surveys, held);
   wanted?.requireMatches();
 
   const names = new FileNames();
   const files = surveys.filter(hasFile).map((survey) => {
     return { survey, path: names.pathFor(survey.source, survey.place.stream), rows: survey.rows, bytes: survey.bytes };
   });
-  return { range, surveys, files, encoders: job.encoders.modules };
+  return { range, surveys, holes, files, encoders: job.encoders.modules };
+}
+
+/** Those that may hide selected rows. */
+function holesIn(snapshot: TolerantSnapshot, chosen: readonly Chosen[], { from, to }: Range): ExportFacts['holes'] {
+  const { file } = snapshot;
+  const isSelected = ({ sourceId, stream }: Hole): boolean => {
+    const own = chosen.find((each) => each.snapshot === snapshot && each.source.id === sourceId);
+    // A stream of which nothing can be read is not in the catalog, so nobody could select it.
+    const isUnknown = own?.source.streams.every(({ name }) => name !== stream) ?? true;
+    return isUnknown || (own?.streams.some(({ name }) => name === stream) ?? false);
+  };
+  const placed = snapshot.holes.filter(
+    (hole) => isSelected(hole) && (hole.after ?? from) < to && (hole.before ?? to) > from,
+  );
+  const hidden = snapshot.holes.some(({ stream }) => stream !== null) ? undefined : hiddenRecords(snapshot);
+  const unplaced = hidden
+    ? [{ sourceId: null, stream: null, after: null, before: null, detail: clauseOf(hidden) }]
+    : [];
+  return [...placed, ...unplaced].map((hole) => ({ ...hole, file }));
 }
 
 function requireRows(surveys: readonly StreamSurvey[], held: Span | undefined): void {

@@ -11,7 +11,7 @@ import { liveSpanOf } from '../../contract/totals.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { encodeTail, type Tail, type TailLosses } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
-import { isParquet } from '../../parquet/footer.ts';
+import { resemblesParquet } from '../../parquet/footer.ts';
 import { describeSources, tailOf } from '../../views/catalog.ts';
 import { selectStreams } from '../../views/selection.ts';
 import { check } from '../support/job.ts';
@@ -76,7 +76,7 @@ export function sealTail(editor: Editor, candidate: Candidate, advance: (rows: n
   const outcome = rehearse(editor, candidate, (segment, { ts, wallOffset }) => {
     const stored = editor.segmentBytes(key, editor.addSegment(key, segment));
     // A user's encoder may have a format of its own.
-    const isEmpty = isParquet(stored) && decode(stored).reduce((rows, table) => rows + table.numRows, 0) === 0;
+    const isEmpty = resemblesParquet(stored) && decode(stored).reduce((rows, table) => rows + table.numRows, 0) === 0;
     check(!isEmpty, `a new segment of ${key.stream} is empty`);
     editor.addClockOffset(key.sourceId, { ts, offset: wallOffset });
     advance(segment.rows);

@@ -12,7 +12,7 @@ import type { Job } from './job.ts';
 export interface Destination {
   output: string;
   force?: boolean;
-  inputs: readonly Snapshot[];
+  inputs: readonly Pick<Snapshot, 'path' | 'confirm'>[];
 }
 
 /** The last moment before publishing at which a job can be cancelled, or find that what it read has changed. */

@@ -6,7 +6,8 @@ import { type CambiumError, type Failure } from '../../common/errors.ts';
 import { type Span, spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
-import type { SourceInfo } from '../../contract/catalog.ts';
+import type { Hole, SourceInfo } from '../../contract/catalog.ts';
+import { describeHole } from '../../contract/holes.ts';
 import type { Note, NoteCode, Omission, ReceiptBase, Report, StreamRows } from '../../contract/reports.ts';
 import { bytesIn, rowsIn, sourceKeyOf } from '../../contract/totals.ts';
 
@@ -65,6 +66,8 @@ const OMISSION_TITLES: Record<Omission['reason'], (rows: string) => string> = {
   'no-encoder': (rows) => `Only the recorder can read ${rows}.`,
   'unreadable-rows': (rows) => `${rows} cannot be read.`,
   'damaged-segment': (rows) => `Damage affects ${rows}.`,
+  'damaged-pages': (rows) => `Damaged pages held ${rows}.`,
+  'over-limit': (rows) => `A limit keeps ${rows} from being read.`,
 };
 
 /** A warning for each kind of omission, which says how many rows, where, when, why and what becomes of them. */
@@ -76,4 +79,15 @@ export function omissionNotes(omissions: readonly Omission[], fate: (reason: Omi
     const title = OMISSION_TITLES[reason](counted(totalRows(group), 'row'));
     return warning(reason, title, `In ${namePlaces(group)}, ${formatSpan(span)}: ${causes}. ${fate(reason)}`);
   });
+}
+
+const HOLES_NAMED = 4;
+
+export function holeNotes(holes: readonly Hole[], sources: readonly SourceInfo[]): Note[] {
+  if (holes.length === 0) return [];
+  const wholeFirst = holes.toSorted((a, b) => Number(a.stream !== null) - Number(b.stream !== null));
+  const named = wholeFirst.slice(0, HOLES_NAMED).map((hole) => `${describeHole(hole, sources)}.`);
+  const more =
+    holes.length > HOLES_NAMED ? [`There are ${counted(holes.length - HOLES_NAMED, 'more such place')}.`] : [];
+  return [warning('holes', 'Some of what is missing cannot be counted.', [...named, ...more].join(' '))];
 }

@@ -1,0 +1,117 @@
+// For looking at a partly damaged archive. What cannot be read is noted as a hole, and the rest is answered. No job
+// that changes or copies an archive reads it this way, since it would lose those rows unasked.
+
+import { byUtf8, sum } from '../common/collections.ts';
+import { isKind } from '../common/errors.ts';
+import { ALL_TIME, type Range, spanOf } from '../common/span.ts';
+import type { Hole, SegmentInfo, StreamTotals } from '../contract/catalog.ts';
+import { holesAmong } from './holes.ts';
+import type { SourceRecord, StreamKey } from './records.ts';
+import { type LiveTotals, Snapshot, streamTotals } from './snapshot.ts';
+import { OF_STREAM } from './sql.ts';
+import { rescueStringMap } from './string-map.ts';
+
+function unlessDamaged<Value>(read: () => Value, otherwise: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    if (isKind(error, 'damaged')) return otherwise();
+    throw error;
+  }
+}
+
+export interface BrokenMap {
+  sourceId: number;
+  column: 'labels' | 'metadata';
+}
+
+export class TolerantSnapshot extends Snapshot {
+  readonly #brokenMaps = new Map<string, BrokenMap>();
+  readonly #holes = new Map<string, Hole[]>();
+
+  /** It shares the transaction of `strict`. */
+  constructor(strict: Snapshot) {
+    super(...Snapshot.partsOf(strict));
+  }
+
+  /** Those that the questions so far have met. */
+  get holes(): Hole[] {
+    const maps = this.brokenMaps.map(({ sourceId, column }) => {
+      return { sourceId, stream: null, after: null, before: null, detail: `Its ${column} cannot be read in full` };
+    });
+    return [...maps, ...[...this.#holes.values()].flat()];
+  }
+
+  get brokenMaps(): BrokenMap[] {
+    return [...this.#brokenMaps.values()];
+  }
+
+  override streams(sourceId: number): StreamTotals[] {
+    return unlessDamaged(
+      () => super.streams(sourceId),
+      () => {
+        const names = this.integrity.streamKeys().flatMap((key) => (key.sourceId === sourceId ? key.stream : []));
+        return names.sort(byUtf8).flatMap((stream) => {
+          const segments = this.segments({ sourceId, stream });
+          const span = spanOf(segments);
+          const sealed = span && {
+            ...span,
+            count: segments.length,
+            rows: sum(segments, ({ rows }) => rows),
+            bytes: sum(segments, ({ bytes }) => bytes),
+          };
+          return streamTotals(stream, sealed, this.liveTotals({ sourceId, stream })) ?? [];
+        });
+      },
+    );
+  }
+
+  override segments(key: StreamKey): SegmentInfo[] {
+    return unlessDamaged(
+      () => super.segments(key),
+      () => {
+        const sql = `SELECT seq FROM segments WHERE ${OF_STREAM} ORDER BY seq`;
+        const seqs = this.db.all<{ seq: unknown }>(sql, key.sourceId, key.stream).map(({ seq }) => Number(seq));
+        const missing: number[] = [];
+        const known = seqs.flatMap((seq) =>
+          unlessDamaged(
+            () => this.segmentsFrom(key, seq, seq),
+            () => (missing.push(seq), []),
+          ),
+        );
+        this.#note(
+          ['segments', key.sourceId, key.stream],
+          holesAmong(key, known, missing, this.liveTotals(key)?.first ?? null),
+        );
+        return known;
+      },
+    );
+  }
+
+  override liveTotals(key: StreamKey, within: Range = ALL_TIME): LiveTotals | undefined {
+    return unlessDamaged(
+      () => super.liveTotals(key, within),
+      () => {
+        const { sourceId, stream } = key;
+        const hole = {
+          sourceId,
+          stream,
+          after: this.watermark(key) ?? null,
+          before: null,
+          detail: 'The unsealed rows cannot be read',
+        };
+        this.#note(['wal', sourceId, stream], [hole]);
+        return undefined;
+      },
+    );
+  }
+
+  protected override brokenMap(sourceId: number, column: 'labels' | 'metadata', text: string): SourceRecord['labels'] {
+    this.#brokenMaps.set(`${column} ${sourceId}`, { sourceId, column });
+    return rescueStringMap(text);
+  }
+
+  #note(what: (string | number)[], holes: Hole[]): void {
+    this.#holes.set(JSON.stringify(what), holes);
+  }
+}

@@ -1,0 +1,29 @@
+import { formatSpan } from '../common/time-format.ts';
+import { counted, formatCount } from '../common/words.ts';
+import type { RecoverFacts, StreamAccount } from '../contract/reports.ts';
+import { table } from './terminal.ts';
+
+const STREAMS_SHOWN = 40;
+
+const isHarmed = ({ lost, isUncertain }: StreamAccount): boolean => lost > 0 || isUncertain;
+
+/** A recovery stream by stream, with the harmed ones first. Nothing, if it neither rescues nor loses a row. */
+export function accountLines({ accounts, rescuedRows }: RecoverFacts): string[] {
+  if (rescuedRows === 0 && !accounts.some(isHarmed)) return [];
+  const shown = accounts.toSorted((a, b) => Number(isHarmed(b)) - Number(isHarmed(a))).slice(0, STREAMS_SHOWN);
+  const rows = shown.map(({ sourceName, stream, saved, rescued, lost, isUncertain, span }) => [
+    sourceName,
+    stream,
+    formatCount(saved),
+    rescuedRows === null ? 'unknown' : formatCount(rescued),
+    isUncertain ? (lost > 0 ? `at least ${formatCount(lost)}` : 'unknown') : formatCount(lost),
+    span ? formatSpan(span) : '',
+  ]);
+  const others = accounts.length - shown.length;
+  return [
+    '',
+    ...table('llrrrl', [['Source', 'Stream', 'Saved', 'Rescued', 'Lost', 'Saved time (UTC)'], ...rows]),
+    ...(others > 0 ? [`  and ${counted(others, 'more stream')}; --json lists them all`] : []),
+    '',
+  ];
+}

@@ -1,0 +1,21 @@
+import { earlier, later, type Span } from '../common/span.ts';
+import { formatSpan, formatTime } from '../common/time-format.ts';
+import type { Hole, SourceInfo } from './catalog.ts';
+
+/** For drawing it. One that is open at an end shrinks to its other end. */
+export function spanOfHole({ after, before }: Hole): Span | undefined {
+  const [from, to] = [after === null ? before : after + 1n, before === null ? after : before - 1n];
+  return from === null || to === null ? undefined : { first: earlier(from, to), last: later(from, to) };
+}
+
+export function timeOfHole({ after, before }: Hole): string | undefined {
+  if (after === null) return before === null ? undefined : `before ${formatTime(before)}`;
+  return before === null ? `after ${formatTime(after)}` : formatSpan({ first: after, last: before });
+}
+
+/** `cpu_usage of web-01, after 03:14:07: 2 segments cannot be read` */
+export function describeHole(hole: Hole, sources: readonly Pick<SourceInfo, 'id' | 'name'>[]): string {
+  const source = sources.find(({ id }) => id === hole.sourceId)?.name;
+  const where = [[hole.stream, source].filter(Boolean).join(' of '), timeOfHole(hole)].filter(Boolean).join(', ');
+  return where ? `${where}: ${hole.detail}` : hole.detail;
+}

@@ -1,0 +1,42 @@
+import type { Span } from '../../common/span.ts';
+import type { Finding, FindingCode } from '../../contract/verification.ts';
+
+const SALVAGE = 'Recover it into a new file (cambium recover -o), which saves every intact row.';
+const NO_HARM = 'No row is affected.';
+
+const ADVICE: Record<FindingCode, string> = {
+  corrupt: SALVAGE,
+  'unreadable-catalog': SALVAGE,
+  'stranded-commits': `${SALVAGE} Do not let a recorder open it first.`,
+  'unfinished-write': 'Rows that the recorder had confirmed are not affected. Recover tidies it up.',
+  'torn-wal': 'If this is a copy, copy both files again. Otherwise Recover keeps all that came before.',
+  'broken-metadata': 'Recover keeps the entries that can be read, and sets the text aside.',
+  'orphan-rows': 'No reader shows them. Recover gives them a source.',
+  'orphan-index': `${NO_HARM} Recover sets it aside.`,
+  'duplicate-uuid': 'Rows that both hold count twice. Combine joins them.',
+  'backward-segment': 'A selection by time may miss it. Recover corrects this, if it has the encoder.',
+  'empty-segment': 'Row counts are too low. Recover corrects this, if it has the encoder.',
+  'overlapping-segments':
+    'Recover puts segments in order. If they still overlap, export that span and look for repeated rows.',
+  'mislisted-segment': 'Recover corrects the catalog.',
+  'shadowed-rows': `${NO_HARM} A recorder leaves these for a moment after each seal.`,
+  'damaged-segment': 'Recover sets it aside, and keeps the rest.',
+  'unreadable-rows': 'Recover sets them aside, and keeps the rest.',
+  'over-limit': 'It may be sound. Read it with the program that wrote it.',
+  'encoder-failed': 'They may be sound. Mend the encoder, or seal them with the recorder.',
+  'no-encoder': 'Give its encoder (--encoder) to check them.',
+};
+
+const HARMLESS = new Set<FindingCode>(['shadowed-rows', 'no-encoder', 'unfinished-write']);
+
+export function finding(code: FindingCode, detail: string, place: Finding['place'] = null, span?: Span): Finding {
+  const level = HARMLESS.has(code) ? 'info' : 'error';
+  return {
+    code,
+    level,
+    detail,
+    advice: ADVICE[code],
+    place,
+    span: span ? { first: span.first, last: span.last } : null,
+  };
+}

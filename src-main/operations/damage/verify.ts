@@ -1,0 +1,179 @@
+// Looks for damage: in SQLite's pages, in the catalog, and if asked in every segment and tail. It changes nothing.
+
+import { readArchive } from '../../archive/read.ts';
+import { inspectWal } from '../../archive/sidecars.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { TolerantSnapshot } from '../../archive/tolerant.ts';
+import { isKind } from '../../common/errors.ts';
+import type { Span } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import { counted, sentence } from '../../common/words.ts';
+import type { SegmentInfo, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
+import { spanOfHole } from '../../contract/holes.ts';
+import { bytesIn, liveSpanOf, segmentsIn, sourceKeyOf, streamsOf } from '../../contract/totals.ts';
+import type { Finding, FindingCode, Verification } from '../../contract/verification.ts';
+import { describeSources, tailOf } from '../../views/catalog.ts';
+import { type Job, meter } from '../support/job.ts';
+import { spanOfTimes } from '../support/reporting.ts';
+import { examine } from './examine.ts';
+import { finding } from './findings.ts';
+import { structuralFaults } from './structure.ts';
+
+type Counts = Pick<Verification, 'sources' | 'streams' | 'segments' | 'walRows'>;
+
+const NOTHING: Counts = { sources: 0, streams: 0, segments: 0, walRows: 0 };
+const UNCHECKED = { limit: 'over-limit', encoder: 'encoder-failed', damaged: 'unreadable-catalog' } as const;
+
+const verdict = (file: string, deep: boolean, counts: Counts, findings: Finding[]): Verification => ({
+  file,
+  deep,
+  ...counts,
+  sound: findings.every(({ level }) => level !== 'error'),
+  findings,
+});
+
+/** A file that is too damaged to open is a finding too. */
+export async function verifyFile(file: string, deep: boolean, job: Job): Promise<Verification> {
+  try {
+    return await readArchive(file, (snapshot) => verify(snapshot, deep, job));
+  } catch (error) {
+    if (!isKind(error, 'damaged')) throw error;
+    return verdict(file, deep, NOTHING, [finding('corrupt', error.message)]);
+  }
+}
+
+export function verify(strict: Snapshot, deep: boolean, job: Job): Verification {
+  const snapshot = new TolerantSnapshot(strict);
+  job.step('Checking the pages');
+  const findings = [
+    ...structuralFaults(snapshot, deep ? 'full' : 'quick').map((fault) => finding('corrupt', sentence(fault))),
+    ...walFindings(snapshot),
+  ];
+  let counts = NOTHING;
+  try {
+    counts = checkSources(snapshot, deep, job, findings);
+  } catch (error) {
+    if (!isKind(error, 'damaged')) throw error;
+    findings.push(finding('corrupt', error.message));
+  }
+  return verdict(snapshot.file, deep, counts, findings);
+}
+
+function walFindings({ path }: Snapshot): Finding[] {
+  const { strandedCommits = 0, ending } = inspectWal(path) ?? {};
+  if (strandedCommits > 0)
+    return [
+      finding(
+        'stranded-commits',
+        `The -wal is damaged, and SQLite cannot reach ${counted(strandedCommits, 'later commit')} in it.`,
+      ),
+    ];
+  if (ending === 'torn') return [finding('torn-wal', 'The last write in the -wal is cut off or damaged.')];
+  return ending === 'unfinished'
+    ? [finding('unfinished-write', 'The -wal ends with a write that was never finished.')]
+    : [];
+}
+
+function checkSources(snapshot: TolerantSnapshot, deep: boolean, job: Job, findings: Finding[]): Counts {
+  const sources = describeSources(snapshot, job.encoders);
+  const isWalkable = findings.every(({ code }) => code !== 'corrupt');
+  if (isWalkable) findings.push(...referenceFindings(snapshot, sources));
+  for (const hole of snapshot.holes) {
+    const source = sources.find(({ id }) => id === hole.sourceId);
+    const place = source && hole.stream !== null ? { ...sourceKeyOf(source), stream: hole.stream } : null;
+    const detail = place ? `${hole.detail}.` : `${source?.name ?? ''}: ${hole.detail}.`;
+    findings.push(finding(place ? 'unreadable-catalog' : 'broken-metadata', detail, place, spanOfHole(hole)));
+  }
+
+  const streams = streamsOf(sources);
+  const advance = meter(job, bytesIn(streams));
+  let walRows = 0;
+  for (const source of sources) {
+    for (const stream of source.streams) {
+      const place = { ...sourceKeyOf(source), stream: stream.name };
+      const report: Subject['report'] = (code, detail, span) => void findings.push(finding(code, detail, place, span));
+      const subject = { snapshot, source, stream, report };
+      if (deep) checkContent(subject, job, (bytes) => advance(`Decoding ${stream.name}`, bytes));
+      checkOrder(subject);
+      if (isWalkable) walRows += countWalRows(subject);
+    }
+  }
+  return { sources: sources.length, streams: streams.length, segments: segmentsIn(streams), walRows };
+}
+
+function referenceFindings({ integrity }: Snapshot, sources: readonly SourceInfo[]): Finding[] {
+  const twins = [...Map.groupBy(sources, ({ uuid }) => uuid)].filter(
+    ([uuid, copies]) => uuid !== null && copies.length > 1,
+  );
+  return [
+    ...integrity
+      .orphanRows()
+      .map(({ table, rows }) =>
+        finding('orphan-rows', `The ${table} table has ${counted(Number(rows), 'row')} whose owner does not exist.`),
+      ),
+    ...integrity.orphanIndexes().map(({ key }) => finding('orphan-index', `An index has no segment: ${key}.`)),
+    ...twins.map(([uuid, copies]) => finding('duplicate-uuid', `${copies.length} sources have the uuid ${uuid}.`)),
+  ];
+}
+
+interface Subject {
+  snapshot: Snapshot;
+  source: SourceInfo;
+  stream: StreamInfo;
+  report: (code: FindingCode, detail: string, span?: Span) => void;
+}
+
+const keyOf = ({ source, stream }: Subject): { sourceId: number; stream: string } => ({
+  sourceId: source.id,
+  stream: stream.name,
+});
+
+function checkOrder(subject: Subject): void {
+  const { snapshot, report } = subject;
+  let previous: SegmentInfo | undefined;
+  for (const segment of snapshot.segments(keyOf(subject))) {
+    const { seq, first, last, rows } = segment;
+    if (first > last) report('backward-segment', `Segment ${seq} ends before it starts.`, { first: last, last: first });
+    if (rows <= 0) report('empty-segment', `Segment ${seq} is listed with ${rows} rows.`, segment);
+    if (previous && first <= previous.last)
+      report('overlapping-segments', `Segment ${seq} starts before segment ${previous.seq} ends.`, segment);
+    previous = segment;
+  }
+}
+
+function countWalRows(subject: Subject): number {
+  const walRows = subject.snapshot.integrity.walRows(keyOf(subject));
+  const shadowed = walRows - subject.stream.liveRows;
+  if (shadowed > 0)
+    subject.report('shadowed-rows', `A segment already covers ${shadowed} of its ${walRows} unsealed rows.`);
+  return walRows;
+}
+
+function checkContent(subject: Subject, job: Job, advance: (bytes: number) => void): void {
+  const { snapshot, source, stream, report } = subject;
+  const tail = tailOf(source, stream.name, job.encoders);
+  const { damaged, mislisted, unchecked, unreadableRows } = examine(snapshot, keyOf(subject), tail, advance);
+  for (const { segment, reason } of damaged)
+    report('damaged-segment', `Segment ${segment.seq} is damaged: ${reason}.`, segment);
+  for (const { segment, actual } of mislisted) {
+    const say = (each: SegmentInfo): string => `${counted(each.rows, 'row')} from ${formatSpan(each)}`;
+    report(
+      'mislisted-segment',
+      `Segment ${segment.seq} is listed with ${say(segment)}, but holds ${say(actual)}.`,
+      actual,
+    );
+  }
+  for (const { span, kind, reason } of unchecked)
+    report(UNCHECKED[kind], `These rows could not be checked: ${reason}.`, span);
+
+  const [reason] = unreadableRows.values();
+  const span = spanOfTimes([...unreadableRows.keys()]);
+  if (reason)
+    report('unreadable-rows', `${counted(unreadableRows.size, 'unsealed row')} cannot be read: ${reason}.`, span);
+  if (!tail && stream.liveRows > 0)
+    report(
+      'no-encoder',
+      `Without their encoder, ${counted(stream.liveRows, 'unsealed row')} went unchecked.`,
+      liveSpanOf(stream),
+    );
+}

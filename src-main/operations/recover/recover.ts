@@ -1,0 +1,115 @@
+// Makes one sound file of a crashed or damaged archive: in place, or as a new file that leaves the input alone.
+
+import { basename, resolve } from 'node:path';
+import { readArchive, readWithoutWal } from '../../archive/read.ts';
+import { SetAside } from '../../archive/set-aside.ts';
+import { counted } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { RecoverFacts, RecoverPlan, RecoverReceipt } from '../../contract/reports.ts';
+import { rowsIn } from '../../contract/totals.ts';
+import * as inPlace from '../support/in-place.ts';
+import { check, type Job } from '../support/job.ts';
+import type { Untimed } from '../support/reporting.ts';
+import { needsMending, rowsOf } from './assess.ts';
+import { askSqlite } from './evidence.ts';
+import { planIntoNewFile, recoverIntoNewFile } from './into-new-file.ts';
+import { mend } from './mend.ts';
+import { type Evidence, type RecoverFindings, summarise } from './report.ts';
+
+type RecoverRequest = Request<'recover'>;
+
+const NOTHING_TO_RECOVER = 'There is nothing to recover';
+const DECODED = 'Every remaining segment opens and reads';
+
+const hasWork = ({ walBytes, assessment }: Evidence): boolean => walBytes > 0 || needsMending(assessment);
+
+export async function planRecover(request: RecoverRequest, job: Job): Promise<RecoverPlan> {
+  const { file, output } = request;
+  if (output !== undefined) {
+    const { evidence, readiness } = await planIntoNewFile({ ...request, output }, job);
+    const found = summarise(request, evidence, job);
+    const headline = `${counted(savedRows(found), 'row')} will be saved in ${basename(output)}${lossOf(found)}`;
+    return { ...found, headline, summary: `${basename(file)} is not changed.`, ...readiness };
+  }
+  using aside = new SetAside(resolve(file), 'plan');
+  return await readArchive(file, async (snapshot) => {
+    const evidence = await askSqlite(snapshot, aside, job);
+    const found = summarise(request, evidence, job);
+    const effect =
+      found.walBytes > 0 ? `${rescued(found)} will be moved into the archive` : 'The archive will be mended';
+    return {
+      ...found,
+      headline: hasWork(evidence) ? effect + lossOf(found) : NOTHING_TO_RECOVER,
+      summary:
+        found.walBytes > 0
+          ? `The newest changes are in the companion file ${basename(file)}-wal. Afterwards one file holds everything.`
+          : `${counted(savedRows(found), 'row')} can be read.`,
+      ...inPlace.readiness([snapshot], found.walBytes + aside.bytes),
+      permanent: false,
+    };
+  });
+}
+
+export async function recover(request: RecoverRequest, job: Job): Promise<Untimed<RecoverReceipt>> {
+  const { file, output } = request;
+  const { evidence, checks } = await (output === undefined
+    ? recoverInPlace(file, job)
+    : recoverIntoNewFile({ ...request, output }, job));
+  const found = summarise(request, evidence, job);
+  const isChecked = evidence.assessment.streams.every(({ unchecked }) => unchecked.length === 0);
+  return {
+    ...found,
+    headline: headlineOf(found, evidence),
+    summary:
+      output === undefined && hasWork(evidence)
+        ? `${basename(file)} now holds ${counted(savedRows(found), 'row')} by itself.`
+        : `${basename(file)} was not changed.`,
+    checks: [...checks, ...(isChecked ? [DECODED] : [])],
+    outcome: found.setAside !== null || found.notes.some(({ level }) => level === 'warning') ? 'incomplete' : 'done',
+  };
+}
+
+async function recoverInPlace(file: string, job: Job): Promise<{ evidence: Evidence; checks: string[] }> {
+  using aside = new SetAside(resolve(file), 'run');
+  const { basis, evidence } = await readArchive(file, async (snapshot) => {
+    inPlace.refuseIfBlocked([snapshot]);
+    return { basis: inPlace.basisOf(snapshot), evidence: await askSqlite(snapshot, aside, job) };
+  });
+  const checks = ['The file passes its integrity check'];
+  if (!hasWork(evidence)) return { evidence, checks };
+
+  job.step('Saving');
+  aside.publish();
+  const isMended = needsMending(evidence.assessment);
+  inPlace.changeInPlace(basis, job, (editor) => {
+    if (isMended) mend(editor, evidence.assessment);
+    editor.commit();
+    // Until the checkpoint succeeds, the `-wal` still holds all that it did.
+    job.aftermath = isMended ? 'changed' : 'untouched';
+    editor.checkpoint();
+    job.aftermath = 'changed';
+  });
+  const rows = await readWithoutWal(file, (alone) => rowsIn(alone.sources().flatMap(({ id }) => alone.streams(id))));
+  check(
+    rows === rowsOf(evidence.assessment),
+    `the archive alone has ${rows} rows instead of ${rowsOf(evidence.assessment)}`,
+  );
+  return { evidence, checks: [...checks, 'The archive alone holds every row of the preview'] };
+}
+
+function headlineOf(found: RecoverFindings, evidence: Evidence): string {
+  if (found.output !== null)
+    return `Saved ${counted(savedRows(found), 'row')} in ${basename(found.output)}${lossOf(found)}`;
+  if (!hasWork(evidence)) return NOTHING_TO_RECOVER;
+  return (found.walBytes > 0 ? `${rescued(found)} moved into the archive` : 'The archive is mended') + lossOf(found);
+}
+
+const savedRows = ({ sealedRows, liveRows }: RecoverFacts): number => sealedRows + liveRows;
+
+const rescued = ({ rescuedRows }: RecoverFacts): string =>
+  rescuedRows ? counted(rescuedRows, 'rescued row') : 'The newest changes';
+
+function lossOf({ lostRows, holes }: RecoverFacts): string {
+  if (lostRows === 0) return holes.length > 0 ? ', but some may be lost' : '';
+  return `, with ${holes.length > 0 ? 'at least ' : ''}${counted(lostRows, 'row')} lost`;
+}

@@ -1,0 +1,145 @@
+// The account of a recovery, for its plan and its receipt alike: saved, rescued, lost and unknown.
+
+import type { WalContents } from '../../archive/pages/wal-file.ts';
+import type { Salvaged } from '../../archive/salvage/salvage.ts';
+import type { SetAside } from '../../archive/set-aside.ts';
+import { getOrAdd, sum } from '../../common/collections.ts';
+import { earlier, spanOf } from '../../common/span.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { Hole, SourceInfo } from '../../contract/catalog.ts';
+import type { Omission, RecoverFacts, Report, StreamAccount } from '../../contract/reports.ts';
+import { bytesIn, rowsIn } from '../../contract/totals.ts';
+import { commandLine } from '../support/command-line.ts';
+import type { Job } from '../support/job.ts';
+import { type Findings, type Place, totalRows } from '../support/reporting.ts';
+import { unreadableRows } from '../support/tail-losses.ts';
+import { type Assessment, sealedRowsOf, type StreamAssessment } from './assess.ts';
+import { recoveryNotes } from './notes.ts';
+
+export type RecoverFindings = Findings & RecoverFacts;
+
+/** All that a recovery has learnt. */
+export interface Evidence {
+  assessment: Assessment;
+  walBytes: number;
+  wal: WalContents | undefined;
+  /** The sources as the main file has them by itself, or undefined if it cannot be read so. */
+  withoutWal: SourceInfo[] | undefined;
+  /** Set where the rows came from a salvage. `cause` says why it was needed. */
+  salvaged: (Salvaged & { cause: string }) | undefined;
+  aside: SetAside;
+}
+
+export function summarise({ file, output, force }: Request<'recover'>, evidence: Evidence, job: Job): RecoverFindings {
+  const { assessment, withoutWal, aside } = evidence;
+  const own = <Placed extends Place>(placed: Placed): Placed => ({ ...placed, file });
+  const rescued = assessment.streams.flatMap((stream) => (withoutWal ? rescuedFrom(stream, withoutWal) : [])).map(own);
+  const leftOut = lostIn(evidence).map(own);
+  const holes = holesIn(evidence);
+  return {
+    operation: 'recover',
+    notes: recoveryNotes(evidence, leftOut, holes),
+    rows: totalRows(rescued),
+    streams: rescued,
+    leftOut,
+    command: commandLine('recover', [file], { '-o': output, '--encoder': job.encoders.modules, '--force': force }),
+    rescuedRows: withoutWal ? totalRows(rescued) : null,
+    sealedRows: sum(assessment.streams, sealedRowsOf),
+    liveRows: sum(assessment.streams, ({ liveRows }) => liveRows),
+    lostRows: totalRows(leftOut),
+    accounts: accountsOf(evidence, rescued, leftOut, holes),
+    holes,
+    salvaged: evidence.salvaged !== undefined,
+    setAside: aside.count > 0 ? aside.path : null,
+    walBytes: evidence.walBytes,
+    output: output ?? null,
+  };
+}
+
+function rescuedFrom({ place, stream, span }: StreamAssessment, withoutWal: readonly SourceInfo[]): Report['streams'] {
+  const before = withoutWal.find(({ id }) => id === place.sourceId)?.streams.find(({ name }) => name === stream.name);
+  const rows = rowsIn([stream]) - rowsIn(before ? [before] : []);
+  if (rows <= 0 || !span) return [];
+  const first = before ? earlier(before.last + 1n, span.last) : span.first;
+  return [{ ...place, rows, first, last: span.last, bytes: Math.round((bytesIn([stream]) * rows) / rowsIn([stream])) }];
+}
+
+function placeIn({ assessment }: Evidence, sourceId: number, stream: string): Place {
+  const { uuid = null, name = `source ${sourceId}` } =
+    assessment.sources.find(({ source }) => source.id === sourceId)?.source ?? {};
+  return { file: '', sourceId, source: uuid, sourceName: name, stream };
+}
+
+function lostIn(evidence: Evidence): Omission[] {
+  const examined = evidence.assessment.streams.flatMap(({ place, damaged, unreadableRows: unreadable }) => [
+    ...damaged
+      .filter(({ lostRows }) => lostRows > 0)
+      .map(({ segment: { first, last }, lostRows: rows, reason }): Omission => ({
+        ...place,
+        first,
+        last,
+        rows,
+        reason: 'damaged-segment',
+        detail: reason,
+      })),
+    ...unreadableRows(place, { unreadable, droppedValues: [] }),
+  ]);
+  const salvaged = (evidence.salvaged?.lost ?? []).map(({ sourceId, stream, first, last, rows }): Omission => {
+    return {
+      ...placeIn(evidence, sourceId, stream),
+      first,
+      last,
+      rows,
+      reason: 'damaged-pages',
+      detail: 'their pages are gone or overwritten',
+    };
+  });
+  return [...examined, ...salvaged];
+}
+
+function holesIn({ assessment, wal, salvaged }: Evidence): Hole[] {
+  const whole = { sourceId: null, stream: null, before: null };
+  const after = spanOf(assessment.streams.flatMap(({ span }) => span ?? []))?.last ?? null;
+  const outdated = (wal?.outdated.size ?? 0) > 0;
+  return [
+    ...(salvaged?.holes ?? []),
+    ...(outdated
+      ? [
+          {
+            ...whole,
+            after: null,
+            detail: 'A write in the middle of the -wal is damaged, and what it changed may be missing',
+          },
+        ]
+      : []),
+    ...(wal?.ending === 'torn'
+      ? [{ ...whole, after, detail: 'The last write was cut off part-way, and its rows cannot be counted' }]
+      : []),
+  ];
+}
+
+function accountsOf(evidence: Evidence, rescued: Report['streams'], lost: Omission[], holes: Hole[]): StreamAccount[] {
+  const accounts = new Map<string, StreamAccount>();
+  const of = ({ sourceId, stream }: { sourceId: number; stream: string }): StreamAccount => {
+    const { source, sourceName } = placeIn(evidence, sourceId, stream);
+    const blank = {
+      sourceId,
+      source,
+      sourceName,
+      stream,
+      saved: 0,
+      rescued: 0,
+      lost: 0,
+      isUncertain: false,
+      span: null,
+    };
+    return getOrAdd(accounts, `${sourceId}:${stream}`, () => blank);
+  };
+  for (const each of evidence.assessment.streams)
+    Object.assign(of(each.place), { saved: sealedRowsOf(each) + each.liveRows, span: each.span ?? null });
+  for (const each of rescued) of(each).rescued += each.rows;
+  for (const each of lost) of(each).lost += each.rows;
+  for (const { sourceId, stream } of holes)
+    if (sourceId !== null && stream !== null) of({ sourceId, stream }).isUncertain = true;
+  return [...accounts.values()];
+}

@@ -1,0 +1,47 @@
+// Archives to do harm to.
+
+import { hash } from 'node:crypto';
+import { createWriter } from '../../dist/index.js';
+import { execute } from '../support/sql.ts';
+
+const noise = (seed, length) =>
+  hash('sha512', String(seed))
+    .repeat(Math.ceil(length / 128))
+    .slice(0, length);
+
+export const rowsFrom = (stream, first, count, width = 40) =>
+  Array.from({ length: count }, (_, index) => {
+    const n = first + index;
+    return { stream, ts: BigInt(n), data: JSON.stringify({ n, text: noise(`${stream}${n}`, width) }) };
+  });
+
+/** Two sources, each with small and large segments, a tail of short rows and one of long rows. */
+export async function recorded(file, { schema = 4, rounds = 20 } = {}) {
+  const writer = await createWriter(file, { schema });
+  for (const host of ['a', 'b']) {
+    const source = await writer.addSource({ labels: { host } });
+    for (let round = 0; round < rounds; round++) {
+      await source.append([
+        ...rowsFrom(`${host}/small`, 1 + round * 200, 5),
+        ...rowsFrom(`${host}/large`, 1 + round * 200, 200),
+      ]);
+      await source.seal();
+    }
+    await source.append([
+      ...rowsFrom(`${host}/small`, 1 + rounds * 200, 300),
+      ...rowsFrom(`${host}/large`, 1 + rounds * 200, 8, 9000),
+    ]);
+  }
+  await writer.close();
+  return file;
+}
+
+/** Its free pages hold old segments, and old rows that would be live if they came back. */
+export async function withDeletions(file, options) {
+  execute(
+    await recorded(file, options),
+    `PRAGMA secure_delete = OFF; DELETE FROM segments WHERE seq < 10;
+     DELETE FROM wal WHERE source_id = 2 AND ts % 1000 BETWEEN 3 AND 250`,
+  );
+  return file;
+}

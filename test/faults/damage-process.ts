@@ -1,0 +1,89 @@
+// Damages copies of an archive and puts each to Cambium. Prints a line of JSON for each, with whatever went wrong.
+// Arguments: the archive, and the first and last seed.
+
+import { existsSync, readFileSync } from 'node:fs';
+import * as cambium from '../../dist/index.js';
+import { dendro } from '../interop/oracles.ts';
+import { Scratch } from '../support/files.ts';
+import { column, rows } from '../support/sql.ts';
+import { DAMAGE } from './damage.ts';
+import { identityOf, recordsOf, total } from './records.ts';
+import { randomFrom } from './scale.ts';
+
+const [archive, firstSeed, lastSeed] = process.argv.slice(2);
+const home = new Scratch();
+const original = readFileSync(archive);
+const records = recordsOf(home.copy(archive));
+const known = new Set(records.map(({ identity }) => identity));
+const wholeExport = await cambium.planExport({ files: [home.copy(archive)], output: home.path('out') });
+home.remove();
+
+async function trial(scratch, seed) {
+  const kind = Object.keys(DAMAGE)[seed % Object.keys(DAMAGE).length];
+  const { bytes, isTouched } = DAMAGE[kind](original, randomFrom(seed));
+  const [file, output] = [scratch.write('damaged', bytes), scratch.path('recovered')];
+  const intact = records.filter(({ pages }) => !pages.some(isTouched));
+  const problems = [];
+  const expect = (holds, problem) => void (holds || problems.push(problem));
+  const attempt = (call) =>
+    call.catch((error) => expect(error.name === 'CambiumError' && error.kind !== 'internal', error.stack));
+
+  await attempt(cambium.info({ file }));
+  const verification = await attempt(cambium.verify({ file, deep: true }));
+  const exported = await attempt(cambium.exportArchives({ files: [file], output: scratch.path('export') }));
+  expect(exported?.outcome !== 'done' || exported.rows >= wholeExport.rows, 'a partial export passes as complete');
+  const receipt = await attempt(cambium.recover({ file, output }));
+  expect(readFileSync(file).equals(bytes), 'the input has changed');
+  expect(!scratch.names().some((name) => /^\.|-(wal|shm|journal)$/.test(name)), `there is litter: ${scratch.names()}`);
+  const result = {
+    seed,
+    kind,
+    problems,
+    intact: total(intact),
+    saved: 0,
+    setAside: 0,
+    outcome: receipt?.outcome ?? 'refused',
+  };
+  expect(receipt || total(intact) === 0, 'it was refused, though rows are intact');
+  if (!receipt) return result;
+
+  const saved = recordsOf(output);
+  const savedIds = new Set(saved.map(({ identity }) => identity));
+  const aside = existsSync(`${output}.damaged`)
+    ? rows(`${output}.damaged`, "SELECT bytes, first_ts FROM damaged WHERE what = 'row'")
+    : [];
+  const asideIds = new Set(aside.map((row) => identityOf(...row)));
+  // An intact row that needs a lost one to be understood is set aside.
+  const [kept, setAside] = [savedIds, asideIds.difference(savedIds)].map((ids) =>
+    intact.filter(({ identity }) => ids.has(identity)),
+  );
+  expect(
+    total(kept) + total(setAside) === total(intact),
+    `${total(intact) - total(kept) - total(setAside)} intact rows are not saved`,
+  );
+  const strangers = saved.filter(({ identity, rows: count }) => count > 0 && !known.has(identity));
+  expect(strangers.length <= records.length - intact.length, `${strangers.length} deleted records are back`);
+
+  const missing = total(records) - receipt.sealedRows - receipt.liveRows;
+  expect(missing <= 0 || receipt.outcome === 'incomplete', `${missing} rows are lost without a word`);
+  expect(
+    missing <= receipt.lostRows || receipt.holes.length > 0,
+    `${missing} rows are lost, but ${receipt.lostRows} reported`,
+  );
+  expect(missing <= 0 || verification?.sound !== true, 'verify calls it sound');
+  const { findings } = await cambium.verify({ file: output, deep: true });
+  const remaining = findings.filter(({ level }) => level === 'error');
+  const isAdmitted = receipt.notes.some(({ code }) => code === 'unchecked' || code === 'catalog-doubtful');
+  expect(remaining.length === 0 || isAdmitted, `the result is not sound: ${remaining[0]?.detail}`);
+  if (process.env.CAMBIUM_ORACLE && remaining.length === 0) {
+    for (const release of column(output, 'PRAGMA user_version')[0] === 4n ? [[], ['--v4']] : [[]])
+      await Promise.try(dendro, ...release, 'verify', output).catch(({ message }) => problems.push(message));
+  }
+  return { ...result, saved: total(kept), setAside: total(setAside) };
+}
+
+for (let seed = Number(firstSeed); seed <= Number(lastSeed); seed++) {
+  const scratch = new Scratch();
+  console.log(JSON.stringify(await trial(scratch, seed)));
+  scratch.remove();
+}
