@@ -25,6 +25,7 @@ export const COMMANDS = {
   pin: { label: 'Pin Range…' },
   unpin: { label: 'Remove Pins…' },
   drop: { label: 'Delete Selected…' },
+  verify: { label: 'Verify…' },
   recover: { label: 'Recover…' },
   settings: { label: 'Settings…', accelerator: 'CmdOrCtrl+,' },
   shortcuts: { label: 'Shortcuts', accelerator: 'F1' },

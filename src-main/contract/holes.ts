@@ -2,10 +2,10 @@ import { earlier, later, type Span } from '../common/span.ts';
 import { formatSpan, formatTime } from '../common/time-format.ts';
 import type { Hole, SourceInfo } from './catalog.ts';
 
-/** For drawing it. One that is open at an end shrinks to its other end. */
-export function spanOfHole({ after, before }: Hole): Span | undefined {
-  const [from, to] = [after === null ? before : after + 1n, before === null ? after : before - 1n];
-  return from === null || to === null ? undefined : { first: earlier(from, to), last: later(from, to) };
+/** An end that is open reaches as far as `whole`, the span of the archive's rows. */
+export function spanOfHole({ after, before }: Hole, whole: Span | undefined): Span | undefined {
+  const [from, to] = [after === null ? whole?.first : after + 1n, before === null ? whole?.last : before - 1n];
+  return from === undefined || to === undefined ? undefined : { first: earlier(from, to), last: later(from, to) };
 }
 
 export function timeOfHole({ after, before }: Hole): string | undefined {

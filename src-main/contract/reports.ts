@@ -162,6 +162,8 @@ export interface RecoverFacts {
   /** Where more may be lost. */
   holes: Hole[];
   accounts: StreamAccount[];
+  /** False where the archive is already one sound file. */
+  needed: boolean;
   /** Whether the file was read page by page, without SQLite. */
   salvaged: boolean;
   /** The file that gets the damaged bytes, if there are any. */

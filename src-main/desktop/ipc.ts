@@ -35,7 +35,7 @@ export function listenToWindows(): void {
         },
         readSettings().encoders,
       );
-      window.calls.set(id, controller);
+      window.calls.set(id, { name, controller });
       running.add(result);
       try {
         return await result;
@@ -46,7 +46,7 @@ export function listenToWindows(): void {
     },
   );
 
-  handle('cancel', z.strictObject({ id: z.int() }), ({ id }, window) => window.calls.get(id)?.abort());
+  handle('cancel', z.strictObject({ id: z.int() }), ({ id }, window) => window.calls.get(id)?.controller.abort());
 
   const shellCall = z.enum(Object.keys(shellRequests) as ShellCall[]);
   handle('shell', z.strictObject({ name: shellCall, request: z.unknown() }), ({ name, request }, window) =>

@@ -91,6 +91,8 @@ export function buildMenu(): void {
         item('compact'),
         item('evict'),
         item('restore'),
+        SEPARATOR,
+        item('verify'),
         item('recover'),
         SEPARATOR,
         item('edit'),

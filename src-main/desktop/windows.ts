@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { BrowserWindow, nativeTheme, type WebContents } from 'electron';
 import type { Channel, WindowEvent } from '../contract/bridge.ts';
+import type { Call } from '../contract/calls.ts';
+import { isOperation } from '../contract/operations.ts';
+import { guardClosing } from './closing.ts';
 import { PAGE } from './security.ts';
 
 /** One of Cambium's windows. It shows one archive, or the welcome screen. */
@@ -9,7 +12,7 @@ export class AppWindow {
 
   readonly browser: BrowserWindow;
   /** The engine calls that the page is waiting for, by its id for them. */
-  readonly calls = new Map<number, AbortController>();
+  readonly calls = new Map<number, { name: Call; controller: AbortController }>();
   /** The archive that the window shows, or is about to. */
   file: string | null;
   isShowingFile = false;
@@ -59,9 +62,10 @@ export class AppWindow {
     });
     const contents = this.browser.webContents;
     AppWindow.#all.set(contents, this);
+    guardClosing(this.browser, () => this.calls.values().some(({ name }) => isOperation(name)));
     this.browser.on('closed', () => {
       AppWindow.#all.delete(contents);
-      for (const call of this.calls.values()) call.abort();
+      for (const { controller } of this.calls.values()) controller.abort();
     });
     void this.browser.loadURL(PAGE);
   }

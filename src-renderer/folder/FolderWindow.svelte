@@ -1,6 +1,6 @@
 <!-- A folder's archives on one time axis. -->
 <script lang="ts">
-  import { CalendarClock, Layers, Merge } from '@lucide/svelte';
+  import { CalendarClock, Layers, Merge, ShieldCheck } from '@lucide/svelte';
   import { onMount } from 'svelte';
   import { sum } from '../../src-main/common/collections.ts';
   import { counted, formatSize, listed } from '../../src-main/common/words.ts';
@@ -8,6 +8,7 @@
   import Banner from '../frame/Banner.svelte';
   import ReceiptDetails from '../inspector/ReceiptDetails.svelte';
   import Swatch from '../parts/Swatch.svelte';
+  import { withoutFlags } from '../parts/words.ts';
   import PreviewLanes, { MOST_LANES, type PreviewLane } from '../sheets/parts/PreviewLanes.svelte';
   import { actionsOf } from '../state/commands.ts';
   import type { FolderEntry, OpenFolder } from '../state/folder.svelte.ts';
@@ -22,6 +23,7 @@
     { command: 'evict', label: 'Retention…', Icon: CalendarClock },
     { command: 'compact', label: 'Compact…', Icon: Layers },
     { command: 'combine', label: 'Combine…', Icon: Merge },
+    { command: 'verify', label: 'Verify…', Icon: ShieldCheck },
   ] as const;
 
   const workspace = getWorkspace();
@@ -33,10 +35,10 @@
 
   function laneOf({ file, timeline, tracks, failure: unreadable }: FolderEntry): PreviewLane {
     const name = baseName(file);
-    if (!timeline) return { name, tracks, detail: unreadable?.message ?? 'Reading…' };
-    const { sources, inUse, walBytes, bytes } = timeline;
+    if (!timeline) return { name, tracks, detail: withoutFlags(unreadable?.message ?? 'Reading…') };
+    const { sources, inUse, walBytes, bytes, holes } = timeline;
     const isClosed = walBytes === 0 && sources.every(({ complete }) => complete);
-    const state = inUse ? 'In use' : isClosed ? 'Finished' : 'Not closed';
+    const state = holes.length > 0 ? 'Damaged' : inUse ? 'In use' : isClosed ? 'Finished' : 'Not closed';
     const detail = [
       state,
       listed(

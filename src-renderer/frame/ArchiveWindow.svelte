@@ -2,7 +2,8 @@
   import { onMount, untrack } from 'svelte';
   import CallerStore from '../caller-store/CallerStore.svelte';
   import Inspector from '../inspector/Inspector.svelte';
-  import { type ArchiveView, getWorkspace, setView } from '../state/workspace.svelte.ts';
+  import type { ArchiveView } from '../state/view.svelte.ts';
+  import { getWorkspace, setView } from '../state/workspace.svelte.ts';
   import Timeline from '../timeline/Timeline.svelte';
   import Banners from './Banners.svelte';
   import RangeBar from './RangeBar.svelte';
@@ -20,7 +21,7 @@
 
   function onkeydown({ key, target }: KeyboardEvent): void {
     if (key !== 'Escape' || workspace.sheet || target instanceof HTMLInputElement) return;
-    if (view.receipt) view.receipt = undefined;
+    if (view.receipt ?? view.isShowingVerification) view.dismissResult();
     else view.selection.clear();
   }
 </script>

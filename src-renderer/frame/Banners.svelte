@@ -1,12 +1,18 @@
 <script lang="ts">
+  import { spanOf } from '../../src-main/common/span.ts';
+  import { formatSpan } from '../../src-main/common/time-format.ts';
+  import { counted, listed } from '../../src-main/common/words.ts';
+  import { describeHole } from '../../src-main/contract/holes.ts';
   import { liveRowsIn, streamsOf } from '../../src-main/contract/totals.ts';
+  import { withoutFlags } from '../parts/words.ts';
   import { actionsOf } from '../state/commands.ts';
   import { baseName } from '../state/paths.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import Banner from './Banner.svelte';
 
   const workspace = getWorkspace();
-  const { archive } = getView();
+  const view = getView();
+  const { archive } = view;
   const actions = $derived(actionsOf(workspace));
 
   let isDismissed = $state(false);
@@ -14,6 +20,10 @@
   const sealable = $derived(
     liveRowsIn(streamsOf(archive.timeline.sources.filter(({ complete, encoder }) => !complete && encoder))),
   );
+
+  const { holes, sources } = $derived(archive.timeline);
+  const recovery = $derived(view.receipt?.operation === 'recover' ? view.receipt : undefined);
+  const lost = $derived(recovery && spanOf(recovery.leftOut));
 
   const NOT_CLOSED = 'This recording was not closed.';
   const WHY = 'Its recorder may have crashed, or this is a copy of a running archive. You can read it as it is.';
@@ -23,14 +33,31 @@
 {#if workspace.failure}
   <Banner
     title="That did not work."
-    detail={workspace.failure.message}
+    detail={withoutFlags(workspace.failure.message)}
     ondismiss={() => (workspace.failure = undefined)}
   />
 {/if}
 
 {#if archive.failure}
   <Banner title="This is the archive as it was last seen." detail={archive.failure.message} />
-{:else if isUnattended && !isDismissed}
+{:else if recovery && lost}
+  <Banner
+    title="Recovered, with {recovery.holes.length > 0 ? 'at least ' : ''}{counted(recovery.lostRows, 'row')} lost."
+    detail="They are from {listed([...new Set(recovery.leftOut.map(({ stream }) => stream))], 3)}, {formatSpan(
+      lost,
+    )}. Every other row that could be read is saved."
+  >
+    <button class="button" onclick={() => view.zoomAround(lost)}>Zoom to lost rows</button>
+  </Banner>
+{:else if holes[0]}
+  <Banner
+    title="Part of this archive is damaged."
+    detail="{describeHole(holes[0], sources)}. The rest can be read and exported."
+  >
+    <button class="button" disabled={!actions.verify} onclick={actions.verify}>Verify…</button>
+    <button class="button" disabled={!actions.recover} onclick={actions.recover}>Recover…</button>
+  </Banner>
+{:else if isUnattended && !isDismissed && !recovery}
   {#if archive.timeline.walBytes > 0}
     {const companion = $derived(
       `The newest rows are in the companion file ${baseName(archive.file)}-wal. Keep the two together.`,

@@ -58,7 +58,18 @@
     aria-haspopup="menu"
     onclick={() =>
       showMenu(
-        menuItems(workspace, 'trim', 'compact', 'restore', 'edit', 'addEvent', 'recover', 'copy', 'showInFolder'),
+        menuItems(
+          workspace,
+          'trim',
+          'compact',
+          'restore',
+          'edit',
+          'addEvent',
+          'verify',
+          'recover',
+          'copy',
+          'showInFolder',
+        ),
       )}
   >
     <Ellipsis size={16} />

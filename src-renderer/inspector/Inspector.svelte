@@ -7,6 +7,7 @@
   import SelectionDetails from './SelectionDetails.svelte';
   import SourceDetails from './SourceDetails.svelte';
   import StreamDetails from './StreamDetails.svelte';
+  import VerificationDetails from './VerificationDetails.svelte';
 
   const view = getView();
   const { archive, selection } = view;
@@ -19,7 +20,9 @@
 
 <aside aria-label="Inspector">
   {#if view.receipt}
-    <ReceiptDetails receipt={view.receipt} ondone={() => (view.receipt = undefined)} />
+    <ReceiptDetails receipt={view.receipt} ondone={() => view.dismissResult()} />
+  {:else if view.isShowingVerification && view.verification}
+    <VerificationDetails verification={view.verification} />
   {:else if focus?.kind === 'event' && source}
     <EventDetails event={focus.event} {source} />
   {:else if source && !range && tracks.every(({ sourceId }) => sourceId === source.id)}

@@ -4,7 +4,7 @@
   import { spanOf } from '../../src-main/common/span.ts';
   import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted } from '../../src-main/common/words.ts';
-  import type { Receipt } from '../../src-main/contract/reports.ts';
+  import type { NoteCode, Receipt } from '../../src-main/contract/reports.ts';
   import { liveRowsIn } from '../../src-main/contract/totals.ts';
   import { shell } from '../client.ts';
   import CommandLine from '../parts/CommandLine.svelte';
@@ -15,10 +15,14 @@
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Heading from './Heading.svelte';
   import { receiptFacts } from './receipt-facts.ts';
+  import RecoveryAccount from './RecoveryAccount.svelte';
   import Section from './Section.svelte';
 
   const { receipt, ondone }: { receipt: Receipt; ondone: () => void } = $props();
   const { operation } = $derived(receipt);
+
+  const ACCOUNTED = new Set<NoteCode>(['damaged-segment', 'damaged-pages', 'unreadable-rows', 'holes', 'set-aside']);
+  const notes = $derived(receipt.notes.filter(({ code }) => operation !== 'recover' || !ACCOUNTED.has(code)));
 
   const workspace = getWorkspace();
   const actions = $derived(actionsOf(workspace));
@@ -57,9 +61,13 @@
     <h3 class="headline selectable" role="status">{receipt.headline}</h3>
     <p class="muted selectable">{receipt.summary}</p>
   </Section>
-  <Section title="Result" facts={receiptFacts(receipt)} />
-  {#if receipt.notes.length > 0}
-    <Section><Notes notes={receipt.notes} /></Section>
+  {#if receipt.operation === 'recover'}
+    <RecoveryAccount {receipt} />
+  {:else}
+    <Section title="Result" facts={receiptFacts(receipt)} />
+  {/if}
+  {#if notes.length > 0}
+    <Section><Notes {notes} /></Section>
   {/if}
   {#if receipt.checks.length > 0}
     <Section title="Checked afterwards">

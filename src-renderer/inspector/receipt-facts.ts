@@ -10,15 +10,21 @@ export const totalsFacts = ({ oldest, rows, callerEntries, bytes }: Totals): [st
   ['File size', formatSize(bytes)],
 ];
 
-export const recoveryFacts = ({ sealedRows, liveRows, rescuedRows }: RecoverFacts): [string, string][] => [
+export const recoveryFacts = ({
+  sealedRows,
+  liveRows,
+  rescuedRows,
+  lostRows,
+  holes,
+}: RecoverFacts): [string, string][] => [
   ['Sealed rows', formatCount(sealedRows)],
   ['Rows not yet sealed', formatCount(liveRows)],
   ['Of all these, rescued from the companion file', rescuedRows === null ? 'unknown' : formatCount(rescuedRows)],
+  ['Lost', holes.length === 0 ? formatCount(lostRows) : lostRows > 0 ? `at least ${formatCount(lostRows)}` : 'unknown'],
 ];
 
-export function receiptFacts(receipt: Receipt): Fact[] {
+export function receiptFacts(receipt: Exclude<Receipt, RecoverFacts>): Fact[] {
   if (receipt.operation === 'evict') return totalsFacts(receipt.after);
-  if (receipt.operation === 'recover') return recoveryFacts(receipt);
   if ('previous' in receipt) return [['Document', `${receipt.kind}/${receipt.name}`]];
   if (receipt.operation === 'edit') return [['Sources changed', formatCount(receipt.sources)]];
   const counts: Fact[] = [

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { RunningJob } from '../state/jobs.svelte.ts';
 
-  const { job }: { job: RunningJob } = $props();
+  const { job }: { job: Pick<RunningJob, 'progress' | 'isCancelling'> } = $props();
 </script>
 
 <!-- Without a value, the bar shows that the step's length is unknown. -->

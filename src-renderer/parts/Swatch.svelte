@@ -45,6 +45,12 @@
     color: var(--removed);
   }
 
+  .unknown {
+    border: 1px dashed;
+    background: none;
+    color: var(--gap);
+  }
+
   .rescued {
     height: 14px;
     color: var(--live);

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { formatSize } from '../../src-main/common/words.ts';
   import { baseName, sibling } from '../state/paths.ts';
-  import type { ArchiveView } from '../state/workspace.svelte.ts';
+  import type { ArchiveView } from '../state/view.svelte.ts';
   import AffectedStreams from './parts/AffectedStreams.svelte';
   import JobSheet from './parts/JobSheet.svelte';
   import { Output } from './parts/output.svelte.ts';

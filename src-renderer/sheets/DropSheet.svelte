@@ -2,7 +2,7 @@
   import { untrack } from 'svelte';
   import { counted } from '../../src-main/common/words.ts';
   import { baseName } from '../state/paths.ts';
-  import type { ArchiveView } from '../state/workspace.svelte.ts';
+  import type { ArchiveView } from '../state/view.svelte.ts';
   import AffectedStreams from './parts/AffectedStreams.svelte';
   import JobSheet from './parts/JobSheet.svelte';
 

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { baseName } from '../state/paths.ts';
-  import type { ArchiveView } from '../state/workspace.svelte.ts';
+  import type { ArchiveView } from '../state/view.svelte.ts';
   import JobSheet from './parts/JobSheet.svelte';
   import PairsOption, { type PairChanges } from './parts/PairsOption.svelte';
 

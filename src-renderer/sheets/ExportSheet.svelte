@@ -2,7 +2,7 @@
   import { untrack } from 'svelte';
   import { counted, listed } from '../../src-main/common/words.ts';
   import { baseName, sibling } from '../state/paths.ts';
-  import type { ArchiveView } from '../state/workspace.svelte.ts';
+  import type { ArchiveView } from '../state/view.svelte.ts';
   import AffectedStreams from './parts/AffectedStreams.svelte';
   import ColumnsOption from './parts/ColumnsOption.svelte';
   import JobSheet from './parts/JobSheet.svelte';

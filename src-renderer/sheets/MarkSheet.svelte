@@ -4,7 +4,7 @@
   import { fieldTime } from '../../src-main/common/time-format.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
   import { baseName } from '../state/paths.ts';
-  import type { ArchiveView } from '../state/workspace.svelte.ts';
+  import type { ArchiveView } from '../state/view.svelte.ts';
   import JobSheet from './parts/JobSheet.svelte';
 
   const { view, mark }: { view: ArchiveView; mark: 'addEvent' | 'pin' | 'unpin' } = $props();

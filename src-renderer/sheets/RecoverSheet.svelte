@@ -1,22 +1,60 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
+  import { counted } from '../../src-main/common/words.ts';
+  import type { RecoverPlan, RecoverReceipt } from '../../src-main/contract/reports.ts';
   import { recoveryFacts } from '../inspector/receipt-facts.ts';
-  import { baseName } from '../state/paths.ts';
-  import type { ArchiveView } from '../state/workspace.svelte.ts';
+  import { baseName, sibling } from '../state/paths.ts';
+  import { getWorkspace } from '../state/workspace.svelte.ts';
   import AffectedStreams from './parts/AffectedStreams.svelte';
   import JobSheet from './parts/JobSheet.svelte';
+  import { Output } from './parts/output.svelte.ts';
+  import OutputOption from './parts/OutputOption.svelte';
 
-  const { view }: { view: ArchiveView } = $props();
-  const { archive } = $derived(view);
+  const { file }: { file: string } = $props();
+
+  const workspace = getWorkspace();
+  const { view } = $derived(workspace);
+  const output = new Output(() => sibling(file, '-recovered.dendro'));
+  let isInPlace = $state(untrack(() => view !== undefined && !view.needsSalvage));
+
+  function action({ output: saved, needed, sealedRows, liveRows }: RecoverPlan): string | undefined {
+    if (saved !== null) return `Save ${counted(sealedRows + liveRows, 'row')}`;
+    return needed ? 'Recover' : undefined;
+  }
+
+  async function showResult(receipt: RecoverReceipt): Promise<void> {
+    if (workspace.shown !== undefined || receipt.output === null) return;
+    await workspace.open(receipt.output);
+    workspace.showReceipt(receipt);
+  }
 </script>
 
 <JobSheet
   operation="recover"
-  subtitle={baseName(archive.file)}
-  request={{ file: archive.file }}
-  action={({ walBytes }) => (walBytes > 0 ? 'Recover' : undefined)}
+  subtitle={baseName(file)}
+  request={isInPlace ? { file } : output.request && { file, ...output.request }}
+  prompt="Name the new archive"
+  {action}
+  ondone={showResult}
 >
+  {#snippet options(plan)}
+    <div class="option" role="radiogroup" aria-label="Recover">
+      <h3>Recover</h3>
+      <label class="choice">
+        <input type="radio" value={true} disabled={!view} bind:group={isInPlace} />
+        <span>In place <span class="hint">Damaged bytes are set aside in a file beside it.</span></span>
+      </label>
+      <label class="choice">
+        <input type="radio" value={false} bind:group={isInPlace} />
+        <span>
+          Into a new file <span class="hint">The original is only read. This also works on damaged pages.</span>
+        </span>
+      </label>
+    </div>
+    {#if !isInPlace}<OutputOption {output} {plan} />{/if}
+  {/snippet}
   {#snippet preview(plan)}
-    <AffectedStreams {archive} {plan} rowsHeading="Rescued" />
+    {#if view}<AffectedStreams archive={view.archive} {plan} rowsHeading="Rescued" />{/if}
   {/snippet}
   {#snippet figures(plan)}
     <table class="figures">

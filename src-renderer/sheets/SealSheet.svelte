@@ -2,7 +2,7 @@
   import { counted } from '../../src-main/common/words.ts';
   import type { SealPlan } from '../../src-main/contract/reports.ts';
   import { baseName } from '../state/paths.ts';
-  import type { ArchiveView } from '../state/workspace.svelte.ts';
+  import type { ArchiveView } from '../state/view.svelte.ts';
   import AffectedStreams from './parts/AffectedStreams.svelte';
   import JobSheet from './parts/JobSheet.svelte';
   import { Scope } from './parts/scope.svelte.ts';

@@ -14,12 +14,12 @@
   import SettingsSheet from './SettingsSheet.svelte';
   import ShortcutsSheet from './ShortcutsSheet.svelte';
   import TrimSheet from './TrimSheet.svelte';
+  import VerifySheet from './VerifySheet.svelte';
 
   const { isMac }: { isMac: boolean } = $props();
 
   const ARCHIVE_SHEETS = {
     seal: SealSheet,
-    recover: RecoverSheet,
     copy: CopySheet,
     export: ExportSheet,
     trim: TrimSheet,
@@ -37,6 +37,10 @@
   <SettingsSheet />
 {:else if sheet?.name === 'combine'}
   <CombineSheet initial={sheet.files} />
+{:else if sheet?.name === 'recover'}
+  <RecoverSheet file={sheet.file} />
+{:else if sheet?.name === 'verify'}
+  <VerifySheet />
 {:else if sheet?.name === 'evict'}
   <RetentionSheet />
 {:else if sheet?.name === 'compact'}

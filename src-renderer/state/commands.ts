@@ -33,7 +33,9 @@ export function actionsOf(workspace: Workspace): Actions {
     shortcuts: showing({ name: 'shortcuts' }),
   };
   const onArchives: Actions = { evict: showing({ name: 'evict' }), compact: showing({ name: 'compact' }) };
-  if (!view) return folder?.chosen.length ? { ...anywhere, ...onArchives } : anywhere;
+  const verify = showing({ name: 'verify' });
+  if (!view)
+    return { ...anywhere, ...(folder?.entries.length && { verify }), ...(folder?.chosen.length && onArchives) };
 
   const onTimeline: Actions = {
     find: () => (view.wantsFilter = true),
@@ -62,7 +64,8 @@ export function actionsOf(workspace: Workspace): Actions {
       ? showing({ name: 'mark', mark: 'unpin' })
       : undefined,
     drop: (view.selection.source ?? view.selection.tracks[0]) && showing({ name: 'drop' }),
-    recover: showing({ name: 'recover' }),
+    verify,
+    recover: showing({ name: 'recover', file: view.archive.file }),
     export: showing({ name: 'export' }),
     copy: showing({ name: 'copy' }),
     showInFolder: attempting(() => shell('showInFolder', { path: view.archive.file })),

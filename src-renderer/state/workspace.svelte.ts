@@ -1,17 +1,12 @@
 import { createContext } from 'svelte';
 import { type Failure, toFailure } from '../../src-main/common/errors.ts';
-import { earlier, later, type Span, spanOf } from '../../src-main/common/span.ts';
 import type { Request } from '../../src-main/contract/calls.ts';
-import type { Timeline } from '../../src-main/contract/catalog.ts';
 import type { Operation } from '../../src-main/contract/operations.ts';
 import type { Receipt } from '../../src-main/contract/reports.ts';
 import { engine, shell } from '../client.ts';
-import { marksOf } from '../timeline/marks.ts';
-import { OpenArchive } from './archive.svelte.ts';
 import { OpenFolder } from './folder.svelte.ts';
 import { RunningJob } from './jobs.svelte.ts';
-import { Selection } from './selection.svelte.ts';
-import { Viewport } from './viewport.svelte.ts';
+import { ArchiveView } from './view.svelte.ts';
 
 export interface Restoring {
   /** Each gets a sheet in turn. */
@@ -26,7 +21,7 @@ export type SheetRequest =
         | 'seal'
         | 'evict'
         | 'compact'
-        | 'recover'
+        | 'verify'
         | 'copy'
         | 'export'
         | 'trim'
@@ -35,41 +30,10 @@ export type SheetRequest =
         | 'settings'
         | 'shortcuts';
     }
+  | { name: 'recover'; file: string }
   | { name: 'combine'; files: string[] }
   | { name: 'mark'; mark: 'addEvent' | 'pin' | 'unpin' }
   | ({ name: 'restore' } & Restoring);
-
-/** Removed time takes at most one part in this many of a fitted view, since a rolling recording has removed nearly everything. */
-const REMOVED_SHARE = 5n;
-
-/** A window's view of its archive. */
-export class ArchiveView {
-  readonly archive: OpenArchive;
-  readonly selection: Selection;
-  readonly viewport: Viewport;
-  tab = $state<'timeline' | 'callerStore'>('timeline');
-  isInspectorOpen = $state(true);
-  /** The receipt that the inspector shows. */
-  receipt = $state.raw<Receipt>();
-  /** Set to ask the timeline to focus its stream filter. */
-  wantsFilter = $state(false);
-
-  readonly marks = $derived.by(() => (this.receipt ? marksOf(this.receipt, this.archive.file) : []));
-
-  constructor(timeline: Timeline) {
-    const archive = (this.archive = new OpenArchive(timeline));
-    this.selection = new Selection(archive);
-    // A receipt can mark time that the archive no longer holds.
-    const content = (): Span | undefined => {
-      const held = spanOf([...archive.streams, ...this.marks]);
-      const removed = spanOf(archive.tracks.flatMap((track) => track.removed ?? []));
-      if (!held || !removed) return held;
-      const reach = later(removed.first, held.first - (held.last - held.first) / (REMOVED_SHARE - 1n));
-      return { first: earlier(held.first, reach), last: held.last };
-    };
-    this.viewport = new Viewport(content, () => archive.isLive);
-  }
-}
 
 /** Everything that one window holds. */
 export class Workspace {
@@ -78,6 +42,8 @@ export class Workspace {
   /** The file being opened. */
   opening = $state<string>();
   failure = $state.raw<Failure>();
+  /** The file that would not open, if that is the failure and a salvage may help. */
+  salvageable = $state<string>();
   sheet = $state.raw<SheetRequest>();
   job = $state.raw<RunningJob>();
 
@@ -100,6 +66,7 @@ export class Workspace {
       else this.view = new ArchiveView(await engine('timeline', { file }));
     });
     this.opening = undefined;
+    if (this.failure?.kind === 'damaged') this.salvageable = file;
   }
 
   /** Several files at once are offered to Combine. */
@@ -111,7 +78,7 @@ export class Workspace {
 
   /** For work that has no pane of its own to show a failure in. */
   async attempt(work: () => Promise<unknown>): Promise<void> {
-    this.failure = undefined;
+    this.failure = this.salvageable = undefined;
     try {
       await work();
     } catch (error) {

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { ChevronDown, ChevronRight } from '@lucide/svelte';
+  import { sum } from '../../src-main/common/collections.ts';
   import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
   import { bytesIn, labelsOf, liveRowsIn, rowsIn } from '../../src-main/contract/totals.ts';
   import StreamName from '../parts/StreamName.svelte';
@@ -16,12 +17,15 @@
 
   const { row, isSelected, isActive, ontoggle }: Props = $props();
 
-  const { archive } = getView();
+  const view = getView();
+  const { archive } = view;
   const { source, track } = $derived(row);
   const name = $derived(track?.stream ?? source.name);
   const streams = $derived(row.tracks.map(({ info }) => info));
   const state = $derived(archive.stateOf(source));
   const unreadable = $derived(source.encoder === null ? liveRowsIn(streams) : 0);
+
+  const accounts = $derived(view.accounts && row.tracks.flatMap(({ key }) => view.accounts?.get(key) ?? []));
 
   function toggle(event: PointerEvent): void {
     event.stopPropagation();
@@ -60,10 +64,19 @@
       {#each labelsOf(source) as label (label)}<span>{label}</span>{/each}
     {/if}
   </span>
-  <span class="figure" role="gridcell">{formatCount(rowsIn(streams))}</span>
-  <span class="figure" role="gridcell" title="{formatCount(bytesIn(streams))} bytes">
-    {formatSize(bytesIn(streams))}
-  </span>
+  {#if accounts}
+    {const lost = $derived(sum(accounts, (account) => account.lost))}
+    {const isUncertain = $derived(accounts.some((account) => account.isUncertain))}
+    <span class="figure" role="gridcell">{formatCount(sum(accounts, ({ rescued }) => rescued))}</span>
+    <span class={['figure', { loss: lost > 0 || isUncertain }]} role="gridcell">
+      {#if isUncertain}{lost > 0 ? `${formatCount(lost)}+` : 'unknown'}{:else}{lost > 0 ? formatCount(lost) : '–'}{/if}
+    </span>
+  {:else}
+    <span class="figure" role="gridcell">{formatCount(rowsIn(streams))}</span>
+    <span class="figure" role="gridcell" title="{formatCount(bytesIn(streams))} bytes">
+      {formatSize(bytesIn(streams))}
+    </span>
+  {/if}
 </div>
 
 <style>
@@ -119,6 +132,11 @@
       color: var(--text);
       font-weight: 500;
     }
+  }
+
+  [role='row'] .loss {
+    color: var(--removed);
+    font-weight: 600;
   }
 
   .twisty {

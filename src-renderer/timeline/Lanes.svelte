@@ -10,7 +10,7 @@
   import { fitted } from '../state/viewport.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { drag, type Gestures } from './gestures.ts';
-  import { describeItem, itemAt, rangeOf } from './items.ts';
+  import { describeAt, describeItem, itemAt, rangeOf } from './items.ts';
   import { pressKey } from './keys.ts';
   import LaneCanvas from './LaneCanvas.svelte';
   import LaneRow from './LaneRow.svelte';
@@ -71,7 +71,7 @@
     row?.track && isOnAxis(event) ? itemAt(row.track, scale, gestures.xOf(event)) : undefined;
 
   function click(event: MouseEvent, row: Row | undefined): void {
-    view.receipt = undefined;
+    view.dismissResult();
     if (!row) {
       selection.clear();
     } else if (event.shiftKey && active) {
@@ -105,8 +105,9 @@
 
   function onpointermove(event: PointerEvent): void {
     const row = rowUnder(event);
-    const under = event.buttons === 0 ? itemUnder(event, row) : undefined;
-    hovered = row?.track && under && { x: event.clientX, y: event.clientY, ...describeItem(row.track, under) };
+    const track = event.buttons === 0 && isOnAxis(event) ? row?.track : undefined;
+    const words = track && describeAt(track, marksByTrack.get(track.key) ?? [], scale, gestures.xOf(event));
+    hovered = words && { x: event.clientX, y: event.clientY, ...words };
   }
 
   function zoomTo({ tracks }: Row, target: Span | undefined): void {
@@ -154,7 +155,7 @@
     if (event.ctrlKey || event.metaKey || event.altKey || !pressKey(view, { rows, setCollapsed }, event)) return;
     event.preventDefault();
     if (!active || !scroller || !event.key.startsWith('Arrow')) return;
-    view.receipt = undefined;
+    view.dismissResult();
     scroller.scrollTop = Math.min(active.top, Math.max(scroller.scrollTop, active.top + active.height - height));
   }
 </script>

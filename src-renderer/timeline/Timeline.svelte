@@ -85,8 +85,8 @@
         <Ticks {scale} />
       {/if}
     </div>
-    <span class="total">Rows</span>
-    <span class="total">Size</span>
+    <span class="total">{view.accounts ? 'Rescued' : 'Rows'}</span>
+    <span class="total">{view.accounts ? 'Lost' : 'Size'}</span>
   </div>
 
   <Events {scale} />

@@ -2,7 +2,7 @@
 
 import { earlier, later } from '../../src-main/common/span.ts';
 import type { Track } from '../state/tracks.ts';
-import type { ArchiveView } from '../state/workspace.svelte.ts';
+import type { ArchiveView } from '../state/view.svelte.ts';
 import { snapped } from './items.ts';
 import type { Scale } from './scale.ts';
 

@@ -7,6 +7,7 @@ import { formatSpan } from '../../src-main/common/time-format.ts';
 import { counted, formatSize } from '../../src-main/common/words.ts';
 import type { LaneItem } from '../state/selection.svelte.ts';
 import type { Track } from '../state/tracks.ts';
+import type { Mark } from './marks.ts';
 import { firstReaching } from './paint.ts';
 import type { Scale } from './scale.ts';
 
@@ -71,4 +72,20 @@ export function describeItem(track: Track, item: LaneItem): { title: string; det
   }
   const { rows = 0, bytes = 0 } = track.segments.find(({ seq }) => seq === item.seq) ?? {};
   return { title: `Segment ${item.seq}: ${counted(rows, 'row')}, ${formatSize(bytes)}`, detail };
+}
+
+/** A mark that has words of its own comes before what lies under it. */
+export function describeAt(
+  track: Track,
+  marks: readonly Mark[],
+  scale: Scale,
+  x: number,
+): { title: string; detail: string } | undefined {
+  const mark = marks.findLast(
+    ({ title, first, last }) =>
+      title && x >= scale.x(first) - REACH_PIXELS && x <= scale.x(last + track.interval) + REACH_PIXELS,
+  );
+  if (mark?.title) return { title: mark.title, detail: `${track.stream}, ${formatSpan(mark)}` };
+  const item = itemAt(track, scale, x);
+  return item && describeItem(track, item);
 }

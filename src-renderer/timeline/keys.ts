@@ -2,7 +2,7 @@
 
 import { earlier, later } from '../../src-main/common/span.ts';
 import { ZOOM_STEP } from '../state/commands.ts';
-import type { ArchiveView } from '../state/workspace.svelte.ts';
+import type { ArchiveView } from '../state/view.svelte.ts';
 import { itemsOf, rangeOf } from './items.ts';
 import { focusedRow, focusOn, type Row } from './rows.ts';
 

@@ -1,16 +1,29 @@
 // How a plan or a receipt shows on the lanes.
 
-import type { Span } from '../../src-main/common/span.ts';
+import { type Span, spanOf } from '../../src-main/common/span.ts';
+import { counted } from '../../src-main/common/words.ts';
+import type { Hole } from '../../src-main/contract/catalog.ts';
+import { spanOfHole } from '../../src-main/contract/holes.ts';
 import type { Operation } from '../../src-main/contract/operations.ts';
-import type { CombinePlan, Plan, Receipt, StreamRows } from '../../src-main/contract/reports.ts';
+import type {
+  CombinePlan,
+  Plan,
+  Receipt,
+  RecoverPlan,
+  RecoverReceipt,
+  StreamRows,
+} from '../../src-main/contract/reports.ts';
+import type { Finding } from '../../src-main/contract/verification.ts';
 import { trackKey } from '../state/tracks.ts';
 
-export type MarkStyle = 'sealed' | 'live' | 'selected' | 'added' | 'removed' | 'rescued';
+export type MarkStyle = 'sealed' | 'live' | 'selected' | 'added' | 'removed' | 'rescued' | 'unknown';
 
 export interface Mark extends Span {
   key: string;
   style: MarkStyle;
   label: string;
+  /** For a tooltip, where the mark says more than its lane does. */
+  title?: string;
 }
 
 type Look = Pick<Mark, 'style' | 'label'>;
@@ -18,7 +31,6 @@ type Look = Pick<Mark, 'style' | 'label'>;
 const LOOKS: Partial<Record<Operation, Look>> = {
   seal: { style: 'added', label: 'Newly sealed' },
   evict: { style: 'removed', label: 'Deleted' },
-  recover: { style: 'rescued', label: 'Rescued' },
   export: { style: 'selected', label: 'Exported' },
   trim: { style: 'selected', label: 'Copied' },
   compact: { style: 'added', label: 'Merged' },
@@ -33,12 +45,49 @@ const marked = (affected: readonly StreamRows[], file: string, look: Look | unde
   );
 
 export function marksOf(report: Plan | Receipt, file: string): Mark[] {
+  if (report.operation === 'recover') return recoveryMarks(report);
   const look = report.operation === 'evict' && report.cold !== null ? MOVED : LOOKS[report.operation];
   return [
     ...marked(report.streams, file, look),
     ...marked(report.leftOut, file, { style: 'removed', label: 'Left out' }),
   ];
 }
+
+/** Sources keep their ids, so these fit the damaged archive and the recovered one alike. */
+function recoveryMarks({ streams, leftOut, holes, accounts }: RecoverPlan | RecoverReceipt): Mark[] {
+  const place = ({ first, last, ...rows }: StreamRows): Span & { key: string } => ({
+    key: trackKey(rows),
+    first,
+    last,
+  });
+  return [
+    ...streams.map((rows): Mark => ({ ...place(rows), style: 'rescued', label: 'Rescued' })),
+    ...holeMarks(holes, spanOf(accounts.flatMap(({ span }) => span ?? [])), 'Unknown'),
+    ...leftOut.map((rows): Mark => ({
+      ...place(rows),
+      style: 'removed',
+      label: 'Lost',
+      title: `${counted(rows.rows, 'row')} lost`,
+    })),
+  ];
+}
+
+export const holeMarks = (holes: readonly Hole[], whole: Span | undefined, label: 'Unknown' | 'Damaged'): Mark[] =>
+  holes.flatMap((hole) => {
+    const { sourceId, stream, detail } = hole;
+    const span = spanOfHole(hole, whole);
+    const style = label === 'Unknown' ? 'unknown' : 'removed';
+    return span && sourceId !== null && stream !== null
+      ? { ...span, key: trackKey({ sourceId, stream }), style, label, title: detail }
+      : [];
+  });
+
+export const findingMarks = (findings: readonly Finding[]): Mark[] =>
+  findings.flatMap(({ level, place, span, detail }) =>
+    level === 'error' && place && span
+      ? { ...span, key: trackKey(place), style: 'removed', label: 'Damaged', title: detail.replace(/[.:]( .*)?$/, '') }
+      : [],
+  );
 
 export const joinMarks = ({ overlaps, conflicts }: CombinePlan, file: string): Mark[] => [
   ...marked(overlaps, file, { style: 'selected', label: 'Also in another recording, kept once' }),

@@ -63,6 +63,7 @@ class Painter {
       added: token('accent'),
       removed: token('removed'),
       rescued: token('live'),
+      unknown: token('gap'),
       gap: token('gap'),
       grid: token('divider'),
       ground: token('background'),
@@ -90,6 +91,7 @@ class Painter {
     const interval = tracks[0]?.interval ?? 0n;
     for (const { style, ...span } of marks) {
       if (style === 'selected') this.#recolour(span, tracks);
+      else if (style === 'unknown') this.#dashedBox(...this.#edges(span, 0n));
       else this.#bar(...this.#edges(span, interval), style);
     }
     if (outlined) this.#outline(...this.#edges(outlined, interval));
@@ -166,6 +168,21 @@ class Painter {
     }
     context.lineWidth = 0.9;
     context.stroke();
+    context.restore();
+  }
+
+  #dashedBox(left: number, right: number): void {
+    const context = this.#context;
+    context.save();
+    context.setLineDash([3, 2]);
+    context.strokeStyle = this.#colours.unknown;
+    context.lineWidth = 1;
+    context.strokeRect(
+      Math.round(left) + 0.5,
+      this.#middle - BAR / 2 + 0.5,
+      Math.max(Math.round(right - left), BAR),
+      BAR - 1,
+    );
     context.restore();
   }
 

@@ -35,6 +35,14 @@
 
       {#if workspace.failure}
         <FailurePane failure={workspace.failure} />
+        {const file = $derived(workspace.salvageable)}
+        {#if file !== undefined}
+          <div>
+            <button class="button" onclick={() => (workspace.sheet = { name: 'recover', file })}>
+              Recover {baseName(file)}…
+            </button>
+          </div>
+        {/if}
       {/if}
 
       {#await shell('recentFiles', {}) then files}

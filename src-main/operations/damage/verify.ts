@@ -10,7 +10,7 @@ import { formatSpan } from '../../common/time-format.ts';
 import { counted, sentence } from '../../common/words.ts';
 import type { SegmentInfo, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import { spanOfHole } from '../../contract/holes.ts';
-import { bytesIn, liveSpanOf, segmentsIn, sourceKeyOf, streamsOf } from '../../contract/totals.ts';
+import { bytesIn, liveSpanOf, segmentsIn, sourceKeyOf, spanOfSources, streamsOf } from '../../contract/totals.ts';
 import type { Finding, FindingCode, Verification } from '../../contract/verification.ts';
 import { describeSources, tailOf } from '../../views/catalog.ts';
 import { type Job, meter } from '../support/job.ts';
@@ -82,7 +82,14 @@ function checkSources(snapshot: TolerantSnapshot, deep: boolean, job: Job, findi
     const source = sources.find(({ id }) => id === hole.sourceId);
     const place = source && hole.stream !== null ? { ...sourceKeyOf(source), stream: hole.stream } : null;
     const detail = place ? `${hole.detail}.` : `${source?.name ?? ''}: ${hole.detail}.`;
-    findings.push(finding(place ? 'unreadable-catalog' : 'broken-metadata', detail, place, spanOfHole(hole)));
+    findings.push(
+      finding(
+        place ? 'unreadable-catalog' : 'broken-metadata',
+        detail,
+        place,
+        place ? spanOfHole(hole, spanOfSources(sources)) : undefined,
+      ),
+    );
   }
 
   const streams = streamsOf(sources);

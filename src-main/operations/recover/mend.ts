@@ -61,7 +61,8 @@ export function mend(editor: Editor, assessment: Assessment): void {
   for (const { source, isMissing, brokenColumns } of assessment.sources) {
     const { id, uuid, labels, metadata } = source;
     if (isMissing) editor.mending.addSource(id);
-    if (isMissing || brokenColumns.length > 0) editor.changeSource(id, { uuid: isMissing ? randomUUID() : uuid, labels, metadata });
+    if (isMissing || brokenColumns.length > 0)
+      editor.changeSource(id, { uuid: isMissing ? randomUUID() : uuid, labels, metadata });
   }
   for (const stream of assessment.streams) mendStream(editor, stream);
   editor.mending.dropLooseEnds();

@@ -14,14 +14,12 @@ import { needsMending, rowsOf } from './assess.ts';
 import { askSqlite } from './evidence.ts';
 import { planIntoNewFile, recoverIntoNewFile } from './into-new-file.ts';
 import { mend } from './mend.ts';
-import { type Evidence, type RecoverFindings, summarise } from './report.ts';
+import { type Evidence, isNeeded, type RecoverFindings, summarise } from './report.ts';
 
 type RecoverRequest = Request<'recover'>;
 
 const NOTHING_TO_RECOVER = 'There is nothing to recover';
 const DECODED = 'Every remaining segment opens and reads';
-
-const hasWork = ({ walBytes, assessment }: Evidence): boolean => walBytes > 0 || needsMending(assessment);
 
 export async function planRecover(request: RecoverRequest, job: Job): Promise<RecoverPlan> {
   const { file, output } = request;
@@ -39,7 +37,7 @@ export async function planRecover(request: RecoverRequest, job: Job): Promise<Re
       found.walBytes > 0 ? `${rescued(found)} will be moved into the archive` : 'The archive will be mended';
     return {
       ...found,
-      headline: hasWork(evidence) ? effect + lossOf(found) : NOTHING_TO_RECOVER,
+      headline: found.needed ? effect + lossOf(found) : NOTHING_TO_RECOVER,
       summary:
         found.walBytes > 0
           ? `The newest changes are in the companion file ${basename(file)}-wal. Afterwards one file holds everything.`
@@ -59,9 +57,9 @@ export async function recover(request: RecoverRequest, job: Job): Promise<Untime
   const isChecked = evidence.assessment.streams.every(({ unchecked }) => unchecked.length === 0);
   return {
     ...found,
-    headline: headlineOf(found, evidence),
+    headline: headlineOf(found),
     summary:
-      output === undefined && hasWork(evidence)
+      output === undefined && found.needed
         ? `${basename(file)} now holds ${counted(savedRows(found), 'row')} by itself.`
         : `${basename(file)} was not changed.`,
     checks: [...checks, ...(isChecked ? [DECODED] : [])],
@@ -76,7 +74,7 @@ async function recoverInPlace(file: string, job: Job): Promise<{ evidence: Evide
     return { basis: inPlace.basisOf(snapshot), evidence: await askSqlite(snapshot, aside, job) };
   });
   const checks = ['The file passes its integrity check'];
-  if (!hasWork(evidence)) return { evidence, checks };
+  if (!isNeeded(evidence)) return { evidence, checks };
 
   job.step('Saving');
   aside.publish();
@@ -97,10 +95,10 @@ async function recoverInPlace(file: string, job: Job): Promise<{ evidence: Evide
   return { evidence, checks: [...checks, 'The archive alone holds every row of the preview'] };
 }
 
-function headlineOf(found: RecoverFindings, evidence: Evidence): string {
+function headlineOf(found: RecoverFindings): string {
   if (found.output !== null)
     return `Saved ${counted(savedRows(found), 'row')} in ${basename(found.output)}${lossOf(found)}`;
-  if (!hasWork(evidence)) return NOTHING_TO_RECOVER;
+  if (!found.needed) return NOTHING_TO_RECOVER;
   return (found.walBytes > 0 ? `${rescued(found)} moved into the archive` : 'The archive is mended') + lossOf(found);
 }
 

@@ -13,7 +13,7 @@ import { commandLine } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
 import { type Findings, type Place, totalRows } from '../support/reporting.ts';
 import { unreadableRows } from '../support/tail-losses.ts';
-import { type Assessment, sealedRowsOf, type StreamAssessment } from './assess.ts';
+import { type Assessment, needsMending, sealedRowsOf, type StreamAssessment } from './assess.ts';
 import { recoveryNotes } from './notes.ts';
 
 export type RecoverFindings = Findings & RecoverFacts;
@@ -29,6 +29,9 @@ export interface Evidence {
   salvaged: (Salvaged & { cause: string }) | undefined;
   aside: SetAside;
 }
+
+export const isNeeded = ({ walBytes, assessment, salvaged }: Evidence): boolean =>
+  walBytes > 0 || salvaged !== undefined || needsMending(assessment);
 
 export function summarise({ file, output, force }: Request<'recover'>, evidence: Evidence, job: Job): RecoverFindings {
   const { assessment, withoutWal, aside } = evidence;
@@ -49,6 +52,7 @@ export function summarise({ file, output, force }: Request<'recover'>, evidence:
     lostRows: totalRows(leftOut),
     accounts: accountsOf(evidence, rescued, leftOut, holes),
     holes,
+    needed: isNeeded(evidence),
     salvaged: evidence.salvaged !== undefined,
     setAside: aside.count > 0 ? aside.path : null,
     walBytes: evidence.walBytes,

@@ -1,5 +1,5 @@
 import type { Selection } from '../../../src-main/contract/calls.ts';
-import type { ArchiveView } from '../../state/workspace.svelte.ts';
+import type { ArchiveView } from '../../state/view.svelte.ts';
 
 /** The streams that a sheet applies to. It keeps the selection as it was when the sheet opened. */
 export class Scope {

@@ -3,7 +3,8 @@ import { counted } from '../../../src-main/common/words.ts';
 import type { Timeline } from '../../../src-main/contract/catalog.ts';
 import { spanOfSources } from '../../../src-main/contract/totals.ts';
 import { baseName } from '../../state/paths.ts';
-import type { ArchiveView, Workspace } from '../../state/workspace.svelte.ts';
+import type { ArchiveView } from '../../state/view.svelte.ts';
+import type { Workspace } from '../../state/workspace.svelte.ts';
 import { Scope } from './scope.svelte.ts';
 
 /** What a sheet works on: its window's archive, or those chosen in a folder. */

@@ -1,0 +1,69 @@
+<script lang="ts">
+  import { toJson } from '../../src-main/common/json.ts';
+  import { counted, formatCount } from '../../src-main/common/words.ts';
+  import type { Verification } from '../../src-main/contract/verification.ts';
+  import { shell } from '../client.ts';
+  import Findings from '../parts/Findings.svelte';
+  import { actionsOf } from '../state/commands.ts';
+  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+  import Heading from './Heading.svelte';
+  import Section from './Section.svelte';
+
+  const { verification }: { verification: Verification } = $props();
+  const { sound, deep, findings, sources, streams, segments } = $derived(verification);
+
+  const workspace = getWorkspace();
+  const view = getView();
+  const actions = $derived(actionsOf(workspace));
+  const errors = $derived(findings.filter(({ level }) => level === 'error').length);
+
+  const save = (): Promise<void> =>
+    workspace.attempt(() => shell('saveAs', { name: 'verification.json', content: `${toJson(verification)}\n` }));
+</script>
+
+<div class="result">
+  <Heading
+    title="Verification"
+    subtitle={deep ? 'Segments and unsealed rows were decoded' : 'Segments were not decoded'}
+  />
+  <Section>
+    <h3 role="status">{sound ? 'No damage was found' : `Found ${counted(errors, 'problem')}`}</h3>
+    {#if sound}<p class="muted">
+        The format has no checksums, so a changed value that still decodes cannot be noticed.
+      </p>{/if}
+  </Section>
+  {#if findings.length > 0}
+    <Section><Findings {findings} onzoom={(span) => view.zoomAround(span)} /></Section>
+  {/if}
+  <Section
+    title="Checked"
+    facts={[
+      ['Sources', formatCount(sources)],
+      ['Streams', formatCount(streams)],
+      ['Segments', formatCount(segments)],
+    ]}
+  />
+</div>
+
+<footer class="cluster">
+  <button class="button" onclick={save}>Save…</button>
+  <span class="spacer"></span>
+  {#if !sound}<button class="button" disabled={!actions.recover} onclick={actions.recover}>Recover…</button>{/if}
+  <button class="button primary" onclick={() => view.dismissResult()}>Done</button>
+</footer>
+
+<style>
+  .result {
+    flex: 1;
+    overflow: auto;
+  }
+
+  h3,
+  footer {
+    font-size: 13px;
+  }
+
+  footer {
+    padding: 12px 16px;
+  }
+</style>

@@ -1,0 +1,89 @@
+import { SECOND } from '../../src-main/common/duration.ts';
+import { earlier, later, type Span, spanOf } from '../../src-main/common/span.ts';
+import type { Timeline } from '../../src-main/contract/catalog.ts';
+import type { Receipt } from '../../src-main/contract/reports.ts';
+import type { Verification } from '../../src-main/contract/verification.ts';
+import { findingMarks, holeMarks, marksOf } from '../timeline/marks.ts';
+import { OpenArchive } from './archive.svelte.ts';
+import { Selection } from './selection.svelte.ts';
+import { trackKey } from './tracks.ts';
+import { Viewport } from './viewport.svelte.ts';
+
+/** Removed time takes at most one part in this many of a fitted view, since a rolling recording has removed nearly everything. */
+const REMOVED_SHARE = 5n;
+
+/** A window's view of its archive. */
+export class ArchiveView {
+  readonly archive: OpenArchive;
+  readonly selection: Selection;
+  readonly viewport: Viewport;
+  tab = $state<'timeline' | 'callerStore'>('timeline');
+  isInspectorOpen = $state(true);
+  /** The receipt that the inspector shows. */
+  receipt = $state.raw<Receipt>();
+  isShowingVerification = $state(false);
+  /** Set to ask the timeline to focus its stream filter. */
+  wantsFilter = $state(false);
+
+  #verified = $state.raw<{ verification: Verification; revision: string }>();
+
+  /** The latest, until the archive changes. */
+  readonly verification = $derived.by(() => {
+    const { verification, revision } = this.#verified ?? {};
+    return this.archive.isLive || revision === this.archive.timeline.revision ? verification : undefined;
+  });
+
+  readonly marks = $derived.by(() => {
+    const { file, timeline, span } = this.archive;
+    if (this.receipt) return marksOf(this.receipt, file);
+    return this.verification ? findingMarks(this.verification.findings) : holeMarks(timeline.holes, span, 'Damaged');
+  });
+
+  /** Each stream's part in the recovery whose receipt is shown. */
+  readonly accounts = $derived.by(() =>
+    this.receipt?.operation === 'recover'
+      ? new Map(this.receipt.accounts.map((each) => [trackKey(each), each]))
+      : undefined,
+  );
+
+  /** Whether it is known that SQLite cannot read all of it, so that only a recovery into a new file will do. */
+  readonly needsSalvage = $derived.by(
+    () =>
+      this.archive.timeline.holes.some(({ stream }) => stream !== null) ||
+      (this.verification?.findings.some(({ code }) => code === 'corrupt' || code === 'stranded-commits') ?? false),
+  );
+
+  constructor(timeline: Timeline) {
+    const archive = (this.archive = new OpenArchive(timeline));
+    this.selection = new Selection(archive);
+    // A receipt can mark time that the archive no longer holds.
+    const content = (): Span | undefined => {
+      const held = spanOf([...archive.streams, ...this.marks]);
+      const removed = spanOf(archive.tracks.flatMap((track) => track.removed ?? []));
+      if (!held || !removed) return held;
+      const reach = later(removed.first, held.first - (held.last - held.first) / (REMOVED_SHARE - 1n));
+      return { first: earlier(held.first, reach), last: held.last };
+    };
+    this.viewport = new Viewport(content, () => archive.isLive);
+  }
+
+  showVerification(verification: Verification): void {
+    this.#verified = { verification, revision: this.archive.timeline.revision };
+    this.receipt = undefined;
+    this.isShowingVerification = this.isInspectorOpen = true;
+  }
+
+  /** Gives the inspector back to the selection. */
+  dismissResult(): void {
+    this.receipt = undefined;
+    this.isShowingVerification = false;
+  }
+
+  /** Shows the span with as much again on either side. */
+  zoomAround({ first, last }: Span): void {
+    const margin = later(last - first, SECOND);
+    this.tab = 'timeline';
+    this.viewport.hold();
+    this.viewport.show({ from: first - margin, to: last + margin });
+  }
+}

@@ -1,0 +1,109 @@
+import { existsSync, statSync, truncateSync } from 'node:fs';
+import { recorded } from '../faults/archives.ts';
+import { pagesOf, zero } from '../support/damage.ts';
+import { encoderModule } from '../support/encoders.ts';
+import { crash } from '../support/recorder.ts';
+import { append, emptyArchive, execute, numbered } from '../support/sql.ts';
+import { stored } from '../support/writing.ts';
+import { expect, test } from './app.ts';
+
+test('verify marks a damaged segment, and recover accounts for it', async ({ scratch, start }) => {
+  const file = scratch.fixture('json-v4');
+  execute(file, "UPDATE segments SET bytes = substr(bytes, 1, 99) WHERE stream = 'sensor/01' AND seq = 1");
+  const { page, sheet, inspector, menu, run, lane, pointOn } = await start(await crash(file, 9));
+  await menu('verify');
+  await sheet.getByRole('button', { name: 'Verify' }).click();
+  await expect(inspector).toContainText('Found 1 problem');
+  await page.mouse.move(...(await pointOn(lane('sensor/01'), 0.4)));
+  await expect(page.getByText('Segment 1 is damaged', { exact: true })).toBeVisible();
+
+  await inspector.getByRole('button', { name: 'Recover…' }).click();
+  await expect(sheet).toContainText('9 rescued rows will be moved into the archive, with 30 rows lost');
+  await run('Recover');
+  await expect(lane('sensor/00').getByRole('gridcell')).toContainText(['9', '–']);
+  await expect(lane('sensor/01').getByRole('gridcell')).toContainText(['0', '30']);
+  await expect(inspector.getByRole('button', { name: 'json-v4.dendro.damaged' })).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Zoom to lost rows' })).toBeVisible();
+});
+
+test('a file that will not open is salvaged from the welcome screen', async ({ scratch, start }) => {
+  const file = await recorded(scratch.path('cut.dendro'));
+  truncateSync(file, statSync(file).size - 100_000);
+  const { page, inspector, run, lane } = await start(file);
+  await expect(page.getByRole('alert')).toContainText('is truncated');
+  await page.getByRole('button', { name: 'Recover cut.dendro…' }).click();
+  await run(/^Save [\d,]+ rows/);
+  await expect(inspector).toContainText('cut-recovered.dendro');
+  await expect(lane('a/large')).toBeVisible();
+});
+
+test('a partly damaged archive opens, and a folder is verified as a whole', async ({ scratch, start }) => {
+  const file = await recorded(scratch.path('bad.dendro'));
+  zero(file, pagesOf(file, 'segments', 'leaf')[2]);
+  const one = await start(file);
+  await expect(one.page.getByText('Part of this archive is damaged.')).toBeVisible();
+  await one.page.getByRole('button', { name: 'Recover…' }).click();
+  await expect(one.sheet.getByRole('radio', { name: /new file/ })).toBeChecked();
+
+  scratch.fixture('json-v4');
+  const { sheet, menu } = await start(scratch.folder);
+  await menu('verify');
+  await sheet.getByRole('button', { name: 'Verify' }).click();
+  await expect(sheet).toContainText('1 archive did not pass');
+  await expect(sheet.getByRole('region', { name: 'bad.dendro' })).toContainText('cannot be read');
+});
+
+/** Starts to seal with an encoder that runs `code` once the file `armed` exists, which is after the preview. */
+async function sealing({ scratch, start }, code) {
+  const file = emptyArchive(scratch);
+  execute(file, `UPDATE sources SET metadata = '{"encoder":"text/1"}'`);
+  append(file, 's', numbered(1, 3));
+  const exists = (name) => `process.getBuiltinModule('fs').existsSync(${JSON.stringify(scratch.path(name))})`;
+  const window = await start(file);
+  await window.answerDialogs(
+    encoderModule(scratch, `encode(_, rows) { if (${exists('armed')}) { ${code(exists)} } return segmentOf(rows); }`),
+  );
+  await window.page.evaluate(() => globalThis.cambium.shell('installEncoder', {}));
+  await window.menu('seal');
+  const button = window.sheet.getByRole('button', { name: 'Seal 3 rows' });
+  await expect(button).toBeEnabled();
+  scratch.write('armed', '');
+  await button.click();
+  return { ...window, file };
+}
+
+test('a job that runs out of memory fails with a message, and the app carries on', async ({ scratch, start }) => {
+  const hoard = () => `process.getBuiltinModule('fs').rmSync(${JSON.stringify(scratch.path('armed'))});
+                             for (const all = []; ; ) all.push(Array(1e5).fill(0.5));`;
+  const { sheet, run, file } = await sealing({ scratch, start }, hoard);
+  await expect(sheet.getByRole('alert')).toContainText('ran out of memory', { timeout: 60_000 });
+  await run('Seal 3 rows');
+  expect(stored(file)).toEqual({ segments: ['1,2,3'], wal: [] });
+});
+
+test('closing or quitting during a job asks first, and loses nothing', async ({ scratch, start }) => {
+  const { app, sheet, file } = await sealing({ scratch, start }, (exists) => `while (!${exists('go')});`);
+  await expect(sheet.getByRole('progressbar')).toBeVisible();
+  const answering = (response, how) =>
+    app.evaluate(
+      ({ app, dialog, BrowserWindow }, [response, how]) =>
+        new Promise((resolve) => {
+          dialog.showMessageBox = async (_, { message }) => (resolve(message), { response });
+          if (how === 'quit') app.quit();
+          else BrowserWindow.getAllWindows()[0].close();
+        }),
+      [response, how],
+    );
+  expect(await answering(0, 'close')).toBe('A job is still running.');
+  await expect(sheet.getByRole('progressbar')).toBeVisible();
+
+  const [windowClosed, exited] = [
+    app.windows()[0].waitForEvent('close'),
+    new Promise((resolve) => app.process().on('exit', resolve)),
+  ];
+  await answering(1, 'quit');
+  await windowClosed;
+  scratch.write('go', '');
+  await exited;
+  expect([existsSync(`${file}-wal`), stored(file)]).toEqual([false, { segments: [], wal: [1, 2, 3] }]);
+});
