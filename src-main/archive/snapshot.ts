@@ -211,6 +211,9 @@ export class Snapshot {
       let bytes = 0;
       for (const row of this.db.each<Row>(sql, key.sourceId, key.stream, ...inclusive(range))) {
         this.#requireSound(row, key.stream);
+        // A damaged index could otherwise send this loop back to rows that it has had, for ever.
+        if (row.ts < range.from || row.ts <= (part.at(-1)?.ts ?? row.ts - 1n))
+          this.#damaged(`the rows of ${key.stream} are out of order`);
         bytes += row.bytes.length;
         if (part.push(row) >= most.rows || bytes >= most.bytes) break;
       }

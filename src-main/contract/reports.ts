@@ -20,6 +20,7 @@ export type NoteCode =
   | 'catalog-doubtful'
   | 'doubtful-records'
   | 'unchecked'
+  | 'unanchored-rows'
   | 'archive-emptied'
   | 'streams-vanish'
   | 'segments-kept-whole'

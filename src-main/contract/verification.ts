@@ -32,6 +32,7 @@ export type FindingCode =
   | 'shadowed-rows'
   | 'damaged-segment'
   | 'unreadable-rows'
+  | 'unanchored-rows'
   | 'over-limit'
   | 'encoder-failed'
   | 'no-encoder';

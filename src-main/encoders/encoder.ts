@@ -44,6 +44,13 @@ export interface Support {
   neededBy(supported: Iterable<Uint8Array>): (segment: Uint8Array) => boolean;
 }
 
+/** Reasons for skipping a row that is sound in itself, but cannot be understood without an earlier one. */
+export const ANCHOR_GONE = 'the row that described its columns is gone';
+/** An encoder's contract lets it leave out rows at the start of a tail without a word. */
+export const PASSED_OVER = 'the encoder skipped it';
+
+export const isForLackOfAnchor = (reason: string): boolean => reason === ANCHOR_GONE || reason === PASSED_OVER;
+
 /** The catalog values of a segment that consumed all of `rows`. */
 export function consuming(rows: readonly Row[]): Pick<Segment, 'rows' | 'first' | 'last'> {
   return { rows: rows.length, first: rows[0]?.ts ?? 0n, last: rows.at(-1)?.ts ?? 0n };

@@ -6,7 +6,7 @@ import { ascending } from '../common/collections.ts';
 import { CambiumError, messageOf } from '../common/errors.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
 import { checkSegment } from './check.ts';
-import { consuming, type Encoder } from './encoder.ts';
+import { consuming, type Encoder, PASSED_OVER } from './encoder.ts';
 import type { EncodeContext, StreamContext } from './module.ts';
 
 export interface Tail {
@@ -26,9 +26,6 @@ export interface TailLosses {
   unreadable: Map<bigint, string>;
   droppedValues: { ts: bigint; column: string }[];
 }
-
-/** The reason for a row at the start of a tail that the encoder left out without a word, as its contract allows. */
-export const PASSED_OVER = 'the encoder skipped it';
 
 interface Part extends TailLosses {
   rows: Row[];

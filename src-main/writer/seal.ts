@@ -6,7 +6,8 @@ import { CambiumError } from '../common/errors.ts';
 import { ALL_TIME } from '../common/span.ts';
 import { counted } from '../common/words.ts';
 import type { Sealed } from '../contract/writing.ts';
-import { encodeTail, PASSED_OVER, type TailLosses } from '../encoders/tail.ts';
+import { PASSED_OVER } from '../encoders/encoder.ts';
+import { encodeTail, type TailLosses } from '../encoders/tail.ts';
 import { spanOfTimes } from '../operations/support/reporting.ts';
 import type { OpenSource, OpenStream } from './open-source.ts';
 

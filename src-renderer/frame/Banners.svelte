@@ -1,8 +1,7 @@
 <script lang="ts">
   import { spanOf } from '../../src-main/common/span.ts';
   import { formatSpan } from '../../src-main/common/time-format.ts';
-  import { counted, listed } from '../../src-main/common/words.ts';
-  import { describeHole } from '../../src-main/contract/holes.ts';
+  import { describeHole, lossOf } from '../../src-main/contract/holes.ts';
   import { liveRowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import { withoutFlags } from '../parts/words.ts';
   import { actionsOf } from '../state/commands.ts';
@@ -23,7 +22,7 @@
 
   const { holes, sources } = $derived(archive.timeline);
   const recovery = $derived(view.receipt?.operation === 'recover' ? view.receipt : undefined);
-  const lost = $derived(recovery && spanOf(recovery.leftOut));
+  const lost = $derived(spanOf(view.marks.filter(({ style }) => style === 'removed' || style === 'unknown')));
 
   const NOT_CLOSED = 'This recording was not closed.';
   const WHY = 'Its recorder may have crashed, or this is a copy of a running archive. You can read it as it is.';
@@ -42,10 +41,8 @@
   <Banner title="This is the archive as it was last seen." detail={archive.failure.message} />
 {:else if recovery && lost}
   <Banner
-    title="Recovered, with {recovery.holes.length > 0 ? 'at least ' : ''}{counted(recovery.lostRows, 'row')} lost."
-    detail="They are from {listed([...new Set(recovery.leftOut.map(({ stream }) => stream))], 3)}, {formatSpan(
-      lost,
-    )}. Every other row that could be read is saved."
+    title="Recovered{lossOf(recovery)}."
+    detail="The loss lies within {formatSpan(lost)}. Every row that could be read is saved."
   >
     <button class="button" onclick={() => view.zoomAround(lost)}>Zoom to lost rows</button>
   </Banner>

@@ -1,13 +1,13 @@
 // Damages copies of an archive and puts each to Cambium. Prints a line of JSON for each, with whatever went wrong.
 // Arguments: the archive, and the first and last seed.
 
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import * as cambium from '../../dist/index.js';
 import { dendro } from '../interop/oracles.ts';
 import { Scratch } from '../support/files.ts';
-import { column, rows } from '../support/sql.ts';
+import { column } from '../support/sql.ts';
 import { DAMAGE } from './damage.ts';
-import { identityOf, recordsOf, total } from './records.ts';
+import { recordsOf, total } from './records.ts';
 import { randomFrom } from './scale.ts';
 
 const [archive, firstSeed, lastSeed] = process.argv.slice(2);
@@ -41,7 +41,6 @@ async function trial(scratch, seed) {
     problems,
     intact: total(intact),
     saved: 0,
-    setAside: 0,
     outcome: receipt?.outcome ?? 'refused',
   };
   expect(receipt || total(intact) === 0, 'it was refused, though rows are intact');
@@ -49,18 +48,8 @@ async function trial(scratch, seed) {
 
   const saved = recordsOf(output);
   const savedIds = new Set(saved.map(({ identity }) => identity));
-  const aside = existsSync(`${output}.damaged`)
-    ? rows(`${output}.damaged`, "SELECT bytes, first_ts FROM damaged WHERE what = 'row'")
-    : [];
-  const asideIds = new Set(aside.map((row) => identityOf(...row)));
-  // An intact row that needs a lost one to be understood is set aside.
-  const [kept, setAside] = [savedIds, asideIds.difference(savedIds)].map((ids) =>
-    intact.filter(({ identity }) => ids.has(identity)),
-  );
-  expect(
-    total(kept) + total(setAside) === total(intact),
-    `${total(intact) - total(kept) - total(setAside)} intact rows are not saved`,
-  );
+  const kept = total(intact.filter(({ identity }) => savedIds.has(identity)));
+  expect(kept === total(intact), `${total(intact) - kept} intact rows are not saved`);
   const strangers = saved.filter(({ identity, rows: count }) => count > 0 && !known.has(identity));
   expect(strangers.length <= records.length - intact.length, `${strangers.length} deleted records are back`);
 
@@ -73,13 +62,15 @@ async function trial(scratch, seed) {
   expect(missing <= 0 || verification?.sound !== true, 'verify calls it sound');
   const { findings } = await cambium.verify({ file: output, deep: true });
   const remaining = findings.filter(({ level }) => level === 'error');
-  const isAdmitted = receipt.notes.some(({ code }) => code === 'unchecked' || code === 'catalog-doubtful');
+  const isAdmitted = receipt.notes.some(({ code }) =>
+    ['unchecked', 'catalog-doubtful', 'unanchored-rows'].includes(code),
+  );
   expect(remaining.length === 0 || isAdmitted, `the result is not sound: ${remaining[0]?.detail}`);
   if (process.env.CAMBIUM_ORACLE && remaining.length === 0) {
     for (const release of column(output, 'PRAGMA user_version')[0] === 4n ? [[], ['--v4']] : [[]])
       await Promise.try(dendro, ...release, 'verify', output).catch(({ message }) => problems.push(message));
   }
-  return { ...result, saved: total(kept), setAside: total(setAside) };
+  return { ...result, saved: kept };
 }
 
 for (let seed = Number(firstSeed); seed <= Number(lastSeed); seed++) {

@@ -8,6 +8,9 @@ import { IS_FULL, printTable } from './scale.ts';
 /** Unlike a limit on address space, this lets WebAssembly reserve what it never uses. */
 const CAP = runProgram(['prlimit', '--version']).status === 0 ? ['prlimit', '--data=2000000000'] : [];
 
+/** For each copy. It only catches a hang. */
+const HANG_MILLISECONDS = 20_000;
+
 const sum = (trials, figure) => trials.reduce((total, trial) => total + trial[figure], 0);
 
 test('damaged copies are each salvaged, with a true account, or refused', async ({ scratch }) => {
@@ -23,13 +26,10 @@ test('damaged copies are each salvaged, with a true account, or refused', async 
   const trials = archives.flatMap(([archive, copies], index) => {
     if (copies === 0) return [];
     const seeds = [index * 1000, index * 1000 + copies - 1].map(String);
-    const { status, stdout, stderr } = runProgram([
-      ...CAP,
-      process.execPath,
-      `${import.meta.dirname}/damage-process.ts`,
-      archive,
-      ...seeds,
-    ]);
+    const { status, stdout, stderr } = runProgram(
+      [...CAP, process.execPath, `${import.meta.dirname}/damage-process.ts`, archive, ...seeds],
+      { timeout: copies * HANG_MILLISECONDS, killSignal: 'SIGKILL' },
+    );
     expect.soft({ archive, status, stderr }).toEqual({ archive, status: 0, stderr: '' });
     return stdout
       .trim()
@@ -38,12 +38,12 @@ test('damaged copies are each salvaged, with a true account, or refused', async 
   });
 
   printTable(
-    ['Damage', 'Copies', 'Nothing found', 'Reported', 'Refused', 'Intact rows', 'Saved', 'Set aside'],
+    ['Damage', 'Copies', 'Nothing found', 'Reported', 'Refused', 'Intact rows', 'Saved'],
     [...Map.groupBy(trials, ({ kind }) => kind)].map(([kind, own]) => [
       kind,
       own.length,
       ...['done', 'incomplete', 'refused'].map((outcome) => own.filter((trial) => trial.outcome === outcome).length),
-      ...['intact', 'saved', 'setAside'].map((figure) => sum(own, figure).toLocaleString('en-US')),
+      ...['intact', 'saved'].map((figure) => sum(own, figure).toLocaleString('en-US')),
     ]),
   );
   expect(trials.filter(({ problems }) => problems.length > 0)).toEqual([]);

@@ -10,7 +10,7 @@ const SELECTS = {
 };
 
 /** What tells one record from another, whichever source, stream or `seq` it is filed under. */
-export const identityOf = (bytes, ts = '') => `${ts} ${hash('sha1', bytes)}`;
+const identityOf = (bytes, ts = '') => `${ts} ${hash('sha1', bytes)}`;
 
 export function recordsOf(file) {
   return Object.entries(SELECTS).flatMap(([table, sql]) => {

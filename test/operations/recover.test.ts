@@ -161,3 +161,14 @@ test('rows whose source is gone get a new one', async ({ scratch }) => {
   expect(await mended(file)).toMatchObject({ sealedRows: 180, liveRows: 20, lostRows: 0 });
   expect((await info({ file })).sources).toMatchObject([{ encoder: 'json/1' }]);
 });
+
+test('intact rows whose schema is gone stay, and are reported', async ({ scratch }) => {
+  const file = scratch.fixture('rezolus-synth');
+  const before = scratch.state();
+  expect(await recover({ file })).toMatchObject({
+    outcome: 'incomplete',
+    lostRows: 0,
+    notes: { 0: { code: 'unanchored-rows' } },
+  });
+  expect(scratch.state()).toEqual(before);
+});

@@ -152,3 +152,14 @@ test('an index that silently lacks a segment lets no copy pass as complete', asy
   await expectFailure(cambium.combine({ files: [file], output: scratch.path('c') }), 'damaged', /indexes do not lead/);
   expect((await salvaged(scratch, file)).saved).toBe(ALL_ROWS);
 });
+
+test('an index whose times are out of order ends every job', async ({ scratch }) => {
+  const file = await recorded(scratch.path('a'), { rounds: 0 });
+  const [leaf] = pagesOf(file, 'sqlite_autoindex_wal_1', 'leaf');
+  // The entry of a/large's last row, at 8, gets the time 2.
+  change(file, (bytes) => (bytes[bytes.indexOf('a/large\x08', (leaf - 1) * PAGE) + 7] = 2));
+  expect((await cambium.verify({ file, deep: true })).sound).toBe(false);
+  expect((await cambium.exportArchives({ files: [file], output: scratch.path('x') })).outcome).toBe('incomplete');
+  await expectFailure(cambium.seal({ file }), 'damaged', /out of order/);
+  expect((await salvaged(scratch, file)).saved).toBe(616);
+});

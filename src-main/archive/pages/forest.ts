@@ -19,6 +19,8 @@ export const SCHEMA_SHAPE = /^ttti[tn]$/;
 export class Forest {
   /** Those that a root leads to come first. */
   readonly found: FoundPage[] = [];
+  /** Free pages that still look like part of a tree. */
+  readonly free: number[] = [];
   /** Pages that a tree leads to, but that cannot be read in full. */
   readonly unreadable: number[] = [];
   /** What the schema names, each with its kind: `table` or `index`. */
@@ -48,9 +50,13 @@ export class Forest {
       onPage();
       if (this.#free.isMap(number) || !pages.node(number)) continue;
       const isFree = this.#free.isFree(number);
-      if (!isFree)
-        this.found.push({ number, tree: undefined, isDoubtful: isFree === undefined || this.#isOutdated(number) });
+      if (isFree) this.free.push(number);
+      else this.found.push({ number, tree: undefined, isDoubtful: isFree === undefined || this.#isOutdated(number) });
     }
+  }
+
+  get hasWholeSchema(): boolean {
+    return this.isWhole(SCHEMA_TREE);
   }
 
   /** Whether all of this table or index could be reached from its root. */

@@ -42,12 +42,12 @@ export class Loader {
   }
 
   /** Returns false if it has no place, such as when another has its key. */
-  add(table: Table, rowid: bigint | undefined, values: Value[]): boolean {
+  add(table: Table, rowid: bigint, values: Value[]): boolean {
     if (table === 'segment_indexes') return this.#insert(table, values);
-    if (table === 'documents') return this.#insert(table, [rowid ?? null, ...values.slice(1)]);
-    if (table === 'sources') return isPlausible(rowid) && this.#insert(table, [rowid ?? null, ...values.slice(1)]);
+    if (table === 'documents') return this.#insert(table, [rowid, ...values.slice(1)]);
+    if (table === 'sources') return isPlausible(rowid) && this.#insert(table, [rowid, ...values.slice(1)]);
     if (!isPlausible(values[0])) return false;
-    const tryWith = (own: Value[]): boolean => [rowid ?? null, null].some((id) => this.#insert(table, [id, ...own]));
+    const tryWith = (own: Value[]): boolean => [rowid, null].some((id) => this.#insert(table, [id, ...own]));
     if (table !== 'segments') return tryWith(values);
     if (isPlausible(values[2]) && tryWith(values)) return true;
     // Its `seq` is damaged, or another's is. Its times will put it in order.

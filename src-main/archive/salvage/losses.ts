@@ -7,6 +7,8 @@ import type { Hole } from '../../contract/catalog.ts';
 import { holesAmong } from '../holes.ts';
 import type { StreamKey } from '../records.ts';
 import type { Snapshot } from '../snapshot.ts';
+import type { Listing } from './loader.ts';
+import type { ListedTable } from './tables.ts';
 
 /** Rows whose count and times are known. */
 export type LostRun = StreamKey & Span & { rows: number };
@@ -28,25 +30,38 @@ interface StreamLosses extends StreamKey {
 export class LossLedger {
   /** Tables of which records may be gone without any trace. */
   readonly uncounted = new Set<string>();
-  callerEntries = 0;
+  #callerEntries = 0;
   readonly #streams = new Map<string, StreamLosses>();
 
-  of({ sourceId, stream }: StreamKey): StreamLosses {
+  /** `figures` are a segment's, where its record's start is left. */
+  addMissing(table: ListedTable, listing: Listing, figures?: Span & { rows: number }): void {
+    const [{ stream, key }, sourceId] = [listing, Number(listing.sourceId)];
+    if (table === 'caller_rows') this.#callerEntries++;
+    else if (table === 'wal') this.#of({ sourceId, stream }).rowTimes.push(key);
+    else if (figures) this.#of({ sourceId, stream }).segments.push({ sourceId, stream, seq: Number(key), ...figures });
+    else this.#of({ sourceId, stream }).seqs.push(Number(key));
+  }
+
+  addDispute({ sourceId, stream, key }: Listing): void {
+    this.#of({ sourceId: Number(sourceId), stream }).disputedTimes.push(key);
+  }
+
+  #of({ sourceId, stream }: StreamKey): StreamLosses {
     const create = (): StreamLosses => ({ sourceId, stream, segments: [], seqs: [], rowTimes: [], disputedTimes: [] });
     return getOrAdd(this.#streams, `${sourceId}:${stream}`, create);
   }
 
   /** `saved` is the new archive. */
   settle(saved: Snapshot): Losses {
-    for (const key of saved.integrity.streamKeys()) this.of(key);
+    for (const key of saved.integrity.streamKeys()) this.#of(key);
     const streams = [...this.#streams.values()];
     const whole = (detail: string): Hole => ({ sourceId: null, stream: null, after: null, before: null, detail });
     return {
       lost: streams.flatMap((stream) => [...stream.segments, ...lostRows(saved, stream)]),
       holes: [
         ...streams.flatMap((stream) => this.#holesOf(saved, stream)),
-        ...(this.callerEntries > 0
-          ? [whole(`${counted(this.callerEntries, 'entry', 'entries')} of the caller store could not be saved`)]
+        ...(this.#callerEntries > 0
+          ? [whole(`${counted(this.#callerEntries, 'entry', 'entries')} of the caller store could not be saved`)]
           : []),
         ...[...this.uncounted].map((table) => whole(`${UNCOUNTED[table] ?? table} may be missing, without a trace`)),
       ],

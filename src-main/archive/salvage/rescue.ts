@@ -1,15 +1,14 @@
-// Takes the records off a damaged file's pages, and holds them against what its indexes list.
+// Takes the records off a damaged file's pages.
 
 import { LIMITS } from '../../contract/limits.ts';
 import { type Forest, type FoundPage, SCHEMA_SHAPE, SCHEMA_TREE } from '../pages/forest.ts';
 import type { Cell } from '../pages/node.ts';
-import type { Pages } from '../pages/pages.ts';
 import { headingOf, type Value, valuesOf } from '../pages/record.ts';
 import { KNOWN_TABLES } from '../schema.ts';
 import type { SetAside } from '../set-aside.ts';
-import type { Listing, Loader } from './loader.ts';
+import type { Site } from './audit.ts';
 import { LossLedger } from './losses.ts';
-import { type ListedTable, LISTING_SHAPE, LISTINGS, type Table, tableOf } from './tables.ts';
+import { isListed, type ListedTable, type Table, tableOf } from './tables.ts';
 
 /** With one of dendro's names missing, an unknown name may be that one, damaged. */
 export function foreignTablesIn({ kinds }: Forest): string[] {
@@ -18,41 +17,41 @@ export function foreignTablesIn({ kinds }: Forest): string[] {
   return [...kinds].flatMap(([name, kind]) => (kind === 'table' && !KNOWN_TABLES.has(name) ? name : []));
 }
 
-const isListed = (table: string): table is ListedTable => table in LISTINGS;
+const rowidSets = (): Record<ListedTable, Set<bigint>> => ({
+  segments: new Set(),
+  wal: new Set(),
+  caller_rows: new Set(),
+});
 
 export class Rescue {
   readonly ledger = new LossLedger();
-  readonly #pages: Pages;
-  readonly #forest: Forest;
-  readonly #loader: Loader;
+  /** The rowids of records that are already in the ledger, and of those that are saved but may have been deleted. */
+  readonly broken = rowidSets();
+  readonly doubtful = rowidSets();
+  readonly #site: Site;
   readonly #aside: SetAside;
   readonly #skipped: ReadonlySet<string | undefined>;
   /** Tables with a record that could not be told. */
   readonly #marred = new Set<string | undefined>();
-  /** Each as `table:rowid`: those that are known to be lost, and those that are saved but may have been deleted. */
-  readonly #counted = new Set<string>();
-  readonly #doubtful = new Map<string, [ListedTable, bigint]>();
 
-  constructor(pages: Pages, forest: Forest, loader: Loader, aside: SetAside) {
-    this.#pages = pages;
-    this.#forest = forest;
-    this.#loader = loader;
+  constructor(site: Site, aside: SetAside) {
+    this.#site = site;
     this.#aside = aside;
-    this.#skipped = new Set([SCHEMA_TREE, ...foreignTablesIn(forest)]);
-    for (const number of forest.unreadable) {
-      const bytes = pages.read(number);
+    this.#skipped = new Set([SCHEMA_TREE, ...foreignTablesIn(site.forest)]);
+    for (const number of site.forest.unreadable) {
+      const bytes = site.pages.read(number);
       if (bytes.some(Boolean)) aside.add({ what: 'page', seq: number, reason: 'It cannot be read in full', bytes });
     }
   }
 
   takePage({ number, tree, isDoubtful }: FoundPage): void {
     if (this.#skipped.has(tree)) return;
-    for (const cell of this.#pages.node(number)?.cells ?? []) {
+    for (const cell of this.#site.pages.node(number)?.cells ?? []) {
       const heading = headingOf(cell);
       const table = heading && tableOf(heading.shape, cell.rowid !== undefined);
       const isRecord = cell.rowid !== undefined || tree === 'segment_indexes';
       if (!table && (!isRecord || SCHEMA_SHAPE.test(heading?.shape ?? ''))) continue;
-      const payload = cell.size > LIMITS.segmentBytes ? cell.local : this.#pages.payload(cell);
+      const payload = cell.size > LIMITS.segmentBytes ? cell.local : this.#site.pages.payload(cell);
       if (heading && table) {
         this.#takeRecord(table, cell, valuesOf(heading, payload), payload, isDoubtful);
       } else if (!isDoubtful) {
@@ -62,86 +61,39 @@ export class Rescue {
     }
   }
 
-  /** Returns how many doubtful records stay in doubt. */
-  compareWithIndexes(onPage: () => void): number {
-    const areWhole = new Set<string>();
-    for (const table of Object.keys(LISTINGS).filter(isListed)) {
-      let isWhole = this.#forest.isWhole(LISTINGS[table]);
-      for (const { number } of this.#forest.found.filter(({ tree }) => tree === LISTINGS[table])) {
-        onPage();
-        for (const cell of this.#pages.node(number)?.cells ?? []) {
-          const listing = this.#listingIn(cell);
-          if (listing) this.#compare(table, listing);
-          else isWhole = false;
-        }
-      }
-      if (isWhole) areWhole.add(table);
-    }
-
-    for (const table of KNOWN_TABLES) {
-      const isAbsent = this.#forest.isWhole(SCHEMA_TREE) && !this.#forest.kinds.has(table) && !isListed(table);
-      const isWhole = this.#forest.isWhole(table) && !this.#marred.has(table);
-      if (!isAbsent && !isWhole && !areWhole.has(table)) this.ledger.uncounted.add(table);
-    }
-    const unlisted = [...this.#doubtful.values()];
-    for (const [table, rowid] of unlisted) if (areWhole.has(table)) this.#loader.remove(table, rowid);
-    return unlisted.filter(([table]) => !areWhole.has(table)).length;
+  /** Whether every record of the table was found and told. */
+  isWhole(table: string): boolean {
+    return this.#site.forest.isWhole(table) && !this.#marred.has(table);
   }
 
-  #takeRecord(table: Table, { rowid, size }: Cell, values: Value[], payload: Buffer, isDoubtful: boolean): void {
+  #takeRecord(table: Table, { rowid = 0n, size }: Cell, values: Value[], payload: Buffer, isDoubtful: boolean): void {
+    const { loader } = this.#site;
     const isComplete = payload.length === size;
     // In schema 4 a segment's index follows its bytes, and the segment can do without.
     const isUsable = isComplete || (table === 'segments' && values.length === 7);
-    if (isUsable && this.#loader.add(table, rowid, values)) {
-      if (isDoubtful && rowid !== undefined && isListed(table)) this.#doubtful.set(`${table}:${rowid}`, [table, rowid]);
+    if (isUsable && loader.add(table, rowid, values)) {
+      if (isDoubtful && isListed(table)) this.doubtful[table].add(rowid);
       return;
     }
-    if (
-      isDoubtful ||
+    const isRepeat =
       table === 'clock_offsets' ||
-      (isUsable && (table === 'segments' || table === 'wal') && this.#loader.holds(table, values))
-    )
-      return;
+      (isUsable && (table === 'segments' || table === 'wal') && loader.holds(table, values));
+    if (isDoubtful || isRepeat) return;
 
-    const reason = isComplete ? 'Its key is damaged' : 'Some of its pages are gone';
+    const reason = `${isComplete ? 'Its key is damaged' : 'Some of its pages are gone'} (${table})`;
     const [sourceId, stream, key, rows, first, last] = values;
     if (typeof sourceId !== 'bigint' || typeof stream !== 'string' || typeof key !== 'bigint' || !isListed(table)) {
       this.#marred.add(table);
-      this.#aside.add({ what: 'record', reason: `${reason} (${table})`, bytes: payload });
+      this.#aside.add({ what: 'record', reason, bytes: payload });
       return;
     }
-    const place = { sourceId: Number(sourceId), stream };
-    this.#counted.add(`${table}:${rowid}`);
-    if (table === 'caller_rows') this.ledger.callerEntries++;
-    else if (table === 'wal') this.ledger.of(place).rowTimes.push(key);
-    else if (typeof first !== 'bigint' || typeof last !== 'bigint') this.ledger.of(place).seqs.push(Number(key));
-    else this.ledger.of(place).segments.push({ ...place, seq: Number(key), rows: Number(rows), first, last });
-    this.#aside.add({ what: 'record', ...place, reason: `${reason} (${table})`, bytes: payload });
-  }
-
-  #listingIn(cell: Cell): Listing | undefined {
-    const heading = headingOf(cell);
-    const [sourceId, stream, key, rowid] =
-      heading?.shape === LISTING_SHAPE ? valuesOf(heading, this.#pages.payload(cell)) : [];
-    const isWhole =
-      typeof sourceId === 'bigint' &&
-      typeof stream === 'string' &&
-      typeof key === 'bigint' &&
-      typeof rowid === 'bigint';
-    return isWhole ? { sourceId, stream, key, rowid } : undefined;
-  }
-
-  #compare(table: ListedTable, listing: Listing): void {
-    const id = `${table}:${listing.rowid}`;
-    const fate = this.#loader.find(table, listing);
-    if (fate === 'saved') this.#doubtful.delete(id);
-    if (fate === 'saved' || this.#counted.has(id)) return;
-    const place = { sourceId: Number(listing.sourceId), stream: listing.stream };
-    // A deleted record's rowid is given to a new one.
-    if (fate === 'other-key' && !this.#doubtful.has(id)) {
-      if (table === 'wal') this.ledger.of(place).disputedTimes.push(listing.key);
-    } else if (table === 'caller_rows') this.ledger.callerEntries++;
-    else if (table === 'wal') this.ledger.of(place).rowTimes.push(listing.key);
-    else this.ledger.of(place).seqs.push(Number(listing.key));
+    const isCounted = table === 'segments' && typeof first === 'bigint' && typeof last === 'bigint';
+    this.ledger.addMissing(
+      table,
+      { sourceId, stream, key, rowid },
+      isCounted ? { rows: Number(rows), first, last } : undefined,
+    );
+    this.broken[table].add(rowid);
+    this.#aside.add({ what: 'record', sourceId: Number(sourceId), stream, reason, bytes: payload });
   }
 }

@@ -10,6 +10,7 @@ import { headingOf } from '../pages/record.ts';
 import { APPLICATION_ID, type SchemaVersion } from '../schema.ts';
 import type { SetAside } from '../set-aside.ts';
 import { openWal, revisionOf } from '../sidecars.ts';
+import { audit } from './audit.ts';
 import { Loader } from './loader.ts';
 import type { Losses } from './losses.ts';
 import { foreignTablesIn, Rescue } from './rescue.ts';
@@ -47,12 +48,13 @@ export async function salvage({ from, to, name, aside, onStep }: Salvaging): Pro
   if (!version) return undefined;
 
   const salvaged = await buildArchive(to, name, version, (editor, db) => {
-    const rescue = new Rescue(pages, forest, new Loader(db, version), aside);
+    const site = { pages, forest, loader: new Loader(db, version) };
+    const rescue = new Rescue(site, aside);
     for (const [index, page] of forest.found.entries()) {
       onStep('Saving records', index / forest.found.length);
       rescue.takePage(page);
     }
-    const doubtfulRecords = rescue.compareWithIndexes(() => onStep('Counting what is lost', 1));
+    const doubtfulRecords = audit(site, rescue, () => onStep('Counting what is lost', 1));
     return { ...rescue.ledger.settle(editor), doubtfulRecords, foreignTables: foreignTablesIn(forest) };
   });
   if (revisionOf(from) === revision) return salvaged;

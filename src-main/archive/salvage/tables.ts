@@ -22,6 +22,7 @@ export const LISTINGS = {
   caller_rows: 'caller_rows_by_time',
 };
 export type ListedTable = keyof typeof LISTINGS;
+export const isListed = (table: string): table is ListedTable => table in LISTINGS;
 export const LISTING_SHAPE = 'itii';
 
 /** Only `segment_indexes` has no rowid. */

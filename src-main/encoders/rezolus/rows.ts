@@ -2,6 +2,7 @@
 
 import type { Row } from '../../archive/records.ts';
 import { messageOf } from '../../common/errors.ts';
+import { ANCHOR_GONE } from '../encoder.ts';
 import type { EncodeContext, StreamContext } from '../module.ts';
 import * as payload from './payload.ts';
 
@@ -53,7 +54,7 @@ export function* anchored<Payload extends payload.Heading>(
     if (content.schema) schemas.set(content.hash, content.schema);
     const schema = schemas.get(content.hash);
     if (schema) yield [row, content, schema];
-    else context.skipRow(row, 'the row that described its columns is gone');
+    else context.skipRow(row, ANCHOR_GONE);
   }
 }
 

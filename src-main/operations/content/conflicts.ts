@@ -54,7 +54,7 @@ export function obstacleToJoining(
       advice,
     );
   const rows = `${counted(totalRows(leftOut), 'unsealed row')} of ${namePlaces(leftOut)}`;
-  const remedy = `Deal with them in ${listed([...new Set(leftOut.map(({ file }) => file))])} first, with cambium seal`;
+  const remedy = `Deal with them in ${listed([...new Set(leftOut.map(({ file }) => file))])} first, with cambium recover or cambium seal`;
   return new CambiumError('encoder', `${rows} would have to be sealed, and cannot be read. ${remedy}.`);
 }
 

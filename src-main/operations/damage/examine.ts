@@ -5,7 +5,7 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { clauseOf, isKind, isUnreadable } from '../../common/errors.ts';
 import type { Span } from '../../common/span.ts';
 import type { SegmentInfo } from '../../contract/catalog.ts';
-import type { Encoder } from '../../encoders/encoder.ts';
+import { type Encoder, isForLackOfAnchor } from '../../encoders/encoder.ts';
 import { timesIn } from '../../encoders/rewrite.ts';
 import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
@@ -13,8 +13,10 @@ import { resemblesParquet } from '../../parquet/footer.ts';
 import { compareWithCatalog, type Comparison, type Decoded, type Times } from './listing.ts';
 
 export interface Examination extends Comparison {
-  /** Live rows by time, with the reason. */
+  /** Live rows that do not parse, by time, with the reason. */
   unreadableRows: Map<bigint, string>;
+  /** Those that are sound in themselves, but need an earlier row that is gone. */
+  unanchoredRows: Map<bigint, string>;
   /** What could not be checked, because of a limit or of the encoder. It may well be sound. */
   unchecked: { span: Span; kind: 'limit' | 'encoder' | 'damaged'; reason: string }[];
 }
@@ -45,13 +47,15 @@ export function examine(
     ...compared,
     damaged: [...undecodable, ...compared.damaged],
     unreadableRows: new Map(),
+    unanchoredRows: new Map(),
     unchecked,
   };
 
   const live = snapshot.liveTotals(key);
   if (!live || !tail) return found;
   try {
-    found.unreadableRows = encodeTail(snapshot, tail, () => advance(0)).unreadable;
+    for (const [time, reason] of encodeTail(snapshot, tail, () => advance(0)).unreadable)
+      (isForLackOfAnchor(reason) ? found.unanchoredRows : found.unreadableRows).set(time, reason);
   } catch (error) {
     if (!isUnreadable(error) && !isKind(error, 'encoder')) throw error;
     found.unchecked.push({ span: live, kind: error.kind, reason: clauseOf(error) });

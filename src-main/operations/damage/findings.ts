@@ -22,6 +22,8 @@ const ADVICE: Record<FindingCode, string> = {
   'shadowed-rows': `${NO_HARM} A recorder leaves these for a moment after each seal.`,
   'damaged-segment': 'Recover sets it aside, and keeps the rest.',
   'unreadable-rows': 'Recover sets them aside, and keeps the rest.',
+  'unanchored-rows':
+    'Another copy may have that row: combine the two. To seal the rest, delete these (cambium seal --drop-unreadable).',
   'over-limit': 'It may be sound. Read it with the program that wrote it.',
   'encoder-failed': 'They may be sound. Mend the encoder, or seal them with the recorder.',
   'no-encoder': 'Give its encoder (--encoder) to check them.',

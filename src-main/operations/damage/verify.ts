@@ -159,7 +159,12 @@ function countWalRows(subject: Subject): number {
 function checkContent(subject: Subject, job: Job, advance: (bytes: number) => void): void {
   const { snapshot, source, stream, report } = subject;
   const tail = tailOf(source, stream.name, job.encoders);
-  const { damaged, mislisted, unchecked, unreadableRows } = examine(snapshot, keyOf(subject), tail, advance);
+  const { damaged, mislisted, unchecked, unreadableRows, unanchoredRows } = examine(
+    snapshot,
+    keyOf(subject),
+    tail,
+    advance,
+  );
   for (const { segment, reason } of damaged)
     report('damaged-segment', `Segment ${segment.seq} is damaged: ${reason}.`, segment);
   for (const { segment, actual } of mislisted) {
@@ -173,10 +178,14 @@ function checkContent(subject: Subject, job: Job, advance: (bytes: number) => vo
   for (const { span, kind, reason } of unchecked)
     report(UNCHECKED[kind], `These rows could not be checked: ${reason}.`, span);
 
-  const [reason] = unreadableRows.values();
-  const span = spanOfTimes([...unreadableRows.keys()]);
-  if (reason)
-    report('unreadable-rows', `${counted(unreadableRows.size, 'unsealed row')} cannot be read: ${reason}.`, span);
+  for (const [code, rows] of [
+    ['unreadable-rows', unreadableRows],
+    ['unanchored-rows', unanchoredRows],
+  ] as const) {
+    const [reason] = rows.values();
+    if (reason)
+      report(code, `${counted(rows.size, 'unsealed row')} cannot be read: ${reason}.`, spanOfTimes([...rows.keys()]));
+  }
   if (!tail && stream.liveRows > 0)
     report(
       'no-encoder',

@@ -1,9 +1,9 @@
 // What a person should know of a recovery.
 
 import { basename } from 'node:path';
-import { ascending } from '../../common/collections.ts';
+import { ascending, sum } from '../../common/collections.ts';
 import { formatTime } from '../../common/time-format.ts';
-import { counted, formatSize, listed, sentence } from '../../common/words.ts';
+import { counted, formatCount, formatSize, listed, sentence } from '../../common/words.ts';
 import type { Hole } from '../../contract/catalog.ts';
 import type { Note, Omission } from '../../contract/reports.ts';
 import { spanOfSources } from '../../contract/totals.ts';
@@ -87,6 +87,15 @@ function repairNotes({ sources, streams }: Assessment): Note[] {
     ({ unchecked }) => unchecked.length > 0,
     (names, [first]) =>
       warning('unchecked', `Some rows of ${names} are kept unchecked.`, sentence(first?.unchecked[0]?.reason ?? '')),
+  );
+  add(
+    ({ unanchoredRows }) => unanchoredRows.size > 0,
+    (names, some) =>
+      warning(
+        'unanchored-rows',
+        `Of the saved rows, ${formatCount(sum(some, ({ unanchoredRows }) => unanchoredRows.size))} cannot be understood.`,
+        `They are intact, but an earlier row that they need is gone. They are in ${names}.`,
+      ),
   );
   add(stillContradicts, (names) =>
     warning(

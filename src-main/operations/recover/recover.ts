@@ -5,6 +5,7 @@ import { readArchive, readWithoutWal } from '../../archive/read.ts';
 import { SetAside } from '../../archive/set-aside.ts';
 import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
+import { lossOf } from '../../contract/holes.ts';
 import type { RecoverFacts, RecoverPlan, RecoverReceipt } from '../../contract/reports.ts';
 import { rowsIn } from '../../contract/totals.ts';
 import * as inPlace from '../support/in-place.ts';
@@ -106,8 +107,3 @@ const savedRows = ({ sealedRows, liveRows }: RecoverFacts): number => sealedRows
 
 const rescued = ({ rescuedRows }: RecoverFacts): string =>
   rescuedRows ? counted(rescuedRows, 'rescued row') : 'The newest changes';
-
-function lossOf({ lostRows, holes }: RecoverFacts): string {
-  if (lostRows === 0) return holes.length > 0 ? ', but some may be lost' : '';
-  return `, with ${holes.length > 0 ? 'at least ' : ''}${counted(lostRows, 'row')} lost`;
-}

@@ -1,4 +1,4 @@
-<!-- A plan's streams as lanes, largest first, with what the plan does to them marked. -->
+<!-- A plan's streams as lanes, harmed or large ones first, with what the plan does to them marked. -->
 <script lang="ts">
   import { sum } from '../../../src-main/common/collections.ts';
   import { counted } from '../../../src-main/common/words.ts';
@@ -30,7 +30,12 @@
       const { rows = 0, bytes = 0 } = effects.get(track.key) ?? {};
       return { name: track.label, tracks: [track], marks: marksByTrack.get(track.key), rows, bytes };
     });
-    return lanes.sort((a, b) => b.bytes - a.bytes);
+    const harmed = new Set([
+      ...(plan?.leftOut ?? []).map(trackKey),
+      ...marks.flatMap(({ key, style }) => (style === 'unknown' ? key : [])),
+    ]);
+    const harmOf = ({ tracks: [track] }: (typeof lanes)[number]): number => Number(harmed.has(track?.key ?? ''));
+    return lanes.sort((a, b) => harmOf(b) - harmOf(a) || b.bytes - a.bytes);
   });
 
   const lanes = $derived.by(() => {
