@@ -19,7 +19,7 @@ export function recoveryNotes(
   const sources = assessment.sources.map(({ source }) => source);
   const notes = [
     ...(salvaged ? [warning('damaged-file', 'The file is read page by page.', salvaged.cause)] : []),
-    ...omissionNotes(lost, () => 'They are lost.'),
+    ...omissionNotes(lost, () => 'That is lost.'),
     ...holeNotes(holes, sources),
     ...repairNotes(assessment),
   ];
