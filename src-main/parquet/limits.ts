@@ -38,7 +38,7 @@ export function checkPages(file: Uint8Array, { thrift }: Footer): void {
   const view = new DataView(file.buffer, file.byteOffset, file.length);
   let [stored, unpacked] = [0, 0];
   for (const { field_3: chunk } of thrift.field_4.flatMap((group) => group.field_1)) {
-    const reader = { view, offset: Number(chunk.field_11 || chunk.field_9) };
+    const reader = { view, offset: Number(chunk.field_11 ?? 0n) || Number(chunk.field_9) };
     const end = reader.offset + Number(chunk.field_7);
     stored += Number(chunk.field_7);
     if (end > file.length || stored > file.length) throw new Error('a column lies outside the file');

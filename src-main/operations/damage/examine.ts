@@ -4,7 +4,6 @@ import type { StreamKey } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { clauseOf, isKind, isUnreadable } from '../../common/errors.ts';
 import type { Span } from '../../common/span.ts';
-import type { SegmentInfo } from '../../contract/catalog.ts';
 import { type Encoder, isForLackOfAnchor } from '../../encoders/encoder.ts';
 import { timesIn } from '../../encoders/rewrite.ts';
 import { encodeTail, type Tail } from '../../encoders/tail.ts';

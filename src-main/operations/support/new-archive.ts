@@ -89,7 +89,7 @@ function refuseIfHeld(path: string): void {
   }
 }
 
-function obstacleTo(target: Target): CambiumError | undefined {
+export function obstacleTo(target: Target): CambiumError | undefined {
   const folder = dirname(resolve(target.output));
   return (
     folderObstacle(folder) ??
