@@ -12,6 +12,7 @@ files:
 npmRebuild: false
 asarUnpack:
   - '**/*.node'
+  - 'node_modules/@duckdb/node-bindings-*/**'
 electronFuses:
   runAsNode: false
   enableCookieEncryption: false

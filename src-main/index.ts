@@ -12,6 +12,14 @@ const method =
 
 /** The catalog: sources, streams, and their sealed and live rows. */
 export const info = method('info');
+/** One page of a stream's rows, sealed or not. */
+export const rows = method('rows');
+/** A DuckDB query, in which each stream is a table. */
+export const sql = method('sql');
+/** Writes a query's whole result as CSV or JSON Lines. */
+export const saveSql = method('saveSql');
+/** How much of a range has rows, its longest gap, and its last full window. */
+export const coverage = method('coverage');
 /** The names in the caller store. */
 export const callerNames = method('callerNames');
 /** One page of a caller store name's entries. */
@@ -84,6 +92,7 @@ export type { NewRow } from './contract/packed-rows.ts';
 export type { Appended, Evicted, Sealed, WriterStatus } from './contract/writing.ts';
 export type { EncodeContext, EncoderModule } from './encoders/module.ts';
 export type { DocumentRevision, HistoryEntry } from './contract/catalog.ts';
+export type { Cell, ColumnInfo, Coverage, RowsPage, SqlResult } from './contract/tables.ts';
 export type { Finding, Verification } from './contract/verification.ts';
 export type { CombinePlan, CompactPlan, DocumentPlan, DropPlan, EditPlan, RestorePlan } from './contract/reports.ts';
 export type {

@@ -26,6 +26,18 @@ export const ACCESS: { [Name in Call]: (request: Request<Name>) => Access } = {
   folder: nothing,
   encoderVersions: nothing,
 
+  rows: readsFile,
+  sql: readsFile,
+  saveSql: readsFile,
+  coverage: readsFile,
+  series: readsFile,
+  grid: readsFile,
+  chart: readsFile,
+  schemaHistory: readsFile,
+  columnSizes: readsFile,
+  sizes: readsFile,
+  innerGaps: readsFile,
+
   planSeal: readsFile,
   seal: changesFile,
   planEvict: ({ files, cold }) => ({ reads: cold === undefined ? files : [...files, cold], changes: [] }),

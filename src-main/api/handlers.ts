@@ -27,6 +27,7 @@ import { describeSelection } from '../views/catalog.ts';
 import { currentDocuments, historyOf } from '../views/documents.ts';
 import { readingsOf } from '../views/readings.ts';
 import { describeTimeline } from '../views/timeline.ts';
+import { tableHandlers } from './table-handlers.ts';
 
 type Handler<In, Out> = (request: In, job: Job) => Out | Promise<Out>;
 
@@ -54,6 +55,7 @@ export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } 
   verify: ({ file, deep = false }, job) => verifyFile(file, deep, job),
   folder: ({ path }) => (isFolder(path) ? archivesIn(path) : null),
   encoderVersions: (_request, { encoders }) => encoders.versions,
+  ...tableHandlers,
 
   planSeal,
   seal: timed(seal),

@@ -5,15 +5,16 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { refuse } from '../common/errors.ts';
 import { Connection } from './connection.ts';
 import { exists, syncFile, syncFolder, temporaryIn } from './disk.ts';
-import { buildArchive, DURABLE_SETTINGS, enterWal, strandedCommits, switchToWal, writeProtection } from './edit.ts';
+import { buildArchive, DURABLE_SETTINGS, enterWal, switchToWal, writeProtection } from './edit.ts';
 import { Editor } from './editor.ts';
 import { explaining } from './failures.ts';
-import { identify, locate } from './identify.ts';
+import { identify } from './identify.ts';
 import { type Lock, takeLock } from './lock.ts';
 import { readArchive } from './read.ts';
 import { addHeartbeatColumns, type SchemaVersion } from './schema.ts';
 import { removeSidecars } from './sidecars.ts';
 import { obstacleToCreating } from './vacancy.ts';
+import { walFault } from './wal-faults.ts';
 
 /** The `-wal` is checkpointed at this size, and cut back to it afterwards. */
 const WAL_BYTES = 4 * 2 ** 20;
@@ -46,8 +47,11 @@ export async function createToAppend(file: string, version: SchemaVersion, busyM
 
 export async function openToAppend(file: string, busyMilliseconds: number): Promise<Editor> {
   // Closing a read-write connection would checkpoint whatever kind of database this turns out to be.
-  const path = await readArchive(file, () => locate(file));
-  refuse(writeProtection(path, file) ?? strandedCommits(path, file));
+  const path = await readArchive(file, (snapshot) => {
+    refuse(walFault(snapshot));
+    return snapshot.path;
+  });
+  refuse(writeProtection(path, file));
   return connect(path, file, takeLock(path, file), busyMilliseconds);
 }
 

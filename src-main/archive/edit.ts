@@ -2,7 +2,6 @@
 
 import { basename } from 'node:path';
 import { CambiumError, refuse } from '../common/errors.ts';
-import { counted } from '../common/words.ts';
 import { Connection } from './connection.ts';
 import { exists, isEditable, isWritable } from './disk.ts';
 import { Editor } from './editor.ts';
@@ -10,7 +9,7 @@ import { inUseMessage } from './failures.ts';
 import { locate } from './identify.ts';
 import { lockFileOf, takeLock } from './lock.ts';
 import { createTables, readLayout, type SchemaVersion } from './schema.ts';
-import { inspectWal, isOpenElsewhere } from './sidecars.ts';
+import { isOpenElsewhere } from './sidecars.ts';
 
 const LOCK_WAIT_MILLISECONDS = 1000;
 
@@ -26,7 +25,7 @@ export const DURABLE_SETTINGS = `
 export function obstacleToEditing(file: string): CambiumError | undefined {
   const path = locate(file);
   if (isOpenElsewhere(path)) return new CambiumError('in-use', inUseMessage(basename(file)));
-  return writeProtection(path, file) ?? strandedCommits(path, file);
+  return writeProtection(path, file);
 }
 
 /** As `holdExclusively`, while `change` runs. */
@@ -45,7 +44,7 @@ export function editArchive<Value>(file: string, change: (editor: Editor) => Val
  */
 export function holdExclusively(file: string): Editor {
   const path = locate(file);
-  refuse(writeProtection(path, file) ?? strandedCommits(path, file));
+  refuse(writeProtection(path, file));
   const lock = exists(lockFileOf(path)) ? takeLock(path, file) : undefined;
   let db: Connection | undefined;
   try {
@@ -103,12 +102,4 @@ export function writeProtection(path: string, file: string): CambiumError | unde
     ? 'is in a read-only folder'
     : "is read-only: it is write-protected, or another user's";
   return new CambiumError('read-only', `${basename(file)} ${cause}. Save a copy, and work on that.`);
-}
-
-/** SQLite would discard these at its first write, without a word. */
-export function strandedCommits(path: string, file: string): CambiumError | undefined {
-  const commits = inspectWal(path)?.strandedCommits;
-  if (!commits) return undefined;
-  const cause = `${basename(file)}-wal is damaged, and SQLite cannot reach ${counted(commits, 'later commit')} in it`;
-  return new CambiumError('damaged', `${cause}.`);
 }

@@ -23,6 +23,7 @@ export function holesAmong(
     stream,
     after: known[index - 1]?.last ?? null,
     before: known[index]?.first ?? firstLive,
+    segments: seqs.length,
     detail: `${counted(seqs.length, 'segment')} cannot be read`,
   }));
 }

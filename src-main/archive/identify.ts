@@ -19,6 +19,8 @@ export function locate(file: string): string {
   const stats = explaining(file, () => statSync(file));
   if (stats.isDirectory()) throw notAnArchive(file, 'is a folder, not an archive');
   if (!stats.isFile()) throw notAnArchive(file, 'is a pipe or a device. An archive must be a regular file');
+  if (stats.size === 0 && walBytes(realpathSync(file)) > 0)
+    throw new CambiumError('damaged', `${basename(file)} is empty, but its -wal file is not.`);
   if (stats.size === 0) throw notAnArchive(file, 'is empty (0 bytes), so it is not a dendro archive');
   return realpathSync(file);
 }

@@ -1,6 +1,5 @@
 // What SQLite and the catalog can tell of damage, without decoding anything.
 
-import { sum } from '../common/collections.ts';
 import { isKind } from '../common/errors.ts';
 import { ALL_TIME, type Range, type Span } from '../common/span.ts';
 import type { Connection } from './connection.ts';
@@ -79,23 +78,29 @@ export class Integrity {
   }
 
   /**
-   * Whether a search by stream finds every segment and `wal` row. SQLite searches an index, and one that is damaged
-   * misses records without an error. This costs far less than `pageProblems`.
+   * Whether a search by stream finds every segment and `wal` row, and the true end of the sealed ones. SQLite searches an
+   * index, and one that is damaged misleads without an error. This costs far less than `pageProblems`. If `forgiving`,
+   * a table that cannot be read at all passes.
    */
-  isEverythingListed(): boolean {
-    try {
-      const keys = this.streamKeys();
-      return ['segments', 'wal'].every((table) => {
-        const count = (where: string, ...key: (number | string)[]): number =>
-          Number(this.#db.value(`SELECT count(*) FROM ${table} ${where}`, ...key));
-        // Naming this column makes it search the index that reading does.
-        const search = `WHERE ${OF_STREAM} AND ${table === 'wal' ? 'ts' : 'seq'} >= -9e999`;
-        return sum(keys, ({ sourceId, stream }) => count(search, sourceId, stream)) === count('NOT INDEXED');
-      });
-    } catch (error) {
-      if (isKind(error, 'damaged')) return false;
-      throw error;
-    }
+  isEverythingListed(forgiving = false): boolean {
+    // Naming a column makes it search the index that reading does.
+    const figures = [
+      ['segments', 'count(*)', 'seq'],
+      ['segments', 'max(last_ts)', 'last_ts'],
+      ['wal', 'count(*)', 'ts'],
+    ];
+    return figures.every(([table, figure, column]) => {
+      try {
+        const truths = this.#db.all<{ id: bigint; stream: string; truth: unknown }>(
+          `SELECT source_id AS id, stream, ${figure} AS truth FROM ${table} NOT INDEXED GROUP BY 1, 2`,
+        );
+        const search = `SELECT ${figure} FROM ${table} WHERE ${OF_STREAM} AND ${column} >= -9e999`;
+        return truths.every(({ id, stream, truth }) => this.#db.value(search, id, stream) === truth);
+      } catch (error) {
+        if (isKind(error, 'damaged')) return forgiving;
+        throw error;
+      }
+    });
   }
 
   /** The tables in which some value has the wrong type, which SQLite allows. */

@@ -55,10 +55,15 @@ export class SetAside implements Disposable {
     this.#db.run('INSERT INTO damaged VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', what, ...optional, reason, bytes);
   }
 
+  clear(): void {
+    this.count = this.bytes = 0;
+    this.#db?.run('DELETE FROM damaged');
+  }
+
   /** Makes it durable. Only then may what it holds leave the archive. */
   publish(): void {
     const temporary = this.#temporary;
-    if (!this.#db || temporary === undefined) return;
+    if (!this.#db || this.count === 0 || temporary === undefined) return;
     this.#db.exec('COMMIT');
     this.#db.close();
     explaining(this.path, () => {

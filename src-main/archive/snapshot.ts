@@ -171,10 +171,15 @@ export class Snapshot {
 
   segmentIndex({ sourceId, stream }: StreamKey, seq: number): Uint8Array | undefined {
     if (this.layout.indexes === 'nowhere') return undefined;
-    const [column, table] =
-      this.layout.indexes === 'table' ? ['bytes', 'segment_indexes'] : ['caller_index', 'segments'];
+    const [column, table] = this.#indexPlace();
     const [what, place] = [`The index of segment ${seq} of ${stream}`, `${table} WHERE ${OF_STREAM} AND seq = ?`];
     return this.#blob(what, LIMITS.segmentBytes, column, place, sourceId, stream, seq);
+  }
+
+  indexBytes({ sourceId, stream }: StreamKey): number {
+    if (this.layout.indexes === 'nowhere') return 0;
+    const [column, table] = this.#indexPlace();
+    return Number(this.db.value(`SELECT total(length(${column})) FROM ${table} WHERE ${OF_STREAM}`, sourceId, stream));
   }
 
   /** The time of the stream's newest sealed row. */
@@ -222,6 +227,14 @@ export class Snapshot {
       range = { from: last.ts + 1n, to: range.to };
       yield part;
     }
+  }
+
+  /** Oldest first. */
+  liveTimes(key: StreamKey): bigint[] {
+    const sql = `SELECT ts FROM wal WHERE ${OF_STREAM} AND ts BETWEEN ? AND ? AND typeof(ts) = 'integer' ORDER BY ts`;
+    return this.db
+      .all<{ ts: bigint }>(sql, key.sourceId, key.stream, ...inclusive(this.liveRange(key)))
+      .map(({ ts }) => ts);
   }
 
   clockOffsets(sourceId: number): Iterable<ClockOffset> {
@@ -276,6 +289,10 @@ export class Snapshot {
     return this.#damaged(
       `the ${column} of source ${sourceId} ${column === 'labels' ? 'are' : 'is'} not a JSON object of strings`,
     );
+  }
+
+  #indexPlace(): [column: string, table: string] {
+    return this.layout.indexes === 'table' ? ['bytes', 'segment_indexes'] : ['caller_index', 'segments'];
   }
 
   #map(id: number, column: 'labels' | 'metadata'): Map<string, string> {

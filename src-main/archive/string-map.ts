@@ -1,5 +1,6 @@
 // Labels and metadata as dendro stores them: a compact JSON object of strings, with sorted keys.
 
+import { stringify } from 'lossless-json';
 import { sortedEntries } from '../common/collections.ts';
 import { isRecord, parseExactJson } from '../common/json.ts';
 
@@ -23,23 +24,24 @@ export function readStringMap(text: string): Map<string, string> | undefined {
   return new Map(sortedEntries(new Map(Object.entries(object as Record<string, string>))));
 }
 
-/** Every member of a broken object that still reads as a name and a plain value. */
+/** Every member of a broken object that can still be read, with its value as text. */
 export function rescueStringMap(text: string): Map<string, string> {
-  const members = new Map<string, string>();
-  // A stray quote puts the strings after it out of step, so each member's start is tried afresh.
-  for (const start of text.matchAll(/(?<!\\)"(?=[^"\\]{1,200}"\s*:)/g)) {
-    const key = tokenAt(text, start.index);
-    const value = key && tokenAt(text, text.indexOf(':', start.index + key.length) + 1);
-    if (key && value) members.set(key.text, value.text);
-  }
-  return new Map(sortedEntries(members));
+  const whole = parseExactJson(text);
+  const members = isRecord(whole) ? Object.entries(whole) : [...plainMembersOf(text)].reverse();
+  const asText = (value: unknown): string =>
+    (typeof value === 'string' ? value : (stringify(value) ?? '')).toWellFormed();
+  return new Map(sortedEntries(new Map(members.map(([key, value]) => [asText(key), asText(value)]))));
 }
 
-function tokenAt(text: string, from: number): { text: string; length: number } | undefined {
-  const pattern = /\s*("[^"\\]*(?:\\.[^"\\]*)*"|[\w.+-]+)/y;
-  pattern.lastIndex = from;
-  const [whole, token = ''] = pattern.exec(text) ?? [];
-  const value = parseExactJson(token);
-  if (whole === undefined || value === undefined) return undefined;
-  return { text: typeof value === 'string' ? value.toWellFormed() : token, length: whole.length };
+/** A stray quote puts the strings after it out of step, so each member's start is tried afresh. */
+function* plainMembersOf(text: string): Generator<[string, unknown]> {
+  for (const { 1: key = '', 2: bare, 0: start, index } of text.matchAll(
+    /(?<!\\)"([^"\\]{1,200})"\s*:\s*(?:(?=")|([\w.+-]+))/g,
+  )) {
+    const opening = index + start.length;
+    let end = opening + 1;
+    while (bare === undefined && end < text.length && text[end] !== '"') end += text[end] === '\\' ? 2 : 1;
+    const value = parseExactJson(bare ?? text.slice(opening, end + 1));
+    if (value !== undefined) yield [key, value];
+  }
 }

@@ -7,16 +7,25 @@ const STREAMS_SHOWN = 40;
 
 const isHarmed = ({ lost, isUncertain }: StreamAccount): boolean => lost > 0 || isUncertain;
 
+function lossText({
+  lost,
+  lostSegments,
+  isUncertain,
+}: Pick<StreamAccount, 'lost' | 'lostSegments' | 'isUncertain'>): string {
+  if (lostSegments > 0) return `${counted(lostSegments, 'segment')}${lost > 0 ? ` and ${counted(lost, 'row')}` : ''}`;
+  return isUncertain ? (lost > 0 ? `at least ${formatCount(lost)}` : 'unknown') : formatCount(lost);
+}
+
 /** A recovery stream by stream, with the harmed ones first. Nothing, if it neither rescues nor loses a row. */
 export function accountLines({ accounts, rescuedRows }: RecoverFacts): string[] {
   if (rescuedRows === 0 && !accounts.some(isHarmed)) return [];
   const shown = accounts.toSorted((a, b) => Number(isHarmed(b)) - Number(isHarmed(a))).slice(0, STREAMS_SHOWN);
-  const rows = shown.map(({ sourceName, stream, saved, rescued, lost, isUncertain, span }) => [
+  const rows = shown.map(({ sourceName, stream, saved, rescued, lost, lostSegments, isUncertain, span }) => [
     sourceName,
     stream,
     formatCount(saved),
     rescuedRows === null ? 'unknown' : formatCount(rescued),
-    isUncertain ? (lost > 0 ? `at least ${formatCount(lost)}` : 'unknown') : formatCount(lost),
+    lossText({ lost, lostSegments, isUncertain }),
     span ? formatSpan(span) : '',
   ]);
   const others = accounts.length - shown.length;

@@ -6,6 +6,7 @@ import { caller } from './commands/caller.ts';
 import { combine } from './commands/combine.ts';
 import { compact } from './commands/compact.ts';
 import { copy } from './commands/copy.ts';
+import { coverage } from './commands/coverage.ts';
 import { documents } from './commands/documents.ts';
 import { drop } from './commands/drop.ts';
 import { edit } from './commands/edit.ts';
@@ -15,11 +16,13 @@ import { info } from './commands/info.ts';
 import { record } from './commands/record.ts';
 import { recover } from './commands/recover.ts';
 import { restore } from './commands/restore.ts';
+import { rows } from './commands/rows.ts';
 import { sample } from './commands/sample.ts';
 import { seal } from './commands/seal.ts';
+import { sql } from './commands/sql.ts';
 import { trim } from './commands/trim.ts';
 import { verify } from './commands/verify.ts';
-import { complain, EXIT } from './terminal.ts';
+import { complain, EXIT, inform } from './terminal.ts';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
@@ -31,6 +34,9 @@ const program = new Command('cambium')
   .exitOverride();
 for (const command of [
   info,
+  rows,
+  sql,
+  coverage,
   caller,
   documents,
   verify,
@@ -65,7 +71,10 @@ try {
     process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
   } else {
     const { kind, message, stack } = toFailure(error);
-    complain(message);
+    // DuckDB points at the place on a line of its own.
+    const [first = '', ...more] = kind === 'query' ? message.split('\n') : [message];
+    complain(first);
+    more.forEach(inform);
     if (program.opts().debug) console.error(stack);
     process.exitCode = kind === 'usage' ? EXIT.usage : kind === 'unfinished' ? EXIT.incomplete : EXIT.failed;
   }

@@ -18,6 +18,7 @@ export type ErrorKind =
   | 'bad-row'
   | 'time-backwards'
   | 'limit'
+  | 'query'
   | 'changed'
   | 'cancelled'
   | 'unfinished'

@@ -29,6 +29,9 @@ export function spanOf(spans: readonly Span[]): Span | undefined {
   return spans.reduce<Span | undefined>(joinSpans, undefined);
 }
 
+export const spanOfTimes = (times: readonly bigint[]): Span | undefined =>
+  spanOf(times.map((time) => ({ first: time, last: time })));
+
 /** Division that rounds down, which `bigint` division does not do for times before 1970. */
 export function floorDivide(value: bigint, divisor: bigint): bigint {
   return value / divisor - (value % divisor < 0n ? 1n : 0n);

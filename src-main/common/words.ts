@@ -15,6 +15,9 @@ export function formatSize(bytes: number): string {
   return `${(rounded / 1000 ** power).toPrecision(3)} ${SIZE_UNITS[power] ?? ''}`;
 }
 
+/** `99.9%`. It rounds down, so that only the whole is `100%`. */
+export const formatShare = (share: number): string => `${Math.floor(share * 1000) / 10}%`;
+
 /** Reads `2GB`, `512 MiB` or a number of bytes. */
 export function parseSize(text: string): number {
   const [, count, prefix = '', binary] = /^(\d+(?:\.\d+)?)\s*(?:([kmgtp])(i)?)?b?$/i.exec(text.trim()) ?? [];

@@ -25,6 +25,7 @@ import {
   time,
 } from './fields.ts';
 import type * as reports from './reports.ts';
+import type * as tables from './tables.ts';
 import type { Verification } from './verification.ts';
 
 export const EXPORT_FORMATS = ['parquet'] as const;
@@ -102,6 +103,18 @@ const putDocument = newDocument.extend(file);
 const deleteDocument = documentChange.extend(file);
 const sample = z.strictObject(newFile);
 
+const count = z.int().positive();
+const stream = z.strictObject({ ...file, sourceId: z.int(), stream: z.string() });
+const seriesIds = z.array(z.string());
+const quantile = z.number().min(0).max(1).optional();
+const sql = z.strictObject({
+  ...file,
+  ...range,
+  sources: patterns,
+  query: z.string().regex(/\S/, 'must not be empty'),
+  limit: count.optional(),
+});
+
 export const requests = {
   info: selection.extend(file),
   timeline: z.strictObject(file),
@@ -122,6 +135,40 @@ export const requests = {
   verify: z.strictObject({ ...file, deep: flag }),
   folder: z.strictObject({ path }),
   encoderVersions: z.strictObject({}),
+
+  rows: z.strictObject({
+    ...file,
+    ...range,
+    stream: name,
+    sources: patterns,
+    columns: patterns,
+    limit: count.optional(),
+    page: z.string().optional(),
+  }),
+  sql,
+  saveSql: sql.extend({ ...newFile, format: z.enum(['csv', 'jsonl']) }),
+  coverage: selection.extend({ ...file, ...range, bucket: duration, window: duration.optional() }),
+  series: stream.extend(range),
+  /** `at` is the first row's number, or a time. A histogram is `stored` as its count, and long text is cut unless `whole`. */
+  grid: stream.extend({
+    ...range,
+    series: seriesIds,
+    at: z.union([z.int().nonnegative(), z.bigint()]),
+    count,
+    show: z.enum(['stored', 'rates', 'whole']).optional(),
+    quantile,
+  }),
+  /** Each line adds up its series, and has at most two points in each of `points` slots of time. */
+  chart: stream.extend({
+    ...range,
+    lines: z.array(z.strictObject({ name: z.string(), series: seriesIds })),
+    quantile,
+    points: count,
+  }),
+  schemaHistory: stream.extend(range),
+  columnSizes: stream,
+  sizes: z.strictObject(file),
+  innerGaps: z.strictObject(file),
 
   planSeal: seal,
   seal,
@@ -170,6 +217,18 @@ interface Results {
   folder: string[] | null;
   /** Of the encoders that came with the call. */
   encoderVersions: (string | null)[];
+
+  rows: tables.RowsPage;
+  sql: tables.SqlResult;
+  saveSql: tables.SqlResult;
+  coverage: tables.Coverage;
+  series: tables.SeriesList;
+  grid: tables.GridBlock;
+  chart: tables.Chart;
+  schemaHistory: tables.SchemaHistory;
+  columnSizes: tables.ColumnSizes;
+  sizes: tables.Sizes;
+  innerGaps: tables.InnerGaps[];
 
   planSeal: reports.SealPlan;
   seal: reports.SealReceipt;

@@ -24,6 +24,8 @@ export interface Hole {
   /** The times of the nearest known rows, or null where there are none. */
   after: bigint | null;
   before: bigint | null;
+  /** How many segments are missing there, if that is known. */
+  segments?: number;
   detail: string;
 }
 

@@ -3,6 +3,16 @@ import { formatSpan, formatTime } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import type { Hole, SourceInfo } from './catalog.ts';
 import type { RecoverFacts } from './reports.ts';
+import type { Lacking } from './tables.ts';
+
+/** One that may be in any stream, at any time. */
+export const wholeHole = (detail: string): Hole => ({
+  sourceId: null,
+  stream: null,
+  after: null,
+  before: null,
+  detail,
+});
 
 /** An end that is open reaches as far as `whole`, the span of the archive's rows. */
 export function spanOfHole({ after, before }: Hole, whole: Span | undefined): Span | undefined {
@@ -18,15 +28,31 @@ export function timeOfHole({ after, before }: Hole): string | undefined {
 /** `cpu_usage of web-01, after 03:14:07: 2 segments cannot be read` */
 export function describeHole(hole: Hole, sources: readonly Pick<SourceInfo, 'id' | 'name'>[]): string {
   const source = sources.find(({ id }) => id === hole.sourceId)?.name;
-  const where = [[hole.stream, source].filter(Boolean).join(' of '), timeOfHole(hole)].filter(Boolean).join(', ');
+  const where = [
+    [hole.stream, source].filter(Boolean).join(' of ') || (timeOfHole(hole) && 'Any stream'),
+    timeOfHole(hole),
+  ]
+    .filter(Boolean)
+    .join(', ');
   return where ? `${where}: ${hole.detail}` : hole.detail;
 }
 
 /** How a headline about a recovery ends. Where rows cannot be counted, a small number must not reassure. */
 export function lossOf({ lostRows, holes, accounts }: RecoverFacts): string {
   const harmed = accounts.filter(({ lost, isUncertain }) => lost > 0 || isUncertain).length;
-  if (accounts.some(({ isUncertain }) => isUncertain))
-    return `, with an unknown number of rows lost from ${counted(harmed, 'stream')}`;
+  if (accounts.some(({ isUncertain }) => isUncertain)) {
+    const isCertain = lostRows > 0 || accounts.some(({ lostSegments }) => lostSegments > 0);
+    return `${isCertain ? ', with an unknown number of rows lost' : ', but rows may be missing'} from ${counted(harmed, 'stream')}`;
+  }
   if (lostRows === 0) return holes.length > 0 ? ', but something may be lost' : '';
   return `, with ${counted(lostRows, 'row')} lost${holes.length > 0 ? ', and perhaps more' : ''}`;
 }
+
+/** A sentence for each stretch of rows that an answer lacks. */
+export const describeLacking = ({ leftOut, holes }: Lacking): string[] => [
+  ...leftOut.map(
+    (rows) =>
+      `Left out: ${counted(rows.rows, 'row')} of ${rows.stream} of ${rows.sourceName}, ${formatSpan(rows)}: ${rows.detail}.`,
+  ),
+  ...holes.map((hole) => `Left out: ${describeHole(hole, [])}.`),
+];

@@ -12,6 +12,9 @@ export const LIMITS = {
   metadataBytes: 64e6,
   /** A segment as it is stored, or its index. */
   segmentBytes: 500e6,
+  /** The segments that one query unpacks, and the rows that it returns unless it is given a limit or a file. */
+  queryBytes: 8e9,
+  queryRows: 10_000,
   /** Keys that get a column in one JSON segment. The rest share one. */
   jsonColumns: 5000,
 };

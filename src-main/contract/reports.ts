@@ -146,6 +146,8 @@ export interface StreamAccount extends SourceKey {
   /** Of those saved, how many were only in the `-wal`. */
   rescued: number;
   lost: number;
+  /** Lost besides, with however many rows they had. */
+  lostSegments: number;
   /** Whether a hole names it. */
   isUncertain: boolean;
   /** Of the saved rows. */

@@ -19,6 +19,7 @@ export type FindingCode =
   | 'corrupt'
   | 'unreadable-catalog'
   | 'stranded-commits'
+  | 'stale-wal'
   | 'torn-wal'
   | 'unfinished-write'
   | 'broken-metadata'

@@ -1,10 +1,11 @@
 import { join, resolve } from 'node:path';
 import { app, nativeTheme } from 'electron';
 import { readers } from '../api/threads.ts';
+import { home } from '../archive/user-folders.ts';
 import { callsSettled, listenToWindows } from './ipc.ts';
 import { buildMenu, enableCommands } from './menu.ts';
 import { restrictContents, servePage } from './security.ts';
-import { home, readSettings } from './settings.ts';
+import { readSettings } from './settings.ts';
 import { AppWindow } from './windows.ts';
 
 /** From source, the first operand is the app itself. */

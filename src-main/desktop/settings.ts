@@ -1,14 +1,9 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import envPaths from 'env-paths';
+import { join } from 'node:path';
 import { z } from 'zod';
+import { home } from '../archive/user-folders.ts';
 
 export const THEMES = ['system', 'light', 'dark'] as const;
-
-/** Where Cambium keeps what is not part of any archive. */
-export const home = process.env.CAMBIUM_HOME
-  ? resolve(process.env.CAMBIUM_HOME)
-  : envPaths('cambium', { suffix: '' }).data;
 
 const FILE = join(home, 'settings.json');
 

@@ -4,10 +4,11 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { clipboard, dialog, Menu, shell } from 'electron';
 import { explain } from '../archive/failures.ts';
+import { home } from '../archive/user-folders.ts';
 import type { ShellCall, ShellRequest, ShellResult } from '../contract/bridge.ts';
 import { installedEncoders, installEncoder, removeEncoder } from './encoders.ts';
 import { buildMenu, enableCommands, menuLabel } from './menu.ts';
-import { changeSettings, home, readSettings } from './settings.ts';
+import { changeSettings, readSettings } from './settings.ts';
 import { AppWindow } from './windows.ts';
 
 const RECENT_FILES = 10;

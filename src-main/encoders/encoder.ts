@@ -1,5 +1,6 @@
 import type { Field, Table } from '@uwdata/flechette';
 import type { Row, Segment } from '../archive/records.ts';
+import type { ColumnFacts } from '../contract/tables.ts';
 import type { FileKeys, SegmentEncoder, StreamContext } from './module.ts';
 
 /** Turns a stream's rows into a segment, and says what its segments mean. Operations hold no such knowledge. */
@@ -12,6 +13,12 @@ export interface Encoder extends SegmentEncoder {
 
   /** The names that people may ask for a column by, the most telling first. Without this, only the stored one. */
   namesOf?(field: Field): string[];
+
+  /** Undefined for a column that only places its row. `plain` is what would be said without an encoder. */
+  describe?(field: Field, plain: Description): Description | undefined;
+
+  /** Help for each metric, from a source's metadata. */
+  descriptionsIn?(metadata: ReadonlyMap<string, string>): Map<string, string>;
 
   /** Those of `fields` that must go wherever the `chosen` ones do, such as time. */
   companionsOf(chosen: ReadonlySet<Field>, fields: readonly Field[]): Field[];
@@ -28,6 +35,13 @@ export interface Encoder extends SegmentEncoder {
   readonly support?: Support;
 }
 
+export interface Description extends ColumnFacts {
+  /** Whether its text is JSON. */
+  isJson?: boolean;
+  /** For a histogram: the greatest value that a bucket holds. */
+  upperBound?: (bucket: number) => bigint;
+}
+
 export interface ColumnMeaning {
   /** Equal for columns that hold the same thing. */
   identity: string;
@@ -42,14 +56,24 @@ export interface Support {
 
   /** Returns a test to ask of each supporting segment, oldest first: do the `supported` segments need it? */
   neededBy(supported: Iterable<Uint8Array>): (segment: Uint8Array) => boolean;
+
+  /** The column of the supported stream that says which occupant a row is about. */
+  readonly keyColumn: string;
+
+  /** Each statement of an occupant's labels in some supporting rows, whose `fields` have the metadata. */
+  labelsIn(fields: readonly Field[], rows: Table): Iterable<[bigint, Map<string, string>]>;
+
+  /** The occupants with values in a column of a supported segment, if its file keys say. */
+  occupantsOf(keys: FileKeys, field: Field, rows: number): bigint[] | undefined;
 }
 
 /** Reasons for skipping a row that is sound in itself, but cannot be understood without an earlier one. */
 export const ANCHOR_GONE = 'the row that described its columns is gone';
+export const SUPPORT_GONE = 'the stream that labels its occupants is gone';
 /** An encoder's contract lets it leave out rows at the start of a tail without a word. */
 export const PASSED_OVER = 'the encoder skipped it';
 
-export const isForLackOfAnchor = (reason: string): boolean => reason === ANCHOR_GONE || reason === PASSED_OVER;
+export const isForLackOfAnchor = (reason: string): boolean => [ANCHOR_GONE, SUPPORT_GONE, PASSED_OVER].includes(reason);
 
 /** The catalog values of a segment that consumed all of `rows`. */
 export function consuming(rows: readonly Row[]): Pick<Segment, 'rows' | 'first' | 'last'> {

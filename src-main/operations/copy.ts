@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import { strandedCommits } from '../archive/edit.ts';
 import { readArchive } from '../archive/read.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
+import { walFault } from '../archive/wal-faults.ts';
 import { spanOf } from '../common/span.ts';
 import { formatTime } from '../common/time-format.ts';
 import { counted, formatSize } from '../common/words.ts';
@@ -62,13 +62,13 @@ function summarise(
 ): Omit<Report, 'headline'> & NewArchiveFacts {
   const sources = describeSources(snapshot, job.encoders);
   const streams = wholeStreams(snapshot, sources);
-  const stranded = strandedCommits(snapshot.path, file);
+  const fault = walFault(snapshot);
   const newest = spanOf(streams)?.last;
   return {
     operation: 'copy',
     summary: `An exact copy in one file${newest === undefined ? '' : `, up to ${formatTime(newest)} UTC`}. The original is not changed.`,
-    notes: stranded
-      ? [warning('damaged-file', 'The copy lacks the newest rows.', `${stranded.message} Recover saves them.`)]
+    notes: fault
+      ? [warning('damaged-file', 'The copy lacks the newest rows.', `${fault.message} Recover saves them.`)]
       : [],
     rows: totalRows(streams),
     streams,

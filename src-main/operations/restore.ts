@@ -14,6 +14,7 @@ import type { Frontier, SourceInfo } from '../contract/catalog.ts';
 import type { RestoreFacts, RestorePlan, RestoreReceipt } from '../contract/reports.ts';
 import { rowsIn, spanOfSources } from '../contract/totals.ts';
 import { describeQuietly, describeSources } from '../views/catalog.ts';
+import { placeOf } from '../views/omissions.ts';
 import { resolveRange, selectStreams } from '../views/selection.ts';
 import { CHOOSE_ONE, conflictNotes, obstacleToJoining, preferredFirst, preferredOf } from './content/conflicts.ts';
 import { type Excerpt, totalsOf, wholeSource } from './content/excerpt.ts';
@@ -25,7 +26,7 @@ import { commandLine, timeFlag } from './support/command-line.ts';
 import { refuseTwins } from './support/copies.ts';
 import * as inPlace from './support/in-place.ts';
 import { type Job, meter } from './support/job.ts';
-import { asBlocked, type Findings, info, placeOf, totalBytes, totalRows, type Untimed } from './support/reporting.ts';
+import { asBlocked, type Findings, info, totalBytes, totalRows, type Untimed } from './support/reporting.ts';
 import { droppedValueNotes } from './support/tail-losses.ts';
 
 type RestoreRequest = Request<'restore'>;

@@ -39,8 +39,15 @@ export interface RowGroup {
 }
 
 export interface ColumnMetaData {
+  /** type, encodings, path_in_schema and codec */
+  field_1: number;
+  field_2: number[];
+  field_3: Uint8Array[];
+  field_4: number;
   /** num_values */
   field_5: bigint;
+  /** total_uncompressed_size */
+  field_6: bigint;
   /** total_compressed_size */
   field_7: bigint;
   /** data_page_offset */
@@ -64,13 +71,15 @@ export const MAGIC = 'PAR1';
 const ARROW_SCHEMA = 'ARROW:schema';
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
-/** Damage may have taken either end. */
-export const resemblesParquet = (file: Uint8Array): boolean =>
-  [file.subarray(0, MAGIC.length), file.subarray(-MAGIC.length)].some((end) => utf8.decode(end) === MAGIC);
+export const isParquet = (file: Uint8Array): boolean => utf8.decode(file.subarray(0, MAGIC.length)) === MAGIC;
 
 export function unreadableParquet(error: unknown): CambiumError {
   if (isUnreadable(error)) return error;
-  return new CambiumError('damaged', `its Parquet data cannot be read (${messageOf(error)})`, { cause: error });
+  // The file may be sound, and only beyond this decoder.
+  const isBeyond = /NYI|not yet implemented|disabled feature|out of memory|allocation failed/i.test(messageOf(error));
+  return new CambiumError(isBeyond ? 'limit' : 'damaged', `its Parquet data cannot be read (${messageOf(error)})`, {
+    cause: error,
+  });
 }
 
 export function readFooter(file: Uint8Array): Footer {

@@ -62,7 +62,7 @@ export class ParquetJoiner {
   }
 }
 
-function serialized(struct: Record<`field_${number}`, unknown>): Uint8Array {
+export function serialized(struct: Record<`field_${number}`, unknown>): Uint8Array {
   const writer = new ByteWriter();
   serializeTCompactProtocol(writer, struct);
   return writer.getBytes().slice();

@@ -1,10 +1,14 @@
+import { LRUCache } from 'lru-cache';
 import type { SourceRecord } from '../archive/records.ts';
 import { readRetention } from '../archive/retention-record.ts';
 import { isOpenElsewhere, walBytes } from '../archive/sidecars.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { TolerantSnapshot } from '../archive/tolerant.ts';
+import { walFault } from '../archive/wal-faults.ts';
+import { clauseOf } from '../common/errors.ts';
 import type { Selection } from '../contract/calls.ts';
 import type { ArchiveInfo, SourceInfo } from '../contract/catalog.ts';
+import { wholeHole } from '../contract/holes.ts';
 import { streamNamesOf } from '../contract/totals.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import type { Tail } from '../encoders/tail.ts';
@@ -14,6 +18,7 @@ import { nameSources } from './source-names.ts';
 
 /** As much as can be read. */
 export function describeArchive(snapshot: TolerantSnapshot, encoders: Encoders): ArchiveInfo {
+  const fault = walFault(snapshot);
   return {
     file: snapshot.file,
     schema: snapshot.layout.version,
@@ -21,7 +26,7 @@ export function describeArchive(snapshot: TolerantSnapshot, encoders: Encoders):
     walBytes: walBytes(snapshot.path),
     inUse: isOpenElsewhere(snapshot.path),
     sources: describeSources(snapshot, encoders),
-    holes: snapshot.holes,
+    holes: [...(fault ? [wholeHole(clauseOf(fault))] : []), ...snapshot.holes],
   };
 }
 
@@ -53,6 +58,17 @@ export function describeQuietly(snapshot: Snapshot, encoders: Encoders): SourceI
 
 export function describeSources(snapshot: Snapshot, encoders: Encoders): SourceInfo[] {
   return [...describeAll([snapshot], encoders).keys()];
+}
+
+const recentCatalogs = new LRUCache<string, SourceInfo[]>({ max: 4 });
+
+/** As `describeSources`. Scrolling asks many questions of an archive that has not changed, and a large catalog is slow. */
+export function catalogOf(snapshot: TolerantSnapshot, encoders: Encoders): SourceInfo[] {
+  const isReusable = encoders.versions.length === 0 && walBytes(snapshot.path) === 0;
+  const sources =
+    (isReusable ? recentCatalogs.get(snapshot.revision) : undefined) ?? describeSources(snapshot, encoders);
+  if (isReusable && snapshot.holes.length === 0) recentCatalogs.set(snapshot.revision, sources);
+  return sources;
 }
 
 /** `name` is what tells it from the archive's other sources. */

@@ -11,7 +11,7 @@ import { describeArchive } from './catalog.ts';
 type Run = Span & { rows: number };
 
 /** A break counts as a gap once it is longer than this many of the usual intervals, which allows for jitter. */
-const GAP_INTERVALS = 3n;
+export const GAP_INTERVALS = 3n;
 
 export function describeTimeline(strict: Snapshot, encoders: Encoders): Timeline {
   const snapshot = new TolerantSnapshot(strict);
@@ -59,7 +59,7 @@ function breaksBetween(runs: readonly Run[]): Span[] {
 }
 
 /** The median, so that one segment with a long pause inside does not set it. */
-function usualInterval(runs: readonly Run[]): bigint {
+export function usualInterval(runs: readonly Run[]): bigint {
   const within = runs.filter(({ rows }) => rows > 1).map(({ first, last, rows }) => (last - first) / BigInt(rows - 1));
   const intervals = within.length > 0 ? within : breaksBetween(runs).map(({ first, last }) => last - first);
   return intervals.sort(ascending)[(intervals.length - 1) >> 1] ?? 0n;

@@ -3,12 +3,11 @@
 import type { Editor } from '../archive/editor.ts';
 import type { ClockOffset, Segment } from '../archive/records.ts';
 import { CambiumError } from '../common/errors.ts';
-import { ALL_TIME } from '../common/span.ts';
+import { ALL_TIME, spanOfTimes } from '../common/span.ts';
 import { counted } from '../common/words.ts';
 import type { Sealed } from '../contract/writing.ts';
 import { PASSED_OVER } from '../encoders/encoder.ts';
 import { encodeTail, type TailLosses } from '../encoders/tail.ts';
-import { spanOfTimes } from '../operations/support/reporting.ts';
 import type { OpenSource, OpenStream } from './open-source.ts';
 
 /** Where streams stand after a transaction. They move there only once it is committed. */

@@ -49,8 +49,8 @@ export class ArchiveView {
   /** Whether it is known that SQLite cannot read all of it, so that only a recovery into a new file will do. */
   readonly needsSalvage = $derived.by(
     () =>
-      this.archive.timeline.holes.some(({ stream }) => stream !== null) ||
-      (this.verification?.findings.some(({ code }) => code === 'corrupt' || code === 'stranded-commits') ?? false),
+      this.archive.timeline.holes.some(({ sourceId, stream }) => stream !== null || sourceId === null) ||
+      (this.verification?.findings.some(({ code }) => code === 'corrupt') ?? false),
   );
 
   constructor(timeline: Timeline) {

@@ -1,8 +1,10 @@
 // Archives to do harm to.
 
 import { hash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { createWriter } from '../../dist/index.js';
-import { execute } from '../support/sql.ts';
+import { append, execute, numbered } from '../support/sql.ts';
+import { recordsOf } from './records.ts';
 
 const noise = (seed, length) =>
   hash('sha512', String(seed))
@@ -36,12 +38,18 @@ export async function recorded(file, { schema = 4, rounds = 20 } = {}) {
   return file;
 }
 
-/** Its free pages hold old segments, and old rows that would be live if they came back. */
+/** Its free pages hold old segments, and old rows that would be live if they came back. `FILE.deleted` lists them. */
 export async function withDeletions(file, options) {
+  const before = recordsOf(await recorded(file, options));
   execute(
-    await recorded(file, options),
+    file,
     `PRAGMA secure_delete = OFF; DELETE FROM segments WHERE seq < 10;
-     DELETE FROM wal WHERE source_id = 2 AND ts % 1000 BETWEEN 3 AND 250`,
+     DELETE FROM wal WHERE source_id = 2 AND ts % 1000 BETWEEN 3 AND 250;
+     DELETE FROM wal WHERE source_id = 2 AND ts % 1000 > 250`,
   );
+  // These take the rowids of deleted rows.
+  append(file, 'later', numbered(1, 60));
+  const kept = new Set(recordsOf(file).map(({ identity }) => identity));
+  writeFileSync(`${file}.deleted`, before.flatMap(({ identity }) => (kept.has(identity) ? [] : identity)).join('\n'));
   return file;
 }

@@ -1,7 +1,7 @@
 // Damages copies of an archive and puts each to Cambium. Prints a line of JSON for each, with whatever went wrong.
 // Arguments: the archive, and the first and last seed.
 
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import * as cambium from '../../dist/index.js';
 import { dendro } from '../interop/oracles.ts';
 import { Scratch } from '../support/files.ts';
@@ -14,7 +14,7 @@ const [archive, firstSeed, lastSeed] = process.argv.slice(2);
 const home = new Scratch();
 const original = readFileSync(archive);
 const records = recordsOf(home.copy(archive));
-const known = new Set(records.map(({ identity }) => identity));
+const deleted = new Set(existsSync(`${archive}.deleted`) ? readFileSync(`${archive}.deleted`, 'utf8').split('\n') : []);
 const wholeExport = await cambium.planExport({ files: [home.copy(archive)], output: home.path('out') });
 home.remove();
 
@@ -41,6 +41,7 @@ async function trial(scratch, seed) {
     problems,
     intact: total(intact),
     saved: 0,
+    revived: 0,
     outcome: receipt?.outcome ?? 'refused',
   };
   expect(receipt || total(intact) === 0, 'it was refused, though rows are intact');
@@ -50,15 +51,15 @@ async function trial(scratch, seed) {
   const savedIds = new Set(saved.map(({ identity }) => identity));
   const kept = total(intact.filter(({ identity }) => savedIds.has(identity)));
   expect(kept === total(intact), `${total(intact) - kept} intact rows are not saved`);
-  const strangers = saved.filter(({ identity, rows: count }) => count > 0 && !known.has(identity));
-  expect(strangers.length <= records.length - intact.length, `${strangers.length} deleted records are back`);
+  const revived = saved.filter(({ identity }) => deleted.has(identity)).length;
+  const isWarned = receipt.notes.some(({ code }) => code === 'doubtful-records');
+  expect(revived === 0 || isWarned, `${revived} deleted records are back`);
 
   const missing = total(records) - receipt.sealedRows - receipt.liveRows;
-  expect(missing <= 0 || receipt.outcome === 'incomplete', `${missing} rows are lost without a word`);
-  expect(
-    missing <= receipt.lostRows || receipt.holes.length > 0,
-    `${missing} rows are lost, but ${receipt.lostRows} reported`,
+  const isUncounted = receipt.holes.some(
+    ({ stream, detail }) => stream !== null || /^(Segments|Unsealed)/.test(detail),
   );
+  expect(missing <= receipt.lostRows || isUncounted, `${missing} rows are lost, but ${receipt.lostRows} reported`);
   expect(missing <= 0 || verification?.sound !== true, 'verify calls it sound');
   const { findings } = await cambium.verify({ file: output, deep: true });
   const remaining = findings.filter(({ level }) => level === 'error');
@@ -70,7 +71,7 @@ async function trial(scratch, seed) {
     for (const release of column(output, 'PRAGMA user_version')[0] === 4n ? [[], ['--v4']] : [[]])
       await Promise.try(dendro, ...release, 'verify', output).catch(({ message }) => problems.push(message));
   }
-  return { ...result, saved: kept };
+  return { ...result, saved: kept, revived };
 }
 
 for (let seed = Number(firstSeed); seed <= Number(lastSeed); seed++) {

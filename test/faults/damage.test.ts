@@ -38,12 +38,12 @@ test('damaged copies are each salvaged, with a true account, or refused', async 
   });
 
   printTable(
-    ['Damage', 'Copies', 'Nothing found', 'Reported', 'Refused', 'Intact rows', 'Saved'],
+    ['Damage', 'Copies', 'Nothing found', 'Reported', 'Refused', 'Intact rows', 'Saved', 'Deleted records revived'],
     [...Map.groupBy(trials, ({ kind }) => kind)].map(([kind, own]) => [
       kind,
       own.length,
       ...['done', 'incomplete', 'refused'].map((outcome) => own.filter((trial) => trial.outcome === outcome).length),
-      ...['intact', 'saved'].map((figure) => sum(own, figure).toLocaleString('en-US')),
+      ...['intact', 'saved', 'revived'].map((figure) => sum(own, figure).toLocaleString('en-US')),
     ]),
   );
   expect(trials.filter(({ problems }) => problems.length > 0)).toEqual([]);

@@ -28,7 +28,12 @@ async function runUntil(folder, name, killAfter) {
 
 function tally(title) {
   const rows = [];
-  afterAll(() => printTable([title, 'Runs', ...SAFE], rows));
+  afterAll(() => {
+    printTable([title, 'Runs', ...SAFE], rows);
+    // Faults that all came too early, or too late, would prove nothing.
+    const straddling = rows.filter(([, runs, notBegun]) => notBegun > 0 && notBegun < runs);
+    if (IS_FULL) expect(straddling.length).toBeGreaterThan(rows.length / 2);
+  });
   return (name, verdicts) => {
     rows.push([name, verdicts.length, ...SAFE.map((safe) => verdicts.filter((verdict) => verdict === safe).length)]);
     expect(verdicts.filter((verdict) => !SAFE.includes(verdict))).toEqual([]);

@@ -1,4 +1,5 @@
 import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { jsonEncoder } from '../../src-main/encoders/json/encoder.ts';
 import { info, planRecover, recover, seal, verify } from '../../src-main/index.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { crash, startRecorder } from '../support/recorder.ts';
@@ -142,6 +143,7 @@ test.for([
   ['cut short', '{"encoder":"json/1","host":"a","note":"unfini', { encoder: 'json/1', host: 'a' }],
   ['with a number', '{"encoder":"json/1","port":8080}', { encoder: 'json/1', port: '8080' }],
   ['with a stray quote', '{"a":"x"y","b":"2","encoder":"json/1"}', { a: 'x', b: '2', encoder: 'json/1' }],
+  ['nested', '{"encoder":"json/1","c":{"encoder":1}}', { encoder: 'json/1', c: '{"encoder":1}' }],
   ['gone', '\u0001\u0001', { encoder: 'json/1' }],
 ])('metadata that is %s still opens, and keeps what can be read', async ([, text, kept], { scratch }) => {
   const file = scratch.fixture('json-v4');
@@ -171,4 +173,21 @@ test('intact rows whose schema is gone stay, and are reported', async ({ scratch
     notes: { 0: { code: 'unanchored-rows' } },
   });
   expect(scratch.state()).toEqual(before);
+});
+
+test('a segment whose damaged time would hide the unsealed rows is the one that goes', async ({ scratch }) => {
+  const file = emptyArchive(scratch);
+  const { bytes } = jsonEncoder.encode(
+    {},
+    [1n, 2n, 9000n].map((ts) => ({ ts, wallOffset: 0n, bytes: Buffer.from('{}') })),
+  );
+  addSegment(file, 's', 1, 3, bytes);
+  append(file, 's', numbered(4, 5));
+  expect(await mended(file)).toMatchObject({ liveRows: 5, lostRows: 3 });
+});
+
+test('segments of an unknown format are kept, whatever else their stream has', async ({ scratch }) => {
+  const file = scratch.fixture('foreign-encoder');
+  execute(file, "UPDATE segments SET bytes = CAST('opaque PAR1' AS BLOB) WHERE seq = 0");
+  expect((await recover({ file })).headline).toBe('There is nothing to recover');
 });

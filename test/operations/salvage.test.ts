@@ -1,11 +1,11 @@
-import { readFileSync, statSync, truncateSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import * as cambium from '../../src-main/index.ts';
 import { recorded, withDeletions } from '../faults/archives.ts';
 import { cambium as run } from '../support/cli.ts';
 import { change, flip, PAGE, pagesOf, WAL_FRAME, zero } from '../support/damage.ts';
 import { readManifest } from '../support/parquet.ts';
 import { crash } from '../support/recorder.ts';
-import { column, contents, execute } from '../support/sql.ts';
+import { column, contents, execute, run as runSql } from '../support/sql.ts';
 import { cancellingAt, expect, expectFailure, test } from '../support/unit.ts';
 
 const ALL_ROWS = 2 * (20 * 205 + 308);
@@ -79,7 +79,7 @@ test('a file that is cut short gives all before the cut, and the command says wh
   expect(run(scratch, 'recover', 'a')).toMatchObject({ status: 1, stderr: expect.stringContaining('recover -o') });
   const { status, stdout } = run(scratch, 'recover', 'a', '-o', 'out');
   expect([status, stdout]).toEqual([3, expect.stringMatching(/a\/large +4,008 +0 /)]);
-  expect(stdout).toMatch(/b\/large +[\d,]+ +0 +(unknown|at least)/);
+  expect(stdout).toMatch(/b\/large +[\d,]+ +0 +(unknown|at least|\d+ segment)/);
 });
 
 test.for([
@@ -162,4 +162,66 @@ test('an index whose times are out of order ends every job', async ({ scratch })
   expect((await cambium.exportArchives({ files: [file], output: scratch.path('x') })).outcome).toBe('incomplete');
   await expectFailure(cambium.seal({ file }), 'damaged', /out of order/);
   expect((await salvaged(scratch, file)).saved).toBe(616);
+});
+
+test('whichever frame of a -wal is damaged, only the last commit can be lost, and that is said', async ({
+  scratch,
+}) => {
+  const file = await crash(scratch.fixture('json-v4'), 5);
+  const wal = readFileSync(`${file}-wal`);
+  for (let at = 32 + 2000; at < wal.length; at += WAL_FRAME) {
+    rmSync(`${file}-shm`, { force: true });
+    writeFileSync(`${file}-wal`, wal);
+    flip(`${file}-wal`, at);
+    const { liveRows, holes } = await cambium.recover({ file, output: scratch.path('out'), force: true });
+    expect([liveRows >= 24, liveRows === 25 || holes.length > 0]).toEqual([true, true]);
+    expect((await cambium.exportArchives({ files: [file], output: scratch.path('x'), force: true })).outcome).toBe(
+      'incomplete',
+    );
+  }
+});
+
+test('a -wal from an earlier moment is not folded in, and a salvage does without it', async ({ scratch }) => {
+  const file = await crash(scratch.fixture('json-v4'), 2);
+  const early = readFileSync(`${file}-wal`);
+  await cambium.recover({ file });
+  runSql(file, 'INSERT INTO wal SELECT 1, stream, max(ts) + 1, 0, row FROM wal GROUP BY stream');
+  writeFileSync(`${file}-wal`, early);
+  expect((await cambium.verify({ file })).findings).toMatchObject([{ code: 'stale-wal' }]);
+  expect((await cambium.info({ file })).holes).toHaveLength(1);
+  for (const call of [
+    () => cambium.recover({ file }),
+    () => cambium.seal({ file }),
+    () => cambium.evict({ files: [file], keep: '1s' }),
+    () => cambium.openEditor(file),
+  ])
+    await expectFailure(call(), 'damaged', /is older than/);
+  expect((await salvaged(scratch, file)).liveRows).toBe(24);
+});
+
+test.for([
+  ['an end that is too late', (file) => execute(file, 'UPDATE segments SET last_ts = last_ts + 1000 WHERE seq = 19')],
+  [
+    'a wrong end in the index',
+    (file) =>
+      change(
+        file,
+        (bytes) =>
+          (bytes[
+            bytes.indexOf('a/large\x0f\xa0', (pagesOf(file, 'segments_by_time', 'leaf')[0] - 1) * PAGE, 'latin1') + 7
+          ] = 0x7f),
+      ),
+  ],
+  ['rows without a source', (file) => execute(file, 'PRAGMA foreign_keys = OFF; DELETE FROM sources WHERE id = 2')],
+  [
+    'figures of the wrong type',
+    (file) => execute(file, "UPDATE segments SET rows = 'abc', last_ts = 1.5 WHERE seq = 3"),
+  ],
+])('with %s, no export passes as complete, and every row is recovered', async ([, harm], { scratch }) => {
+  const file = await recorded(scratch.path('a'));
+  harm(file);
+  expect((await cambium.verify({ file })).sound).toBe(false);
+  expect((await cambium.exportArchives({ files: [file], output: scratch.path('x') })).outcome).toBe('incomplete');
+  const { sealedRows, liveRows } = await cambium.recover({ file, output: scratch.path('out') });
+  expect(sealedRows + liveRows).toBe(ALL_ROWS);
 });

@@ -6,6 +6,8 @@ import { emptyImage, openImage } from '../../archive/image.ts';
 import { readArchive } from '../../archive/read.ts';
 import type { SchemaVersion } from '../../archive/schema.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
+import { walFault } from '../../archive/wal-faults.ts';
+import { refuse } from '../../common/errors.ts';
 import { MILLISECOND } from '../../common/duration.ts';
 import { builtIn, Encoders } from '../../encoders/choose.ts';
 import { loadEncoder } from '../../encoders/load.ts';
@@ -41,7 +43,10 @@ export const OPENERS = {
   async editor({ archive, encoders: given }: ArchiveOpening): Promise<Editing> {
     const encoders = await Encoders.load({ given, installed: [] });
     if (typeof archive !== 'string') return checked(new Editing(openImage(archive), encoders), given);
-    await readArchive(archive, (snapshot) => given.length > 0 && describeSources(snapshot, encoders));
+    await readArchive(archive, (snapshot) => {
+      refuse(walFault(snapshot));
+      if (given.length > 0) describeSources(snapshot, encoders);
+    });
     return new Editing(holdExclusively(archive), encoders);
   },
 

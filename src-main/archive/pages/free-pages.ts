@@ -2,7 +2,7 @@
 
 import type { Pages } from './pages.ts';
 
-const [FIRST_TRUNK_AT, FREE_COUNT_AT] = [32, 36];
+const [FIRST_TRUNK_AT, FREE_COUNT_AT, LAST_ROOT_AT] = [32, 36, 52];
 const MAP_ENTRY_BYTES = 5;
 const [MARKED_FREE, LAST_MARK] = [2, 5];
 /** No page that holds this byte is ever used. */
@@ -23,12 +23,14 @@ export class FreePages {
       this.#follow(header.readUInt32BE(FIRST_TRUNK_AT)) &&
       this.#chained.size === header.readUInt32BE(FREE_COUNT_AT);
     // Without maps, the second page is the root of a table.
-    const second = pages.read(2)[0];
-    this.#hasMaps = second !== 5 && second !== 13;
+    const isTable = [5, 13].includes(pages.read(2)[0] ?? 0);
+    this.#hasMaps = !isTable && (!isReadable || header.readUInt32BE(LAST_ROOT_AT) > 0);
   }
 
   isMap(number: number): boolean {
-    return this.#hasMaps && number > 1 && this.#mapOf(number) === number;
+    return (
+      this.#hasMaps && number > 1 && this.#mapOf(number) === number && (this.#pages.read(number)[0] ?? 0) <= LAST_MARK
+    );
   }
 
   /** Undefined where neither list can tell, or the two disagree. */
@@ -58,9 +60,7 @@ export class FreePages {
 
   #markOf(number: number): number {
     const map = this.#mapOf(number);
-    return this.#hasMaps && number > map && map > 1
-      ? (this.#pages.read(map)[MAP_ENTRY_BYTES * (number - map - 1)] ?? 0)
-      : 0;
+    return number > map && this.isMap(map) ? (this.#pages.read(map)[MAP_ENTRY_BYTES * (number - map - 1)] ?? 0) : 0;
   }
 
   #mapOf(number: number): number {

@@ -15,7 +15,7 @@ export interface WalContents {
   ignored: { from: number; to: number };
   /** How many whole commits lie among those. Any at all means damage, rather than a write that was cut off. */
   strandedCommits: number;
-  /** After the last commit: nothing, sound frames that were never committed, or one that is cut or damaged. */
+  /** After the last commit: nothing, a write such as a killed process leaves, or one that is cut or damaged. */
   ending: 'clean' | 'unfinished' | 'torn';
 }
 
@@ -68,10 +68,14 @@ export function readWal(file: RawFile): WalContents {
     pending.push({ page, offset: offset + FRAME_HEADER_BYTES, isSound });
     if (isCurrent) {
       wal.ignored.to = offset + frame.length;
-      wal.ending = isSound && isCommitSound && wal.ending !== 'torn' ? 'unfinished' : 'torn';
+      // A kill between a frame's header and its page leaves no page, part of one, or that of an earlier round.
+      const isAsKilled =
+        frame.length === FRAME_HEADER_BYTES ||
+        (frame.length < frameBytes ? file.size % USUAL_PAGE_SIZE === 0 : offset + frameBytes < file.size);
+      wal.ending = (isSound || isAsKilled) && !isChainBroken ? 'unfinished' : 'torn';
     }
     if (!isSound) [isChainBroken, isCommitSound] = [true, false];
-    if (!isSound || pagesAtCommit === 0) continue;
+    if (!isCurrent || pagesAtCommit === 0) continue;
 
     // A commit with a bad frame may never have been confirmed. It counts only once a sound one has followed it.
     if (isCommitSound) {

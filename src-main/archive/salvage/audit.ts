@@ -1,19 +1,12 @@
 // Holds the saved records against the damaged file's indexes, which tell what else there was, and what was deleted.
 
-import type { Forest } from '../pages/forest.ts';
 import type { Cell } from '../pages/node.ts';
 import type { Pages } from '../pages/pages.ts';
 import { headingOf, valuesOf } from '../pages/record.ts';
 import { KNOWN_TABLES } from '../schema.ts';
-import type { Listing, Loader } from './loader.ts';
-import type { Rescue } from './rescue.ts';
+import type { Listing } from './loader.ts';
+import type { Rescue, Site } from './rescue.ts';
 import { isListed, type ListedTable, LISTING_SHAPE, LISTINGS, tableOf } from './tables.ts';
-
-export interface Site {
-  pages: Pages;
-  forest: Forest;
-  loader: Loader;
-}
 
 /** Enters the losses in the rescue's ledger, and returns how many doubtful records stay in doubt. */
 export function audit(site: Site, rescue: Rescue, onPage: () => void): number {
@@ -42,7 +35,7 @@ function auditTable(site: Site, rescue: Rescue, table: ListedTable, onPage: () =
       const listing = listingIn(cell, pages);
       isWhole &&= listing !== undefined;
       if (!listing || rescue.broken[table].has(listing.rowid)) continue;
-      const fate = loader.find(table, listing);
+      const fate = loader.reconcile(table, listing);
       if (fate === 'saved') rescue.doubtful[table].delete(listing.rowid);
       // A deleted record's rowid is given to a new one.
       else if (fate === 'absent' || rescue.doubtful[table].has(listing.rowid)) absent.set(listing.rowid, listing);
@@ -71,7 +64,11 @@ function takeSpareCopies(
       const isListedOne = [listing.sourceId, listing.stream, listing.key].every(
         (value, index) => value === values[index],
       );
-      if (isListedOne && values.length === heading.shape.length && loader.add(table, listing.rowid, values))
+      if (
+        isListedOne &&
+        values.length === heading.shape.length &&
+        loader.add(table, listing.rowid, values) !== undefined
+      )
         absent.delete(listing.rowid);
     }
   }

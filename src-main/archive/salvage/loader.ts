@@ -34,24 +34,29 @@ const isPlausible = (value: Value | undefined): boolean =>
 export class Loader {
   readonly #db: Connection;
   readonly #columns: Record<Table, string>;
-  #spareSeq = PLAUSIBLE;
+  /** The next rowid or `seq` that no old record can have. */
+  #spare = PLAUSIBLE;
 
   constructor(db: Connection, version: SchemaVersion) {
     this.#db = db;
     this.#columns = { ...COLUMNS, segments: COLUMNS.segments + (version === 4 ? ', caller_index' : '') };
   }
 
-  /** Returns false if it has no place, such as when another has its key. */
-  add(table: Table, rowid: bigint, values: Value[]): boolean {
-    if (table === 'segment_indexes') return this.#insert(table, values);
-    if (table === 'documents') return this.#insert(table, [rowid, ...values.slice(1)]);
-    if (table === 'sources') return isPlausible(rowid) && this.#insert(table, [rowid, ...values.slice(1)]);
-    if (!isPlausible(values[0])) return false;
-    const tryWith = (own: Value[]): boolean => [rowid, null].some((id) => this.#insert(table, [id, ...own]));
-    if (table !== 'segments') return tryWith(values);
-    if (isPlausible(values[2]) && tryWith(values)) return true;
+  /** Returns the rowid that it got, or undefined if it has no place, such as when another has its key. */
+  add(table: Table, rowid: bigint, values: Value[]): bigint | undefined {
+    const tryWith = (own: Value[], ...ids: bigint[]): bigint | undefined =>
+      ids.find((id) => this.#insert(table, [id, ...own]));
+    if (table === 'segment_indexes') return this.#insert(table, values) ? rowid : undefined;
+    if (table === 'documents' || table === 'sources')
+      return isPlausible(rowid) ? tryWith(values.slice(1), rowid) : undefined;
+    if (!isPlausible(values[0])) return undefined;
+    if (table !== 'segments') return tryWith(values, rowid, this.#spare++);
+
+    // A figure of the wrong type is corrected later, from the segment.
+    const own = values.map((value, column) => (column >= 3 && column <= 5 && typeof value !== 'bigint' ? 0n : value));
+    const id = isPlausible(own[2]) ? tryWith(own, rowid, this.#spare++) : undefined;
     // Its `seq` is damaged, or another's is. Its times will put it in order.
-    return !this.holds(table, values) && tryWith(values.with(2, this.#spareSeq++));
+    return id !== undefined || this.holds(table, own) ? id : tryWith(own.with(2, this.#spare++), rowid, this.#spare++);
   }
 
   /** Whether this very segment or row is already there. */
@@ -62,10 +67,12 @@ export class Loader {
   }
 
   /** What became of the record that an index lists. `other-key` means that the two disagree on its time or `seq`. */
-  find(table: ListedTable, { sourceId, stream, key, rowid }: Listing): 'saved' | 'other-key' | 'absent' {
+  reconcile(table: ListedTable, { sourceId, stream, key, rowid }: Listing): 'saved' | 'other-key' | 'absent' {
     const exists = (where: string, ...parameters: Value[]): boolean =>
       this.#db.value(`SELECT 1 FROM ${table} WHERE ${where} LIMIT 1`, ...parameters) !== undefined;
-    if (exists(`${OF_STREAM} AND ${keyOf(table)} = ?`, sourceId, stream, key)) return 'saved';
+    // Several caller store entries may have one time.
+    if (table !== 'caller_rows' && exists(`${OF_STREAM} AND ${keyOf(table)} = ?`, sourceId, stream, key))
+      return 'saved';
     const [own] = this.#db.all<Listing>(
       `SELECT source_id AS sourceId, stream, ${keyOf(table)} AS key FROM ${table} WHERE rowid = ?`,
       rowid,
@@ -73,7 +80,7 @@ export class Loader {
     if (!own) return 'absent';
     if (own.key !== key) return 'other-key';
 
-    // They disagree on its stream. A damaged name is one that no other record has.
+    // If they disagree on its stream, it moves to the listed one where its own is damaged. Such a name is one that no other record has.
     const isAlone = !exists(`${OF_STREAM} AND rowid <> ?`, own.sourceId, own.stream, rowid);
     if (isAlone && exists(OF_STREAM, sourceId, stream))
       this.#db.run(`UPDATE ${table} SET source_id = ?, stream = ? WHERE rowid = ?`, sourceId, stream, rowid);

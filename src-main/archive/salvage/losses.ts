@@ -4,6 +4,7 @@ import { ascending, getOrAdd } from '../../common/collections.ts';
 import { joinSpans, type Span } from '../../common/span.ts';
 import { counted } from '../../common/words.ts';
 import type { Hole } from '../../contract/catalog.ts';
+import { wholeHole } from '../../contract/holes.ts';
 import { holesAmong } from '../holes.ts';
 import type { StreamKey } from '../records.ts';
 import type { Snapshot } from '../snapshot.ts';
@@ -55,15 +56,16 @@ export class LossLedger {
   settle(saved: Snapshot): Losses {
     for (const key of saved.integrity.streamKeys()) this.#of(key);
     const streams = [...this.#streams.values()];
-    const whole = (detail: string): Hole => ({ sourceId: null, stream: null, after: null, before: null, detail });
     return {
       lost: streams.flatMap((stream) => [...stream.segments, ...lostRows(saved, stream)]),
       holes: [
         ...streams.flatMap((stream) => this.#holesOf(saved, stream)),
         ...(this.#callerEntries > 0
-          ? [whole(`${counted(this.#callerEntries, 'entry', 'entries')} of the caller store could not be saved`)]
+          ? [wholeHole(`${counted(this.#callerEntries, 'entry', 'entries')} of the caller store could not be saved`)]
           : []),
-        ...[...this.uncounted].map((table) => whole(`${UNCOUNTED[table] ?? table} may be missing, without a trace`)),
+        ...[...this.uncounted].map((table) =>
+          wholeHole(`${UNCOUNTED[table] ?? table} may be missing, without a trace`),
+        ),
       ],
     };
   }

@@ -3,12 +3,19 @@
 import { LIMITS } from '../../contract/limits.ts';
 import { type Forest, type FoundPage, SCHEMA_SHAPE, SCHEMA_TREE } from '../pages/forest.ts';
 import type { Cell } from '../pages/node.ts';
+import type { Pages } from '../pages/pages.ts';
 import { headingOf, type Value, valuesOf } from '../pages/record.ts';
 import { KNOWN_TABLES } from '../schema.ts';
 import type { SetAside } from '../set-aside.ts';
-import type { Site } from './audit.ts';
+import type { Loader } from './loader.ts';
 import { LossLedger } from './losses.ts';
 import { isListed, type ListedTable, type Table, tableOf } from './tables.ts';
+
+export interface Site {
+  pages: Pages;
+  forest: Forest;
+  loader: Loader;
+}
 
 /** With one of dendro's names missing, an unknown name may be that one, damaged. */
 export function foreignTablesIn({ kinds }: Forest): string[] {
@@ -71,8 +78,10 @@ export class Rescue {
     const isComplete = payload.length === size;
     // In schema 4 a segment's index follows its bytes, and the segment can do without.
     const isUsable = isComplete || (table === 'segments' && values.length === 7);
-    if (isUsable && loader.add(table, rowid, values)) {
-      if (isDoubtful && isListed(table)) this.doubtful[table].add(rowid);
+    const stored = isUsable ? loader.add(table, rowid, values) : undefined;
+    if (stored !== undefined) {
+      if (isDoubtful && isListed(table)) this.doubtful[table].add(stored);
+      if (!isComplete) this.#marred.add('segment_indexes');
       return;
     }
     const isRepeat =

@@ -29,6 +29,7 @@ export interface Salvaging {
   to: string;
   /** What messages call the new archive. */
   name: string;
+  usesWal: boolean;
   aside: SetAside;
   onStep: (step: string, fraction: number) => void;
 }
@@ -37,10 +38,10 @@ export interface Salvaging {
 const LAST_PLAUSIBLE_SCHEMA = 15;
 
 /** Undefined if the file holds nothing of an archive, or is of a newer schema. */
-export async function salvage({ from, to, name, aside, onStep }: Salvaging): Promise<Salvaged | undefined> {
+export async function salvage({ from, to, name, usesWal, aside, onStep }: Salvaging): Promise<Salvaged | undefined> {
   const revision = revisionOf(from);
   using main = new RawFile(from);
-  using wal = openWal(from);
+  using wal = usesWal ? openWal(from) : undefined;
   const pages = new Pages(main, wal);
   let seen = 0;
   const forest = new Forest(pages, () => onStep('Looking for pages', Math.min(1, ++seen / pages.count)));
@@ -50,7 +51,8 @@ export async function salvage({ from, to, name, aside, onStep }: Salvaging): Pro
   const salvaged = await buildArchive(to, name, version, (editor, db) => {
     const site = { pages, forest, loader: new Loader(db, version) };
     const rescue = new Rescue(site, aside);
-    for (const [index, page] of forest.found.entries()) {
+    const surestFirst = forest.found.toSorted((a, b) => Number(a.isDoubtful) - Number(b.isDoubtful));
+    for (const [index, page] of surestFirst.entries()) {
       onStep('Saving records', index / forest.found.length);
       rescue.takePage(page);
     }

@@ -5,7 +5,7 @@ export type Table = keyof typeof SHAPES;
 /** A column that is the rowid is stored as null. */
 const SHAPES = {
   sources: /^nttii([tn][in]{0,2})?$/,
-  segments: /^itiiiib[bn]?$/,
+  segments: /^it.{4}b[bn]?$/,
   wal: /^itii[bt]$/,
   clock_offsets: /^iii$/,
   caller_rows: /^iti[bt]$/,

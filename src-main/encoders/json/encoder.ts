@@ -34,6 +34,13 @@ export const jsonEncoder: Encoder = {
   anchors: () => [],
   companionsOf: (_chosen, fields) => fields.filter(({ name }) => isReserved(name)),
 
+  describe(field, plain) {
+    const metadata = metadataOf(field);
+    return isReserved(field.name)
+      ? undefined
+      : { ...plain, metric: metadata.get(KEY) ?? field.name, isJson: metadata.has(ENCODING) };
+  },
+
   meaningOf(field) {
     const metadata = metadataOf(field);
     const identity = isReserved(field.name) ? field.name : `key ${metadata.get(KEY) ?? field.name}`;

@@ -1,9 +1,9 @@
 // The columns of Rezolus's segments.
 
-import { type DataType, field, type Field, int64, uint64 } from '@uwdata/flechette';
+import { type DataType, field, type Field, int64, Type, uint64 } from '@uwdata/flechette';
 import type { Row } from '../../archive/records.ts';
 import { later } from '../../common/span.ts';
-import { BUCKETS, type ColumnData } from '../../parquet/columns.ts';
+import { BUCKETS, type ColumnData, isUint64, metadataOf } from '../../parquet/columns.ts';
 import type { Histogram, Kind, Metadata, Value, Window } from './payload.ts';
 
 export const TIMESTAMP = 'timestamp';
@@ -122,4 +122,22 @@ export function windowColumns(
     { field: field(prefix + WINDOW_BEGIN, int64()), values: begins },
     { field: field(prefix + WINDOW_WIDTH, uint64()), values: widths },
   ];
+}
+
+/** Undefined for a column that Rezolus reads no series from. */
+export function kindOf(field: Field): Kind | undefined {
+  const { type } = field;
+  if (isFrameColumn(field) || isWindow(field)) return undefined;
+  if (type.typeId === Type.Int && type.bitWidth === 64) return type.signed ? 'gauge' : 'counter';
+  if (type.typeId !== Type.List || !isUint64(type.children[0].type)) return undefined;
+  const metricType = metadataOf(field).get('metric_type') ?? 'histogram';
+  if (metricType === 'gauge_histogram') return 'gaugeHistogram';
+  return metricType === 'histogram' || metricType === 'counter_histogram' ? 'histogram' : undefined;
+}
+
+/** An occupant's label, which is stored as an integer where every one in its column is spelt as one. */
+export function labelText(field: Field, value: unknown): string {
+  return metadataOf(field).get('label_encoding') === 'hex16'
+    ? (value as bigint).toString(16).padStart(16, '0')
+    : String(value);
 }

@@ -2,14 +2,13 @@
 
 import { type Field, type Table, Type } from '@uwdata/flechette';
 import { ascending } from '../../common/collections.ts';
-import { isUint64, metadataOf } from '../../parquet/columns.ts';
+import { metadataOf } from '../../parquet/columns.ts';
 import { plainMeaning } from '../digest.ts';
 import type { ColumnMeaning, Encoder } from '../encoder.ts';
 import type { FileKeys } from '../module.ts';
-import { isFrameColumn, isWindow, LAYOUT_KEY, OCCUPANT, POWER_KEYS, type Series } from './columns.ts';
+import { kindOf, labelText, LAYOUT_KEY, OCCUPANT, POWER_KEYS, type Series } from './columns.ts';
 import { COLUMN_OCCUPANTS_KEY, occupantKeys, OCCUPANTS_KEY } from './long-rows.ts';
 import { namesIndex } from './names-index.ts';
-import type { Kind } from './payload.ts';
 import { OCCUPANTS } from './rows.ts';
 
 const withoutOccupantLists = (keys: FileKeys): Map<string, string> =>
@@ -47,25 +46,12 @@ export const rewriting: Required<Pick<Encoder, 'derive' | 'mergeKeys' | 'canShar
     const encoding = metadataOf(field).get('label_encoding');
     // The number in `5#2` is local to its segment, and so is the type of an occupant's label.
     if (!encoding) return plainMeaning(field, field.name.replace(/#\d+(?=:|$)/, ''));
-    const label = (value: bigint): string =>
-      encoding === 'hex16' ? value.toString(16).padStart(16, '0') : String(value);
     return {
       ...plainMeaning({ ...field, metadata: new Map() }),
-      textOf: (value) => JSON.stringify(label(value as bigint)),
+      textOf: (value) => JSON.stringify(labelText(field, value)),
     };
   },
 };
-
-/** Undefined for a column that Rezolus reads no series from. */
-function kindOf(field: Field): Kind | undefined {
-  const { type } = field;
-  if (isFrameColumn(field) || isWindow(field)) return undefined;
-  if (type.typeId === Type.Int && type.bitWidth === 64) return type.signed ? 'gauge' : 'counter';
-  if (type.typeId !== Type.List || !isUint64(type.children[0].type)) return undefined;
-  const metricType = metadataOf(field).get('metric_type') ?? 'histogram';
-  if (metricType === 'gauge_histogram') return 'gaugeHistogram';
-  return metricType === 'histogram' || metricType === 'counter_histogram' ? 'histogram' : undefined;
-}
 
 function occupantsWithValues(tables: readonly Table[], column: number, occupants: readonly bigint[][]): bigint[] {
   const present = new Set<bigint>();

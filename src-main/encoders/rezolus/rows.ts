@@ -2,7 +2,7 @@
 
 import type { Row } from '../../archive/records.ts';
 import { messageOf } from '../../common/errors.ts';
-import { ANCHOR_GONE } from '../encoder.ts';
+import { ANCHOR_GONE, SUPPORT_GONE } from '../encoder.ts';
 import type { EncodeContext, StreamContext } from '../module.ts';
 import * as payload from './payload.ts';
 
@@ -50,7 +50,10 @@ export function* anchored<Payload extends payload.Heading>(
   const schemas = new Map<string, payload.ByKind<payload.Member>>();
   for (const [, { hash, schema }] of parsed(context.earlier, parse)) if (schema) schemas.set(hash, schema);
 
-  for (const [row, content] of parsed(rows, parse, context.skipRow)) {
+  // Only its occupant stream tells that a stream is long.
+  const skip = (row: Row, reason: string): void =>
+    context.skipRow(row, parsed([row], PARSERS.long).next().done ? reason : SUPPORT_GONE);
+  for (const [row, content] of parsed(rows, parse, skip)) {
     if (content.schema) schemas.set(content.hash, content.schema);
     const schema = schemas.get(content.hash);
     if (schema) yield [row, content, schema];

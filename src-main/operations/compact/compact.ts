@@ -10,6 +10,7 @@ import { COMPACT_TARGET } from '../../contract/compaction.ts';
 import type { CompactFacts, CompactPlan, CompactReceipt, Note } from '../../contract/reports.ts';
 import { bytesIn, streamsOf } from '../../contract/totals.ts';
 import { describeAll } from '../../views/catalog.ts';
+import { type Place, placeOf } from '../../views/omissions.ts';
 import { selectStreams } from '../../views/selection.ts';
 import { type Piece, storedPieces } from '../content/piece.ts';
 import { commandLine } from '../support/command-line.ts';
@@ -20,8 +21,6 @@ import {
   type Findings,
   info,
   namePlaces,
-  type Place,
-  placeOf,
   totalBytes,
   totalRows,
   type Untimed,

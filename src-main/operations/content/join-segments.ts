@@ -1,11 +1,10 @@
 // Lays one copy's segments over those already held, so that each row is there once.
 
 import { ascending } from '../../common/collections.ts';
-import { overlap, type Span } from '../../common/span.ts';
+import { overlap, type Span, spanOfTimes } from '../../common/span.ts';
 import { digestRows } from '../../encoders/digest.ts';
 import type { Tail } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
-import { spanOfTimes } from '../support/reporting.ts';
 import type { Excerpt } from './excerpt.ts';
 import { inspect, type Piece, reshaped } from './piece.ts';
 

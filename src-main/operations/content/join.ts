@@ -7,9 +7,10 @@ import { ALL_TIME, earlier, joinSpans, later, type Span } from '../../common/spa
 import type { Conflict, Omission, Overlap } from '../../contract/reports.ts';
 import { PASSED_OVER } from '../../encoders/encoder.ts';
 import { neededBefore, type Tail } from '../../encoders/tail.ts';
+import { placeOf, unreadableRows } from '../../views/omissions.ts';
 import type { Job } from '../support/job.ts';
-import { placeOf, totalRows } from '../support/reporting.ts';
-import { type DroppedValue, droppedValues, unreadableRows } from '../support/tail-losses.ts';
+import { totalRows } from '../support/reporting.ts';
+import { type DroppedValue, droppedValues } from '../support/tail-losses.ts';
 import { type Excerpt, liveRowsOf, liveWithin, type Run, type StreamExcerpt } from './excerpt.ts';
 import { type Joining, overlay, type OwnedPiece } from './join-segments.ts';
 import { sealedPieces } from './piece.ts';

@@ -4,14 +4,13 @@ import type { Field, Table } from '@uwdata/flechette';
 import type { ClockOffset, Segment, StreamKey } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError, isUnreadable } from '../../common/errors.ts';
-import { includes, type Range, type Span } from '../../common/span.ts';
+import { includes, type Range, type Span, spanOfTimes } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
 import { rewriteSegment, rowsWithin, timesIn } from '../../encoders/rewrite.ts';
 import { encodeTail, type Tail, type TailLosses } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
-import { spanOfTimes } from '../support/reporting.ts';
 
 export interface Piece extends Span {
   rows: number;

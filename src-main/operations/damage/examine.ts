@@ -3,12 +3,14 @@
 import type { StreamKey } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { clauseOf, isKind, isUnreadable } from '../../common/errors.ts';
-import type { Span } from '../../common/span.ts';
+import { ALL_TIME, type Span } from '../../common/span.ts';
+import { counted } from '../../common/words.ts';
+import type { Hole } from '../../contract/catalog.ts';
 import { type Encoder, isForLackOfAnchor } from '../../encoders/encoder.ts';
 import { timesIn } from '../../encoders/rewrite.ts';
 import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
-import { resemblesParquet } from '../../parquet/footer.ts';
+import { isParquet } from '../../parquet/footer.ts';
 import { compareWithCatalog, type Comparison, type Decoded, type Times } from './listing.ts';
 
 export interface Examination extends Comparison {
@@ -63,6 +65,26 @@ export function examine(
   return found;
 }
 
+/** Rows that a segment shadows should be in it. If its listed end is too late, they are not, and no reader shows them. */
+export function hiddenTail(snapshot: Snapshot, key: StreamKey, encoder: Encoder | undefined): Hole | undefined {
+  try {
+    const { from } = snapshot.liveRange(key);
+    const newest =
+      snapshot.integrity.walRows(key, { ...ALL_TIME, to: from }) > 0 &&
+      snapshot.segments(key).find(({ last }) => last + 1n === from);
+    const times = newest && decodeSegment(snapshot.segmentBytes(key, newest.seq), encoder, () => undefined).times;
+    const hidden = times ? snapshot.integrity.walRows(key, { from: times.last + 1n, to: from }) : 0;
+    const detail = `A wrong time in the catalog hides ${counted(hidden, 'unsealed row')}`;
+    return times && hidden > 0
+      ? { sourceId: key.sourceId, stream: key.stream, after: times.last, before: null, detail }
+      : undefined;
+  } catch (error) {
+    // Whoever reads the stream meets this damage too.
+    if (isUnreadable(error)) return undefined;
+    throw error;
+  }
+}
+
 function decodeSegment(
   bytes: Uint8Array,
   encoder: Encoder | undefined,
@@ -70,7 +92,7 @@ function decodeSegment(
 ): Omit<Decoded, 'segment'> {
   const timeColumn = encoder?.timeColumn;
   // An encoder that names no time column may have a format of its own.
-  if (timeColumn === undefined && !resemblesParquet(bytes)) return { isOpaque: true };
+  if (timeColumn === undefined && !isParquet(bytes)) return { format: 'other' };
   let times: Times | undefined;
   let previous: bigint | undefined;
   for (const table of decode(bytes)) {
@@ -84,5 +106,5 @@ function decodeSegment(
       previous = time;
     }
   }
-  return { times };
+  return { times, format: 'parquet' };
 }

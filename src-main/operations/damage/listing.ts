@@ -1,7 +1,7 @@
 // Whether the catalog's row for each segment agrees with the segment, and which to believe where it does not.
 
 import { ascending } from '../../common/collections.ts';
-import { overlap, type Range, type Span } from '../../common/span.ts';
+import { later, overlap, type Range, type Span } from '../../common/span.ts';
 import type { SegmentInfo } from '../../contract/catalog.ts';
 
 /** The times of a segment's Parquet rows. */
@@ -11,8 +11,8 @@ export interface Decoded {
   segment: SegmentInfo;
   /** Absent where no encoder says which column is time. */
   times?: Times;
-  /** Whether it is in some other format than Parquet. */
-  isOpaque?: boolean;
+  /** Absent where it was not read. */
+  format?: 'parquet' | 'other';
 }
 
 export interface Comparison {
@@ -25,44 +25,58 @@ export interface Comparison {
 const isWithin = (inner: Span, outer: Span): boolean => inner.first >= outer.first && inner.last <= outer.last;
 const likelySpan = ({ segment, times }: Decoded): Span => (times?.areInOrder ? times : segment);
 
-/**
- * A row that has no values may leave no Parquet row, so the catalog may count more than a segment shows, unless the
- * encoder `keepsEveryRow`. A segment is believed over the catalog only if its times are in order and fit its place.
- */
+interface Surroundings {
+  /** Whether a span would run into the segment before or after. */
+  crowds: (span: Span) => boolean;
+  walRows: (within: Range) => number;
+  /** Unless the encoder says this, a row without values may leave no Parquet row, and the catalog may count more. */
+  keepsEveryRow: boolean;
+}
+
 export function compareWithCatalog(
   decoded: readonly Decoded[],
   keepsEveryRow: boolean,
-  walRows: (within: Range) => number,
+  walRows: Surroundings['walRows'],
 ): Comparison {
   const found: Comparison = { kept: [], damaged: [], mislisted: [] };
-  const isParquetStream = decoded.some(({ isOpaque }) => !isOpaque);
+  const isParquetStream = 2 * decoded.filter(({ format }) => format === 'parquet').length > decoded.length;
   const inOrder = decoded.toSorted((a, b) => ascending(likelySpan(a).first, likelySpan(b).first));
-  for (const [index, { segment, times, isOpaque }] of inOrder.entries()) {
+  for (const [index, { segment, times, format }] of inOrder.entries()) {
     const neighbours = [inOrder[index - 1], inOrder[index + 1]].flatMap((other) => other ?? []);
     const crowds = (span: Span): boolean =>
       neighbours.some((other) => overlap(span, likelySpan(other)) && overlap(span, other.segment));
-    if (isOpaque && isParquetStream) {
+    const around = { crowds, walRows, keepsEveryRow };
+    if (format === 'other' && isParquetStream) {
       found.damaged.push({ segment, reason: 'it is not Parquet, as the others are' });
-    } else if (!times) {
-      found.kept.push(segment);
-    } else if (!isWithin(times, segment) && (!times.areInOrder || crowds(times))) {
+    } else if (times && !isCredible(times, segment, around)) {
       found.damaged.push({ segment, reason: 'its times do not fit its place in the stream' });
     } else {
-      const mayReachFurther = (): boolean =>
-        !keepsEveryRow &&
-        (!crowds(segment) || crowds(times)) &&
-        walRows({ from: times.last + 1n, to: segment.last + 1n }) === 0;
-      const isSpanRight = isWithin(times, segment) && (isWithin(segment, times) || mayReachFurther());
-      const { first, last } = isSpanRight ? segment : times;
-      const mostRows = keepsEveryRow ? times.distinct : Number(last - first) + 1;
-      const isCountRight = times.areInOrder
-        ? segment.rows >= times.distinct && segment.rows <= mostRows
-        : segment.rows > 0;
-      const actual = { ...segment, first, last, rows: isCountRight ? segment.rows : times.distinct };
-      if (!isSpanRight || !isCountRight) found.mislisted.push({ segment, actual });
+      const actual = times ? listingFor(times, segment, around) : segment;
+      if (actual !== segment) found.mislisted.push({ segment, actual });
       found.kept.push(actual);
     }
   }
   found.kept.sort((a, b) => a.seq - b.seq);
   return found;
+}
+
+/** A segment is believed over the catalog only if its times are in order, and would cover no other rows. */
+function isCredible(times: Times, listed: SegmentInfo, { crowds, walRows }: Surroundings): boolean {
+  const newlyCovered = { from: later(listed.last + 1n, times.first), to: times.last + 1n };
+  return isWithin(times, listed) || (times.areInOrder && !crowds(times) && walRows(newlyCovered) === 0);
+}
+
+/** `listed` itself, if that is right. */
+function listingFor(times: Times, listed: SegmentInfo, { crowds, walRows, keepsEveryRow }: Surroundings): SegmentInfo {
+  const mayReachFurther = (): boolean =>
+    !keepsEveryRow &&
+    (!crowds(listed) || crowds(times)) &&
+    walRows({ from: times.last + 1n, to: listed.last + 1n }) === 0;
+  const isSpanRight = isWithin(times, listed) && (isWithin(listed, times) || mayReachFurther());
+  const { first, last } = isSpanRight ? listed : times;
+  const mostRows = keepsEveryRow ? times.distinct : Number(last - first) + 1;
+  const isCountRight = times.areInOrder ? listed.rows >= times.distinct && listed.rows <= mostRows : listed.rows > 0;
+  return isSpanRight && isCountRight
+    ? listed
+    : { ...listed, first, last, rows: isCountRight ? listed.rows : times.distinct };
 }

@@ -1,8 +1,8 @@
 // Damage below the rows: to SQLite's own pages, indexes and `-wal`.
 
 import { basename } from 'node:path';
-import { strandedCommits } from '../../archive/edit.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
+import { walFault } from '../../archive/wal-faults.ts';
 import { CambiumError, clauseOf, isKind } from '../../common/errors.ts';
 
 const UNLISTED = 'its indexes do not lead to every record';
@@ -20,8 +20,17 @@ export function structuralFaults({ integrity }: Snapshot, depth: 'quick' | 'full
   }
 }
 
-/** Why reading may miss rows without an error. A job that copies must ask, since people then delete the original. */
-export function hiddenRecords({ integrity, file, path }: Snapshot): CambiumError | undefined {
-  if (integrity.isEverythingListed()) return strandedCommits(path, file);
-  return new CambiumError('damaged', `${basename(file)} is damaged: ${UNLISTED}.`);
+/**
+ * Why reading may miss rows without an error. A job that copies must ask, since people then delete the original. A
+ * `forgiving` caller has already reported the pages that cannot be read.
+ */
+export function hiddenRecords(snapshot: Snapshot, forgiving = false): CambiumError | undefined {
+  const { integrity, file } = snapshot;
+  const damaged = (detail: string): CambiumError =>
+    new CambiumError('damaged', `${basename(file)} is damaged: ${detail}.`);
+  if (!integrity.isEverythingListed(forgiving)) return damaged(UNLISTED);
+  const ids = new Set(snapshot.sources().map(({ id }) => id));
+  return integrity.streamKeys().every(({ sourceId }) => ids.has(sourceId))
+    ? walFault(snapshot)
+    : damaged('some rows have no source');
 }

@@ -4,9 +4,10 @@ import { readArchive } from '../../archive/read.ts';
 import { inspectWal } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
+import { walFault } from '../../archive/wal-faults.ts';
 import { isKind } from '../../common/errors.ts';
-import type { Span } from '../../common/span.ts';
-import { formatSpan } from '../../common/time-format.ts';
+import { type Span, spanOfTimes } from '../../common/span.ts';
+import { isoTime } from '../../common/time-format.ts';
 import { counted, sentence } from '../../common/words.ts';
 import type { SegmentInfo, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import { spanOfHole } from '../../contract/holes.ts';
@@ -14,8 +15,7 @@ import { bytesIn, liveSpanOf, segmentsIn, sourceKeyOf, spanOfSources, streamsOf 
 import type { Finding, FindingCode, Verification } from '../../contract/verification.ts';
 import { describeSources, tailOf } from '../../views/catalog.ts';
 import { type Job, meter } from '../support/job.ts';
-import { spanOfTimes } from '../support/reporting.ts';
-import { examine } from './examine.ts';
+import { examine, hiddenTail } from './examine.ts';
 import { finding } from './findings.ts';
 import { structuralFaults } from './structure.ts';
 
@@ -59,15 +59,10 @@ export function verify(strict: Snapshot, deep: boolean, job: Job): Verification 
   return verdict(snapshot.file, deep, counts, findings);
 }
 
-function walFindings({ path }: Snapshot): Finding[] {
-  const { strandedCommits = 0, ending } = inspectWal(path) ?? {};
-  if (strandedCommits > 0)
-    return [
-      finding(
-        'stranded-commits',
-        `The -wal is damaged, and SQLite cannot reach ${counted(strandedCommits, 'later commit')} in it.`,
-      ),
-    ];
+function walFindings(snapshot: Snapshot): Finding[] {
+  const { strandedCommits, ending } = inspectWal(snapshot.path) ?? {};
+  const fault = walFault(snapshot);
+  if (fault) return [finding(strandedCommits ? 'stranded-commits' : 'stale-wal', fault.message)];
   if (ending === 'torn') return [finding('torn-wal', 'The last write in the -wal is cut off or damaged.')];
   return ending === 'unfinished'
     ? [finding('unfinished-write', 'The -wal ends with a write that was never finished.')]
@@ -102,7 +97,7 @@ function checkSources(snapshot: TolerantSnapshot, deep: boolean, job: Job, findi
       const subject = { snapshot, source, stream, report };
       if (deep) checkContent(subject, job, (bytes) => advance(`Decoding ${stream.name}`, bytes));
       checkOrder(subject);
-      if (isWalkable) walRows += countWalRows(subject);
+      if (isWalkable) walRows += countWalRows(subject, job);
     }
   }
   return { sources: sources.length, streams: streams.length, segments: segmentsIn(streams), walRows };
@@ -148,10 +143,12 @@ function checkOrder(subject: Subject): void {
   }
 }
 
-function countWalRows(subject: Subject): number {
+function countWalRows(subject: Subject, job: Job): number {
   const walRows = subject.snapshot.integrity.walRows(keyOf(subject));
   const shadowed = walRows - subject.stream.liveRows;
-  if (shadowed > 0)
+  const hidden = hiddenTail(subject.snapshot, keyOf(subject), job.encoders.of(subject.source));
+  if (hidden) subject.report('mislisted-segment', `${hidden.detail}.`, spanOfHole(hidden, subject.stream));
+  else if (shadowed > 0)
     subject.report('shadowed-rows', `A segment already covers ${shadowed} of its ${walRows} unsealed rows.`);
   return walRows;
 }
@@ -168,7 +165,8 @@ function checkContent(subject: Subject, job: Job, advance: (bytes: number) => vo
   for (const { segment, reason } of damaged)
     report('damaged-segment', `Segment ${segment.seq} is damaged: ${reason}.`, segment);
   for (const { segment, actual } of mislisted) {
-    const say = (each: SegmentInfo): string => `${counted(each.rows, 'row')} from ${formatSpan(each)}`;
+    const say = (each: SegmentInfo): string =>
+      `${counted(each.rows, 'row')} from ${isoTime(each.first)} to ${isoTime(each.last)}`;
     report(
       'mislisted-segment',
       `Segment ${segment.seq} is listed with ${say(segment)}, but holds ${say(actual)}.`,

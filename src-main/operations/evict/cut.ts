@@ -9,10 +9,10 @@ import { liveSpanOf } from '../../contract/totals.ts';
 import type { Support } from '../../encoders/encoder.ts';
 import type { Tail } from '../../encoders/tail.ts';
 import { tailOf } from '../../views/catalog.ts';
+import { type Place, placeOf } from '../../views/omissions.ts';
 import type { Run } from '../content/excerpt.ts';
 import { type Piece, sealedPieces, storedPieces } from '../content/piece.ts';
 import type { Job } from '../support/job.ts';
-import { type Place, placeOf } from '../support/reporting.ts';
 import { dropLiveRows, sealLiveRows } from './unsealed.ts';
 
 export interface Rule {

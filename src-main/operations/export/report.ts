@@ -126,7 +126,10 @@ function surprises(files: readonly StreamFile[], range: Range): Note[] {
     notes.push(info('support-kept', 'Labels are exported whole.', detail));
   }
 
-  const expanded = files.filter(({ survey, rows }) => rows > totalRows([...survey.pieces]));
+  const expanded = files.filter(
+    ({ survey, rows }) =>
+      rows > totalRows([...survey.pieces]) && survey.source.streams.some(({ supports }) => supports !== null),
+  );
   if (expanded.length > 0) {
     const detail = `A row of ${named(expanded)} describes several things, such as CPUs or tasks, and each gets a Parquet row.`;
     notes.push(info('rows-expanded', 'The files have more rows than the archive counts.', detail));

@@ -6,14 +6,15 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { clauseOf, isUnreadable } from '../../common/errors.ts';
 import { covers, type Range, type Span, touches } from '../../common/span.ts';
 import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
-import type { Omission } from '../../contract/reports.ts';
+import type { ExportFacts, Omission } from '../../contract/reports.ts';
 import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import { ColumnUnion, type UnitedColumn } from '../../parquet/union.ts';
 import type { ColumnChoice } from '../../views/columns.ts';
-import { type Place, placeOf } from '../support/reporting.ts';
-import { type DroppedValue, droppedValues, unreadableRows, withoutEncoder } from '../support/tail-losses.ts';
+import { type Place, placeOf, unreadableRows, withoutEncoder } from '../../views/omissions.ts';
+import { type DroppedValue, droppedValues } from '../support/tail-losses.ts';
+import { hiddenTail } from '../damage/examine.ts';
 import { type Piece, tablesOf } from './pieces.ts';
 
 export interface StreamScope {
@@ -33,6 +34,7 @@ export class StreamSurvey {
   readonly stream: StreamInfo;
   readonly pieces = new Set<Piece>();
   readonly leftOut: Omission[] = [];
+  readonly holes: ExportFacts['holes'] = [];
   readonly droppedValues: DroppedValue[] = [];
   readonly columns: UnitedColumn[];
   /** The file keys on which every piece agrees. */
@@ -79,6 +81,9 @@ export class StreamSurvey {
 
     for (const segment of snapshot.segments(place))
       add(segment, segment.bytes, () => snapshot.segmentBytes(place, segment.seq));
+
+    const hidden = hiddenTail(snapshot, place, tail?.encoder);
+    if (hidden && (hidden.after ?? range.from) < range.to) this.holes.push({ ...hidden, file: place.file });
 
     const live = snapshot.liveTotals(place, range);
     if (!live) return;

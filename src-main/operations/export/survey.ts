@@ -1,5 +1,6 @@
 // Applies an export's selection to its archives, and surveys each stream that it picks.
 
+import { inspectWal } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
 import { CambiumError, clauseOf } from '../../common/errors.ts';
@@ -7,6 +8,7 @@ import { ALL_TIME, type Range, type Span } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Hole, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
+import { wholeHole } from '../../contract/holes.ts';
 import type { ExportFacts } from '../../contract/reports.ts';
 import { bytesIn, spanOfSources } from '../../contract/totals.ts';
 import { describeAll, tailOf } from '../../views/catalog.ts';
@@ -70,7 +72,10 @@ export function surveyExport(inputs: readonly Snapshot[], request: Request<'expo
         return support ? [survey, surveyOf({ snapshot, source, stream: support, range: ALL_TIME })] : [survey];
       });
   });
-  const holes = snapshots.flatMap((snapshot) => holesIn(snapshot, chosen, range));
+  const holes = [
+    ...snapshots.flatMap((snapshot) => holesIn(snapshot, chosen, range)),
+    ...surveys.flatMap((survey) => survey.holes),
+  ];
   if (holes.length === 0) requireRows(surveys, held);
   wanted?.requireMatches();
 
@@ -93,10 +98,16 @@ function holesIn(snapshot: TolerantSnapshot, chosen: readonly Chosen[], { from, 
   const placed = snapshot.holes.filter(
     (hole) => isSelected(hole) && (hole.after ?? from) < to && (hole.before ?? to) > from,
   );
-  const hidden = snapshot.holes.some(({ stream }) => stream !== null) ? undefined : hiddenRecords(snapshot);
+  const hidden = hiddenRecords(
+    snapshot,
+    snapshot.holes.some(({ stream }) => stream !== null),
+  );
+  const isTorn = inspectWal(snapshot.path)?.ending === 'torn';
   const unplaced = hidden
-    ? [{ sourceId: null, stream: null, after: null, before: null, detail: clauseOf(hidden) }]
-    : [];
+    ? [wholeHole(clauseOf(hidden))]
+    : isTorn
+      ? [wholeHole('The last write in the -wal is cut off or damaged')]
+      : [];
   return [...placed, ...unplaced].map((hole) => ({ ...hole, file }));
 }
 

@@ -11,10 +11,10 @@ import { JSON_ENCODER } from '../../contract/encoders.ts';
 import { bytesIn, streamsOf } from '../../contract/totals.ts';
 import { isJsonSource } from '../../encoders/choose.ts';
 import { describeSource, tailOf } from '../../views/catalog.ts';
+import { type Place, placeOf } from '../../views/omissions.ts';
 import { nameSources } from '../../views/source-names.ts';
 import { type Examination, examine } from '../damage/examine.ts';
 import { type Job, meter } from '../support/job.ts';
-import { type Place, placeOf } from '../support/reporting.ts';
 
 export interface SourceAssessment {
   /** As it will be. */

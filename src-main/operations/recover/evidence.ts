@@ -1,15 +1,19 @@
 // The two ways to learn what a recovery can save: by asking SQLite, or by reading the pages without it.
 
+import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
-import { editArchive, strandedCommits } from '../../archive/edit.ts';
+import { editArchive } from '../../archive/edit.ts';
+import type { Editor } from '../../archive/editor.ts';
 import { readWithoutWal } from '../../archive/read.ts';
 import { salvage } from '../../archive/salvage/salvage.ts';
 import type { SetAside } from '../../archive/set-aside.ts';
 import { inspectWal, walBytes } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
+import { staleWal, walFault } from '../../archive/wal-faults.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
-import type { SourceInfo } from '../../contract/catalog.ts';
+import { ALL_TIME } from '../../common/span.ts';
+import type { Hole, SourceInfo } from '../../contract/catalog.ts';
 import { Encoders } from '../../encoders/choose.ts';
 import { describeQuietly } from '../../views/catalog.ts';
 import { structuralFaults } from '../damage/structure.ts';
@@ -26,7 +30,7 @@ export const isRefusal = (error: unknown): error is CambiumError =>
 export async function askSqlite(snapshot: Snapshot, aside: SetAside, job: Job): Promise<Evidence> {
   const { file, path } = snapshot;
   job.step('Checking the pages');
-  refuse(strandedCommits(path, file));
+  refuse(walFault(snapshot));
   const [fault] = structuralFaults(snapshot, 'full');
   if (fault !== undefined) throw new CambiumError('damaged', `${basename(file)} is damaged: ${fault}.`);
   const assessment = assess(snapshot, job);
@@ -44,29 +48,58 @@ export interface Staging {
   output: string;
 }
 
-export async function readPages(
-  { file, path, refusal, temporary, output }: Staging,
-  aside: SetAside,
-  job: Job,
-): Promise<Evidence> {
+export async function readPages(staging: Staging, aside: SetAside, job: Job, usesWal = true): Promise<Evidence> {
+  const { file, path, refusal, temporary, output } = staging;
   const salvaged = await salvage({
     from: path,
     to: temporary,
     name: output,
+    usesWal,
     aside,
     onStep: (step, done) => job.step(step, done),
   });
   if (!salvaged) throw refusal;
-  const assessment = editArchive(temporary, (editor) => {
-    const found = assess(editor, job);
-    setDamageAside(editor, found, aside);
-    mend(editor, found);
+  const outcome = editArchive(temporary, (editor) => {
+    const assessment = assess(editor, job);
+    setDamageAside(editor, assessment, aside);
+    mend(editor, assessment);
+    const holes = dropShadowedRows(editor, assessment, job);
     editor.commit();
-    return found;
+    return { assessment, holes, stale: usesWal ? staleWal(editor, path, file) : undefined };
   });
+  const { assessment, holes, stale } = outcome;
+  if (stale) {
+    rmSync(temporary);
+    aside.clear();
+    return readPages({ ...staging, refusal: stale }, aside, job, false);
+  }
+
   // The first sentence has the cause, and the rest advises what is being done.
-  const cause = `${refusal.message.split(/\.(?: |$)/, 1).join()}.`;
-  return { ...(await walEvidence(file, path, assessment, aside)), salvaged: { ...salvaged, cause } };
+  const cause = `${refusal.message.split(/\.(?: |$)/, 1).join()}.${usesWal ? '' : ' It is not used.'}`;
+  const evidence = usesWal
+    ? await walEvidence(file, path, assessment, aside)
+    : {
+        assessment,
+        aside,
+        wal: undefined,
+        walBytes: walBytes(path),
+        withoutWal: assessment.sources.map(({ source }) => source),
+      };
+  return { ...evidence, salvaged: { ...salvaged, holes: [...salvaged.holes, ...holes], cause } };
+}
+
+/** They may be rows that were deleted once sealed. Without an encoder, nothing confirms the time that hides them. */
+function dropShadowedRows(editor: Editor, { sources, streams }: Assessment, job: Job): Hole[] {
+  const confirmed = new Set(
+    sources.flatMap(({ source }) => (job.encoders.of(source)?.timeColumn === undefined ? [] : source.id)),
+  );
+  return streams.flatMap(({ place: { sourceId, stream }, unchecked }) => {
+    const key = { sourceId, stream };
+    if (confirmed.has(sourceId) && unchecked.length === 0) editor.deleteShadowedRows(key);
+    const span = editor.integrity.walSpan(key, { ...ALL_TIME, to: editor.liveRange(key).from });
+    const detail = 'A segment hides unsealed rows, which it may or may not hold';
+    return span ? { ...key, after: span.first - 1n, before: span.last + 1n, detail } : [];
+  });
 }
 
 async function walEvidence(

@@ -7,9 +7,9 @@ import type { SetAside } from '../../archive/set-aside.ts';
 import { openWal } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { ascending } from '../../common/collections.ts';
+import { spanOfTimes } from '../../common/span.ts';
 import { rowsIn } from '../../contract/totals.ts';
 import { check } from '../support/job.ts';
-import { spanOfTimes } from '../support/reporting.ts';
 import { type Assessment, rowsOf, type StreamAssessment } from './assess.ts';
 
 const WAL_PART_BYTES = 16 * 2 ** 20;
@@ -62,7 +62,11 @@ export function mend(editor: Editor, assessment: Assessment): void {
     const { id, uuid, labels, metadata } = source;
     if (isMissing) editor.mending.addSource(id);
     if (isMissing || brokenColumns.length > 0)
-      editor.changeSource(id, { uuid: isMissing ? randomUUID() : uuid, labels, metadata });
+      editor.changeSource(id, {
+        uuid: isMissing || brokenColumns.includes('uuid') ? randomUUID() : uuid,
+        labels,
+        metadata,
+      });
   }
   for (const stream of assessment.streams) mendStream(editor, stream);
   editor.mending.dropLooseEnds();

@@ -2,11 +2,11 @@
 
 import { basename } from 'node:path';
 import { ascending, sum } from '../../common/collections.ts';
+import { spanOf } from '../../common/span.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize, listed, sentence } from '../../common/words.ts';
 import type { Hole } from '../../contract/catalog.ts';
 import type { Note, Omission } from '../../contract/reports.ts';
-import { spanOfSources } from '../../contract/totals.ts';
 import { holeNotes, info, namePlaces, omissionNotes, warning } from '../support/reporting.ts';
 import type { Assessment, StreamAssessment } from './assess.ts';
 import type { Evidence } from './report.ts';
@@ -44,7 +44,10 @@ export function recoveryNotes(
       ),
     );
 
-  const newest = spanOfSources(sources.filter(({ complete }) => !complete))?.last;
+  const unfinished = new Set(sources.flatMap(({ id, complete }) => (complete ? [] : id)));
+  const newest = spanOf(
+    assessment.streams.flatMap(({ place, span }) => (unfinished.has(place.sourceId) ? (span ?? []) : [])),
+  )?.last;
   const unsaved = 'Rows that the recorder had not finished saving cannot be counted.';
   if (newest !== undefined && lost.length + holes.length === 0)
     notes.push(info('unfinished', `The last row is from ${formatTime(newest)} UTC.`, unsaved));

@@ -80,14 +80,19 @@ async function recoverInPlace(file: string, job: Job): Promise<{ evidence: Evide
   job.step('Saving');
   aside.publish();
   const isMended = needsMending(evidence.assessment);
-  inPlace.changeInPlace(basis, job, (editor) => {
-    if (isMended) mend(editor, evidence.assessment);
-    editor.commit();
-    // Until the checkpoint succeeds, the `-wal` still holds all that it did.
-    job.aftermath = isMended ? 'changed' : 'untouched';
-    editor.checkpoint();
-    job.aftermath = 'changed';
-  });
+  try {
+    inPlace.changeInPlace(basis, job, (editor) => {
+      if (isMended) mend(editor, evidence.assessment);
+      editor.commit();
+      // Until the checkpoint succeeds, the `-wal` still holds all that it did.
+      job.aftermath = isMended ? 'changed' : 'untouched';
+      editor.checkpoint();
+      job.aftermath = 'changed';
+    });
+  } catch (error) {
+    if (job.aftermath === 'untouched') aside.withdraw();
+    throw error;
+  }
   const rows = await readWithoutWal(file, (alone) => rowsIn(alone.sources().flatMap(({ id }) => alone.streams(id))));
   check(
     rows === rowsOf(evidence.assessment),

@@ -5,14 +5,16 @@ import type { Salvaged } from '../../archive/salvage/salvage.ts';
 import type { SetAside } from '../../archive/set-aside.ts';
 import { getOrAdd, sum } from '../../common/collections.ts';
 import { earlier, spanOf } from '../../common/span.ts';
+import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Hole, SourceInfo } from '../../contract/catalog.ts';
+import { wholeHole } from '../../contract/holes.ts';
 import type { Omission, RecoverFacts, Report, StreamAccount } from '../../contract/reports.ts';
 import { bytesIn, rowsIn } from '../../contract/totals.ts';
+import { type Place, unreadableRows } from '../../views/omissions.ts';
 import { commandLine } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
-import { type Findings, type Place, totalRows } from '../support/reporting.ts';
-import { unreadableRows } from '../support/tail-losses.ts';
+import { type Findings, totalRows } from '../support/reporting.ts';
 import { type Assessment, needsMending, sealedRowsOf, type StreamAssessment } from './assess.ts';
 import { recoveryNotes } from './notes.ts';
 
@@ -104,9 +106,13 @@ function lostIn(evidence: Evidence): Omission[] {
 function holesIn({ assessment, wal, salvaged }: Evidence): Hole[] {
   const whole = { sourceId: null, stream: null, before: null };
   const after = spanOf(assessment.streams.flatMap(({ span }) => span ?? []))?.last ?? null;
+  const { orphanIndexes } = assessment;
   const outdated = (wal?.outdated.size ?? 0) > 0;
   return [
-    ...(salvaged?.holes ?? []),
+    ...(salvaged?.holes ??
+      (orphanIndexes > 0
+        ? [wholeHole(`The caller indexes of ${counted(orphanIndexes, 'segment')} are left, but not the rows`)]
+        : [])),
     ...(outdated
       ? [
           {
@@ -134,6 +140,7 @@ function accountsOf(evidence: Evidence, rescued: Report['streams'], lost: Omissi
       saved: 0,
       rescued: 0,
       lost: 0,
+      lostSegments: 0,
       isUncertain: false,
       span: null,
     };
@@ -143,7 +150,11 @@ function accountsOf(evidence: Evidence, rescued: Report['streams'], lost: Omissi
     Object.assign(of(each.place), { saved: sealedRowsOf(each) + each.liveRows, span: each.span ?? null });
   for (const each of rescued) of(each).rescued += each.rows;
   for (const each of lost) of(each).lost += each.rows;
-  for (const { sourceId, stream } of holes)
-    if (sourceId !== null && stream !== null) of({ sourceId, stream }).isUncertain = true;
+  for (const { sourceId, stream, segments = 0 } of holes) {
+    if (sourceId === null || stream === null) continue;
+    const account = of({ sourceId, stream });
+    account.isUncertain = true;
+    account.lostSegments += segments;
+  }
   return [...accounts.values()];
 }

@@ -5,11 +5,12 @@ import { spanOf } from '../../common/span.ts';
 import { counted, formatSize, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Omission, SealFacts, SealPlan, SealReceipt } from '../../contract/reports.ts';
+import { unreadableRows } from '../../views/omissions.ts';
 import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { type Findings, omissionNotes, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
-import { droppedValueNotes, droppedValues, unreadableRows } from '../support/tail-losses.ts';
+import { droppedValueNotes, droppedValues } from '../support/tail-losses.ts';
 import { type Candidate, findTails, type Outcome, rehearse, sealTail } from './tails.ts';
 
 type SealRequest = Request<'seal'>;

@@ -11,12 +11,12 @@ import { liveSpanOf } from '../../contract/totals.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { encodeTail, type Tail, type TailLosses } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
-import { resemblesParquet } from '../../parquet/footer.ts';
+import { isParquet } from '../../parquet/footer.ts';
 import { describeSources, tailOf } from '../../views/catalog.ts';
+import { type Place, placeOf, withoutEncoder } from '../../views/omissions.ts';
 import { selectStreams } from '../../views/selection.ts';
 import { check } from '../support/job.ts';
-import { type Place, placeOf, totalRows } from '../support/reporting.ts';
-import { withoutEncoder } from '../support/tail-losses.ts';
+import { totalRows } from '../support/reporting.ts';
 
 export interface Candidate extends Tail {
   key: Place;
@@ -76,7 +76,7 @@ export function sealTail(editor: Editor, candidate: Candidate, advance: (rows: n
   const outcome = rehearse(editor, candidate, (segment, { ts, wallOffset }) => {
     const stored = editor.segmentBytes(key, editor.addSegment(key, segment));
     // A user's encoder may have a format of its own.
-    const isEmpty = resemblesParquet(stored) && decode(stored).reduce((rows, table) => rows + table.numRows, 0) === 0;
+    const isEmpty = isParquet(stored) && decode(stored).reduce((rows, table) => rows + table.numRows, 0) === 0;
     check(!isEmpty, `a new segment of ${key.stream} is empty`);
     editor.addClockOffset(key.sourceId, { ts, offset: wallOffset });
     advance(segment.rows);

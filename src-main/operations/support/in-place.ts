@@ -7,7 +7,8 @@ import { editArchive, obstacleToEditing } from '../../archive/edit.ts';
 import type { Editor } from '../../archive/editor.ts';
 import { walBytes } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { CambiumError } from '../../common/errors.ts';
+import { walFault } from '../../archive/wal-faults.ts';
+import { CambiumError, refuse } from '../../common/errors.ts';
 import { toJson } from '../../common/json.ts';
 import { counted } from '../../common/words.ts';
 import type { Note, Plan } from '../../contract/reports.ts';
@@ -18,7 +19,11 @@ import { asBlocked, warning } from './reporting.ts';
 /** An archive as a plan saw it. Unlike its snapshot, this outlasts the read. */
 export type Basis = Pick<Snapshot, 'file' | 'path' | 'revision'>;
 
-export const basisOf = ({ file, path, revision }: Snapshot): Basis => ({ file, path, revision });
+/** Any change folds in the `-wal`, so this refuses one that would cost rows. */
+export function basisOf(snapshot: Snapshot): Basis {
+  refuse(walFault(snapshot));
+  return { file: snapshot.file, path: snapshot.path, revision: snapshot.revision };
+}
 
 /** `effect` is whatever, given the same archives, decides what the job does. */
 export function tokenOf(archives: readonly Basis[], effect: unknown): string {

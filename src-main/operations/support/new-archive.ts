@@ -55,7 +55,7 @@ export async function publishArchive(
     const { size } = statSync(temporary);
     explaining(target.output, () => moveIntoPlace(temporary, target, job));
     const checks = [
-      'The new archive holds every row',
+      'The new archive has as many rows as planned',
       ...(problems.length === 0 ? ['It passes its integrity check'] : []),
     ];
     return { bytes: size, problems, checks };

@@ -3,21 +3,20 @@
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
 import { type CambiumError, type Failure } from '../../common/errors.ts';
-import { type Span, spanOf } from '../../common/span.ts';
+import { spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { Hole, SourceInfo } from '../../contract/catalog.ts';
 import { describeHole } from '../../contract/holes.ts';
-import type { Note, NoteCode, Omission, ReceiptBase, Report, StreamRows } from '../../contract/reports.ts';
-import { bytesIn, rowsIn, sourceKeyOf } from '../../contract/totals.ts';
+import type { Note, NoteCode, Omission, ReceiptBase, Report } from '../../contract/reports.ts';
+import { bytesIn, rowsIn } from '../../contract/totals.ts';
+import { type Place, placeOf } from '../../views/omissions.ts';
 
 /** A receipt before the dispatcher adds when it finished and how long it took. */
 export type Untimed<Receipt extends ReceiptBase> = Omit<Receipt, 'finished' | 'seconds'>;
 
 /** What an operation works out alike for its plan and its receipt, which each put it in their own words. */
 export type Findings = Omit<Report, 'headline' | 'summary'>;
-
-export type Place = Omit<StreamRows, 'rows' | keyof Span>;
 
 export const info = (code: NoteCode, title: string, detail: string): Note => ({ code, level: 'info', title, detail });
 export const warning = (code: NoteCode, title: string, detail: string): Note => ({
@@ -32,10 +31,6 @@ export const asBlocked = (error: CambiumError | undefined): Failure | null =>
 
 export const totalRows = (items: readonly { rows: number }[]): number => sum(items, ({ rows }) => rows);
 export const totalBytes = (items: readonly { bytes: number }[]): number => sum(items, ({ bytes }) => bytes);
-
-export function placeOf({ file }: Snapshot, source: SourceInfo, stream: string): Place {
-  return { file, ...sourceKeyOf(source), stream };
-}
 
 /** Every stream, whole. */
 export function wholeStreams(snapshot: Snapshot, sources: readonly SourceInfo[]): Report['streams'] {
@@ -56,10 +51,6 @@ export function namePlaces(places: readonly Place[]): string {
   return names.length > 3
     ? `${names.slice(0, 3).join('; ')}; and ${counted(names.length - 3, 'more source')}`
     : names.join('; ');
-}
-
-export function spanOfTimes(times: readonly bigint[]): Span | undefined {
-  return spanOf(times.map((time) => ({ first: time, last: time })));
 }
 
 const OMISSION_TITLES: Record<Omission['reason'], (rows: string) => string> = {
@@ -86,8 +77,7 @@ const HOLES_NAMED = 4;
 export function holeNotes(holes: readonly Hole[], sources: readonly SourceInfo[]): Note[] {
   if (holes.length === 0) return [];
   const wholeFirst = holes.toSorted((a, b) => Number(a.stream !== null) - Number(b.stream !== null));
-  const named = wholeFirst.slice(0, HOLES_NAMED).map((hole) => `${describeHole(hole, sources)}.`);
-  const more =
-    holes.length > HOLES_NAMED ? [`There are ${counted(holes.length - HOLES_NAMED, 'more such place')}.`] : [];
-  return [warning('holes', 'Some of what is missing cannot be counted.', [...named, ...more].join(' '))];
+  const named = wholeFirst.slice(0, HOLES_NAMED).map((hole) => `${describeHole(hole, sources)}`);
+  const more = holes.length > HOLES_NAMED ? [`and ${counted(holes.length - HOLES_NAMED, 'more such place')}`] : [];
+  return [warning('holes', 'Some of what is missing cannot be counted.', `${[...named, ...more].join('; ')}.`)];
 }

@@ -3,29 +3,12 @@
 import { ALL_TIME, includes, type Range, type Span, spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
-import type { SourceInfo } from '../../contract/catalog.ts';
-import type { Note, Omission } from '../../contract/reports.ts';
+import type { Note } from '../../contract/reports.ts';
 import type { TailLosses } from '../../encoders/tail.ts';
-import { namePlaces, type Place, spanOfTimes, warning } from './reporting.ts';
+import type { Place } from '../../views/omissions.ts';
+import { namePlaces, warning } from './reporting.ts';
 
 export type DroppedValue = Place & Span & { column: string };
-
-export function withoutEncoder(
-  place: Place,
-  source: SourceInfo,
-  { rows, first, last }: Span & { rows: number },
-): Omission {
-  const named = source.metadata.get('encoder');
-  const detail = named === undefined ? 'the source names no encoder' : `Cambium has no "${named}" encoder`;
-  return { ...place, rows, first, last, reason: 'no-encoder', detail };
-}
-
-export function unreadableRows(place: Place, { unreadable }: TailLosses, range: Range = ALL_TIME): Omission[] {
-  const inRange = [...unreadable].filter(([ts]) => includes(range, ts));
-  const span = spanOfTimes(inRange.map(([ts]) => ts));
-  const [[, reason] = []] = inRange;
-  return span && reason ? [{ ...place, ...span, rows: inRange.length, reason: 'unreadable-rows', detail: reason }] : [];
-}
 
 export function droppedValues(place: Place, losses: TailLosses, range: Range = ALL_TIME): DroppedValue[] {
   const inRange = losses.droppedValues.filter(({ ts }) => includes(range, ts));

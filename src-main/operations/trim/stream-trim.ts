@@ -7,6 +7,7 @@ import { neededBefore, type Tail, type TailLosses } from '../../encoders/tail.ts
 import { readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import type { ColumnChoice } from '../../views/columns.ts';
+import type { Place } from '../../views/omissions.ts';
 import { liveWithin, type StreamExcerpt } from '../content/excerpt.ts';
 import {
   inspect,
@@ -17,7 +18,6 @@ import {
   storedPieces,
   timesOf,
 } from '../content/piece.ts';
-import type { Place } from '../support/reporting.ts';
 
 export interface TrimRule {
   range: Range;

@@ -11,6 +11,7 @@ import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Note, Report }
 import { bytesIn, spanOfSources, streamsOf } from '../../contract/totals.ts';
 import { describeSources, tailOf } from '../../views/catalog.ts';
 import { ColumnChoice } from '../../views/columns.ts';
+import { placeOf, unreadableRows } from '../../views/omissions.ts';
 import { resolveRange, selectStreams } from '../../views/selection.ts';
 import { type Excerpt, totalsOf, wholeStream } from '../content/excerpt.ts';
 import { joinCopies } from '../content/join.ts';
@@ -26,8 +27,8 @@ import { estimateBytes } from '../content/sizes.ts';
 import { commandLine, timeFlag } from '../support/command-line.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
-import { info, namePlaces, omissionNotes, placeOf, totalRows, type Untimed, warning } from '../support/reporting.ts';
-import { droppedValueNotes, droppedValues, unreadableRows } from '../support/tail-losses.ts';
+import { info, namePlaces, omissionNotes, totalRows, type Untimed, warning } from '../support/reporting.ts';
+import { droppedValueNotes, droppedValues } from '../support/tail-losses.ts';
 import { type StreamTrim, type TrimRule, trimStream } from './stream-trim.ts';
 
 type TrimRequest = Request<'trim'>;

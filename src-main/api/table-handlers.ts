@@ -1,0 +1,67 @@
+// The calls that look at what rows hold.
+
+import { readArchive } from '../archive/read.ts';
+import type { Range } from '../common/span.ts';
+import type { Request, Result, Time } from '../contract/calls.ts';
+import { LIMITS } from '../contract/limits.ts';
+import type { Cell } from '../contract/tables.ts';
+import { spanOfSources } from '../contract/totals.ts';
+import { saveQuery } from '../operations/save-query.ts';
+import type { Job } from '../operations/support/job.ts';
+import { resolveRange } from '../views/selection.ts';
+import { sizesOf } from '../views/sizes.ts';
+import { runQuery, type Sink } from '../views/sql/query.ts';
+import { chart } from '../views/table/chart.ts';
+import { coverage } from '../views/table/coverage.ts';
+import { gridBlock } from '../views/table/grid.ts';
+import { innerGaps } from '../views/table/inner-gaps.ts';
+import { rowsPage } from '../views/table/rows.ts';
+import { columnSizes, schemaHistory } from '../views/table/schema.ts';
+import { seriesOf } from '../views/table/series.ts';
+import { Tables } from '../views/table/tables.ts';
+
+type Answering<Asked, Answer> = (tables: Tables, request: Asked, range: Range, job: Job) => Answer | Promise<Answer>;
+
+const reading =
+  <Asked extends { file: string; from?: Time; to?: Time }, Answer>(answer: Answering<Asked, Answer>) =>
+  (request: Asked, job: Job): Promise<Answer> =>
+    readArchive(request.file, (snapshot) => {
+      const tables = new Tables(snapshot, job);
+      return answer(tables, request, resolveRange(request, spanOfSources(tables.sources)), job);
+    });
+
+export const tableHandlers = {
+  rows: reading(rowsPage),
+  grid: reading(gridBlock),
+  chart: reading(chart),
+  saveSql: reading(saveQuery),
+  coverage: reading((tables, request: Request<'coverage'>, _range, job) => coverage(tables, request, job)),
+  innerGaps: reading((tables, _request: Request<'innerGaps'>, _range, job) => innerGaps(tables, job)),
+  sizes: reading(({ snapshot, sources }, _request: Request<'sizes'>) => sizesOf(snapshot, sources)),
+  columnSizes: reading((tables, request: Request<'columnSizes'>) => columnSizes(tables, tables.of(request))),
+  schemaHistory: reading((tables, request: Request<'schemaHistory'>, range) =>
+    schemaHistory(tables, tables.of(request), range),
+  ),
+
+  series: reading((tables, request: Request<'series'>, range): Result<'series'> => {
+    const table = tables.of(request);
+    const descriptions = table.encoder?.descriptionsIn?.(table.source.metadata) ?? new Map<string, string>();
+    return { series: seriesOf(tables, table, range), descriptions, ...tables.lacking(range) };
+  }),
+
+  sql: reading(async (tables, request: Request<'sql'>, range, job): Promise<Result<'sql'>> => {
+    let batches: Cell[][][] = [];
+    const newSink = (): Sink => {
+      batches = [];
+      return (_names, rows) => void batches.push(rows);
+    };
+    const result = await runQuery(
+      tables,
+      { ...request, limit: request.limit ?? LIMITS.queryRows },
+      range,
+      job,
+      newSink,
+    );
+    return { ...result, rows: batches.flat() };
+  }),
+};

@@ -1,0 +1,40 @@
+// What Rezolus's columns mean to a person.
+
+import type { Field } from '@uwdata/flechette';
+import { isRecord, parseExactJson } from '../../common/json.ts';
+import { metadataOf } from '../../parquet/columns.ts';
+import type { Encoder } from '../encoder.ts';
+import { BUCKETS_SUFFIX, isHistogram, kindOf, labelsIn, POWER_KEYS } from './columns.ts';
+
+export const reading: Required<Pick<Encoder, 'describe' | 'descriptionsIn'>> = {
+  describe(field) {
+    const kind = kindOf(field);
+    if (!kind) return undefined;
+    const metadata = metadataOf(field);
+    const name = field.name.endsWith(BUCKETS_SUFFIX) ? field.name.slice(0, -BUCKETS_SUFFIX.length) : field.name;
+    const facts = {
+      metric: metadata.get('metric') ?? name,
+      labels: new Map(labelsIn(metadata)),
+      unit: metadata.get('unit') ?? null,
+    };
+    if (!isHistogram(kind)) return { ...facts, kind };
+    const upperBound = upperBoundsOf(field);
+    return upperBound ? { ...facts, kind, upperBound } : { ...facts, kind: 'other' };
+  },
+
+  descriptionsIn(metadata) {
+    const descriptions = parseExactJson(metadata.get('descriptions'));
+    const entries = isRecord(descriptions) ? Object.entries(descriptions) : [];
+    return new Map(entries.flatMap(([metric, text]) => (typeof text === 'string' ? [[metric, text]] : [])));
+  },
+};
+
+/** Buckets come in groups of 2^power. The first two groups are 1 wide, and each later one twice as wide as the last. */
+function upperBoundsOf(field: Field): ((bucket: number) => bigint) | undefined {
+  const [power = NaN, greatest = NaN] = POWER_KEYS.map((key) => Number(metadataOf(field).get(key)));
+  if (!(Number.isInteger(power) && power >= 0 && power < greatest && power < 31)) return undefined;
+  return (bucket) => {
+    const [group, place] = [bucket >> power, bucket % 2 ** power];
+    return group === 0 ? BigInt(place) : (BigInt(2 ** power + place + 1) << BigInt(group - 1)) - 1n;
+  };
+}

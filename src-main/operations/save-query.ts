@@ -1,0 +1,46 @@
+// Writes a query's whole result to a file, which appears only once it is complete.
+
+import { closeSync, fsyncSync, ftruncateSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { exists, folderObstacle, temporaryIn } from '../archive/disk.ts';
+import { explaining } from '../archive/failures.ts';
+import { refuse } from '../common/errors.ts';
+import { rowsAsText } from '../common/row-text.ts';
+import type { Range } from '../common/span.ts';
+import type { Request } from '../contract/calls.ts';
+import type { SqlResult } from '../contract/tables.ts';
+import { runQuery, type Sink } from '../views/sql/query.ts';
+import type { Tables } from '../views/table/tables.ts';
+import type { Job } from './support/job.ts';
+import { inputObstacle, outputExists } from './support/output.ts';
+
+export async function saveQuery(
+  tables: Tables,
+  request: Request<'saveSql'>,
+  range: Range,
+  job: Job,
+): Promise<SqlResult> {
+  const { output, format, force } = request;
+  const folder = dirname(resolve(output));
+  refuse(folderObstacle(folder) ?? inputObstacle({ output, inputs: [tables.snapshot] }));
+  if (exists(output) && !force) throw outputExists(`${output} already exists`);
+
+  const temporary = temporaryIn(folder);
+  const descriptor = explaining(output, () => openSync(temporary, 'ax'));
+  try {
+    const newSink = (): Sink => {
+      ftruncateSync(descriptor);
+      return (names, rows, isFirst) =>
+        explaining(output, () => writeFileSync(descriptor, rowsAsText(format, names, rows, isFirst)));
+    };
+    const result = await runQuery(tables, request, range, job, newSink);
+    explaining(output, () => {
+      fsyncSync(descriptor);
+      renameSync(temporary, output);
+    });
+    return { ...result, rows: [] };
+  } finally {
+    closeSync(descriptor);
+    rmSync(temporary, { force: true });
+  }
+}

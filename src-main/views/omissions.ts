@@ -1,0 +1,31 @@
+// Rows that cannot be had, in the terms of an answer, a plan or a receipt.
+
+import type { Snapshot } from '../archive/snapshot.ts';
+import { ALL_TIME, includes, type Range, type Span, spanOfTimes } from '../common/span.ts';
+import type { SourceInfo } from '../contract/catalog.ts';
+import type { Omission, StreamRows } from '../contract/reports.ts';
+import { sourceKeyOf } from '../contract/totals.ts';
+import type { TailLosses } from '../encoders/tail.ts';
+
+export type Place = Omit<StreamRows, 'rows' | keyof Span>;
+
+export function placeOf({ file }: Snapshot, source: SourceInfo, stream: string): Place {
+  return { file, ...sourceKeyOf(source), stream };
+}
+
+export function withoutEncoder(
+  place: Place,
+  source: SourceInfo,
+  { rows, first, last }: Span & { rows: number },
+): Omission {
+  const named = source.metadata.get('encoder');
+  const detail = named === undefined ? 'the source names no encoder' : `Cambium has no "${named}" encoder`;
+  return { ...place, rows, first, last, reason: 'no-encoder', detail };
+}
+
+export function unreadableRows(place: Place, { unreadable }: TailLosses, range: Range = ALL_TIME): Omission[] {
+  const inRange = [...unreadable].filter(([ts]) => includes(range, ts));
+  const span = spanOfTimes(inRange.map(([ts]) => ts));
+  const [[, reason] = []] = inRange;
+  return span && reason ? [{ ...place, ...span, rows: inRange.length, reason: 'unreadable-rows', detail: reason }] : [];
+}

@@ -1,0 +1,122 @@
+// Which buckets of time have rows. Buckets are counted from 1970, and one with any row in it counts whole.
+
+import { ascending } from '../../common/collections.ts';
+import { toNanoseconds } from '../../common/duration.ts';
+import { CambiumError } from '../../common/errors.ts';
+import { ALL_TIME, earlier, floorDivide, later, type Range, type Span, spanOf } from '../../common/span.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { Coverage, CoverageFigures } from '../../contract/tables.ts';
+import { sourceKeyOf } from '../../contract/totals.ts';
+import { resolveRange } from '../selection.ts';
+import type { Asking, StreamTable } from './stream-table.ts';
+import type { Tables } from './tables.ts';
+import { timesIn } from './times.ts';
+
+/** `stretches` are unbroken runs of covered buckets, by number, in order and apart. */
+interface Covered {
+  stretches: Span[];
+  isExact: boolean;
+}
+
+export function coverage(tables: Tables, request: Request<'coverage'>, asking: Asking): Coverage {
+  const [bucket, window] = [toNanoseconds(request.bucket), toNanoseconds(request.window ?? request.bucket)];
+  if (bucket === 0n) throw new CambiumError('usage', 'A bucket must be longer than 0.');
+  const streams = tables.selected(request).map((key) => tables.of(key));
+  const held = spanOf(streams.map(({ stream }) => stream));
+  const range =
+    held || (request.from !== undefined && request.to !== undefined)
+      ? resolveRange({ from: request.from ?? held?.first, to: request.to ?? (held && held.last + 1n) }, held)
+      : null;
+  const touched = range && { first: floorDivide(range.from, bucket), last: floorDivide(range.to - 1n, bucket) };
+  const figuresOf = (covered: Covered): CoverageFigures =>
+    figures(covered, touched, bucket, (window + bucket - 1n) / bucket);
+
+  // A window may lie before the range.
+  const read = { ...ALL_TIME, to: touched ? (touched.last + 1n) * bucket : ALL_TIME.to };
+  const each = streams.map((table, index) => {
+    const step = (share: number): void => asking.step(`Reading ${table.stream.name}`, (index + share) / streams.length);
+    return { table, covered: coveredBy(tables, table, read, bucket, step) };
+  });
+  const [first, ...others] = each.map(({ covered }) => covered);
+  return {
+    range,
+    bucket,
+    streams: each.map(({ table, covered }) => ({
+      ...sourceKeyOf(table.source),
+      name: table.stream.name,
+      ...figuresOf(covered),
+    })),
+    together: figuresOf(others.reduce(common, first ?? { stretches: [], isExact: true })),
+    ...tables.lacking(read),
+  };
+}
+
+function coveredBy(
+  tables: Tables,
+  table: StreamTable,
+  { to }: Range,
+  bucket: bigint,
+  step: (share: number) => void,
+): Covered {
+  const covered: Covered = { stretches: [], isExact: true };
+  const add = (first: bigint, last: bigint): void => {
+    const latest = covered.stretches.at(-1);
+    if (latest && first <= latest.last + 1n) latest.last = later(latest.last, last);
+    else covered.stretches.push({ first, last });
+  };
+  const runs = table.runs.filter(({ first }) => first < to).sort((a, b) => ascending(a.first, b.first));
+  for (const [index, run] of runs.entries()) {
+    step(index / runs.length);
+    const [first, last] = [floorDivide(run.first, bucket), floorDivide(run.last, bucket)];
+    // Its first and last rows are known from the catalog, so only what lies between needs reading.
+    const times = last - first < 2n || run.rows <= 2 ? [run.first, run.last] : timesIn(tables, table, run);
+    covered.isExact &&= times !== undefined;
+    if (!times) add(first, last);
+    let end: bigint | undefined;
+    for (const time of times ?? []) {
+      if (end !== undefined && time < end) continue;
+      const number = floorDivide(time, bucket);
+      add(number, number);
+      end = (number + 1n) * bucket;
+    }
+  }
+  return covered;
+}
+
+function common(a: Covered, b: Covered): Covered {
+  const stretches: Span[] = [];
+  let next = 0;
+  for (const own of a.stretches) {
+    for (let other = b.stretches[next]; other && other.first <= own.last; other = b.stretches[++next]) {
+      if (other.last >= own.first)
+        stretches.push({ first: later(own.first, other.first), last: earlier(own.last, other.last) });
+      if (other.last > own.last) break;
+    }
+  }
+  return { stretches, isExact: a.isExact && b.isExact };
+}
+
+function figures(
+  { stretches, isExact }: Covered,
+  touched: Span | null,
+  bucket: bigint,
+  window: bigint,
+): CoverageFigures {
+  if (!touched) return { ratio: 0, longestGap: 0, lastWindow: null, isExact };
+  const reached = stretches.flatMap(({ first, last }) =>
+    first <= touched.last ? { first, last: earlier(last, touched.last) } : [],
+  );
+  let [count, longestGap, next] = [0n, 0n, touched.first];
+  for (const { first, last } of reached.filter((stretch) => stretch.last >= touched.first)) {
+    count += last - later(first, next) + 1n;
+    longestGap = later(longestGap, first - next);
+    next = last + 1n;
+  }
+  const full = window > 0n ? reached.findLast(({ first, last }) => last - first + 1n >= window) : undefined;
+  return {
+    ratio: Number(count) / Number(touched.last - touched.first + 1n),
+    longestGap: Number(later(longestGap, touched.last + 1n - next)),
+    lastWindow: full ? { from: (full.last + 1n - window) * bucket, to: (full.last + 1n) * bucket } : null,
+    isExact,
+  };
+}

@@ -1,0 +1,85 @@
+// What a segment's footer says of its columns. Segments of one stream mostly share a schema, which is worked out once.
+
+import { hash } from 'node:crypto';
+import { type DataType, type Field, Type } from '@uwdata/flechette';
+import { LRUCache } from 'lru-cache';
+import { sortedEntries } from '../../common/collections.ts';
+import type { ColumnInfo } from '../../contract/tables.ts';
+import { plainMeaning } from '../../encoders/digest.ts';
+import type { Description, Encoder } from '../../encoders/encoder.ts';
+import { readFields } from '../../parquet/codec.ts';
+import { readFooter } from '../../parquet/footer.ts';
+import { columnBytes } from '../../parquet/project.ts';
+import { isNumeric } from '../../parquet/widening.ts';
+
+export interface Column extends Description {
+  info: ColumnInfo;
+  field: Field;
+  /** Equal across segments for one stored column. */
+  identity: string;
+  /** Equal for one series, whatever it is stored as. Undefined for a column that only places its row, such as time. */
+  seriesId: string | undefined;
+}
+
+export interface Outline {
+  rows: number;
+  /** The same array for equal schemas. */
+  columns: readonly Column[];
+  bytes: Float64Array;
+  keys: ReadonlyMap<string, string>;
+}
+
+const schemas = new LRUCache<string, readonly Column[]>({
+  maxSize: 40_000,
+  sizeCalculation: ({ length }) => length + 1,
+});
+
+export function outlineOf(file: Uint8Array, encoder: Encoder | undefined): Outline {
+  const footer = readFooter(file);
+  const key = footer.schemaKey && `${encoder?.name} ${hash('sha1', footer.schemaKey, 'base64')}`;
+  const columns = (key ? schemas.get(key) : undefined) ?? columnsOf(readFields(file), encoder);
+  if (key) schemas.set(key, columns);
+  return { rows: footer.rows, columns, bytes: Float64Array.from(columnBytes(footer)), keys: footer.keys };
+}
+
+function columnsOf(fields: readonly Field[], encoder: Encoder | undefined): Column[] {
+  const seen = new Map<string, number>();
+  const distinct = (text: string): string => {
+    seen.set(text, (seen.get(text) ?? 0) + 1);
+    return hash('sha1', `${text} ${seen.get(text)}`, 'base64url').slice(0, 12);
+  };
+  return fields.map((field) => {
+    const plain: Description = {
+      metric: field.name,
+      labels: new Map(),
+      unit: null,
+      kind: isNumeric(field.type) ? 'number' : 'other',
+    };
+    const own = encoder?.describe
+      ? encoder.describe(field, plain)
+      : field.name === encoder?.timeColumn
+        ? undefined
+        : plain;
+    const description = own ?? { ...plain, kind: 'other' };
+    const { metric, labels, unit, kind, isJson } = description;
+    // A JSON key is one series, whichever type its values give each segment's column.
+    const nature = kind === 'number' || kind === 'other' ? '' : kind;
+    const shown = new Map([...labels].filter(([key]) => !key.startsWith('__')));
+    return {
+      ...description,
+      field,
+      info: { name: field.name, type: isJson ? 'json' : typeName(field.type), metric, labels: shown, unit, kind },
+      identity: distinct((encoder?.meaningOf?.(field) ?? plainMeaning(field)).identity),
+      seriesId: own && distinct(JSON.stringify([metric, nature, sortedEntries(labels)])),
+    };
+  });
+}
+
+function typeName(type: DataType): string {
+  if (type.typeId === Type.Int) return `${type.signed ? 'i' : 'u'}${type.bitWidth}`;
+  if (type.typeId === Type.Float) return `f${16 * 2 ** type.precision}`;
+  if (type.typeId === Type.Dictionary) return typeName(type.dictionary);
+  if (type.typeId === Type.List) return `list<${typeName(type.children[0].type)}>`;
+  const [name = 'unknown'] = Object.entries(Type).find(([, id]) => id === type.typeId) ?? [];
+  return name.includes('Utf8') ? 'text' : name.toLowerCase();
+}
