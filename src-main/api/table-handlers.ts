@@ -37,7 +37,7 @@ export const tableHandlers = {
   saveSql: reading(saveQuery),
   coverage: reading((tables, request: Request<'coverage'>, _range, job) => coverage(tables, request, job)),
   innerGaps: reading((tables, _request: Request<'innerGaps'>, _range, job) => innerGaps(tables, job)),
-  sizes: reading(({ snapshot, sources }, _request: Request<'sizes'>) => sizesOf(snapshot, sources)),
+  sizes: reading<Request<'sizes'>, Result<'sizes'>>(({ snapshot, sources }) => sizesOf(snapshot, sources)),
   columnSizes: reading((tables, request: Request<'columnSizes'>) => columnSizes(tables, tables.of(request))),
   schemaHistory: reading((tables, request: Request<'schemaHistory'>, range) =>
     schemaHistory(tables, tables.of(request), range),

@@ -1,12 +1,29 @@
 // Everything that crosses between a window and the main process: the engine's calls, and those only a desktop answers.
 
 import { z } from 'zod';
-import type { Reply } from '../common/errors.ts';
+import type { Failure, Reply } from '../common/errors.ts';
 import type { Call, Request, Result } from './calls.ts';
 import type { Command } from './commands.ts';
 import type { InstalledEncoder } from './encoders.ts';
 import { path } from './fields.ts';
-import type { Progress } from './reports.ts';
+import type { Operation } from './operations.ts';
+import type { Progress, Receipt } from './reports.ts';
+import type { Verification } from './verification.ts';
+
+export const THEMES = ['system', 'light', 'dark'] as const;
+
+/** `queries` are the latest that ran, newest first. */
+const preferences = z.strictObject({ theme: z.enum(THEMES), roomyLanes: z.boolean(), queries: z.array(z.string()) });
+export type Preferences = z.infer<typeof preferences>;
+
+/** It has one of the three outcomes. */
+export interface PastJob {
+  call: Operation | 'verify';
+  finished: bigint;
+  receipt?: Receipt;
+  verification?: Verification;
+  failure?: Failure;
+}
 
 const nothing = z.strictObject({});
 const menuItem = z.strictObject({ label: z.string(), enabled: z.boolean() }).nullable();
@@ -24,6 +41,9 @@ export const shellRequests = {
   saveAs: z.strictObject({ name: path, content: z.union([z.string(), z.instanceof(Uint8Array<ArrayBufferLike>)]) }),
   showInFolder: z.strictObject({ path }),
   copyText: z.strictObject({ text: z.string() }),
+  /** Changes those that are given, and returns all. */
+  preferences: preferences.partial(),
+  pastJobs: z.strictObject({ file: path }),
   encoders: nothing,
   /** The module is chosen in a native dialog, so that the page cannot have any file run. */
   installEncoder: nothing,
@@ -45,6 +65,8 @@ interface ShellResults {
   saveAs: undefined;
   showInFolder: undefined;
   copyText: undefined;
+  preferences: Preferences;
+  pastJobs: PastJob[];
   encoders: InstalledEncoder[];
   installEncoder: undefined;
   removeEncoder: undefined;
@@ -60,6 +82,7 @@ export type WindowEvent =
   | { type: 'progress'; id: number; progress: Progress }
   | { type: 'command'; command: Command }
   | { type: 'open'; file: string }
+  | { type: 'preferences-changed' }
   | { type: 'encoders-changed' };
 
 /** What the preload script gives the page, as `window.cambium`. */

@@ -1,6 +1,7 @@
 import { Menu, type MenuItemConstructorOptions as Item, nativeTheme } from 'electron';
+import { type Preferences, THEMES } from '../contract/bridge.ts';
 import { type Command, COMMANDS } from '../contract/commands.ts';
-import { changeSettings, readSettings, THEMES } from './settings.ts';
+import { changeSettings, readSettings } from './settings.ts';
 import { AppWindow } from './windows.ts';
 
 const SEPARATOR: Item = { type: 'separator' };
@@ -8,6 +9,15 @@ const isMac = process.platform === 'darwin';
 
 /** A single ampersand would mark a mnemonic. */
 export const menuLabel = (text: string): string => text.replaceAll('&', '&&');
+
+export function changePreferences(change: Partial<Preferences>): void {
+  changeSettings(change);
+  if (change.theme) {
+    nativeTheme.themeSource = change.theme;
+    buildMenu();
+  }
+  for (const window of AppWindow.all()) window.send({ type: 'preferences-changed' });
+}
 
 export function buildMenu(): void {
   const { recentFiles, theme } = readSettings();
@@ -27,10 +37,7 @@ export function buildMenu(): void {
     label: name.charAt(0).toUpperCase() + name.slice(1),
     type: 'radio',
     checked: name === theme,
-    click: () => {
-      nativeTheme.themeSource = name;
-      changeSettings({ theme: name });
-    },
+    click: () => changePreferences({ theme: name }),
   }));
 
   const template: Item[] = [
@@ -67,13 +74,22 @@ export function buildMenu(): void {
         { role: 'selectAll' },
         SEPARATOR,
         item('find'),
+        item('goToTime'),
+        item('palette'),
       ],
     },
     {
       label: '&View',
       submenu: [
         item('showTimeline'),
+        item('showRows'),
+        item('showSql'),
+        item('showSchema'),
+        item('showSize'),
         item('showCallerStore'),
+        item('showDocuments'),
+        item('showReceipts'),
+        item('showSpans'),
         SEPARATOR,
         item('zoomIn'),
         item('zoomOut'),
@@ -104,7 +120,7 @@ export function buildMenu(): void {
       ],
     },
     ...(isMac ? [{ role: 'windowMenu' } as const] : []),
-    { label: '&Help', submenu: [item('shortcuts'), ...(isMac ? [] : [{ role: 'about' } as const])] },
+    { label: '&Help', submenu: [item('glossary'), item('shortcuts'), ...(isMac ? [] : [{ role: 'about' } as const])] },
   ];
   Menu.setApplicationMenu(Menu.buildFromTemplate(template));
   enableCommands();

@@ -2,8 +2,7 @@ import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { home } from '../archive/user-folders.ts';
-
-export const THEMES = ['system', 'light', 'dark'] as const;
+import { THEMES } from '../contract/bridge.ts';
 
 const FILE = join(home, 'settings.json');
 
@@ -12,6 +11,8 @@ const schema = z.looseObject({
   recentFiles: z.array(z.string()).catch([]),
   encoders: z.array(z.string()).catch([]),
   theme: z.enum(THEMES).catch('system'),
+  roomyLanes: z.boolean().catch(false),
+  queries: z.array(z.string()).catch([]),
 });
 
 export type Settings = z.infer<typeof schema>;

@@ -7,7 +7,8 @@ import { explain } from '../archive/failures.ts';
 import { home } from '../archive/user-folders.ts';
 import type { ShellCall, ShellRequest, ShellResult } from '../contract/bridge.ts';
 import { installedEncoders, installEncoder, removeEncoder } from './encoders.ts';
-import { buildMenu, enableCommands, menuLabel } from './menu.ts';
+import { buildMenu, changePreferences, enableCommands, menuLabel } from './menu.ts';
+import { pastJobs } from './past-jobs.ts';
 import { changeSettings, readSettings } from './settings.ts';
 import { AppWindow } from './windows.ts';
 
@@ -70,7 +71,7 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
   async chooseOutput({ suggested }, { browser }) {
     const { canceled, filePath } = await dialog.showSaveDialog(browser, {
       defaultPath: suggested,
-      properties: ['createDirectory'],
+      properties: ['createDirectory', 'showOverwriteConfirmation'],
     });
     return canceled ? null : filePath;
   },
@@ -91,6 +92,14 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
     // Later Electrons return a promise here, and earlier ones nothing.
     await Promise.resolve(clipboard.writeText(text));
   },
+
+  preferences(change) {
+    if (Object.keys(change).length > 0) changePreferences(change);
+    const { theme, roomyLanes, queries } = readSettings();
+    return { theme, roomyLanes, queries };
+  },
+
+  pastJobs: ({ file }) => pastJobs(file),
 
   encoders: installedEncoders,
 

@@ -13,7 +13,7 @@
   const chosen = $derived(names.value?.find((name) => keyOf(name) === chosenKey) ?? names.value?.[0]);
 </script>
 
-<section class="store" aria-label="Caller store">
+<section class="panes" aria-label="Caller store">
   {#if names.failure}
     <div class="message"><FailurePane failure={names.failure} /></div>
   {:else if chosen}
@@ -21,7 +21,7 @@
       {#each Map.groupBy(names.value ?? [], ({ sourceName }) => sourceName) as [source, own] (source)}
         <h2 class="clipped">{source}</h2>
         {#each own as name (name.name)}
-          <button class="cluster small" aria-current={name === chosen} onclick={() => (chosenKey = keyOf(name))}>
+          <button class="small" aria-current={name === chosen} onclick={() => (chosenKey = keyOf(name))}>
             <span class="clipped spacer">{name.name}</span>
             <span class="muted">{formatCount(name.entries)}</span>
           </button>
@@ -40,42 +40,13 @@
 </section>
 
 <style>
-  .store {
-    display: flex;
-    flex: 1;
-    min-height: 0;
-  }
-
   .message {
     flex: 1;
     margin: 24px;
   }
 
-  nav {
-    flex: 0 0 min(236px, 24%);
-    overflow: auto;
-    border-right: var(--line);
-
-    & h2 {
-      padding: 6px 16px;
-      border-bottom: var(--line);
-      background: var(--chrome);
-      box-shadow: 0 -1px var(--divider);
-    }
-  }
-
   button {
-    width: 100%;
-    height: 26px;
-    padding: 0 12px 0 16px;
-
-    &:hover {
-      background: var(--hover);
-    }
-
-    &[aria-current='true'] {
-      background: var(--selected);
-      font-weight: 600;
-    }
+    grid-template-columns: minmax(0, 1fr) auto;
+    gap: 8px;
   }
 </style>

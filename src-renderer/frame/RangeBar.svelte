@@ -8,7 +8,8 @@
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
 
   const workspace = getWorkspace();
-  const { archive, selection, viewport } = getView();
+  const view = getView();
+  const { archive, selection, viewport } = view;
   const actions = $derived(actionsOf(workspace));
   const { range } = $derived(selection);
 
@@ -75,7 +76,9 @@
       </button>
     </span>
   {:else if archive.span}
-    <span class="small muted clipped hint">Drag across the timeline, or type a time.</span>
+    <span class="small muted clipped hint">
+      Drag across {view.tab === 'rows' ? 'a chart' : 'the timeline'}, or type a time.
+    </span>
   {/if}
 </section>
 

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { ZoomIn, ZoomOut } from '@lucide/svelte';
   import { actionsOf } from '../state/commands.ts';
+  import { TABS } from '../state/view.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
 
   const workspace = getWorkspace();
@@ -8,10 +9,14 @@
   const { archive, viewport } = view;
   const actions = $derived(actionsOf(workspace));
 
-  const TABS = [
-    { tab: 'timeline', label: 'Timeline' },
-    { tab: 'callerStore', label: 'Caller store' },
-  ] as const;
+  function onkeydown({ key, currentTarget }: KeyboardEvent & { currentTarget: HTMLElement }): void {
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
+    if (step === undefined) return;
+    const next = (TABS.findIndex(({ tab }) => tab === view.tab) + step + TABS.length) % TABS.length;
+    const button = currentTarget.parentElement?.querySelectorAll('button')[next];
+    button?.focus();
+    button?.click();
+  }
 
   function setFollowing(isOn: boolean): void {
     if (isOn) viewport.follow();
@@ -22,7 +27,15 @@
 <div class="bar cluster">
   <div class="tabs" role="tablist" aria-label="Views">
     {#each TABS as { tab, label } (tab)}
-      <button role="tab" aria-selected={view.tab === tab} onclick={() => (view.tab = tab)}>{label}</button>
+      <button
+        role="tab"
+        aria-selected={view.tab === tab}
+        tabindex={view.tab === tab ? 0 : -1}
+        {onkeydown}
+        onclick={() => (view.tab = tab)}
+      >
+        {label}
+      </button>
     {/each}
   </div>
   <span class="spacer"></span>

@@ -1,5 +1,16 @@
 <script lang="ts">
-  import { CalendarClock, ChevronDown, Ellipsis, Eye, Lock, Merge, Package, PanelRight, Upload } from '@lucide/svelte';
+  import {
+    CalendarClock,
+    ChevronDown,
+    Ellipsis,
+    Eye,
+    Lock,
+    Merge,
+    Package,
+    PanelRight,
+    Search,
+    Upload,
+  } from '@lucide/svelte';
   import { shell, showMenu } from '../client.ts';
   import { actionsOf, menuItems } from '../state/commands.ts';
   import { baseName, folderOf } from '../state/paths.ts';
@@ -75,6 +86,10 @@
     <Ellipsis size={16} />
   </button>
   <span class="separator"></span>
+  <button class="field find small muted" aria-label="Find a stream or command" onclick={actions.palette}>
+    <Search size={14} /> <span class="spacer">Find a stream or command</span>
+    <span aria-hidden="true">{isMac ? '⌘K' : 'Ctrl+K'}</span>
+  </button>
   <button
     class="quiet"
     aria-label="Inspector"
@@ -104,6 +119,17 @@
   .switcher {
     flex: 0 1 auto;
     gap: 4px;
+  }
+
+  .find {
+    flex: none;
+    white-space: nowrap;
+  }
+
+  @media (width < 1200px) {
+    .find span {
+      display: none;
+    }
   }
 
   .folder {

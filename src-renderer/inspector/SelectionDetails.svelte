@@ -4,6 +4,7 @@
   import { ALL_TIME, includes } from '../../src-main/common/span.ts';
   import { counted, formatCount, formatSize, listed } from '../../src-main/common/words.ts';
   import { getView } from '../state/workspace.svelte.ts';
+  import CoverageSection from './CoverageSection.svelte';
   import EventList from './EventList.svelte';
   import Heading from './Heading.svelte';
   import Section from './Section.svelte';
@@ -34,6 +35,7 @@
     ['Size', about + formatSize(total('bytes'))],
   ]}
 />
+<CoverageSection />
 <SizeBars sizes={shares} />
 <EventList title="Events in range" {events} />
 {#if range}

@@ -1,10 +1,10 @@
 <script lang="ts">
   import { formatDuration } from '../../src-main/common/duration.ts';
-  import { later } from '../../src-main/common/span.ts';
   import { formatTime } from '../../src-main/common/time-format.ts';
   import { formatCount } from '../../src-main/common/words.ts';
   import type { Track } from '../state/tracks.ts';
   import CompactAdvice from './CompactAdvice.svelte';
+  import CoverageSection from './CoverageSection.svelte';
   import { contentFacts, timeFacts } from './facts.ts';
   import Heading from './Heading.svelte';
   import Section from './Section.svelte';
@@ -14,7 +14,6 @@
   const { track }: { track: Track } = $props();
   const { info, source, gaps, interval } = $derived(track);
   const frontier = $derived(source.frontiers.find(({ stream }) => stream === info.name));
-  const longestGap = $derived(gaps.reduce((longest, { first, last }) => later(longest, last - first), 0n));
 </script>
 
 <Heading title={track.stream} subtitle="Stream of {source.name}" />
@@ -25,10 +24,10 @@
   facts={[
     ...timeFacts(info),
     ['Between rows', interval > 0n ? `about ${formatDuration(BigInt(Number(Number(interval).toPrecision(2))))}` : null],
-    ['Gaps between segments', formatCount(gaps.length)],
-    ['Longest gap', longestGap > 0n ? formatDuration(longestGap) : null],
+    ['Gaps', formatCount(gaps.length)],
   ]}
 />
+{#if info.supports === null}<CoverageSection />{/if}
 <Section
   title="Frontiers"
   facts={[

@@ -5,9 +5,17 @@
   import type { InstalledEncoder } from '../../src-main/contract/encoders.ts';
   import { shell } from '../client.ts';
   import FailurePane from '../parts/FailurePane.svelte';
+  import Segmented from '../parts/Segmented.svelte';
   import { baseName } from '../state/paths.ts';
+  import { prefer, preferences } from '../state/preferences.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Dialog from './parts/Dialog.svelte';
+
+  const THEME_CHOICES = [
+    { value: 'system', label: 'As the system' },
+    { value: 'light', label: 'Light' },
+    { value: 'dark', label: 'Dark' },
+  ] as const;
 
   const workspace = getWorkspace();
   const close = (): void => (workspace.sheet = undefined);
@@ -29,6 +37,18 @@
 
 <Dialog title="Settings" width={620} ondismiss={close} onenter={close}>
   <section class="option">
+    <h2>Appearance</h2>
+    <div class="cluster">
+      <Segmented
+        label="Theme"
+        choices={THEME_CHOICES}
+        bind:value={() => preferences.theme, (theme) => prefer({ theme })}
+      />
+    </div>
+    <label class="choice">
+      <input type="checkbox" bind:checked={() => preferences.roomyLanes, (roomyLanes) => prefer({ roomyLanes })} /> Taller
+      lanes on the timeline
+    </label>
     <h2>Encoders</h2>
     <p class="muted" id="sheet-headline">
       Cambium reads the unsealed rows of Rezolus and of JSON recordings itself. For another recorder's rows, add its

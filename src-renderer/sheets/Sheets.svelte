@@ -6,14 +6,18 @@
   import DropSheet from './DropSheet.svelte';
   import EditSheet from './EditSheet.svelte';
   import ExportSheet from './ExportSheet.svelte';
+  import GlossarySheet from './GlossarySheet.svelte';
   import MarkSheet from './MarkSheet.svelte';
+  import Palette from './Palette.svelte';
   import RecoverSheet from './RecoverSheet.svelte';
   import RestoreSheet from './RestoreSheet.svelte';
   import RetentionSheet from './RetentionSheet.svelte';
   import SealSheet from './SealSheet.svelte';
   import SettingsSheet from './SettingsSheet.svelte';
   import ShortcutsSheet from './ShortcutsSheet.svelte';
+  import SpansSheet from './SpansSheet.svelte';
   import TrimSheet from './TrimSheet.svelte';
+  import ValueSheet from './ValueSheet.svelte';
   import VerifySheet from './VerifySheet.svelte';
 
   const { isMac }: { isMac: boolean } = $props();
@@ -25,6 +29,7 @@
     trim: TrimSheet,
     edit: EditSheet,
     drop: DropSheet,
+    spans: SpansSheet,
   };
 
   const workspace = getWorkspace();
@@ -33,6 +38,12 @@
 
 {#if sheet?.name === 'shortcuts'}
   <ShortcutsSheet {isMac} />
+{:else if sheet?.name === 'palette'}
+  <Palette {isMac} />
+{:else if sheet?.name === 'glossary'}
+  <GlossarySheet />
+{:else if sheet?.name === 'value'}
+  <ValueSheet title={sheet.title} text={sheet.text} />
 {:else if sheet?.name === 'settings'}
   <SettingsSheet />
 {:else if sheet?.name === 'combine'}

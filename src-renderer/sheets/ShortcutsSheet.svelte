@@ -12,6 +12,7 @@
       ...Object.values(COMMANDS).flatMap((command): [string, string][] =>
         'accelerator' in command ? [[command.label, command.accelerator]] : [],
       ),
+      ['Next pane', 'F6'],
       ['Close or clear', 'Esc'],
     ],
     'On the timeline': [
@@ -25,13 +26,22 @@
       ['Fit', 'F'],
       ['Follow new rows', 'End'],
       ['Drag without snapping', 'Alt+drag'],
+      ['View the rows', 'Enter'],
       ['Context menu', 'Shift+F10'],
+    ],
+    'In a grid or a query': [
+      ['Move; with Shift, select', 'Arrows, Page Up, Page Down'],
+      ['First or last row', 'CmdOrCtrl+Home, End'],
+      ['Show the whole value', 'Space'],
+      ['Copy exact values; with Shift, headers too', 'CmdOrCtrl+C'],
+      ['Run the query', 'CmdOrCtrl+Enter'],
     ],
   };
 </script>
 
 <Dialog title="Shortcuts" width={760} ondismiss={close} onenter={close}>
-  <div class="groups" id="sheet-headline">
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls in a small window, so the keyboard must reach it) -->
+  <div class="groups" id="sheet-headline" tabindex="0">
     {#each Object.entries(GROUPS) as [title, shortcuts] (title)}
       <table class="figures">
         <thead><tr><th colspan="2">{title}</th></tr></thead>
@@ -54,8 +64,12 @@
     display: grid;
     grid-template-columns: 2fr 3fr;
     align-items: start;
-    gap: 40px;
+    gap: 16px 40px;
     padding: 20px 24px;
     overflow: auto;
+  }
+
+  table:first-child {
+    grid-row: span 2;
   }
 </style>

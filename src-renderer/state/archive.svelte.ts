@@ -1,5 +1,6 @@
 import { type Failure, toFailure } from '../../src-main/common/errors.ts';
 import type { SourceInfo, Timeline } from '../../src-main/contract/catalog.ts';
+import type { InnerGaps } from '../../src-main/contract/tables.ts';
 import { spanOfSources, streamsOf } from '../../src-main/contract/totals.ts';
 import { engine } from '../client.ts';
 import { type Observation, observe, type SourceState, stateOf } from './liveness.ts';
@@ -7,6 +8,8 @@ import { poll } from './polling.ts';
 import { tracksOf } from './tracks.ts';
 
 const POLL_MILLISECONDS = 500;
+/** Views that decode rows follow a live archive this much more slowly. */
+const LATELY_MILLISECONDS = 4000;
 
 /** The archive that a window shows, kept up to date without holding it open. */
 export class OpenArchive {
@@ -17,8 +20,10 @@ export class OpenArchive {
   failure = $state.raw<Failure>();
   #seen = $state.raw<ReadonlyMap<number, Observation>>(new Map());
   #now = $state(0);
+  #lately = $state.raw({ file: '', revision: '', at: -Infinity });
+  innerGaps = $state.raw<readonly InnerGaps[]>([]);
 
-  readonly tracks = $derived.by(() => tracksOf(this.timeline));
+  readonly tracks = $derived.by(() => tracksOf(this.timeline, this.innerGaps));
   readonly streams = $derived.by(() => streamsOf(this.timeline.sources));
   readonly events = $derived.by(() => this.timeline.sources.flatMap(({ events }) => events));
   readonly span = $derived.by(() => spanOfSources(this.timeline.sources));
@@ -38,6 +43,11 @@ export class OpenArchive {
     return seen ? stateOf(source, seen, this.inUse, this.#now) : 'checking';
   }
 
+  /** A request about this archive. Whatever derives from it runs again after a change, but not at a recorder's every write. */
+  lately<Asked extends object>(request: Asked): Asked & { file: string } {
+    return { file: this.#lately.file, ...request };
+  }
+
   /** Reads the archive again if it has changed, or `anyway`. */
   async refresh({ anyway = false } = {}): Promise<void> {
     try {
@@ -49,6 +59,7 @@ export class OpenArchive {
       this.failure = toFailure(error);
     }
     this.#observe();
+    if (anyway) this.#lately = { ...this.#lately };
   }
 
   /** Refreshes until the returned function is called. */
@@ -58,6 +69,9 @@ export class OpenArchive {
 
   #observe(): void {
     const now = (this.#now = performance.now());
+    const { revision } = this.timeline;
+    if (revision !== this.#lately.revision && (!this.inUse || now - this.#lately.at > LATELY_MILLISECONDS))
+      this.#lately = { file: this.file, revision, at: now };
     this.#seen = new Map(
       this.timeline.sources.map((source) => [source.id, observe(this.#seen.get(source.id), source, this.inUse, now)]),
     );

@@ -2,6 +2,7 @@
 
 import { type Command, COMMANDS } from '../../src-main/contract/commands.ts';
 import { engine, type MenuItem, shell } from '../client.ts';
+import { TABS } from './view.svelte.ts';
 import type { SheetRequest, Workspace } from './workspace.svelte.ts';
 
 /** `sealAll` is for buttons that speak of the whole archive, and so must not depend on the selection. */
@@ -30,6 +31,8 @@ export function actionsOf(workspace: Workspace): Actions {
       files: view ? [view.archive.file] : (folder?.chosen.map(({ file }) => file) ?? []),
     }),
     settings: showing({ name: 'settings' }),
+    palette: showing({ name: 'palette' }),
+    glossary: showing({ name: 'glossary' }),
     shortcuts: showing({ name: 'shortcuts' }),
   };
   const onArchives: Actions = { evict: showing({ name: 'evict' }), compact: showing({ name: 'compact' }) };
@@ -38,7 +41,6 @@ export function actionsOf(workspace: Workspace): Actions {
     return { ...anywhere, ...(folder?.entries.length && { verify }), ...(folder?.chosen.length && onArchives) };
 
   const onTimeline: Actions = {
-    find: () => (view.wantsFilter = true),
     zoomIn: () => view.viewport.zoom(1 / ZOOM_STEP),
     zoomOut: () => view.viewport.zoom(ZOOM_STEP),
     fit: () => view.viewport.fit(),
@@ -69,8 +71,10 @@ export function actionsOf(workspace: Workspace): Actions {
     export: showing({ name: 'export' }),
     copy: showing({ name: 'copy' }),
     showInFolder: attempting(() => shell('showInFolder', { path: view.archive.file })),
-    showTimeline: () => (view.tab = 'timeline'),
-    showCallerStore: () => (view.tab = 'callerStore'),
+    ...Object.fromEntries(TABS.map(({ tab, command }) => [command, () => (view.tab = tab)])),
+    showSpans: showing({ name: 'spans' }),
+    find: view.tab === 'timeline' || view.tab === 'rows' ? () => (view.wantsFilter = true) : undefined,
+    goToTime: () => ([view.tab, view.wantsTime] = ['rows', true]),
     toggleInspector: () => (view.isInspectorOpen = !view.isInspectorOpen),
   };
 }

@@ -7,25 +7,34 @@ import { engine } from '../client.ts';
 /** An engine call that is asked again whenever its request changes, keeping the last answer meanwhile. */
 export class Query<Name extends Call> {
   value = $state.raw<Result<Name>>();
+  /** The request that `value` answers. */
+  answered = $state.raw<Request<Name>>();
   failure = $state.raw<Failure>();
   progress = $state.raw<Progress>();
   isPending = $state(true);
   #round = $state(0);
 
   /** Create it while a component starts. `request` returns undefined while there is nothing to ask. */
-  constructor(name: Name, request: () => Request<Name> | undefined, { pauseMilliseconds = 0 } = {}) {
+  constructor(
+    name: Name,
+    request: () => Request<Name> | undefined,
+    { pauseMilliseconds = 0, pausesFirst = false } = {},
+  ) {
     $effect(() => {
       const asked = request();
       // Reading the round here is also what lets `askAgain` rerun this effect.
       const isFirst = this.#round === 0 && untrack(() => this.value === undefined && this.failure === undefined);
       this.isPending = asked !== undefined;
       if (asked === undefined) {
-        this.value = this.failure = undefined;
+        this.value = this.answered = this.failure = undefined;
         return undefined;
       }
       const controller = new AbortController();
       // The pause lets someone finish typing.
-      const timer = setTimeout(() => void this.#ask(name, asked, controller.signal), isFirst ? 0 : pauseMilliseconds);
+      const timer = setTimeout(
+        () => void this.#ask(name, asked, controller.signal),
+        isFirst && !pausesFirst ? 0 : pauseMilliseconds,
+      );
       return () => {
         clearTimeout(timer);
         controller.abort();
@@ -44,6 +53,7 @@ export class Query<Name extends Call> {
     const [outcome] = await Promise.allSettled([engine(name, request, { signal, onProgress })]);
     if (signal.aborted) return;
     this.value = outcome.status === 'fulfilled' ? outcome.value : undefined;
+    this.answered = outcome.status === 'fulfilled' ? request : undefined;
     this.failure = outcome.status === 'rejected' ? toFailure(outcome.reason) : undefined;
     this.progress = undefined;
     this.isPending = false;

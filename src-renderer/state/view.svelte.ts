@@ -3,11 +3,28 @@ import { earlier, later, type Span, spanOf } from '../../src-main/common/span.ts
 import type { Timeline } from '../../src-main/contract/catalog.ts';
 import type { Receipt } from '../../src-main/contract/reports.ts';
 import type { Verification } from '../../src-main/contract/verification.ts';
+import { SqlSession } from '../sql/session.svelte.ts';
 import { findingMarks, holeMarks, marksOf } from '../timeline/marks.ts';
 import { OpenArchive } from './archive.svelte.ts';
+import { Explorer } from './explorer.svelte.ts';
+import { MetricIndex } from './metric-index.svelte.ts';
 import { Selection } from './selection.svelte.ts';
 import { trackKey } from './tracks.ts';
 import { Viewport } from './viewport.svelte.ts';
+
+/** Each view, with the command that shows it. */
+export const TABS = [
+  { tab: 'timeline', label: 'Timeline', command: 'showTimeline' },
+  { tab: 'rows', label: 'Rows', command: 'showRows' },
+  { tab: 'sql', label: 'SQL', command: 'showSql' },
+  { tab: 'schema', label: 'Schema', command: 'showSchema' },
+  { tab: 'size', label: 'Size', command: 'showSize' },
+  { tab: 'callerStore', label: 'Caller store', command: 'showCallerStore' },
+  { tab: 'documents', label: 'Documents', command: 'showDocuments' },
+  { tab: 'receipts', label: 'Receipts', command: 'showReceipts' },
+] as const;
+
+export type Tab = (typeof TABS)[number]['tab'];
 
 /** Removed time takes at most one part in this many of a fitted view, since a rolling recording has removed nearly everything. */
 const REMOVED_SHARE = 5n;
@@ -17,13 +34,17 @@ export class ArchiveView {
   readonly archive: OpenArchive;
   readonly selection: Selection;
   readonly viewport: Viewport;
-  tab = $state<'timeline' | 'callerStore'>('timeline');
+  readonly explorer: Explorer;
+  readonly metrics: MetricIndex;
+  readonly sql = new SqlSession();
+  tab = $state<Tab>('timeline');
   isInspectorOpen = $state(true);
   /** The receipt that the inspector shows. */
   receipt = $state.raw<Receipt>();
   isShowingVerification = $state(false);
-  /** Set to ask the timeline to focus its stream filter. */
+  /** Set to ask the view to focus its filter, or its field for a time to go to. */
   wantsFilter = $state(false);
+  wantsTime = $state(false);
 
   #verified = $state.raw<{ verification: Verification; revision: string }>();
 
@@ -56,6 +77,8 @@ export class ArchiveView {
   constructor(timeline: Timeline) {
     const archive = (this.archive = new OpenArchive(timeline));
     this.selection = new Selection(archive);
+    this.explorer = new Explorer(archive, this.selection);
+    this.metrics = new MetricIndex(archive);
     // A receipt can mark time that the archive no longer holds.
     const content = (): Span | undefined => {
       const held = spanOf([...archive.streams, ...this.marks]);

@@ -28,8 +28,12 @@ export type SheetRequest =
         | 'edit'
         | 'drop'
         | 'settings'
+        | 'spans'
+        | 'palette'
+        | 'glossary'
         | 'shortcuts';
     }
+  | { name: 'value'; title: string; text: string }
   | { name: 'recover'; file: string }
   | { name: 'combine'; files: string[] }
   | { name: 'mark'; mark: 'addEvent' | 'pin' | 'unpin' }
@@ -77,7 +81,7 @@ export class Workspace {
   }
 
   /** For work that has no pane of its own to show a failure in. */
-  async attempt(work: () => Promise<unknown>): Promise<void> {
+  async attempt(work: () => unknown): Promise<void> {
     this.failure = this.salvageable = undefined;
     try {
       await work();

@@ -6,6 +6,7 @@
   import { fieldTime } from '../../src-main/common/time-format.ts';
   import { copyText, showMenu } from '../client.ts';
   import { menuItems } from '../state/commands.ts';
+  import { preferences } from '../state/preferences.svelte.ts';
   import type { LaneItem } from '../state/selection.svelte.ts';
   import { fitted } from '../state/viewport.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
@@ -34,7 +35,9 @@
   let scrollTop = $state(0);
   let hovered = $state.raw<{ x: number; y: number; title: string; detail: string }>();
 
-  const rows = $derived(layOutRows(archive.timeline.sources, archive.tracks, filter, collapsed));
+  const rows = $derived(
+    layOutRows(archive.timeline.sources, archive.tracks, filter, collapsed, preferences.roomyLanes ? 28 : 22),
+  );
   const totalHeight = $derived(sum(rows, (row) => row.height));
   const start = $derived(Math.max(0, Math.floor(scrollTop / OVERSCAN) - 1) * OVERSCAN);
   const extent = $derived(Math.max(0, Math.min(totalHeight - start, height + 3 * OVERSCAN)));
@@ -130,6 +133,8 @@
     if (pointed && !isSelected(pointed)) click(event, pointed);
     if (!row) return;
     void showMenu([
+      ...menuItems(workspace, 'showRows', 'showSpans'),
+      null,
       ...menuItems(workspace, 'seal', 'compact', 'evict', 'trim', 'export'),
       null,
       ...menuItems(workspace, 'edit', 'addEvent', 'pin', 'drop'),
@@ -152,6 +157,7 @@
   }
 
   function onkeydown(event: KeyboardEvent): void {
+    if (event.key === 'Enter') view.tab = 'rows';
     if (event.ctrlKey || event.metaKey || event.altKey || !pressKey(view, { rows, setCollapsed }, event)) return;
     event.preventDefault();
     if (!active || !scroller || !event.key.startsWith('Arrow')) return;

@@ -1,8 +1,10 @@
 <script lang="ts">
   import { ListFilter } from '@lucide/svelte';
+  import { untrack } from 'svelte';
   import { on } from 'svelte/events';
   import { formatDuration } from '../../src-main/common/duration.ts';
   import { formatClock, formatDay } from '../../src-main/common/time-format.ts';
+  import { Query } from '../state/query.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
   import Events from './Events.svelte';
   import { drag, Gestures } from './gestures.ts';
@@ -12,6 +14,12 @@
 
   const view = getView();
   const { archive, selection, viewport } = view;
+
+  // It waits, so that the lanes are drawn from the catalog first.
+  const gaps = new Query('innerGaps', () => archive.lately({}), { pauseMilliseconds: 400, pausesFirst: true });
+  $effect(() => {
+    if (gaps.value && gaps.value.length + untrack(() => archive.innerGaps.length) > 0) archive.innerGaps = gaps.value;
+  });
 
   let filter = $state('');
   let axis = $state<HTMLElement>();

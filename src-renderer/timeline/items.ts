@@ -31,9 +31,9 @@ export function itemAt(
   const time = scale.timeAt(x);
   const isNear = (first: bigint, last: bigint): boolean =>
     x >= scale.x(first) - REACH_PIXELS && x <= scale.x(last + interval) + REACH_PIXELS;
-  if (live && time >= live.first && isNear(live.first, live.last)) return { kind: 'live', ...live };
   const gap = gaps[firstReaching(gaps, time)];
   if (gap && time > gap.first + interval) return { kind: 'gap', ...gap };
+  if (live && time >= live.first && isNear(live.first, live.last)) return { kind: 'live', ...live };
   const segment = segments[firstReaching(segments, time - interval)] ?? segments.at(-1);
   if (segment && isNear(segment.first, segment.last))
     return { kind: 'segment', seq: segment.seq, first: segment.first, last: segment.last };

@@ -1,6 +1,6 @@
 // Draws lanes on a canvas: for the timeline, and for the previews that reuse its marks.
 
-import type { Span } from '../../src-main/common/span.ts';
+import { overlap, type Span } from '../../src-main/common/span.ts';
 import type { Track } from '../state/tracks.ts';
 import type { MarkStyle } from './marks.ts';
 import type { Scale } from './scale.ts';
@@ -79,7 +79,6 @@ class Painter {
     context.globalAlpha = 1;
 
     const [only] = tracks.length === 1 ? tracks : [];
-    if (only) for (const gap of only.gaps) this.#gap(gap, only.interval);
     if (only?.removed) {
       // Fainter than rows that are about to go.
       context.globalAlpha = 0.45;
@@ -94,6 +93,9 @@ class Painter {
       else if (style === 'unknown') this.#dashedBox(...this.#edges(span, 0n));
       else this.#bar(...this.#edges(span, interval), style);
     }
+    const isMarked = (gap: Span): boolean =>
+      marks.some((mark) => mark.style !== 'selected' && overlap(mark, { first: gap.first + 1n, last: gap.last - 1n }));
+    if (only) for (const gap of only.gaps) if (!isMarked(gap)) this.#gap(gap, only.interval);
     if (outlined) this.#outline(...this.#edges(outlined, interval));
   }
 
@@ -188,6 +190,8 @@ class Painter {
 
   #gap({ first, last }: Span, interval: bigint): void {
     const [left, right] = this.#edges({ first: first + interval, last }, 0n);
+    // One inside a segment lies under its bar.
+    this.#context.clearRect(left, this.#middle - BAR / 2, right - left, BAR);
     this.#context.fillStyle = this.#colours.gap;
     for (let x = Math.round(left) + 1; x < right - 1; x += 4) this.#context.fillRect(x, this.#middle - 1, 2, 2);
   }

@@ -5,7 +5,6 @@ import type { Focus } from '../state/selection.svelte.ts';
 import type { Track } from '../state/tracks.ts';
 
 const SOURCE_HEIGHT = 30;
-const LANE_HEIGHT = 22;
 
 export interface Row {
   id: string;
@@ -26,6 +25,7 @@ export function layOutRows(
   all: readonly Track[],
   filter: string,
   collapsed: ReadonlySet<number>,
+  laneHeight: number,
 ): Row[] {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   const isShown = ({ source, stream }: Track): boolean =>
@@ -44,7 +44,7 @@ export function layOutRows(
     add({ id: String(source.id), height: SOURCE_HEIGHT, source, tracks, isLane: collapsed.has(source.id) });
     if (collapsed.has(source.id)) continue;
     for (const track of tracks)
-      add({ id: track.key, height: LANE_HEIGHT, source, track, tracks: [track], isLane: true });
+      add({ id: track.key, height: laneHeight, source, track, tracks: [track], isLane: true });
   }
   return rows;
 }

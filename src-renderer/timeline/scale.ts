@@ -13,6 +13,9 @@ const STEPS = [
   ...multiples(DAY, [1, 2, 7, 14, 30, 90, 365, 1826, 7305, 36525]),
 ];
 
+/** The shortest round length that is at least this long. */
+export const roundStep = (length: bigint): bigint => STEPS.find((step) => step >= length) ?? length;
+
 /** Maps times to pixels. It subtracts before it converts, since a double cannot hold nanoseconds since 1970. */
 export class Scale {
   readonly range: Range;

@@ -77,7 +77,7 @@ const HOLES_NAMED = 4;
 export function holeNotes(holes: readonly Hole[], sources: readonly SourceInfo[]): Note[] {
   if (holes.length === 0) return [];
   const wholeFirst = holes.toSorted((a, b) => Number(a.stream !== null) - Number(b.stream !== null));
-  const named = wholeFirst.slice(0, HOLES_NAMED).map((hole) => `${describeHole(hole, sources)}`);
+  const named = wholeFirst.slice(0, HOLES_NAMED).map((hole) => describeHole(hole, sources));
   const more = holes.length > HOLES_NAMED ? [`and ${counted(holes.length - HOLES_NAMED, 'more such place')}`] : [];
   return [warning('holes', 'Some of what is missing cannot be counted.', `${[...named, ...more].join('; ')}.`)];
 }

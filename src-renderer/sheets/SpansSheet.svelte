@@ -1,0 +1,51 @@
+<!-- The timeline's lanes as a table. -->
+<script lang="ts">
+  import { touches } from '../../src-main/common/span.ts';
+  import { fieldTime } from '../../src-main/common/time-format.ts';
+  import DataGrid from '../grid/DataGrid.svelte';
+  import type { ArchiveView } from '../state/view.svelte.ts';
+  import { getWorkspace } from '../state/workspace.svelte.ts';
+  import { describeItem, itemsOf } from '../timeline/items.ts';
+  import Dialog from './parts/Dialog.svelte';
+
+  const { view }: { view: ArchiveView } = $props();
+
+  const workspace = getWorkspace();
+  const close = (): void => void (workspace.sheet = undefined);
+  const columns = ['Stream', 'What', 'From (UTC)', 'To (UTC)'].map((title) => ({ title, details: [] }));
+  const spans = $derived.by(() => {
+    const { scope, range } = view.selection;
+    return scope.flatMap((track) =>
+      itemsOf(track).flatMap((item) => (!range || touches(range, item) ? { track, item } : [])),
+    );
+  });
+
+  function cellsOf(row: number): string[] {
+    const { track, item } = spans[row] ?? {};
+    return track && item
+      ? [track.label, describeItem(track, item).title, fieldTime(item.first), fieldTime(item.last)]
+      : [];
+  }
+</script>
+
+<Dialog title="Timeline as a table" width={900} ondismiss={close} onenter={close}>
+  <div id="sheet-headline">
+    <DataGrid
+      label="Segments, gaps and unsealed rows"
+      rows={spans.length}
+      {columns}
+      cellAt={(row, column) => cellsOf(row)[column]}
+    />
+  </div>
+  {#snippet footer()}
+    <span class="spacer"></span>
+    <button class="button primary" onclick={close}>Done</button>
+  {/snippet}
+</Dialog>
+
+<style>
+  div {
+    display: flex;
+    height: 60vh;
+  }
+</style>

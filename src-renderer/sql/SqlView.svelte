@@ -1,0 +1,148 @@
+<script lang="ts">
+  import { Play, RotateCcwClock } from '@lucide/svelte';
+  import { onMount, untrack } from 'svelte';
+  import { counted } from '../../src-main/common/words.ts';
+  import { shell, showMenu } from '../client.ts';
+  import DataGrid from '../grid/DataGrid.svelte';
+  import FailurePane from '../parts/FailurePane.svelte';
+  import JobProgress from '../parts/JobProgress.svelte';
+  import LackingNote from '../parts/LackingNote.svelte';
+  import { baseName, sibling } from '../state/paths.ts';
+  import { preferences } from '../state/preferences.svelte.ts';
+  import { getView } from '../state/workspace.svelte.ts';
+  import { QueryEditor, quoted } from './editor.ts';
+
+  const { archive, explorer, metrics, selection, sql } = getView();
+  const { result, failure, progress } = $derived(sql);
+  let editor = $state.raw<QueryEditor>();
+
+  sql.text ||= explorer.track ? `SELECT * FROM ${quoted(explorer.track.stream)} LIMIT 100` : 'SELECT * FROM sources';
+  onMount(() => metrics.fill());
+
+  const run = (): void =>
+    void sql.run({ file: archive.file, query: sql.text, ...(sql.isLimitedToRange && selection.range) });
+
+  function mount(host: HTMLElement): () => void {
+    const made = untrack(() => new QueryEditor(host, sql.text, run, (text) => (sql.text = text)));
+    editor = made;
+    return () => made.destroy();
+  }
+
+  $effect(() => {
+    if (editor) editor.text = sql.text;
+  });
+  $effect(() => {
+    const byStream = Map.groupBy(archive.tracks, ({ stream }) => stream);
+    if (editor)
+      editor.series = new Map(
+        [...byStream].map(([stream, own]) => [stream, own.flatMap(({ key }) => metrics.byTrack.get(key) ?? [])]),
+      );
+  });
+  $effect(() => editor?.showError(failure?.kind === 'query' ? failure.message : undefined));
+
+  const showHistory = (): Promise<void> =>
+    showMenu(
+      preferences.queries
+        .slice(0, 25)
+        .map((query) => ({ label: query.replace(/\s+/g, ' ').slice(0, 90), run: () => (sql.text = query) })),
+    );
+
+  async function save(): Promise<void> {
+    const output = await shell('chooseOutput', { suggested: sibling(archive.file, '-query.csv') });
+    if (output !== null && result) await sql.save(result.request, output);
+  }
+
+  const columns = $derived(
+    result?.columns.map(({ name, type }) => ({
+      title: name,
+      details: [type.toLowerCase()],
+      isNumeric: /^(U?\w*INT\w*|DOUBLE|FLOAT|DECIMAL.*)$/.test(type),
+    })) ?? [],
+  );
+</script>
+
+<section aria-label="SQL">
+  <div class="editor" {@attach mount}></div>
+  <div class="bar cluster small">
+    {#if progress}
+      <button class="button" onclick={() => sql.cancel()}>Cancel</button>
+      <JobProgress job={{ progress, isCancelling: false }} />
+    {:else}
+      <button class="button primary" title="Ctrl+Enter or ⌘Enter" onclick={run}><Play size={13} /> Run</button>
+      <button class="quiet" aria-haspopup="menu" disabled={preferences.queries.length === 0} onclick={showHistory}>
+        <RotateCcwClock size={14} /> History
+      </button>
+      <label class="choice">
+        <input type="checkbox" disabled={!selection.range} bind:checked={sql.isLimitedToRange} /> Limit to range
+      </label>
+    {/if}
+    <span class="spacer muted clipped status" role="status">
+      {#if sql.saved !== undefined}
+        Saved {baseName(sql.saved)}
+      {:else if result && !failure}
+        {result.truncated ? 'The first ' : ''}{counted(result.count, 'row')}, {result.seconds.toFixed(2)} s
+      {/if}
+    </span>
+    <button
+      class="button"
+      title="As CSV, or as JSON Lines if the name ends in .jsonl"
+      disabled={!result || progress !== undefined}
+      onclick={save}
+    >
+      Export result…
+    </button>
+  </div>
+
+  {#if failure?.kind === 'query'}
+    <pre class="message mono selectable" role="alert">{failure.message}</pre>
+  {:else if failure}
+    <div class="message"><FailurePane {failure} /></div>
+  {:else if result}
+    {const { rows } = $derived(result)}
+    <LackingNote answers={[result]} />
+    {#key result}
+      <DataGrid label="Result" rows={rows.length} {columns} cellAt={(row, column) => rows[row]?.[column]} />
+    {/key}
+  {:else}
+    <p class="empty">
+      Each stream is a table, with its unsealed rows. The tables <span class="mono">sources</span> and
+      <span class="mono">columns</span> describe them. Type a metric's name to find its column.
+    </p>
+  {/if}
+</section>
+
+<style>
+  section {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+  }
+
+  .editor {
+    flex: none;
+    height: clamp(96px, 24%, 240px);
+  }
+
+  .bar {
+    --progress-width: 140px;
+    flex: none;
+    gap: 12px;
+    padding: 6px 12px 6px 16px;
+    border-block: var(--line);
+    white-space: nowrap;
+  }
+
+  .status {
+    text-align: right;
+  }
+
+  .message {
+    padding: 16px;
+  }
+
+  pre {
+    color: var(--removed);
+    white-space: pre-wrap;
+  }
+</style>
