@@ -149,6 +149,7 @@ const tasks = {
 
   async bench() {
     ensureOracles();
+    ensurePyarrow();
     await withWindow('test/bench/run.ts', ...args);
   },
 

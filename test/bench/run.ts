@@ -1,25 +1,18 @@
 // Prints the tables of docs/performance.md, or those named as arguments. Each figure is the median of three runs, on a fresh copy.
 
-import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { dendro } from '../interop/oracles.ts';
 import { CAMBIUM, runProgram } from '../support/cli.ts';
-import { ROOT, Scratch } from '../support/files.ts';
-import { launch } from '../window/app.ts';
+import { Scratch } from '../support/files.ts';
+import { measureLooking, measureOpening } from './window.ts';
+import { copyWorkload, SHAPES, WORKLOADS } from './workloads.ts';
 
 const RUNS = 3;
-const CACHE = join(ROOT, '.toolchain/workloads');
-
-const WORKLOADS = {
-  big: '--streams 4 --rows 1000000 --columns 16 --segment-rows 10000 --commit-rows 1000',
-  many: '--streams 50 --rows 30000 --segment-rows 30 --commit-rows 30 --caller-every 1000',
-  tail: '--streams 1 --rows 500000 --columns 8 --segment-rows 0 --commit-rows 1000 --leave-tail',
-};
 
 const APPENDS = {
-  'A tenth of `big`': WORKLOADS.big.replace('1000000', '100000'),
-  '`tail`': WORKLOADS.tail,
+  'A tenth of `big`': SHAPES.big.replace('1000000', '100000'),
+  '`tail`': SHAPES.tail,
   '20,000 commits of 3 rows': '--rows 20000',
 };
 
@@ -34,18 +27,6 @@ const COMMANDS = [
   'seal tail',
   'evict big --keep 500000s --yes',
 ];
-
-function workload(name) {
-  const file = join(CACHE, name);
-  if (!existsSync(file)) {
-    console.error(`Generating ${name}, once. This takes minutes.`);
-    rmSync(join(CACHE, 'partial'), { recursive: true, force: true });
-    mkdirSync(join(CACHE, 'partial'), { recursive: true });
-    dendro('generate', join(CACHE, 'partial', name), ...WORKLOADS[name].split(' '));
-    renameSync(join(CACHE, 'partial', name), file);
-  }
-  return file;
-}
 
 async function medians(measure) {
   const runs = [];
@@ -66,7 +47,7 @@ function measureNode(scratch, ...args) {
 }
 
 function measureCommand(scratch, args) {
-  for (const name of args.filter((word) => word in WORKLOADS)) copyFileSync(workload(name), scratch.path(name));
+  for (const name of args.filter((word) => WORKLOADS.includes(word))) copyWorkload(scratch, name);
   return measureNode(scratch, CAMBIUM[1], ...args);
 }
 
@@ -79,29 +60,22 @@ function measureUpstreamAppend(scratch, shape) {
   return (performance.now() - started) / 1000;
 }
 
-async function measureWindow(scratch) {
-  copyFileSync(workload('many'), scratch.path('many'));
-  const started = performance.now();
-  const { app, page, answerDialogs } = await launch(scratch.path('home'));
-  const open = page.getByRole('button', { name: 'Open archive…' });
-  await open.waitFor();
-  const welcomed = performance.now();
-  await answerDialogs(scratch.path('many'));
-
-  const chosen = performance.now();
-  await open.click();
-  await page.waitForFunction(() => globalThis.document.querySelector('canvas')?.width > 100);
-  const drawn = performance.now();
-  await app.close();
-  return [(welcomed - started) / 1000, (drawn - chosen) / 1000];
-}
-
 const tables = {
   async window() {
-    const [welcome, timeline] = await medians(measureWindow);
+    const [welcome, timeline] = await medians(measureOpening);
     console.log('| Window | Seconds |\n| --- | --- |');
     console.log(`| From launch to the welcome screen | ${welcome.toFixed(1)} |`);
     console.log(`| From choosing \`many\` to its drawn timeline | ${timeline.toFixed(1)} |`);
+  },
+
+  async looking() {
+    console.log(
+      '| Workload | First rows, ms | First chart, ms | Longest task: page, ms | Main thread, ms | Memory, MB |\n| --- | --- | --- | --- | --- | --- |',
+    );
+    for (const name of WORKLOADS.filter((each) => each !== 'tail')) {
+      const figures = await medians((scratch) => measureLooking(scratch, name));
+      console.log(`| \`${name}\` | ${figures.map((figure) => figure.toFixed(0)).join(' | ')} |`);
+    }
   },
 
   async commands() {

@@ -1,0 +1,119 @@
+// Times the real window.
+
+import { readFileSync } from 'node:fs';
+import { launch } from '../window/app.ts';
+import { copyWorkload } from './workloads.ts';
+
+export async function measureOpening(scratch) {
+  const file = copyWorkload(scratch, 'many');
+  const started = performance.now();
+  const { app, page, answerDialogs } = await launch(scratch.path('home'));
+  const open = page.getByRole('button', { name: 'Open archive…' });
+  await open.waitFor();
+  const welcomed = performance.now();
+  await answerDialogs(file);
+
+  const chosen = performance.now();
+  await open.click();
+  await page.waitForFunction(() => globalThis.document.querySelector('canvas')?.width > 100);
+  const drawn = performance.now();
+  await app.close();
+  return [(welcomed - started) / 1000, (drawn - chosen) / 1000];
+}
+
+/** Milliseconds from a click on one element to the frame after another exists. */
+const timeUntil = async (control, selector) =>
+  control.evaluate(async (element, selector) => {
+    const { document, requestAnimationFrame } = globalThis;
+    const started = performance.now();
+    element.click();
+    do await new Promise(requestAnimationFrame);
+    while (!document.querySelector(selector));
+    await new Promise(requestAnimationFrame);
+    return performance.now() - started;
+  }, selector);
+
+/** Returns a function that gives the longest task since, on the page and on the main process's thread. */
+async function watchTasks({ app, page }) {
+  await page.evaluate(() => {
+    globalThis.longest = 0;
+    new PerformanceObserver((tasks) => {
+      globalThis.longest = Math.max(globalThis.longest, ...tasks.getEntries().map(({ duration }) => duration));
+    }).observe({ type: 'longtask' });
+  });
+  await app.evaluate(() => {
+    globalThis.delays = process.getBuiltinModule('node:perf_hooks').monitorEventLoopDelay({ resolution: 5 });
+    globalThis.delays.enable();
+  });
+  return async () => [
+    await page.evaluate(() => globalThis.longest),
+    await app.evaluate(() => globalThis.delays.max / 1e6),
+  ];
+}
+
+/** Returns a function that gives the peak of all the app's processes together, with shared pages counted once. */
+function watchMemory(app) {
+  const kilobytesOf = (pid) => Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]);
+  let peak = 0;
+  const timer = setInterval(async () => {
+    const processes = await app.evaluate(({ app }) => app.getAppMetrics()).catch(() => []);
+    peak = Math.max(
+      peak,
+      processes.reduce((total, { pid }) => total + kilobytesOf(pid), 0),
+    );
+  }, 500);
+  return () => (clearInterval(timer), (peak * 1024) / 1e6);
+}
+
+async function wheel(page, target, steps, across, down) {
+  await target.hover();
+  for (let step = 0; step < steps; step++) {
+    await page.mouse.wheel(across, down);
+    await page.waitForTimeout(30);
+  }
+}
+
+/** Opens the first rows and chart, then scrolls and zooms, alone and during an export. */
+export async function measureLooking(scratch, name) {
+  const window = await launch(scratch.path('home'), copyWorkload(scratch, name));
+  const { app, page, sheet } = window;
+  const memory = watchMemory(app);
+  const [lanes, grid] = [page.getByRole('treegrid'), page.getByRole('grid')];
+  const tab = (label) => page.getByRole('tab', { name: label });
+  await lanes.waitFor();
+  // As long as it takes a person to find the tab.
+  await page.waitForTimeout(1500);
+
+  const rows = await timeUntil(tab('Rows'), '[role=gridcell]:not(:empty)');
+  const charts = page.getByRole('checkbox', { name: 'Charts' });
+  await charts.uncheck();
+  await page.getByRole('button', { name: 'Clear', exact: true }).click();
+  // The last is one whose chart cannot have been drawn already.
+  await page.getByRole('group', { name: 'Columns' }).getByRole('checkbox').nth(2).check();
+  const chart = await timeUntil(charts, 'figure canvas');
+
+  await charts.uncheck();
+  await page.getByRole('button', { name: 'All', exact: true }).click();
+  await page.waitForTimeout(1000);
+  const tasks = await watchTasks(window);
+  const lookAround = async () => {
+    await tab('Rows').click();
+    await wheel(page, grid, 40, 0, 400);
+    await wheel(page, grid, 20, 400, 0);
+    await grid.press('Control+End');
+    await grid.press('Control+Home');
+    await tab('Timeline').click();
+    for (const key of 'wwwwwddaassssf') await lanes.press(key, { delay: 50 });
+    await wheel(page, lanes, 10, 0, 100);
+  };
+  await lookAround();
+  await window.menu('export');
+  await sheet.getByRole('button', { name: /^Export \d/ }).click({ timeout: 120_000 });
+  await sheet.getByRole('button', { name: 'Hide' }).click();
+  await lookAround();
+  await window.inspector.getByRole('heading', { name: /receipt$/ }).waitFor({ timeout: 600_000 });
+
+  const figures = [rows, chart, ...(await tasks()), memory()];
+  await app.close();
+  return figures;
+}
