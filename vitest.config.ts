@@ -4,7 +4,9 @@ import { defineConfig } from 'vitest/config';
 const env = { CAMBIUM_HOME: join(import.meta.dirname, '.toolchain/test-home') };
 
 // These limits only catch a hang. Speed is the benchmarks' business.
-const project = (name, testTimeout, files) => ({ test: { name, testTimeout, hookTimeout: testTimeout, env, ...files } });
+const project = (name, testTimeout, files) => ({
+  test: { name, testTimeout, hookTimeout: testTimeout, env, ...files },
+});
 
 export default defineConfig({
   test: {

@@ -3,6 +3,7 @@
   import { SvelteSet } from 'svelte/reactivity';
   import { counted, formatCount } from '../../src-main/common/words.ts';
   import type { Series, SeriesList } from '../../src-main/contract/tables.ts';
+  import { queryFor } from '../sql/queries.ts';
   import { getView } from '../state/workspace.svelte.ts';
   import { KIND_NAMES, labelText, matching, metricsOf, tellingKeys } from './series.ts';
 
@@ -31,6 +32,14 @@
     const ids = new Set(series.map(({ id }) => id));
     onchoose(isOn ? new Set([...chosen, ...ids]) : new Set(chosen).difference(ids));
     pointed = series[0];
+  }
+
+  function openInSql(): void {
+    view.sql.text = queryFor(
+      explorer.track?.stream ?? '',
+      list.series.filter(({ id }) => chosen.has(id)),
+    );
+    view.tab = 'sql';
   }
 
   function focusWhenAsked(field: HTMLInputElement): void {
@@ -116,6 +125,9 @@
   <span class="muted spacer">{formatCount(chosen.size)} of {counted(list.series.length, 'column')}</span>
   <button class="link" onclick={() => set(found, true)}>All</button>
   <button class="link" onclick={() => onchoose(new Set())}>Clear</button>
+  <button class="link" title="Open these columns in SQL" disabled={!explorer.track?.source.encoder} onclick={openInSql}>
+    SQL
+  </button>
 </footer>
 
 <style>

@@ -100,9 +100,9 @@
     if (typeof time === 'bigint') explorer.cursor = time + shift;
   });
   $effect(() => {
-    const total = block?.total ?? Infinity;
-    if (focus.row >= total || focus.column > series.length)
-      focus = { row: Math.max(0, Math.min(focus.row, total - 1)), column: Math.min(focus.column, series.length) };
+    const lastRow = Math.max(0, (block?.total ?? Infinity) - 1);
+    if (focus.row > lastRow || focus.column > series.length)
+      focus = { row: Math.min(focus.row, lastRow), column: Math.min(focus.column, series.length) };
   });
   $effect(() => {
     const wanted = explorer.wantedTime;

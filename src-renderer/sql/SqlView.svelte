@@ -2,6 +2,8 @@
   import { Play, RotateCcwClock } from '@lucide/svelte';
   import { onMount, untrack } from 'svelte';
   import { counted } from '../../src-main/common/words.ts';
+  import { formatQuantity } from '../chart/quantities.ts';
+  import TimeChart from '../chart/TimeChart.svelte';
   import { shell, showMenu } from '../client.ts';
   import DataGrid from '../grid/DataGrid.svelte';
   import FailurePane from '../parts/FailurePane.svelte';
@@ -10,7 +12,9 @@
   import { baseName, sibling } from '../state/paths.ts';
   import { preferences } from '../state/preferences.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
-  import { QueryEditor, quoted } from './editor.ts';
+  import { QueryEditor } from './editor.ts';
+  import { quoted } from './queries.ts';
+  import { isNumeric, isTime, linesOf } from './result-lines.ts';
 
   const { archive, explorer, metrics, selection, sql } = getView();
   const { result, failure, progress } = $derived(sql);
@@ -52,11 +56,14 @@
     if (output !== null && result) await sql.save(result.request, output);
   }
 
+  const format = (value: number): string => formatQuantity(value, null, false);
+  let showsChart = $state(false);
+  const canChart = $derived([isTime, isNumeric].every((isKind) => result?.columns.some(({ type }) => isKind(type))));
   const columns = $derived(
     result?.columns.map(({ name, type }) => ({
       title: name,
       details: [type.toLowerCase()],
-      isNumeric: /^(U?\w*INT\w*|DOUBLE|FLOAT|DECIMAL.*)$/.test(type),
+      isNumeric: isNumeric(type),
     })) ?? [],
   );
 </script>
@@ -83,6 +90,9 @@
         {result.truncated ? 'The first ' : ''}{counted(result.count, 'row')}, {result.seconds.toFixed(2)} s
       {/if}
     </span>
+    <label class="choice" title="Of a result with a timestamp, such as _time, and numbers">
+      <input type="checkbox" disabled={!canChart} bind:checked={showsChart} /> Chart
+    </label>
     <button
       class="button"
       title="As CSV, or as JSON Lines if the name ends in .jsonl"
@@ -100,6 +110,9 @@
   {:else if result}
     {const { rows } = $derived(result)}
     <LackingNote answers={[result]} />
+    {#if showsChart && canChart}
+      <TimeChart title="Result" measure="by SQL" {...linesOf(result)} {format} />
+    {/if}
     {#key result}
       <DataGrid label="Result" rows={rows.length} {columns} cellAt={(row, column) => rows[row]?.[column]} />
     {/key}

@@ -11,8 +11,7 @@ import { minimalSetup } from 'codemirror';
 import type { Series } from '../../src-main/contract/tables.ts';
 import { labelsOf } from '../../src-main/contract/totals.ts';
 import { placeOfError } from './errors.ts';
-
-export const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+import { quoted } from './queries.ts';
 
 const LOOK = [
   EditorView.theme({
@@ -22,6 +21,8 @@ const LOOK = [
     '.cm-content': { padding: '12px 10px' },
     '.cm-cursor': { borderLeftColor: 'var(--text)' },
     '.cm-selectionBackground': { background: 'var(--selected) !important' },
+    // Its own underline is an image, which the page's security policy refuses.
+    '.cm-lintRange-error': { backgroundImage: 'none !important', textDecoration: 'underline wavy var(--removed)' },
     '.cm-tooltip': { border: 'var(--line)', background: 'var(--chrome)' },
   }),
   syntaxHighlighting(

@@ -49,7 +49,10 @@ test("a long table has its occupants' labels", async ({ scratch }) => {
 test('names that look like SQL, or differ only by case, are just names', async ({ scratch }) => {
   const file = emptyArchive(scratch);
   append(file, `a"; DROP 'x'`, [[1, '{"v":1,"V":2,"\\"":3}']]);
-  const result = await sql({ file, query: `SELECT * EXCLUDE (_ts, _wall_offset, _time, _source) FROM "a""; DROP 'x'"` });
+  const result = await sql({
+    file,
+    query: `SELECT * EXCLUDE (_ts, _wall_offset, _time, _source) FROM "a""; DROP 'x'"`,
+  });
   expect(result.columns.map(({ name }) => name)).toEqual(['v', 'V#2', '"']);
   expect(result.rows).toEqual([[1n, 2n, 3n]]);
 });

@@ -62,6 +62,8 @@ export async function launch(home, ...files) {
       await item(true);
     },
 
+    clipboard: () => app.evaluate(({ clipboard }) => clipboard.readText()),
+
     /** Stands in for the person at the next native file dialogs. */
     answerDialogs: (...paths) =>
       app.evaluate(({ dialog }, paths) => {

@@ -65,7 +65,7 @@ test('dragging selects a range that snaps to segments; zoom and pan move the axi
   await expect(ruler).not.toHaveText(zoomed);
   await page.getByRole('button', { name: 'Fit' }).click();
   await expect(ruler).toHaveText(whole);
-  expect(scratch.state()).toEqual(before[1]);
+  await expect.poll(() => scratch.state()).toEqual(before[1]);
 });
 
 test('the range fields take times in either order, and say what is wrong', async ({ scratch, start }) => {
@@ -105,7 +105,7 @@ test('the caller store shows each entry in the formats that fit it, and follows 
   scratch,
   start,
 }) => {
-  const { app, page, menu } = await start(scratch.fixture('json-v4'));
+  const { page, menu, clipboard } = await start(scratch.fixture('json-v4'));
   await menu('showCallerStore');
   await page.getByRole('button', { name: 'sensor/00' }).click();
   const value = page.getByRole('region', { name: 'Value' });
@@ -115,7 +115,7 @@ test('the caller store shows each entry in the formats that fit it, and follows 
   await page.getByRole('listbox').press('ArrowDown');
   await expect(value.getByLabel('JSON')).toBeDisabled();
   await value.getByRole('button', { name: 'Copy' }).click();
-  await expect.poll(() => app.evaluate(({ clipboard }) => clipboard.readText())).toContain('00 ff 00');
+  await expect.poll(clipboard).toContain('00 ff 00');
 
   await page.getByLabel('Range start').fill('start+60s');
   await page.keyboard.press('Enter');

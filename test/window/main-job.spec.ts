@@ -42,7 +42,9 @@ test('open, seal, remove old rows, combine and export', async ({ scratch, start 
   await expect(combined.getByText(/^Exported 360 rows to 6 Parquet files/)).toBeVisible();
   const { rows } = await readExported(scratch.path('combined-parquet'), 'sensor/00');
   expect([rows.length, rows[0].n, rows.at(-1).n]).toEqual([40, 60n, 99n]);
-  expect(scratch.names()).toEqual(['combined-parquet', 'combined.dendro', 'json-v4.dendro', 'json-v5.dendro']);
+  await expect
+    .poll(() => scratch.names())
+    .toEqual(['combined-parquet', 'combined.dendro', 'json-v4.dendro', 'json-v5.dendro']);
 });
 
 test('a crashed archive is read as it is, then recovered from its banner', async ({ scratch, start }) => {
@@ -53,7 +55,7 @@ test('a crashed archive is read as it is, then recovered from its banner', async
   await expect(lane('sensor/00')).toContainText('109');
   await page.getByRole('button', { name: 'Recover…' }).click();
   await expect(sheet).toContainText('9 rescued rows will be moved into the archive');
-  expect(scratch.state()).toEqual(before);
+  await expect.poll(() => scratch.state()).toEqual(before);
   await page.keyboard.press('Enter');
   await expect(inspector).toContainText('9 rescued rows moved into the archive');
   await expect.poll(() => scratch.names()).toEqual(['json-v4.dendro']);

@@ -15,6 +15,8 @@ export interface PlottedLine extends Line {
 }
 
 export const [PLOT_LEFT, PLOT_RIGHT, PLOT_HEIGHT] = [84, 16, 132];
+export const MOST_LINES = 8;
+export const colourOf = (line: number): string => `--line-${line % MOST_LINES}`;
 const FONT = '11px "Inter Variable"';
 
 export function plot(
@@ -48,8 +50,8 @@ export function plot(
     axes: [
       {
         ...axis,
-        size: 22,
-        gap: 0,
+        size: 24,
+        gap: 6,
         splits: ticks.map(({ x }) => Number(scale.timeAt(x) - range.from)),
         values: () => ticks.map(({ label }) => label),
       },
