@@ -1,6 +1,7 @@
 // Changes to archives run one at a time on one thread, which owns the write connection. All else runs beside it.
 
 import { extname } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { MessageChannel } from 'node:worker_threads';
 import { Piscina } from 'piscina';
 import { codeOf } from '../archive/failures.ts';
@@ -14,6 +15,9 @@ import type { Task } from './worker.ts';
 
 /** An idle thread ends after this long, which is the only way to get WebAssembly memory back. */
 const IDLE_MILLISECONDS = 30_000;
+
+/** About what a new thread costs, and so how long a call waits for a busy one, which has warm caches too. */
+const START_MILLISECONDS = 400;
 
 /** A thread that outgrows its heap ends alone. By default each would also reserve 512 MB for compiled code. */
 const THREAD_LIMITS = { maxOldGenerationSizeMb: 1536, codeRangeSizeMb: 64 };
@@ -45,6 +49,8 @@ class Threads {
   }
 
   async run<Name extends Call>(name: Name, request: Request<Name>, options: RunOptions): Promise<Result<Name>> {
+    if (this.#calls.size > 0 && this.#calls.size === this.#pool.threads.length)
+      await Promise.race([...this.#calls, setTimeout(START_MILLISECONDS, undefined, { ref: false })]);
     // Calls wait here rather than in the pool, which could cancel a waiting one only by killing a running one too.
     do await unlessCancelled(this.isFull ? Promise.race(this.#calls) : Promise.resolve(), options.signal);
     while (this.isFull);

@@ -48,8 +48,10 @@
       points: POINTS,
     };
   }
-  const first = new Query('chart', () => requestFor(place, metric.series, 0n));
-  const second = new Query('chart', () => other && requestFor(other.place, other.series, explorer.shift));
+  // The pause lets the grid, which needs far less, ask first.
+  const AFTER_GRID = { pauseMilliseconds: 20, pausesFirst: true, isHeavy: true };
+  const first = new Query('chart', () => requestFor(place, metric.series, 0n), AFTER_GRID);
+  const second = new Query('chart', () => other && requestFor(other.place, other.series, explorer.shift), AFTER_GRID);
 
   function plotted(chart: Chart | undefined, source: 'A' | 'B'): PlottedLine[] {
     return (chart?.lines ?? []).map((line) => ({

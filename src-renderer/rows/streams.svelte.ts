@@ -38,7 +38,7 @@ export class StreamSeries {
         const own = place();
         return own && this.#isCurrent(this.#opening) ? archive.lately(own) : undefined;
       },
-      { pauseMilliseconds: 600, pausesFirst: true },
+      { pauseMilliseconds: 600, pausesFirst: true, isHeavy: true },
     );
   }
 

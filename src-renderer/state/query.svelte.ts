@@ -4,6 +4,9 @@ import type { Call, Request, Result } from '../../src-main/contract/calls.ts';
 import type { Progress } from '../../src-main/contract/reports.ts';
 import { engine } from '../client.ts';
 
+/** Calls that read a whole stream take turns, so that the first is answered soon and on a thread that is warm. */
+let heavyCalls = Promise.resolve();
+
 /** An engine call that is asked again whenever its request changes, keeping the last answer meanwhile. */
 export class Query<Name extends Call> {
   value = $state.raw<Result<Name>>();
@@ -18,7 +21,7 @@ export class Query<Name extends Call> {
   constructor(
     name: Name,
     request: () => Request<Name> | undefined,
-    { pauseMilliseconds = 0, pausesFirst = false } = {},
+    { pauseMilliseconds = 0, pausesFirst = false, isHeavy = false } = {},
   ) {
     $effect(() => {
       const asked = request();
@@ -30,9 +33,11 @@ export class Query<Name extends Call> {
         return undefined;
       }
       const controller = new AbortController();
+      const ask = (): Promise<void> =>
+        controller.signal.aborted ? Promise.resolve() : this.#ask(name, asked, controller.signal);
       // The pause lets someone finish typing.
       const timer = setTimeout(
-        () => void this.#ask(name, asked, controller.signal),
+        () => void (isHeavy ? (heavyCalls = heavyCalls.then(ask)) : ask()),
         isFirst && !pausesFirst ? 0 : pauseMilliseconds,
       );
       return () => {

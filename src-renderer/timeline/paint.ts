@@ -125,7 +125,10 @@ class Painter {
       if (!segment || segment.first > to) break;
       const [left, right] = this.#edges(segment, interval);
       if (run && left - run[1] < 1 && (right - left < NARROWEST || run[1] - run[0] < NARROWEST)) {
-        run[1] = right;
+        // Whatever ends within the next few pixels is too narrow to show by itself.
+        const beyond = firstReaching(segments, this.#scale.timeAt(right + NARROWEST) - interval);
+        index = Math.max(index, beyond - 1);
+        run[1] = this.#edges(segments[index] ?? segment, interval)[1];
       } else {
         if (run) this.#bar(...run, 'sealed', colour);
         run = [left, right];

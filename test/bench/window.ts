@@ -21,17 +21,22 @@ export async function measureOpening(scratch) {
   return [(welcomed - started) / 1000, (drawn - chosen) / 1000];
 }
 
-/** Milliseconds from a click on one element to the frame after another exists. */
-const timeUntil = async (control, selector) =>
-  control.evaluate(async (element, selector) => {
+const [FIRST_CELL, FIRST_CHART] = ['[role=gridcell]:not(:empty)', 'figure canvas'];
+
+/** Milliseconds from a click on a control to the frame after each of some elements exists. */
+const timeUntil = (control, ...selectors) =>
+  control.evaluate((element, selectors) => {
     const { document, requestAnimationFrame } = globalThis;
     const started = performance.now();
     element.click();
-    do await new Promise(requestAnimationFrame);
-    while (!document.querySelector(selector));
-    await new Promise(requestAnimationFrame);
-    return performance.now() - started;
-  }, selector);
+    const timeOf = async (selector) => {
+      do await new Promise(requestAnimationFrame);
+      while (!document.querySelector(selector));
+      await new Promise(requestAnimationFrame);
+      return performance.now() - started;
+    };
+    return Promise.all(selectors.map(timeOf));
+  }, selectors);
 
 /** Returns a function that gives the longest task since, on the page and on the main process's thread. */
 async function watchTasks({ app, page }) {
@@ -84,13 +89,10 @@ export async function measureLooking(scratch, name) {
   // As long as it takes a person to find the tab.
   await page.waitForTimeout(1500);
 
-  const rows = await timeUntil(tab('Rows'), '[role=gridcell]:not(:empty)');
   const charts = page.getByRole('checkbox', { name: 'Charts' });
-  await charts.uncheck();
-  await page.getByRole('button', { name: 'Clear', exact: true }).click();
-  // The last is one whose chart cannot have been drawn already.
-  await page.getByRole('group', { name: 'Columns' }).getByRole('checkbox').nth(2).check();
-  const chart = await timeUntil(charts, 'figure canvas');
+  // A recording of metrics opens with its chart. Plain rows open on the grid.
+  const [rows, opening] = await timeUntil(tab('Rows'), FIRST_CELL, ...(name === 'wide' ? [FIRST_CHART] : []));
+  const chart = opening ?? (await timeUntil(charts, FIRST_CHART))[0];
 
   await charts.uncheck();
   await page.getByRole('button', { name: 'All', exact: true }).click();

@@ -24,15 +24,17 @@ export function chart(tables: Tables, request: Request<'chart'>, range: Range): 
     members: series.map((id) => places.get(id) ?? 0),
   }));
   const [reader, meters] = [new SeriesReader(table, ids), ids.map(() => new Meter())];
+  const measured: (number | Observations | undefined)[] = [];
   // The first rate in the range needs the sample before it.
   const read = { ...range, from: table.runs.findLast(({ first }) => first < range.from)?.first ?? range.from };
   for (const [piece, outline] of table.pieces(read)) {
     if (timeIndex(table, outline.columns) < 0) continue;
     for (const { at, values, columns } of reader.ticks(piece, outline, read)) {
-      const measured = values.map((value, place) => {
+      for (let place = 0; place < meters.length; place++) {
+        const value = values[place] ?? null;
         const column = columns[place];
-        return value === null || !column ? undefined : meters[place]?.read(at, value, column);
-      });
+        measured[place] = value === null || !column ? undefined : meters[place]?.read(at, value, column);
+      }
       if (at < range.from) continue;
       for (const { thinner, members } of groups) {
         const value = totalOf(members, measured, quantile);

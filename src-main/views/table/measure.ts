@@ -17,8 +17,10 @@ export class Meter {
 
   /** Undefined where the sample gives no point, as a counter's first does. */
   read(time: bigint, value: unknown, { kind, upperBound, isJson }: Column): number | Observations | undefined {
-    const [then, before] = [this.#time, this.#value];
-    [this.#time, this.#value] = [time, value];
+    const then = this.#time;
+    const before = this.#value;
+    this.#time = time;
+    this.#value = value;
     if (kind === 'counter') {
       if (typeof value !== 'bigint' || typeof before !== 'bigint' || time <= then) return undefined;
       // After a reset, all that the counter has is new.
@@ -31,7 +33,8 @@ export class Meter {
         : undefined;
     }
     const isNumber = typeof value === 'bigint' || typeof value === 'number' || (isJson && /^-?\d/.test(String(value)));
-    return isNumber && Number.isFinite(Number(value)) ? Number(value) : undefined;
+    const number = isNumber ? Number(value) : NaN;
+    return Number.isFinite(number) ? number : undefined;
   }
 }
 

@@ -77,7 +77,7 @@ export class SeriesReader {
     let position = 0n;
     for (const batch of this.#table.tables(piece, indexes.length > 0 ? indexes : [0])) {
       const childOf = (index: number): { at: (row: number) => unknown } | undefined =>
-        index < 0 ? undefined : batch.getChildAt(indexes.indexOf(index));
+        index < 0 ? undefined : batch.getChildAt(indexes.indexOf(index)).data[0];
       const [times, occupants] = [childOf(time), childOf(occupant)];
       const children = wanted.map(({ index, places }) => ({ values: childOf(index), places }));
       for (let row = 0; row < batch.numRows; row++) {
@@ -85,7 +85,7 @@ export class SeriesReader {
         if (typeof at !== 'bigint' || !includes(range, at)) continue;
         if (at !== tick?.at) {
           if (tick) yield tick;
-          tick = { at, values: [], columns };
+          tick = { at, values: new Array<unknown>(columns.length), columns };
         }
         const own = occupants?.at(row) as bigint | undefined;
         for (const { values, places } of children) {
