@@ -40,8 +40,11 @@ export async function answer<Name extends Call>({
   const job: Job = {
     aftermath: 'untouched',
     encoders: new Encoders(),
-    step(step, fraction) {
+    heed() {
       if (Atomics.load(cancelled, 0) === 1) throw new CambiumError('cancelled', 'Cancelled.');
+    },
+    step(step, fraction) {
+      job.heed();
       // A step of unknown length reports once, so it must not be thinned out.
       if (fraction !== undefined && performance.now() - reportedAt < PROGRESS_MILLISECONDS) return;
       reportedAt = performance.now();

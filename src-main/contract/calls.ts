@@ -149,21 +149,23 @@ export const requests = {
   saveSql: sql.extend({ ...newFile, format: z.enum(['csv', 'jsonl']) }),
   coverage: selection.extend({ ...file, ...range, bucket: duration, window: duration.optional() }),
   series: stream.extend(range),
-  /** `at` is the first row's number, or a time. A histogram is `stored` as its count, and long text is cut unless `whole`. */
+  /** `at` is the first row's number, or a time. Unless `whole`, a stored histogram is its count, and long text is cut. */
   grid: stream.extend({
     ...range,
     series: seriesIds,
     at: z.union([z.int().nonnegative(), z.bigint()]),
     count,
-    show: z.enum(['stored', 'rates', 'whole']).optional(),
+    show: z.enum(['stored', 'rates']).optional(),
+    whole: flag,
     quantile,
   }),
-  /** Each line adds up its series, and has at most two points in each of `points` slots of time. */
+  /** Each line adds up its series, and has at most two points in each of `points` slots of time. `most` keeps those with the highest peaks. */
   chart: stream.extend({
     ...range,
     lines: z.array(z.strictObject({ name: z.string(), series: seriesIds })),
     quantile,
     points: count,
+    most: count.optional(),
   }),
   schemaHistory: stream.extend(range),
   columnSizes: stream,

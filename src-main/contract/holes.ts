@@ -49,10 +49,11 @@ export function lossOf({ lostRows, holes, accounts }: RecoverFacts): string {
 }
 
 /** A sentence for each stretch of rows that an answer lacks. */
-export const describeLacking = ({ leftOut, holes }: Lacking): string[] => [
+export const describeLacking = ({ leftOut, holes, uncut }: Lacking): string[] => [
   ...leftOut.map(
     (rows) =>
       `Left out: ${counted(rows.rows, 'row')} of ${rows.stream} of ${rows.sourceName}, ${formatSpan(rows)}: ${rows.detail}.`,
   ),
   ...holes.map((hole) => `Left out: ${describeHole(hole, [])}.`),
+  ...uncut.map((stream) => `Some rows of ${stream} lie outside the range: no encoder says which column is time.`),
 ];

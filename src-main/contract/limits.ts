@@ -15,6 +15,8 @@ export const LIMITS = {
   /** The segments that one query unpacks, and the rows that it returns unless it is given a limit or a file. */
   queryBytes: 8e9,
   queryRows: 10_000,
+  /** In one stream. More means a bucket far shorter than the time between rows. */
+  coverageGaps: 1e6,
   /** Keys that get a column in one JSON segment. The rest share one. */
   jsonColumns: 5000,
 };

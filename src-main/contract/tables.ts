@@ -8,6 +8,8 @@ import type { Omission } from './reports.ts';
 export interface Lacking {
   leftOut: Omission[];
   holes: Hole[];
+  /** Streams whose segments were read whole though the range cuts them, as no encoder says which column is time. */
+  uncut: string[];
 }
 
 /** A nested value, or a number that neither a `bigint` nor a double holds, as exact JSON. */

@@ -9,7 +9,7 @@
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { drag } from '../timeline/gestures.ts';
   import { Scale } from '../timeline/scale.ts';
-  import { pictureOf, plot, PLOT_HEIGHT, PLOT_LEFT, PLOT_RIGHT, type PlottedLine, valueNear } from './plot.ts';
+  import { pictureOf, plot, PLOT_HEIGHT, PLOT_LEFT, PLOT_RIGHT, type PlottedLine, pointNear } from './plot.ts';
 
   interface Props {
     title: string;
@@ -75,13 +75,14 @@
     {@render controls?.()}
     <span class="legend spacer">
       {#each lines ?? [] as line (line)}
-        {const value = $derived(
-          cursor === undefined ? undefined : valueNear(line, cursor, (range.to - range.from) / 20n),
+        {const point = $derived(
+          cursor === undefined ? undefined : pointNear(line, cursor, (range.to - range.from) / 20n),
         )}
         <span class="figure">
           <i class={{ dashed: line.isDashed }} style:color="var({line.colour})"></i>
           <span class="muted">{line.name}</span>
-          {value === undefined ? '' : format(value)}
+          <!-- A line keeps only some points, so its nearest may not be the grid's row. -->
+          {#if point}{hovered === undefined && point.time !== cursor ? '≈ ' : ''}{format(point.value)}{/if}
         </span>
       {/each}
     </span>

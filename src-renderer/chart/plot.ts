@@ -70,14 +70,19 @@ export function plot(
   return new uPlot(options, tables.length > 0 ? uPlot.join(tables) : [[]], target);
 }
 
-/** The value nearest in time, if there is one within `reach`. */
-export function valueNear({ times, values, shift }: PlottedLine, time: bigint, reach: bigint): number | undefined {
-  let [nearest, least] = [NaN, reach];
+/** The point nearest in time, if there is one within `reach`. */
+export function pointNear(
+  { times, values, shift }: PlottedLine,
+  wanted: bigint,
+  reach: bigint,
+): { time: bigint; value: number } | undefined {
+  let [nearest, least] = [{ time: wanted, value: NaN }, reach];
   times.forEach((own, index) => {
-    const distance = own + shift > time ? own + shift - time : time - own - shift;
-    if (distance <= least) [nearest, least] = [values[index] ?? NaN, distance];
+    const time = own + shift;
+    const distance = time > wanted ? time - wanted : wanted - time;
+    if (distance <= least) [nearest, least] = [{ time, value: values[index] ?? NaN }, distance];
   });
-  return Number.isNaN(nearest) ? undefined : nearest;
+  return Number.isNaN(nearest.value) ? undefined : nearest;
 }
 
 /** A PNG of the plot under its title and legend. */

@@ -3,6 +3,7 @@
   import { diffLines } from 'diff';
   import { parse, stringify } from 'lossless-json';
   import { formatTime } from '../../src-main/common/time-format.ts';
+  import { formatCount } from '../../src-main/common/words.ts';
   import type { DocumentName, HistoryEntry } from '../../src-main/contract/catalog.ts';
   import { copyText } from '../client.ts';
   import FailurePane from '../parts/FailurePane.svelte';
@@ -20,11 +21,18 @@
   let shown = $derived(revisions.at(-1));
   let base = $derived(revisions.find(({ uuid }) => uuid === shown?.supersedes));
 
+  /** It reads the same for both revisions only if their rests are equal, so that a difference there shows. */
+  function restOf(body: string): string {
+    const isSame = shown?.body?.slice(MOST_CHARACTERS) === (base ?? shown)?.body?.slice(MOST_CHARACTERS);
+    const more = `${formatCount(body.length - MOST_CHARACTERS)} more characters`;
+    return isSame || body !== shown?.body ? more : `${more}, which differ`;
+  }
+
   function textOf({ body }: HistoryEntry): string {
     if (body === null) return '';
     try {
       return body.length > MOST_CHARACTERS
-        ? `${body.slice(0, MOST_CHARACTERS)}…\n`
+        ? `${body.slice(0, MOST_CHARACTERS)}…\n${restOf(body)}\n`
         : `${stringify(parse(body), null, 2) ?? body}\n`;
     } catch {
       return body;

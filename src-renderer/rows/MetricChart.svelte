@@ -36,9 +36,7 @@
   const names = $derived([...groupsOf(metric.series).keys()]);
 
   function requestFor(stream: StreamPlace, series: readonly Series[], shift: bigint): Request<'chart'> {
-    const lines = [...groupsOf(series)]
-      .slice(0, MOST_LINES)
-      .map(([name, own]) => ({ name, series: own.map(({ id }) => id) }));
+    const lines = [...groupsOf(series)].map(([name, own]) => ({ name, series: own.map(({ id }) => id) }));
     return {
       ...archive.lately(stream),
       from: range.from - shift,
@@ -46,6 +44,7 @@
       lines,
       quantile,
       points: POINTS,
+      most: MOST_LINES,
     };
   }
   // The pause lets the grid, which needs far less, ask first.
@@ -53,11 +52,15 @@
   const first = new Query('chart', () => requestFor(place, metric.series, 0n), AFTER_GRID);
   const second = new Query('chart', () => other && requestFor(other.place, other.series, explorer.shift), AFTER_GRID);
 
+  const drawn = $derived([
+    ...new Set([first, second].flatMap(({ value }) => value?.lines.map(({ name }) => name) ?? [])),
+  ]);
+
   function plotted(chart: Chart | undefined, source: 'A' | 'B'): PlottedLine[] {
     return (chart?.lines ?? []).map((line) => ({
       ...line,
       name: [other ? source : '', line.name].filter(Boolean).join(' '),
-      colour: colourOf(line.name === '' ? Number(source === 'B') : Math.max(0, names.indexOf(line.name))),
+      colour: colourOf(line.name === '' ? Number(source === 'B') : drawn.indexOf(line.name)),
       isDashed: source === 'B',
       shift: source === 'B' ? explorer.shift : 0n,
     }));
@@ -89,7 +92,7 @@
         {#each keys as key (key)}<option value={key}>By {key}</option>{/each}
       </select>
     {/if}
-    {#if names.length > MOST_LINES}<span class="muted">{MOST_LINES} of {names.length} lines</span>{/if}
+    {#if names.length > MOST_LINES}<span class="muted">Highest {MOST_LINES} of {names.length}</span>{/if}
   {/snippet}
   {#snippet notes()}
     {#if first.isPending}<ProgressLine fraction={first.progress?.fraction} />{/if}

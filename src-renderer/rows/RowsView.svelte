@@ -9,7 +9,7 @@
   import { getView } from '../state/workspace.svelte.ts';
   import Comparison from './Comparison.svelte';
   import MetricChart from './MetricChart.svelte';
-  import { counterparts, metricsOf } from './series.ts';
+  import { counterparts, metricsOf, wholeMetrics } from './series.ts';
   import SeriesPicker from './SeriesPicker.svelte';
   import StreamGrid from './StreamGrid.svelte';
   import { StreamSeries } from './streams.svelte.ts';
@@ -25,10 +25,12 @@
   const all = $derived(own.list?.series ?? []);
   /** Plain rows open on the grid, with every column. A recording of metrics opens on its first. */
   const isPlain = $derived(all.every(({ kind }) => kind === 'number' || kind === 'other'));
-  const chosenIds = $derived(
-    explorer.chosen.get(key) ?? new Set((isPlain ? all : (metricsOf(all)[0]?.series ?? [])).map(({ id }) => id)),
-  );
-  const chosen = $derived(all.filter(({ id }) => chosenIds.has(id)));
+  const chosen = $derived.by(() => {
+    const choice = explorer.chosen.get(key);
+    if (choice) return all.filter(({ id, metric }) => choice.ids.has(id) || choice.metrics.has(metric));
+    return isPlain ? all : (metricsOf(all)[0]?.series ?? []);
+  });
+  const chosenIds = $derived(new Set(chosen.map(({ id }) => id)));
   const matched = $derived(others.list && counterparts(chosen, all, others.list.series));
   const chartable = $derived(
     explorer.track?.source.encoder ? metricsOf(chosen).filter(({ kind }) => kind !== 'other') : [],
@@ -46,10 +48,13 @@
   });
   const range = $derived(selection.range ?? whole);
 
+  const choose = (ids: ReadonlySet<string>): void =>
+    void explorer.chosen.set(key, { ids, metrics: wholeMetrics(all, ids) });
+
   $effect(() => {
     const wanted = all.filter(({ metric }) => metric === explorer.wantedMetric);
     if (wanted.length === 0) return;
-    explorer.chosen.set(key, new Set(wanted.map(({ id }) => id)));
+    choose(new Set(wanted.map(({ id }) => id)));
     explorer.wantedMetric = undefined;
   });
 </script>
@@ -79,11 +84,7 @@
     <section class="side" aria-label="Stream and columns">
       <div class="streams"><StreamChoice /><Comparison /></div>
       {#if own.list}
-        {#key key}<SeriesPicker
-            list={own.list}
-            chosen={chosenIds}
-            onchoose={(ids) => explorer.chosen.set(key, ids)}
-          />{/key}
+        {#key key}<SeriesPicker list={own.list} chosen={chosenIds} onchoose={choose} />{/key}
       {/if}
     </section>
     <section class="content" aria-label="Rows">

@@ -35,10 +35,7 @@
   }
 
   function openInSql(): void {
-    view.sql.text = queryFor(
-      explorer.track?.stream ?? '',
-      list.series.filter(({ id }) => chosen.has(id)),
-    );
+    view.sql.text = queryFor(explorer.track?.stream ?? '', list.series, chosen);
     view.tab = 'sql';
   }
 

@@ -66,7 +66,7 @@
 
   async function read({ row, rows, column, columns }: Area): Promise<Cell[][]> {
     const request = requestFor(series.slice(Math.max(0, column - 1), column + columns - 1), row, rows);
-    const whole = await engine('grid', { ...request, show: show === 'stored' ? 'whole' : show });
+    const whole = await engine('grid', { ...request, whole: true });
     return whole.rows.map((cells, index) => (column === 0 ? [whole.times[index] ?? null, ...cells] : cells));
   }
 
@@ -135,7 +135,7 @@
       label="Values"
       choices={[
         { value: 'stored', label: 'Stored values' },
-        { value: 'rates', label: 'Rates' },
+        { value: 'rates', label: series.some(({ kind }) => isHistogram(kind)) ? 'Rates, p99' : 'Rates' },
       ]}
       bind:value={show}
     />

@@ -46,13 +46,13 @@ export function tellingKeys(series: readonly Series[]): string[] {
 export const labelText = ({ labels }: Series, keys: readonly string[]): string =>
   keys.flatMap((key) => (labels.has(key) ? `${key}=${labels.get(key)}` : [])).join(' ');
 
+export const wholeMetrics = (all: readonly Series[], ids: ReadonlySet<string>): Set<string> =>
+  new Set(metricsOf(all).flatMap(({ name, series }) => (series.every(({ id }) => ids.has(id)) ? name : [])));
+
 /** The other source's series for those chosen: all of a metric that is chosen whole, and else those with equal labels. */
 export function counterparts(chosen: readonly Series[], all: readonly Series[], others: readonly Series[]): Series[] {
   const likeness = ({ metric, labels }: Series): string => JSON.stringify([metric, sortedEntries(labels)]);
-  const picked = new Set(chosen);
-  const whole = new Set(
-    metricsOf(all).flatMap(({ name, series }) => (series.every((each) => picked.has(each)) ? name : [])),
-  );
+  const whole = wholeMetrics(all, new Set(chosen.map(({ id }) => id)));
   const alike = new Set(chosen.map(likeness));
   return others.filter((series) => whole.has(series.metric) || alike.has(likeness(series)));
 }

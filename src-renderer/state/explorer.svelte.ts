@@ -7,8 +7,8 @@ export type Alignment = 'clock' | 'start' | 'event';
 
 /** What the views of one stream show. It outlasts a change of tab. */
 export class Explorer {
-  /** The series ticked in each stream, once someone has changed that. */
-  readonly chosen = new SvelteMap<string, ReadonlySet<string>>();
+  /** The series ticked in each stream, once someone has changed that. A metric ticked whole takes in later series too. */
+  readonly chosen = new SvelteMap<string, { ids: ReadonlySet<string>; metrics: ReadonlySet<string> }>();
   /** A metric to choose as soon as the stream's series are known. */
   wantedMetric = $state<string>();
   search = $state('');

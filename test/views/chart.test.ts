@@ -63,3 +63,18 @@ test('a spike of one row survives thinning, and the line breaks at a gap', async
     [4321, -900],
   ]);
 });
+
+test('of too many lines, those with the highest peaks are kept', async ({ scratch }) => {
+  const segment = counters(1, [0n, 1n, 2n], [0n, 0n, 9n], [0n, 5n, 10n], [null, null, null]);
+  const place = {
+    file: await archiveOf(scratch, { s: [segment] }, { encoder: 'metriken-archive/1' }),
+    sourceId: 1,
+    stream: 's',
+  };
+  const all = (await call('series', place)).series.map(({ id, name }) => ({ name, series: [id] }));
+  const { lines } = await call('chart', { ...place, lines: all, points: 100, most: 2 });
+  expect(lines.map(({ name, values }) => [name, ...values])).toEqual([
+    ['1x1', 0, 9],
+    ['1x2', 5, 5],
+  ]);
+});

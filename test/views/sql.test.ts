@@ -33,12 +33,46 @@ test('extreme values and times before 1970 are exact', async ({ scratch }) => {
   );
 });
 
-test('a column that is signed in one segment and unsigned in another stays exact', async ({ scratch }) => {
+test.for([
+  [
+    [LEAST, GREATEST],
+    [[LEAST], [GREATEST]],
+  ],
+  [
+    [1, 'null', 2.5],
+    [[1], [null], [2.5]],
+  ],
+  [
+    [GREATEST, 2.5],
+    [
+      [GREATEST, null],
+      [null, 2.5],
+    ],
+  ],
+  [
+    [9, '"n/a"', true],
+    [
+      [9n, null, null],
+      [null, 'n/a', null],
+      [null, null, true],
+    ],
+  ],
+])('a key whose segments hold %s stays exact, in more columns if it must', async ([values, expected], { scratch }) => {
   const file = emptyArchive(scratch);
-  append(file, 's', [[1, `{"v":${LEAST}}`]]);
-  await seal({ file });
-  append(file, 's', [[2, `{"v":${GREATEST}}`]]);
-  expect(await answer(file, 'SELECT v FROM s ORDER BY _ts')).toEqual([[LEAST], [GREATEST]]);
+  for (const [index, value] of values.entries()) {
+    await seal({ file });
+    append(file, 's', [[index, `{"v":${value}}`]]);
+  }
+  expect(await answer(file, "SELECT COLUMNS('^v') FROM s ORDER BY _ts")).toEqual(expected);
+});
+
+test('a stored key does not displace _time, and a table that is named only in text gives no count', async ({
+  scratch,
+}) => {
+  const file = emptyArchive(scratch);
+  append(file, 's', [[0, '{"_time":"mine"}']]);
+  expect(await answer(file, 'SELECT _time, "_time#2" FROM s')).toEqual([['1970-01-01 00:00:00', 'mine']]);
+  await expect(answer(file, "SELECT count(*) FROM query_table('s')")).rejects.toThrow('Name s as a table');
 });
 
 test("a long table has its occupants' labels", async ({ scratch }) => {

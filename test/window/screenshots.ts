@@ -15,6 +15,15 @@ await drag(await pointOn(lane('cache_hits'), 0.495), await pointOn(lane('memory'
 await save('timeline');
 
 await page.keyboard.press('Escape');
+await menu('showRows');
+await page
+  .getByRole('figure')
+  .getByRole('img', { name: /values/ })
+  .first()
+  .waitFor();
+await page.getByRole('grid').getByRole('gridcell').filter({ hasText: /\d/ }).first().waitFor();
+await save('rows');
+await menu('showTimeline');
 await menu('theme-dark');
 await menu('evict');
 await sheet.getByRole('table', { name: 'Preview' }).waitFor();

@@ -1,3 +1,4 @@
+import { toJson } from '../../common/json.ts';
 import { rowsAsText } from '../../common/row-text.ts';
 import type { ColumnInfo, Lacking, RowsPage } from '../../contract/tables.ts';
 import { labelsOf } from '../../contract/totals.ts';
@@ -18,7 +19,7 @@ export const rows = options
   .addOption(output.format)
   .addOption(options.encoder)
   .action(async (file, { stream, source: sources, column: columns, from, to, limit, format, json, encoder }) => {
-    const lacking: Lacking[] = [];
+    const lacking: RowsPage[] = [];
     const all: RowsPage['rows'][] = [];
     let page: RowsPage | undefined;
     do {
@@ -39,11 +40,21 @@ export const rows = options
             lacking.length === 0,
           ),
         );
-      lacking.push({ leftOut: page.leftOut, holes: page.holes });
+      lacking.push({ ...page, rows: [] });
     } while (page.next !== null);
-    if (json) printJson({ columns: page.columns, rows: all.flat(), leftOut: page.leftOut, holes: page.holes });
+    if (json) printJson({ columns: page.columns, rows: all.flat(), ...merged(lacking) });
     output.reportLacking(lacking);
   });
+
+/** Several pages may name one piece. */
+function merged(answers: readonly Lacking[]): Lacking {
+  const distinct = <Item>(items: Item[]): Item[] => [...new Map(items.map((item) => [toJson(item), item])).values()];
+  return {
+    leftOut: distinct(answers.flatMap(({ leftOut }) => leftOut)),
+    holes: distinct(answers.flatMap(({ holes }) => holes)),
+    uncut: distinct(answers.flatMap(({ uncut }) => uncut)),
+  };
+}
 
 /** A stored name such as `226x1` tells a person nothing. */
 const titleOf = (column: ColumnInfo): string =>

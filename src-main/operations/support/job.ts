@@ -8,12 +8,19 @@ export type Aftermath = 'untouched' | 'wal-folded' | 'copied' | 'changed';
 export interface Job {
   /** Reports progress, and throws the kind `cancelled` if the caller has asked to stop. Call it between batches. */
   step(step: string, fraction?: number): void;
+  /** As `step`, where there is no progress to report. */
+  heed(): void;
   aftermath: Aftermath;
   encoders: Encoders;
 }
 
 /** For work that nobody follows or cancels. */
-export const unwatchedJob = (encoders: Encoders): Job => ({ step: () => undefined, aftermath: 'untouched', encoders });
+export const unwatchedJob = (encoders: Encoders): Job => ({
+  step: () => undefined,
+  heed: () => undefined,
+  aftermath: 'untouched',
+  encoders,
+});
 
 /** Returns a function that reports `amount` more of `total` as done. */
 export function meter(job: Job, total: number): (step: string, amount: number) => void {

@@ -9,6 +9,9 @@ import { timeIndex } from '../table/series.ts';
 import { StoredColumns } from '../table/stored-columns.ts';
 import type { Piece, StreamTable } from '../table/stream-table.ts';
 import type { Tables } from '../table/tables.ts';
+import { type Group, variantsIn } from './variants.ts';
+
+const ADDED = ['_time', '_source'];
 
 /** DuckDB ignores the case of names, and takes neither an empty one nor a NUL. */
 const folded = (name: string): string => name.toLowerCase();
@@ -39,26 +42,37 @@ export function relationsOf(keys: readonly Relation['keys'][number][]): Relation
 
 /** So that listing tables, and DuckDB's suggestions for a misspelt one, know of those that the query does not name. */
 export const placeholderFor = ({ name }: Relation): string =>
-  `CREATE VIEW ${quoted(name)} AS SELECT error(${literal(`Name ${name} as a table to read it.`)})::VARCHAR AS _source`;
+  `CREATE VIEW ${quoted(name)} AS SELECT '' AS _source WHERE error(${literal(`Name ${name} as a table to read it.`)})`;
 
-interface Group {
-  table: StreamTable;
-  schema: readonly Column[];
-  places: number[];
-  pieces: Piece[];
+/** `places` has where each column goes in `columns`, or nothing for one that is left out. */
+function groupsOf(
+  tables: Tables,
+  { keys }: Relation,
+  rangeOf: (table: StreamTable) => Range,
+  columns: StoredColumns,
+): (Group & { places: (number | undefined)[] })[] {
+  const groups = keys.flatMap((key) => {
+    const table = tables.of(key);
+    const own = new Map<readonly Column[], Group>();
+    for (const [piece, { columns: schema }] of table.pieces(table.stream.supports === null ? rangeOf(table) : ALL_TIME))
+      getOrAdd(own, schema, () => ({ table, schema, pieces: [] })).pieces.push(piece);
+    return [...own.values()];
+  });
+  const variantOf = variantsIn(groups);
+  return groups.map((group) => {
+    const places = group.schema.map(({ identity, info }, index) => {
+      const variant = variantOf(group, index);
+      return variant === undefined ? undefined : columns.add(identity + variant, info);
+    });
+    return { ...group, places };
+  });
 }
 
-/** Each is the pieces of one source with one schema. */
-function groupsOf(tables: Tables, { keys }: Relation, range: Range, columns: StoredColumns): Group[] {
-  return keys.flatMap((key) => {
-    const table = tables.of(key);
-    const groups = new Map<readonly Column[], Group>();
-    for (const [piece, { columns: schema }] of table.pieces(table.stream.supports === null ? range : ALL_TIME))
-      getOrAdd(groups, schema, () => ({ table, schema, places: columns.placesOf(schema), pieces: [] })).pieces.push(
-        piece,
-      );
-    return [...groups.values()];
-  });
+/** The two columns that every table gets keep their names, whatever is stored. */
+function newColumns(): StoredColumns {
+  const columns = new StoredColumns(folded);
+  for (const name of ADDED) columns.addText(name, name);
+  return columns;
 }
 
 /** `fileOf` unpacks a piece, or returns nothing to have it left out. */
@@ -68,14 +82,11 @@ export function streamView(
   range: Range,
   fileOf: (table: StreamTable, piece: Piece) => string | undefined,
 ): string[] {
-  const columns = new StoredColumns(folded);
-  let groups = groupsOf(tables, relation, range, columns);
+  const columns = newColumns();
+  let groups = groupsOf(tables, relation, () => range, columns);
   // A table without rows in the range should still have its columns.
   const isEmpty = groups.length === 0;
-  if (isEmpty)
-    groups = relation.keys.flatMap((key) =>
-      groupsOf(tables, { ...relation, keys: [key] }, firstRowOf(tables.of(key)), columns),
-    );
+  if (isEmpty) groups = groupsOf(tables, relation, firstRowOf, columns);
   const nameAt = (place: number): string => quoted(columns.all[place]?.name ?? '');
   const statements: string[] = [];
   const labelTables = new Map<StreamTable, { name: string; keys: string[] } | undefined>();
@@ -87,10 +98,10 @@ export function streamView(
     if (!labelTables.has(table)) labelTables.set(table, labelTable(tables, table, statements));
     const labels = occupant < 0 ? undefined : labelTables.get(table);
     const list = [
-      ...places.map((place, index) => `c${index} AS ${nameAt(place)}`),
+      ...places.flatMap((place, index) => (place === undefined ? [] : `c${index} AS ${nameAt(place)}`)),
       ...(labels?.keys.map((key, index) => `l${index} AS ${nameAt(columns.addText(`label ${key}`, key))}`) ?? []),
-      ...(time < 0 ? [] : [`make_timestamp_ns(c${time}::BIGINT) AS ${nameAt(columns.addText('time', '_time'))}`]),
-      `${literal(table.source.name)} AS ${nameAt(columns.addText('source', '_source'))}`,
+      ...(time < 0 ? [] : [`make_timestamp_ns(c${time}::BIGINT) AS _time`]),
+      `${literal(table.source.name)} AS _source`,
     ];
     const isCut = time >= 0 && table.stream.supports === null;
     const conditions = [
@@ -161,12 +172,14 @@ export function sourcesTable(tables: Tables, relations: readonly Relation[]): st
 
 export function columnsTable(tables: Tables, relations: readonly Relation[], range: Range): string[] {
   const rows = relations.flatMap((relation) => {
-    const columns = new StoredColumns(folded);
-    groupsOf(tables, relation, range, columns);
-    return columns.all.map(({ name, metric, labels, unit, kind, type }) => [
-      ...[relation.name, name, metric, unit, kind, type].map(literal),
-      mapLiteral(labels),
-    ]);
+    const columns = newColumns();
+    groupsOf(tables, relation, () => range, columns);
+    return columns.all
+      .slice(ADDED.length)
+      .map(({ name, metric, labels, unit, kind, type }) => [
+        ...[relation.name, name, metric, unit, kind, type].map(literal),
+        mapLiteral(labels),
+      ]);
   });
   const texts = ['stream', 'name', 'metric', 'unit', 'kind', 'type'].map((name) => `${name} VARCHAR`);
   return filled('cambium.columns', [...texts, 'labels MAP(VARCHAR, VARCHAR)'], rows);

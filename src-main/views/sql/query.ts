@@ -16,7 +16,7 @@ import { Workbench } from './workbench.ts';
 export type Sink = (names: readonly string[], rows: Cell[][], isFirst: boolean) => void;
 
 /** The errors that are about the query, and so cannot come from a damaged segment. */
-const QUERY_ERRORS = /^(Parser|Binder|Catalog|Conversion|Permission|Out of Range) Error|^Give one query/;
+const QUERY_ERRORS = /^(Parser|Binder|Catalog|Conversion|Permission|Out of Range|Out of Memory) Error|^Give one query/;
 
 /** `newSink` is called again if a damaged segment makes the query start over. */
 export async function runQuery(

@@ -11,6 +11,20 @@ import type { Tables } from './tables.ts';
 type Point = [time: bigint, value: number];
 
 export function chart(tables: Tables, request: Request<'chart'>, range: Range): Chart {
+  const { lines, most = Infinity } = request;
+  const chosen = lines.length > most ? byPeak(tables, request, range).slice(0, most) : lines;
+  return { lines: linesOf(tables, { ...request, lines: chosen }, range), ...tables.lacking(range) };
+}
+
+/** A pass of its own, since thousands of whole lines would not fit in memory. */
+function byPeak(tables: Tables, request: Request<'chart'>, range: Range): Request<'chart'>['lines'] {
+  const peaks = linesOf(tables, { ...request, points: 1 }, range).map(({ values }) =>
+    Math.max(-Number.MAX_VALUE, ...values.filter((value) => !Number.isNaN(value))),
+  );
+  return [...request.lines.entries()].sort(([a], [b]) => (peaks[b] ?? 0) - (peaks[a] ?? 0)).map(([, line]) => line);
+}
+
+function linesOf(tables: Tables, request: Request<'chart'>, range: Range): Line[] {
   const { lines, quantile = 0.99, points } = request;
   const table = tables.of(request);
   const shown = { from: later(range.from, table.stream.first), to: earlier(range.to, table.stream.last + 1n) };
@@ -42,7 +56,7 @@ export function chart(tables: Tables, request: Request<'chart'>, range: Range): 
       }
     }
   }
-  return { lines: groups.map(({ thinner }) => thinner.finish()), ...tables.lacking(range) };
+  return groups.map(({ thinner }) => thinner.finish());
 }
 
 /** Histograms add up bucket by bucket, before the percentile is taken. */

@@ -3,8 +3,10 @@
 import { ascending } from '../../common/collections.ts';
 import { toNanoseconds } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
-import { ALL_TIME, earlier, floorDivide, later, type Range, type Span, spanOf } from '../../common/span.ts';
+import { ALL_TIME, earlier, floorDivide, later, type Range, type Span, spanOf, touches } from '../../common/span.ts';
+import { formatCount } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
+import { LIMITS } from '../../contract/limits.ts';
 import type { Coverage, CoverageFigures } from '../../contract/tables.ts';
 import { sourceKeyOf } from '../../contract/totals.ts';
 import { resolveRange } from '../selection.ts';
@@ -31,30 +33,36 @@ export function coverage(tables: Tables, request: Request<'coverage'>, asking: A
   const figuresOf = (covered: Covered): CoverageFigures =>
     figures(covered, touched, bucket, (window + bucket - 1n) / bucket);
 
-  // A window may lie before the range.
-  const read = { ...ALL_TIME, to: touched ? (touched.last + 1n) * bucket : ALL_TIME.to };
-  const each = streams.map((table, index) => {
-    const step = (share: number): void => asking.step(`Reading ${table.stream.name}`, (index + share) / streams.length);
-    return { table, covered: coveredBy(tables, table, read, bucket, step) };
-  });
-  const [first, ...others] = each.map(({ covered }) => covered);
-  return {
-    range,
-    bucket,
-    streams: each.map(({ table, covered }) => ({
-      ...sourceKeyOf(table.source),
-      name: table.stream.name,
-      ...figuresOf(covered),
-    })),
-    together: figuresOf(others.reduce(common, first ?? { stretches: [], isExact: true })),
-    ...tables.lacking(read),
+  const measure = (read: Range): Coverage => {
+    const each = streams.map((table, index) => {
+      const step = (share: number): void =>
+        asking.step(`Reading ${table.stream.name}`, (index + share) / streams.length);
+      return { table, covered: coveredBy(tables, table, read, bucket, step) };
+    });
+    const [first, ...others] = each.map(({ covered }) => covered);
+    return {
+      range,
+      bucket,
+      streams: each.map(({ table, covered }) => ({
+        ...sourceKeyOf(table.source),
+        name: table.stream.name,
+        ...figuresOf(covered),
+      })),
+      together: figuresOf(others.reduce(common, first ?? { stretches: [], isExact: true })),
+      ...tables.lacking(read),
+    };
   };
+  const near = touched ? { from: touched.first * bucket, to: (touched.last + 1n) * bucket } : ALL_TIME;
+  const found = measure(near);
+  // A window may lie before the range. If all streams share one within it, each has its own there too.
+  const isSettled = !held || held.first >= near.from || (found.together.lastWindow?.from ?? ALL_TIME.from) >= near.from;
+  return isSettled ? found : measure({ ...near, from: ALL_TIME.from });
 }
 
 function coveredBy(
   tables: Tables,
   table: StreamTable,
-  { to }: Range,
+  read: Range,
   bucket: bigint,
   step: (share: number) => void,
 ): Covered {
@@ -64,9 +72,13 @@ function coveredBy(
     if (latest && first <= latest.last + 1n) latest.last = later(latest.last, last);
     else covered.stretches.push({ first, last });
   };
-  const runs = table.runs.filter(({ first }) => first < to).sort((a, b) => ascending(a.first, b.first));
+  const runs = table.runs.filter((run) => touches(read, run)).sort((a, b) => ascending(a.first, b.first));
   for (const [index, run] of runs.entries()) {
     step(index / runs.length);
+    if (covered.stretches.length > LIMITS.coverageGaps) {
+      const cause = `${table.stream.name} has more than ${formatCount(LIMITS.coverageGaps)} gaps at this bucket`;
+      throw new CambiumError('limit', `${cause}. Choose a longer one, or a shorter range.`);
+    }
     const [first, last] = [floorDivide(run.first, bucket), floorDivide(run.last, bucket)];
     // Its first and last rows are known from the catalog, so only what lies between needs reading.
     const times = last - first < 2n || run.rows <= 2 ? [run.first, run.last] : timesIn(tables, table, run);

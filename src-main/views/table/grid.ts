@@ -11,27 +11,26 @@ import { SeriesReader, type Tick } from './series.ts';
 import type { Run, StreamTable } from './stream-table.ts';
 import type { Tables } from './tables.ts';
 
+/** A rate needs the sample before, which for a sparse series is some rows back. */
+const LEAD_ROWS = 64;
+
 export function gridBlock(tables: Tables, request: Request<'grid'>, range: Range): GridBlock {
-  const { series, count, at, show = 'stored', quantile = 0.99 } = request;
+  const { series, count, at, show = 'stored', whole, quantile = 0.99 } = request;
   const table = tables.of(request);
   const rows = new RowIndex(table);
   const [first, end] = [rows.before(range.from), rows.before(range.to, 'whole')];
   const total = end - first;
   const start = Math.max(0, Math.min(typeof at === 'bigint' ? rows.before(at) - first : at, total - 1));
 
-  // A rate needs the row before.
-  const lead = show === 'rates' && first + start > 0 ? 1 : 0;
+  const lead = show === 'rates' ? Math.min(first + start, LEAD_ROWS) : 0;
   const ticks = rows.read(series, first + start - lead, Math.min(first + start + count, end));
   const meters = series.map(() => new Meter());
   const cellFor = ({ at: time, values, columns }: Tick, place: number): Cell => {
     const [value, column] = [values[place] ?? null, columns[place]];
     if (value === null || !column) return null;
-    if (show === 'whole') return cellOf(value, column);
-    if (show === 'stored')
-      return column.upperBound ? (value as BigUint64Array).reduce((a, b) => a + b, 0n) : brief(cellOf(value, column));
-    return isMeasured(column)
-      ? rateCell(meters[place]?.read(time, value, column), quantile)
-      : brief(cellOf(value, column));
+    if (show === 'rates' && isMeasured(column)) return rateCell(meters[place]?.read(time, value, column), quantile);
+    if (whole) return cellOf(value, column);
+    return column.upperBound ? (value as BigUint64Array).reduce((a, b) => a + b, 0n) : brief(cellOf(value, column));
   };
   const cells = ticks.map((tick) => series.map((_, place) => (tick ? cellFor(tick, place) : null)));
   return {

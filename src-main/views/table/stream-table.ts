@@ -22,10 +22,11 @@ import { tailOf } from '../catalog.ts';
 import { type Place, placeOf, unreadableRows, withoutEncoder } from '../omissions.ts';
 import { type Outline, outlineOf } from './outline.ts';
 
-/** What a question needs of its caller. `step` throws once it is cancelled. */
+/** What a question needs of its caller. `step` and `heed` throw once it is cancelled. */
 export interface Asking {
   encoders: Encoders;
   step: (step: string, fraction?: number) => void;
+  heed: () => void;
 }
 
 export interface Piece extends Span {
@@ -75,7 +76,7 @@ export class StreamTable {
     // A recorder never changes a segment that it has stored, so its every write need not empty the caches.
     const epoch = walBytes(snapshot.path) > 0 ? identityOf(snapshot.path) : snapshot.revision;
     const keyOf = (...figures: (bigint | number)[]): string =>
-      [epoch, source.id, stream.name, this.encoder?.name, ...figures].join('\0');
+      [epoch, source.uuid, source.id, stream.name, this.encoder?.name, ...figures].join('\0');
     this.runs = snapshot.segments(this.place).map(({ seq, first, last, rows, bytes }) => {
       const piece = {
         first,
@@ -112,6 +113,7 @@ export class StreamTable {
   }
 
   outline(piece: Piece): Outline | undefined {
+    this.#asking.heed();
     try {
       const outline = outlines.get(piece.key) ?? outlineOf(piece.read(), this.encoder);
       outlines.set(piece.key, outline);

@@ -2,7 +2,7 @@
 
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
-import { type Range, touches } from '../../common/span.ts';
+import { covers, type Range, touches } from '../../common/span.ts';
 import type { Selection } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import type { Lacking } from '../../contract/tables.ts';
@@ -59,6 +59,9 @@ export class Tables {
           this.#opened.has(`${sourceId}:${stream}`) &&
           (after ?? range.from) < range.to &&
           (before ?? range.to) > range.from,
+      ),
+      uncut: opened.flatMap(({ encoder, runs, stream }) =>
+        !encoder?.timeColumn && runs.some((run) => touches(range, run) && !covers(range, run)) ? stream.name : [],
       ),
     };
   }
