@@ -6,6 +6,7 @@ const LAYERS = [
   'parquet',
   'encoders',
   'views',
+  'importers',
   'operations',
   'writer',
   'api',
@@ -31,7 +32,7 @@ export default {
     rule(
       'fronts-use-the-engine',
       { path: '^src-main/(cli/|desktop/|index)' },
-      { path: '^src-main/(parquet|encoders|views|operations|writer)/', dependencyTypesNot: ['type-only'] },
+      { path: '^src-main/(parquet|encoders|views|importers|operations|writer)/', dependencyTypesNot: ['type-only'] },
     ),
     rule(
       'renderer-imports-only-the-contract',

@@ -64,6 +64,9 @@ export const planCopy = method('planCopy');
 /** Writes one file per source and stream. */
 export const exportArchives = method('export');
 export const planExport = method('planExport');
+/** Makes an archive from files of other formats, or adds their rows to one. */
+export const importFiles = method('import');
+export const planImport = method('planImport');
 /** Writes an archive to try things on. */
 export const sample = method('sample');
 export const planSample = method('planSample');
@@ -93,6 +96,7 @@ export type { Appended, Evicted, Sealed, WriterStatus } from './contract/writing
 export type { EncodeContext, EncoderModule } from './encoders/module.ts';
 export type { DocumentRevision, HistoryEntry } from './contract/catalog.ts';
 export type { Cell, ColumnInfo, Coverage, RowsPage, SqlResult } from './contract/tables.ts';
+export type { ImportPlan, ImportReceipt } from './contract/imports.ts';
 export type { Finding, Verification } from './contract/verification.ts';
 export type { CombinePlan, CompactPlan, DocumentPlan, DropPlan, EditPlan, RestorePlan } from './contract/reports.ts';
 export type {

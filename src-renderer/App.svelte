@@ -66,7 +66,7 @@
 {/if}
 
 {#if isDropTarget}
-  <div class="drop">Drop an archive or a folder to open it, or several archives to combine them</div>
+  <div class="drop">Drop an archive or a folder to open it, several to combine them, or other files to import them</div>
 {/if}
 
 <style>

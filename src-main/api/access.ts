@@ -24,6 +24,7 @@ export const ACCESS: { [Name in Call]: (request: Request<Name>) => Access } = {
   documentHistory: readsFile,
   verify: readsFile,
   folder: nothing,
+  importable: ({ inputs }) => ({ reads: inputs, changes: [] }),
   encoderVersions: nothing,
 
   rows: readsFile,
@@ -60,6 +61,8 @@ export const ACCESS: { [Name in Call]: (request: Request<Name>) => Access } = {
   copy: ({ file, output }) => ({ reads: [file], changes: [output] }),
   planExport: readsFiles,
   export: readsFiles,
+  planImport: ({ inputs, into }) => ({ reads: into === undefined ? inputs : [...inputs, into], changes: [] }),
+  import: ({ inputs, into, output }) => ({ reads: inputs, changes: [into ?? output ?? []].flat() }),
   planSample: nothing,
   sample: ({ output }) => ({ reads: [], changes: [output] }),
   planPutDocument: readsFile,

@@ -7,6 +7,7 @@ import { readArchive } from '../archive/read.ts';
 import { isOpenElsewhere, revisionOf } from '../archive/sidecars.ts';
 import { now } from '../common/time-parse.ts';
 import type { Call, Request, Result } from '../contract/calls.ts';
+import { areImportable } from '../importers/sources.ts';
 import { combine, planCombine } from '../operations/combine/combine.ts';
 import { compact, planCompact } from '../operations/compact/compact.ts';
 import { copy, planCopy } from '../operations/copy.ts';
@@ -16,6 +17,8 @@ import { drop, planDrop } from '../operations/edit/drop.ts';
 import { edit, planEdit } from '../operations/edit/edit.ts';
 import { evict, planEvict } from '../operations/evict/evict.ts';
 import { exportArchives, planExport } from '../operations/export/export.ts';
+import { importFiles, planImport } from '../operations/import/import.ts';
+import { readRecording } from '../operations/import/recordings.ts';
 import { planRecover, recover } from '../operations/recover/recover.ts';
 import { planRestore, restore } from '../operations/restore.ts';
 import { planSample, sample } from '../operations/sample/sample.ts';
@@ -40,7 +43,8 @@ function timed<In, Out>(run: Handler<In, Out>): Handler<In, Out & { finished: bi
 }
 
 export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } = {
-  info: (request, job) => readArchive(request.file, (snapshot) => describeSelection(snapshot, job.encoders, request)),
+  info: (request, job) =>
+    readRecording(request.file, job, (snapshot) => describeSelection(snapshot, job.encoders, request)),
   timeline: ({ file }, job) => readArchive(file, (snapshot) => describeTimeline(snapshot, job.encoders)),
   pulse({ file }) {
     const path = locate(file);
@@ -54,6 +58,7 @@ export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } 
   documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
   verify: ({ file, deep = false }, job) => verifyFile(file, deep, job),
   folder: ({ path }) => (isFolder(path) ? archivesIn(path) : null),
+  importable: ({ inputs }, job) => areImportable(inputs, job),
   encoderVersions: (_request, { encoders }) => encoders.versions,
   ...tableHandlers,
 
@@ -79,6 +84,8 @@ export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } 
   copy: timed(copy),
   planExport,
   export: timed(exportArchives),
+  planImport,
+  import: timed(importFiles),
   planSample,
   sample: timed(sample),
   planPutDocument: planDocument,

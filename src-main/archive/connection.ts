@@ -10,7 +10,7 @@ export type Mode = 'read' | 'immutable' | 'write' | 'create';
 type Parameter = bigint | number | string | Uint8Array | null;
 
 /** A SQLite connection whose integers are `bigint`, and whose errors name the file that the user knows. */
-export class Connection {
+export class Connection implements Disposable {
   readonly name: string;
   readonly #db: Database.Database;
   readonly #statements = new Map<string, Database.Statement<Parameter[]>>();
@@ -90,6 +90,10 @@ export class Connection {
   /** Also rolls back a transaction that is still open. */
   close(): void {
     this.#db.close();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
   }
 
   #prepare(sql: string): Database.Statement<Parameter[]> {

@@ -88,7 +88,7 @@ function diagnose({ size, header: read }: Outside, file: string): CambiumError |
   const header = Buffer.alloc(HEADER_BYTES);
   header.set(read());
   const start = header.toString('latin1', 0, Math.min(size, SQLITE_MAGIC.length));
-  if (start.startsWith('PAR1')) return notAnArchive(file, 'is a Parquet file, not a dendro archive');
+  if (start.startsWith('PAR1')) return notAnArchive(file, 'is a Parquet file, not a dendro archive. Import it first');
   if (/^\x37\x7f.[\x82\x83]/s.test(start)) {
     return notAnArchive(file, 'is the companion file of an archive. Open the file without "-wal" in its name');
   }

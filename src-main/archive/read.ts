@@ -11,7 +11,7 @@ import { locate } from './identify.ts';
 import { hasShm, hasWal, isOpenElsewhere, revisionOf, walBytes } from './sidecars.ts';
 import { Snapshot } from './snapshot.ts';
 
-type Question<Answer> = (snapshot: Snapshot) => Answer | Promise<Answer>;
+export type Question<Answer> = (snapshot: Snapshot) => Answer | Promise<Answer>;
 
 /** Room for the `-shm` that a plain reader creates. */
 const SHM_BYTES = 64 * 1024;
@@ -28,6 +28,7 @@ export async function readArchive<Answer>(file: string, question: Question<Answe
 export function readArchives<Answer>(
   files: readonly string[],
   question: (snapshots: Snapshot[]) => Answer | Promise<Answer>,
+  read = readArchive<Answer>,
 ): Promise<Answer> {
   for (const [first, second] of Map.groupBy(files, (file) => identityOf(locate(file))).values()) {
     if (first === undefined || second === undefined) continue;
@@ -36,7 +37,7 @@ export function readArchives<Answer>(
   }
   const openFrom = async (open: Snapshot[]): Promise<Answer> => {
     const file = files[open.length];
-    return file === undefined ? question(open) : readArchive(file, (snapshot) => openFrom([...open, snapshot]));
+    return file === undefined ? question(open) : read(file, (snapshot) => openFrom([...open, snapshot]));
   };
   return openFrom([]);
 }

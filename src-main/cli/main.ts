@@ -12,6 +12,7 @@ import { drop } from './commands/drop.ts';
 import { edit } from './commands/edit.ts';
 import { evict } from './commands/evict.ts';
 import { exportArchives } from './commands/export.ts';
+import { importFiles } from './commands/import.ts';
 import { info } from './commands/info.ts';
 import { record } from './commands/record.ts';
 import { recover } from './commands/recover.ts';
@@ -51,6 +52,7 @@ for (const command of [
   drop,
   copy,
   recover,
+  importFiles,
   exportArchives,
   sample,
 ]) {

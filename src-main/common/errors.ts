@@ -15,6 +15,7 @@ export type ErrorKind =
   | 'conflict'
   | 'encoder'
   | 'encoder-mismatch'
+  | 'bad-input'
   | 'bad-row'
   | 'time-backwards'
   | 'limit'

@@ -9,6 +9,7 @@ export type TimeUnit = (typeof TIME_UNITS)[number];
 
 const POWERS: Record<TimeUnit, number> = { s: 9, ms: 6, us: 3, ns: 0 };
 const NUMERAL = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
+const INTEGER = /^-?\d{1,20}$/;
 
 /** 2005 to 2100. A number falls in these years in at most one unit. */
 const PLAUSIBLE = { from: 1_104_537_600n * 10n ** 9n, to: 4_102_444_800n * 10n ** 9n };
@@ -26,30 +27,44 @@ export class TimeValues {
     const text = value.trim();
     const time = NUMERAL.test(text)
       ? scaled(text, (this.unit ??= unitOf(text)))
-      : parseCalendarTime(respelled(text), undefined);
+      : (parseCalendarTime(text, undefined) ?? parseCalendarTime(respelled(text), undefined));
     if (time === undefined) throw new Error('is neither a date like 2026-04-17T16:50:00Z nor a number');
     if (!includes(ALL_TIME, time)) throw new Error('is outside the years 1677 to 2262, which an archive holds');
     return time;
   }
 }
 
-/** Go's, Apache's and RFC 2822's ways with a date, in one that `parseCalendarTime` reads. */
+/** Go's, Apache's, RFC 2822's, Excel's and others' ways with a date, in one that `parseCalendarTime` reads. */
 function respelled(date: string): string {
   return date
     .replace(/^[a-z]{3}, /i, '')
     .replace(/^(\d\d)\/([a-z]{3})\/(\d{4}):/i, '$1 $2 $3 ')
+    .replace(/^([a-z]{3})[a-z]*\.? (\d\d?),? (\d{4})/i, '$2 $1 $3')
+    .replace(/^(\d\d?)-([a-z]{3})-(\d{4})/i, '$1 $2 $3')
+    .replace(/^(\d{4})\.(\d\d?)\.(\d\d?)/, '$1-$2-$3')
+    .replace(/^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)/i, '$1-$2-$3T$4:$5:$6')
+    .replace(/\b(0?[1-9]|1[0-2])(:[\d:.,]+)\s*([ap])m\b/i, (_all, hour: string, rest: string, half: string) => {
+      return `${(Number(hour) % 12) + (/p/i.test(half) ? 12 : 0)}${rest}`;
+    })
     .replace(/([+-]\d{4}) [a-z]{2,5}$/i, '$1')
     .replace(/ GMT$/, 'Z');
 }
 
+export const isNumeral = (text: string): boolean => NUMERAL.test(text);
+export const isPlausible = (time: bigint): boolean => includes(PLAUSIBLE, time);
+
+export const plausibleUnitOf = (numeral: string): TimeUnit | undefined =>
+  TIME_UNITS.find((candidate) => isPlausible(scaled(numeral, candidate)));
+
 function unitOf(numeral: string): TimeUnit {
-  const unit = TIME_UNITS.find((candidate) => includes(PLAUSIBLE, scaled(numeral, candidate)));
+  const unit = plausibleUnitOf(numeral);
   if (unit === undefined && !Number.isInteger(Number(numeral))) throw new Error('needs its unit (--time-unit)');
   return unit ?? 'ns';
 }
 
 /** Exact, down to the nanosecond. */
 function scaled(numeral: string, unit: TimeUnit): bigint {
+  if (INTEGER.test(numeral)) return BigInt(numeral) * 10n ** BigInt(POWERS[unit]);
   const { sign, digits, exponent } = splitNumber(numeral);
   const TOO_MANY_DIGITS = 20;
   const length = Math.max(0, Math.min(exponent + 1 + POWERS[unit], TOO_MANY_DIGITS));

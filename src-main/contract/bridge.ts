@@ -36,6 +36,7 @@ export const shellRequests = {
   openInOwnWindow: z.strictObject({ file: path }),
   samplePath: nothing,
   chooseArchives: z.strictObject({ several: z.boolean() }),
+  chooseInputs: nothing,
   chooseFolder: nothing,
   chooseOutput: z.strictObject({ suggested: path }),
   saveAs: z.strictObject({ name: path, content: z.union([z.string(), z.instanceof(Uint8Array<ArrayBufferLike>)]) }),
@@ -59,6 +60,7 @@ interface ShellResults {
   openInOwnWindow: undefined;
   samplePath: string;
   chooseArchives: string[];
+  chooseInputs: string[];
   /** Empty if none was chosen. */
   chooseFolder: string[];
   chooseOutput: string | null;

@@ -1,6 +1,7 @@
 // Every call that the engine answers. The window, the command line and the library all go through these.
 
 import { z } from 'zod';
+import { TIME_UNITS } from '../common/time-values.ts';
 import {
   type ArchiveInfo,
   BYTES_FORMATS,
@@ -24,11 +25,10 @@ import {
   text,
   time,
 } from './fields.ts';
-import type * as reports from './reports.ts';
+import { DATE_ORDERS, DECIMAL_MARKS, type ImportPlan, type ImportReceipt } from './imports.ts';
+import * as reports from './reports.ts';
 import type * as tables from './tables.ts';
 import type { Verification } from './verification.ts';
-
-export const EXPORT_FORMATS = ['parquet'] as const;
 
 export const UNSEALED_FATES = ['keep', 'seal', 'drop'] as const;
 export const COLUMN_POLICIES = ['stop', 'union'] as const;
@@ -97,8 +97,37 @@ const combine = z.strictObject({
   relabel: z.array(z.strictObject({ of: name.optional(), labels: stringMap })).optional(),
 });
 const copy = z.strictObject({ ...file, ...newFile });
-const format = z.enum(EXPORT_FORMATS).optional();
-const exportArchives = selection.extend({ ...files, ...newFile, ...range, format, columns: patterns });
+const format = z.enum(reports.EXPORT_FORMATS).optional();
+const exportArchives = selection
+  .extend({ ...files, ...newFile, ...range, format, columns: patterns, readable: flag, dataset: flag })
+  .refine((request) => !request.dataset || (request.format ?? 'parquet') === 'parquet', 'a dataset is always Parquet')
+  .refine(
+    (request) => !request.dataset || !request.force,
+    'a dataset is added to and never replaced, so it takes no force',
+  );
+const importFiles = z
+  .strictObject({
+    inputs: z.array(path).min(1, 'must name at least one file or folder'),
+    output: path.optional(),
+    force: flag,
+    into: path.optional(),
+    /** Of `into`: the one that gets the rows, and the stretch of time that old and new rows may not share. */
+    source: name.optional(),
+    bucket: duration.optional(),
+    labels: stringMap.optional(),
+    stream: name.optional(),
+    by: z.array(name).optional(),
+    time: name.optional(),
+    timeUnit: z.enum(TIME_UNITS).optional(),
+    dateOrder: z.enum(DATE_ORDERS).optional(),
+    decimal: z.enum(DECIMAL_MARKS).optional(),
+    encoding: name.optional(),
+  })
+  .refine(({ output, into }) => (output === undefined) !== (into === undefined), 'give either output or into')
+  .refine(
+    ({ into, source, bucket }) => into !== undefined || (source ?? bucket) === undefined,
+    'source and bucket need into',
+  );
 const putDocument = newDocument.extend(file);
 const deleteDocument = documentChange.extend(file);
 const sample = z.strictObject(newFile);
@@ -134,6 +163,7 @@ export const requests = {
   documentHistory: documentName.extend(file),
   verify: z.strictObject({ ...file, deep: flag }),
   folder: z.strictObject({ path }),
+  importable: z.strictObject({ inputs: z.array(path) }),
   encoderVersions: z.strictObject({}),
 
   rows: z.strictObject({
@@ -194,6 +224,8 @@ export const requests = {
   copy,
   planExport: exportArchives,
   export: exportArchives,
+  planImport: importFiles,
+  import: importFiles,
   planSample: sample,
   sample,
   planPutDocument: putDocument,
@@ -217,6 +249,8 @@ interface Results {
   verify: Verification;
   /** The archives in a folder, or null if the path is not one. */
   folder: string[] | null;
+  /** Whether each is something to import rather than to open. */
+  importable: boolean;
   /** Of the encoders that came with the call. */
   encoderVersions: (string | null)[];
 
@@ -254,6 +288,8 @@ interface Results {
   copy: reports.NewArchiveReceipt;
   planExport: reports.ExportPlan;
   export: reports.ExportReceipt;
+  planImport: ImportPlan;
+  import: ImportReceipt;
   planSample: reports.NewArchivePlan;
   sample: reports.NewArchiveReceipt;
   planPutDocument: reports.DocumentPlan;

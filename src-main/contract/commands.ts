@@ -4,6 +4,7 @@ export const COMMANDS = {
   open: { label: 'Open…', accelerator: 'CmdOrCtrl+O' },
   openFolder: { label: 'Open Folder…', accelerator: 'CmdOrCtrl+Shift+O' },
   openSample: { label: 'Open a Sample' },
+  import: { label: 'Import…' },
   combine: { label: 'Combine…' },
   trim: { label: 'Trim…' },
   export: { label: 'Export…', accelerator: 'CmdOrCtrl+E' },

@@ -17,6 +17,8 @@ export const LIMITS = {
   queryRows: 10_000,
   /** In one stream. More means a bucket far shorter than the time between rows. */
   coverageGaps: 1e6,
+  /** That one import makes. */
+  importedStreams: 100_000,
   /** Keys that get a column in one JSON segment. The rest share one. */
   jsonColumns: 5000,
 };

@@ -13,6 +13,7 @@ export const PLAN_OF = {
   combine: 'planCombine',
   copy: 'planCopy',
   export: 'planExport',
+  import: 'planImport',
   sample: 'planSample',
   putDocument: 'planPutDocument',
   deleteDocument: 'planDeleteDocument',

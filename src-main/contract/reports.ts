@@ -1,6 +1,7 @@
 import type { Failure } from '../common/errors.ts';
 import type { Span } from '../common/span.ts';
 import type { DocumentFork, DocumentName, Hole, SourceKey } from './catalog.ts';
+import type { ImportPlan, ImportReceipt } from './imports.ts';
 
 export interface Progress {
   step: string;
@@ -50,7 +51,15 @@ export type NoteCode =
   | 'beyond-range'
   | 'rows-expanded'
   | 'files-replaced'
-  | 'columns-renamed';
+  | 'columns-renamed'
+  | 'rows-refused'
+  | 'input-cut'
+  | 'files-skipped'
+  | 'lines-skipped'
+  | 'read-as'
+  | 'times-moved'
+  | 'already-exported'
+  | 'files-rewritten';
 
 /** Something that a person should know before or after a job. */
 export interface Note {
@@ -87,7 +96,7 @@ export interface Report {
   command: string;
 }
 
-interface PlanBase extends Report {
+export interface PlanBase extends Report {
   space: { needed: number; available: number };
   /** Why the job would be refused if it ran now. */
   blocked: Failure | null;
@@ -233,6 +242,9 @@ export interface DropFacts {
   callerEntries: number;
 }
 
+export const EXPORT_FORMATS = ['parquet', 'csv', 'jsonl'] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
 export interface ExportedFile {
   /** Relative to the export's folder, with forward slashes. */
   path: string;
@@ -247,7 +259,11 @@ export interface ExportedFile {
 export interface ExportFacts {
   operation: 'export';
   output: string;
+  format: ExportFormat;
+  /** In a dataset's plan, the folders that get files. */
   files: ExportedFile[];
+  /** The files of sources' caller stores. A plan does not list them. */
+  callerStore: Pick<ExportedFile, 'path' | 'source' | 'rows'>[];
   /** Single values of live rows that the encoder has no place for. The notes name them. */
   droppedValues: number;
   /** Where damage hides rows that nobody can count. */
@@ -279,6 +295,7 @@ export type Plan =
   | RecoverPlan
   | NewArchivePlan
   | ExportPlan
+  | ImportPlan
   | RestorePlan
   | CompactPlan
   | EditPlan
@@ -303,6 +320,7 @@ export type Receipt =
   | RecoverReceipt
   | NewArchiveReceipt
   | ExportReceipt
+  | ImportReceipt
   | RestoreReceipt
   | CompactReceipt
   | EditReceipt

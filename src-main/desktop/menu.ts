@@ -50,6 +50,7 @@ export function buildMenu(): void {
         { label: 'Open Recent', enabled: recent.length > 0, submenu: [...recent, SEPARATOR, forget] },
         item('openSample'),
         SEPARATOR,
+        item('import'),
         item('combine'),
         item('trim'),
         item('export'),

@@ -31,8 +31,8 @@ export async function remember(call: PastJob['call'], request: unknown, reply: R
         ? { verification: reply.value as Verification }
         : { receipt: reply.value as Receipt };
   const job: PastJob = { call, finished: now(), ...outcome };
-  const { file, files, output } = Object(request) as Record<string, unknown>;
-  const archives = [file, files, call === 'export' ? undefined : output]
+  const { file, files, into, output } = Object(request) as Record<string, unknown>;
+  const archives = [file, files, into, call === 'export' ? undefined : output]
     .flat()
     .filter((path) => typeof path === 'string');
   await Promise.allSettled(

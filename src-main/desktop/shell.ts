@@ -14,7 +14,7 @@ import { AppWindow } from './windows.ts';
 
 const RECENT_FILES = 10;
 const FILTERS = [
-  { name: 'dendro archives', extensions: ['dendro'] },
+  { name: 'Recordings', extensions: ['dendro', 'rez', 'parquet', 'csv', 'tsv', 'jsonl', 'ndjson'] },
   { name: 'All files', extensions: ['*'] },
 ];
 
@@ -62,6 +62,10 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
       properties: several ? ['openFile', 'multiSelections'] : ['openFile'],
     });
     return filePaths;
+  },
+
+  async chooseInputs(_request, { browser }) {
+    return (await dialog.showOpenDialog(browser, { properties: ['openFile', 'multiSelections'] })).filePaths;
   },
 
   async chooseFolder(_request, { browser }) {

@@ -17,6 +17,9 @@ export interface Encoder extends SegmentEncoder {
   /** Undefined for a column that only places its row. `plain` is what would be said without an encoder. */
   describe?(field: Field, plain: Description): Description | undefined;
 
+  /** Names that say what the columns hold, where the stored ones do not. */
+  titlesOf?(fields: readonly Field[]): string[];
+
   /** Help for each metric, from a source's metadata. */
   descriptionsIn?(metadata: ReadonlyMap<string, string>): Map<string, string>;
 

@@ -4,6 +4,7 @@ import type { Table } from '@uwdata/flechette';
 import type { Segment } from '../archive/records.ts';
 import { includes, type Range } from '../common/span.ts';
 import { slices } from '../parquet/codec.ts';
+import { holdsNanoseconds } from '../parquet/columns.ts';
 import { ParquetWriter } from '../parquet/writer.ts';
 import type { Encoder } from './encoder.ts';
 import type { FileKeys } from './module.ts';
@@ -25,18 +26,22 @@ export function rewriteSegment(
 
 /** Undefined unless the column is there, and holds 64-bit integers. */
 export function timesIn(table: Table, timeColumn: string): bigint[] | undefined {
-  const times = table.names.includes(timeColumn) ? [...(table.getChild(timeColumn) as Iterable<unknown>)] : undefined;
-  return times?.every((time) => typeof time === 'bigint') ? times : undefined;
+  const field = table.schema.fields.find(({ name }) => name === timeColumn);
+  const column = field && holdsNanoseconds(field.type) ? table.getChild(timeColumn) : undefined;
+  return column?.nullCount === 0 ? [...(column as Iterable<bigint>)] : undefined;
 }
 
 /** The parts of a one-batch table that lie in the range. Without usable times, all of it. */
-export function rowsWithin(table: Table, timeColumn: string, range: Range): Table[] {
+export const rowsWithin = (table: Table, timeColumn: string, range: Range): Table[] =>
+  rowsWhere(table, timeColumn, (time) => includes(range, time));
+
+export function rowsWhere(table: Table, timeColumn: string, isWanted: (time: bigint) => boolean): Table[] {
   const times = timesIn(table, timeColumn);
-  if (!times || times.every((time) => includes(range, time))) return [table];
+  if (!times || times.every(isWanted)) return [table];
   // One run for rows in time order, but an imported segment's rows need not be.
   const runs: [number, number][] = [];
   times.forEach((time, row) => {
-    if (!includes(range, time)) return;
+    if (!isWanted(time)) return;
     const last = runs.at(-1);
     if (last?.[1] === row) last[1]++;
     else runs.push([row, row + 1]);

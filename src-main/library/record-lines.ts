@@ -10,7 +10,7 @@ import { name } from '../contract/fields.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { validate } from '../contract/validate.ts';
 import { forEachMember, requireObject, stringOf } from '../encoders/json/members.ts';
-import { type Line, linesOf } from './lines.ts';
+import { type Line, linesOf } from '../importers/lines.ts';
 import { openRecorder, type RecorderOptions } from './open-recorder.ts';
 import type { Recorder } from './recorder.ts';
 

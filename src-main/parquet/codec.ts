@@ -33,7 +33,8 @@ function reading<Value>(work: (wasm: typeof ParquetWasm) => Value): Value {
   }
 }
 
-const fromIpc = (ipc: Uint8Array): Table => tableFromIPC(ipc, { useBigInt: true, useDecimalInt: true });
+const fromIpc = (ipc: Uint8Array): Table =>
+  tableFromIPC(ipc, { useBigInt: true, useBigIntTimestamp: true, useDecimalInt: true });
 
 function toWasm(wasm: typeof ParquetWasm, { schema, children }: Table): ParquetWasm.Table {
   // Keys left in the schema's metadata would be buried in the embedded Arrow schema, where other readers never look.

@@ -76,6 +76,13 @@ export function isUint64(type: arrow.DataType): boolean {
   return type.typeId === arrow.Type.Int && type.bitWidth === 64 && !type.signed;
 }
 
+/** Whether its values can be a row's time. */
+export function holdsNanoseconds(type: arrow.DataType): boolean {
+  return type.typeId === arrow.Type.Timestamp
+    ? type.unit === arrow.TimeUnit.NANOSECOND
+    : type.typeId === arrow.Type.Int && type.bitWidth === 64;
+}
+
 export function hasDictionary(type: arrow.DataType): boolean {
   return (
     type.typeId === arrow.Type.Dictionary ||

@@ -82,7 +82,15 @@ export function unreadableParquet(error: unknown): CambiumError {
   });
 }
 
+/** Of a file that is decoded as a whole, and so must be within the limits. */
 export function readFooter(file: Uint8Array): Footer {
+  const footer = parseFooter(file);
+  requireWithin('decodedBytes', footer.decodedBytes, 'once decoded');
+  return footer;
+}
+
+/** It needs only the end of the file. */
+export function parseFooter(file: Uint8Array): Footer {
   try {
     if (file.length < 12 || utf8.decode(file.subarray(-4)) !== MAGIC) throw new Error('it has no Parquet footer');
     const view = new DataView(file.buffer, file.byteOffset, file.length - 8);

@@ -69,7 +69,7 @@ export function serialized(struct: Record<`field_${number}`, unknown>): Uint8Arr
 }
 
 /** The serializer would write an integer's bit width as an i32, and other readers insist on a byte. */
-function withByteWidth(element: SchemaElement): object {
+export function withByteWidth(element: SchemaElement): object {
   const integer = element.field_10?.field_10;
   if (!integer) return element;
   const exact = new ThriftStruct([

@@ -29,7 +29,6 @@ export function requireWithin(limit: keyof typeof PARQUET_LIMITS, claimed: numbe
 export function checkFooter({ rows, decodedBytes, thrift }: Footer): void {
   requireWithin('columns', thrift.field_2.filter(({ field_5: children }) => !children).length, 'columns');
   requireWithin('nesting', depthOf(thrift.field_2), 'levels of nesting');
-  requireWithin('decodedBytes', decodedBytes, 'once decoded');
   requireWithin('pieceBytes', decodedBytes / Math.max(rows, 1), 'for each row');
 }
 

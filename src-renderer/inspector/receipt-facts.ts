@@ -38,6 +38,8 @@ export function receiptFacts(receipt: Exclude<Receipt, RecoverFacts>): Fact[] {
       ['Segments before', formatCount(receipt.before)],
       ['Segments after', formatCount(receipt.after)],
     ];
+  if (receipt.operation === 'import')
+    return [...counts, ['Rows refused', formatCount(receipt.refusedRows)], ['Saved in', receipt.output]];
   if (!('output' in receipt)) return counts;
   return [...counts, ['Size', formatSize(receipt.bytes)], ['Saved as', receipt.output]];
 }

@@ -24,7 +24,7 @@
 
   const workspace = getWorkspace();
   let files = $state.raw<string[]>([]);
-  /** Null for a file that cannot be read. The plan says why. */
+  /** Null for a file that is no archive. The plan converts it, or says why not. */
   const timelines = new SvelteMap<string, Timeline | null>();
   const output = new Output(() => `${folderOf(files[0] ?? '')}combined.dendro`);
   let opensResult = $state(true);
@@ -54,7 +54,11 @@
   function laneOf(file: string, plan: CombinePlan | undefined): PreviewLane {
     const timeline = timelines.get(file);
     if (!timeline)
-      return { name: baseName(file), detail: timeline === null ? 'Cannot be read' : 'Reading…', tracks: [] };
+      return {
+        name: baseName(file),
+        detail: timeline === undefined ? 'Reading…' : plan ? 'Converted on the way' : 'Not an archive',
+        tracks: [],
+      };
     const streams = streamsOf(timeline.sources);
     const detail = `${listed(
       timeline.sources.map(({ name }) => name),

@@ -7,6 +7,7 @@
   import EditSheet from './EditSheet.svelte';
   import ExportSheet from './ExportSheet.svelte';
   import GlossarySheet from './GlossarySheet.svelte';
+  import ImportSheet from './ImportSheet.svelte';
   import MarkSheet from './MarkSheet.svelte';
   import Palette from './Palette.svelte';
   import RecoverSheet from './RecoverSheet.svelte';
@@ -48,6 +49,8 @@
   <SettingsSheet />
 {:else if sheet?.name === 'combine'}
   <CombineSheet initial={sheet.files} />
+{:else if sheet?.name === 'import'}
+  <ImportSheet initial={sheet.files} />
 {:else if sheet?.name === 'recover'}
   <RecoverSheet file={sheet.file} />
 {:else if sheet?.name === 'verify'}

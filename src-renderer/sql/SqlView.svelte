@@ -13,7 +13,7 @@
   import { preferences } from '../state/preferences.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
   import { QueryEditor } from './editor.ts';
-  import { quoted } from './queries.ts';
+  import { quoted } from '../../src-main/common/sql-text.ts';
   import { isNumeric, isTime, linesOf } from './result-lines.ts';
 
   const { archive, explorer, metrics, selection, sql } = getView();

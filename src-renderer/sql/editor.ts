@@ -11,7 +11,7 @@ import { minimalSetup } from 'codemirror';
 import type { Series } from '../../src-main/contract/tables.ts';
 import { labelsOf } from '../../src-main/contract/totals.ts';
 import { placeOfError } from './errors.ts';
-import { quoted } from './queries.ts';
+import { quoted } from '../../src-main/common/sql-text.ts';
 
 const LOOK = [
   EditorView.theme({

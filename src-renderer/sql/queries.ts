@@ -1,9 +1,6 @@
+import { literal, quoted } from '../../src-main/common/sql-text.ts';
 import type { Series } from '../../src-main/contract/tables.ts';
 import { labelText, metricsOf, tellingKeys } from '../rows/series.ts';
-
-export const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
-
-const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
 /** Selects the chosen series, under the names that a person knows them by. */
 export function queryFor(stream: string, all: readonly Series[], ids: ReadonlySet<string>): string {

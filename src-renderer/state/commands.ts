@@ -26,6 +26,7 @@ export function actionsOf(workspace: Workspace): Actions {
       await engine('sample', { output, force: true });
       await workspace.open(output);
     }),
+    import: showing({ name: 'import', files: [] }),
     combine: showing({
       name: 'combine',
       files: view ? [view.archive.file] : (folder?.chosen.map(({ file }) => file) ?? []),

@@ -9,6 +9,7 @@ export const TITLES: Record<Operation, string> = {
   recover: 'Recovery',
   combine: 'Combine',
   copy: 'Save a Copy',
+  import: 'Import',
   export: 'Export',
   sample: 'Sample',
   restore: 'Restore',

@@ -35,7 +35,7 @@ export type SheetRequest =
     }
   | { name: 'value'; title: string; text: string }
   | { name: 'recover'; file: string }
-  | { name: 'combine'; files: string[] }
+  | { name: 'combine' | 'import'; files: string[] }
   | { name: 'mark'; mark: 'addEvent' | 'pin' | 'unpin' }
   | ({ name: 'restore' } & Restoring);
 
@@ -66,16 +66,19 @@ export class Workspace {
     this.opening = file;
     await this.attempt(async () => {
       const archives = await engine('folder', { path: file });
+      if (archives?.length === 0 && (await this.#offerImport([file]))) return;
       if (archives) this.folder = new OpenFolder(file, archives);
       else this.view = new ArchiveView(await engine('timeline', { file }));
     });
+    if (this.failure?.kind === 'not-an-archive' && (await this.#offerImport([file]))) this.failure = undefined;
     this.opening = undefined;
     if (this.failure?.kind === 'damaged') this.salvageable = file;
   }
 
-  /** Several files at once are offered to Combine. */
+  /** Files of other formats are offered to Import, and several archives at once to Combine. */
   async receive(files: string[]): Promise<void> {
     const [first, second] = files;
+    if (first !== undefined && !this.job && (await this.#offerImport(files))) return;
     if (second !== undefined && !this.job) this.sheet = { name: 'combine', files };
     else if (first !== undefined) await this.open(first);
   }
@@ -109,6 +112,12 @@ export class Workspace {
     if (!this.view) return;
     this.view.receipt = receipt;
     this.view.isInspectorOpen = true;
+  }
+
+  async #offerImport(files: string[]): Promise<boolean> {
+    const isImportable = await engine('importable', { inputs: files }).catch(() => false);
+    if (isImportable) this.sheet = { name: 'import', files };
+    return isImportable;
   }
 }
 

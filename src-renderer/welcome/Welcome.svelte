@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { FileText, Folder, FolderOpen, Merge, Sparkles } from '@lucide/svelte';
+  import { FileText, Folder, FolderOpen, Import, Merge, Sparkles } from '@lucide/svelte';
   import icon from '../../assets/icon.svg';
   import { shell } from '../client.ts';
   import FailurePane from '../parts/FailurePane.svelte';
@@ -29,6 +29,7 @@
       <div class="cluster">
         <button class="button primary" onclick={actions.open}><FolderOpen size={15} /> Open archive…</button>
         <button class="button" onclick={actions.openFolder}><Folder size={15} /> Open folder…</button>
+        <button class="button" onclick={actions.import}><Import size={15} /> Import…</button>
         <button class="button" onclick={actions.combine}><Merge size={15} /> Combine…</button>
         <button class="button" onclick={actions.openSample}><Sparkles size={15} /> Open a sample</button>
       </div>
@@ -61,7 +62,8 @@
       {/await}
 
       <p class="hint muted small">
-        Or drop a recording anywhere in this window. Looking never changes a file, even one that is still being written.
+        Or drop a recording, or a CSV, JSON Lines or Parquet file, anywhere in this window. Looking never changes a
+        file, even one that is still being written.
       </p>
     </div>
   {/if}

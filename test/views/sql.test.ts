@@ -167,5 +167,5 @@ test('a query leaves nothing in the cache, even when it fails', ({ scratch }) =>
       runProgram([...CAMBIUM, 'sql', file, `SELECT ${what} FROM "sensor/00"`], { env: { CAMBIUM_HOME: home } }).status,
   );
   expect(statuses).toEqual([0, 1]);
-  expect(readdirSync(join(home, 'cache/queries'))).toEqual([]);
+  expect(readdirSync(join(home, 'cache'))).toEqual([]);
 });

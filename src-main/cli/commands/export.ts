@@ -1,17 +1,21 @@
 import { Option } from '@commander-js/extra-typings';
-import { EXPORT_FORMATS } from '../../contract/calls.ts';
+import { EXPORT_FORMATS } from '../../contract/reports.ts';
 import { perform } from '../operation.ts';
 import * as options from '../options.ts';
 
 export const exportArchives = options
   .command(
     'export',
-    'Write one Parquet file per source and stream',
+    'Write one file per source and stream, or add to a dataset',
     "run.dendro -o parquet --from end-10m --stream 'cpu*'",
   )
   .argument('<files...>', 'the archives, or folders of them, which are not changed')
-  .requiredOption('-o, --output <folder>', 'a new or empty folder')
+  .requiredOption('-o, --output <folder>', 'a new or empty folder, or a dataset')
   .addOption(new Option('--format <format>', "the files' format").choices(EXPORT_FORMATS).default('parquet'))
+  .option('--readable', "name Rezolus's columns by metric and labels, and give long tables their occupants' labels")
+  .addOption(
+    new Option('--dataset', 'add new rows to a partitioned dataset, for Spark and the like').conflicts('force'),
+  )
   .addOption(options.from)
   .addOption(options.to)
   .addOption(options.source)
@@ -21,6 +25,10 @@ export const exportArchives = options
   .addOption(options.encoder)
   .addOption(options.dryRun)
   .action((files, flags) => {
-    const { output, force, format, from, to, column: columns } = flags;
-    return perform('export', { files, output, force, format, from, to, columns, ...options.selectionOf(flags) }, flags);
+    const { output, force, format, readable, dataset, from, to, column: columns } = flags;
+    return perform(
+      'export',
+      { files, output, force, format, readable, dataset, from, to, columns, ...options.selectionOf(flags) },
+      flags,
+    );
   });

@@ -1,4 +1,4 @@
-import { field, int64, utf8 } from '@uwdata/flechette';
+import { type Field, field, int64, type Table, utf8 } from '@uwdata/flechette';
 import type { Row, Segment } from '../../archive/records.ts';
 import { messageOf } from '../../common/errors.ts';
 import { unusedName } from '../../common/words.ts';
@@ -20,7 +20,9 @@ const WALL_OFFSET = '_wall_offset';
 const SURPLUS = '_more';
 const ENCODING = 'cambium.encoding';
 const KEY = 'cambium.key';
+const [TIME_FIELD, WALL_OFFSET_FIELD] = [field(TIME, int64(), false), field(WALL_OFFSET, int64(), false)];
 const isReserved = (name: string): boolean => name === TIME || name === WALL_OFFSET;
+export const isJsonColumn = (column: Field): boolean => metadataOf(column).has(ENCODING);
 const checkedObject = ({ bytes }: Row): Buffer => requireObject(asBuffer(bytes));
 
 /** A row is one UTF-8 JSON object. A segment has the two time columns, then a column for each top-level key. */
@@ -38,7 +40,7 @@ export const jsonEncoder: Encoder = {
     const metadata = metadataOf(field);
     return isReserved(field.name)
       ? undefined
-      : { ...plain, metric: metadata.get(KEY) ?? field.name, isJson: metadata.has(ENCODING) };
+      : { ...plain, metric: metadata.get(KEY) ?? field.name, isJson: isJsonColumn(field) };
   },
 
   meaningOf(field) {
@@ -73,11 +75,30 @@ export function encodeObjects(
   if (readable.length === 0) return undefined;
 
   const columns = [
-    { field: field(TIME, int64(), false), values: readable.map(({ ts }) => ts) },
-    { field: field(WALL_OFFSET, int64(), false), values: readable.map(({ wallOffset }) => wallOffset) },
+    { field: TIME_FIELD, values: readable.map(({ ts }) => ts) },
+    { field: WALL_OFFSET_FIELD, values: readable.map(({ wallOffset }) => wallOffset) },
     ...keyColumns(objects),
   ];
   return { ...consuming(rows), bytes: encode(tableOf(columns, readable.length)) };
+}
+
+/** The rows of a segment whose columns keep the types that they were given. */
+export function typedRows(times: readonly bigint[], given: readonly ColumnData[]): Table {
+  const names = new Set(given.map((column) => column.field.name));
+  const columns = given.map(({ field: own, values }) => {
+    if (!isReserved(own.name)) return { field: own, values };
+    const name = unusedName(
+      own.name,
+      (taken) => names.has(taken),
+      (n) => `${own.name}#${n}`,
+    );
+    return { field: { ...own, name, metadata: new Map(metadataOf(own)).set(KEY, own.name) }, values };
+  });
+  const frame = [
+    { field: TIME_FIELD, values: times },
+    { field: WALL_OFFSET_FIELD, values: times.map(() => 0n) },
+  ];
+  return tableOf([...frame, ...columns], times.length);
 }
 
 function keyColumns(objects: readonly Buffer[]): ColumnData[] {

@@ -20,6 +20,8 @@ const NOT_LABELS = new Set(['metric', 'metric_type', 'unit', ...POWER_KEYS]);
 /** Whether it places its row, rather than holding a metric. */
 export const isFrameColumn = ({ name }: Field): boolean => FRAME_COLUMNS.has(name);
 export const isWindow = ({ name }: Field): boolean => name.endsWith(WINDOW_BEGIN) || name.endsWith(WINDOW_WIDTH);
+/** What a value's column and its windows have in common. */
+export const stemOf = ({ name }: Field): string => name.replace(/:(buckets|window_begin|window_width)$/, '');
 export const labelsIn = (metadata: ReadonlyMap<string, string>): [string, string][] =>
   [...metadata].filter(([key]) => !NOT_LABELS.has(key));
 

@@ -1,10 +1,9 @@
-import type { Field } from '@uwdata/flechette';
 import { REZOLUS_ENCODER } from '../../contract/encoders.ts';
 import { encode } from '../../parquet/codec.ts';
 import { metadataOf, tableOf } from '../../parquet/columns.ts';
 import { consuming, type Encoder } from '../encoder.ts';
 import { draftCells } from './cell-rows.ts';
-import { FORMAT_KEY, isFrameColumn, isWindow, labelsIn, TIMESTAMP } from './columns.ts';
+import { FORMAT_KEY, isFrameColumn, isWindow, labelsIn, stemOf, TIMESTAMP } from './columns.ts';
 import { draftGroup } from './group-rows.ts';
 import { draftLong } from './long-rows.ts';
 import { namesIndex } from './names-index.ts';
@@ -15,8 +14,6 @@ import { rewriting } from './rewriting.ts';
 import { anchors, layoutOf } from './rows.ts';
 
 const DRAFTERS = { cell: draftCells, group: draftGroup, long: draftLong, occupant: draftOccupants };
-
-const stem = ({ name }: Field): string => name.replace(/:(buckets|window_begin|window_width)$/, '');
 
 export const rezolusEncoder: Encoder = {
   name: REZOLUS_ENCODER,
@@ -41,11 +38,11 @@ export const rezolusEncoder: Encoder = {
     if (isWindow(field)) return [];
     const metadata = metadataOf(field);
     const labels = labelsIn(metadata).map(([key, value]) => `${key}=${value}`);
-    return [metadata.get('metric') ?? stem(field), stem(field), field.name, ...labels];
+    return [metadata.get('metric') ?? stemOf(field), stemOf(field), field.name, ...labels];
   },
 
   companionsOf(chosen, fields) {
-    const stems = new Set(chosen.values().map(stem));
-    return fields.filter((field) => isFrameColumn(field) || (isWindow(field) && stems.has(stem(field))));
+    const stems = new Set(chosen.values().map(stemOf));
+    return fields.filter((field) => isFrameColumn(field) || (isWindow(field) && stems.has(stemOf(field))));
   },
 };

@@ -1,12 +1,13 @@
 // What Rezolus's columns mean to a person.
 
 import type { Field } from '@uwdata/flechette';
+import { sortedEntries } from '../../common/collections.ts';
 import { isRecord, parseExactJson } from '../../common/json.ts';
 import { metadataOf } from '../../parquet/columns.ts';
 import type { Encoder } from '../encoder.ts';
-import { BUCKETS_SUFFIX, isHistogram, kindOf, labelsIn, POWER_KEYS } from './columns.ts';
+import { BUCKETS_SUFFIX, isHistogram, kindOf, labelsIn, POWER_KEYS, stemOf } from './columns.ts';
 
-export const reading: Required<Pick<Encoder, 'describe' | 'descriptionsIn'>> = {
+export const reading: Required<Pick<Encoder, 'describe' | 'titlesOf' | 'descriptionsIn'>> = {
   describe(field) {
     const kind = kindOf(field);
     if (!kind) return undefined;
@@ -20,6 +21,25 @@ export const reading: Required<Pick<Encoder, 'describe' | 'descriptionsIn'>> = {
     if (!isHistogram(kind)) return { ...facts, kind };
     const upperBound = upperBoundsOf(field);
     return upperBound ? { ...facts, kind, upperBound } : { ...facts, kind: 'other' };
+  },
+
+  titlesOf(fields) {
+    const titles = new Map<string, string>();
+    const own = fields.map((field) => {
+      const facts = reading.describe(field, { metric: field.name, labels: new Map(), unit: null, kind: 'other' });
+      if (!facts) return undefined;
+      const labels = sortedEntries(facts.labels).flatMap(([key, value]) =>
+        key.startsWith('__') ? [] : `${key}=${value}`,
+      );
+      const title = labels.length > 0 ? `${facts.metric}{${labels.join()}}` : facts.metric;
+      titles.set(stemOf(field), title);
+      return title;
+    });
+    // A window goes by the name of the column that it belongs to.
+    return fields.map(
+      (field, index) =>
+        own[index] ?? (titles.get(stemOf(field)) ?? stemOf(field)) + field.name.slice(stemOf(field).length),
+    );
   },
 
   descriptionsIn(metadata) {

@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import { readArchives } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { spanOf } from '../../common/span.ts';
@@ -19,6 +18,7 @@ import {
   unknownTableNotes,
 } from '../content/publish.ts';
 import { estimateBytes } from '../content/sizes.ts';
+import { readRecordings } from '../import/recordings.ts';
 import { commandLine } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
@@ -36,7 +36,7 @@ interface Survey {
 }
 
 export function planCombine(request: CombineRequest, job: Job): Promise<CombinePlan> {
-  return readArchives(request.files, (inputs) => {
+  return readRecordings(request.files, job, (inputs) => {
     const { report, obstacle } = survey(request, inputs, job);
     const readiness = outputReadiness({ ...request, ...report, inputs });
     return {
@@ -49,7 +49,7 @@ export function planCombine(request: CombineRequest, job: Job): Promise<CombineP
 }
 
 export function combine(request: CombineRequest, job: Job): Promise<Untimed<CombineReceipt>> {
-  return readArchives(request.files, async (inputs) => {
+  return readRecordings(request.files, job, async (inputs) => {
     const { contents, report, obstacle } = survey(request, inputs, job);
     refuse(obstacle);
     const { bytes, checks } = await publishContents({ ...request, ...report, inputs }, contents, job);

@@ -1,26 +1,31 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { readArchives } from '../../archive/read.ts';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { ExportPlan, ExportReceipt } from '../../contract/reports.ts';
+import type { ExportFacts, ExportPlan, ExportReceipt } from '../../contract/reports.ts';
+import { readRecordings } from '../import/recordings.ts';
 import { type Job, meter } from '../support/job.ts';
 import { spaceIn } from '../support/output.ts';
 import { asBlocked, totalBytes, type Untimed } from '../support/reporting.ts';
+import { entryTables } from './caller-entries.ts';
+import { exportDataset, planDataset } from './dataset/dataset.ts';
 import { hostFolder, MANIFEST, obstacleTo, publishFolder, replacementNotes } from './folder.ts';
-import { isComplete, manifestOf, summarise } from './report.ts';
-import { type StreamFile, surveyExport } from './survey.ts';
-import { writeStream } from './write.ts';
+import { EXACT_IN_PANDAS, isComplete, manifestOf, summarise } from './report.ts';
+import { type ExportSurvey, type StreamFile, surveyExport } from './survey.ts';
+import { writeFile } from './write.ts';
 
 type ExportRequest = Request<'export'>;
 
+const FILE_KINDS = { parquet: 'Parquet file', csv: 'CSV file', jsonl: 'JSON Lines file' };
+
 export function planExport(request: ExportRequest, job: Job): Promise<ExportPlan> {
-  return readArchives(request.files, (inputs) => {
+  return readRecordings(request.files, job, (inputs) => {
+    if (request.dataset) return planDataset(request, inputs, job);
     const found = summarise(request, surveyExport(inputs, request, job));
     const target = { ...request, inputs };
     return {
       ...found,
-      headline: `${counted(found.rows, 'row')} will be exported to ${counted(found.files.length, 'Parquet file')}`,
+      headline: `${counted(found.rows, 'row')} will be exported to ${counted(found.files.length, FILE_KINDS[found.format])}`,
       notes: [...replacementNotes(target), ...found.notes],
       space: { needed: found.bytes, available: spaceIn(hostFolder(target)) },
       blocked: asBlocked(obstacleTo(target)),
@@ -30,32 +35,50 @@ export function planExport(request: ExportRequest, job: Job): Promise<ExportPlan
 }
 
 export function exportArchives(request: ExportRequest, job: Job): Promise<Untimed<ExportReceipt>> {
-  return readArchives(request.files, (inputs) => {
+  return readRecordings(request.files, job, (inputs) => {
+    if (request.dataset) return exportDataset(request, inputs, job);
     const target = { ...request, inputs };
     const replaced = replacementNotes(target);
     const done = publishFolder(target, job, (staging) => {
       const survey = surveyExport(inputs, request, job);
-      const found = summarise(request, { ...survey, files: writeFiles(survey.files, staging, job) });
+      const [files, callerStore] = [writeFiles(survey, staging, job), writeCallerStores(survey, staging, job)];
+      const found = { ...summarise(request, { ...survey, files }), callerStore };
       writeFileSync(join(staging, MANIFEST), manifestOf(found, survey), { flush: true });
       return found;
     });
-    const files = `${counted(done.files.length, 'Parquet file')} in ${basename(resolve(request.output))}`;
+    const files = `${counted(done.files.length, FILE_KINDS[done.format])} in ${basename(resolve(request.output))}`;
+    const isParquet = done.format === 'parquet';
     return {
       ...done,
       headline: `Exported ${counted(done.rows, 'row')} to ${files} (${formatSize(done.bytes)})`,
-      summary: `${done.summary} In pandas, dtype_backend="pyarrow" keeps 64-bit values exact.`,
+      summary: isParquet ? `${done.summary} ${EXACT_IN_PANDAS}` : done.summary,
       notes: [...replaced, ...done.notes],
       outcome: isComplete(done) ? 'done' : 'incomplete',
-      checks: done.files.length > 0 ? ['Each file’s footer counts the rows that were written'] : [],
+      checks: isParquet && done.files.length > 0 ? ['Each file’s footer counts the rows that were written'] : [],
     };
   });
 }
 
 /** Returns the files with the rows and sizes that they turned out to have. */
-function writeFiles(files: readonly StreamFile[], folder: string, job: Job): StreamFile[] {
+function writeFiles({ files, format }: ExportSurvey, folder: string, job: Job): StreamFile[] {
   const advance = meter(job, totalBytes(files.flatMap(({ survey }) => [...survey.pieces])));
-  const written = files.map(({ survey, path }) => {
-    return { survey, path, ...writeStream(survey, join(folder, path), (bytes) => advance(`Writing ${path}`, bytes)) };
+  const written = files.map((file) => {
+    const { survey, shape, path } = file;
+    const tables = survey.tables(({ bytes }) => advance(`Writing ${path}`, bytes)).map(shape.apply);
+    return { ...file, ...writeFile(join(folder, path), format, tables, survey.keys) };
   });
   return written.filter(({ rows }) => rows > 0);
+}
+
+function writeCallerStores(
+  { callerStores, names, format }: ExportSurvey,
+  folder: string,
+  job: Job,
+): ExportFacts['callerStore'] {
+  return callerStores.flatMap((store) => {
+    job.step('Writing the caller store', 1);
+    const path = `${names.folderFor(store.source)}/_caller_store.${format}`;
+    const { rows } = writeFile(join(folder, path), format, entryTables(store.entries()));
+    return rows > 0 ? { path, source: store.source.uuid, rows } : [];
+  });
 }

@@ -4,16 +4,19 @@ import type { SourceInfo } from '../../contract/catalog.ts';
 
 /** In characters, each of up to four bytes, so that a name stays within a file system's 255. */
 const LONGEST_NAME = 56;
-const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
+export const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
 
-/** Gives each stream a path, `source/stream.parquet`, that is safe and distinct on every system, whatever its name. */
+/** Gives each stream a path, `source/stream`, that is safe and distinct on every system, whatever its name. */
 export class FileNames {
   readonly #folders = new Map<SourceInfo, string>();
   readonly #taken = new Set<string>();
 
+  folderFor(source: SourceInfo): string {
+    return getOrAdd(this.#folders, source, () => this.#claim(safeName(source.name)));
+  }
+
   pathFor(source: SourceInfo, stream: string): string {
-    const folder = getOrAdd(this.#folders, source, () => this.#claim(safeName(source.name)));
-    return `${this.#claim(`${folder}/${safeName(stream)}`)}.parquet`;
+    return this.#claim(`${this.folderFor(source)}/${safeName(stream)}`);
   }
 
   #claim(wanted: string): string {

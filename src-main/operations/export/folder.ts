@@ -15,8 +15,11 @@ import { warning } from '../support/reporting.ts';
 export const MANIFEST = 'manifest.json';
 
 /** What an earlier export wrote. Only paths of the shape that exports have are believed. */
+const earlierFiles = z.array(z.object({ path: z.string().regex(/^[^./\\]+\/[^./\\]+\.(parquet|csv|jsonl)$/) }));
 const earlierManifest = z.object({
-  files: z.array(z.object({ path: z.string().regex(/^[^./\\]+\/[^./\\]+\.parquet$/) })),
+  files: earlierFiles,
+  callerStore: earlierFiles.default([]),
+  layout: z.never().optional(),
 });
 
 /** The folder that must take new entries: the output itself if it exists. */
@@ -30,13 +33,14 @@ export function obstacleTo(target: output.Destination): CambiumError | undefined
 function occupantObstacle({ output: folder, force }: output.Destination): CambiumError | undefined {
   if (!exists(folder)) return undefined;
   if (!isFolder(folder)) return inTheWay(`${folder} is a file, and an export is a folder`);
-  if (!filesOfEarlierExport(folder)) return inTheWay(`${folder} has a ${MANIFEST} that is not an export's`);
+  if (!filesOfEarlierExport(folder))
+    return inTheWay(`${folder} has a ${MANIFEST} that is not an export's, or is a dataset's`);
   const isEmpty = explaining(folder, () => fs.readdirSync(folder)).length === 0;
   return force || isEmpty ? undefined : output.outputExists(`The folder ${folder} already exists, and is not empty`);
 }
 
 /** `fill` writes into the folder that it is given, and returns a report of its files. */
-export function publishFolder<Report extends Pick<ExportFacts, 'files'>>(
+export function publishFolder<Report extends Pick<ExportFacts, 'files' | 'callerStore'>>(
   target: output.Destination,
   job: Job,
   fill: (staging: string) => Report,
@@ -49,7 +53,7 @@ export function publishFolder<Report extends Pick<ExportFacts, 'files'>>(
     try {
       fs.mkdirSync(staging);
       const report = fill(staging);
-      const paths = [...report.files.map(({ path }) => path), MANIFEST];
+      const paths = [...[...report.files, ...report.callerStore].map(({ path }) => path), MANIFEST];
       output.lastLook(target, job);
       if (host === folder) mergeInto(target, staging, paths, job);
       else fs.renameSync(staging, folder);
@@ -103,8 +107,8 @@ function filesOfEarlierExport(folder: string): string[] | undefined {
   const path = join(folder, MANIFEST);
   if (!exists(path)) return [];
   try {
-    const { files } = earlierManifest.parse(JSON.parse(fs.readFileSync(path, 'utf8')));
-    return files.map((file) => file.path);
+    const { files, callerStore } = earlierManifest.parse(JSON.parse(fs.readFileSync(path, 'utf8')));
+    return [...files, ...callerStore].map((file) => file.path);
   } catch {
     return undefined;
   }

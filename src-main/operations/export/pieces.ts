@@ -1,8 +1,8 @@
-// The Parquet files that make up one stream's part of an export, and their rows within the range.
+// The Parquet files that make up one stream's part of an export, and their wanted rows.
 
 import type { Table } from '@uwdata/flechette';
-import type { Range, Span } from '../../common/span.ts';
-import { rowsWithin } from '../../encoders/rewrite.ts';
+import type { Span } from '../../common/span.ts';
+import { rowsWhere } from '../../encoders/rewrite.ts';
 import { decode } from '../../parquet/codec.ts';
 
 /** A sealed segment, or a part of the encoded tail. */
@@ -11,11 +11,11 @@ export interface Piece extends Span {
   rows: number;
   bytes: number;
   read(): Uint8Array;
-  /** Set where the piece reaches outside the range, and its encoder says which column is time. */
-  cut: { range: Range; timeColumn: string } | undefined;
+  /** Set where not all its rows may be wanted, and its encoder says which column is time. */
+  cut: { timeColumn: string; isWanted: (time: bigint) => boolean } | undefined;
 }
 
 export function* tablesOf(piece: Piece): Generator<Table> {
   const { cut } = piece;
-  for (const table of decode(piece.read())) yield* cut ? rowsWithin(table, cut.timeColumn, cut.range) : [table];
+  for (const table of decode(piece.read())) yield* cut ? rowsWhere(table, cut.timeColumn, cut.isWanted) : [table];
 }

@@ -5,6 +5,7 @@ import { covers, earlier, later, type Range, type Span, spanOf } from '../../com
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
+import type { SourceInfo } from '../../contract/catalog.ts';
 import type { ExportFacts, Note, Report } from '../../contract/reports.ts';
 import { commandLine, timeFlag } from '../support/command-line.ts';
 import { copiesOfOneSource } from '../support/copies.ts';
@@ -14,15 +15,22 @@ import type { ExportSurvey, StreamFile } from './survey.ts';
 
 export type ExportFindings = Omit<Report, 'headline'> & ExportFacts;
 
+export const EXACT_IN_PANDAS = 'In pandas, dtype_backend="pyarrow" keeps 64-bit values exact.';
+
 const LACKING = 'They stay in the archive, but the export lacks them.';
 
 export const isComplete = ({ leftOut, holes, droppedValues }: ExportFindings): boolean =>
   leftOut.length + holes.length + droppedValues === 0;
 
-export function summarise(
-  request: Request<'export'>,
-  { range, surveys, holes, files, encoders }: ExportSurvey,
-): ExportFindings {
+/** Ask this last: some turn up only while writing. */
+export const holesOf = ({ holes, callerStores }: ExportSurvey): ExportFacts['holes'] => [
+  ...holes,
+  ...callerStores.flatMap((store) => store.holes),
+];
+
+export function summarise(request: Request<'export'>, whole: ExportSurvey): ExportFindings {
+  const { format, range, surveys, files, encoders } = whole;
+  const holes = holesOf(whole);
   const leftOut = surveys.flatMap((survey) => survey.leftOut);
   const dropped = surveys.flatMap((survey) => survey.droppedValues);
   const streams = files.flatMap((file) => {
@@ -33,7 +41,7 @@ export function summarise(
   const span = spanOf(ordinary.flatMap((file) => spanOfFile(file, range) ?? []));
   return {
     operation: 'export',
-    summary: `One file per stream${span ? `, from ${formatSpan(span)} UTC` : ''}.`,
+    summary: `One ${request.dataset ? 'table' : 'file'} per stream${span ? `, from ${formatSpan(span)} UTC` : ''}.`,
     notes: [
       ...omissionNotes(leftOut, () => LACKING),
       ...[...Map.groupBy(holes, ({ file }) => file)].flatMap(([file, own]) =>
@@ -43,13 +51,16 @@ export function summarise(
         ),
       ),
       ...droppedValueNotes(dropped, LACKING),
-      ...surprises(files, range),
+      ...surprises(files, range, request.dataset === true),
     ],
     rows: totalRows(files),
     streams,
     leftOut,
     command: commandLine('export', request.files, {
       '-o': request.output,
+      '--format': format === 'parquet' ? undefined : format,
+      '--dataset': request.dataset,
+      '--readable': request.readable === true && !request.dataset,
       '--from': timeFlag(request.from),
       '--to': timeFlag(request.to),
       '--source': request.sources,
@@ -59,7 +70,9 @@ export function summarise(
       '--force': request.force,
     }),
     output: request.output,
-    files: files.map(({ survey: { place, columns }, path, rows }) => {
+    format,
+    callerStore: [],
+    files: files.map(({ survey: { place }, shape: { columns }, path, rows }) => {
       return {
         path,
         source: place.source,
@@ -75,10 +88,19 @@ export function summarise(
   };
 }
 
-export function manifestOf(found: ExportFindings, { surveys }: ExportSurvey): string {
-  const sources = new Set(surveys.map(({ source }) => source));
+export const sourceEntry = ({ uuid, name, labels, metadata, complete, events }: SourceInfo): object => ({
+  uuid,
+  name,
+  labels,
+  metadata,
+  complete,
+  events,
+});
+
+export function manifestOf(found: ExportFindings, { owners }: ExportSurvey): string {
   const manifest = {
     files: found.files,
+    callerStore: found.callerStore,
     complete: isComplete(found),
     leftOut: found.leftOut.map(({ source, stream, rows, first, last, reason }) => ({
       source,
@@ -90,7 +112,7 @@ export function manifestOf(found: ExportFindings, { surveys }: ExportSurvey): st
     })),
     droppedValues: found.droppedValues,
     holes: found.holes.map(({ stream, after, before, detail }) => ({ stream, after, before, detail })),
-    sources: [...sources].map(({ uuid, name, labels, metadata }) => ({ uuid, name, labels, metadata })),
+    sources: [...owners.keys()].map(sourceEntry),
   };
   return `${toJson(manifest)}\n`;
 }
@@ -102,12 +124,14 @@ function spanOfFile({ survey }: StreamFile, { from, to }: Range): Span | undefin
   return spanOf(spans);
 }
 
-function surprises(files: readonly StreamFile[], range: Range): Note[] {
+function surprises(files: readonly StreamFile[], range: Range, isDataset: boolean): Note[] {
   const notes: Note[] = [];
   const named = (some: StreamFile[]): string => namePlaces(some.map(({ survey }) => survey.place));
 
   const copies = copiesOfOneSource(new Map(files.map(({ survey }) => [survey.source, survey.place])));
-  if (copies)
+  if (copies && isDataset)
+    notes.push(info('copies', 'Some rows may be in several inputs.', `${copies}. Each row is added once.`));
+  else if (copies)
     notes.push(warning('copies', 'Some rows may be exported twice.', `${copies}, and each gets its own folder.`));
 
   const beyondRange = files.filter((file) => {
@@ -131,14 +155,14 @@ function surprises(files: readonly StreamFile[], range: Range): Note[] {
       rows > totalRows([...survey.pieces]) && survey.source.streams.some(({ supports }) => supports !== null),
   );
   if (expanded.length > 0) {
-    const detail = `A row of ${named(expanded)} describes several things, such as CPUs or tasks, and each gets a Parquet row.`;
+    const detail = `A row of ${named(expanded)} describes several things, such as CPUs or tasks, and each gets a row of its own.`;
     notes.push(info('rows-expanded', 'The files have more rows than the archive counts.', detail));
   }
 
-  const renamed = files.flatMap(({ survey: { columns, place } }) =>
-    columns.filter(({ name, field }) => name !== field.name).map(({ name }) => `${name} in ${place.stream}`),
+  const renamed = files.flatMap(({ survey: { place }, shape: { columns } }) =>
+    columns.filter(({ wanted, field }) => wanted !== field.name).map(({ field }) => `${field.name} in ${place.stream}`),
   );
-  if (renamed.length > 0) {
+  if (renamed.length > 0 && !isDataset) {
     const detail = `Where a name changes its meaning or type, the later column is numbered: ${listed([...new Set(renamed)], 3)}.`;
     notes.push(info('columns-renamed', `${counted(renamed.length, 'column')} had to be renamed.`, detail));
   }

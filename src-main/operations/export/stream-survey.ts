@@ -1,15 +1,19 @@
 // Works out one stream's file before any of it is written: its pieces, its columns and its exact rows.
 
-import type { Table } from '@uwdata/flechette';
+import type { Field, Table } from '@uwdata/flechette';
 import type { Segment } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { clauseOf, isUnreadable } from '../../common/errors.ts';
-import { covers, type Range, type Span, touches } from '../../common/span.ts';
+import { covers, includes, type Range, type Span, touches } from '../../common/span.ts';
 import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import type { ExportFacts, Omission } from '../../contract/reports.ts';
+import type { Encoder } from '../../encoders/encoder.ts';
 import { encodeTail, type Tail } from '../../encoders/tail.ts';
-import { readFields } from '../../parquet/codec.ts';
+import { decode, readFields } from '../../parquet/codec.ts';
+import { holdsNanoseconds } from '../../parquet/columns.ts';
 import { readFooter } from '../../parquet/footer.ts';
+import { project } from '../../parquet/project.ts';
+import { inMemory } from '../../parquet/reader.ts';
 import { ColumnUnion, type UnitedColumn } from '../../parquet/union.ts';
 import type { ColumnChoice } from '../../views/columns.ts';
 import { type Place, placeOf, unreadableRows, withoutEncoder } from '../../views/omissions.ts';
@@ -26,12 +30,15 @@ export interface StreamScope {
   range: Range;
   /** Without it, every column is wanted. */
   wanted?: ColumnChoice;
+  /** For a dataset: a test of whether it has a time already, or nothing if it has none in that span. */
+  heldWithin?: (span: Span) => ((time: bigint) => boolean) | undefined;
 }
 
 export class StreamSurvey {
   readonly place: Place;
   readonly source: SourceInfo;
   readonly stream: StreamInfo;
+  readonly encoder: Encoder | undefined;
   readonly pieces = new Set<Piece>();
   readonly leftOut: Omission[] = [];
   readonly holes: ExportFacts['holes'] = [];
@@ -41,6 +48,8 @@ export class StreamSurvey {
   keys: Map<string, string> | undefined;
   /** Parquet rows, which for a long table are more than the catalog counts. */
   rows = 0;
+  /** Those in the range that a dataset has already. */
+  heldRows = 0;
   /** About how much of the pieces' size lies in the range. */
   bytes = 0;
 
@@ -48,8 +57,9 @@ export class StreamSurvey {
     this.place = placeOf(scope.snapshot, scope.source, scope.stream.name);
     this.source = scope.source;
     this.stream = scope.stream;
+    this.encoder = scope.tail?.encoder;
     this.#findPieces(scope, advance);
-    const united = this.#measure(advance).resolve(() => this.tables(() => advance(0)));
+    const united = this.#measure(scope, advance).resolve(() => this.tables(() => advance(0)));
 
     const chosen = scope.wanted?.choose(
       united.map(({ field }) => field),
@@ -70,12 +80,14 @@ export class StreamSurvey {
     }
   }
 
-  #findPieces({ snapshot, source, tail, range }: StreamScope, advance: (bytes: number) => void): void {
+  #findPieces({ snapshot, source, tail, range, heldWithin }: StreamScope, advance: (bytes: number) => void): void {
     const { place } = this;
     const timeColumn = tail?.encoder.timeColumn;
     const add = ({ first, last, rows }: Span & { rows: number }, bytes: number, read: () => Uint8Array): void => {
       if (!touches(range, { first, last })) return;
-      const cut = timeColumn && !covers(range, { first, last }) ? { range, timeColumn } : undefined;
+      const isHeld = heldWithin?.({ first, last });
+      const isWanted = (time: bigint): boolean => includes(range, time) && !isHeld?.(time);
+      const cut = timeColumn && (isHeld || !covers(range, { first, last })) ? { timeColumn, isWanted } : undefined;
       this.pieces.add({ first, last, rows, bytes, read, cut });
     };
 
@@ -106,21 +118,36 @@ export class StreamSurvey {
     }
   }
 
-  #measure(advance: (bytes: number) => void): ColumnUnion {
+  #measure({ range, heldWithin }: StreamScope, advance: (bytes: number) => void): ColumnUnion {
     const union = new ColumnUnion();
-    let lastSchema: string | undefined;
+    let schema: { key: string | undefined; fields: Field[]; isAdded: boolean } | undefined;
     for (const piece of this.pieces) {
       advance(piece.bytes);
       try {
         const file = piece.read();
         const footer = readFooter(file);
-        const rows = piece.cut ? tablesOf(piece).reduce((total, table) => total + table.numRows, 0) : footer.rows;
+        if (footer.schemaKey === undefined || footer.schemaKey !== schema?.key)
+          schema = { key: footer.schemaKey, fields: readFields(file), isAdded: false };
+        const time = schema.fields.findIndex(
+          ({ name, type }) => name === this.encoder?.timeColumn && holdsNanoseconds(type),
+        );
+        if (heldWithin && time < 0) {
+          const { first, last, rows } = piece;
+          const detail = 'no encoder says which column is time, which a dataset needs';
+          this.leftOut.push({ ...this.place, first, last, rows, reason: 'no-encoder', detail });
+          this.pieces.delete(piece);
+          continue;
+        }
+        const rows =
+          piece.cut && time >= 0
+            ? this.#count(decode(project(inMemory(file), footer, [time])), piece.cut, range)
+            : footer.rows;
         if (rows === 0) {
           this.pieces.delete(piece);
           continue;
         }
-        if (footer.schemaKey === undefined || footer.schemaKey !== lastSchema) union.addSchema(readFields(file));
-        lastSchema = footer.schemaKey;
+        if (!schema.isAdded) union.addSchema(schema.fields);
+        schema.isAdded = true;
         this.keys = new Map([...(this.keys ?? footer.keys)].filter(([key, value]) => footer.keys.get(key) === value));
         this.rows += rows;
         this.bytes += Math.round((piece.bytes * rows) / footer.rows);
@@ -129,6 +156,18 @@ export class StreamSurvey {
       }
     }
     return union;
+  }
+
+  /** `tables` have only the time column. */
+  #count(tables: Iterable<Table>, { isWanted }: NonNullable<Piece['cut']>, range: Range): number {
+    let rows = 0;
+    for (const table of tables) {
+      for (const time of table.getChildAt(0) as Iterable<bigint | null>) {
+        if (time === null || isWanted(time)) rows++;
+        else if (includes(range, time)) this.heldRows++;
+      }
+    }
+    return rows;
   }
 
   #setAside(piece: Piece, error: unknown): void {

@@ -9,29 +9,37 @@ import { formatSpan } from '../../common/time-format.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Hole, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import { wholeHole } from '../../contract/holes.ts';
-import type { ExportFacts } from '../../contract/reports.ts';
+import type { ExportFacts, ExportFormat } from '../../contract/reports.ts';
 import { bytesIn, spanOfSources } from '../../contract/totals.ts';
 import { describeAll, tailOf } from '../../views/catalog.ts';
 import { ColumnChoice } from '../../views/columns.ts';
 import { resolveRange, selectStreams } from '../../views/selection.ts';
 import { hiddenRecords } from '../damage/structure.ts';
 import { type Job, meter } from '../support/job.ts';
+import { CallerEntries } from './caller-entries.ts';
 import { FileNames } from './file-names.ts';
+import { readableShape, type Shape, storedShape } from './shape.ts';
 import { type StreamScope, StreamSurvey } from './stream-survey.ts';
 
 export interface StreamFile {
   survey: StreamSurvey;
+  shape: Shape;
   path: string;
   rows: number;
   bytes: number;
 }
 
 export interface ExportSurvey {
+  format: ExportFormat;
   range: Range;
+  /** Each selected source's archive. */
+  owners: Map<SourceInfo, Snapshot>;
   /** Every selected stream, including those that give no file. */
   surveys: StreamSurvey[];
   holes: ExportFacts['holes'];
   files: StreamFile[];
+  callerStores: CallerEntries[];
+  names: FileNames;
   encoders: string[];
 }
 
@@ -43,7 +51,14 @@ interface Chosen {
 
 const hasFile = ({ rows, columns }: StreamSurvey): boolean => rows > 0 && columns.length > 0;
 
-export function surveyExport(inputs: readonly Snapshot[], request: Request<'export'>, job: Job): ExportSurvey {
+/** With `heldIn`, only new rows are wanted. */
+export function surveyExport(
+  inputs: readonly Snapshot[],
+  request: Request<'export'>,
+  job: Job,
+  heldIn?: (snapshot: Snapshot, source: SourceInfo, stream: string) => StreamScope['heldWithin'],
+): ExportSurvey {
+  const { format = 'parquet', readable } = request;
   const snapshots = inputs.map((input) => new TolerantSnapshot(input));
   const owners = describeAll(snapshots, job.encoders);
   const held = spanOfSources([...owners.keys()]);
@@ -61,29 +76,62 @@ export function surveyExport(inputs: readonly Snapshot[], request: Request<'expo
     return new StreamSurvey({ ...scope, tail }, (bytes) => advance(`Reading ${name}`, bytes));
   };
 
-  const surveys = chosen.flatMap(({ snapshot, source, streams }) => {
+  const pairs = chosen.flatMap(({ snapshot, source, streams }) => {
     const names = new Set(streams.map(({ name }) => name));
     return streams
       .filter(({ supports }) => supports === null || !names.has(supports))
-      .flatMap((stream) => {
-        const survey = surveyOf({ snapshot, source, stream, range, wanted });
+      .map((stream) => {
+        const survey = surveyOf({
+          snapshot,
+          source,
+          stream,
+          range,
+          wanted,
+          heldWithin: heldIn?.(snapshot, source, stream.name),
+        });
         // Rows need their supporting stream whole, and it is of no use without them.
         const support = hasFile(survey) ? streams.find(({ supports }) => supports === stream.name) : undefined;
-        return support ? [survey, surveyOf({ snapshot, source, stream: support, range: ALL_TIME })] : [survey];
+        return { survey, support: support && surveyOf({ snapshot, source, stream: support, range: ALL_TIME }) };
       });
   });
+  const surveys = pairs.flatMap(({ survey, support }) => (support ? [survey, support] : survey));
   const holes = [
     ...snapshots.flatMap((snapshot) => holesIn(snapshot, chosen, range)),
     ...surveys.flatMap((survey) => survey.holes),
   ];
   if (holes.length === 0) requireRows(surveys, held);
-  wanted?.requireMatches();
+  // Streams that have nothing new are not looked into.
+  if (surveys.every(({ heldRows }) => heldRows === 0)) wanted?.requireMatches();
 
   const names = new FileNames();
-  const files = surveys.filter(hasFile).map((survey) => {
-    return { survey, path: names.pathFor(survey.source, survey.place.stream), rows: survey.rows, bytes: survey.bytes };
-  });
-  return { range, surveys, holes, files, encoders: job.encoders.modules };
+  const fileOf = (survey: StreamSurvey, shape: Shape): StreamFile => {
+    const { source, stream, rows, bytes } = survey;
+    return { survey, shape, path: `${names.pathFor(source, stream.name)}.${format}`, rows, bytes };
+  };
+  const files = pairs
+    .filter(({ survey }) => hasFile(survey))
+    .flatMap(({ survey, support }) =>
+      readable
+        ? fileOf(survey, readableShape(survey, support))
+        : [survey, ...(support && hasFile(support) ? [support] : [])].map((each) => fileOf(each, storedShape(each))),
+    );
+  const taken = chosen.filter(({ source, streams }) =>
+    request.streams?.length ? streams.length > 0 : selected.has(source),
+  );
+  return {
+    format,
+    range,
+    owners: new Map(taken.map(({ source, snapshot }) => [source, snapshot])),
+    surveys,
+    holes,
+    files,
+    callerStores: taken.map(
+      ({ snapshot, source }) =>
+        new CallerEntries(snapshot, source, range, request.streams?.length ? selected.get(source) : undefined),
+    ),
+    names,
+    encoders: job.encoders.modules,
+  };
 }
 
 /** Those that may hide selected rows. */
@@ -112,7 +160,7 @@ function holesIn(snapshot: TolerantSnapshot, chosen: readonly Chosen[], { from, 
 }
 
 function requireRows(surveys: readonly StreamSurvey[], held: Span | undefined): void {
-  if (surveys.some(({ rows, leftOut }) => rows + leftOut.length > 0)) return;
+  if (surveys.some(({ rows, heldRows, leftOut }) => rows + heldRows + leftOut.length > 0)) return;
   if (!held) throw new CambiumError('no-match', 'There are no rows to export.');
   throw new CambiumError('no-match', `No selected row lies in this range. The rows run from ${formatSpan(held)} UTC.`);
 }

@@ -1,44 +1,93 @@
+// One exported file, in any format.
+
 import * as fs from 'node:fs';
-import { dirname } from 'node:path';
-import { readFooter } from '../../parquet/footer.ts';
-import { conform } from '../../parquet/union.ts';
+import { basename, dirname } from 'node:path';
+import type { Field, Table } from '@uwdata/flechette';
+import { RawFile } from '../../archive/pages/raw-file.ts';
+import { rowsAsText } from '../../common/row-text.ts';
+import type { ExportFormat } from '../../contract/reports.ts';
+import { isJsonColumn } from '../../encoders/json/encoder.ts';
+import type { FileKeys } from '../../encoders/module.ts';
+import { ParquetReader } from '../../parquet/reader.ts';
 import { ParquetWriter } from '../../parquet/writer.ts';
+import { cellOf } from '../../views/table/cells.ts';
 import { check } from '../support/job.ts';
-import type { StreamSurvey } from './stream-survey.ts';
 
-/** Writes a stream's file, and returns its rows and size. If damage leaves it no rows, there is no file. */
-export function writeStream(
-  survey: StreamSurvey,
-  path: string,
-  advance: (bytes: number) => void,
-): { rows: number; bytes: number } {
-  fs.mkdirSync(dirname(path), { recursive: true });
-  const descriptor = fs.openSync(path, 'wx+');
-  let rows = 0;
-  try {
-    const writer = new ParquetWriter((bytes) => fs.writeFileSync(descriptor, bytes), survey.keys ?? new Map());
-    for (const table of survey.tables(({ bytes }) => advance(bytes))) {
-      writer.add(conform(table, survey.columns));
-      rows += table.numRows;
+export interface Written {
+  rows: number;
+  bytes: number;
+}
+
+/** Text takes many times the memory of the values, so it is made for a few at a time. */
+const CELLS_PER_WRITE = 4096;
+
+/** The file appears with its first row, so without rows there is none. */
+export class FileWriter implements Disposable {
+  rows = 0;
+  readonly #path: string;
+  readonly #format: ExportFormat;
+  readonly #keys: FileKeys;
+  #descriptor: number | undefined;
+  #parquet: ParquetWriter | undefined;
+
+  constructor(path: string, format: ExportFormat, keys: FileKeys = new Map()) {
+    this.#path = path;
+    this.#format = format;
+    this.#keys = keys;
+  }
+
+  add(table: Table): void {
+    if (this.#format === 'parquet')
+      (this.#parquet ??= new ParquetWriter((bytes) => this.#write(bytes), this.#keys)).add(table);
+    else for (const text of textOf(table, this.#format, this.rows === 0)) this.#write(text);
+    this.rows += table.numRows;
+  }
+
+  finish(): Written {
+    this.#parquet?.finish();
+    if (this.#descriptor === undefined) return { rows: 0, bytes: 0 };
+    fs.fsyncSync(this.#descriptor);
+    using written = new RawFile(this.#path);
+    if (this.#parquet)
+      check(
+        new ParquetReader(written).footer.rows === this.rows,
+        `${basename(this.#path)} does not hold its ${this.rows} rows`,
+      );
+    return { rows: this.rows, bytes: written.size };
+  }
+
+  [Symbol.dispose](): void {
+    if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+
+  #write(content: Uint8Array | string): void {
+    if (this.#descriptor === undefined) {
+      fs.mkdirSync(dirname(this.#path), { recursive: true });
+      this.#descriptor = fs.openSync(this.#path, 'wx');
     }
-    if (rows === 0) return { rows, bytes: 0 };
-
-    writer.finish();
-    fs.fsyncSync(descriptor);
-    const { size } = fs.fstatSync(descriptor);
-    check(rowsInFooter(descriptor, size) === rows, `the file of ${survey.place.stream} does not hold its ${rows} rows`);
-    return { rows, bytes: size };
-  } finally {
-    fs.closeSync(descriptor);
-    if (rows === 0) fs.rmSync(path);
+    fs.writeFileSync(this.#descriptor, content);
   }
 }
 
-function rowsInFooter(descriptor: number, size: number): number {
-  const ending = (length: number): Buffer => {
-    const bytes = Buffer.alloc(length);
-    fs.readSync(descriptor, bytes, 0, length, size - length);
-    return bytes;
-  };
-  return readFooter(ending(ending(8).readUInt32LE() + 8)).rows;
+export function writeFile(path: string, format: ExportFormat, tables: Iterable<Table>, keys?: FileKeys): Written {
+  using writer = new FileWriter(path, format, keys);
+  for (const table of tables) writer.add(table);
+  return writer.finish();
+}
+
+function* textOf(table: Table, format: 'csv' | 'jsonl', isFirst: boolean): Generator<string> {
+  const columns = table.schema.fields.map((field: Field, index) => ({
+    field,
+    isJson: isJsonColumn(field),
+    values: table.getChildAt(index),
+  }));
+  const names = columns.map(({ field }) => field.name);
+  const step = Math.ceil(CELLS_PER_WRITE / columns.length);
+  for (let start = 0; start < table.numRows; start += step) {
+    const rows = Array.from({ length: Math.min(step, table.numRows - start) }, (_, row) =>
+      columns.map((column) => cellOf(column.values.at(start + row), column)),
+    );
+    yield rowsAsText(format, names, rows, isFirst && start === 0);
+  }
 }

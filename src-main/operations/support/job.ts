@@ -7,9 +7,9 @@ export type Aftermath = 'untouched' | 'wal-folded' | 'copied' | 'changed';
 /** What a running call knows of its caller. */
 export interface Job {
   /** Reports progress, and throws the kind `cancelled` if the caller has asked to stop. Call it between batches. */
-  step(step: string, fraction?: number): void;
+  step: (step: string, fraction?: number) => void;
   /** As `step`, where there is no progress to report. */
-  heed(): void;
+  heed: () => void;
   aftermath: Aftermath;
   encoders: Encoders;
 }

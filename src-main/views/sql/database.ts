@@ -1,50 +1,33 @@
-// A DuckDB in memory that can read one folder and do nothing else. Its add-on is large, so it is loaded on first use.
+// A DuckDB in memory that can read one folder and do nothing else.
 
 import { join } from 'node:path';
-import type * as DuckDb from '@duckdb/node-api';
+import type * as Api from '@duckdb/node-api';
 import { cellJson, jsonList, jsonObject } from '../../common/cell-text.ts';
 import { CambiumError, messageOf } from '../../common/errors.ts';
+import { literal } from '../../common/sql-text.ts';
 import type { Cell, SqlResult } from '../../contract/tables.ts';
-
-const SETTINGS = {
-  autoinstall_known_extensions: 'false',
-  autoload_known_extensions: 'false',
-  allow_community_extensions: 'false',
-  allow_persistent_secrets: 'false',
-  memory_limit: '512MB',
-  max_temp_directory_size: '4GB',
-};
-
-const POLL_MILLISECONDS = 50;
+import { DuckDb } from './duckdb.ts';
 
 export class Database implements Disposable {
-  readonly #duckDb: typeof DuckDb;
-  readonly #instance: DuckDb.DuckDBInstance;
-  readonly #connection: DuckDb.DuckDBConnection;
+  readonly #duckDb: DuckDb;
 
-  private constructor(duckDb: typeof DuckDb, instance: DuckDb.DuckDBInstance, connection: DuckDb.DuckDBConnection) {
+  private constructor(duckDb: DuckDb) {
     this.#duckDb = duckDb;
-    this.#instance = instance;
-    this.#connection = connection;
   }
 
   static async open(folder: string): Promise<Database> {
-    const duckDb = await import('@duckdb/node-api');
-    const instance = await duckDb.DuckDBInstance.create(':memory:', {
-      ...SETTINGS,
-      temp_directory: join(folder, 'spill'),
-    });
-    const connection = await instance.connect();
-    await connection.run(`
-      CREATE SCHEMA cambium; CREATE SCHEMA labels; SET search_path = 'main,cambium'; SET TimeZone = 'UTC';
-      SET allowed_directories = ['${folder.replaceAll("'", "''")}']; SET enable_external_access = false; SET lock_configuration = true`);
-    return new Database(duckDb, instance, connection);
+    const settings = { memory_limit: '512MB', max_temp_directory_size: '4GB', temp_directory: join(folder, 'spill') };
+    const duckDb = await DuckDb.open(':memory:', settings);
+    await duckDb.connection.run(`
+      CREATE SCHEMA cambium; CREATE SCHEMA labels; SET search_path = 'main,cambium';
+      SET allowed_directories = [${literal(folder)}]; SET enable_external_access = false; SET lock_configuration = true`);
+    return new Database(duckDb);
   }
 
   /** A test of whether the query may read a table. It needs no catalog, so it works before the tables exist. */
   async namesTable(query: string): Promise<(name: string) => boolean> {
     const [[tree] = []] = (
-      await this.#connection.runAndReadAll('SELECT json_serialize_sql($1::VARCHAR)', [query])
+      await this.#duckDb.connection.runAndReadAll('SELECT json_serialize_sql($1::VARCHAR)', [query])
     ).getRows();
     const names = new Set<string>();
     const { error } = JSON.parse(String(tree), (key, value: unknown) => {
@@ -57,7 +40,7 @@ export class Database implements Disposable {
   }
 
   async define(statements: readonly string[]): Promise<void> {
-    for (const statement of statements) await this.#connection.run(statement);
+    for (const statement of statements) await this.#duckDb.connection.run(statement);
   }
 
   /** `take` gets the rows in batches, and returns whether it wants more. `poll` may throw to cancel. */
@@ -66,16 +49,7 @@ export class Database implements Disposable {
     poll: () => void,
     take: (columns: SqlResult['columns'], rows: Cell[][]) => boolean,
   ): Promise<void> {
-    let cancelled: unknown;
-    const timer = setInterval(() => {
-      try {
-        poll();
-      } catch (error) {
-        cancelled = error;
-        this.#connection.interrupt();
-      }
-    }, POLL_MILLISECONDS);
-    try {
+    const run = async (): Promise<void> => {
       const result = await (await this.#prepare(sql)).stream();
       const columns = result
         .deduplicatedColumnNames()
@@ -88,32 +62,31 @@ export class Database implements Disposable {
         );
         if (!wantsMore) break;
       }
-      poll();
+    };
+    try {
+      await this.#duckDb.interruptibly(poll, run);
     } catch (error) {
-      if (cancelled instanceof CambiumError) throw cancelled;
       throw error instanceof CambiumError
         ? error
         : new CambiumError('query', messageOf(error).replace(/^Failed to [a-z ]+: /, ''), { cause: error });
-    } finally {
-      clearInterval(timer);
     }
   }
 
   [Symbol.dispose](): void {
-    this.#connection.closeSync();
-    this.#instance.closeSync();
+    this.#duckDb[Symbol.dispose]();
   }
 
-  async #prepare(sql: string): Promise<DuckDb.DuckDBPreparedStatement> {
-    const statements = await this.#connection.extractStatements(sql);
+  async #prepare(sql: string): Promise<Api.DuckDBPreparedStatement> {
+    const statements = await this.#duckDb.connection.extractStatements(sql);
     const statement = statements.count === 1 ? await statements.prepare(0) : undefined;
-    if (statement?.statementType === this.#duckDb.StatementType.SELECT) return statement;
+    if (statement?.statementType === this.#duckDb.api.StatementType.SELECT) return statement;
     throw new CambiumError('query', 'Give one query, such as a SELECT, which only reads. A PIVOT needs its IN list.');
   }
 
-  #cellOf(value: DuckDb.DuckDBValue): Cell {
+  #cellOf(value: Api.DuckDBValue): Cell {
     if (value === null || typeof value !== 'object') return value;
-    const { DuckDBArrayValue, DuckDBDecimalValue, DuckDBListValue, DuckDBMapValue, DuckDBStructValue } = this.#duckDb;
+    const { DuckDBArrayValue, DuckDBDecimalValue, DuckDBListValue, DuckDBMapValue, DuckDBStructValue } =
+      this.#duckDb.api;
     if (value instanceof DuckDBListValue || value instanceof DuckDBArrayValue)
       return jsonList(value.items.map((item) => cellJson(this.#cellOf(item))));
     if (value instanceof DuckDBStructValue)

@@ -2,6 +2,7 @@
 
 import { getOrAdd } from '../../common/collections.ts';
 import { ALL_TIME, type Range } from '../../common/span.ts';
+import { literal, quoted } from '../../common/sql-text.ts';
 import { unusedName } from '../../common/words.ts';
 import { occupantIndex, occupantsOf } from '../table/occupants.ts';
 import type { Column } from '../table/outline.ts';
@@ -13,11 +14,8 @@ import { type Group, variantsIn } from './variants.ts';
 
 const ADDED = ['_time', '_source'];
 
-/** DuckDB ignores the case of names, and takes neither an empty one nor a NUL. */
+/** DuckDB ignores the case of names. */
 const folded = (name: string): string => name.toLowerCase();
-const quoted = (name: string): string => `"${name.replaceAll('"', '""').replaceAll('\0', ' ') || ' '}"`;
-const literal = (text: string | null | undefined): string =>
-  typeof text === 'string' ? `'${text.replaceAll("'", "''").replaceAll('\0', "' || chr(0) || '")}'` : 'NULL';
 const mapLiteral = (map: ReadonlyMap<string, string>): string =>
   `MAP([${[...map.keys()].map(literal).join()}]::VARCHAR[], [${[...map.values()].map(literal).join()}]::VARCHAR[])`;
 

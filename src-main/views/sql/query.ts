@@ -28,7 +28,7 @@ export async function runQuery(
 ): Promise<Omit<SqlResult, 'rows'>> {
   const { query, limit = Infinity } = request;
   using workbench = new Workbench();
-  using database = await Database.open(workbench.folder);
+  using database = await Database.open(workbench.path);
   const keys = [...selectStreams(tables.sources, { sources: request.sources })].flatMap(([source, names]) =>
     [...names].map((stream) => ({ sourceId: source.id, stream })),
   );

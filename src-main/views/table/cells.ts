@@ -1,16 +1,52 @@
 // Decoded values as cells.
 
-import { cellJson, jsonList, jsonObject } from '../../common/cell-text.ts';
+import { type DataType, Type } from '@uwdata/flechette';
+import { cellJson, cellText, jsonList, jsonObject } from '../../common/cell-text.ts';
+import { MILLISECOND } from '../../common/duration.ts';
+import { formatClock, formatFraction, isoTime } from '../../common/time-format.ts';
 import type { Cell } from '../../contract/tables.ts';
 import type { Column } from './outline.ts';
 
-export function cellOf(value: unknown, column?: Column): Cell {
+/** What a JavaScript date holds, in nanoseconds. */
+const FURTHEST_TIME = 8_640_000_000_000_000n * MILLISECOND;
+
+export function cellOf(value: unknown, column?: Pick<Column, 'field' | 'isJson'>): Cell {
+  return typeof value === 'string' && column?.isJson ? { json: value } : typedCell(value, column?.field.type);
+}
+
+function typedCell(value: unknown, type: DataType | undefined): Cell {
   if (value === null || value === undefined) return null;
-  if (typeof value === 'string') return column?.isJson ? { json: value } : value;
-  if (typeof value === 'bigint' || typeof value === 'number' || typeof value === 'boolean') return value;
-  if (value instanceof Uint8Array) return `0x${Buffer.from(value).toString('hex')}`;
+  if (typeof value === 'string' || typeof value === 'boolean') return value;
+  if (typeof value === 'bigint' || typeof value === 'number') return numberCell(value, type);
+  const children = type && 'children' in type ? type.children : undefined;
+  if (value instanceof Uint8Array && !children) return `0x${Buffer.from(value).toString('hex')}`;
+  const itemType = children?.[0]?.type;
   if (value instanceof BigUint64Array) return { json: `[${value.join()}]` };
+  if (type?.typeId === Type.Map) {
+    const [keyType, valueType] = itemType && 'children' in itemType ? itemType.children.map((child) => child.type) : [];
+    const entries = value as [unknown, unknown][];
+    return jsonObject(entries.map(([key, item]) => [cellText(typedCell(key, keyType)), typedCell(item, valueType)]));
+  }
   if (Symbol.iterator in Object(value))
-    return jsonList(Array.from(value as Iterable<unknown>, (item) => cellJson(cellOf(item))));
-  return jsonObject(Object.entries(value).map(([name, member]) => [name, cellOf(member)]));
+    return jsonList(Array.from(value as Iterable<unknown>, (item) => cellJson(typedCell(item, itemType))));
+  const typeOf = (member: string): DataType | undefined => children?.find(({ name }) => name === member)?.type;
+  return jsonObject(Object.entries(value).map(([name, member]) => [name, typedCell(member, typeOf(name))]));
+}
+
+/** Times, dates and decimals are stored as plain numbers. */
+function numberCell(value: bigint | number, type: DataType | undefined): Cell {
+  if (type?.typeId === Type.Timestamp || type?.typeId === Type.Time) {
+    const time = BigInt(value) * 1000n ** BigInt(3 - type.unit);
+    // Parquet writers use such values for "never", and no calendar has them.
+    if (time > FURTHEST_TIME || time < -FURTHEST_TIME) return value;
+    if (type.typeId === Type.Time) return formatClock(time) + formatFraction(time);
+    return type.timezone ? isoTime(time) : isoTime(time).slice(0, -1);
+  }
+  if (type?.typeId === Type.Date && Math.abs(Number(value)) <= FURTHEST_TIME / MILLISECOND)
+    return isoTime(BigInt(value) * MILLISECOND).replace(/T.*/, '');
+  if (type?.typeId !== Type.Decimal || type.scale <= 0) return value;
+  const digits = String(value)
+    .replace('-', '')
+    .padStart(type.scale + 1, '0');
+  return { json: `${value < 0 ? '-' : ''}${digits.slice(0, -type.scale)}.${digits.slice(-type.scale)}` };
 }

@@ -75,7 +75,7 @@ function columnsOf(fields: readonly Field[], encoder: Encoder | undefined): Colu
   });
 }
 
-function typeName(type: DataType): string {
+export function typeName(type: DataType): string {
   if (type.typeId === Type.Int) return `${type.signed ? 'i' : 'u'}${type.bitWidth}`;
   if (type.typeId === Type.Float) return `f${16 * 2 ** type.precision}`;
   if (type.typeId === Type.Dictionary) return typeName(type.dictionary);

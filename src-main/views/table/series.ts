@@ -3,6 +3,7 @@
 import { getOrAdd } from '../../common/collections.ts';
 import { includes, type Range } from '../../common/span.ts';
 import type { Series } from '../../contract/tables.ts';
+import { holdsNanoseconds } from '../../parquet/columns.ts';
 import { occupantIndex, occupantsIn, occupantsOf } from './occupants.ts';
 import type { Column, Outline } from './outline.ts';
 import type { Piece, StreamTable } from './stream-table.ts';
@@ -44,7 +45,7 @@ export interface Tick {
 }
 
 export const timeIndex = ({ encoder }: StreamTable, columns: readonly Column[]): number =>
-  columns.findIndex(({ field }) => field.name === encoder?.timeColumn);
+  columns.findIndex(({ field }) => field.name === encoder?.timeColumn && holdsNanoseconds(field.type));
 
 /** Reads these series from one piece after another. */
 export class SeriesReader {

@@ -16,8 +16,9 @@ import type { Encoders } from '../../encoders/choose.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
 import { encodeTail, type Tail, type TailLosses } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
-import { readFooter, unreadableParquet } from '../../parquet/footer.ts';
+import { readFooter } from '../../parquet/footer.ts';
 import { project } from '../../parquet/project.ts';
+import { inMemory } from '../../parquet/reader.ts';
 import { tailOf } from '../catalog.ts';
 import { type Place, placeOf, unreadableRows, withoutEncoder } from '../omissions.ts';
 import { type Outline, outlineOf } from './outline.ts';
@@ -133,7 +134,8 @@ export class StreamTable {
         yield* known;
         return;
       }
-      const narrow = narrowed(piece.read(), columns);
+      const file = piece.read();
+      const narrow = project(inMemory(file), readFooter(file), columns);
       const size = readFooter(narrow).decodedBytes + 1000 * (columns.length + 1);
       const kept: Table[] = [];
       for (const table of decode(narrow)) {
@@ -182,13 +184,5 @@ export class StreamTable {
       this.#asking.step(`Reading the unsealed rows of ${this.stream.name}`, sum(segments, (each) => each.rows) / rows);
     });
     return { segments, losses };
-  }
-}
-
-function narrowed(file: Uint8Array, columns: readonly number[]): Uint8Array {
-  try {
-    return project(file, readFooter(file), columns);
-  } catch (error) {
-    throw unreadableParquet(error);
   }
 }

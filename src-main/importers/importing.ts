@@ -1,0 +1,103 @@
+// What every importer is given, and what it gives back. One reads its input twice: to survey it, and to store it.
+
+import { basename } from 'node:path';
+import type { Editor } from '../archive/editor.ts';
+import type { SourceRecord } from '../archive/records.ts';
+import { ScratchFolder } from '../archive/scratch.ts';
+import { CambiumError, clauseOf, isUnreadable } from '../common/errors.ts';
+import type { Span } from '../common/span.ts';
+import type { Request } from '../contract/calls.ts';
+import type { InputPreview, RefusedRow } from '../contract/imports.ts';
+import type { Note, NoteCode } from '../contract/reports.ts';
+import type { Asking } from '../views/table/stream-table.ts';
+
+export type Choices = Pick<
+  Request<'import'>,
+  'stream' | 'by' | 'time' | 'timeUnit' | 'dateOrder' | 'decimal' | 'encoding'
+>;
+
+export interface IncomingStream extends Span {
+  name: string;
+  rows: number;
+  /** An estimate. */
+  bytes: number;
+}
+
+export interface IncomingSource {
+  record: Pick<SourceRecord, 'labels' | 'metadata' | 'complete' | 'clockAnchor'>;
+  streams: IncomingStream[];
+  /** The stretch of time in which the input allows an entity one row, if it has such a rule. */
+  bucket?: bigint;
+  store(editor: Editor, sourceId: number): void | Promise<void>;
+}
+
+const REFUSALS_KEPT = 1000;
+
+/** Rows that cannot be read. All are counted, and the first are kept. */
+export class Refusals {
+  count = 0;
+  readonly first: RefusedRow[] = [];
+
+  add(row: RefusedRow): void {
+    if (this.count++ < REFUSALS_KEPT) this.first.push(row);
+  }
+
+  take({ count, first }: Refusals): void {
+    this.first.push(...first.slice(0, REFUSALS_KEPT - this.first.length));
+    this.count += count;
+  }
+}
+
+export class Importing implements Disposable {
+  readonly choices: Choices;
+  readonly step: Asking['step'];
+  readonly heed: Asking['heed'];
+  readonly previews: InputPreview[] = [];
+  readonly refusals = new Refusals();
+  readonly #notes = new Map<string, Note>();
+  readonly #held: Disposable[] = [];
+  readonly #scratchParent: string | undefined;
+
+  /** Temporary files go in `scratchParent`, or else in the user's cache. */
+  constructor(choices: Choices, { step, heed }: Asking, scratchParent?: string) {
+    this.choices = choices;
+    this.step = step;
+    this.heed = heed;
+    this.#scratchParent = scratchParent;
+  }
+
+  get notes(): Note[] {
+    return [...this.#notes.values()];
+  }
+
+  /** Of those with one title, the first stands for all. */
+  note(level: Note['level'], code: NoteCode, title: string, detail: string): void {
+    if (!this.#notes.has(title)) this.#notes.set(title, { code, level, title, detail });
+  }
+
+  /** Keeps it open until the import ends. */
+  hold<Held extends Disposable>(resource: Held): Held {
+    this.#held.push(resource);
+    return resource;
+  }
+
+  newScratch(): ScratchFolder {
+    return new ScratchFolder(this.#scratchParent);
+  }
+
+  [Symbol.dispose](): void {
+    for (const resource of this.#held.toReversed()) resource[Symbol.dispose]();
+  }
+}
+
+export const badInput = (file: string, what: string, cause?: unknown): CambiumError =>
+  new CambiumError('bad-input', `${basename(file)} ${what}.`, { cause });
+
+/** The readers of Parquet and SQLite speak of damaged archives, which an input is not. */
+export function readingInput<Value>(file: string, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    throw isUnreadable(error) ? badInput(file, `cannot be imported: ${clauseOf(error)}`, error) : error;
+  }
+}

@@ -1,0 +1,117 @@
+// Surveys an import's inputs. Each recording of Rezolus's is a source, and all the tables together are one more.
+
+import { readdirSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
+import { identityOf, isFolder } from '../archive/disk.ts';
+import { explaining } from '../archive/failures.ts';
+import { archivesIn } from '../archive/folder.ts';
+import { CambiumError, clauseOf, isKind } from '../common/errors.ts';
+import { counted, listed } from '../common/words.ts';
+import type { Asking } from '../views/table/stream-table.ts';
+import { type Kind, kindOf } from './formats.ts';
+import { badInput, Importing, type IncomingSource } from './importing.ts';
+import { standaloneRecording } from './rezolus/parquet.ts';
+import { sqliteRecordings } from './rezolus/sqlite.ts';
+import { tarRecordings } from './rezolus/tar.ts';
+import { type TableFile, tablesSource } from './table/source.ts';
+import { headOf } from './table/text.ts';
+
+const RECORDING_READERS = {
+  'rezolus-parquet': standaloneRecording,
+  'rez-tar': tarRecordings,
+  'rez-sqlite': sqliteRecordings,
+};
+
+export const isRecording = (kind: Kind): kind is keyof typeof RECORDING_READERS => kind in RECORDING_READERS;
+
+interface Found extends Omit<TableFile, 'kind'> {
+  kind: Exclude<Kind, 'folder' | 'archive'>;
+}
+
+/** `output` may lie in a folder that is imported, and is no input. */
+export function findInputs(operands: readonly string[], output: string | undefined, importing: Importing): Found[] {
+  const found = operands.flatMap((operand) => {
+    const kind = kindOf(operand);
+    if (kind === 'archive') throw badInput(operand, 'is already a dendro archive. Combine it instead');
+    return kind === 'folder' ? filesIn(operand, output, importing) : { path: operand, kind, operand };
+  });
+  const [first, second] =
+    Map.groupBy(found, ({ path }) => identityOf(path))
+      .values()
+      .find((same) => same.length > 1) ?? [];
+  if (first && second) throw new CambiumError('conflict', `${second.path} is given twice. Name it once.`);
+  return found;
+}
+
+export async function surveySources(inputs: readonly Found[], importing: Importing): Promise<IncomingSource[]> {
+  const { time, by } = importing.choices;
+  const sources: IncomingSource[] = [];
+  const tables: TableFile[] = [];
+  for (const { kind, ...input } of inputs) {
+    if (kind === 'rezolus-parquet' && (time ?? by) !== undefined) tables.push({ ...input, kind: 'parquet' });
+    else if (!isRecording(kind)) tables.push({ ...input, kind });
+    else {
+      importing.previews.push({
+        file: input.path,
+        format: kind,
+        columns: [],
+        firstRows: [],
+        time: null,
+        timeUnit: null,
+      });
+      sources.push(...(await RECORDING_READERS[kind](input.path, importing)));
+    }
+  }
+  if (tables.length > 0) sources.push(await tablesSource(tables, importing));
+  else if ((time ?? by) !== undefined)
+    throw new CambiumError('usage', 'A .rez recording takes neither --time nor --by.');
+  return sources;
+}
+
+/** Text counts only if it has columns, so that a stray note still gets the answer that it is no archive. */
+export async function areImportable(operands: readonly string[], asking: Asking): Promise<boolean> {
+  if (operands.some((operand) => isFolder(operand) && archivesIn(operand).length > 0)) return false;
+  using importing = new Importing({}, asking);
+  try {
+    const [first] = findInputs(operands, undefined, importing);
+    return first?.kind !== 'text' || /[{,;\t|].*\n|^\s*[{[]/.test(await headOf(first.path, undefined));
+  } catch (error) {
+    if (isKind(error, 'bad-input')) return false;
+    throw error;
+  }
+}
+
+/** What other tools keep beside their data. */
+const NOT_DATA =
+  /^([._]|readme|licen[cs]e)|\.md$|^(manifest\.json|columns\.parquet|thumbs\.db|desktop\.ini)$|-(wal|shm|journal)$/i;
+
+function filesIn(operand: string, output: string | undefined, importing: Importing): Found[] {
+  const skipped: string[] = [];
+  const walk = (folder: string): Found[] =>
+    explaining(folder, () => readdirSync(folder, { withFileTypes: true }))
+      .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))
+      .flatMap((entry) => {
+        const path = join(folder, entry.name);
+        if (NOT_DATA.test(entry.name) || resolve(path) === resolve(output ?? '')) return [];
+        importing.step('Looking for files', 0);
+        try {
+          const kind = kindOf(path);
+          // A link to a folder may lead in a circle.
+          if (kind === 'folder' && entry.isDirectory()) return walk(path);
+          if (kind !== 'folder' && kind !== 'archive') return { path, kind, operand };
+          skipped.push(`${relative(operand, path)} is ${kind === 'archive' ? 'an archive' : 'a link to a folder'}`);
+        } catch (error) {
+          if (!isKind(error, 'bad-input')) throw error;
+          skipped.push(clauseOf(error));
+        }
+        return [];
+      });
+  const found = walk(operand);
+  if (found.length === 0)
+    throw badInput(resolve(operand), `holds nothing to import${skipped.length > 0 ? `: ${listed(skipped)}` : ''}`);
+  if (skipped.length > 0) {
+    const title = `${counted(skipped.length, 'file')} in ${basename(resolve(operand))} cannot be imported.`;
+    importing.note('warning', 'files-skipped', title, `${skipped.join('; ')}.`);
+  }
+  return found;
+}

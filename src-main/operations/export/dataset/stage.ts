@@ -1,0 +1,105 @@
+// Writes a run's new rows into a hidden folder. This takes no lock, so hosts do it side by side.
+
+import { join } from 'node:path';
+import { getOrAdd } from '../../../common/collections.ts';
+import { DAY } from '../../../common/duration.ts';
+import { floorDivide, joinSpans, type Span, spanOf, spanOfTimes } from '../../../common/span.ts';
+import { rowsWhere, timesIn } from '../../../encoders/rewrite.ts';
+import { type Job, meter } from '../../support/job.ts';
+import { totalBytes } from '../../support/reporting.ts';
+import { entryTables } from '../caller-entries.ts';
+import type { StreamFile } from '../survey.ts';
+import { FileWriter, writeFile, type Written } from '../write.ts';
+import { HeldTimes, newEntries } from './held.ts';
+import type { DatasetSurvey } from './survey.ts';
+
+/** A later run holds a file's times in memory, and may have to rewrite it. */
+const PART = { rows: 4_000_000, bytes: 512e6 };
+
+export interface StagedPart extends Written, Span {
+  path: string;
+  source: string;
+  /** The stream's survey, and so its name. */
+  file: StreamFile;
+}
+
+export interface Staged {
+  parts: StagedPart[];
+  callerStore: (Written & { path: string; source: string })[];
+}
+
+export function stage(survey: DatasetSurvey, folder: string, staging: string, job: Job): Staged {
+  const advance = meter(job, totalBytes(survey.files.flatMap((file) => [...file.survey.pieces])));
+  let count = 0;
+  const newPath = (): string => join(staging, `${count++}.parquet`);
+  // Two inputs may be copies of one source.
+  const byStream = new Map<string, StagedPart[]>();
+  const parts = survey.files.flatMap((file) => {
+    const earlier = getOrAdd(byStream, `${survey.uuidOf(file.survey.source)} ${file.survey.stream.name}`, () => []);
+    const own = [
+      ...stageStream(file, survey, earlier, newPath, (bytes) => advance(`Writing ${file.survey.stream.name}`, bytes)),
+    ];
+    earlier.push(...own);
+    return own;
+  });
+
+  const callerStore: Staged['callerStore'] = [];
+  for (const store of survey.callerStores) {
+    job.step('Writing the caller store', 1);
+    const [source, path] = [survey.uuidOf(store.source), newPath()];
+    const published = survey.manifest.callerStore.map((file) => ({ ...file, path: join(folder, file.path) }));
+    const held = [...published, ...callerStore].flatMap((file) => (file.source === source ? file.path : []));
+    const written = writeFile(path, 'parquet', entryTables(newEntries(store.entries(), held)));
+    if (written.rows > 0) callerStore.push({ ...written, path, source });
+  }
+  return { parts, callerStore };
+}
+
+function* stageStream(
+  file: StreamFile,
+  { schemas, offers, uuidOf }: DatasetSurvey,
+  earlier: readonly StagedPart[],
+  newPath: () => string,
+  advance: (bytes: number) => void,
+): Generator<StagedPart> {
+  const { survey, shape } = file;
+  const timeColumn = survey.encoder?.timeColumn ?? '';
+  const schema = schemas.of(survey.stream.name);
+  const isHeld = new HeldTimes().within(earlier, spanOf([...survey.pieces]) ?? survey.stream);
+  const mostRows = Math.min(PART.rows, (PART.bytes * file.rows) / file.bytes);
+  let open: { writer: FileWriter; path: string; day: bigint; span: Span } | undefined;
+  const close = ({ writer, path, span }: NonNullable<typeof open>): StagedPart => {
+    using finished = writer;
+    return { ...finished.finish(), ...span, path, source: uuidOf(survey.source), file };
+  };
+
+  try {
+    for (const whole of survey.tables(({ bytes }) => advance(bytes))) {
+      for (const day of new Set(timesIn(whole, timeColumn)?.map((time) => floorDivide(time, DAY)))) {
+        for (const table of rowsWhere(whole, timeColumn, (time) => floorDivide(time, DAY) === day && !isHeld?.(time))) {
+          if (open && (open.day !== day || open.writer.rows >= mostRows)) {
+            yield close(open);
+            open = undefined;
+          }
+          const times = timesIn(table, timeColumn) ?? [];
+          const span = spanOfTimes(times) ?? survey.stream;
+          const path = open?.path ?? newPath();
+          open = {
+            writer: open?.writer ?? new FileWriter(path, 'parquet'),
+            path,
+            day,
+            span: joinSpans(open?.span, span),
+          };
+          const { children } = shape.apply(table);
+          open.writer.add(
+            schema.tableOf(times, new Map(offers.get(file)?.map(({ identity, place }) => [identity, children[place]]))),
+          );
+          advance(0);
+        }
+      }
+    }
+    if (open) yield close(open);
+  } finally {
+    open?.writer[Symbol.dispose]();
+  }
+}

@@ -1,0 +1,151 @@
+// Adds imported rows to an existing archive. They become an archive of their own first, which is then joined in.
+
+import { basename, join } from 'node:path';
+import { buildArchive } from '../../archive/edit.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { formatDuration, toNanoseconds } from '../../common/duration.ts';
+import { CambiumError } from '../../common/errors.ts';
+import { formatSpan, formatTime } from '../../common/time-format.ts';
+import { counted, listed } from '../../common/words.ts';
+import type { SourceInfo } from '../../contract/catalog.ts';
+import { JSON_ENCODER } from '../../contract/encoders.ts';
+import type { Clash } from '../../contract/imports.ts';
+import { labelsOf, sourceKeyOf, streamNamesOf } from '../../contract/totals.ts';
+import type { Importing, IncomingSource } from '../../importers/importing.ts';
+import { selectSources } from '../../views/selection.ts';
+import { Tables } from '../../views/table/tables.ts';
+import { wholeSource } from '../content/excerpt.ts';
+import { joinCopies } from '../content/join.ts';
+import type { NewSource } from '../content/publish.ts';
+import type { Job } from '../support/job.ts';
+import { sharedBuckets, usualBucket } from './clashes.ts';
+import { type ImportFindings, type ImportRequest, storeSources } from './survey.ts';
+
+export interface Addition {
+  clashes: Clash[];
+  obstacle: CambiumError | undefined;
+  /** By the id of a new source: the archive's source that gets its rows, if one does. */
+  homes: Map<number, SourceInfo | undefined>;
+  /** Only if there is no obstacle. */
+  join(): NewSource[];
+}
+
+export async function withStaged<Value>(
+  sources: readonly IncomingSource[],
+  importing: Importing,
+  use: (staged: Snapshot) => Value | Promise<Value>,
+): Promise<Value> {
+  using scratch = importing.newScratch();
+  return await buildArchive(join(scratch.path, 'staged'), 'the imported rows', 4, async (editor) => {
+    await storeSources(editor, sources);
+    return use(editor);
+  });
+}
+
+export function surveyAddition(
+  request: ImportRequest,
+  sources: readonly IncomingSource[],
+  archive: Snapshot,
+  staged: Snapshot,
+  job: Job,
+): Addition {
+  const [held, arriving] = [new Tables(archive, job), new Tables(staged, job)];
+  const pairs = arriving.sources.map((source) => ({ source, home: homeOf(source, held.sources, request) }));
+  const homes = pairs.flatMap(({ home }) => home ?? []);
+  if (new Set(homes).size < homes.length)
+    throw new CambiumError('usage', 'Several recordings would go into one source. Import them one at a time.');
+
+  const clashes = pairs.flatMap(({ source, home }, index) =>
+    source.streams.flatMap(({ name: stream }) => {
+      if (!home || !streamNamesOf(home).has(stream)) return [];
+      job.step(`Comparing the rows of ${stream}`, 0);
+      const sides = [
+        { tables: held, table: held.of({ sourceId: home.id, stream }) },
+        { tables: arriving, table: arriving.of({ sourceId: source.id, stream }) },
+      ] as const;
+      const bucket =
+        request.bucket === undefined ? (sources[index]?.bucket ?? usualBucket(sides)) : toNanoseconds(request.bucket);
+      if (bucket <= 0n) throw new CambiumError('usage', 'A bucket must be longer than 0.');
+      const shared = sharedBuckets(...sides, bucket);
+      return shared ? { ...sourceKeyOf(home), stream, bucket, ...shared } : [];
+    }),
+  );
+  return {
+    clashes,
+    obstacle:
+      overlapObstacle(clashes, archive) ??
+      pairs.map(({ source, home }) => home && boundObstacle(archive, home, source)).find(Boolean),
+    homes: new Map(pairs.map(({ source, home }) => [source.id, home])),
+    join: () =>
+      pairs.map(({ source, home }) => {
+        const [added, base] = [wholeSource(staged, source), home && wholeSource(archive, home)];
+        const record = base
+          ? {
+              ...base.record,
+              metadata: new Map([...base.record.metadata, ...added.record.metadata, ...base.record.metadata]),
+            }
+          : added.record;
+        return { ...joinCopies(base ? [base, added] : [added], job, (step) => job.step(step, 0)), record };
+      }),
+  };
+}
+
+/** The report's streams, under the sources that get them. */
+export const placed = (streams: ImportFindings['streams'], { homes }: Addition): ImportFindings['streams'] =>
+  streams.map((stream) => {
+    const home = homes.get(stream.sourceId);
+    return home ? { ...stream, ...sourceKeyOf(home) } : stream;
+  });
+
+/** Undefined if the rows become a new source. */
+function homeOf(
+  arriving: SourceInfo,
+  held: readonly SourceInfo[],
+  { source: selector }: ImportRequest,
+): SourceInfo | undefined {
+  const hasLabels = ({ labels }: SourceInfo): boolean =>
+    [...arriving.labels].every(([key, value]) => labels.get(key) === value) &&
+    (arriving.encoder === JSON_ENCODER || labels.size === arriving.labels.size);
+  // Occupants are numbered by their recorder, so two recordings' long tables cannot share a stream.
+  const canTake = ({ encoder }: SourceInfo): boolean =>
+    encoder === arriving.encoder && arriving.streams.every(({ supports }) => supports === null);
+
+  const named = selector === undefined ? undefined : selectSources(held, [selector]);
+  const unfit = named?.find((source) => !canTake(source));
+  if (unfit)
+    throw new CambiumError(
+      'encoder-mismatch',
+      `${unfit.name} holds another kind of rows than these. Without --source, they become a source of their own.`,
+    );
+  const fitting = named ?? held.filter((source) => canTake(source) && hasLabels(source));
+  const withStream = fitting.filter((source) => arriving.streams.some(({ name }) => streamNamesOf(source).has(name)));
+  const candidates = withStream.length > 0 ? withStream : fitting;
+  if (candidates.length <= 1) return candidates[0];
+  const names = listed(candidates.map((source) => labelsOf(source).join(' ') || source.name));
+  throw new CambiumError(
+    'usage',
+    `Several sources could take the rows: ${names}. Choose one (--source), or start another with a new label (--label).`,
+  );
+}
+
+function overlapObstacle(clashes: readonly Clash[], { file }: Snapshot): CambiumError | undefined {
+  if (clashes.length === 0) return undefined;
+  const places = clashes.map(
+    (clash) =>
+      `${counted(clash.buckets, 'bucket')} of ${formatDuration(clash.bucket)} in ${clash.stream}, ${formatSpan(clash)} UTC`,
+  );
+  const advice =
+    'If these are other rows, choose a shorter bucket (--bucket), another stream (--stream) or a new label (--label)';
+  return new CambiumError(
+    'conflict',
+    `The new rows overlap those of ${basename(file)}: ${listed(places, 3)}. ${advice}.`,
+  );
+}
+
+function boundObstacle(archive: Snapshot, home: SourceInfo, { streams }: SourceInfo): CambiumError | undefined {
+  const bounds = archive.bounds(home.id, 'streams');
+  const early = streams.find(({ name, first }) => first <= (bounds.get(name) ?? first - 1n));
+  if (!early) return undefined;
+  const cause = `${basename(archive.file)} records that ${early.name} was deleted up to ${formatTime(bounds.get(early.name) ?? 0n)} UTC`;
+  return new CambiumError('conflict', `${cause}, and takes no rows from before then.`);
+}

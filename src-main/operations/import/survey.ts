@@ -1,0 +1,165 @@
+// Reads an import's inputs through, and says what they come to.
+
+import { basename, resolve } from 'node:path';
+import type { Editor } from '../../archive/editor.ts';
+import { CambiumError } from '../../common/errors.ts';
+import { spanOf } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import { counted, formatCount, listed } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import { readerRefusing, REZOLUS_ENCODER } from '../../contract/encoders.ts';
+import { FORMAT_NAMES, type ImportFacts, type InputPreview } from '../../contract/imports.ts';
+import type { Note, Report } from '../../contract/reports.ts';
+import { rowsIn } from '../../contract/totals.ts';
+import type { Importing, IncomingSource, Refusals } from '../../importers/importing.ts';
+import { findInputs, surveySources } from '../../importers/sources.ts';
+import { nameSources } from '../../views/source-names.ts';
+import { commandLine, durationFlag } from '../support/command-line.ts';
+import { totalRows, warning } from '../support/reporting.ts';
+
+export type ImportRequest = Request<'import'>;
+export type ImportFindings = Omit<Report, 'headline'> & ImportFacts;
+
+const REFUSALS_NAMED = 10;
+
+export const targetOf = ({ output, into }: ImportRequest): string => into ?? output ?? '';
+
+export async function surveyImport(
+  request: ImportRequest,
+  importing: Importing,
+): Promise<{ sources: IncomingSource[]; paths: string[] }> {
+  const inputs = findInputs(request.inputs, targetOf(request), importing);
+  const sources = await surveySources(inputs, importing);
+  if (sources.every(({ streams }) => streams.length === 0)) {
+    const [first] = importing.refusals.first;
+    const cause = first
+      ? `No row can be read. In ${basename(first.file)}, line ${first.line}: ${first.reason}`
+      : 'There are no rows to import';
+    throw new CambiumError('bad-input', `${cause}.`);
+  }
+  const labelled = ({ record, ...rest }: IncomingSource): IncomingSource => ({
+    ...rest,
+    record: { ...record, labels: new Map([...record.labels, ...(request.labels ?? [])]) },
+  });
+  return {
+    sources: sources
+      .filter(({ streams, record }) => streams.length > 0 || !record.metadata.has('encoder'))
+      .map(labelled),
+    paths: inputs.map(({ path }) => path),
+  };
+}
+
+export async function storeSources(
+  editor: Editor,
+  sources: readonly IncomingSource[],
+  uuidOf: (index: number) => string | null = () => null,
+): Promise<void> {
+  for (const [index, source] of sources.entries()) {
+    const id = editor.addSource({ ...source.record, uuid: uuidOf(index), heartbeat: null, heartbeatInterval: null });
+    await source.store(editor, id);
+    if (rowsIn(editor.streams(id)) !== totalRows(source.streams))
+      throw new CambiumError('changed', 'An input changed while it was being imported. Try again.');
+  }
+}
+
+/** `others` has the `encoder` keys of the sources that the archive already holds. */
+export function summarise(
+  request: ImportRequest,
+  sources: readonly IncomingSource[],
+  importing: Importing,
+  others: readonly (string | undefined)[] = [],
+): ImportFindings {
+  const names = nameSources(sources.map(({ record: { labels } }, index) => ({ id: index + 1, labels })));
+  const output = targetOf(request);
+  const streams = sources.flatMap((source, index) =>
+    source.streams.map(({ name, ...totals }) => ({
+      file: output,
+      source: null,
+      sourceId: index + 1,
+      sourceName: names[index] ?? '',
+      stream: name,
+      ...totals,
+    })),
+  );
+  const span = spanOf(streams);
+  const encoders = [...sources.map(({ record }) => record.metadata.get('encoder')), ...others];
+  const reader = readerRefusing(
+    encoders,
+    encoders.map((name) => name ?? REZOLUS_ENCODER),
+  );
+  const { previews, refusals } = importing;
+  return {
+    operation: 'import',
+    summary: `${span ? `From ${formatSpan(span)} UTC. ` : ''}${[...new Set(previews.map(readingOf))].join(' ')}`,
+    notes: [
+      ...refusalNotes(refusals),
+      ...importing.notes,
+      ...(reader
+        ? [
+            warning(
+              'reader-refuses',
+              `${reader} will not open the result.`,
+              'It refuses an archive that also holds sources from another recorder.',
+            ),
+          ]
+        : []),
+    ],
+    rows: totalRows(streams),
+    streams,
+    leftOut: [],
+    command: commandOf(request),
+    output,
+    inputs: previews,
+    refusedRows: refusals.count,
+    refused: refusals.first,
+    clashes: [],
+  };
+}
+
+export const inputNames = ({ inputs }: ImportRequest): string =>
+  listed(
+    inputs.map((input) => basename(resolve(input))),
+    2,
+  );
+
+function readingOf({ format, time, timeUnit }: InputPreview): string {
+  const unit = timeUnit === null ? 'as UTC unless it has an offset' : `in ${timeUnit} since 1970`;
+  return `Read as ${FORMAT_NAMES[format]}${time === null ? '' : `, with time from ${time}, ${unit}`}.`;
+}
+
+function refusalNotes({ count, first }: Refusals): Note[] {
+  if (count === 0) return [];
+  const named = first
+    .slice(0, REFUSALS_NAMED)
+    .map(({ file, line, reason }) => `${basename(file)}, line ${line}: ${reason}`);
+  const more =
+    count > named.length
+      ? [
+          `and ${formatCount(count - named.length)} more (--json lists ${first.length < count ? `the first ${formatCount(first.length)}` : 'them'})`,
+        ]
+      : [];
+  return [
+    warning(
+      'rows-refused',
+      `${counted(count, 'row')} cannot be read, and the archive lacks ${count === 1 ? 'it' : 'them'}.`,
+      `${[...named, ...more].join('; ')}.`,
+    ),
+  ];
+}
+
+const commandOf = (request: ImportRequest): string =>
+  commandLine('import', request.inputs, {
+    '-o': request.output,
+    '--into': request.into,
+    '--source': request.source,
+    '--bucket': durationFlag(request.bucket),
+    '--stream': request.stream,
+    '--by': request.by,
+    '--time': request.time,
+    '--time-unit': request.timeUnit,
+    '--date-order': request.dateOrder,
+    '--decimal': request.decimal,
+    '--encoding': request.encoding,
+    '--label': [...(request.labels ?? [])].map(([key, value]) => `${key}=${value}`),
+    '--force': request.force,
+  });

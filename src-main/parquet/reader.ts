@@ -1,0 +1,47 @@
+// A Parquet file that may be larger than memory, read one row group at a time.
+
+import type { Field, Table } from '@uwdata/flechette';
+import { decode, readFields } from './codec.ts';
+import { type Footer, parseFooter } from './footer.ts';
+import { requireWithin } from './limits.ts';
+import { project, withRowGroup } from './project.ts';
+
+export interface ByteSource {
+  size: number;
+  read(offset: number, length: number): Uint8Array;
+}
+
+export class ParquetReader {
+  readonly footer: Footer;
+  readonly size: number;
+  readonly #source: ByteSource;
+  readonly #ending: Uint8Array;
+
+  constructor(source: ByteSource) {
+    this.#source = source;
+    this.size = source.size;
+    const ending = (length: number): Uint8Array => source.read(Math.max(0, source.size - length), length);
+    const length = source.size < 12 ? 0 : Buffer.from(ending(8)).readUInt32LE();
+    requireWithin('footerBytes', length < source.size ? length : 0, 'for its footer');
+    this.#ending = ending(length < source.size ? length + 12 : 12);
+    this.footer = parseFooter(this.#ending);
+  }
+
+  fields(): Field[] {
+    return readFields(this.#ending);
+  }
+
+  /** With `columns`, only those, as `project` gives them. */
+  *tables(columns?: readonly number[]): Generator<Table> {
+    const { thrift } = this.footer;
+    for (const group of thrift.field_4) {
+      const own = { thrift: { ...thrift, field_3: group.field_3, field_4: [group] } };
+      yield* decode(columns ? project(this.#source, own, columns) : withRowGroup(this.#source, this.footer, group));
+    }
+  }
+}
+
+export const inMemory = (file: Uint8Array): ByteSource => ({
+  size: file.length,
+  read: (offset, length) => file.subarray(offset, offset + length),
+});
