@@ -87,14 +87,21 @@ function ensureOracles() {
   process.env.CAMBIUM_ORACLE = join(target, 'release');
 }
 
-function ensurePyarrow() {
+/** @param {string[]} packages */
+function ensurePython(...packages) {
   const home = join(toolchain, 'python');
   const python = join(home, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
-  if (setup.output(python, '-c', 'import pandas, pyarrow') === undefined) {
-    setup.run('python3', '-m', 'venv', home);
-    setup.run(python, '-m', 'pip', 'install', '--quiet', 'pandas', 'pyarrow');
-  }
+  if (!fs.existsSync(python)) setup.run('python3', '-m', 'venv', home);
+  setup.run(python, '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', ...packages);
   process.env.CAMBIUM_PYTHON = python;
+}
+
+/** The programs that read datasets, and the two releases that write timeseries tables. */
+function ensurePeers() {
+  ensurePython('pandas', 'pyarrow', 'polars', 'duckdb', 'pyspark', 'timeseries-table-format==0.9.0');
+  const older = join(toolchain, 'timeseries-format-6');
+  if (!fs.existsSync(older)) ensurePython('--no-deps', `--target=${older}`, 'timeseries-table-format==0.4.0');
+  setup.ensureJava();
 }
 
 /** @type {Record<string, () => void | Promise<void>>} */
@@ -128,7 +135,7 @@ const tasks = {
 
   async 'test:interop'() {
     ensureOracles();
-    ensurePyarrow();
+    ensurePeers();
     buildEngine();
     await exec([node, tool('vitest'), 'run', '--project=interop']);
     await withWindow(tool('playwright'), 'test', '--project=interop');
@@ -149,7 +156,7 @@ const tasks = {
 
   async bench() {
     ensureOracles();
-    ensurePyarrow();
+    ensurePython('pandas', 'pyarrow');
     await withWindow('test/bench/run.ts', ...args);
   },
 

@@ -151,6 +151,11 @@ export function ensureDisplay() {
   return ['xvfb-run', '--auto-servernum', '--server-args=-screen 0 1600x1000x24'];
 }
 
+/** For Spark. */
+export function ensureJava() {
+  if (!process.env.JAVA_HOME && output('java', '-version') === undefined) installSystemPackages('default-jre-headless');
+}
+
 /** @param {string[]} packages */
 function installSystemPackages(...packages) {
   if (!isRoot || !onPath('apt-get')) {

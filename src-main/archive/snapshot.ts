@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { byUtf8 } from '../common/collections.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { ALL_TIME, joinSpans, later, type Range, type Span } from '../common/span.ts';
-import type { SegmentInfo, StreamTotals } from '../contract/catalog.ts';
+import type { Hole, SegmentInfo, StreamTotals } from '../contract/catalog.ts';
 import { LIMITS, overLimit } from '../contract/limits.ts';
 import { CallerStore } from './caller-store.ts';
 import type { Connection } from './connection.ts';
@@ -49,6 +49,7 @@ export interface Opening {
   layout?: Layout;
   confirm?: Snapshot['confirm'];
   revision?: string;
+  lacking?: Snapshot['lacking'];
 }
 
 /** Every question about an archive, answered inside one transaction. */
@@ -60,16 +61,19 @@ export class Snapshot {
   /** Taken just before the snapshot, so an equal revision later means that nothing was written since. */
   readonly revision: string;
   readonly layout: Layout;
+  /** Of a file that was converted in order to be read: what it turned out to lack. */
+  readonly lacking: readonly Hole[];
   readonly callerStore: CallerStore;
   readonly documents: Documents;
   readonly integrity: Integrity;
   /** Throws if the snapshot holds no lock and the file has changed under it. After the `last` time, it may change. */
   readonly confirm: (time: 'last' | 'interim') => void;
 
-  constructor(db: Connection, path: string, { layout, confirm, revision }: Opening = {}) {
+  constructor(db: Connection, path: string, { layout, confirm, revision, lacking = [] }: Opening = {}) {
     this.db = db;
     this.file = db.name;
     this.path = path;
+    this.lacking = lacking;
     this.revision = revision ?? revisionOf(path);
     this.confirm = confirm ?? (() => undefined);
     this.layout = layout ?? identify(db, path);

@@ -39,7 +39,7 @@ export class TolerantSnapshot extends Snapshot {
     const maps = this.brokenMaps.map(({ sourceId, column }) => {
       return { sourceId, stream: null, after: null, before: null, detail: `Its ${column} cannot be read in full` };
     });
-    return [...maps, ...[...this.#holes.values()].flat()];
+    return [...this.lacking, ...maps, ...[...this.#holes.values()].flat()];
   }
 
   get brokenMaps(): BrokenMap[] {

@@ -45,6 +45,7 @@ async function describe(path, isInputDamaged) {
     );
     return files.join('\n');
   }
+  if (path.endsWith('.csv')) return readFileSync(path);
   if (path.endsWith('.damaged')) return column(path, 'SELECT hex(bytes) FROM damaged').join();
   if (isInputDamaged && path.endsWith('archive')) return readFileSync(path);
   // dendro looks first, since SQLite would tidy up.

@@ -1,6 +1,7 @@
 // Every operation that changes or creates a file, each with the folder that it starts from.
 
-import { cpSync, mkdirSync, truncateSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { cpSync, mkdirSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as cambium from '../../dist/index.js';
 import { startRecorder } from '../support/recorder.ts';
@@ -8,6 +9,13 @@ import { execute } from '../support/sql.ts';
 import { recorded, rowsFrom } from './archives.ts';
 
 const moveOut = (before) => (file, cold) => cambium.evict({ files: [file], cold, before });
+
+const TIMED = { time: 't', timeUnit: 'ns' };
+const writeCsv = (file) =>
+  writeFileSync(
+    `${file}.csv`,
+    `t,text\n${Array.from({ length: 3000 }, (_, row) => `${20_000 - row},${hash('sha512', String(row))}\n`).join('')}`,
+  );
 
 /** `run` gets the archive and the name of a second file. `prepare` gets the same, beforehand. */
 export const OPERATIONS = {
@@ -45,6 +53,15 @@ export const OPERATIONS = {
   combine: { run: (file, output) => cambium.combine({ files: [file], output }) },
   copy: { run: (file, output) => cambium.copy({ file, output }) },
   export: { run: (file, output) => cambium.exportArchives({ files: [file], output }) },
+  import: {
+    run: (file, output) => cambium.importFiles({ inputs: [`${file}.csv`], output, ...TIMED }),
+    prepare: writeCsv,
+  },
+  'import into an archive': {
+    prepare: writeCsv,
+    run: (file) =>
+      cambium.importFiles({ inputs: [`${file}.csv`], into: file, labels: { host: 'a' }, stream: 'a/small', ...TIMED }),
+  },
   sample: { run: (_, output) => cambium.sample({ output }) },
 };
 

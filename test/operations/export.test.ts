@@ -236,7 +236,7 @@ test('force replaces an earlier export, and spares everything else in its folder
   scratch.write('out/web-01/mine.parquet', 'mine');
   await expectFailure(exportArchives({ files, output }), 'output-exists', /not empty/);
   const { notes } = await exportArchives({ files, output, force: true, streams: ['web-01::*00'] });
-  expect(notes).toMatchObject([{ title: 'This replaces an earlier export of 4 files.' }]);
+  expect(notes).toMatchObject([{ title: 'This replaces an earlier export of 6 files.' }]);
   expect(readdirSync(output, { recursive: true }).sort()).toEqual([
     'manifest.json',
     'web-01',

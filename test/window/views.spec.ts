@@ -107,7 +107,17 @@ for (const theme of ['light', 'dark']) {
       await menu(command);
       await check(command, page.getByRole('main').getByText(text));
     }
-    for (const command of ['palette', 'settings', 'glossary', 'shortcuts', 'showSpans', 'seal', 'evict', 'export']) {
+    for (const command of [
+      'palette',
+      'settings',
+      'glossary',
+      'shortcuts',
+      'showSpans',
+      'seal',
+      'evict',
+      'export',
+      'import',
+    ]) {
       await menu(command);
       await check(command, sheet);
       await page.keyboard.press('Escape');

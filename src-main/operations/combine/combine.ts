@@ -22,7 +22,7 @@ import { readRecordings } from '../import/recordings.ts';
 import { commandLine } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
-import { asBlocked, omissionNotes, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
+import { asBlocked, holeNotes, omissionNotes, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
 import { droppedValueNotes } from '../support/tail-losses.ts';
 import { combineNotes, forkNotes } from './notes.ts';
 import { relabelFlags, sourcesOf } from './sources.ts';
@@ -88,6 +88,10 @@ function survey(request: CombineRequest, inputs: readonly Snapshot[], job: Job):
         ...droppedValueNotes(
           sources.flatMap(({ dropped }) => dropped),
           LACKING,
+        ),
+        ...holeNotes(
+          inputs.flatMap(({ lacking }) => lacking),
+          [],
         ),
         ...conflictNotes(conflicts, preferred),
         ...combineNotes(sources, request.schema === undefined ? inputs : []),

@@ -34,7 +34,8 @@ export const schemaFor = (inputs: readonly Snapshot[]): SchemaVersion =>
 export const LACKING = 'They stay in the original, but the new archive lacks them.';
 
 export function outcomeOf({ leftOut, notes }: Pick<Report, 'leftOut' | 'notes'>): Receipt['outcome'] {
-  const lacks = leftOut.length > 0 || notes.some(({ code }) => code === 'dropped-values' || code === 'tables-left-out');
+  const lacks =
+    leftOut.length > 0 || notes.some(({ code }) => ['dropped-values', 'tables-left-out', 'holes'].includes(code));
   return lacks ? 'incomplete' : 'done';
 }
 

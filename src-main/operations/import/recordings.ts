@@ -8,7 +8,8 @@ import { buildArchive } from '../../archive/edit.ts';
 import { type Question, readArchive, readArchives } from '../../archive/read.ts';
 import { ScratchFolder } from '../../archive/scratch.ts';
 import { Snapshot } from '../../archive/snapshot.ts';
-import { CambiumError, isKind } from '../../common/errors.ts';
+import { isKind } from '../../common/errors.ts';
+import { wholeHole } from '../../contract/holes.ts';
 import { type Kind, kindOf } from '../../importers/formats.ts';
 import { Importing } from '../../importers/importing.ts';
 import { isRecording, surveySources } from '../../importers/sources.ts';
@@ -60,11 +61,10 @@ async function readConverted<Answer>(
 
   using importing = new Importing({}, job);
   const sources = await surveySources([{ path, kind, operand: path }], importing);
-  const cut = importing.notes.find(({ code }) => code === 'input-cut');
-  if (cut) throw new CambiumError('bad-input', `${cut.title} Import it, to keep what it has and see what it lacks.`);
+  const lacking = importing.notes.map(({ title }) => wholeHole(title.replace(/\.$/, '')));
   using scratch = new ScratchFolder();
   return await buildArchive(join(scratch.path, 'converted'), path, 4, async (editor, db) => {
     await storeSources(editor, sources, (index) => v5(`${content} ${index}`, UUID_NAMESPACE));
-    return question(new Snapshot(db, realpathSync(path), { layout: editor.layout }));
+    return question(new Snapshot(db, realpathSync(path), { layout: editor.layout, lacking }));
   });
 }
