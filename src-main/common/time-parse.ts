@@ -1,4 +1,4 @@
-import { DAY, HOUR, MILLISECOND, MINUTE, parseDuration, SECOND } from './duration.ts';
+import { DAY, MILLISECOND, parseDuration, SECOND } from './duration.ts';
 import { CambiumError } from './errors.ts';
 import { ALL_TIME, earlier, floorDivide, later, type Span } from './span.ts';
 import { MONTHS } from './time-format.ts';
@@ -73,16 +73,23 @@ export function parseCalendarTime(text: string, dayInView: bigint | undefined): 
   if (midnight === undefined || !clock) return undefined;
 
   const [, hours = '', minutes = '', seconds = '0', fraction = '', sign, zoneHours = '0', zoneMinutes = '0'] = clock;
-  const zone = (BigInt(zoneHours) * HOUR + BigInt(zoneMinutes) * MINUTE) * (sign === '-' ? -1n : 1n);
-  const sinceMidnight = BigInt(hours) * HOUR + BigInt(minutes) * MINUTE + BigInt(seconds) * SECOND;
-  return midnight + sinceMidnight + BigInt(fraction.padEnd(9, '0')) - zone;
+  const zone = (Number(zoneHours) * 60 + Number(zoneMinutes)) * (sign === '-' ? -1 : 1);
+  // A day's nanoseconds are few enough for a double, which is much faster than a bigint.
+  const sinceMidnight = ((Number(hours) * 60 + Number(minutes) - zone) * 60 + Number(seconds)) * 1e9;
+  return midnight + BigInt(sinceMidnight + Number(fraction.padEnd(9, '0')));
 }
 
+/** An import asks for the same day millions of times in a row. */
+let latestDay: { year?: string; month?: string; day?: string; midnight?: bigint } = {};
+
 function midnightOf({ year, month = '', day }: Record<string, string | undefined>): bigint | undefined {
+  if (day === latestDay.day && month === latestDay.month && year === latestDay.year) return latestDay.midnight;
   const named = MONTHS.findIndex((name) => name.toLowerCase() === month.toLowerCase());
   const monthIndex = named >= 0 ? named : Number(month) - 1;
   const date = new Date(0);
   date.setUTCFullYear(Number(year), monthIndex, Number(day));
   // Date would turn 31 February into 3 March.
-  return date.getUTCMonth() === monthIndex ? BigInt(date.getTime()) * MILLISECOND : undefined;
+  const midnight = date.getUTCMonth() === monthIndex ? BigInt(date.getTime()) * MILLISECOND : undefined;
+  latestDay = { year, month, day, midnight };
+  return midnight;
 }

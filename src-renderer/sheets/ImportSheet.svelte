@@ -43,7 +43,7 @@
   const BUCKETS = ['1ns', '1ms', '1s', '1m', '1h', '1d'];
 
   const workspace = getWorkspace();
-  const archive = workspace.view?.archive;
+  const archive = $derived(workspace.view?.archive);
   let inputs = $state.raw(untrack(() => initial));
   let reading = $state<Pick<Request<'import'>, 'time' | 'timeUnit' | 'dateOrder' | 'decimal' | 'encoding'>>({});
   let [by, source, bucket] = $state<(string | undefined)[]>([]);

@@ -6,7 +6,7 @@ import { dendro } from '../interop/oracles.ts';
 import { CAMBIUM, runProgram } from '../support/cli.ts';
 import { Scratch } from '../support/files.ts';
 import { measureLooking, measureOpening } from './window.ts';
-import { copyWorkload, SHAPES, WORKLOADS } from './workloads.ts';
+import { copyWorkload, SHAPES, WORKLOADS, writeCsv } from './workloads.ts';
 
 const RUNS = 3;
 
@@ -94,6 +94,22 @@ const tables = {
         measureUpstreamAppend(scratch, shape),
       ]);
       console.log(`| ${name} | ${ours.toFixed(1)} | ${theirs.toFixed(1)} | ${megabytes.toFixed(0)} |`);
+    }
+  },
+
+  /** One run each. */
+  import() {
+    console.log('| CSV rows | Seconds | Peak memory, MB |\n| --- | --- | --- |');
+    for (const [millions, order] of [
+      [5, 'in order'],
+      [5, 'shuffled'],
+      [50, 'shuffled'],
+    ]) {
+      const scratch = new Scratch();
+      writeCsv(scratch.path('rows.csv'), millions * 1e6, order === 'shuffled');
+      const figures = measureCommand(scratch, ['import', 'rows.csv', '-o', 'out']);
+      console.log(`| ${millions} million, ${order} | ${figures.map((figure) => figure.toFixed(0)).join(' | ')} |`);
+      scratch.remove();
     }
   },
 

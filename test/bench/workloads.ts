@@ -1,6 +1,6 @@
 // The archives that the benchmarks use, made once and kept.
 
-import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dendro, python, rezolus } from '../interop/oracles.ts';
 import { ROOT } from '../support/files.ts';
@@ -22,6 +22,20 @@ function make(name, file) {
   if (name in SHAPES) return dendro('generate', file, ...SHAPES[name].split(' '));
   rezolus('import', recording, file);
   return python('../bench/repeat_segments.py', file, 32);
+}
+
+/** Five columns, with the rows in time order or shuffled. */
+export function writeCsv(path, rows, isShuffled) {
+  const BATCH = 100_000;
+  writeFileSync(path, 'time,host,ms,bytes,ok\n');
+  for (let start = 0; start < rows; start += BATCH) {
+    const lines = Array.from({ length: BATCH }, (_, index) => {
+      const row = start + index;
+      const time = new Date(1_776_444_600_000 + 10 * (isShuffled ? (row * 7919) % rows : row)).toISOString();
+      return `${time},host-${row % 20},${((row * 48_271) % 99_991) / 100},${(row * 69_621) % 999_983},${row % 7 === 0}\n`;
+    });
+    appendFileSync(path, lines.join(''));
+  }
 }
 
 /** Returns the path of a fresh copy. */

@@ -12,7 +12,8 @@ const ABSENT = /^(|na|n\/a|#n\/a|nan|null|none|\\n)$/i;
 const INFINITE = /^[+-]?inf(inity)?$/i;
 
 /** A leading zero or plus marks a code, such as 007 or a telephone number. */
-const INTEGER = /^-?(0|[1-9]\d*)$/;
+const INTEGER = /^-?(?:0|[1-9]\d*)$/;
+const PLAIN_FRACTION = /^-?(?:0|[1-9]\d*)\.\d+$/;
 const numberWith = (mark: string, group: string): RegExp =>
   new RegExp(
     String.raw`^(-?)(?=[${mark}]?\d)(0|[1-9]\d*|[1-9]\d{0,2}(?:[${group}'’ \xa0\u202f]\d{3})+)?(?:[${mark}](\d*))?(e[+-]?\d+)?$`,
@@ -75,6 +76,7 @@ export class CsvColumn {
     const point = this.#readings[mark].hasFraction ? '.0' : '';
     return (cell) => {
       if (INTEGER.test(cell)) return cell + point;
+      if (mark === '.' && PLAIN_FRACTION.test(cell)) return cell;
       const [match, sign = '', whole = '0', fraction, exponent = ''] = NUMBERS[mark].exec(cell.trim()) ?? [];
       if (match === undefined) return INFINITE.test(cell.trim()) ? text(cell) : undefined;
       return `${sign}${whole.replace(/\D/g, '')}${fraction ? `.${fraction}` : point}${exponent}`;

@@ -8,7 +8,7 @@ import { DuckDb } from '../../views/sql/duckdb.ts';
 import { badInput } from '../importing.ts';
 
 /** Each thread needs memory of its own to sort in. */
-const SETTINGS = { memory_limit: '400MB', threads: '2' };
+const SETTINGS = { memory_limit: '200MB', threads: '2' };
 
 /** Without a folder to keep its tables in, it can only read. */
 export const openDuck = (folder?: string): Promise<DuckDb> =>

@@ -1,13 +1,9 @@
 // Reads one column's times. It adds to `TimeValues` what only a whole file can settle: whether days or months come first.
 
-import { SECOND } from '../../common/duration.ts';
-import { ALL_TIME, includes } from '../../common/span.ts';
 import { isNumeral, isPlausible, plausibleUnitOf, type TimeUnit, TimeValues } from '../../common/time-values.ts';
 import type { DateOrder } from '../../contract/imports.ts';
 
 const DAY_AND_MONTH = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)\b,?/;
-/** What comes before the seconds, their fraction, and what comes after. */
-const SECONDS = /^(.*?\d:\d\d):([0-5]\d)(?:[.,](\d{1,9}))?((?![\d.,]).*)$/;
 
 /** Two-digit years from this one on are last century's, as in POSIX. */
 const PIVOT_YEAR = 69;
@@ -18,7 +14,6 @@ export class ColumnTimes {
   guessed: string | undefined;
   readonly #values: TimeValues;
   readonly #isUnitGuessed: boolean;
-  #minute = { text: '', time: 0n };
 
   constructor(unit?: TimeUnit, isUnitGuessed = false, order?: DateOrder) {
     this.#values = new TimeValues(unit);
@@ -29,14 +24,7 @@ export class ColumnTimes {
   /** Throws the reason if the value is no time. */
   read(given: string): bigint {
     const text = given.trim();
-    if (isNumeral(text)) return this.#number(text);
-    const [, before, seconds = '', fraction = '', after = ''] = SECONDS.exec(text) ?? [];
-    if (before === undefined) return this.#values.read(this.#yearFirst(text));
-    // Most rows share their minute with the one before, and parsing it costs most.
-    const minute = `${before}:00${after}`;
-    if (minute !== this.#minute.text) this.#minute = { text: minute, time: this.#values.read(this.#yearFirst(minute)) };
-    const time = this.#minute.time + BigInt(Number(seconds) * Number(SECOND) + Number(fraction.padEnd(9, '0')));
-    return includes(ALL_TIME, time) ? time : this.#values.read(this.#yearFirst(text));
+    return isNumeral(text) ? this.#number(text) : this.#values.read(this.#yearFirst(text));
   }
 
   #number(numeral: string): bigint {

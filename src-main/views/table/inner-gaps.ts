@@ -32,7 +32,11 @@ export function innerGaps(tables: Tables, asking: Asking): InnerGaps[] {
 
 /** Rows that keep no rhythm, such as requests, have pauses but no gaps. */
 function gapsAmong(times: readonly bigint[]): Span[] {
-  const breaks = times.slice(1).map((last, index) => ({ first: times[index] ?? last, last }));
+  // Rows that came with one time are stored a nanosecond apart.
+  const breaks = times
+    .slice(1)
+    .map((last, index) => ({ first: times[index] ?? last, last }))
+    .filter(({ first, last }) => last - first > 1n);
   const lengths = BigInt64Array.from(breaks, ({ first, last }) => last - first).sort();
   const [usual = 0n, long = 0n] = [0.5, 0.8].map((share) => lengths[Math.floor(share * (lengths.length - 1))]);
   return 2n * long > 3n * usual ? [] : breaks.filter(({ first, last }) => last - first > GAP_INTERVALS * usual);
