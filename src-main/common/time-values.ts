@@ -37,7 +37,10 @@ export class TimeValues {
 /** Go's, Apache's, RFC 2822's, Excel's and others' ways with a date, in one that `parseCalendarTime` reads. */
 function respelled(date: string): string {
   return date
-    .replace(/^[a-z]{3}, /i, '')
+    .replace(/^\/Date\((-?\d{1,15})\)\/$/, (_all, milliseconds: string) => new Date(Number(milliseconds)).toISOString())
+    .replace(/^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i, '')
+    .replace(/^([a-z]{3}) +(\d\d?) (\d\d:.+) (\d{4})$/i, '$2 $1 $4 $3')
+    .replace(/^(\d\d?-[a-z]{3}-)([0-6]\d)\b/i, (_all, start: string, year: string) => `${start}20${year}`)
     .replace(/^(\d\d)\/([a-z]{3})\/(\d{4}):/i, '$1 $2 $3 ')
     .replace(/^([a-z]{3})[a-z]*\.? (\d\d?),? (\d{4})/i, '$2 $1 $3')
     .replace(/^(\d\d?)-([a-z]{3})-(\d{4})/i, '$1 $2 $3')

@@ -52,3 +52,14 @@ export function unusedName(
   for (let n = 2; isTaken(name); n++) name = numbered(n);
   return name;
 }
+
+/** As `unusedName`, and it adds the name to `taken`. */
+export function claimName(
+  wanted: string,
+  taken: Set<string>,
+  numbered = (n: number): string => `${wanted}#${n}`,
+): string {
+  const name = unusedName(wanted, (each) => taken.has(each), numbered);
+  taken.add(name);
+  return name;
+}

@@ -5,7 +5,7 @@ import type { TimeUnit } from '../common/time-values.ts';
 import type { SourceKey } from './catalog.ts';
 import type { PlanBase, ReceiptBase } from './reports.ts';
 
-export const DATE_ORDERS = ['dmy', 'mdy'] as const;
+export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
 export const DECIMAL_MARKS = ['.', ','] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
 export type DecimalMark = (typeof DECIMAL_MARKS)[number];

@@ -55,6 +55,8 @@ export type NoteCode =
   | 'rows-refused'
   | 'input-cut'
   | 'files-skipped'
+  | 'files-passed'
+  | 'new-streams'
   | 'lines-skipped'
   | 'read-as'
   | 'times-moved'

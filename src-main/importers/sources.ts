@@ -82,17 +82,21 @@ export async function areImportable(operands: readonly string[], asking: Asking)
 }
 
 /** What other tools keep beside their data. */
-const NOT_DATA =
-  /^([._]|readme|licen[cs]e)|\.md$|^(manifest\.json|columns\.parquet|thumbs\.db|desktop\.ini)$|-(wal|shm|journal)$/i;
+const NOT_DATA = /^_|^(readme|licen[cs]e)(\.txt)?$|\.md$|^(manifest\.json|columns\.parquet)$/i;
+const CLUTTER = /^\.|^(_success|thumbs\.db|desktop\.ini)$|-(wal|shm|journal)$/i;
 
 function filesIn(operand: string, output: string | undefined, importing: Importing): Found[] {
-  const skipped: string[] = [];
+  const [skipped, passed]: [string[], string[]] = [[], []];
   const walk = (folder: string): Found[] =>
     explaining(folder, () => readdirSync(folder, { withFileTypes: true }))
       .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))
       .flatMap((entry) => {
         const path = join(folder, entry.name);
-        if (NOT_DATA.test(entry.name) || resolve(path) === resolve(output ?? '')) return [];
+        if (CLUTTER.test(entry.name) || resolve(path) === resolve(output ?? '')) return [];
+        if (NOT_DATA.test(entry.name)) {
+          passed.push(relative(operand, path));
+          return [];
+        }
         importing.step('Looking for files', 0);
         try {
           const kind = kindOf(path);
@@ -109,6 +113,13 @@ function filesIn(operand: string, output: string | undefined, importing: Importi
   const found = walk(operand);
   if (found.length === 0)
     throw badInput(resolve(operand), `holds nothing to import${skipped.length > 0 ? `: ${listed(skipped)}` : ''}`);
+  if (passed.length > 0)
+    importing.note(
+      'info',
+      'files-passed',
+      `${listed(passed)} in ${basename(resolve(operand))} ${passed.length > 1 ? 'are' : 'is'} not taken for data.`,
+      'Name a file itself to import it.',
+    );
   if (skipped.length > 0) {
     const title = `${counted(skipped.length, 'file')} in ${basename(resolve(operand))} cannot be imported.`;
     importing.note('warning', 'files-skipped', title, `${skipped.join('; ')}.`);

@@ -25,6 +25,7 @@
   const ORDERS = [
     ['dmy', 'Day first'],
     ['mdy', 'Month first'],
+    ['ymd', 'Year first'],
   ] as const;
   const MARKS = [
     ['.', 'Point: 1.5'],

@@ -123,7 +123,11 @@ test('a folder is one table, whatever its formats, with the partitions in its pa
   ]);
   expect({ outcome, notes }).toMatchObject({
     outcome: 'incomplete',
-    notes: [{ code: 'files-skipped', detail: expect.stringMatching(/^book.xlsx is a workbook[^;]*$/) }],
+    notes: [
+      { title: 'README.txt in load is not taken for data.' },
+      { code: 'files-skipped', detail: expect.stringMatching(/^book.xlsx is a workbook[^;]*$/) },
+      { title: 'The Parquet types of load are not kept.' },
+    ],
   });
   expect(Object.keys((await imported(scratch, scratch.path('load'), { by: ['_file'] })).held)).toEqual([
     'one',
@@ -138,6 +142,24 @@ test("Parquet files that disagree on a column's type lose no digit", async ({ sc
   const inputs = [part('1', arrow.int64(), 2n ** 60n + 1n), part('2', arrow.float64(), 0.5)];
   const { held } = await imported(scratch, inputs, { stream: 's' });
   expect(held.s.map(({ v }) => v)).toEqual([{ json: String(2n ** 60n + 1n) }, { json: '0.5' }]);
+});
+
+test('only the folders within an input are partitions, and narrow numbers are widened', async ({ scratch }) => {
+  for (const [host, type] of [
+    ['a', arrow.int8()],
+    ['b', arrow.int32()],
+  ]) {
+    mkdirSync(scratch.path(`v=9/t/host=${host}`), { recursive: true });
+    scratch.write(
+      `v=9/t/host=${host}/p`,
+      parquet({ time: [arrow.utf8(), ['1970-01-01']], v: [type, [1]], raw: [arrow.binary(), [Uint8Array.of(7)]] }),
+    );
+  }
+  const { held } = await imported(scratch, scratch.path('v=9/t'));
+  expect(held.t).toMatchObject([
+    { v: 1, host: 'a', raw: '0x07' },
+    { v: 1, host: 'b' },
+  ]);
 });
 
 test('an event log keeps its order, topics and payloads, and is left as it was', async ({ scratch }) => {

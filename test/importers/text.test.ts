@@ -41,6 +41,15 @@ test.for(
     'US Excel': timed('4/17/2026 4:50 PM', '4/17/26 4:51:00 pm').replace('1200', '"1,200"'),
     'British dates': timed('17/04/2026 16:50:00', '17-04-2026 16:51'),
     'written dates': timed('"Apr 17, 2026 16:50"', '17-Apr-2026 16:51'),
+    "Excel's and PowerShell's names of months": timed('17-Apr-26 16:50', '"Friday, April 17, 2026 4:51:00 PM"'),
+    "date's and .NET's spellings": timed('Fri Apr 17 16:50:00 UTC 2026', '/Date(1776444660000)/'),
+    'dates in digits alone': timed('202604171650', '20260417165100'),
+    'dates at midnight and a time of day': timed('17/04/2026 00:00,16:50', '17/04/2026 00:00,16:51').replace(
+      'time',
+      'Date,Time',
+    ),
+    "R's short header": prefixed('', '1,', '2,'),
+    'many blank rows first': CLEAN.replace('\n', '\n'.repeat(300)),
     offsets: timed('2026-04-17 18:50:00+02:00', '2026-04-17t11:51:00.000-0500'),
     'Unix seconds': timed('1776444600', '1776444660.0'),
     'Unix milliseconds': timed('1776444600000', '1.77644466E+12'),
@@ -76,6 +85,8 @@ test.for([
     'usage',
     /03\/04\/2026 may have its day or its month first.*--date-order/,
   ],
+  ['a two-digit year', timed('26-04-17', '26-04-18'), 'usage', /its year or its month first/],
+  ['a quoted list', 'time,ms,cpus\n2026-01-01,1.234,"0,1"\n', 'usage', /mark in 0,1.*--decimal/],
   ['two time columns', 'start,end\n2026-01-01,2026-01-02\n', 'usage', /Several columns.*start and end.*--time/],
   ['no time column', 'a,b\n1,x\n', 'usage', /No column.*It has a and b.*--time/],
   ['a time without a unit', 'time,v\n0,1\n1,2\n', 'usage', /unit of time.*--time-unit/],
@@ -106,6 +117,18 @@ test('each flag settles its question', async ({ scratch }) => {
   expect(
     await first(Buffer.from('time,price\n2026-01-01,\x80 5\n', 'latin1'), { encoding: 'windows-1252' }),
   ).toMatchObject({ price: '€ 5' });
+});
+
+test('an infinity stays a float, and a duration is no time of day', async ({ scratch }) => {
+  const { held } = await read(scratch, 'date,elapsed,v\n1970-01-01,00:05:10,-inf\n1970-01-02,01:00:00,0.5\n');
+  expect(held.s).toMatchObject([{ _ts: 0n, elapsed: '00:05:10', v: -Infinity }, { v: 0.5 }]);
+});
+
+test('a decimal mark that one file proves holds for the others', async ({ scratch }) => {
+  const inputs = ['1.500', '2,5'].map((value, day) =>
+    scratch.write(`${day}.csv`, `time;v\n2026-01-0${day + 1};${value}\n`),
+  );
+  expect((await imported(scratch, inputs, { stream: 's' })).held.s.map(({ v }) => v)).toEqual([1500, 2.5]);
 });
 
 test('codes stay text, and so does a number that no type holds', async ({ scratch }) => {

@@ -135,6 +135,13 @@ test('a cancelled run leaves the dataset as it was, and one that crashed while s
   );
 });
 
+test('files that the manifest does not list are not added to', async ({ scratch }) => {
+  const files = [host(scratch, 1, [[1, '{}']])];
+  await add(scratch, files);
+  rmSync(scratch.path('set/manifest.json'));
+  await expectFailure(add(scratch, files), 'conflict', /part-00000.parquet is not in the dataset's manifest/);
+});
+
 test('a uuid cannot steer a path, and what a dataset lacks is in its manifest', async ({ scratch }) => {
   const file = host(scratch, 1, [[1, '{}']]);
   execute(file, "UPDATE sources SET uuid = '../../x'");

@@ -74,7 +74,9 @@ test('rows fill an old gap, or follow live rows, in the source that their labels
   expect(rows).toEqual([...numbers.toSpliced(60, 0, -1, -1), -1]);
   expect((await verify({ file: into, deep: true })).findings).toEqual([]);
 
-  await importFiles({ ...request, labels: { host: 'web-03' } });
+  expect((await importFiles({ ...request, labels: { host: 'web-03' } })).notes).toMatchObject([
+    { code: 'new-streams' },
+  ]);
   expect((await info({ file: into })).sources.map(({ name }) => name)).toEqual(['web-01', 'web-02', 'web-03']);
   expect(scratch.names()).toEqual(['json-v5.dendro', 'more.csv']);
 });

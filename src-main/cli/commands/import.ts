@@ -20,7 +20,9 @@ export const importFiles = options
   .option('--time <column>', 'the column that holds the time, if that is in doubt')
   .addOption(new Option('--time-unit <unit>', 'what a time that is a number counts').choices(TIME_UNITS))
   .addOption(
-    new Option('--date-order <order>', 'whether 03/04/2026 has its day or its month first').choices(DATE_ORDERS),
+    new Option('--date-order <order>', 'whether 03/04/26 has its day, its month or its year first').choices(
+      DATE_ORDERS,
+    ),
   )
   .addOption(new Option('--decimal <mark>', "what marks decimals in a CSV file's numbers").choices(DECIMAL_MARKS))
   .option('--encoding <name>', 'of text that is not UTF-8 and has no byte order mark, such as windows-1252')

@@ -12,7 +12,9 @@ export interface TypedValues {
   isJson: boolean;
 }
 
-/** `texts` holds each value as JSON, with holes for nulls. */
+const NOT_FINITE = /"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)/g;
+
+/** `texts` holds each value as JSON, with holes for nulls. An import's may have a bare NaN or Infinity. */
 export function typeValues(texts: string[]): TypedValues {
   if (texts.every((text) => text === 'true' || text === 'false'))
     return { type: bool(), values: texts.map((text) => text === 'true'), isJson: false };
@@ -21,13 +23,16 @@ export function typeValues(texts: string[]): TypedValues {
     // UTF-8 cannot hold a lone surrogate, but JSON text can escape one.
     if (strings.every((string) => string.isWellFormed())) return { type: utf8(), values: strings, isJson: false };
   }
-  const numbers = texts.map(exactNumber);
+  const numbers = texts.map((text) => (/^(NaN|-?Infinity)$/.test(text) ? Number(text) : exactNumber(text)));
   if (numbers.every((number) => number !== undefined)) {
     const wide = WIDE_TYPES.find((candidate) => numbers.every((number) => candidate.holds(number)));
     if (wide) return { type: wide.type, values: numbers.map((number) => wide.convert(number)), isJson: false };
   }
-  return { type: utf8(), values: texts, isJson: true };
+  return { type: utf8(), values: texts.map(asStrictJson), isJson: true };
 }
+
+const asStrictJson = (text: string): string =>
+  /NaN|Infinity/.test(text) ? text.replace(NOT_FINITE, (all, bare?: string) => (bare ? `"${bare}"` : all)) : text;
 
 /** A bigint for an integer numeral, a number for any other that a double holds, and otherwise undefined. */
 export function exactNumber(numeral: string): bigint | number | undefined {

@@ -58,10 +58,15 @@ const namesIn = ({ recordings }: Manifest): string[] =>
 export async function tarRecordings(path: string, importing: Importing): Promise<IncomingSource[]> {
   const raw = importing.hold(new RawFile(path));
   const { members, manifests, fault } = await contentsOf(path, raw, importing);
-  const manifest = manifests.findLast((each) => {
-    const names = namesIn(each);
-    return names.every((name) => members.has(name)) && new Set(names).size === names.length;
-  });
+  const manifest = manifests
+    .toReversed()
+    .values()
+    .map((member) => manifestIn(path, raw, member))
+    .find((each) => {
+      if (!each) return false;
+      const names = namesIn(each);
+      return names.every((name) => members.has(name)) && new Set(names).size === names.length;
+    });
   if (!manifest) throw badInput(path, `is a tar file without a usable ${MANIFEST}${fault ? `: ${fault}` : ''}`);
 
   const unlisted = [...new Set(members.keys()).difference(new Set(namesIn(manifest)))].filter((name) =>
@@ -95,8 +100,8 @@ async function contentsOf(
   path: string,
   raw: RawFile,
   { step }: Importing,
-): Promise<{ members: Map<string, Member>; manifests: Manifest[]; fault?: string }> {
-  const found = { members: new Map<string, Member>(), manifests: [] as Manifest[] };
+): Promise<{ members: Map<string, Member>; manifests: Member[]; fault?: string }> {
+  const found = { members: new Map<string, Member>(), manifests: [] as Member[] };
   const entries = extract();
   // Its errors also end the loop below.
   pipeline(createReadStream(path), entries as unknown as NodeJS.WritableStream, () => undefined);
@@ -108,11 +113,8 @@ async function contentsOf(
       step(`Reading ${basename(path)}`, member.offset / raw.size);
       if (member.offset + size > raw.size) return { ...found, fault: `it ends inside ${member.name}` };
       if (member.name !== MANIFEST) found.members.set(member.name, member);
-      else {
-        const manifest = manifestIn(path, raw.read(member.offset, Math.min(size, LIMITS.metadataBytes)));
-        if (!manifest) return { ...found, fault: `a ${MANIFEST} in it cannot be read` };
-        found.manifests.push(manifest);
-      }
+      else if (manifestIn(path, raw, member)) found.manifests.push(member);
+      else return { ...found, fault: `a ${MANIFEST} in it cannot be read` };
     }
     return found;
   } catch (error) {
@@ -121,8 +123,8 @@ async function contentsOf(
   }
 }
 
-function manifestIn(path: string, bytes: Buffer): Manifest | undefined {
-  const json = parseExactJson(bytes.toString());
+function manifestIn(path: string, raw: RawFile, { offset, size }: Member): Manifest | undefined {
+  const json = parseExactJson(raw.read(offset, Math.min(size, LIMITS.metadataBytes)).toString());
   const version = manifestSchema.pick({ version: true }).safeParse(json).data?.version ?? 0n;
   if (version > 2n)
     throw new CambiumError(

@@ -2,7 +2,7 @@
 
 import Papa from 'papaparse';
 import { isNumeral } from '../../common/time-values.ts';
-import { unusedName } from '../../common/words.ts';
+import { claimName } from '../../common/words.ts';
 import { SAMPLE_ROWS } from './row-file.ts';
 import { isDate } from './times.ts';
 
@@ -27,12 +27,16 @@ export const isBlank = (cells: readonly string[]): boolean => cells.every((cell)
 export function layoutOf(head: string): Layout {
   // Excel reads and sometimes writes this line.
   const stated = /^"?sep=(.)"?\n/i.exec(head)?.[1];
-  const readings = (stated === undefined ? SEPARATORS : [stated]).map((separator) => readingOf(head, separator));
+  const sampled = firstLines(head);
+  const readings = (stated === undefined ? SEPARATORS : [stated]).map((separator) => readingOf(sampled, separator));
   const { separator, records, width } = readings.reduce((best, next) =>
     (next.agreeing - best.agreeing || next.width - best.width) > 0 ? next : best,
   );
   const place = headerPlace(records, width);
-  const header = records[place]?.map((name) => name.trim());
+  const names = records[place]?.map((name) => name.trim());
+  // R leaves out the cell above its row names.
+  const isShort = names?.length === width - 1 && records.some((cells) => cells[width - 1]?.trim());
+  const header = isShort ? ['', ...names] : names;
   const start = header ? place + 1 : records.findIndex(({ length }) => length === width);
   const above = records.slice(stated === undefined ? 0 : 1, header ? place : start);
   return {
@@ -46,12 +50,21 @@ export function layoutOf(head: string): Layout {
   };
 }
 
+/** Enough for a sample, however many are blank. */
+function firstLines(head: string): string {
+  const last = head
+    .matchAll(/^[ \t,;|"]*[^\s,;|"].*\n/gm)
+    .drop(SAMPLE_ROWS)
+    .next().value;
+  return head.slice(0, last?.index);
+}
+
 /** `agreeing` counts the records that have the commonest number of cells. */
 function readingOf(
   head: string,
   separator: string,
 ): { separator: string; records: string[][]; width: number; agreeing: number } {
-  const { data: records } = Papa.parse<string[]>(head, { delimiter: separator, newline: '\n', preview: SAMPLE_ROWS });
+  const { data: records } = Papa.parse<string[]>(head, { delimiter: separator, newline: '\n' });
   const byWidth = Map.groupBy(
     records.filter((cells) => cells.length > 1 && !isBlank(cells)),
     ({ length }) => length,
@@ -76,19 +89,14 @@ function headerPlace(records: readonly string[][], width: number): number {
     // One such line may be a title, like "Exported,2026-04-17".
     if (++rowsPassed > 1) break;
   }
-  return -1;
+  // Or else one that names most of them, just above the first row.
+  const firstRow = records.findIndex((cells) => cells.length === width && cells.some((cell) => isDate(cell)));
+  const above = records.findLastIndex((cells, place) => place < firstRow && !isBlank(cells));
+  const names = records[above] ?? [];
+  return names.length >= width - 1 && names.filter(Boolean).length * 2 > width && !names.some(isDate) ? above : -1;
 }
 
 function namesFor(header: readonly string[]): string[] {
   const taken = new Set<string>();
-  return header.map((given, index) => {
-    const wanted = given || `column${index + 1}`;
-    const name = unusedName(
-      wanted,
-      (each) => taken.has(each),
-      (n) => `${wanted}#${n}`,
-    );
-    taken.add(name);
-    return name;
-  });
+  return header.map((given, index) => claimName(given || `column${index + 1}`, taken));
 }

@@ -1,6 +1,8 @@
 // CSV has only text. A column is numbers or booleans only if all its values are.
 
-import type { DecimalMark } from '../../contract/imports.ts';
+import { basename } from 'node:path';
+import { CambiumError } from '../../common/errors.ts';
+import { DECIMAL_MARKS, type DecimalMark } from '../../contract/imports.ts';
 
 const BOOLEANS = new Map([
   ...['true', 'wahr', 'vrai', 'verdadero', 'vero', 'waar'].map((word) => [word, 'true'] as const),
@@ -34,6 +36,8 @@ export class CsvColumn {
   isCounter = true;
   /** A value, such as 1,234, that each mark makes another number of. */
   doubtful: string | undefined;
+  /** The first number with a mark. */
+  example: string | undefined;
   /** The first that is no number, and how many numbers came before it. */
   firstText: { value: string; line: number; numbers: number } | undefined;
   readonly #readings: Record<DecimalMark, Reading> = {
@@ -67,7 +71,7 @@ export class CsvColumn {
     return this.fits(mark) && this.#readings[mark].isProven;
   }
 
-  /** Returns a function that gives a cell as JSON, or nothing for null. */
+  /** Returns a function that gives a cell as JSON in which infinities are bare, or nothing for null. */
   converter(mark: DecimalMark): (cell: string) => string | undefined {
     const text = (cell: string): string | undefined => (cell === '' ? undefined : JSON.stringify(cell));
     if (this.#isBoolean && this.firstText) return (cell) => BOOLEANS.get(cell.trim().toLowerCase());
@@ -78,7 +82,8 @@ export class CsvColumn {
       if (INTEGER.test(cell)) return cell + point;
       if (mark === '.' && PLAIN_FRACTION.test(cell)) return cell;
       const [match, sign = '', whole = '0', fraction, exponent = ''] = NUMBERS[mark].exec(cell.trim()) ?? [];
-      if (match === undefined) return INFINITE.test(cell.trim()) ? text(cell) : undefined;
+      if (match === undefined)
+        return INFINITE.test(cell.trim()) ? `${cell.includes('-') ? '-' : ''}Infinity` : undefined;
       return `${sign}${whole.replace(/\D/g, '')}${fraction ? `.${fraction}` : point}${exponent}`;
     };
   }
@@ -96,6 +101,33 @@ export class CsvColumn {
       reading.isProven ||= !other && match[3] !== undefined;
     }
     if (withPoint && withComma && /[.,]/.test(value)) this.doubtful ??= value;
+    if (this.example === undefined && /[.,]/.test(value)) this.example = value;
     return point.fits || comma.fits;
   }
+}
+
+/** A file's own numbers decide, or else those of the other files. */
+export function decimalMarkOf(
+  path: string,
+  separator: string,
+  own: readonly CsvColumn[],
+  profiled: ReadonlyMap<string, readonly CsvColumn[]>,
+): DecimalMark {
+  const provenBy = (columns: Iterable<CsvColumn>): DecimalMark | undefined => {
+    const all = [...columns];
+    return DECIMAL_MARKS.find((mark) => all.some((column) => column.proves(mark)));
+  };
+  const ask = (value: string): never => {
+    const cause = `In ${basename(path)}, the mark in ${value} may or may not be for decimals`;
+    throw new CambiumError('usage', `${cause}. Say what marks decimals (--decimal . or ,).`);
+  };
+  const doubtful = own.find((column) => column.doubtful && DECIMAL_MARKS.every((mark) => column.fits(mark)))?.doubtful;
+  const proven =
+    provenBy(own) ?? (doubtful === undefined ? '.' : provenBy(profiled.values().flatMap((columns) => columns)));
+  // Where commas separate the cells, a quoted "0,1" is as likely a list.
+  if (proven === ',' && separator === ',')
+    return ask(own.find((column) => column.proves(','))?.example ?? doubtful ?? '');
+  // Semicolons separate cells where the comma is taken for decimals.
+  const usual = separator === ';' ? ',' : '.';
+  return proven ?? (doubtful?.split(usual).length === 2 ? usual : ask(doubtful ?? ''));
 }

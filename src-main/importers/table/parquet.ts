@@ -1,11 +1,11 @@
 // Any Parquet file, read by DuckDB.
 
-import type { Field } from '@uwdata/flechette';
+import { type DataType, type Field, Type } from '@uwdata/flechette';
 import { RawFile } from '../../archive/pages/raw-file.ts';
 import { quoted } from '../../common/sql-text.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
 import type { DuckDb } from '../../views/sql/duckdb.ts';
-import { readingInput } from '../importing.ts';
+import { badInput, readingInput } from '../importing.ts';
 import { explainingDuck, forEachChunk, pathLiteral } from './duck.ts';
 import { type RowFile, SAMPLE_ROWS, type Text } from './row-file.ts';
 
@@ -13,6 +13,13 @@ export interface ParquetFile extends RowFile {
   /** By the name that DuckDB gives each column. */
   readonly types: ReadonlyMap<string, { sql: string; field: Field | undefined }>;
 }
+
+/** DuckDB reads a longer decimal as a double. */
+const MOST_DIGITS = 38;
+const isTooFine = (type: DataType): boolean =>
+  type.typeId === Type.Decimal
+    ? type.precision > MOST_DIGITS
+    : 'children' in type && type.children.some((child) => isTooFine(child.type));
 
 const asText = (name: string): string => `${quoted(name)}::VARCHAR`;
 
@@ -25,6 +32,9 @@ export function parquetFile(path: string, duck: DuckDb): Promise<ParquetFile> {
     const reader = new ParquetReader(raw);
     return { footer: reader.footer, fields: reader.fields() };
   });
+  const tooFine = fields.find(({ type }) => isTooFine(type));
+  if (tooFine)
+    throw badInput(path, `has decimals of over ${MOST_DIGITS} digits in ${tooFine.name}, which would be rounded`);
   const from = `FROM read_parquet(${pathLiteral(path)}, hive_partitioning = false)`;
 
   return explainingDuck(path, async () => {

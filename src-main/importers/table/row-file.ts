@@ -5,9 +5,6 @@ import type { ImportFormat } from '../../contract/imports.ts';
 
 export const SAMPLE_ROWS = 200;
 
-/** `--by` takes this for the name of the file that a row came from. */
-export const FILE_COLUMN = '_file';
-
 /** A value as a person would read it. */
 export type Text = string | null;
 
@@ -30,8 +27,11 @@ export interface RowFile {
   readonly stated?: { time: string; unit?: TimeUnit; by?: string[]; bucket?: bigint };
   /** Whether the rows' order matters more than their times. */
   readonly keepsOrder?: boolean;
-  /** Objects can be asked for only once the file has been read through without. */
+  /** Columns with one value throughout, which are not in the file itself. */
+  readonly constants?: ReadonlyMap<string, string>;
   read(wanted: readonly string[], visitor: Visitor): Promise<void> | void;
+  /** Call it after reading without objects, and before reading with them. `keyed` names the columns of time and stream. */
+  settle?(keyed: readonly string[]): void;
 }
 
 /** Adds columns that have one value throughout, as a partitioned folder's path gives them. */
@@ -41,6 +41,7 @@ export function withConstants(file: RowFile, given: ReadonlyMap<string, string>)
   const members = JSON.stringify(Object.fromEntries(constants)).slice(1, -1);
   return {
     ...file,
+    constants,
     columns: [...file.columns, ...constants.keys()],
     sample: file.sample.map((row) => [...row, ...constants.values()]),
     read(wanted, visitor) {

@@ -8,7 +8,7 @@ import type { DateOrder, RefusedRow } from '../../contract/imports.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { IncomingStream } from '../importing.ts';
 import type { RowFile, Text } from './row-file.ts';
-import type { TimeColumn } from './time-column.ts';
+import { MIDNIGHT, type TimeColumn } from './time-column.ts';
 import { ColumnTimes } from './times.ts';
 
 const NO_VALUE = '(none)';
@@ -44,7 +44,8 @@ export interface Scan {
 
 export interface Scanner {
   needsObjects: boolean;
-  row?(stream: ScannedStream, time: bigint, object: () => string): void;
+  /** `file` is its place among the table's. */
+  row?(stream: ScannedStream, time: bigint, object: () => string, file: number): void;
   refuse(row: RefusedRow): void;
   progress(path: string, fraction: number): void;
 }
@@ -60,7 +61,7 @@ export async function scanTable({ name, files, order }: Table, scanner: Scanner)
     const refuse = (line: number, reason: string): void => scanner.refuse({ file: path, line, reason });
 
     const timeOf = (line: number, [date, clock]: Text[]): bigint | undefined => {
-      const text = column.clock === undefined || !date ? date : `${date} ${clock ?? '?'}`;
+      const text = column.clock === undefined || !date ? date : `${date.replace(MIDNIGHT, '')} ${clock ?? '?'}`;
       try {
         if (text) return times.read(text);
         refuse(line, `it has no ${column.name}`);
@@ -101,7 +102,7 @@ export async function scanTable({ name, files, order }: Table, scanner: Scanner)
         stream.last = later(stream.last, time);
         stream.rows++;
         stream.bytes += bytes;
-        scanner.row?.(stream, time, object);
+        scanner.row?.(stream, time, object, index);
         return true;
       },
     });

@@ -10,15 +10,17 @@ import { JSON_ENCODER } from '../../contract/encoders.ts';
 import type { InputPreview } from '../../contract/imports.ts';
 import type { DuckDb } from '../../views/sql/duckdb.ts';
 import { type Importing, type IncomingSource, Refusals } from '../importing.ts';
+import { commonTypes } from './common-types.ts';
 import { csvFile } from './csv.ts';
+import type { CsvColumn } from './csv-values.ts';
 import { openDuck } from './duck.ts';
 import { eventLogs } from './event-log.ts';
 import { isJsonLines, jsonLinesFile } from './json-lines.ts';
 import { parquetFile } from './parquet.ts';
-import { FILE_COLUMN, type RowFile, withConstants } from './row-file.ts';
+import { type RowFile, withConstants } from './row-file.ts';
 import { type KeyedFile, type Scan, scanTable, type Table } from './scan.ts';
 import { storeObjects } from './store-objects.ts';
-import { commonTypes, storeTyped } from './store-typed.ts';
+import { storeTyped } from './store-typed.ts';
 import { headOf } from './text.ts';
 import { columnNamed, timeColumnOf } from './time-column.ts';
 import { replayLog } from './timeseries-log.ts';
@@ -30,6 +32,8 @@ export interface TableFile {
   operand: string;
 }
 
+/** `--by` takes this for the name of the file that a row came from. */
+const FILE_COLUMN = '_file';
 const PREVIEW_ROWS = 5;
 
 /** Segments take about this share of the rows' text. */
@@ -70,11 +74,12 @@ export async function tablesSource(inputs: readonly TableFile[], importing: Impo
 async function tablesOf(inputs: readonly TableFile[], importing: Importing): Promise<Table[]> {
   const { stream, by, dateOrder: order } = importing.choices;
   const tables = new Map<string, KeyedFile[]>();
+  const profiled = new Map<string, CsvColumn[]>();
   let duck: DuckDb | undefined;
   const reader = async (): Promise<DuckDb> => (duck ??= importing.hold(await openDuck()));
   for (const [index, input] of inputs.entries()) {
     importing.step(`Opening ${basename(input.path)}`, index / inputs.length);
-    for (const [name, plain] of await open(input, reader, importing)) {
+    for (const [name, plain] of await open(input, reader, profiled, importing)) {
       const file = withConstants(plain, constantsOf(input, plain, by));
       // A part that has only its header gives nothing to find the time by.
       if (file.sample.length === 0 && file.format !== 'jsonl') continue;
@@ -91,6 +96,7 @@ async function tablesOf(inputs: readonly TableFile[], importing: Importing): Pro
 async function open(
   { path, kind, operand }: TableFile,
   reader: () => Promise<DuckDb>,
+  profiled: Map<string, CsvColumn[]>,
   importing: Importing,
 ): Promise<[string, RowFile][]> {
   const name = stemOf(operand);
@@ -99,7 +105,9 @@ async function open(
   if (kind === 'text') {
     const { encoding } = importing.choices;
     const head = await headOf(path, encoding);
-    return [[name, isJsonLines(path, head) ? jsonLinesFile(path, head, encoding) : csvFile(path, head, importing)]];
+    return [
+      [name, isJsonLines(path, head) ? jsonLinesFile(path, head, encoding) : csvFile(path, head, importing, profiled)],
+    ];
   }
   const { files, stated } = replayLog(path, (fraction) => importing.step('Reading the log', fraction));
   const opened: [string, RowFile][] = [];
@@ -131,7 +139,10 @@ function keyed(file: RowFile, { choices, previews }: Importing, isFirst: boolean
   previews.push(preview);
   const time = timeColumnOf(file, choices);
   const by = (choices.by ?? file.stated?.by ?? []).map((name) => columnNamed(file, name));
-  Object.assign(preview, { time: time.name, timeUnit: time.unit ?? null });
+  Object.assign(preview, {
+    time: time.clock === undefined ? time.name : `${time.name} and ${time.clock}`,
+    timeUnit: time.unit ?? null,
+  });
   if (!isFirst) previews.pop();
   return { file, time, by };
 }
@@ -144,12 +155,18 @@ async function survey(table: Table, importing: Importing): Promise<{ table: Tabl
     progress: (path, fraction) => importing.step(`Reading ${basename(path)}`, fraction),
   });
   if (scan.guessed && scan.order === undefined) {
-    const cause = `In ${basename(scan.guessed.path)}, a date such as ${scan.guessed.date} may have its day or its month first`;
-    throw new CambiumError('usage', `${cause}. Say which (--date-order dmy or mdy).`);
+    const cause = `In ${basename(scan.guessed.path)}, a date such as ${scan.guessed.date} may have its day${/\d{4}/.test(scan.guessed.date) ? '' : ', its year'} or its month first`;
+    throw new CambiumError('usage', `${cause}. Say which (--date-order dmy, mdy or ymd).`);
   }
   const settled = { ...table, order: scan.order };
-  if (scan.guessed && scan.order === 'mdy') return survey(settled, importing);
+  if (scan.guessed && scan.order !== 'dmy') return survey(settled, importing);
 
+  for (const { file, time, by } of table.files) file.settle?.([time.name, ...by]);
+  if (!commonTypes(table) && table.files.some(({ file }) => file.format === 'parquet')) {
+    const detail =
+      'Its files differ in format, or in the type of a column. So its times, decimals and bytes become text or JSON numbers.';
+    importing.note('warning', 'read-as', `The Parquet types of ${table.name || 'the table'} are not kept.`, detail);
+  }
   importing.refusals.take(refusals);
   if (scan.delayed > 0) {
     const detail = 'Each is stored just after the event before it, and its timestamp column is unchanged.';

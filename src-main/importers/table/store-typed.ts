@@ -14,32 +14,9 @@ import { cutInto } from '../../parquet/cut.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
 import type { DuckDb } from '../../views/sql/duckdb.ts';
 import type { Importing } from '../importing.ts';
+import type { Types } from './common-types.ts';
 import { explainingDuck, openDuck, pathLiteral } from './duck.ts';
-import type { ParquetFile } from './parquet.ts';
-import { FILE_COLUMN, type RowFile } from './row-file.ts';
 import { type Scan, type ScannedStream, scanTable, type Table } from './scan.ts';
-
-type Types = ParquetFile['types'];
-
-const isParquet = (file: RowFile): file is ParquetFile => 'types' in file;
-
-/** Undefined unless all the files are Parquet, and agree on each column's type. */
-export function commonTypes({ files }: Table): Types | undefined {
-  const types = new Map<string, NonNullable<ReturnType<Types['get']>>>();
-  const spellings = new Map<string, string>();
-  for (const { file } of files) {
-    // DuckDB knows the partitions in a path, but not the file's name as a column.
-    if (!isParquet(file) || (file.columns.includes(FILE_COLUMN) && !file.types.has(FILE_COLUMN))) return undefined;
-    for (const name of file.columns) {
-      const type = file.types.get(name) ?? { sql: 'VARCHAR', field: undefined };
-      if ((types.get(name) ?? type).sql !== type.sql || (spellings.get(name.toLowerCase()) ?? name) !== name)
-        return undefined;
-      if (!types.has(name)) types.set(name, type);
-      spellings.set(name.toLowerCase(), name);
-    }
-  }
-  return types;
-}
 
 export async function storeTyped(
   table: Table,
@@ -60,7 +37,7 @@ export async function storeTyped(
 
   using raw = new RawFile(sorted);
   const reader = new ParquetReader(raw);
-  const originals = [...types];
+  const originals = [...[...types].map(([name, { field }]) => field ?? name), ...constantsOf(table)];
   const tables: ArrowTable[] = [];
   let done = 0;
   let first: bigint | undefined;
@@ -91,20 +68,20 @@ export async function storeTyped(
   }
 }
 
-/** Fills a table with each row's stream and time, in the files' order. A refused row has nulls. */
+/** Fills a table with each row's stream, time and file, in the files' order. A refused row has nulls. */
 async function gatherKeys(duck: DuckDb, table: Table, { step }: Importing): Promise<ScannedStream[]> {
-  await duck.connection.run('CREATE TABLE keys (stream INTEGER, ts BIGINT)');
+  await duck.connection.run('CREATE TABLE keys (stream INTEGER, ts BIGINT, file INTEGER)');
   const appender = await duck.connection.createAppender('keys');
   const { streams } = await scanTable(table, {
     needsObjects: false,
-    row({ id }, time) {
+    row({ id }, time, _object, file) {
       appender.appendInteger(id);
       appender.appendBigInt(time);
+      appender.appendInteger(file);
       appender.endRow();
     },
     refuse() {
-      appender.appendNull();
-      appender.appendNull();
+      for (let column = 0; column < appender.columnCount; column++) appender.appendNull();
       appender.endRow();
     },
     progress: (_path, fraction) => step('Gathering the times to sort', fraction),
@@ -112,15 +89,24 @@ async function gatherKeys(duck: DuckDb, table: Table, { step }: Importing): Prom
   return streams;
 }
 
-function sortingSql({ files }: Table, { streams }: Scan, types: Types, output: string): string {
-  const isPartitioned = files.some(({ file }) => isParquet(file) && file.columns.length > file.types.size);
-  const options = `union_by_name = true, hive_partitioning = ${isPartitioned}, hive_types_autocast = false`;
-  const columns = [...types].map(([name, { sql, field }], index) => {
+const constantsOf = ({ files }: Table): Set<string> =>
+  new Set(files.flatMap(({ file }) => [...(file.constants?.keys() ?? [])]));
+
+function sortingSql(table: Table, { streams }: Scan, types: Types, output: string): string {
+  const { files } = table;
+  const stored = [...types].map(([name, { sql, field }]) => {
     // DuckDB reads milliseconds as microseconds.
     const isCoarse =
       field?.type.typeId === Type.Timestamp && field.type.unit === TimeUnit.MILLISECOND && sql.startsWith('TIMESTAMP');
-    return `given.${quoted(name)}${isCoarse ? '::TIMESTAMP::TIMESTAMP_MS' : ''} AS c${index}`;
+    // Arrow readers drop an interval's months.
+    const cast = isCoarse ? '::TIMESTAMP::TIMESTAMP_MS' : /\bINTERVAL\b/.test(sql) ? '::VARCHAR' : '';
+    return `given.${quoted(name)}${cast}`;
   });
+  const constants = [...constantsOf(table)].map(
+    (name) => `[${files.map(({ file }) => literal(file.constants?.get(name))).join()}][keys.file + 1]`,
+  );
+  const columns = [...stored, ...constants].map((column, index) => `${column} AS c${index}`);
+  const options = 'union_by_name = true, hive_partitioning = false';
   const whole = { rows: sum(streams, ({ rows }) => rows), bytes: sum(streams, ({ bytes }) => bytes) };
   return `COPY (
     SELECT keys.ts, ${columns.join()}
@@ -142,18 +128,11 @@ function partsOf(stream: ScannedStream): { stream: string; rows: number; isFirst
 }
 
 /** DuckDB keeps values, but not metadata, time zones, or names that differ only by case. */
-function restored(
-  sorted: Field,
-  [name, { field }]: [string, { field: Field | undefined }] = [sorted.name, { field: undefined }],
-): Field {
-  const { type } = sorted;
+function restored(sorted: Field, original: Field | string = sorted.name): Field {
+  if (typeof original === 'string') return { ...sorted, name: original };
+  const [{ type }, given] = [sorted, original.type];
   const isSameLayout =
-    (field?.type.typeId === Type.Timestamp && type.typeId === Type.Timestamp && field.type.unit === type.unit) ||
-    (field?.type.typeId === Type.Duration && type.typeId === Type.Int);
-  return {
-    ...sorted,
-    name: field?.name ?? name,
-    metadata: field?.metadata ?? new Map<string, string>(),
-    type: isSameLayout ? field.type : type,
-  };
+    (given.typeId === Type.Timestamp && type.typeId === Type.Timestamp && given.unit === type.unit) ||
+    (given.typeId === Type.Duration && type.typeId === Type.Int);
+  return { ...original, nullable: true, type: isSameLayout ? given : type };
 }

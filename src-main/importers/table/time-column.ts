@@ -11,6 +11,9 @@ import { isDate } from './times.ts';
 /** Those of Cambium's own exports, which are nanoseconds. */
 const OWN_NAMES = ['_ts', 'ts_ns'];
 const TIME_NAME = /^(t|when|.*[a-z]_?at)$|(^|[^a-z])(ts|epoch|unix)([^a-z]|$)|time|date|zeit/i;
+/** `elapsed` looks like a time of day too. */
+const CLOCK_NAME = /^(time([ _]?(of[ _]day|\(?utc\)?))?|clock|(uhr)?zeit|heure|h?ora|tijd|column\d+)$/i;
+export const MIDNIGHT = /[ t]0?0:00(:00(\.0+)?)?$/i;
 const CLOCK_ONLY = /^\d\d?:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m|z|utc|[+-]\d\d:?\d\d)?$/i;
 const COLUMNS_LISTED = 12;
 
@@ -38,10 +41,15 @@ export function timeColumnOf(file: RowFile, choices: Choices): TimeColumn {
   const wanted = choices.time ?? file.stated?.time;
   const name = wanted === undefined ? onlyCandidate(file) : columnNamed(file, wanted);
   const values = valuesOf(file, name);
-  if (!most(values, isNumeral)) {
-    const clocks = values.some((value) => value.includes(':'))
+  if (
+    !most(values, isNumeral) ||
+    (choices.timeUnit === undefined && file.stated?.unit === undefined && values.every(isDate))
+  ) {
+    const isClock = (other: string): boolean =>
+      CLOCK_NAME.test(other) && most(valuesOf(file, other), (value) => CLOCK_ONLY.test(value));
+    const clocks = values.some((value) => value.replace(MIDNIGHT, '').includes(':'))
       ? []
-      : file.columns.filter((other) => most(valuesOf(file, other), (value) => CLOCK_ONLY.test(value)));
+      : file.columns.filter(isClock);
     if (clocks.length > 1)
       throw new CambiumError(
         'usage',
@@ -57,7 +65,10 @@ export function timeColumnOf(file: RowFile, choices: Choices): TimeColumn {
   const unit = stated ?? likelyUnit(values);
   if (unit !== undefined) return { name, clock: undefined, unit, isUnitGuessed: stated === undefined };
   const cause = `The unit of ${name} in ${basename(file.path)} cannot be told from a value such as ${values[0]}`;
-  throw new CambiumError('usage', `${cause}. Say whether it counts s, ms, us or ns since 1970 (--time-unit).`);
+  const days = /^[34]\d{4}([.,]|$)/.test(values[0] ?? '')
+    ? " If these are a spreadsheet's day numbers, format them as dates there."
+    : '';
+  throw new CambiumError('usage', `${cause}. Say whether it counts s, ms, us or ns since 1970 (--time-unit).${days}`);
 }
 
 function onlyCandidate(file: RowFile): string {

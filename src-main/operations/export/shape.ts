@@ -1,7 +1,7 @@
 // A stream's columns as they are written: as stored, or readable.
 
 import { type Field, field, Table, utf8 } from '@uwdata/flechette';
-import { unusedName } from '../../common/words.ts';
+import { claimName } from '../../common/words.ts';
 import { columnOf } from '../../parquet/columns.ts';
 import { conform } from '../../parquet/union.ts';
 import type { Occupants } from '../../views/table/occupants.ts';
@@ -35,15 +35,11 @@ export function readableShape(survey: StreamSurvey, support: StreamSurvey | unde
   const keys = [...new Set([...occupants.values()].flatMap((labels) => [...labels.keys()]))];
 
   const taken = new Set<string>();
-  const named = (own: Field, storedName: string, wanted: string): Shape['columns'][number] => {
-    const name = unusedName(
-      wanted,
-      (each) => taken.has(each),
-      (n) => `${wanted}#${n}`,
-    );
-    taken.add(name);
-    return { field: { ...own, name }, storedName, wanted };
-  };
+  const named = (own: Field, storedName: string, wanted: string): Shape['columns'][number] => ({
+    field: { ...own, name: claimName(wanted, taken) },
+    storedName,
+    wanted,
+  });
   const values = stored.columns.map((column, index) =>
     named(column.field, column.storedName, titles[index] ?? column.wanted),
   );

@@ -53,19 +53,12 @@ async function plan(request: ImportRequest, importing: Importing, job: Job): Pro
   return withStaged(sources, importing, (staged) =>
     readArchive(into, (archive) => {
       const addition = surveyAddition(request, sources, archive, staged, job);
-      const found = summarise(
-        request,
-        sources,
-        importing,
-        archive.sources().map(({ metadata }) => metadata.get('encoder')),
-      );
+      const found = placed(summarise(request, sources, importing, archive.sources()), addition);
       // The rows go through the `-wal` first.
       const readiness = inPlace.readiness([archive], 2 * totalBytes(found.streams));
       return {
         ...found,
         headline: `${counted(found.rows, 'row')} will be added to ${basename(into)}`,
-        streams: placed(found.streams, addition),
-        clashes: addition.clashes,
         ...readiness,
         blocked: asBlocked(addition.obstacle) ?? readiness.blocked,
         permanent: false,
@@ -116,12 +109,7 @@ function addTo(
     const basis = await readArchive(into, inPlace.basisOf);
     return inPlace.changeInPlace(basis, job, (editor) => {
       const addition = surveyAddition(request, sources, editor, staged, job);
-      const found = summarise(
-        request,
-        sources,
-        importing,
-        editor.sources().map(({ metadata }) => metadata.get('encoder')),
-      );
+      const found = placed(summarise(request, sources, importing, editor.sources()), addition);
       refuse(addition.obstacle ?? inPlace.spaceObstacleAt([basis], 2 * totalBytes(found.streams)));
       const joined = addition.join();
       refuse(obstacleToJoining(joined, [], ''));
@@ -132,7 +120,6 @@ function addTo(
       return {
         ...found,
         headline: `Added ${counted(found.rows, 'row')} to ${basename(into)}`,
-        streams: placed(found.streams, addition),
         notes: [
           ...found.notes,
           ...droppedValueNotes(

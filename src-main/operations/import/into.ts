@@ -18,6 +18,7 @@ import { wholeSource } from '../content/excerpt.ts';
 import { joinCopies } from '../content/join.ts';
 import type { NewSource } from '../content/publish.ts';
 import type { Job } from '../support/job.ts';
+import { info, namePlaces } from '../support/reporting.ts';
 import { sharedBuckets, usualBucket } from './clashes.ts';
 import { type ImportFindings, type ImportRequest, storeSources } from './survey.ts';
 
@@ -90,12 +91,27 @@ export function surveyAddition(
   };
 }
 
-/** The report's streams, under the sources that get them. */
-export const placed = (streams: ImportFindings['streams'], { homes }: Addition): ImportFindings['streams'] =>
-  streams.map((stream) => {
+/** The report, with its streams under the sources that get them. It says what is new, since a slip may repeat rows there. */
+export function placed(found: ImportFindings, { homes, clashes }: Addition): ImportFindings {
+  const isNew = ({ sourceId, stream }: ImportFindings['streams'][number]): boolean =>
+    !homes.get(sourceId)?.streams.some(({ name }) => name === stream);
+  const place = (stream: ImportFindings['streams'][number]): typeof stream => {
     const home = homes.get(stream.sourceId);
-    return home ? { ...stream, ...sourceKeyOf(home) } : stream;
-  });
+    return home ? { ...stream, ...sourceKeyOf(home) } : { ...stream, sourceId: 0, sourceName: 'a new source' };
+  };
+  const fresh = found.streams.filter(isNew).map(place);
+  const note = info(
+    'new-streams',
+    `This starts ${counted(fresh.length, 'stream')}.`,
+    `The archive has no rows yet in ${namePlaces(fresh)}, so none there can overlap.`,
+  );
+  return {
+    ...found,
+    streams: found.streams.map(place),
+    clashes,
+    notes: fresh.length > 0 ? [...found.notes, note] : found.notes,
+  };
+}
 
 /** Undefined if the rows become a new source. */
 function homeOf(

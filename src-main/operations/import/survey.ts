@@ -2,6 +2,7 @@
 
 import { basename, resolve } from 'node:path';
 import type { Editor } from '../../archive/editor.ts';
+import type { SourceRecord } from '../../archive/records.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
@@ -62,12 +63,12 @@ export async function storeSources(
   }
 }
 
-/** `others` has the `encoder` keys of the sources that the archive already holds. */
+/** `others` are the sources that the archive already holds. */
 export function summarise(
   request: ImportRequest,
   sources: readonly IncomingSource[],
   importing: Importing,
-  others: readonly (string | undefined)[] = [],
+  others: readonly SourceRecord[] = [],
 ): ImportFindings {
   const names = nameSources(sources.map(({ record: { labels } }, index) => ({ id: index + 1, labels })));
   const output = targetOf(request);
@@ -82,7 +83,7 @@ export function summarise(
     })),
   );
   const span = spanOf(streams);
-  const encoders = [...sources.map(({ record }) => record.metadata.get('encoder')), ...others];
+  const encoders = [...sources.map(({ record }) => record), ...others].map(({ metadata }) => metadata.get('encoder'));
   const reader = readerRefusing(
     encoders,
     encoders.map((name) => name ?? REZOLUS_ENCODER),

@@ -1,6 +1,6 @@
 // Adds archives' new rows to a partitioned dataset, which several hosts may do at once.
 
-import { mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { exists, folderObstacle, isFolder } from '../../../archive/disk.ts';
 import { explaining } from '../../../archive/failures.ts';
@@ -16,7 +16,7 @@ import { lastLook, spaceIn } from '../../support/output.ts';
 import { asBlocked, info, totalBytes, totalRows, type Untimed } from '../../support/reporting.ts';
 import { hostFolder, MANIFEST } from '../folder.ts';
 import { EXACT_IN_PANDAS, isComplete, summarise } from '../report.ts';
-import { gatherChange } from './commit.ts';
+import { gatherChange } from './change.ts';
 import { readManifest } from './manifest.ts';
 import { stage } from './stage.ts';
 import { type DatasetSurvey, surveyDataset } from './survey.ts';
@@ -28,8 +28,8 @@ export function planDataset(request: ExportRequest, inputs: readonly Snapshot[],
   const { output, columns = [] } = request;
   const survey = surveyDataset(request, inputs, readManifest(output, columns), job);
   const found = summarise(request, survey);
-  const growing = [...survey.schemas.touched.values()].filter((schema) => schema.columns.length > schema.published);
-  const stale = survey.manifest.files.filter(({ table }) => growing.some(({ name }) => name === table));
+  const stale = survey.schemas.staleFiles();
+  const needed = found.bytes + sum(stale, ({ path }) => statSync(join(output, path)).size);
   return {
     ...found,
     headline:
@@ -37,7 +37,7 @@ export function planDataset(request: ExportRequest, inputs: readonly Snapshot[],
         ? `${counted(found.rows, 'row')} will be added to ${counted(survey.schemas.touched.size, 'table')}`
         : 'The dataset has every row already',
     notes: [...found.notes, ...notesOn(survey, stale.length)],
-    space: { needed: found.bytes, available: spaceIn(hostFolder({ output, inputs })) },
+    space: { needed, available: spaceIn(hostFolder({ output, inputs })) },
     blocked: asBlocked(obstacleTo(output)),
     permanent: false,
   };

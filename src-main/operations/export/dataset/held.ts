@@ -13,7 +13,7 @@ export class HeldTimes {
   readonly #times = new LRUCache<string, BigInt64Array>({
     maxSize: 128e6,
     sizeCalculation: ({ byteLength }) => byteLength + 1,
-    memoMethod: timesIn,
+    memoMethod: sortedTimesOfPart,
   });
 
   /** Undefined if none of the files reaches into the span. */
@@ -25,7 +25,7 @@ export class HeldTimes {
   }
 }
 
-function timesIn(path: string): BigInt64Array {
+function sortedTimesOfPart(path: string): BigInt64Array {
   using raw = new RawFile(path);
   const reader = new ParquetReader(raw);
   const times = new BigInt64Array(reader.footer.rows);

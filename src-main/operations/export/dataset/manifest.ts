@@ -33,8 +33,10 @@ const schema = z.object({
       path: pathLike(String.raw`tables/\w+/${SOURCE_FOLDER}/day=[\d-]+`),
       source: z.string(),
       stream: z.string(),
+      sourceName: z.string(),
       table: z.string(),
       rows: z.int(),
+      columns: z.int(),
       first: z.coerce.bigint(),
       last: z.coerce.bigint(),
     }),
@@ -43,7 +45,7 @@ const schema = z.object({
     z.object({ path: pathLike(`caller_store/${SOURCE_FOLDER}`), source: z.string(), rows: z.int() }),
   ),
   tables: z.array(z.object({ name: z.string().regex(/^\w+$/), stream: z.string(), columns: z.array(column) })),
-  sources: z.array(z.looseObject({ uuid: z.string() })),
+  sources: z.array(z.looseObject({ uuid: z.string(), last: z.coerce.bigint() })),
   lacking: z.array(z.object({ source: z.string(), stream: z.string().nullable(), detail: z.string() })),
 });
 

@@ -18,7 +18,7 @@ import {
 import { RawFile } from '../../../archive/pages/raw-file.ts';
 import { getOrAdd } from '../../../common/collections.ts';
 import { floorDivide } from '../../../common/span.ts';
-import { unusedName } from '../../../common/words.ts';
+import { claimName } from '../../../common/words.ts';
 import { columnOf, metadataOf } from '../../../parquet/columns.ts';
 import { ParquetReader } from '../../../parquet/reader.ts';
 import { fieldKey } from '../../../parquet/union.ts';
@@ -73,15 +73,7 @@ const plainName = (wanted: string): string =>
     .replace(/[^a-z0-9_]+/g, '_')
     .replace(/^(?![a-z])/, 'c_');
 
-function claim(plain: string, taken: Set<string>): string {
-  const name = unusedName(
-    plain,
-    (each) => taken.has(each),
-    (n) => `${plain}_${n}`,
-  );
-  taken.add(name);
-  return name;
-}
+const claim = (plain: string, taken: Set<string>): string => claimName(plain, taken, (n) => `${plain}_${n}`);
 
 export class TableSchema {
   readonly name: string;
@@ -150,6 +142,14 @@ export class Schemas {
     this.#folder = folder;
     this.#manifest = manifest;
     this.#taken = new Set(manifest.tables.map(({ name }) => name));
+  }
+
+  /** The published files that lack some of their table's columns. */
+  staleFiles(): Manifest['files'] {
+    return this.#manifest.files.filter(({ stream }) => {
+      const schema = this.touched.get(stream);
+      return schema && schema.columns.length > schema.published;
+    });
   }
 
   of(stream: string): TableSchema {

@@ -4,13 +4,14 @@ import { join } from 'node:path';
 import { getOrAdd } from '../../../common/collections.ts';
 import { DAY } from '../../../common/duration.ts';
 import { floorDivide, joinSpans, type Span, spanOf, spanOfTimes } from '../../../common/span.ts';
-import { rowsWhere, timesIn } from '../../../encoders/rewrite.ts';
+import { timesIn } from '../../../encoders/rewrite.ts';
+import { cutInto } from '../../../parquet/cut.ts';
 import { type Job, meter } from '../../support/job.ts';
 import { totalBytes } from '../../support/reporting.ts';
 import { entryTables } from '../caller-entries.ts';
 import type { StreamFile } from '../survey.ts';
 import { FileWriter, writeFile, type Written } from '../write.ts';
-import { HeldTimes, newEntries } from './held.ts';
+import { HeldTimes, type IsHeld, newEntries } from './held.ts';
 import type { DatasetSurvey } from './survey.ts';
 
 /** A later run holds a file's times in memory, and may have to rewrite it. */
@@ -75,31 +76,41 @@ function* stageStream(
 
   try {
     for (const whole of survey.tables(({ bytes }) => advance(bytes))) {
-      for (const day of new Set(timesIn(whole, timeColumn)?.map((time) => floorDivide(time, DAY)))) {
-        for (const table of rowsWhere(whole, timeColumn, (time) => floorDivide(time, DAY) === day && !isHeld?.(time))) {
-          if (open && (open.day !== day || open.writer.rows >= mostRows)) {
-            yield close(open);
-            open = undefined;
-          }
-          const times = timesIn(table, timeColumn) ?? [];
-          const span = spanOfTimes(times) ?? survey.stream;
-          const path = open?.path ?? newPath();
-          open = {
-            writer: open?.writer ?? new FileWriter(path, 'parquet'),
-            path,
-            day,
-            span: joinSpans(open?.span, span),
-          };
-          const { children } = shape.apply(table);
-          open.writer.add(
-            schema.tableOf(times, new Map(offers.get(file)?.map(({ identity, place }) => [identity, children[place]]))),
-          );
-          advance(0);
+      for (const { table, part } of cutInto([whole], runsIn(timesIn(whole, timeColumn) ?? [], isHeld))) {
+        const { day, times } = part;
+        if (day === undefined) {
+          survey.heldRows += part.rows;
+          continue;
         }
+        if (open && (open.day !== day || open.writer.rows >= mostRows)) {
+          yield close(open);
+          open = undefined;
+        }
+        const [path, span] = [open?.path ?? newPath(), joinSpans(open?.span, spanOfTimes(times) ?? survey.stream)];
+        open = { writer: open?.writer ?? new FileWriter(path, 'parquet'), path, day, span };
+        const { children } = shape.apply(table);
+        const values = new Map(offers.get(file)?.map(({ identity, place }) => [identity, children[place]]));
+        open.writer.add(schema.tableOf(times, values));
+        advance(0);
       }
     }
     if (open) yield close(open);
   } finally {
     open?.writer[Symbol.dispose]();
   }
+}
+
+/** Unbroken runs of rows of one day. Those that are held already have none. */
+function runsIn(
+  all: readonly bigint[],
+  isHeld: IsHeld | undefined,
+): { day: bigint | undefined; times: bigint[]; rows: number }[] {
+  const runs: ReturnType<typeof runsIn> = [];
+  for (const time of all) {
+    const day = isHeld?.(time) ? undefined : floorDivide(time, DAY);
+    const run = runs.at(-1);
+    if (run && run.day === day) run.rows = run.times.push(time);
+    else runs.push({ day, times: [time], rows: 1 });
+  }
+  return runs;
 }

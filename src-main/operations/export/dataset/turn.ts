@@ -34,7 +34,7 @@ function tryToTake(lock: Connection): boolean {
 
 /** `changes` has the files as the dataset will, the manifest included. Call it in turn. */
 export function applyChanges(folder: string, changes: string, job: Job): void {
-  for (const subfolder of new Set(filesIn(changes).map((path) => dirname(join(changes, path))))) syncFolder(subfolder);
+  syncFoldersOf(changes, filesIn(changes));
   renameSync(changes, join(folder, PENDING));
   job.aftermath = 'changed';
   syncFolder(folder);
@@ -44,12 +44,17 @@ export function applyChanges(folder: string, changes: string, job: Job): void {
 function finishPending(folder: string): void {
   const pending = join(folder, PENDING);
   if (!existsSync(pending)) return;
-  const paths = filesIn(pending).sort((a, b) => Number(a === MANIFEST) - Number(b === MANIFEST));
-  for (const path of paths) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    renameSync(join(pending, path), join(folder, path));
+  // The manifest must never name a file that a power cut could take back.
+  const { manifest = [], others = [] } = Object.groupBy(filesIn(pending), (path) =>
+    path === MANIFEST ? 'manifest' : 'others',
+  );
+  for (const paths of [others, manifest]) {
+    for (const path of paths) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      renameSync(join(pending, path), join(folder, path));
+    }
+    syncFoldersOf(folder, paths);
   }
-  new Set(paths.map((path) => dirname(join(folder, path)))).forEach(syncFolder);
   rmSync(pending, { recursive: true });
 }
 
@@ -57,3 +62,10 @@ const filesIn = (folder: string): string[] =>
   readdirSync(folder, { recursive: true, withFileTypes: true }).flatMap((entry) =>
     entry.isFile() ? relative(folder, join(entry.parentPath, entry.name)) : [],
   );
+
+function syncFoldersOf(root: string, paths: readonly string[]): void {
+  const folders = new Set(paths.map((path) => dirname(path)));
+  // A set also visits what is added on the way.
+  for (const folder of folders) folders.add(dirname(folder));
+  for (const folder of folders) syncFolder(join(root, folder));
+}
