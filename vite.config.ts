@@ -25,4 +25,27 @@ const preload: UserConfig = {
   },
 };
 
-export default defineConfig(({ mode }) => (mode === 'preload' ? preload : page));
+// Loading hundreds of modules one by one would take longer than most commands do.
+const engine: UserConfig = {
+  ssr: { noExternal: true, external: ['electron', 'better-sqlite3', '@duckdb/node-api', 'piscina'] },
+  build: {
+    ssr: true,
+    target: 'node22',
+    rolldownOptions: {
+      // A thread's file is found beside the code that starts it, so both lie in the top folder.
+      input: {
+        index: 'src-main/index.ts',
+        worker: 'src-main/api/worker.ts',
+        host: 'src-main/api/handles/host.ts',
+        'cli/main': 'src-main/cli/main.ts',
+        'desktop/main': 'src-main/desktop/main.ts',
+      },
+      preserveEntrySignatures: 'strict',
+      output: { chunkFileNames: '[name]-[hash].js' },
+    },
+  },
+};
+
+const MODES: Partial<Record<string, UserConfig>> = { preload, engine };
+
+export default defineConfig(({ mode }) => MODES[mode] ?? page);

@@ -48,7 +48,8 @@ function whenStale(name, folders, build) {
     ),
   );
   const built = setup.modified(stamp);
-  if ([...sources, 'package-lock.json'].every((file) => setup.modified(join(root, file)) < built)) return;
+  if ([...sources, 'package-lock.json', 'vite.config.ts'].every((file) => setup.modified(join(root, file)) < built))
+    return;
   const started = new Date();
   build();
   fs.writeFileSync(stamp, '');
@@ -59,7 +60,8 @@ function buildEngine() {
   whenStale('engine', ['src-main'], () => {
     // Both ends of a pipe may build at once, so neither writes where the other may be running.
     const fresh = join(toolchain, `dist-${process.pid}`);
-    setup.run(node, tool('tsc'), '-p', 'src-main', '--noCheck', '--outDir', fresh);
+    setup.run(node, tool('vite'), 'build', '--logLevel=warn', '--mode=engine', '--outDir', fresh);
+    setup.run(node, tool('tsc'), '-p', 'src-main', '--noCheck', '--emitDeclarationOnly', '--outDir', fresh);
     fs.rmSync(join(root, 'dist'), { recursive: true, force: true });
     fs.renameSync(fresh, join(root, 'dist'));
   });

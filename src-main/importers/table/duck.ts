@@ -1,4 +1,4 @@
-// DuckDB as imports use it: to read Parquet, and to sort more rows than fit in memory.
+// DuckDB as imports use it: to read Parquet, and to sort it without touching its values.
 
 import { join, resolve } from 'node:path';
 import type { DuckDBDataChunk } from '@duckdb/node-api';
@@ -8,7 +8,7 @@ import { DuckDb } from '../../views/sql/duckdb.ts';
 import { badInput } from '../importing.ts';
 
 /** Each thread needs memory of its own to sort in. */
-const SETTINGS = { memory_limit: '200MB', threads: '2' };
+const SETTINGS = { memory_limit: '300MB', threads: '1' };
 
 /** Without a folder to keep its tables in, it can only read. */
 export const openDuck = (folder?: string): Promise<DuckDb> =>

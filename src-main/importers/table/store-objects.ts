@@ -8,8 +8,8 @@ import { later } from '../../common/span.ts';
 import { encodeObjects } from '../../encoders/json/encoder.ts';
 import { asBuffer } from '../../encoders/json/members.ts';
 import type { Importing } from '../importing.ts';
-import { explainingDuck, forEachChunk, openDuck } from './duck.ts';
 import { type Scan, type Scanner, scanTable, type Table } from './scan.ts';
+import { Sorter } from './sorter.ts';
 
 /** Streams whose rows take turns each fill a segment at once. Past this many rows in all, it is leaner to sort. */
 const MOST_WAITING = 8 * PART.rows;
@@ -40,34 +40,19 @@ export async function storeObjects(
   }
 
   using scratch = importing.newScratch();
-  using duck = await openDuck(scratch.path);
-  await explainingDuck(table.files[0]?.file.path ?? '', async () => {
-    await duck.connection.run('CREATE TABLE arrivals (stream INTEGER, ts BIGINT, object VARCHAR)');
-    const appender = await duck.connection.createAppender('arrivals');
-    let count = 0;
-    const scan = await scanTable(
-      table,
-      scanner('Gathering the rows to sort', ({ id }, time, object) => {
-        appender.appendInteger(id);
-        appender.appendBigInt(time);
-        appender.appendVarchar(object());
-        appender.endRow();
-        if (++count % PART.rows === 0) appender.flushSync();
-      }),
-    ).finally(() => appender.closeSync());
-
-    importing.step('Sorting');
-    let [done, previous] = [0, 0];
-    await duck.interruptibly(importing.heed, () =>
-      forEachChunk(duck, 'FROM arrivals ORDER BY stream, ts, rowid', (chunk) => {
-        for (const [id, time, object] of chunk.getRows() as [number, bigint, string][]) {
-          if (id !== previous) packer.flush();
-          packer.add(scan.streams[(previous = id)]?.name ?? '', time, object);
-        }
-        importing.step('Sealing', (done += chunk.rowCount) / count);
-      }),
-    );
-  });
+  using sorter = new Sorter(scratch.path);
+  const scan = await scanTable(
+    table,
+    scanner('Gathering the rows to sort', ({ id }, time, object) => sorter.add(id, time, object())),
+  );
+  const count = sum(scan.streams, ({ rows }) => rows);
+  importing.step('Sorting');
+  let [done, previous] = [0, 0n];
+  for (const { stream, ts, object } of sorter.sorted()) {
+    if (stream !== previous) packer.flush();
+    packer.add(scan.streams[Number((previous = stream))]?.name ?? '', ts, object);
+    if (done++ % 1000 === 0) importing.step('Sealing', done / count);
+  }
   packer.flush();
 }
 
