@@ -14,6 +14,7 @@ export class Connection implements Disposable {
   readonly name: string;
   readonly #db: Database.Database;
   readonly #statements = new Map<string, Database.Statement<Parameter[]>>();
+  readonly #plucking = new Map<string, Database.Statement<Parameter[]>>();
 
   /** `place` is an absolute path, or an image to copy. `name` is what messages call it. */
   constructor(place: string | Buffer, name: string, mode: Mode, busyMilliseconds = 5000) {
@@ -40,7 +41,9 @@ export class Connection implements Disposable {
 
   /** The first column of the first row. */
   value(sql: string, ...parameters: Parameter[]): unknown {
-    return Object.values(this.all<object>(sql, ...parameters)[0] ?? {})[0];
+    return explaining(this.name, () =>
+      getOrAdd(this.#plucking, sql, () => this.#db.prepare<Parameter[]>(sql).pluck()).get(...parameters),
+    );
   }
 
   /** The connection can write nothing until the iteration ends. */

@@ -5,7 +5,8 @@ const SIZE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB', 'PB'];
 /** What every front says of live rows that Cambium has no encoder for. */
 export const SAFE_BUT_UNREADABLE = 'They are safe, but cannot be shown, sealed or exported here.';
 
-export const formatCount = (count: number): string => count.toLocaleString('en-US');
+// Intl would do this and `listed`, but starting it takes a fifth of a short command's time.
+export const formatCount = (count: number): string => String(count).replace(/(?<=^-?\d+)(?=(\d{3})+(\.|$))/g, ',');
 
 /** Decimal, with three digits: `1.37 GB`. */
 export function formatSize(bytes: number): string {
@@ -39,7 +40,7 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 /** `a, b and c`, or `a, b and 7 more` past `most` names. */
 export function listed(names: readonly string[], most = 4): string {
   const shown = names.length > most ? [...names.slice(0, most), `${formatCount(names.length - most)} more`] : names;
-  return new Intl.ListFormat('en-GB').format(shown);
+  return shown.length < 2 ? shown.join() : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1) ?? ''}`;
 }
 
 /** `wanted`, or the first of `numbered(2)`, `numbered(3)`… that is not taken. */

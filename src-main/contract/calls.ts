@@ -99,7 +99,7 @@ const combine = z.strictObject({
 const copy = z.strictObject({ ...file, ...newFile });
 const format = z.enum(reports.EXPORT_FORMATS).optional();
 const exportArchives = selection
-  .extend({ ...files, ...newFile, ...range, format, columns: patterns, readable: flag, dataset: flag })
+  .extend({ ...files, ...newFile, ...range, format, columns: patterns, readable: flag, smallest: flag, dataset: flag })
   .refine((request) => !request.dataset || (request.format ?? 'parquet') === 'parquet', 'a dataset is always Parquet')
   .refine(
     (request) => !request.dataset || !request.force,

@@ -27,7 +27,7 @@ export interface Encoder extends SegmentEncoder {
   companionsOf(chosen: ReadonlySet<Field>, fields: readonly Field[]): Field[];
 
   /** What a rewritten segment needs besides its rows. `keys` are those of what it was made from. */
-  derive?(stream: string, tables: readonly Table[], keys: FileKeys): { keys: FileKeys; index: Uint8Array | undefined };
+  derive?(stream: string, content: Content, keys: FileKeys): { keys: FileKeys; index: Uint8Array | undefined };
 
   /** Whether one segment may have all of these columns. */
   canShare?(fields: readonly Field[]): boolean;
@@ -36,6 +36,12 @@ export interface Encoder extends SegmentEncoder {
   meaningOf?(field: Field): ColumnMeaning;
 
   readonly support?: Support;
+}
+
+/** A segment's columns, and its rows for whoever needs them, since decoding is costly. */
+export interface Content {
+  fields: readonly Field[];
+  tables(): Iterable<Table>;
 }
 
 export interface Description extends ColumnFacts {

@@ -4,8 +4,8 @@
 import { createRequire } from 'node:module';
 import { type Field, Table, tableFromIPC, tableToIPC } from '@uwdata/flechette';
 import type * as ParquetWasm from 'parquet-wasm/node';
-import { readFooter, unreadableParquet } from './footer.ts';
-import { checkPages } from './limits.ts';
+import { type Footer, readFooter, unreadableParquet } from './footer.ts';
+import { checkPages } from './pages.ts';
 
 /** WebAssembly memory never shrinks, so a file is decoded in batches of about this size. */
 export const BATCH_BYTES = 24 * 2 ** 20;
@@ -50,8 +50,12 @@ export function readFields(file: Uint8Array): Field[] {
 /** The file's rows, as tables that each hold one batch. */
 export function* decode(file: Uint8Array): Generator<Table> {
   const footer = readFooter(file);
-  const { rows, decodedBytes } = footer;
-  reading(() => checkPages(file, footer));
+  checkPages(file, footer);
+  yield* decodeChecked(file, footer);
+}
+
+/** For a file whose pages have passed `checkPages`. */
+export function* decodeChecked(file: Uint8Array, { rows, decodedBytes }: Footer): Generator<Table> {
   const limit = Math.max(1, Math.min(rows, Math.floor((rows * BATCH_BYTES) / Math.max(decodedBytes, 1))));
   for (let offset = 0; offset < rows; offset += limit) {
     const table = reading((wasm) =>

@@ -1,77 +1,64 @@
-import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
+// The parts of a Parquet footer that Cambium touches. The numbers are those of the fields in parquet.thrift.
+
 import { sum } from '../common/collections.ts';
 import { CambiumError, isUnreadable, messageOf } from '../common/errors.ts';
 import { checkFooter, requireWithin } from './limits.ts';
+import { ThriftReader, TYPE } from './thrift.ts';
 
-// The parts of parquet.thrift that Cambium touches, under the field numbers that hyparquet gives them.
-
-export interface FileMetaData {
-  /** version */
-  field_1: number;
-  /** schema */
-  field_2: SchemaElement[];
-  /** num_rows */
-  field_3: bigint;
-  /** row_groups */
-  field_4: RowGroup[];
-  /** key_value_metadata */
-  field_5?: { field_1: Uint8Array; field_2?: Uint8Array }[];
-  /** created_by */
-  field_6?: Uint8Array;
-  /** column_orders */
-  field_7?: object[];
+/** A schema is a tree, listed depth first. */
+export interface SchemaElement {
+  name: Uint8Array;
+  children: number;
+  /** Equal for elements whose values are stored alike: by physical type, length and repetition. */
+  storage: number;
+  raw: Uint8Array;
 }
 
-export interface SchemaElement {
-  /** num_children */
-  field_5?: number;
-  /** logicalType, whose field 10 is an integer's bitWidth and isSigned */
-  field_10?: { field_10?: { field_1: number; field_2: boolean } };
+/** One column of one row group. */
+export interface Chunk {
+  type: number;
+  encodings: Uint8Array;
+  codec: number;
+  values: number;
+  unpackedBytes: number;
+  start: number;
+  length: number;
+  /** How much of it is a dictionary, which comes first. */
+  dictionaryBytes: number;
+  statistics: Uint8Array | undefined;
 }
 
 export interface RowGroup {
-  /** columns */
-  field_1: { field_3: ColumnMetaData }[];
-  /** total_byte_size */
-  field_2: bigint;
-  /** num_rows */
-  field_3: bigint;
-}
-
-export interface ColumnMetaData {
-  /** type, encodings, path_in_schema and codec */
-  field_1: number;
-  field_2: number[];
-  field_3: Uint8Array[];
-  field_4: number;
-  /** num_values */
-  field_5: bigint;
-  /** total_uncompressed_size */
-  field_6: bigint;
-  /** total_compressed_size */
-  field_7: bigint;
-  /** data_page_offset */
-  field_9: bigint;
-  /** dictionary_page_offset */
-  field_11?: bigint;
-}
-
-export interface Footer {
   rows: number;
+  chunks: Chunk[];
+}
+
+/** What a footer says besides its rows. */
+export interface Layout {
+  schema: SchemaElement[];
+  /** The fields after the row groups, with the file's keys, as they are written. */
+  trailer: Uint8Array | undefined;
+}
+
+export interface Footer extends Layout {
+  rows: number;
+  groups: RowGroup[];
   /** The file's own keys. The embedded Arrow schema is not among them. */
   keys: Map<string, string>;
   /** Equal for files with equal Arrow schemas, and undefined for a file that embeds none. */
   schemaKey: string | undefined;
   /** About how much memory the rows take once decoded. */
   decodedBytes: number;
-  thrift: FileMetaData;
 }
 
 export const MAGIC = 'PAR1';
 const ARROW_SCHEMA = 'ARROW:schema';
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
-export const isParquet = (file: Uint8Array): boolean => utf8.decode(file.subarray(0, MAGIC.length)) === MAGIC;
+const hasMagicAt = (file: Uint8Array, at: number): boolean =>
+  [0, 1, 2, 3].every((index) => file[at + index] === MAGIC.charCodeAt(index));
+
+export const isParquet = (file: Uint8Array): boolean => hasMagicAt(file, 0);
 
 export function unreadableParquet(error: unknown): CambiumError {
   if (isUnreadable(error)) return error;
@@ -92,32 +79,126 @@ export function readFooter(file: Uint8Array): Footer {
 /** It needs only the end of the file. */
 export function parseFooter(file: Uint8Array): Footer {
   try {
-    if (file.length < 12 || utf8.decode(file.subarray(-4)) !== MAGIC) throw new Error('it has no Parquet footer');
-    const view = new DataView(file.buffer, file.byteOffset, file.length - 8);
-    const length = new DataView(file.buffer, file.byteOffset).getUint32(file.length - 8, true);
-    if (length > view.byteLength) throw new Error('its footer is longer than the file');
+    const end = file.length - 8;
+    if (file.length < 12 || !hasMagicAt(file, end + 4)) throw new Error('it has no Parquet footer');
+    const length = new DataView(file.buffer, file.byteOffset).getUint32(end, true);
+    if (length > end) throw new Error('its footer is longer than the file');
     requireWithin('footerBytes', length, 'for its footer');
-    const thrift = deserializeTCompactProtocol({ view, offset: view.byteLength - length }) as object as FileMetaData;
-
-    const keys = new Map(thrift.field_5?.map((entry) => [utf8.decode(entry.field_1), utf8.decode(entry.field_2)]));
-    const schemaKey = keys.get(ARROW_SCHEMA);
-    keys.delete(ARROW_SCHEMA);
-    const decodedBytes = sum(thrift.field_4, (group) =>
-      Math.max(Number(group.field_2), 8 * sum(group.field_1, (chunk) => Number(chunk.field_3.field_5))),
-    );
-    const rows = Number(thrift.field_3);
-    const isCountedAlike = (group: RowGroup): boolean =>
-      group.field_3 >= 0n && group.field_1.every((chunk) => chunk.field_3.field_5 >= group.field_3);
-    if (
-      rows !== sum(thrift.field_4, (group) => Number(group.field_3)) ||
-      !thrift.field_4.every(isCountedAlike) ||
-      Number.isNaN(decodedBytes)
-    )
-      throw new Error('its row counts disagree');
-    const footer = { rows, keys, schemaKey, decodedBytes: Math.max(decodedBytes, rows), thrift };
+    const footer = footerIn(new ThriftReader(file.subarray(0, end), end - length));
     checkFooter(footer);
+    const leaves = footer.schema.filter(({ children }) => children === 0).length;
+    const isWhole = ({ rows, chunks }: RowGroup): boolean =>
+      rows >= 0 && chunks.length === leaves && chunks.every(({ values }) => values >= rows);
+    if (footer.rows !== sum(footer.groups, ({ rows }) => rows) || !footer.groups.every(isWhole))
+      throw new Error('its row counts disagree');
     return footer;
   } catch (error) {
     throw unreadableParquet(error);
   }
+}
+
+function footerIn(reader: ThriftReader): Footer {
+  const footer: Footer = {
+    schema: [],
+    trailer: undefined,
+    rows: NaN,
+    groups: [],
+    keys: new Map(),
+    schemaKey: undefined,
+    decodedBytes: 0,
+  };
+  let trailerStart: number | undefined;
+  for (let id = 0; (id = reader.field(id));) {
+    if (id === 2) footer.schema = reader.structs(() => elementIn(reader));
+    else if (id === 3) footer.rows = reader.integer();
+    else if (id === 4) {
+      footer.groups = reader.structs(() => groupIn(reader, footer));
+      trailerStart = reader.at;
+    } else if (id === 5) footer.keys = new Map(reader.structs(() => keyIn(reader)));
+    else reader.skip();
+  }
+  if (trailerStart === undefined || footer.schema.length === 0) throw new Error('its footer is not whole');
+  footer.trailer = reader.since(trailerStart).subarray(0, -1);
+  footer.schemaKey = footer.keys.get(ARROW_SCHEMA);
+  footer.keys.delete(ARROW_SCHEMA);
+  footer.decodedBytes = Math.max(footer.decodedBytes, footer.rows);
+  return footer;
+}
+
+function elementIn(reader: ThriftReader): SchemaElement {
+  const start = reader.at;
+  let [name, children, storage]: [Uint8Array | undefined, number, number] = [undefined, 0, 0];
+  for (let id = 0; (id = reader.field(id));) {
+    if (id === 1) storage += 1 + reader.integer();
+    else if (id === 2) storage += 64 * reader.integer();
+    else if (id === 3) storage += 16 * reader.integer();
+    else if (id === 4) name = reader.binary();
+    else if (id === 5) children = reader.integer();
+    else reader.skip();
+  }
+  if (!name || children < 0) throw new Error('a column has no name');
+  return { name, children, storage, raw: reader.since(start) };
+}
+
+function groupIn(reader: ThriftReader, footer: Footer): RowGroup {
+  const group: RowGroup = { rows: NaN, chunks: [] };
+  let claimed = 0;
+  for (let id = 0; (id = reader.field(id));) {
+    if (id === 1) group.chunks = reader.structs(() => chunkIn(reader));
+    else if (id === 2) claimed = reader.integer();
+    else if (id === 3) group.rows = reader.integer();
+    else reader.skip();
+  }
+  footer.decodedBytes += Math.max(claimed, 8 * sum(group.chunks, ({ values }) => values));
+  return group;
+}
+
+function chunkIn(reader: ThriftReader): Chunk {
+  let chunk: Chunk | undefined;
+  for (let id = 0; (id = reader.field(id));) {
+    if (id === 3 && reader.type === TYPE.struct) chunk = metadataIn(reader);
+    else reader.skip();
+  }
+  if (!chunk) throw new Error('a column is not described');
+  return chunk;
+}
+
+function metadataIn(reader: ThriftReader): Chunk {
+  let [type, codec, values, unpackedBytes, length, dataStart, dictionaryStart] = [-1, -1, -1, -1, -1, -1, 0];
+  let [encodings, statistics]: (Uint8Array | undefined)[] = [];
+  for (let id = 0; (id = reader.field(id));) {
+    if (id === 1) type = reader.integer();
+    else if (id === 2 && reader.type === TYPE.list) encodings = reader.raw();
+    else if (id === 4) codec = reader.integer();
+    else if (id === 5) values = reader.integer();
+    else if (id === 6) unpackedBytes = reader.integer();
+    else if (id === 7) length = reader.integer();
+    else if (id === 9) dataStart = reader.integer();
+    else if (id === 11) dictionaryStart = reader.integer();
+    else if (id === 12 && reader.type === TYPE.struct) statistics = reader.raw();
+    else reader.skip();
+  }
+  if (!encodings || Math.min(type, codec, values, unpackedBytes, length, dataStart, dictionaryStart) < 0)
+    throw new Error('a column is not described in full');
+  const start = dictionaryStart || dataStart;
+  return {
+    type,
+    encodings,
+    codec,
+    values,
+    unpackedBytes,
+    start,
+    length,
+    dictionaryBytes: Math.max(0, dataStart - start),
+    statistics,
+  };
+}
+
+function keyIn(reader: ThriftReader): [string, string] {
+  const entry: [string, string] = ['', ''];
+  for (let id = 0; (id = reader.field(id));) {
+    if (id <= 2) entry[id - 1] = utf8.decode(reader.binary());
+    else reader.skip();
+  }
+  return entry;
 }

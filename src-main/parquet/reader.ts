@@ -4,7 +4,7 @@ import type { Field, Table } from '@uwdata/flechette';
 import { decode, readFields } from './codec.ts';
 import { type Footer, parseFooter } from './footer.ts';
 import { requireWithin } from './limits.ts';
-import { project, withRowGroup } from './project.ts';
+import { project, withRowGroups } from './project.ts';
 
 export interface ByteSource {
   size: number;
@@ -31,13 +31,16 @@ export class ParquetReader {
     return readFields(this.#ending);
   }
 
-  /** With `columns`, only those, as `project` gives them. */
-  *tables(columns?: readonly number[]): Generator<Table> {
-    const { thrift } = this.footer;
-    for (const group of thrift.field_4) {
-      const own = { thrift: { ...thrift, field_3: group.field_3, field_4: [group] } };
-      yield* decode(columns ? project(this.#source, own, columns) : withRowGroup(this.#source, this.footer, group));
+  /** Each as a file of its own. With `columns`, only those, as `project` gives them. */
+  *rowGroups(columns?: readonly number[]): Generator<Uint8Array> {
+    for (const group of this.footer.groups) {
+      const own = { ...this.footer, groups: [group] };
+      yield columns ? project(this.#source, own, columns) : withRowGroups(this.#source, own, own.groups);
     }
+  }
+
+  *tables(columns?: readonly number[]): Generator<Table> {
+    for (const file of this.rowGroups(columns)) yield* decode(file);
   }
 }
 

@@ -86,6 +86,20 @@ export function conform(table: Table, columns: readonly UnitedColumn[]): Table {
   return new Table({ fields }, children);
 }
 
+/** Where each of `columns` is among `fields`. Undefined if one of them would have to be converted. */
+export function placesIn(
+  fields: readonly Field[],
+  columns: readonly UnitedColumn[],
+): (number | undefined)[] | undefined {
+  const present = new Map(describe(fields).map(({ key }, index) => [key, index]));
+  const places = columns.map(({ variants }) =>
+    variants.map((key) => present.get(key)).find((found) => found !== undefined),
+  );
+  const isAsWanted = ({ field }: UnitedColumn, index: number): boolean =>
+    typeKey((fields[places[index] ?? -1] ?? field).type) === typeKey(field.type);
+  return columns.every(isAsWanted) ? places : undefined;
+}
+
 /** Equal for fields with the same name, metadata and type. */
 export const fieldKey = (field: Field): string => describe([field])[0]?.key ?? '';
 

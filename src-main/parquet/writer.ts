@@ -1,21 +1,32 @@
-import { type Batch, Column, Table } from '@uwdata/flechette';
+import { type Batch, Column, type Field, Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
 import { BATCH_BYTES, encode } from './codec.ts';
-import { hasDictionary } from './columns.ts';
-import { ParquetJoiner } from './join.ts';
+import { columnOf, hasDictionary } from './columns.ts';
+import { type Footer, readFooter } from './footer.ts';
+import type { Opened } from './gather.ts';
+import { endToEnd, ParquetJoiner, type Placed, placedFrom } from './join.ts';
+import { canUnpack, checkPages, checkUnpacks } from './pages.ts';
+import { type Branch, branchesOf, chunksOf } from './project.ts';
 
 /** What one column of one batch costs besides its values. It bounds a row group made of tiny batches. */
 const BATCH_OVERHEAD_BYTES = 512;
 
-/** Writes any number of tables with equal fields as one Parquet file, holding one row group in memory. */
+/** Where each of the writer's columns is in a file, which has it in the same type. Undefined for one that it lacks. */
+export interface Mapping {
+  fields: readonly Field[];
+  places: readonly (number | undefined)[];
+}
+
+/** Writes any number of tables and files with equal fields as one Parquet file, holding one row group in memory. */
 export class ParquetWriter {
-  readonly #joiner: ParquetJoiner;
+  readonly #write: (bytes: Uint8Array) => void;
   readonly #keys: ReadonlyMap<string, string>;
+  #output: { joiner: ParquetJoiner; branches: Branch[] } | undefined;
   #pending: Table[] = [];
   #pendingBytes = 0;
 
   constructor(write: (bytes: Uint8Array) => void, keys: ReadonlyMap<string, string>) {
-    this.#joiner = new ParquetJoiner(write);
+    this.#write = write;
     this.#keys = keys;
   }
 
@@ -28,25 +39,91 @@ export class ParquetWriter {
     if (table.schema.fields.some(({ type }) => hasDictionary(type))) this.#flush();
   }
 
+  /**
+   * Adds a file's rows by copying its column chunks. It returns false, having added nothing, if they are not stored as the
+   * writer's are, and throws before adding anything if they are damaged.
+   */
+  copy({ file, footer }: Opened, { fields, places }: Mapping): boolean {
+    const theirs = branchesOf(footer);
+    const sources = places.map((place) => (place === undefined ? undefined : theirs[place]));
+    this.#flush();
+    const { joiner, branches: ours } =
+      this.#output ?? this.#begin(readFooter(encode(nullTable(fields, 0), this.#keys)));
+    const taken = footer.groups.flatMap((group) =>
+      sources.flatMap((branch) => (branch ? chunksOf(group, branch) : [])),
+    );
+    if (!taken.every(canUnpack) || !sources.every((branch, index) => !branch || isStoredAlike(branch, ours[index])))
+      return false;
+    checkPages(file, footer);
+    for (const chunk of taken) checkUnpacks(file, chunk);
+
+    const absent = fields.filter((_, index) => !sources[index]);
+    for (const group of footer.groups.filter(({ rows }) => rows > 0)) {
+      const nulls = nullColumns(absent, group.rows).values();
+      const columns = sources.flatMap((branch) =>
+        branch ? chunksOf(group, branch).map((chunk) => placedFrom(file, chunk)) : (nulls.next().value ?? []),
+      );
+      joiner.addGroup(group.rows, columns);
+    }
+    return true;
+  }
+
   finish(): void {
     this.#flush();
-    this.#joiner.finish();
+    if (!this.#output) throw new Error('A Parquet file needs at least one part');
+    this.#output.joiner.finish();
+  }
+
+  #begin(footer: Footer): { joiner: ParquetJoiner; branches: Branch[] } {
+    return (this.#output = { joiner: new ParquetJoiner(this.#write, footer), branches: branchesOf(footer) });
   }
 
   #flush(): void {
     const [first] = this.#pending;
     if (!first) return;
-    const columns = first.schema.fields.map(
-      ({ type }, index) =>
-        new Column(
-          this.#pending.flatMap((table) => table.getChildAt(index).data),
-          type,
-        ),
-    );
+    const batchesOf = (index: number): Batch<unknown>[] =>
+      this.#pending.flatMap((table) => table.getChildAt(index).data);
+    const columns = first.schema.fields.map(({ type }, index) => new Column(batchesOf(index), type));
     this.#pending = [];
     this.#pendingBytes = 0;
-    this.#joiner.add(encode(new Table(first.schema, columns), this.#keys));
+    const file = encode(new Table(first.schema, columns), this.#keys);
+    const footer = readFooter(file);
+    const { joiner } = this.#output ?? this.#begin(footer);
+    for (const { rows, chunks } of footer.groups)
+      joiner.addGroup(
+        rows,
+        chunks.map((chunk) => placedFrom(file, chunk)),
+      );
   }
+}
+
+const isStoredAlike = (a: Branch, b: Branch | undefined): boolean =>
+  a.elements.length === b?.elements.length &&
+  a.elements.every(
+    ({ storage, children }, index) => storage === b.elements[index]?.storage && children === b.elements[index].children,
+  );
+
+const nullTable = (fields: readonly Field[], rows: number): Table =>
+  new Table(
+    { fields: [...fields] },
+    fields.map(({ type }) => columnOf(type, [], rows)),
+  );
+
+/** For each field, its leaves. */
+function nullColumns(fields: readonly Field[], rows: number): Placed[][] {
+  if (fields.length === 0) return [];
+  const file = encode(nullTable(fields, rows));
+  const footer = readFooter(file);
+  // A long file has several row groups, whose pages can follow one another.
+  return branchesOf(footer).map(({ firstLeaf, leaves }) =>
+    Array.from({ length: leaves }, (_, leaf) =>
+      endToEnd(
+        footer.groups
+          .flatMap(({ chunks }) => chunks.slice(firstLeaf + leaf, firstLeaf + leaf + 1))
+          .map((chunk) => placedFrom(file, chunk)),
+      ),
+    ),
+  );
 }
 
 function bytesOf(batch: Batch<unknown>): number {

@@ -1,7 +1,7 @@
+import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
 import * as cambium from '../../src-main/index.ts';
-import { readFooter } from '../../src-main/parquet/footer.ts';
 import { cambium as run } from '../support/cli.ts';
 import { encoderModule } from '../support/encoders.ts';
 import { parquetSegment } from '../support/segments.ts';
@@ -46,7 +46,10 @@ const thrift = (struct) => {
 /** A small segment under a footer that `lie` has changed. */
 function lying(lie) {
   const { bytes } = parquetSegment(1, 5);
-  const footer = readFooter(bytes).thrift;
+  const footer = deserializeTCompactProtocol({
+    view: new DataView(Uint8Array.from(bytes).buffer),
+    offset: bytes.length - 8 - Buffer.from(bytes).readUInt32LE(bytes.length - 8),
+  });
   const body = Buffer.from(bytes.subarray(0, -8 - Buffer.from(bytes).readUInt32LE(bytes.length - 8)));
   lie(footer, body);
   const ending = Buffer.from('sizePAR1');
@@ -54,11 +57,21 @@ function lying(lie) {
   return Buffer.concat([body, thrift(footer), ending]);
 }
 
+function claimTerabyte(footer) {
+  const [group] = footer.field_4;
+  footer.field_3 = group.field_3 = 100_000n;
+  for (const chunk of group.field_1) chunk.field_3.field_5 = 100_000n;
+  group.field_2 = 10n ** 12n;
+}
+
 test.for([
-  [/1.00 TB once decoded, and the limit is 16.0 GB/, (footer) => (footer.field_4[0].field_2 = 10n ** 12n)],
+  [/1.00 TB once decoded, and the limit is 16.0 GB/, claimTerabyte],
   [/400 MB for each row/, (footer) => (footer.field_4[0].field_2 = 2n * 10n ** 9n)],
-  [/100,003 columns/, (footer) => (footer.field_2 = [...footer.field_2, ...Array(100_001).fill({ field_1: 2 })])],
-  [/41 levels of nesting/, (footer) => footer.field_2.splice(1, 0, ...Array(40).fill({ field_5: 1 }))],
+  [
+    /100,003 columns/,
+    (footer) => (footer.field_2 = [...footer.field_2, ...Array(100_001).fill({ field_1: 2, field_4: 'n' })]),
+  ],
+  [/41 levels of nesting/, (footer) => footer.field_2.splice(1, 0, ...Array(40).fill({ field_4: 'n', field_5: 1 }))],
   [/2.00 GB for one page/, (_, body) => thrift({ field_1: 0, field_2: 2e9, field_3: 1 }).copy(body, 4)],
 ])('a segment that claims %s is left out of an export, and kept by a recovery', async ([claim, lie], { scratch }) => {
   const file = emptyArchive(scratch);

@@ -1,14 +1,13 @@
 // Prints the tables of docs/performance.md, or those named as arguments. Each figure is the median of three runs, on a fresh copy.
 
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { dendro } from '../interop/oracles.ts';
-import { CAMBIUM, runProgram } from '../support/cli.ts';
+import { CAMBIUM } from '../support/cli.ts';
 import { Scratch } from '../support/files.ts';
+import { compareJobs, measureCompaction, measureScaling } from './jobs.ts';
+import { measureNode, medians } from './measure.ts';
 import { measureLooking, measureOpening } from './window.ts';
-import { copyWorkload, SHAPES, WORKLOADS, writeCsv } from './workloads.ts';
-
-const RUNS = 3;
+import { SHAPES, WORKLOADS, writeCsv } from './workloads.ts';
 
 const APPENDS = {
   'A tenth of `big`': SHAPES.big.replace('1000000', '100000'),
@@ -16,40 +15,7 @@ const APPENDS = {
   '20,000 commits of 3 rows': '--rows 20000',
 };
 
-const COMMANDS = [
-  'info many',
-  'export big -o out',
-  'export many -o out',
-  'combine big many -o out',
-  'copy big -o out',
-  'trim big -o out --from start+250000500ms --to start+750000500ms',
-  'compact many',
-  'seal tail',
-  'evict big --keep 500000s --yes',
-];
-
-async function medians(measure) {
-  const runs = [];
-  for (let run = 0; run < RUNS; run++) {
-    const scratch = new Scratch();
-    runs.push(await measure(scratch));
-    scratch.remove();
-  }
-  return runs[0].map((_, figure) => runs.map((run) => run[figure]).sort((a, b) => a - b)[RUNS >> 1]);
-}
-
-function measureNode(scratch, ...args) {
-  const probe = pathToFileURL(join(import.meta.dirname, 'peak-memory.ts')).href;
-  const started = performance.now();
-  const { status, stderr } = runProgram([process.execPath, '--import', probe, ...args], { cwd: scratch.folder });
-  if (status !== 0) throw new Error(stderr);
-  return [(performance.now() - started) / 1000, (Number(/peak (\d+)/.exec(stderr)[1]) * 1024) / 1e6];
-}
-
-function measureCommand(scratch, args) {
-  for (const name of args.filter((word) => WORKLOADS.includes(word))) copyWorkload(scratch, name);
-  return measureNode(scratch, CAMBIUM[1], ...args);
-}
+const measureCommand = (scratch, args) => measureNode(scratch, CAMBIUM[1], ...args);
 
 const measureAppend = (scratch, shape) =>
   measureNode(scratch, join(import.meta.dirname, 'append.ts'), 'ours', ...shape.split(' '));
@@ -78,19 +44,15 @@ const tables = {
     }
   },
 
-  async commands() {
-    console.log('| Command | Seconds | Peak memory, MB |\n| --- | --- | --- |');
-    for (const command of COMMANDS) {
-      const [seconds, megabytes] = await medians((scratch) => measureCommand(scratch, command.split(' ')));
-      console.log(`| \`${command}\` | ${seconds.toFixed(1)} | ${megabytes.toFixed(0)} |`);
-    }
-  },
+  jobs: compareJobs,
+  scale: measureScaling,
+  compaction: measureCompaction,
 
   async append() {
     console.log('| Appending | Seconds | dendro, seconds | Peak memory, MB |\n| --- | --- | --- | --- |');
     for (const [name, shape] of Object.entries(APPENDS)) {
       const [ours, megabytes, theirs] = await medians((scratch) => [
-        ...measureAppend(scratch, shape),
+        ...measureAppend(scratch, shape).slice(0, 2),
         measureUpstreamAppend(scratch, shape),
       ]);
       console.log(`| ${name} | ${ours.toFixed(1)} | ${theirs.toFixed(1)} | ${megabytes.toFixed(0)} |`);
@@ -107,7 +69,7 @@ const tables = {
     ]) {
       const scratch = new Scratch();
       writeCsv(scratch.path('rows.csv'), millions * 1e6, order === 'shuffled');
-      const figures = measureCommand(scratch, ['import', 'rows.csv', '-o', 'out']);
+      const figures = measureCommand(scratch, ['import', 'rows.csv', '-o', 'out']).slice(0, 2);
       console.log(`| ${millions} million, ${order} | ${figures.map((figure) => figure.toFixed(0)).join(' | ')} |`);
       scratch.remove();
     }

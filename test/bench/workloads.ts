@@ -13,13 +13,19 @@ export const SHAPES = {
   tail: '--streams 1 --rows 500000 --columns 8 --segment-rows 0 --commit-rows 1000 --leave-tail',
 };
 
+/** For seeing how time and memory grow. */
+const TENTHS = Object.fromEntries(
+  Object.entries(SHAPES).map(([name, shape]) => [`${name}-tenth`, shape.replace(/(--rows \d+)0/, '$1')]),
+);
+
 const recording = join(process.env.CAMBIUM_SAMPLES ?? '', 'cachecannon.parquet');
 
 /** `wide` is made from a real recording, so it exists only where that does. */
 export const WORKLOADS = [...Object.keys(SHAPES), ...(existsSync(recording) ? ['wide'] : [])];
 
 function make(name, file) {
-  if (name in SHAPES) return dendro('generate', file, ...SHAPES[name].split(' '));
+  const shape = SHAPES[name] ?? TENTHS[name];
+  if (shape) return dendro('generate', file, ...shape.split(' '));
   rezolus('import', recording, file);
   return python('../bench/repeat_segments.py', file, 32);
 }
@@ -39,7 +45,7 @@ export function writeCsv(path, rows, isShuffled) {
 }
 
 /** Returns the path of a fresh copy. */
-export function copyWorkload(scratch, name) {
+export function copyWorkload(scratch, name, copy = name) {
   const [file, partial] = [join(CACHE, name), join(CACHE, 'partial')];
   if (!existsSync(file)) {
     console.error(`Generating ${name}, once. This takes minutes.`);
@@ -48,6 +54,6 @@ export function copyWorkload(scratch, name) {
     make(name, join(partial, name));
     renameSync(join(partial, name), file);
   }
-  copyFileSync(file, scratch.path(name));
-  return scratch.path(name);
+  copyFileSync(file, scratch.path(copy));
+  return scratch.path(copy);
 }

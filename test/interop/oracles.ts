@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { runProgram } from '../support/cli.ts';
 import { ROOT } from '../support/files.ts';
 
-const oracle = (name) => join(process.env.CAMBIUM_ORACLE, `${name}-oracle`);
+export const oracle = (name) => join(process.env.CAMBIUM_ORACLE, `${name}-oracle`);
 
 function mustRun(...command) {
   const { status, stdout, stderr } = runProgram(command.map(String));

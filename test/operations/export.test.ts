@@ -3,9 +3,10 @@ import * as arrow from '@uwdata/flechette';
 import { exportArchives, planExport, seal } from '../../src-main/index.ts';
 import { encode } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
+import { readFooter } from '../../src-main/parquet/footer.ts';
 import { JSON_START, SECOND, SYNTH_START } from '../support/files.ts';
 import { readExported, readManifest } from '../support/parquet.ts';
-import { addSegment, append, emptyArchive, execute, numbered } from '../support/sql.ts';
+import { addSegment, append, column, emptyArchive, execute, numbered, run } from '../support/sql.ts';
 import { cancellingAt, expect, expectFailure, test } from '../support/unit.ts';
 
 async function exported(scratch, file, selection = {}) {
@@ -240,6 +241,7 @@ test('force replaces an earlier export, and spares everything else in its folder
   expect(readdirSync(output, { recursive: true }).sort()).toEqual([
     'manifest.json',
     'web-01',
+    'web-01/_caller_store.parquet',
     'web-01/mine.parquet',
     'web-01/sensor_00.parquet',
   ]);
@@ -274,4 +276,27 @@ test('an empty range, the archive as output, and a cancel each leave nothing beh
   );
   await expectFailure(exportArchives(request, cancellingAt(/Reading/)), 'cancelled', /Cancelled/);
   expect(scratch.names()).toEqual(['made.dendro']);
+});
+
+test('damage inside a page is noticed, though whole chunks are copied', async ({ scratch }) => {
+  const file = emptyArchive(scratch);
+  for (const first of [1, 20_001]) {
+    append(
+      file,
+      's',
+      Array.from({ length: 5000 }, (_, row) => [first + row, `{"n":${(row * 7919) % 10_007}}`]),
+    );
+    await seal({ file });
+  }
+  const [bytes] = column(file, 'SELECT bytes FROM segments WHERE seq = 0');
+  const { start } = readFooter(bytes).groups[0].chunks[2];
+  const frame = bytes.indexOf(Buffer.from('28b52ffd', 'hex'), start);
+  run(file, 'UPDATE segments SET bytes = ? WHERE seq = 0', bytes.fill(0xff, frame + 12, frame + 200));
+
+  const output = scratch.path('out');
+  expect(await exportArchives({ files: [file], output })).toMatchObject({
+    rows: 5000,
+    leftOut: [{ rows: 5000, reason: 'damaged-segment' }],
+  });
+  expect((await readExported(output, 's')).rows[0]).toMatchObject({ _ts: 20_001n });
 });

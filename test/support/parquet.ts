@@ -1,4 +1,4 @@
-// Reads what Cambium wrote with hyparquet, a decoder that the product does not use for values.
+// Reads what Cambium wrote with hyparquet, a decoder that the product does not use.
 
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';

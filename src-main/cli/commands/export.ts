@@ -16,6 +16,7 @@ export const exportArchives = options
   .addOption(
     new Option('--dataset', 'add new rows to a partitioned dataset, for Spark and the like').conflicts('force'),
   )
+  .option('--smallest', 'encode Parquet again with ZSTD, which is slower than copying it but may halve its size')
   .addOption(options.from)
   .addOption(options.to)
   .addOption(options.source)
@@ -25,10 +26,10 @@ export const exportArchives = options
   .addOption(options.encoder)
   .addOption(options.dryRun)
   .action((files, flags) => {
-    const { output, force, format, readable, dataset, from, to, column: columns } = flags;
+    const { output, force, format, readable, smallest, dataset, from, to, column: columns } = flags;
     return perform(
       'export',
-      { files, output, force, format, readable, dataset, from, to, columns, ...options.selectionOf(flags) },
+      { files, output, force, format, readable, smallest, dataset, from, to, columns, ...options.selectionOf(flags) },
       flags,
     );
   });

@@ -15,17 +15,23 @@ const withoutOccupantLists = (keys: FileKeys): Map<string, string> =>
   new Map([...keys].filter(([key]) => key !== OCCUPANTS_KEY && !key.startsWith(COLUMN_OCCUPANTS_KEY)));
 
 export const rewriting: Required<Pick<Encoder, 'derive' | 'mergeKeys' | 'canShare' | 'meaningOf'>> = {
-  derive(stream, tables, keys) {
+  derive(stream, content, keys) {
     if (stream.endsWith(OCCUPANTS)) return { keys, index: undefined };
     const isLong = keys.get(LAYOUT_KEY) === 'long';
-    const occupants = tables.map((table) => (isLong ? [...(table.getChild(OCCUPANT) as Iterable<bigint>)] : []));
-    const series = (tables[0]?.schema.fields ?? []).flatMap((field, index): Series[] => {
+    const columns = content.fields.flatMap((field, index) => {
       const kind = kindOf(field);
-      if (!kind) return [];
-      const column = { kind, field, metadata: metadataOf(field) };
-      return [isLong ? { column, occupants: occupantsWithValues(tables, index, occupants) } : { column }];
+      return kind ? { column: { kind, field, metadata: metadataOf(field) }, index, present: new Set<bigint>() } : [];
     });
-    const renewed = isLong ? new Map([...withoutOccupantLists(keys), ...occupantKeys(occupants.flat(), series)]) : keys;
+    const occupants: bigint[] = [];
+    for (const table of isLong ? content.tables() : []) {
+      const own = [...(table.getChild(OCCUPANT) as Iterable<bigint>)];
+      for (const occupant of own) occupants.push(occupant);
+      for (const { index, present } of columns) addPresent(present, table, index, own);
+    }
+    const series = columns.map(({ column, present }): Series =>
+      isLong ? { column, occupants: [...present].sort(ascending) } : { column },
+    );
+    const renewed = isLong ? new Map([...withoutOccupantLists(keys), ...occupantKeys(occupants, series)]) : keys;
     return { keys: renewed, index: namesIndex(series, renewed) };
   },
 
@@ -53,13 +59,10 @@ export const rewriting: Required<Pick<Encoder, 'derive' | 'mergeKeys' | 'canShar
   },
 };
 
-function occupantsWithValues(tables: readonly Table[], column: number, occupants: readonly bigint[][]): bigint[] {
-  const present = new Set<bigint>();
-  tables.forEach((table, index) => {
-    const [batch] = table.getChildAt(column).data;
-    occupants[index]?.forEach((occupant, row) => {
-      if (batch && (batch.nullCount === 0 || batch.isValid(row))) present.add(occupant);
-    });
+/** Adds the occupants that have a value in the column. */
+function addPresent(present: Set<bigint>, table: Table, column: number, occupants: readonly bigint[]): void {
+  const [batch] = table.getChildAt(column).data;
+  occupants.forEach((occupant, row) => {
+    if (batch && (batch.nullCount === 0 || batch.isValid(row))) present.add(occupant);
   });
-  return [...present].sort(ascending);
 }

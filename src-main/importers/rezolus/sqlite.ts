@@ -1,6 +1,5 @@
 // `.rez` version 3: SQLite with an archive's shape under other names. Segments and rows are copied as they are.
 
-import { Table } from '@uwdata/flechette';
 import type { Connection } from '../../archive/connection.ts';
 import type { Editor } from '../../archive/editor.ts';
 import { openDatabase, tablesOf } from '../../archive/foreign.ts';
@@ -8,7 +7,6 @@ import type { CallerRow, ClockOffset, Segment, StreamRow } from '../../archive/r
 import type { Stored } from '../../archive/sql.ts';
 import { readStringMap } from '../../archive/string-map.ts';
 import { isUnreadable } from '../../common/errors.ts';
-import { LAYOUT_KEY } from '../../encoders/rezolus/columns.ts';
 import { rewriting } from '../../encoders/rezolus/rewriting.ts';
 import { decode, readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
@@ -93,10 +91,7 @@ function copy(db: Connection, id: bigint, editor: Editor, sourceId: number, { st
 function indexOf(stream: string, segment: Uint8Array): Uint8Array | undefined {
   try {
     const { keys } = readFooter(segment);
-    // Only a long table's index depends on its rows.
-    const tables =
-      keys.get(LAYOUT_KEY) === 'long' ? [...decode(segment)] : [new Table({ fields: readFields(segment) }, [])];
-    return rewriting.derive(stream, tables, keys).index;
+    return rewriting.derive(stream, { fields: readFields(segment), tables: () => decode(segment) }, keys).index;
   } catch (error) {
     if (isUnreadable(error)) return undefined;
     throw error;

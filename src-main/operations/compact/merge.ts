@@ -1,6 +1,6 @@
 // Whether segments can share one file, and that file.
 
-import type { Field } from '@uwdata/flechette';
+import type { Field, Table } from '@uwdata/flechette';
 import type { Segment } from '../../archive/records.ts';
 import { isUnreadable } from '../../common/errors.ts';
 import { spanOf } from '../../common/span.ts';
@@ -8,10 +8,12 @@ import { listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
 import type { FileKeys } from '../../encoders/module.ts';
-import { rewriteSegment } from '../../encoders/rewrite.ts';
-import { decode, readFields } from '../../parquet/codec.ts';
+import { rebuildSegment } from '../../encoders/rewrite.ts';
+import { BATCH_BYTES, decode, readFields } from '../../parquet/codec.ts';
 import { type Footer, readFooter } from '../../parquet/footer.ts';
-import { ColumnUnion, conform, fieldKey } from '../../parquet/union.ts';
+import { decodeTogether, hasSmallChunks, inRuns, type Opened } from '../../parquet/gather.ts';
+import { checkPages, CODEC } from '../../parquet/pages.ts';
+import { ColumnUnion, conform, fieldKey, placesIn } from '../../parquet/union.ts';
 import { inspect, type Piece } from '../content/piece.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
@@ -23,8 +25,10 @@ export interface Merging {
   policy: NonNullable<Request<'compact'>['columns']>;
 }
 
-/** A run is held in memory, decoded. Each of its segments also costs something for each column. */
+/** Encoding a run again takes time and memory by its decoded size. Each of its segments also costs something for each column. */
 const MOST_DECODED_BYTES = 96 * 2 ** 20;
+/** Decoded, as much as the largest segments that Rezolus writes itself. */
+const MOST_COPIED_BYTES = 512 * 2 ** 20;
 const COLUMN_OVERHEAD_BYTES = 600;
 
 export class RunFit implements Fit<Piece> {
@@ -48,18 +52,18 @@ export class RunFit implements Fit<Piece> {
   }
 
   offer(piece: Piece): string | undefined {
-    const { bytes } = piece.read();
+    const { bytes: file } = piece.read();
     try {
-      const footer = readFooter(bytes);
-      const isKnown = footer.schemaKey !== undefined && footer.schemaKey === this.#schemaKey;
-      return this.#take(footer, isKnown ? undefined : readFields(bytes));
+      return this.take({ file, footer: readFooter(file) });
     } catch (error) {
       if (isUnreadable(error)) return 'a segment is not readable Parquet';
       throw error;
     }
   }
 
-  #take(footer: Footer, fields: Field[] | undefined): string | undefined {
+  take({ file, footer }: Opened): string | undefined {
+    const fields =
+      footer.schemaKey !== undefined && footer.schemaKey === this.#schemaKey ? undefined : readFields(file);
     const added = fields?.filter(({ name }) => !this.#fields.has(name)) ?? [];
     const change = fields && this.#changeIn(fields, added);
     if (change !== undefined) return change;
@@ -71,7 +75,7 @@ export class RunFit implements Fit<Piece> {
     const columns = this.#fields.size + added.length;
     const [rows, decodedBytes] = [this.#rows + footer.rows, this.#decodedBytes + footer.decodedBytes];
     const memory = Math.max(decodedBytes, 8 * rows * columns) + (this.#segments + 1) * columns * COLUMN_OVERHEAD_BYTES;
-    if (memory > MOST_DECODED_BYTES) return FULL;
+    if (memory > (isWorthCopying(footer) ? MOST_COPIED_BYTES : MOST_DECODED_BYTES)) return FULL;
 
     for (const field of added) this.#fields.set(field.name, field);
     if (fields) this.schemas.push(fields);
@@ -110,19 +114,56 @@ function sameKeys(run: FileKeys, next: FileKeys): FileKeys | undefined {
 /** `rows` adds up the catalog's, which count input rows and need not be Parquet's. */
 export function mergeRun(run: readonly Piece[], merging: Merging, advance: (bytes: number) => void): Segment {
   const fit = new RunFit(merging);
-  let tables = run.flatMap((piece) => {
-    check(fit.offer(piece) === undefined, `the segments of ${merging.stream} no longer fit together`);
+  const parts = run.map((piece) => {
+    const part = inspect(piece, (file) => ({ piece, file, footer: readFooter(file) }));
+    check(fit.take(part) === undefined, `the segments of ${merging.stream} no longer fit together`);
     advance(piece.bytes);
-    return inspect(piece, (bytes) => [...decode(bytes)]);
+    return part;
   });
-  if (fit.schemas.length > 1) {
-    const union = new ColumnUnion();
-    for (const schema of fit.schemas) union.addSchema(schema);
-    const columns = union.resolve(() => tables);
-    tables = tables.map((table) => conform(table, columns));
-  }
-  const merged = rewriteSegment(merging.encoder, merging.stream, tables, fit.keys ?? new Map());
-  const rows = decode(merged.bytes).reduce((total, { numRows }) => total + numRows, 0);
+  const tablesOf = (some: readonly Part[]): Table[] =>
+    decodeTogether(some) ?? some.flatMap((part) => inspect(withBytes(part), (file) => [...decode(file)]));
+  const decoded = (): Iterable<Table> => inRuns(parts).flatMap(tablesOf);
+
+  const union = new ColumnUnion();
+  for (const schema of fit.schemas) union.addSchema(schema);
+  const columns = union.resolve(decoded);
+  const [only = []] = fit.schemas;
+  const isOneSchema = fit.schemas.length === 1;
+  const fields = isOneSchema ? only : columns.map(({ field, name }) => ({ ...field, name }));
+  const shaped = (table: Table): Table => (isOneSchema ? table : conform(table, columns));
+  const content = { fields, tables: () => inRuns(parts).flatMap(tablesOf).map(shaped) };
+
+  const merged = rebuildSegment(merging.encoder, merging.stream, content, fit.keys ?? new Map(), (writer) => {
+    const copies = (part: Part): boolean => {
+      if (!isWorthCopying(part.footer)) return false;
+      const places = isOneSchema ? [...fields.keys()] : placesIn(readFields(part.file), columns);
+      return places !== undefined && inspect(withBytes(part), () => writer.copy(part, { fields, places }));
+    };
+    for (const some of inRuns(parts)) {
+      if (some.length > 1) for (const table of tablesOf(some)) writer.add(shaped(table));
+      else
+        for (const part of some.filter((each) => !copies(each)))
+          inspect(withBytes(part), (file) => decode(file).forEach((table) => writer.add(shaped(table))));
+      advance(0);
+    }
+  });
+
+  const footer = readFooter(merged.bytes);
+  checkPages(merged.bytes, footer);
+  // Copied chunks were unpacked on the way.
+  const rows = parts.some((part) => isWorthCopying(part.footer))
+    ? footer.rows
+    : decode(merged.bytes).reduce((total, { numRows }) => total + numRows, 0);
   check(rows === fit.rows, `a merged segment of ${merging.stream} has ${rows} rows instead of ${fit.rows}`);
   return { first: 0n, last: 0n, ...spanOf(run), rows: totalRows(run), ...merged };
 }
+
+type Part = Opened & { piece: Piece };
+
+const withBytes = ({ piece, file }: Part): Piece => ({ ...piece, read: () => ({ bytes: file }) });
+
+/** Encoding again pays where chunks are small, or where ZSTD would shrink them and they are quick to decode. */
+const isWorthCopying = (footer: Footer): boolean =>
+  !hasSmallChunks(footer) &&
+  (footer.decodedBytes > BATCH_BYTES ||
+    footer.groups.every(({ chunks }) => chunks.every(({ codec }) => codec === CODEC.zstd)));

@@ -7,10 +7,12 @@ import { CambiumError, isUnreadable } from '../../common/errors.ts';
 import { includes, type Range, type Span, spanOfTimes } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
-import { rewriteSegment, rowsWithin, timesIn } from '../../encoders/rewrite.ts';
+import { rebuildSegment, rowsWithin, timesIn } from '../../encoders/rewrite.ts';
 import { encodeTail, type Tail, type TailLosses } from '../../encoders/tail.ts';
-import { decode } from '../../parquet/codec.ts';
+import { decode, readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
+import { project } from '../../parquet/project.ts';
+import { inMemory } from '../../parquet/reader.ts';
 
 export interface Piece extends Span {
   rows: number;
@@ -77,8 +79,11 @@ export function inspect<Value>(piece: Piece, read: (bytes: Uint8Array) => Value)
 export function timesOf(piece: Piece, { timeColumn }: Encoder, range: Range): Set<bigint> | undefined {
   if (timeColumn === undefined) return undefined;
   return inspect(piece, (bytes) => {
+    const footer = readFooter(bytes);
+    const place = readFields(bytes).findIndex(({ name }) => name === timeColumn);
+    if (place < 0) return undefined;
     const distinct = new Set<bigint>();
-    for (const table of decode(bytes)) {
+    for (const table of decode(project(inMemory(bytes), footer, [place]))) {
       const times = timesIn(table, timeColumn);
       if (!times) return undefined;
       for (const time of times) if (includes(range, time)) distinct.add(time);
@@ -105,9 +110,19 @@ export function reshaped(piece: Piece, { encoder, key }: Tail, { times, columns 
       : [narrow];
   };
   const read = (): Pick<Segment, 'bytes' | 'index'> =>
-    inspect(piece, (bytes) =>
-      rewriteSegment(encoder, key.stream, [...decode(bytes).flatMap(shape)], readFooter(bytes).keys),
-    );
+    inspect(piece, (file) => {
+      const footer = readFooter(file);
+      const all = readFields(file);
+      const places = columns?.kept ?? [...all.keys()];
+      const content = {
+        fields: places.flatMap((place) => all[place] ?? []),
+        tables: () => decode(file).flatMap(shape),
+      };
+      return rebuildSegment(encoder, key.stream, content, footer.keys, (writer) => {
+        if (!times && writer.copy({ file, footer }, { fields: content.fields, places })) return;
+        for (const table of content.tables()) writer.add(table);
+      });
+    });
   const clockOffset = piece.clockOffset?.ts === last ? piece.clockOffset : undefined;
   return {
     first,

@@ -1,8 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import type { Field } from '@uwdata/flechette';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { ExportFacts, ExportPlan, ExportReceipt } from '../../contract/reports.ts';
+import { hasSmallChunks, type Opened } from '../../parquet/gather.ts';
 import { readRecordings } from '../import/recordings.ts';
 import { type Job, meter } from '../support/job.ts';
 import { spaceIn } from '../support/output.ts';
@@ -12,7 +14,7 @@ import { exportDataset, planDataset } from './dataset/dataset.ts';
 import { hostFolder, MANIFEST, obstacleTo, publishFolder, replacementNotes } from './folder.ts';
 import { EXACT_IN_PANDAS, isComplete, manifestOf, summarise } from './report.ts';
 import { type ExportSurvey, type StreamFile, surveyExport } from './survey.ts';
-import { writeFile } from './write.ts';
+import { FileWriter, writeFile } from './write.ts';
 
 type ExportRequest = Request<'export'>;
 
@@ -41,7 +43,7 @@ export function exportArchives(request: ExportRequest, job: Job): Promise<Untime
     const replaced = replacementNotes(target);
     const done = publishFolder(target, job, (staging) => {
       const survey = surveyExport(inputs, request, job);
-      const [files, callerStore] = [writeFiles(survey, staging, job), writeCallerStores(survey, staging, job)];
+      const [files, callerStore] = [writeFiles(survey, request, staging, job), writeCallerStores(survey, staging, job)];
       const found = { ...summarise(request, { ...survey, files }), callerStore };
       writeFileSync(join(staging, MANIFEST), manifestOf(found, survey), { flush: true });
       return found;
@@ -60,12 +62,24 @@ export function exportArchives(request: ExportRequest, job: Job): Promise<Untime
 }
 
 /** Returns the files with the rows and sizes that they turned out to have. */
-function writeFiles({ files, format }: ExportSurvey, folder: string, job: Job): StreamFile[] {
+function writeFiles(
+  { files, format }: ExportSurvey,
+  { smallest }: ExportRequest,
+  folder: string,
+  job: Job,
+): StreamFile[] {
   const advance = meter(job, totalBytes(files.flatMap(({ survey }) => [...survey.pieces])));
   const written = files.map((file) => {
     const { survey, shape, path } = file;
-    const tables = survey.tables(({ bytes }) => advance(`Writing ${path}`, bytes)).map(shape.apply);
-    return { ...file, ...writeFile(join(folder, path), format, tables, survey.keys) };
+    using writer = new FileWriter(join(folder, path), format, survey.keys);
+    const fields = shape.columns.map(({ field }) => field);
+    const copies = (whole: Opened, own: readonly Field[]): boolean => {
+      const places = smallest || hasSmallChunks(whole.footer) ? undefined : shape.placesIn(own);
+      return places !== undefined && writer.copy(whole, { fields, places });
+    };
+    for (const table of survey.tables(({ bytes }) => advance(`Writing ${path}`, bytes), copies))
+      writer.add(shape.apply(table));
+    return { ...file, ...writer.finish() };
   });
   return written.filter(({ rows }) => rows > 0);
 }

@@ -15,7 +15,6 @@ export interface Piece extends Span {
   cut: { timeColumn: string; isWanted: (time: bigint) => boolean } | undefined;
 }
 
-export function* tablesOf(piece: Piece): Generator<Table> {
-  const { cut } = piece;
-  for (const table of decode(piece.read())) yield* cut ? rowsWhere(table, cut.timeColumn, cut.isWanted) : [table];
+export function* tablesOf({ cut }: Piece, file: Uint8Array): Generator<Table> {
+  for (const table of decode(file)) yield* cut ? rowsWhere(table, cut.timeColumn, cut.isWanted) : [table];
 }

@@ -59,6 +59,7 @@ export function summarise(request: Request<'export'>, whole: ExportSurvey): Expo
     command: commandLine('export', request.files, {
       '-o': request.output,
       '--format': format === 'parquet' ? undefined : format,
+      '--smallest': request.smallest,
       '--dataset': request.dataset,
       '--readable': request.readable === true && !request.dataset,
       '--from': timeFlag(request.from),

@@ -1,9 +1,11 @@
 // A stream's columns as they are written: as stored, or readable.
 
 import { type Field, field, Table, utf8 } from '@uwdata/flechette';
+import { getOrAdd } from '../../common/collections.ts';
 import { claimName } from '../../common/words.ts';
 import { columnOf } from '../../parquet/columns.ts';
-import { conform } from '../../parquet/union.ts';
+import { conform, placesIn } from '../../parquet/union.ts';
+import type { Mapping } from '../../parquet/writer.ts';
 import type { Occupants } from '../../views/table/occupants.ts';
 import type { StreamSurvey } from './stream-survey.ts';
 
@@ -11,9 +13,12 @@ export interface Shape {
   /** `wanted` is a column's name before it is numbered to make it distinct. */
   columns: { field: Field; storedName: string; wanted: string }[];
   apply: (table: Table) => Table;
+  /** Where its columns are among a file's, if no value has to be made or converted. */
+  placesIn: (fields: readonly Field[]) => Mapping['places'] | undefined;
 }
 
 export function storedShape({ columns }: StreamSurvey): Shape {
+  const known = new Map<readonly Field[], { places: Mapping['places'] | undefined }>();
   return {
     columns: columns.map(({ field: stored, name }) => ({
       field: { ...stored, name },
@@ -21,6 +26,7 @@ export function storedShape({ columns }: StreamSurvey): Shape {
       wanted: stored.name,
     })),
     apply: (table) => conform(table, columns),
+    placesIn: (fields) => getOrAdd(known, fields, () => ({ places: placesIn(fields, columns) })).places,
   };
 }
 
@@ -46,6 +52,7 @@ export function readableShape(survey: StreamSurvey, support: StreamSurvey | unde
   const columns = values.toSpliced(keyPlace + 1, 0, ...keys.map((key) => named(field(key, utf8()), key, key)));
   return {
     columns,
+    placesIn: (fields) => (keys.length === 0 ? stored.placesIn(fields) : undefined),
     apply(table) {
       const { children, numRows } = stored.apply(table);
       const rows =

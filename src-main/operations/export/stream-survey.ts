@@ -12,6 +12,7 @@ import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { decode, readFields } from '../../parquet/codec.ts';
 import { holdsNanoseconds } from '../../parquet/columns.ts';
 import { readFooter } from '../../parquet/footer.ts';
+import { decodeTogether, inRuns, type Opened } from '../../parquet/gather.ts';
 import { project } from '../../parquet/project.ts';
 import { inMemory } from '../../parquet/reader.ts';
 import { ColumnUnion, type UnitedColumn } from '../../parquet/union.ts';
@@ -52,6 +53,7 @@ export class StreamSurvey {
   heldRows = 0;
   /** About how much of the pieces' size lies in the range. */
   bytes = 0;
+  readonly #fields = new Map<Piece, readonly Field[]>();
 
   constructor(scope: StreamScope, advance: (bytes: number) => void) {
     this.place = placeOf(scope.snapshot, scope.source, scope.stream.name);
@@ -68,15 +70,37 @@ export class StreamSurvey {
     this.columns = united.filter(({ field }) => chosen?.has(field) ?? true);
   }
 
-  /** Every row in the range. A piece that turns out to be damaged moves to `leftOut`. */
-  *tables(onPiece: (piece: Piece) => void): Generator<Table> {
+  /**
+   * Every row in the range, but for those of the whole files that `copies` takes. A piece that turns out to be damaged
+   * moves to `leftOut`.
+   */
+  *tables(
+    onPiece: (piece: Piece) => void,
+    copies?: (whole: Opened, fields: readonly Field[]) => boolean,
+  ): Generator<Table> {
+    for (const run of inRuns(this.#opened(), ({ piece }) => !piece.cut)) {
+      const together = decodeTogether(run);
+      yield* together ?? [];
+      for (const { piece, ...opened } of run) {
+        try {
+          const fields = piece.cut ? undefined : this.#fields.get(piece);
+          if (!together && !(fields && copies?.(opened, fields))) yield* tablesOf(piece, opened.file);
+        } catch (error) {
+          this.#setAside(piece, error);
+        }
+        onPiece(piece);
+      }
+    }
+  }
+
+  *#opened(): Generator<Opened & { piece: Piece }> {
     for (const piece of this.pieces) {
       try {
-        yield* tablesOf(piece);
+        const file = piece.read();
+        yield { piece, file, footer: readFooter(file) };
       } catch (error) {
         this.#setAside(piece, error);
       }
-      onPiece(piece);
     }
   }
 
@@ -148,7 +172,9 @@ export class StreamSurvey {
         }
         if (!schema.isAdded) union.addSchema(schema.fields);
         schema.isAdded = true;
-        this.keys = new Map([...(this.keys ?? footer.keys)].filter(([key, value]) => footer.keys.get(key) === value));
+        this.#fields.set(piece, schema.fields);
+        this.keys ??= footer.keys;
+        for (const [key, value] of this.keys) if (footer.keys.get(key) !== value) this.keys.delete(key);
         this.rows += rows;
         this.bytes += Math.round((piece.bytes * rows) / footer.rows);
       } catch (error) {

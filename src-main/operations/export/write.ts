@@ -8,8 +8,9 @@ import { rowsAsText } from '../../common/row-text.ts';
 import type { ExportFormat } from '../../contract/reports.ts';
 import { isJsonColumn } from '../../encoders/json/encoder.ts';
 import type { FileKeys } from '../../encoders/module.ts';
+import type { Opened } from '../../parquet/gather.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
-import { ParquetWriter } from '../../parquet/writer.ts';
+import { type Mapping, ParquetWriter } from '../../parquet/writer.ts';
 import { cellOf } from '../../views/table/cells.ts';
 import { check } from '../support/job.ts';
 
@@ -21,7 +22,7 @@ export interface Written {
 /** Text takes many times the memory of the values, so it is made for a few at a time. */
 const CELLS_PER_WRITE = 4096;
 
-/** The file appears with its first row, so without rows there is none. */
+/** Without rows, there is no file. */
 export class FileWriter implements Disposable {
   rows = 0;
   readonly #path: string;
@@ -37,16 +38,26 @@ export class FileWriter implements Disposable {
   }
 
   add(table: Table): void {
-    if (this.#format === 'parquet')
-      (this.#parquet ??= new ParquetWriter((bytes) => this.#write(bytes), this.#keys)).add(table);
+    if (this.#format === 'parquet') this.#parquetWriter().add(table);
     else for (const text of textOf(table, this.#format, this.rows === 0)) this.#write(text);
     this.rows += table.numRows;
   }
 
+  /** As `ParquetWriter.copy`. A text file copies nothing. */
+  copy(whole: Opened, mapping: Mapping): boolean {
+    const isCopied = this.#format === 'parquet' && this.#parquetWriter().copy(whole, mapping);
+    if (isCopied) this.rows += whole.footer.rows;
+    return isCopied;
+  }
+
   finish(): Written {
+    if (this.rows === 0) {
+      this[Symbol.dispose]();
+      fs.rmSync(this.#path, { force: true });
+      return { rows: 0, bytes: 0 };
+    }
     this.#parquet?.finish();
-    if (this.#descriptor === undefined) return { rows: 0, bytes: 0 };
-    fs.fsyncSync(this.#descriptor);
+    if (this.#descriptor !== undefined) fs.fsyncSync(this.#descriptor);
     using written = new RawFile(this.#path);
     if (this.#parquet)
       check(
@@ -61,6 +72,10 @@ export class FileWriter implements Disposable {
     this.#descriptor = undefined;
   }
 
+  #parquetWriter(): ParquetWriter {
+    return (this.#parquet ??= new ParquetWriter((bytes) => this.#write(bytes), this.#keys));
+  }
+
   #write(content: Uint8Array | string): void {
     if (this.#descriptor === undefined) {
       fs.mkdirSync(dirname(this.#path), { recursive: true });
@@ -70,8 +85,8 @@ export class FileWriter implements Disposable {
   }
 }
 
-export function writeFile(path: string, format: ExportFormat, tables: Iterable<Table>, keys?: FileKeys): Written {
-  using writer = new FileWriter(path, format, keys);
+export function writeFile(path: string, format: ExportFormat, tables: Iterable<Table>): Written {
+  using writer = new FileWriter(path, format);
   for (const table of tables) writer.add(table);
   return writer.finish();
 }

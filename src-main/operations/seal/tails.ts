@@ -81,8 +81,9 @@ export function sealTail(editor: Editor, candidate: Candidate, advance: (rows: n
     editor.addClockOffset(key.sourceId, { ts, offset: wallOffset });
     advance(segment.rows);
   });
-  if (outcome.isSealed) removeSealedRows(editor, candidate, outcome);
   editor.settle(outcome.isSealed);
+  // Before settling, SQLite would keep a copy of every page that this frees.
+  if (outcome.isSealed) removeSealedRows(editor, candidate, outcome);
   return outcome;
 }
 

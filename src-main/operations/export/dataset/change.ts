@@ -8,9 +8,10 @@ import { CambiumError } from '../../../common/errors.ts';
 import { isoTime } from '../../../common/time-format.ts';
 import { claimName } from '../../../common/words.ts';
 import type { ExportFacts } from '../../../contract/reports.ts';
+import { readFooter } from '../../../parquet/footer.ts';
 import { ParquetReader } from '../../../parquet/reader.ts';
 import type { Job } from '../../support/job.ts';
-import { writeFile } from '../write.ts';
+import { FileWriter } from '../write.ts';
 import type { ColumnEntry, Manifest } from './manifest.ts';
 import { writeRecords } from './records.ts';
 import { Schemas, type TableSchema, TIME_FIELDS } from './schemas.ts';
@@ -106,10 +107,19 @@ function rewrite(
   step: () => void,
 ): void {
   using raw = new RawFile(from);
-  const tables = new ParquetReader(raw).tables().map(({ children }) => {
+  using writer = new FileWriter(to, 'parquet');
+  const places = new Map(columns.map(({ identity }, index) => [identity, TIME_FIELDS.length + index]));
+  const mapping = {
+    fields: schema.fields,
+    places: [...TIME_FIELDS.keys(), ...schema.columns.map(({ identity }) => places.get(identity))],
+  };
+  for (const file of new ParquetReader(raw).rowGroups()) {
     step();
-    const values = new Map(columns.map(({ identity }, index) => [identity, children[TIME_FIELDS.length + index]]));
-    return schema.tableOf([...(children[0] as Iterable<bigint>)], values);
-  });
-  writeFile(to, 'parquet', tables);
+    if (writer.copy({ file, footer: readFooter(file) }, mapping)) continue;
+    throw new CambiumError(
+      'conflict',
+      `${from} is not stored as a dataset's files are. Move it away, and export again.`,
+    );
+  }
+  writer.finish();
 }

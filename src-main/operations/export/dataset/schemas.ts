@@ -97,6 +97,10 @@ export class TableSchema {
     this.#identities = new Set(columns.map(({ identity }) => identity));
   }
 
+  get fields(): Field[] {
+    return [...TIME_FIELDS, ...this.#fields];
+  }
+
   /** Its columns, to offer to the table as another run has since left it. */
   get offers(): Offer[] {
     return this.columns.flatMap(({ name, ...entry }, index) => {
@@ -123,7 +127,7 @@ export class TableSchema {
     const children = this.columns.map(
       ({ identity }, index) => values.get(identity) ?? columnOf(this.#fields[index]?.type ?? int64(), [], rows),
     );
-    return new Table({ fields: [...TIME_FIELDS, ...this.#fields] }, [
+    return new Table({ fields: this.fields }, [
       columnOf(int64(), times, rows),
       columnOf(int64(), micros, rows),
       ...children,

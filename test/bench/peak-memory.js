@@ -1,4 +1,4 @@
-// Loaded into a measured process, to report its peak memory as it ends.
+// Loaded into a measured process, to report its peak memory as it ends. As TypeScript it would slow that process down.
 
 import { isMainThread } from 'node:worker_threads';
 

@@ -1,0 +1,80 @@
+// Decoding a file costs more than thirty rows do. So a run of small files with one schema is decoded as one, made by laying
+// each column's pages end to end.
+
+import type { Table } from '@uwdata/flechette';
+import { sum } from '../common/collections.ts';
+import { isUnreadable } from '../common/errors.ts';
+import { BATCH_BYTES, decodeChecked } from './codec.ts';
+import { type Chunk, type Footer, readFooter } from './footer.ts';
+import { assemble, endToEnd, placedFrom } from './join.ts';
+import { checkPages } from './pages.ts';
+
+export interface Opened {
+  file: Uint8Array;
+  footer: Footer;
+}
+
+/** Below this many bytes to a column, a row group's own description is a large part of it. */
+const SMALL_CHUNK_BYTES = 1024;
+const MOST_FILES = 256;
+
+export const hasSmallChunks = ({ groups }: Footer): boolean =>
+  sum(groups, ({ chunks }) => sum(chunks, ({ length }) => length - SMALL_CHUNK_BYTES)) < 0;
+
+/** Whether one's pages can follow the other's. A dictionary belongs to its own chunk. */
+function canFollow(before: Footer, next: Footer): boolean {
+  const model = before.groups[0]?.chunks ?? [];
+  const fits = (chunk: Chunk, leaf: number): boolean =>
+    chunk.dictionaryBytes === 0 && chunk.codec === model[leaf]?.codec;
+  return (
+    before.schemaKey !== undefined &&
+    before.schemaKey === next.schemaKey &&
+    before.schema.every(({ storage }, index) => storage === next.schema[index]?.storage) &&
+    model.every(fits) &&
+    next.groups.every(({ chunks }) => chunks.every(fits))
+  );
+}
+
+/** Groups neighbours that `decodeTogether` takes. Any other file is a run by itself. */
+export function* inRuns<Item extends Opened>(
+  items: Iterable<Item>,
+  mayJoin: (item: Item) => boolean = () => true,
+): Generator<Item[]> {
+  let [run, bytes]: [Item[], number] = [[], 0];
+  for (const item of items) {
+    const { footer } = item;
+    const isSmall = mayJoin(item) && footer.groups.length === 1 && hasSmallChunks(footer);
+    const [first] = run;
+    if (
+      first &&
+      (!isSmall ||
+        run.length === MOST_FILES ||
+        bytes + footer.decodedBytes > BATCH_BYTES ||
+        !canFollow(first.footer, footer))
+    ) {
+      yield run;
+      [run, bytes] = [[], 0];
+    }
+    bytes += isSmall ? footer.decodedBytes : 0;
+    if (isSmall) run.push(item);
+    else yield [item];
+  }
+  if (run.length > 0) yield run;
+}
+
+/** Undefined for a run of one, and where a file is damaged: decoding them one by one then shows which. */
+export function decodeTogether(run: readonly Opened[]): Table[] | undefined {
+  const [first, second] = run;
+  if (!first || !second) return undefined;
+  try {
+    for (const { file, footer } of run) checkPages(file, footer);
+    const columns = (first.footer.groups[0]?.chunks ?? []).map((model, leaf) =>
+      endToEnd(run.map(({ file, footer }) => placedFrom(file, footer.groups[0]?.chunks[leaf] ?? model))),
+    );
+    const joined = assemble(first.footer, [{ rows: sum(run, ({ footer }) => footer.rows), columns }]);
+    return [...decodeChecked(joined, readFooter(joined))];
+  } catch (error) {
+    if (isUnreadable(error)) return undefined;
+    throw error;
+  }
+}

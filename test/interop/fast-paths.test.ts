@@ -1,0 +1,27 @@
+// Copying chunks and joining pages must give what decoding and encoding does. pyarrow and arrow-rs read the results.
+
+import { compact, exportArchives, info, trim } from '../../src-main/index.ts';
+import { emptyArchive } from '../support/sql.ts';
+import { expect, test } from '../support/unit.ts';
+import { dendro, python } from './oracles.ts';
+
+/** Segments of 20 rows are joined, and those of 1,500 are copied. */
+const CASES = [1, 2, 3, 4, 5, 6].flatMap((seed) => [20, 1500].map((rows) => ({ seed, rows })));
+
+test.for(CASES)('random schema $seed, with $rows rows to a segment', async ({ seed, rows }, { scratch }) => {
+  const file = emptyArchive(scratch);
+  python('random_segments.py', 'fill', file, seed, rows);
+  const exported = async (name, more) => {
+    const { files, outcome } = await exportArchives({ files: [file], output: scratch.path(name), ...more });
+    expect(outcome).toBe('done');
+    return scratch.path(name, files[0].path);
+  };
+  const results = [await exported('copied'), await exported('encoded', { smallest: true })];
+  await trim({ file, output: scratch.path('trimmed'), columns: ['c[123]'] });
+
+  await compact({ files: [file], columns: 'union', full: true });
+  expect((await info({ file })).sources[0].streams).toMatchObject([{ segments: 1, sealedRows: 6 * rows }]);
+  dendro('export', file, scratch.path('upstream'));
+  results.push(scratch.path('trimmed'), file, scratch.path('upstream', '1-s.parquet'));
+  expect(python('random_segments.py', 'check', seed, rows, ...results)).toEqual([]);
+});
