@@ -19,8 +19,11 @@ const IDLE_MILLISECONDS = 30_000;
 /** About what a new thread costs, and so how long a call waits for a busy one, which has warm caches too. */
 const START_MILLISECONDS = 400;
 
-/** A thread that outgrows its heap ends alone. By default each would also reserve 512 MB for compiled code. */
-const THREAD_LIMITS = { maxOldGenerationSizeMb: 1536, codeRangeSizeMb: 64 };
+/**
+ * A thread that outgrows its heap ends alone. By default each would also reserve 512 MB for compiled code, and let 100 MB
+ * more of garbage pile up without running any faster.
+ */
+const THREAD_LIMITS = { maxOldGenerationSizeMb: 1536, codeRangeSizeMb: 64, maxYoungGenerationSizeMb: 96 };
 
 type RunOptions = Omit<CallOptions, 'encoders'> & { encoders: EncoderModules };
 

@@ -4,7 +4,7 @@
 import { createRequire } from 'node:module';
 import { type Field, Table, tableFromIPC, tableToIPC } from '@uwdata/flechette';
 import type * as ParquetWasm from 'parquet-wasm/node';
-import { type Footer, readFooter, unreadableParquet } from './footer.ts';
+import { readFooter, unreadableParquet } from './footer.ts';
 import { checkPages } from './pages.ts';
 
 /** WebAssembly memory never shrinks, so a file is decoded in batches of about this size. */
@@ -33,14 +33,12 @@ function reading<Value>(work: (wasm: typeof ParquetWasm) => Value): Value {
   }
 }
 
-const fromIpc = (ipc: Uint8Array): Table =>
+export const fromIpc = (ipc: Uint8Array): Table =>
   tableFromIPC(ipc, { useBigInt: true, useBigIntTimestamp: true, useDecimalInt: true });
 
-function toWasm(wasm: typeof ParquetWasm, { schema, children }: Table): ParquetWasm.Table {
-  // Keys left in the schema's metadata would be buried in the embedded Arrow schema, where other readers never look.
-  const ipc = tableToIPC(new Table({ fields: schema.fields }, children), { format: 'stream' });
-  return wasm.Table.fromIPCStream(ipc ?? new Uint8Array());
-}
+/** Keys left in the schema's metadata would be buried in the embedded Arrow schema, where other readers never look. */
+export const toIpc = ({ schema, children }: Table): Uint8Array =>
+  tableToIPC(new Table({ fields: schema.fields }, children), { format: 'stream' }) ?? new Uint8Array();
 
 /** For a file that has passed `readFooter`, which checks the limits. */
 export function readFields(file: Uint8Array): Field[] {
@@ -51,25 +49,23 @@ export function readFields(file: Uint8Array): Field[] {
 export function* decode(file: Uint8Array): Generator<Table> {
   const footer = readFooter(file);
   checkPages(file, footer);
-  yield* decodeChecked(file, footer);
-}
-
-/** For a file whose pages have passed `checkPages`. */
-export function* decodeChecked(file: Uint8Array, { rows, decodedBytes }: Footer): Generator<Table> {
+  const { rows, decodedBytes } = footer;
   const limit = Math.max(1, Math.min(rows, Math.floor((rows * BATCH_BYTES) / Math.max(decodedBytes, 1))));
   for (let offset = 0; offset < rows; offset += limit) {
-    const table = reading((wasm) =>
-      fromIpc(wasm.readParquet(file, { offset, limit, batchSize: limit }).intoIPCStream()),
-    );
+    const table = reading(() => fromIpc(parquetToIpc(file, offset, limit)));
     if (table.numRows !== Math.min(limit, rows - offset)) throw unreadableParquet('it has fewer rows than it claims');
     yield table;
   }
 }
 
+/** Some rows as one batch, of a file whose pages have passed `checkPages`. */
+export const parquetToIpc = (file: Uint8Array, offset: number, limit: number): Uint8Array =>
+  reading((wasm) => wasm.readParquet(file, { offset, limit, batchSize: limit }).intoIPCStream());
+
 /** Cuts runs of rows, each `[start, end)`, out of a one-batch table. No value passes through JavaScript. */
 export function slices(table: Table, runs: readonly [number, number][]): Table[] {
   return withWasm((wasm) => {
-    const whole = toWasm(wasm, table);
+    const whole = wasm.Table.fromIPCStream(toIpc(table));
     const batch = whole.recordBatch(0);
     whole.free();
     if (!batch) return [];
@@ -80,13 +76,16 @@ export function slices(table: Table, runs: readonly [number, number][]): Table[]
 }
 
 /** One ZSTD Parquet file without dictionaries. Field metadata is kept, and `keys` become the file's keys. */
-export function encode(table: Table, keys: ReadonlyMap<string, string> = new Map()): Uint8Array {
+export const encode = (table: Table, keys: ReadonlyMap<string, string> = new Map()): Uint8Array =>
+  parquetFromIpc(toIpc(table), keys);
+
+export function parquetFromIpc(ipc: Uint8Array, keys: ReadonlyMap<string, string>): Uint8Array {
   return withWasm((wasm) => {
     const properties = new wasm.WriterPropertiesBuilder()
       .setCompression(wasm.Compression.ZSTD)
       .setDictionaryEnabled(false)
       .setKeyValueMetadata(new Map(keys))
       .build();
-    return wasm.writeParquet(toWasm(wasm, table), properties);
+    return wasm.writeParquet(wasm.Table.fromIPCStream(ipc), properties);
   });
 }

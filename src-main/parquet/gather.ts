@@ -4,10 +4,11 @@
 import type { Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
 import { isUnreadable } from '../common/errors.ts';
-import { BATCH_BYTES, decodeChecked } from './codec.ts';
-import { type Chunk, type Footer, readFooter } from './footer.ts';
+import { BATCH_BYTES, fromIpc } from './codec.ts';
+import type { Chunk, Footer } from './footer.ts';
 import { assemble, endToEnd, placedFrom } from './join.ts';
 import { checkPages } from './pages.ts';
+import { begin } from './second-thread.ts';
 
 export interface Opened {
   file: Uint8Array;
@@ -35,7 +36,7 @@ function canFollow(before: Footer, next: Footer): boolean {
   );
 }
 
-/** Groups neighbours that `decodeTogether` takes. Any other file is a run by itself. */
+/** Groups neighbours that `decodeRuns` decodes together. Any other file is a run by itself. */
 export function* inRuns<Item extends Opened>(
   items: Iterable<Item>,
   mayJoin: (item: Item) => boolean = () => true,
@@ -43,7 +44,7 @@ export function* inRuns<Item extends Opened>(
   let [run, bytes]: [Item[], number] = [[], 0];
   for (const item of items) {
     const { footer } = item;
-    const isSmall = mayJoin(item) && footer.groups.length === 1 && hasSmallChunks(footer);
+    const isSmall = mayJoin(item) && footer.rows > 0 && footer.groups.length === 1 && hasSmallChunks(footer);
     const [first] = run;
     if (
       first &&
@@ -62,17 +63,38 @@ export function* inRuns<Item extends Opened>(
   if (run.length > 0) yield run;
 }
 
-/** Undefined for a run of one, and where a file is damaged: decoding them one by one then shows which. */
-export function decodeTogether(run: readonly Opened[]): Table[] | undefined {
-  const [first, second] = run;
-  if (!first || !second) return undefined;
+/**
+ * Each run with its rows, while the next is being decoded. There are none for a run of one, or where a file is damaged:
+ * decoding them one by one then shows which.
+ */
+export function* decodeRuns<Item extends Opened>(runs: Iterable<Item[]>): Generator<[Item[], Table | undefined]> {
+  let earlier: (() => [Item[], Table | undefined]) | undefined;
+  for (const run of runs) {
+    const finish = run.length > 1 ? unlessUnreadable(() => beginDecoding(run)) : undefined;
+    if (earlier) yield earlier();
+    earlier = finish && (() => [run, unlessUnreadable(finish)]);
+    if (!finish) yield [run, undefined];
+  }
+  if (earlier) yield earlier();
+}
+
+function beginDecoding(run: readonly Opened[]): () => Table | undefined {
+  for (const { file, footer } of run) checkPages(file, footer);
+  const { footer: layout } = run.reduce((first) => first);
+  const columns = (layout.groups[0]?.chunks ?? []).map((model, leaf) =>
+    endToEnd(run.map(({ file, footer }) => placedFrom(file, footer.groups[0]?.chunks[leaf] ?? model))),
+  );
+  const rows = sum(run, ({ footer }) => footer.rows);
+  const finish = begin('decode', { bytes: assemble(layout, [{ rows, columns }]), rows });
+  return () => {
+    const table = fromIpc(finish());
+    return table.numRows === rows ? table : undefined;
+  };
+}
+
+function unlessUnreadable<Value>(work: () => Value): Value | undefined {
   try {
-    for (const { file, footer } of run) checkPages(file, footer);
-    const columns = (first.footer.groups[0]?.chunks ?? []).map((model, leaf) =>
-      endToEnd(run.map(({ file, footer }) => placedFrom(file, footer.groups[0]?.chunks[leaf] ?? model))),
-    );
-    const joined = assemble(first.footer, [{ rows: sum(run, ({ footer }) => footer.rows), columns }]);
-    return [...decodeChecked(joined, readFooter(joined))];
+    return work();
   } catch (error) {
     if (isUnreadable(error)) return undefined;
     throw error;

@@ -1,12 +1,17 @@
 import { type Batch, Column, type Field, Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
-import { BATCH_BYTES, encode } from './codec.ts';
+import { BATCH_BYTES, encode, toIpc } from './codec.ts';
 import { columnOf, hasDictionary } from './columns.ts';
 import { type Footer, readFooter } from './footer.ts';
 import type { Opened } from './gather.ts';
 import { endToEnd, ParquetJoiner, type Placed, placedFrom } from './join.ts';
-import { canUnpack, checkPages, checkUnpacks } from './pages.ts';
+import { canUnpack, checkPages } from './pages.ts';
 import { type Branch, branchesOf, chunksOf } from './project.ts';
+import { begin } from './second-thread.ts';
+import { CHORES } from './chores.ts';
+
+/** Two are in hand at once: one is being encoded while the next is gathered. */
+const GROUP_BYTES = BATCH_BYTES / 2;
 
 /** What one column of one batch costs besides its values. It bounds a row group made of tiny batches. */
 const BATCH_OVERHEAD_BYTES = 512;
@@ -17,13 +22,15 @@ export interface Mapping {
   places: readonly (number | undefined)[];
 }
 
-/** Writes any number of tables and files with equal fields as one Parquet file, holding one row group in memory. */
+/** Writes any number of tables and files with equal fields as one Parquet file, holding two row groups in memory. */
 export class ParquetWriter {
   readonly #write: (bytes: Uint8Array) => void;
   readonly #keys: ReadonlyMap<string, string>;
   #output: { joiner: ParquetJoiner; branches: Branch[] } | undefined;
   #pending: Table[] = [];
   #pendingBytes = 0;
+  /** Waits for the row group that is being encoded. */
+  #encoding: (() => Uint8Array) | undefined;
 
   constructor(write: (bytes: Uint8Array) => void, keys: ReadonlyMap<string, string>) {
     this.#write = write;
@@ -32,7 +39,7 @@ export class ParquetWriter {
 
   add(table: Table): void {
     const bytes = sum(table.children, ({ data }) => sum(data, bytesOf));
-    if (this.#pendingBytes + bytes > BATCH_BYTES) this.#flush();
+    if (this.#pendingBytes + bytes > GROUP_BYTES) this.#flush();
     this.#pending.push(table);
     this.#pendingBytes += bytes;
     // flechette would write every batch of a column with the first batch's dictionary.
@@ -46,7 +53,7 @@ export class ParquetWriter {
   copy({ file, footer }: Opened, { fields, places }: Mapping): boolean {
     const theirs = branchesOf(footer);
     const sources = places.map((place) => (place === undefined ? undefined : theirs[place]));
-    this.#flush();
+    this.#drain();
     const { joiner, branches: ours } =
       this.#output ?? this.#begin(readFooter(encode(nullTable(fields, 0), this.#keys)));
     const taken = footer.groups.flatMap((group) =>
@@ -55,7 +62,9 @@ export class ParquetWriter {
     if (!taken.every(canUnpack) || !sources.every((branch, index) => !branch || isStoredAlike(branch, ours[index])))
       return false;
     checkPages(file, footer);
-    for (const chunk of taken) checkUnpacks(file, chunk);
+    const finishHalf = begin('checkUnpacks', { bytes: file, chunks: taken.filter((_, index) => index % 2 === 0) });
+    CHORES.checkUnpacks({ bytes: file, chunks: taken.filter((_, index) => index % 2 === 1) });
+    finishHalf();
 
     const absent = fields.filter((_, index) => !sources[index]);
     for (const group of footer.groups.filter(({ rows }) => rows > 0)) {
@@ -69,7 +78,7 @@ export class ParquetWriter {
   }
 
   finish(): void {
-    this.#flush();
+    this.#drain();
     if (!this.#output) throw new Error('A Parquet file needs at least one part');
     this.#output.joiner.finish();
   }
@@ -86,7 +95,19 @@ export class ParquetWriter {
     const columns = first.schema.fields.map(({ type }, index) => new Column(batchesOf(index), type));
     this.#pending = [];
     this.#pendingBytes = 0;
-    const file = encode(new Table(first.schema, columns), this.#keys);
+    this.#follow(begin('encode', { bytes: toIpc(new Table(first.schema, columns)), keys: this.#keys }));
+  }
+
+  #drain(): void {
+    this.#flush();
+    this.#follow(undefined);
+  }
+
+  /** Writes the row group that was being encoded. `next` takes its place. */
+  #follow(next: (() => Uint8Array) | undefined): void {
+    const file = this.#encoding?.();
+    this.#encoding = next;
+    if (!file) return;
     const footer = readFooter(file);
     const { joiner } = this.#output ?? this.#begin(footer);
     for (const { rows, chunks } of footer.groups)

@@ -1,9 +1,11 @@
 // Each job, by Cambium's command and by upstream's in turn.
 
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { JSON_START, Scratch, SECOND } from '../support/files.ts';
 import { CAMBIUM } from '../support/cli.ts';
+import { execute } from '../support/sql.ts';
 import { dendro, digests, oracle, python, series } from '../interop/oracles.ts';
 import { measureNode, medians, printHeading, printRow, timed } from './measure.ts';
 import { copyWorkload, WORKLOADS } from './workloads.ts';
@@ -169,6 +171,24 @@ export async function measureScaling() {
     const [tenth, whole] = [await measure(`${name}-tenth`), await measure(name)];
     printRow(`\`${command}\``, ...whole.map((figure, index) => (figure / tenth[index]).toFixed(1)));
   }
+}
+
+/** One run each, past the sizes at which 32 bits and WebAssembly's memory end. */
+export function measureLarge() {
+  const scratch = new Scratch();
+  const copies = Array.from({ length: 14 }, (_, index) => `big${index}`);
+  for (const copy of copies) execute(copyWorkload(scratch, 'big', copy), `UPDATE sources SET uuid = '${randomUUID()}'`);
+  const commands = [`combine ${copies.join(' ')} -o huge`, 'export huge -o out', 'verify huge --deep'];
+  if (WORKLOADS.includes('wide')) {
+    copyWorkload(scratch, 'wider');
+    commands.push('export wider -o copied', 'export wider -o encoded --smallest');
+  }
+  printHeading('Command', 'Seconds', 'Memory, MB');
+  for (const command of commands) {
+    const figures = measureNode(scratch, CAMBIUM[1], ...command.split(' ')).slice(0, 2);
+    printRow(`\`${command.replace(/big0.*big13/, 'big…')}\``, ...figures.map((figure) => figure.toFixed(0)));
+  }
+  scratch.remove();
 }
 
 /** What merging 400 segments into one buys upstream's reader, by its own clock. */

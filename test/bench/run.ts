@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { dendro } from '../interop/oracles.ts';
 import { CAMBIUM } from '../support/cli.ts';
 import { Scratch } from '../support/files.ts';
-import { compareJobs, measureCompaction, measureScaling } from './jobs.ts';
+import { compareJobs, measureCompaction, measureLarge, measureScaling } from './jobs.ts';
 import { measureNode, medians } from './measure.ts';
 import { measureLooking, measureOpening } from './window.ts';
 import { SHAPES, WORKLOADS, writeCsv } from './workloads.ts';
@@ -46,6 +46,7 @@ const tables = {
 
   jobs: compareJobs,
   scale: measureScaling,
+  large: measureLarge,
   compaction: measureCompaction,
 
   async append() {

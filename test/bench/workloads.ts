@@ -20,14 +20,14 @@ const TENTHS = Object.fromEntries(
 
 const recording = join(process.env.CAMBIUM_SAMPLES ?? '', 'cachecannon.parquet');
 
-/** `wide` is made from a real recording, so it exists only where that does. */
+/** `wide` and `wider` are made from a real recording, so they exist only where that does. */
 export const WORKLOADS = [...Object.keys(SHAPES), ...(existsSync(recording) ? ['wide'] : [])];
 
 function make(name, file) {
   const shape = SHAPES[name] ?? TENTHS[name];
   if (shape) return dendro('generate', file, ...shape.split(' '));
   rezolus('import', recording, file);
-  return python('../bench/repeat_segments.py', file, 32);
+  return python('../bench/repeat_segments.py', file, name === 'wider' ? 48 : 32);
 }
 
 /** Five columns, with the rows in time order or shuffled. */

@@ -5,8 +5,8 @@ import { column, execute } from '../support/sql.ts';
 import { expect, test } from '../window/app.ts';
 import { dendro, digests, generate, python, RELEASES, rezolus, REZOLUS_ARCHIVES, series } from './oracles.ts';
 
-/** Seals, removes what is before `from`, combines with `other` and exports, calling `look` on the way. */
-async function mainJob({ app, page, sheet, menu, run, answerDialogs }, { from, other, hasTail, look }) {
+/** Seals, removes what is before `from`, combines with `other` and exports under stored names, calling `look` on the way. */
+async function mainJob({ app, page, sheet, menu, run, answerDialogs }, { from, other, hasTail, isRezolus, look }) {
   if (hasTail) {
     await menu('seal');
     await run(/^Seal [\d,]+ rows/);
@@ -29,6 +29,7 @@ async function mainJob({ app, page, sheet, menu, run, answerDialogs }, { from, o
   await run('Combine');
   const combined = await opened;
   await combined.getByRole('button', { name: 'Export…' }).click();
+  if (isRezolus) await combined.getByLabel('Name columns by metric and labels').uncheck();
   await combined.getByRole('button', { name: /^Export \d+ files?/ }).click();
   await expect(combined.getByRole('heading', { name: 'Export receipt' })).toBeVisible();
 }
@@ -60,7 +61,7 @@ for (const [name, original] of REZOLUS_ARCHIVES) {
         ? expect(series(file)).toEqual(whole)
         : expect(unnumbered(series(file, { from }))).toEqual(unnumbered(kept));
 
-    await mainJob(await start(file), { from, other, hasTail, look });
+    await mainJob(await start(file), { from, other, hasTail, isRezolus: true, look });
     expect(series(scratch.path('combined.dendro'))).toEqual([...series(file), ...series(other)]);
     expectExactExport(scratch);
   });

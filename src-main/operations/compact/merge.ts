@@ -11,7 +11,7 @@ import type { FileKeys } from '../../encoders/module.ts';
 import { rebuildSegment } from '../../encoders/rewrite.ts';
 import { BATCH_BYTES, decode, readFields } from '../../parquet/codec.ts';
 import { type Footer, readFooter } from '../../parquet/footer.ts';
-import { decodeTogether, hasSmallChunks, inRuns, type Opened } from '../../parquet/gather.ts';
+import { decodeRuns, hasSmallChunks, inRuns, type Opened } from '../../parquet/gather.ts';
 import { checkPages, CODEC } from '../../parquet/pages.ts';
 import { ColumnUnion, conform, fieldKey, placesIn } from '../../parquet/union.ts';
 import { inspect, type Piece } from '../content/piece.ts';
@@ -120,9 +120,10 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
     advance(piece.bytes);
     return part;
   });
-  const tablesOf = (some: readonly Part[]): Table[] =>
-    decodeTogether(some) ?? some.flatMap((part) => inspect(withBytes(part), (file) => [...decode(file)]));
-  const decoded = (): Iterable<Table> => inRuns(parts).flatMap(tablesOf);
+  const decoded = (): IteratorObject<Table> =>
+    decodeRuns(inRuns(parts)).flatMap(([some, together]) =>
+      together ? [together] : some.flatMap((part) => inspect(withBytes(part), (file) => [...decode(file)])),
+    );
 
   const union = new ColumnUnion();
   for (const schema of fit.schemas) union.addSchema(schema);
@@ -131,7 +132,7 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
   const isOneSchema = fit.schemas.length === 1;
   const fields = isOneSchema ? only : columns.map(({ field, name }) => ({ ...field, name }));
   const shaped = (table: Table): Table => (isOneSchema ? table : conform(table, columns));
-  const content = { fields, tables: () => inRuns(parts).flatMap(tablesOf).map(shaped) };
+  const content = { fields, tables: () => decoded().map(shaped) };
 
   const merged = rebuildSegment(merging.encoder, merging.stream, content, fit.keys ?? new Map(), (writer) => {
     const copies = (part: Part): boolean => {
@@ -139,8 +140,8 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
       const places = isOneSchema ? [...fields.keys()] : placesIn(readFields(part.file), columns);
       return places !== undefined && inspect(withBytes(part), () => writer.copy(part, { fields, places }));
     };
-    for (const some of inRuns(parts)) {
-      if (some.length > 1) for (const table of tablesOf(some)) writer.add(shaped(table));
+    for (const [some, together] of decodeRuns(inRuns(parts))) {
+      if (together) writer.add(shaped(together));
       else
         for (const part of some.filter((each) => !copies(each)))
           inspect(withBytes(part), (file) => decode(file).forEach((table) => writer.add(shaped(table))));

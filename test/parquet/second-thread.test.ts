@@ -1,0 +1,33 @@
+import { setTimeout } from 'node:timers/promises';
+import { field, float64 } from '@uwdata/flechette';
+import { encode, fromIpc } from '../../src-main/parquet/codec.ts';
+import { tableOf } from '../../src-main/parquet/columns.ts';
+import { begin } from '../../src-main/parquet/second-thread.ts';
+import { expect, test } from '../support/unit.ts';
+
+const values = Array.from({ length: 200_000 }, (_, row) => Math.sin(row));
+const bytes = encode(tableOf([{ field: field('x', float64()), values }], values.length));
+
+/** A damaged file fails at once when it is decoded here, and only when its result is awaited if the helper took it. */
+async function damagedOnHelper() {
+  for (;;) {
+    try {
+      return begin('decode', { bytes: bytes.slice(0, -9), rows: 1 });
+    } catch {
+      await setTimeout(20);
+    }
+  }
+}
+
+test('a chore that fails on the helper throws its own error, and the helper goes on', async () => {
+  for (let time = 0; time < 2; time++)
+    expect(await damagedOnHelper()).toThrow(expect.objectContaining({ kind: 'damaged' }));
+});
+
+test('results do not depend on who did a chore, or on the order in which they are awaited', async () => {
+  expect(await damagedOnHelper()).toThrow();
+  const counts = [200_000, 3, 150_000, 70];
+  const pending = counts.map((rows) => begin('decode', { bytes, rows }));
+  const columns = pending.toReversed().map((finish) => [...fromIpc(finish()).getChildAt(0)]);
+  expect(columns).toEqual(counts.toReversed().map((rows) => values.slice(0, rows)));
+});
