@@ -37,7 +37,7 @@ const engine: UserConfig = {
         index: 'src-main/index.ts',
         worker: 'src-main/api/worker.ts',
         host: 'src-main/api/handles/host.ts',
-        helper: 'src-main/parquet/helper.ts',
+        helper: 'src-main/api/helper.ts',
         'cli/main': 'src-main/cli/main.ts',
         'desktop/main': 'src-main/desktop/main.ts',
       },

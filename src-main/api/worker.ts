@@ -1,5 +1,6 @@
 // The entry point of every engine thread.
 
+import { extname } from 'node:path';
 import type { MessagePort } from 'node:worker_threads';
 import { removeEmptySidecars } from '../archive/read.ts';
 import { CambiumError, type Failure, type Reply, toReply } from '../common/errors.ts';
@@ -9,6 +10,7 @@ import { isOperation } from '../contract/operations.ts';
 import type { Progress } from '../contract/reports.ts';
 import { Encoders } from '../encoders/choose.ts';
 import type { Aftermath, Job } from '../operations/support/job.ts';
+import { allowHelper } from '../parquet/second-thread.ts';
 import { handlers } from './handlers.ts';
 
 export interface Task<Name extends Call = Call> {
@@ -19,6 +21,8 @@ export interface Task<Name extends Call = Call> {
   progress: MessagePort;
   encoders: EncoderModules;
 }
+
+allowHelper(new URL(`helper${extname(import.meta.url)}`, import.meta.url));
 
 const PROGRESS_MILLISECONDS = 50;
 

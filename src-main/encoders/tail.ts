@@ -1,40 +1,25 @@
 // Turns a stream's live rows into segments, for a seal, an export or a read alike.
 
-import type { Row, Segment, StreamKey } from '../archive/records.ts';
+import type { Row, Segment } from '../archive/records.ts';
 import { PART, type Snapshot } from '../archive/snapshot.ts';
-import { ascending } from '../common/collections.ts';
-import { CambiumError, messageOf } from '../common/errors.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
-import { checkSegment } from './check.ts';
-import { consuming, type Encoder, PASSED_OVER } from './encoder.ts';
-import type { EncodeContext, StreamContext } from './module.ts';
+import { oneAhead } from '../parquet/second-thread.ts';
+import { consuming, PASSED_OVER } from './encoder.ts';
+import { anchorsIn, beginPart, type Encoded, encodePart, type Encoding, type TailLosses } from './part.ts';
 
-export interface Tail {
-  key: StreamKey;
-  uuid: string | null;
-  encoder: Encoder;
-  /** Every stream of the source. */
-  streams: ReadonlySet<string>;
+export interface Tail extends Encoding {
   /** The most rows in one segment, where that should differ from the usual. */
   maxRows?: number;
   /** Only the rows in this range. */
   within?: Range;
 }
 
-export interface TailLosses {
-  /** Rows that no segment holds and that a seal would lose, by time, with the reason. */
-  unreadable: Map<bigint, string>;
-  droppedValues: { ts: bigint; column: string }[];
-}
-
-interface Part extends TailLosses {
+interface PartRows {
   rows: Row[];
   earlier: readonly Row[];
-  segment: Segment | undefined;
-  /** The run of `rows` that the segment accounts for. */
-  start: number;
-  end: number;
 }
+
+type Part = PartRows & Encoded;
 
 /** Encodes a stream's live rows as one or more segments, and hands each over with its last row. */
 export function encodeTail(snapshot: Snapshot, tail: Tail, take: (segment: Segment, lastRow: Row) => void): TailLosses {
@@ -69,18 +54,28 @@ function anchorsBefore(snapshot: Snapshot, tail: Tail, time: bigint): Row[] | un
   return parts.reduce<Row[]>((earlier, rows) => anchorsIn(tail, [...earlier, ...rows]), []);
 }
 
-function* encodeParts(snapshot: Snapshot, tail: Tail): Generator<Part> {
+function* beginParts(snapshot: Snapshot, tail: Tail): Generator<PartRows & { finish: () => Encoded }> {
   const { within = ALL_TIME, maxRows } = tail;
-  const parts = snapshot.liveParts(tail.key, within, maxRows ? { rows: maxRows, bytes: Infinity } : PART);
-  let previous: Part | undefined;
-  for (const rows of parts) {
+  let previous: PartRows | undefined;
+  for (const rows of snapshot.liveParts(tail.key, within, maxRows ? { rows: maxRows, bytes: Infinity } : PART)) {
     const earlier = previous
       ? anchorsIn(tail, [...previous.earlier, ...previous.rows])
       : (anchorsBefore(snapshot, tail, within.from) ?? []);
-    const part = encodePart(tail, earlier, rows);
+    previous = { rows, earlier };
+    yield { rows, earlier, finish: beginPart(tail, earlier, rows) };
+  }
+}
+
+function* encodeParts(snapshot: Snapshot, tail: Tail): Generator<Part> {
+  const parts = oneAhead(beginParts(snapshot, tail));
+  let previous: Part | undefined;
+  for (const { finish, ...given } of parts) {
+    const part = { ...given, ...finish() };
     if (previous && !meetCleanly(previous, part)) {
       // This encoder cannot be cut here without losing rows, so it gets all the rest at once.
-      previous = encodePart(tail, previous.earlier, [previous.rows, rows, ...parts].flat());
+      const { earlier }: PartRows = previous;
+      const rows: Row[] = [previous, part, ...parts].flatMap((each) => each.rows);
+      previous = { earlier, rows, ...encodePart(tail, earlier, rows) };
     } else {
       if (previous) yield previous;
       previous = part;
@@ -96,34 +91,4 @@ function meetCleanly(before: Part, after: Part): boolean {
     areReported(before, before.rows.slice(before.end)) &&
     areReported(after, after.segment ? after.rows.slice(0, after.start) : after.rows)
   );
-}
-
-function encodePart(tail: Tail, earlier: readonly Row[], rows: Row[]): Part {
-  const losses: TailLosses = { unreadable: new Map(), droppedValues: [] };
-  const context: EncodeContext = {
-    ...contextOf(tail),
-    sourceId: tail.key.sourceId,
-    uuid: tail.uuid,
-    earlier,
-    skipRow: ({ ts }, reason) => losses.unreadable.set(ts, reason),
-    dropValue: ({ ts }, column) => losses.droppedValues.push({ ts, column }),
-  };
-  // A user's encoder may sort or empty the array that it is given.
-  const segment = asking(tail, () => tail.encoder.encode(context, [...rows])) ?? undefined;
-  const [start, end] = segment ? checkSegment(segment, rows, tail.key.stream) : [0, 0];
-  return { ...losses, rows, earlier, segment, start, end };
-}
-
-const contextOf = ({ key, streams }: Tail): StreamContext => ({ stream: key.stream, streams });
-
-const anchorsIn = (tail: Tail, rows: readonly Row[]): Row[] =>
-  asking(tail, () => (tail.encoder.anchors?.(contextOf(tail), rows) ?? []).toSorted((a, b) => ascending(a.ts, b.ts)));
-
-function asking<Answer>({ encoder, key }: Tail, ask: () => Answer): Answer {
-  try {
-    return ask();
-  } catch (error) {
-    const message = `The ${encoder.name} encoder failed on ${key.stream}: ${messageOf(error)}.`;
-    throw new CambiumError('encoder', message, { cause: error });
-  }
 }

@@ -1,23 +1,23 @@
-// The work that can be done on another thread: bytes in, bytes out.
+// The Parquet work that a helper thread can take.
 
 import { parquetFromIpc, parquetToIpc } from './codec.ts';
 import type { Chunk } from './footer.ts';
 import { checkUnpacks } from './pages.ts';
+import type { Chore } from './second-thread.ts';
 
-interface Signatures {
-  encode: [{ keys: ReadonlyMap<string, string> }, Uint8Array];
-  decode: [{ rows: number }, Uint8Array];
-  checkUnpacks: [{ chunks: readonly Chunk[] }, undefined];
-}
+export const ENCODE: Chore<{ ipc: Uint8Array; keys: ReadonlyMap<string, string> }, Uint8Array> = {
+  name: 'encode',
+  run: ({ ipc, keys }) => parquetFromIpc(ipc, keys),
+};
 
-export type Chore = keyof Signatures;
-export type Input<Name extends Chore> = { bytes: Uint8Array } & Signatures[Name][0];
-export type Output<Name extends Chore> = Signatures[Name][1];
+export const DECODE: Chore<{ file: Uint8Array; rows: number }, Uint8Array> = {
+  name: 'decode',
+  run: ({ file, rows }) => parquetToIpc(file, 0, rows),
+};
 
-export const CHORES: { [Name in Chore]: (input: Input<Name>) => Output<Name> } = {
-  encode: ({ bytes, keys }) => parquetFromIpc(bytes, keys),
-  decode: ({ bytes, rows }) => parquetToIpc(bytes, 0, rows),
-  checkUnpacks({ bytes, chunks }) {
-    for (const chunk of chunks) checkUnpacks(bytes, chunk);
+export const CHECK_UNPACKS: Chore<{ file: Uint8Array; chunks: readonly Chunk[] }, void> = {
+  name: 'check unpacks',
+  run({ file, chunks }) {
+    for (const chunk of chunks) checkUnpacks(file, chunk);
   },
 };

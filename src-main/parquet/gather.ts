@@ -4,6 +4,7 @@
 import type { Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
 import { isUnreadable } from '../common/errors.ts';
+import { DECODE } from './chores.ts';
 import { BATCH_BYTES, fromIpc } from './codec.ts';
 import type { Chunk, Footer } from './footer.ts';
 import { assemble, endToEnd, placedFrom } from './join.ts';
@@ -85,7 +86,8 @@ function beginDecoding(run: readonly Opened[]): () => Table | undefined {
     endToEnd(run.map(({ file, footer }) => placedFrom(file, footer.groups[0]?.chunks[leaf] ?? model))),
   );
   const rows = sum(run, ({ footer }) => footer.rows);
-  const finish = begin('decode', { bytes: assemble(layout, [{ rows, columns }]), rows });
+  const file = assemble(layout, [{ rows, columns }]);
+  const finish = begin(DECODE, file.length, () => ({ file, rows }));
   return () => {
     const table = fromIpc(finish());
     return table.numRows === rows ? table : undefined;

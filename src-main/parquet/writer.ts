@@ -1,14 +1,14 @@
 import { type Batch, Column, type Field, Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
+import { CHECK_UNPACKS, ENCODE } from './chores.ts';
 import { BATCH_BYTES, encode, toIpc } from './codec.ts';
 import { columnOf, hasDictionary } from './columns.ts';
-import { type Footer, readFooter } from './footer.ts';
+import { type Chunk, type Footer, readFooter } from './footer.ts';
 import type { Opened } from './gather.ts';
 import { endToEnd, ParquetJoiner, type Placed, placedFrom } from './join.ts';
 import { canUnpack, checkPages } from './pages.ts';
 import { type Branch, branchesOf, chunksOf } from './project.ts';
 import { begin } from './second-thread.ts';
-import { CHORES } from './chores.ts';
 
 /** Two are in hand at once: one is being encoded while the next is gathered. */
 const GROUP_BYTES = BATCH_BYTES / 2;
@@ -62,8 +62,9 @@ export class ParquetWriter {
     if (!taken.every(canUnpack) || !sources.every((branch, index) => !branch || isStoredAlike(branch, ours[index])))
       return false;
     checkPages(file, footer);
-    const finishHalf = begin('checkUnpacks', { bytes: file, chunks: taken.filter((_, index) => index % 2 === 0) });
-    CHORES.checkUnpacks({ bytes: file, chunks: taken.filter((_, index) => index % 2 === 1) });
+    const half = (parity: number): Chunk[] => taken.filter((_, index) => index % 2 === parity);
+    const finishHalf = begin(CHECK_UNPACKS, file.length, () => ({ file, chunks: half(0) }));
+    CHECK_UNPACKS.run({ file, chunks: half(1) });
     finishHalf();
 
     const absent = fields.filter((_, index) => !sources[index]);
@@ -95,7 +96,8 @@ export class ParquetWriter {
     const columns = first.schema.fields.map(({ type }, index) => new Column(batchesOf(index), type));
     this.#pending = [];
     this.#pendingBytes = 0;
-    this.#follow(begin('encode', { bytes: toIpc(new Table(first.schema, columns)), keys: this.#keys }));
+    const ipc = toIpc(new Table(first.schema, columns));
+    this.#follow(begin(ENCODE, ipc.length, () => ({ ipc, keys: this.#keys })));
   }
 
   #drain(): void {

@@ -5,7 +5,7 @@ import { ALL_TIME, includes, type Range, type Span, spanOfTimes } from '../commo
 import type { SourceInfo } from '../contract/catalog.ts';
 import type { Omission, StreamRows } from '../contract/reports.ts';
 import { sourceKeyOf } from '../contract/totals.ts';
-import type { TailLosses } from '../encoders/tail.ts';
+import type { TailLosses } from '../encoders/part.ts';
 
 export type Place = Omit<StreamRows, 'rows' | keyof Span>;
 

@@ -7,7 +7,8 @@ import { ALL_TIME, spanOfTimes } from '../common/span.ts';
 import { counted } from '../common/words.ts';
 import type { Sealed } from '../contract/writing.ts';
 import { PASSED_OVER } from '../encoders/encoder.ts';
-import { encodeTail, type TailLosses } from '../encoders/tail.ts';
+import type { TailLosses } from '../encoders/part.ts';
+import { encodeTail } from '../encoders/tail.ts';
 import type { OpenSource, OpenStream } from './open-source.ts';
 
 /** Where streams stand after a transaction. They move there only once it is committed. */

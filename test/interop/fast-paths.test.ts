@@ -1,9 +1,9 @@
 // Copying chunks and joining pages must give what decoding and encoding does. pyarrow and arrow-rs read the results.
 
-import { compact, exportArchives, info, trim } from '../../src-main/index.ts';
+import { compact, exportArchives, info, seal, trim } from '../../src-main/index.ts';
 import { emptyArchive } from '../support/sql.ts';
 import { expect, test } from '../support/unit.ts';
-import { dendro, python } from './oracles.ts';
+import { dendro, digests, python } from './oracles.ts';
 
 /** Segments of 20 rows are joined, and those of 1,500 are copied. */
 const CASES = [1, 2, 3, 4, 5, 6].flatMap((seed) => [20, 1500].map((rows) => ({ seed, rows })));
@@ -24,4 +24,15 @@ test.for(CASES)('random schema $seed, with $rows rows to a segment', async ({ se
   dendro('export', file, scratch.path('upstream'));
   results.push(scratch.path('trimmed'), file, scratch.path('upstream', '1-s.parquet'));
   expect(python('random_segments.py', 'check', seed, rows, ...results)).toEqual([]);
+});
+
+test('jobs large enough to share with a helper thread keep every value', async ({ scratch }) => {
+  const file = scratch.path('large');
+  dendro('generate', file, ...'--streams 1 --rows 150000 --segment-rows 0 --commit-rows 5000 --leave-tail'.split(' '));
+  const whole = digests(file);
+  expect(await seal({ file })).toMatchObject({ rows: 150_000, outcome: 'done' });
+  expect(digests(file)).toEqual(whole);
+
+  expect(await compact({ files: [file], rows: 40_000, full: true })).toMatchObject({ before: 8, after: 4 });
+  expect(digests(file)).toEqual(whole);
 });

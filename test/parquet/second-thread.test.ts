@@ -1,9 +1,13 @@
 import { setTimeout } from 'node:timers/promises';
 import { field, float64 } from '@uwdata/flechette';
+import { DECODE } from '../../src-main/parquet/chores.ts';
 import { encode, fromIpc } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
-import { begin } from '../../src-main/parquet/second-thread.ts';
+import { allowHelper, begin } from '../../src-main/parquet/second-thread.ts';
 import { expect, test } from '../support/unit.ts';
+
+allowHelper(new URL('../../src-main/api/helper.ts', import.meta.url));
+const decoding = (file, rows) => begin(DECODE, file.length, () => ({ file, rows }));
 
 const values = Array.from({ length: 200_000 }, (_, row) => Math.sin(row));
 const bytes = encode(tableOf([{ field: field('x', float64()), values }], values.length));
@@ -12,7 +16,7 @@ const bytes = encode(tableOf([{ field: field('x', float64()), values }], values.
 async function damagedOnHelper() {
   for (;;) {
     try {
-      return begin('decode', { bytes: bytes.slice(0, -9), rows: 1 });
+      return decoding(bytes.slice(0, -9), 1);
     } catch {
       await setTimeout(20);
     }
@@ -27,7 +31,7 @@ test('a chore that fails on the helper throws its own error, and the helper goes
 test('results do not depend on who did a chore, or on the order in which they are awaited', async () => {
   expect(await damagedOnHelper()).toThrow();
   const counts = [200_000, 3, 150_000, 70];
-  const pending = counts.map((rows) => begin('decode', { bytes, rows }));
+  const pending = counts.map((rows) => decoding(bytes, rows));
   const columns = pending.toReversed().map((finish) => [...fromIpc(finish()).getChildAt(0)]);
   expect(columns).toEqual(counts.toReversed().map((rows) => values.slice(0, rows)));
 });

@@ -26,7 +26,8 @@ import {
   type Untimed,
   warning,
 } from '../support/reporting.ts';
-import { COLUMNS_DIFFER, mergeRun, type Merging, RunFit } from './merge.ts';
+import { COLUMNS_DIFFER, type Merging, RunFit } from './merge.ts';
+import { mergeRuns } from './merging-ahead.ts';
 import { findRuns, type Runs } from './runs.ts';
 
 type CompactRequest = Request<'compact'>;
@@ -77,18 +78,11 @@ export async function compact(request: CompactRequest, job: Job): Promise<Untime
     const before = sizeOf(held);
     const advance = meter(job, totalBytes(found.streams));
     for (const { editor, streams } of held) {
-      for (const { place, merges, merging } of streams.filter((stream) => stream.merges.length > 0)) {
-        const bySeq = new Map(storedPieces(editor, place).map((piece) => [piece.seq, piece]));
-        for (const run of merges) {
-          const seqs = run.flatMap(({ seq }) => seq ?? []);
-          const merged = mergeRun(
-            seqs.flatMap((seq) => bySeq.get(seq) ?? []),
-            merging,
-            (bytes) => advance(`Merging ${place.stream}`, bytes),
-          );
-          editor.deleteSegments(place, seqs);
-          editor.addSegment(place, merged, seqs[0]);
-        }
+      const runs = streams.values().flatMap((stream) => runsIn(editor, stream));
+      for (const [{ place, pieces }, merged] of mergeRuns(runs, advance)) {
+        const seqs = pieces.flatMap(({ seq }) => seq ?? []);
+        editor.deleteSegments(place, seqs);
+        editor.addSegment(place, merged, seqs[0]);
       }
     }
     const { saved, notes } = inPlace.saveAll(held, job);
@@ -102,6 +96,16 @@ export async function compact(request: CompactRequest, job: Job): Promise<Untime
       checks: ['Every merged segment reads, with all the rows of its parts'],
     };
   });
+}
+
+/** The plan's pieces were read through a snapshot that is now closed. */
+function runsIn(
+  editor: Snapshot,
+  { place, merges, merging }: StreamRuns,
+): { place: Place; merging: Merging; pieces: Piece[] }[] {
+  if (merges.length === 0) return [];
+  const bySeq = new Map(storedPieces(editor, place).map((piece) => [piece.seq, piece]));
+  return merges.map((run) => ({ place, merging, pieces: run.flatMap(({ seq }) => bySeq.get(seq) ?? []) }));
 }
 
 /** What is merged goes through the `-wal`. It is rarely larger than its parts. */

@@ -8,7 +8,8 @@ import { includes, type Range, type Span, spanOfTimes } from '../../common/span.
 import { formatSpan } from '../../common/time-format.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
 import { rebuildSegment, rowsWithin, timesIn } from '../../encoders/rewrite.ts';
-import { encodeTail, type Tail, type TailLosses } from '../../encoders/tail.ts';
+import type { TailLosses } from '../../encoders/part.ts';
+import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { decode, readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import { project } from '../../parquet/project.ts';
@@ -24,7 +25,7 @@ export interface Piece extends Span {
   clockOffset?: ClockOffset;
   /** For messages. */
   origin: string;
-  read(): Pick<Segment, 'bytes' | 'index'>;
+  read: () => Pick<Segment, 'bytes' | 'index'>;
 }
 
 export function storedPieces(snapshot: Snapshot, key: StreamKey): Piece[] {

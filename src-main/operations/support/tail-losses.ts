@@ -4,7 +4,7 @@ import { ALL_TIME, includes, type Range, type Span, spanOf } from '../../common/
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { Note } from '../../contract/reports.ts';
-import type { TailLosses } from '../../encoders/tail.ts';
+import type { TailLosses } from '../../encoders/part.ts';
 import type { Place } from '../../views/omissions.ts';
 import { namePlaces, warning } from './reporting.ts';
 

@@ -3,7 +3,8 @@
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { getOrAdd } from '../../common/collections.ts';
 import { ALL_TIME, covers, later, type Range, touches } from '../../common/span.ts';
-import { neededBefore, type Tail, type TailLosses } from '../../encoders/tail.ts';
+import type { TailLosses } from '../../encoders/part.ts';
+import { neededBefore, type Tail } from '../../encoders/tail.ts';
 import { readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import type { ColumnChoice } from '../../views/columns.ts';

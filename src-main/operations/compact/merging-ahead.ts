@@ -1,0 +1,43 @@
+// Merges runs two at a time, where a helper thread can take one.
+
+import type { Segment } from '../../archive/records.ts';
+import { builtIn } from '../../encoders/choose.ts';
+import { begin, type Chore, oneAhead } from '../../parquet/second-thread.ts';
+import type { Piece } from '../content/piece.ts';
+import { totalBytes } from '../support/reporting.ts';
+import { mergeRun, type Merging } from './merge.ts';
+
+type ReadPiece = Omit<Piece, 'read'> & { file: Uint8Array };
+type Order = Omit<Merging, 'encoder'> & { encoderName: string | null; pieces: ReadPiece[] };
+
+/** Two larger merges at once would take too much memory. Those share their encoding and checking instead. */
+const MOST_BYTES = 4 * 2 ** 20;
+
+export const MERGE: Chore<Order, Segment> = {
+  name: 'merge',
+  run({ pieces, encoderName, ...merging }) {
+    const run = pieces.map(({ file, ...piece }) => ({ ...piece, read: () => ({ bytes: file }) }));
+    return mergeRun(run, { ...merging, encoder: builtIn(encoderName) }, () => undefined);
+  },
+};
+
+/** Each run with its merged segment. A run's pieces have all been read by the time that it is yielded. */
+export function* mergeRuns<Run extends { pieces: Piece[]; merging: Merging }>(
+  runs: IteratorObject<Run>,
+  advance: (step: string, bytes: number) => void,
+): Generator<[Run, Segment]> {
+  const begun = runs.map((run) => ({
+    run,
+    finish: beginMerge(run.pieces, run.merging, (bytes) => advance(`Merging ${run.merging.stream}`, bytes)),
+  }));
+  for (const { run, finish } of oneAhead(begun)) yield [run, finish()];
+}
+
+function beginMerge(run: readonly Piece[], merging: Merging, advance: (bytes: number) => void): () => Segment {
+  const { stream, policy, encoder } = merging;
+  const [encoderName, bytes] = [encoder?.name ?? null, totalBytes(run)];
+  if (builtIn(encoderName) !== encoder || bytes > MOST_BYTES) return () => mergeRun(run, merging, advance);
+  advance(bytes);
+  const pieces = run.map(({ read, ...piece }) => ({ ...piece, file: read().bytes }));
+  return begin(MERGE, bytes, () => ({ stream, policy, encoderName, pieces }));
+}
