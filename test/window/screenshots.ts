@@ -16,6 +16,7 @@ await save('timeline');
 
 await page.keyboard.press('Escape');
 await menu('showRows');
+await page.getByRole('checkbox', { name: 'Charts' }).check();
 await page
   .getByRole('figure')
   .getByRole('img', { name: /values/ })
