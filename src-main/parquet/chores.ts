@@ -1,6 +1,6 @@
 // The Parquet work that a helper thread can take.
 
-import { parquetFromIpc, parquetToIpc } from './codec.ts';
+import { checkDecodes, parquetFromIpc, parquetToIpc } from './codec.ts';
 import type { Chunk } from './footer.ts';
 import { checkUnpacks } from './pages.ts';
 import type { Chore } from './second-thread.ts';
@@ -14,6 +14,8 @@ export const DECODE: Chore<{ file: Uint8Array; rows: number }, Uint8Array> = {
   name: 'decode',
   run: ({ file, rows }) => parquetToIpc(file, 0, rows),
 };
+
+export const CHECK_DECODES: Chore<Uint8Array, void> = { name: 'check decodes', run: checkDecodes };
 
 export const CHECK_UNPACKS: Chore<{ file: Uint8Array; chunks: readonly Chunk[] }, void> = {
   name: 'check unpacks',

@@ -45,16 +45,39 @@ export function readFields(file: Uint8Array): Field[] {
   return reading((wasm) => fromIpc(wasm.readSchema(file).intoIPCStream())).schema.fields;
 }
 
-/** The file's rows, as tables that each hold one batch. */
-export function* decode(file: Uint8Array): Generator<Table> {
+function* batchesOf(file: Uint8Array): Generator<{ offset: number; limit: number }> {
   const footer = readFooter(file);
   checkPages(file, footer);
   const { rows, decodedBytes } = footer;
-  const limit = Math.max(1, Math.min(rows, Math.floor((rows * BATCH_BYTES) / Math.max(decodedBytes, 1))));
-  for (let offset = 0; offset < rows; offset += limit) {
+  const most = Math.max(1, Math.floor((rows * BATCH_BYTES) / Math.max(decodedBytes, 1)));
+  for (let offset = 0; offset < rows; offset += most) yield { offset, limit: Math.min(most, rows - offset) };
+}
+
+function requireRows(rows: number, claimed: number): void {
+  if (rows !== claimed) throw unreadableParquet('it has fewer rows than it claims');
+}
+
+/** The file's rows, as tables that each hold one batch. */
+export function* decode(file: Uint8Array): Generator<Table> {
+  for (const { offset, limit } of batchesOf(file)) {
     const table = reading(() => fromIpc(parquetToIpc(file, offset, limit)));
-    if (table.numRows !== Math.min(limit, rows - offset)) throw unreadableParquet('it has fewer rows than it claims');
+    requireRows(table.numRows, limit);
     yield table;
+  }
+}
+
+/** Throws where `decode` would, but hands no value to JavaScript. */
+export function checkDecodes(file: Uint8Array): void {
+  for (const { offset, limit } of batchesOf(file)) {
+    const rows = reading((wasm) => {
+      const table = wasm.readParquet(file, { offset, limit, batchSize: limit });
+      const batch = table.recordBatch(0);
+      const numRows = batch?.numRows ?? 0;
+      batch?.free();
+      table.free();
+      return numRows;
+    });
+    requireRows(rows, limit);
   }
 }
 

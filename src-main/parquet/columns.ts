@@ -83,9 +83,10 @@ export function holdsNanoseconds(type: arrow.DataType): boolean {
     : type.typeId === arrow.Type.Int && type.bitWidth === 64;
 }
 
-export function hasDictionary(type: arrow.DataType): boolean {
+/** At any depth, with keys of at most `keyBits`. */
+export function hasDictionary(type: arrow.DataType, keyBits = 64): boolean {
   return (
-    type.typeId === arrow.Type.Dictionary ||
-    ('children' in type && type.children.some((child) => hasDictionary(child.type)))
+    (type.typeId === arrow.Type.Dictionary && type.indices.bitWidth <= keyBits) ||
+    ('children' in type && type.children.some((child) => hasDictionary(child.type, keyBits)))
   );
 }

@@ -45,7 +45,7 @@ export interface Footer extends Layout {
   groups: RowGroup[];
   /** The file's own keys. The embedded Arrow schema is not among them. */
   keys: Map<string, string>;
-  /** Equal for files with equal Arrow schemas, and undefined for a file that embeds none. */
+  /** Equal for files with equal schemas, and undefined for a file that embeds no Arrow schema. */
   schemaKey: string | undefined;
   /** About how much memory the rows take once decoded. */
   decodedBytes: number;
@@ -97,6 +97,16 @@ export function parseFooter(file: Uint8Array): Footer {
   }
 }
 
+/** Reads no further into a footer than its row count, so it needs no limit. */
+export function rowsClaimedBy(footer: Uint8Array): number | undefined {
+  const reader = new ThriftReader(footer, 0);
+  for (let id = 0; (id = reader.field(id));) {
+    if (id === 3) return reader.integer();
+    reader.skip();
+  }
+  return undefined;
+}
+
 function footerIn(reader: ThriftReader): Footer {
   const footer: Footer = {
     schema: [],
@@ -107,10 +117,15 @@ function footerIn(reader: ThriftReader): Footer {
     schemaKey: undefined,
     decodedBytes: 0,
   };
+  let storedSchema = '';
   let trailerStart: number | undefined;
   for (let id = 0; (id = reader.field(id));) {
-    if (id === 2) footer.schema = reader.structs(() => elementIn(reader));
-    else if (id === 3) footer.rows = reader.integer();
+    if (id === 2) {
+      const start = reader.at;
+      footer.schema = reader.structs(() => elementIn(reader));
+      const { buffer, byteOffset, length } = reader.since(start);
+      storedSchema = Buffer.from(buffer, byteOffset, length).toString('latin1');
+    } else if (id === 3) footer.rows = reader.integer();
     else if (id === 4) {
       footer.groups = reader.structs(() => groupIn(reader, footer));
       trailerStart = reader.at;
@@ -119,7 +134,8 @@ function footerIn(reader: ThriftReader): Footer {
   }
   if (trailerStart === undefined || footer.schema.length === 0) throw new Error('its footer is not whole');
   footer.trailer = reader.since(trailerStart).subarray(0, -1);
-  footer.schemaKey = footer.keys.get(ARROW_SCHEMA);
+  // One Arrow schema can be stored in several ways, such as a time in different units.
+  footer.schemaKey = footer.keys.get(ARROW_SCHEMA)?.concat(storedSchema);
   footer.keys.delete(ARROW_SCHEMA);
   footer.decodedBytes = Math.max(footer.decodedBytes, footer.rows);
   return footer;

@@ -31,7 +31,6 @@ function canFollow(before: Footer, next: Footer): boolean {
   return (
     before.schemaKey !== undefined &&
     before.schemaKey === next.schemaKey &&
-    before.schema.every(({ storage }, index) => storage === next.schema[index]?.storage) &&
     model.every(fits) &&
     next.groups.every(({ chunks }) => chunks.every(fits))
   );

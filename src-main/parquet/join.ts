@@ -33,7 +33,7 @@ export class ParquetJoiner {
   readonly #paths: Uint8Array[][];
   /** Serialized at once: as objects, a wide file's row groups take many times the memory. */
   readonly #groups = new ThriftWriter();
-  #groupCount = 0;
+  groupCount = 0;
   #position = MAGIC.length;
   #rows = 0;
 
@@ -62,7 +62,7 @@ export class ParquetJoiner {
       );
       out.integer(3, TYPE.i64, rows);
     });
-    this.#groupCount++;
+    this.groupCount++;
     this.#rows += rows;
     for (const bytes of coalesced(columns.flatMap(({ parts }) => parts))) this.#write(bytes);
   }
@@ -75,7 +75,7 @@ export class ParquetJoiner {
       out.list(2, TYPE.struct, schema.length);
       for (const { raw } of schema) out.raw(raw);
       out.integer(3, TYPE.i64, this.#rows);
-      out.list(4, TYPE.struct, this.#groupCount);
+      out.list(4, TYPE.struct, this.groupCount);
       out.raw(this.#groups.bytes);
       if (trailer) out.raw(trailer);
     });

@@ -39,7 +39,7 @@ export function checkPages(file: Uint8Array, { groups }: Footer): void {
   requireWithin('decodedBytes', unpacked, 'once decoded');
 }
 
-/** For a chunk that is copied rather than decoded. Nearly all damage that decoding would notice keeps a page from unpacking. */
+/** For a chunk that is copied rather than decoded. Most damage that decoding would notice keeps a page from unpacking. */
 export function checkUnpacks(file: Uint8Array, chunk: Chunk): void {
   walk(file, chunk, UNPACKERS[chunk.codec]);
 }

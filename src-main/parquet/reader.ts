@@ -2,7 +2,7 @@
 
 import type { Field, Table } from '@uwdata/flechette';
 import { decode, readFields } from './codec.ts';
-import { type Footer, parseFooter } from './footer.ts';
+import { type Footer, parseFooter, rowsClaimedBy } from './footer.ts';
 import { requireWithin } from './limits.ts';
 import { project, withRowGroups } from './project.ts';
 
@@ -42,6 +42,12 @@ export class ParquetReader {
   *tables(columns?: readonly number[]): Generator<Table> {
     for (const file of this.rowGroups(columns)) yield* decode(file);
   }
+}
+
+/** Of a file that was just written, whose footer may be past the limit for reading. */
+export function rowsWrittenTo(source: ByteSource): number | undefined {
+  const length = Buffer.from(source.read(source.size - 8, 4)).readUInt32LE();
+  return rowsClaimedBy(source.read(source.size - 8 - length, length));
 }
 
 export const inMemory = (file: Uint8Array): ByteSource => ({

@@ -11,9 +11,23 @@ export interface Chore<Input, Output> {
 export interface Errand {
   name: string;
   input: unknown;
-  reply: MessagePort;
-  /** Its one element turns 1 when the helper has finished, with or without a reply. */
-  done: Int32Array;
+}
+
+/** What the two threads share. */
+export interface Link {
+  /** Its one element is 1 while the helper has nothing to do. */
+  free: Int32Array;
+  /** A chore that fails gets none. */
+  replies: MessagePort;
+}
+
+interface Pending {
+  reply?: { message: unknown };
+}
+
+interface Helper extends Link {
+  thread: Worker;
+  latest: Pending;
 }
 
 /** A job smaller than this would be over before the helper had started. */
@@ -23,9 +37,7 @@ const PATIENCE_MILLISECONDS = 30_000;
 
 let entry: URL | undefined;
 let bytesSeen = 0;
-let helper: { thread: Worker; done: Int32Array } | undefined;
-
-const newFlag = (): Int32Array => new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+let helper: Helper | undefined;
 
 /** A thread that never calls this does all its chores itself. */
 export function allowHelper(file: URL): void {
@@ -43,22 +55,30 @@ export function begin<Input, Output>(
   doHere = (): Output => chore.run(inputOf()),
 ): () => Output {
   if (entry && (bytesSeen += bytes) > BYTES_BEFORE_STARTING) helper ??= startHelper(entry);
-  if (!helper || Atomics.load(helper.done, 0) === 0) {
+  if (!helper || Atomics.load(helper.free, 0) === 0) {
     const output = doHere();
     return () => output;
   }
 
-  const input = inputOf();
-  const { port1: replies, port2: reply } = new MessageChannel();
-  const done = (helper.done = newFlag());
-  helper.thread.postMessage({ name: chore.name, input, reply, done } satisfies Errand, [reply]);
+  const [own, pending]: [Helper, Pending] = [helper, {}];
+  const errand: Errand = { name: chore.name, input: inputOf() };
+  // A reply that nobody waits for would otherwise stay in the port.
+  collect(own);
+  own.latest = pending;
+  Atomics.store(own.free, 0, 0);
+  own.thread.postMessage(errand);
   return () => {
-    Atomics.wait(done, 0, 0, PATIENCE_MILLISECONDS);
-    const received = receiveMessageOnPort(replies);
-    replies.close();
+    if (own.latest === pending) {
+      Atomics.wait(own.free, 0, 0, PATIENCE_MILLISECONDS);
+      collect(own);
+    }
     // A chore that failed there fails here too, with its own error.
-    return received ? (received.message as Output) : doHere();
+    return pending.reply ? (pending.reply.message as Output) : doHere();
   };
+}
+
+function collect({ latest, replies }: Helper): void {
+  latest.reply ??= receiveMessageOnPort(replies);
 }
 
 /** Takes each item before yielding the one before it, so that a chore begun for it runs meanwhile. */
@@ -68,14 +88,16 @@ export function* oneAhead<Item>(items: Iterable<Item>): Generator<Item> {
   yield* waiting;
 }
 
-function startHelper(file: URL): NonNullable<typeof helper> {
-  const done = newFlag();
+function startHelper(file: URL): Helper {
+  const free = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  const { port1: replies, port2: theirs } = new MessageChannel();
   const thread = new Worker(file, {
-    workerData: done,
+    workerData: { free, replies: theirs } satisfies Link,
+    transferList: [theirs],
     execArgv: [],
-    resourceLimits: { codeRangeSizeMb: 64, maxYoungGenerationSizeMb: 24 },
+    resourceLimits: { maxOldGenerationSizeMb: 1536, maxYoungGenerationSizeMb: 24, codeRangeSizeMb: 64 },
   });
   // One that has died never looks free again.
-  thread.on('error', () => undefined).unref();
-  return { thread, done };
+  thread.on('error', () => Atomics.store(free, 0, 0)).unref();
+  return { thread, free, replies, latest: {} };
 }

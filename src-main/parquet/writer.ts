@@ -1,17 +1,23 @@
 import { type Batch, Column, type Field, Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
 import { CHECK_UNPACKS, ENCODE } from './chores.ts';
-import { BATCH_BYTES, encode, toIpc } from './codec.ts';
+import { BATCH_BYTES, checkDecodes, encode, toIpc } from './codec.ts';
 import { columnOf, hasDictionary } from './columns.ts';
 import { type Chunk, type Footer, readFooter } from './footer.ts';
 import type { Opened } from './gather.ts';
 import { endToEnd, ParquetJoiner, type Placed, placedFrom } from './join.ts';
 import { canUnpack, checkPages } from './pages.ts';
-import { type Branch, branchesOf, chunksOf } from './project.ts';
+import { type Branch, branchesOf, chunksOf, project } from './project.ts';
+import { inMemory } from './reader.ts';
 import { begin } from './second-thread.ts';
 
 /** Two are in hand at once: one is being encoded while the next is gathered. */
 const GROUP_BYTES = BATCH_BYTES / 2;
+
+/** arrow-rs reads no file with more than 32,768. The rest are kept for those that are encoded, which are much larger. */
+const MOST_COPIED_GROUPS = 16_000;
+
+const BYTE_ARRAY = 6;
 
 /** What one column of one batch costs besides its values. It bounds a row group made of tiny batches. */
 const BATCH_OVERHEAD_BYTES = 512;
@@ -48,9 +54,10 @@ export class ParquetWriter {
 
   /**
    * Adds a file's rows by copying its column chunks. It returns false, having added nothing, if they are not stored as the
-   * writer's are, and throws before adding anything if they are damaged.
+   * writer's are or the file has too many row groups, and throws before adding anything if they are damaged.
    */
   copy({ file, footer }: Opened, { fields, places }: Mapping): boolean {
+    if ((this.#output?.joiner.groupCount ?? 0) + footer.groups.length > MOST_COPIED_GROUPS) return false;
     const theirs = branchesOf(footer);
     const sources = places.map((place) => (place === undefined ? undefined : theirs[place]));
     this.#drain();
@@ -65,6 +72,11 @@ export class ParquetWriter {
     const half = (parity: number): Chunk[] => taken.filter((_, index) => index % 2 === parity);
     const finishHalf = begin(CHECK_UNPACKS, file.length, () => ({ file, chunks: half(0) }));
     CHECK_UNPACKS.run({ file, chunks: half(1) });
+    // In text, damage that still unpacks often breaks a length or a character.
+    const isText = (branch: Branch | undefined): boolean =>
+      footer.groups.some((group) => branch && chunksOf(group, branch).some(({ type }) => type === BYTE_ARRAY));
+    const texts = places.flatMap((place, index) => (place !== undefined && isText(sources[index]) ? place : []));
+    if (texts.length > 0) checkDecodes(project(inMemory(file), footer, texts));
     finishHalf();
 
     const absent = fields.filter((_, index) => !sources[index]);

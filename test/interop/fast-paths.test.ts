@@ -36,3 +36,16 @@ test('jobs large enough to share with a helper thread keep every value', async (
   expect(await compact({ files: [file], rows: 40_000, full: true })).toMatchObject({ before: 8, after: 4 });
   expect(digests(file)).toEqual(whole);
 });
+
+test.for([5, 1500])(
+  'segments of %i rows that store one time column in different units stay exact',
+  async (rows, { scratch }) => {
+    const file = emptyArchive(scratch);
+    python('time_units.py', 'fill', file, rows);
+    await compact({ files: [file], full: true });
+    const { files } = await exportArchives({ files: [file], output: scratch.path('out') });
+    expect(python('time_units.py', 'read', scratch.path('out', files[0].path))).toEqual(
+      Array.from({ length: 2 * rows }, (_, row) => 1_700_000_000 + row),
+    );
+  },
+);

@@ -9,10 +9,13 @@ import type { Request } from '../../contract/calls.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
 import type { FileKeys } from '../../encoders/module.ts';
 import { rebuildSegment } from '../../encoders/rewrite.ts';
-import { BATCH_BYTES, decode, readFields } from '../../parquet/codec.ts';
+import { CHECK_DECODES } from '../../parquet/chores.ts';
+import { BATCH_BYTES, checkDecodes, decode, readFields } from '../../parquet/codec.ts';
+import { hasDictionary } from '../../parquet/columns.ts';
 import { type Footer, readFooter } from '../../parquet/footer.ts';
 import { decodeRuns, hasSmallChunks, inRuns, type Opened } from '../../parquet/gather.ts';
 import { checkPages, CODEC } from '../../parquet/pages.ts';
+import { begin, oneAhead } from '../../parquet/second-thread.ts';
 import { ColumnUnion, conform, fieldKey, placesIn } from '../../parquet/union.ts';
 import { inspect, type Piece } from '../content/piece.ts';
 import { check } from '../support/job.ts';
@@ -38,6 +41,7 @@ export class RunFit implements Fit<Piece> {
   readonly #merging: Merging;
   readonly #fields = new Map<string, Field>();
   #schemaKey: string | undefined;
+  #hasNarrowKeys = false;
   #segments = 0;
   #rows = 0;
   #decodedBytes = 0;
@@ -69,6 +73,8 @@ export class RunFit implements Fit<Piece> {
     if (change !== undefined) return change;
     const keys = this.keys ? (this.#merging.encoder?.mergeKeys ?? sameKeys)(this.keys, footer.keys) : footer.keys;
     if (!keys) return 'its file metadata changes';
+    // Two dictionaries may have more values together than such keys can number.
+    if (this.#segments > 0 && this.#hasNarrowKeys) return 'a column is a dictionary with keys of under 32 bits';
     if (footer.rows === 0) return 'a segment has no rows';
 
     // Under a union, every segment is padded to all the columns.
@@ -79,6 +85,7 @@ export class RunFit implements Fit<Piece> {
 
     for (const field of added) this.#fields.set(field.name, field);
     if (fields) this.schemas.push(fields);
+    this.#hasNarrowKeys ||= added.some(({ type }) => hasDictionary(type, 16));
     [this.keys, this.#schemaKey, this.#rows, this.#decodedBytes] = [keys, footer.schemaKey, rows, decodedBytes];
     this.#segments++;
     return undefined;
@@ -120,6 +127,8 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
     advance(piece.bytes);
     return part;
   });
+  const copyable = parts.filter(({ footer }) => isWorthCopying(footer));
+  requireSound(copyable, advance);
   const decoded = (): IteratorObject<Table> =>
     decodeRuns(inRuns(parts)).flatMap(([some, together]) =>
       together ? [together] : some.flatMap((part) => inspect(withBytes(part), (file) => [...decode(file)])),
@@ -149,12 +158,11 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
     }
   });
 
+  // What was copied has been decoded already.
   const footer = readFooter(merged.bytes);
-  checkPages(merged.bytes, footer);
-  // Copied chunks were unpacked on the way.
-  const rows = parts.some((part) => isWorthCopying(part.footer))
-    ? footer.rows
-    : decode(merged.bytes).reduce((total, { numRows }) => total + numRows, 0);
+  if (copyable.length > 0) checkPages(merged.bytes, footer);
+  else checkDecodes(merged.bytes);
+  const { rows } = footer;
   check(rows === fit.rows, `a merged segment of ${merging.stream} has ${rows} rows instead of ${fit.rows}`);
   return { first: 0n, last: 0n, ...spanOf(run), rows: totalRows(run), ...merged };
 }
@@ -162,6 +170,18 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
 type Part = Opened & { piece: Piece };
 
 const withBytes = ({ piece, file }: Part): Piece => ({ ...piece, read: () => ({ bytes: file }) });
+
+/** Damage that was copied would make the healthy rows beside it unreadable too, and their own segments are then gone. */
+function requireSound(parts: readonly Part[], advance: (bytes: number) => void): void {
+  const begun = parts
+    .values()
+    .map(withBytes)
+    .map((piece) => ({ piece, finish: inspect(piece, (file) => begin(CHECK_DECODES, file.length, () => file)) }));
+  for (const { piece, finish } of oneAhead(begun)) {
+    inspect(piece, finish);
+    advance(0);
+  }
+}
 
 /** Encoding again pays where chunks are small, or where ZSTD would shrink them and they are quick to decode. */
 const isWorthCopying = (footer: Footer): boolean =>

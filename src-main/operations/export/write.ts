@@ -9,7 +9,7 @@ import type { ExportFormat } from '../../contract/reports.ts';
 import { isJsonColumn } from '../../encoders/json/encoder.ts';
 import type { FileKeys } from '../../encoders/module.ts';
 import type { Opened } from '../../parquet/gather.ts';
-import { ParquetReader } from '../../parquet/reader.ts';
+import { rowsWrittenTo } from '../../parquet/reader.ts';
 import { type Mapping, ParquetWriter } from '../../parquet/writer.ts';
 import { cellOf } from '../../views/table/cells.ts';
 import { check } from '../support/job.ts';
@@ -60,10 +60,7 @@ export class FileWriter implements Disposable {
     if (this.#descriptor !== undefined) fs.fsyncSync(this.#descriptor);
     using written = new RawFile(this.#path);
     if (this.#parquet)
-      check(
-        new ParquetReader(written).footer.rows === this.rows,
-        `${basename(this.#path)} does not hold its ${this.rows} rows`,
-      );
+      check(rowsWrittenTo(written) === this.rows, `${basename(this.#path)} does not hold its ${this.rows} rows`);
     return { rows: this.rows, bytes: written.size };
   }
 
