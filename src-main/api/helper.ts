@@ -3,10 +3,10 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { ENCODE_PART } from '../encoders/part.ts';
 import { MERGE } from '../operations/compact/merging-ahead.ts';
-import { CHECK_DECODES, CHECK_UNPACKS, DECODE, ENCODE } from '../parquet/chores.ts';
+import { CHECK_DECODE, DECODE, ENCODE } from '../parquet/chores.ts';
 import type { Chore, Errand, Link } from '../parquet/second-thread.ts';
 
-const CHORES: Chore<never, unknown>[] = [CHECK_DECODES, CHECK_UNPACKS, DECODE, ENCODE, ENCODE_PART, MERGE];
+const CHORES: Chore<never, unknown>[] = [CHECK_DECODE, DECODE, ENCODE, ENCODE_PART, MERGE];
 
 const { free, replies } = workerData as Link;
 

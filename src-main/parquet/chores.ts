@@ -1,8 +1,6 @@
 // The Parquet work that a helper thread can take.
 
 import { checkDecodes, parquetFromIpc, parquetToIpc } from './codec.ts';
-import type { Chunk } from './footer.ts';
-import { checkUnpacks } from './pages.ts';
 import type { Chore } from './second-thread.ts';
 
 export const ENCODE: Chore<{ ipc: Uint8Array; keys: ReadonlyMap<string, string> }, Uint8Array> = {
@@ -15,11 +13,4 @@ export const DECODE: Chore<{ file: Uint8Array; rows: number }, Uint8Array> = {
   run: ({ file, rows }) => parquetToIpc(file, 0, rows),
 };
 
-export const CHECK_DECODES: Chore<Uint8Array, void> = { name: 'check decodes', run: checkDecodes };
-
-export const CHECK_UNPACKS: Chore<{ file: Uint8Array; chunks: readonly Chunk[] }, void> = {
-  name: 'check unpacks',
-  run({ file, chunks }) {
-    for (const chunk of chunks) checkUnpacks(file, chunk);
-  },
-};
+export const CHECK_DECODE: Chore<Uint8Array[], void> = { name: 'check', run: (files) => files.forEach(checkDecodes) };

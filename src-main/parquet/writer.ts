@@ -1,15 +1,15 @@
 import { type Batch, Column, type Field, Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
-import { CHECK_UNPACKS, ENCODE } from './chores.ts';
-import { BATCH_BYTES, checkDecodes, encode, toIpc } from './codec.ts';
+import { ENCODE } from './chores.ts';
+import { BATCH_BYTES, encode, toIpc } from './codec.ts';
 import { columnOf, hasDictionary } from './columns.ts';
-import { type Chunk, type Footer, readFooter } from './footer.ts';
+import { type Footer, readFooter } from './footer.ts';
 import type { Opened } from './gather.ts';
 import { endToEnd, ParquetJoiner, type Placed, placedFrom } from './join.ts';
-import { canUnpack, checkPages } from './pages.ts';
-import { type Branch, branchesOf, chunksOf, project } from './project.ts';
-import { inMemory } from './reader.ts';
+import { checkPages, CODEC } from './pages.ts';
+import { type Branch, branchesOf, chunksOf } from './project.ts';
 import { begin } from './second-thread.ts';
+import { checkColumns } from './soundness.ts';
 
 /** Two are in hand at once: one is being encoded while the next is gathered. */
 const GROUP_BYTES = BATCH_BYTES / 2;
@@ -17,7 +17,8 @@ const GROUP_BYTES = BATCH_BYTES / 2;
 /** arrow-rs reads no file with more than 32,768. The rest are kept for those that are encoded, which are much larger. */
 const MOST_COPIED_GROUPS = 16_000;
 
-const BYTE_ARRAY = 6;
+/** Not every reader of archives has the others. */
+const COPIED_CODECS: number[] = [CODEC.none, CODEC.zstd, CODEC.lz4];
 
 /** What one column of one batch costs besides its values. It bounds a row group made of tiny batches. */
 const BATCH_OVERHEAD_BYTES = 512;
@@ -66,18 +67,17 @@ export class ParquetWriter {
     const taken = footer.groups.flatMap((group) =>
       sources.flatMap((branch) => (branch ? chunksOf(group, branch) : [])),
     );
-    if (!taken.every(canUnpack) || !sources.every((branch, index) => !branch || isStoredAlike(branch, ours[index])))
+    if (
+      !taken.every(({ codec }) => COPIED_CODECS.includes(codec)) ||
+      !sources.every((branch, index) => !branch || isStoredAlike(branch, ours[index]))
+    )
       return false;
     checkPages(file, footer);
-    const half = (parity: number): Chunk[] => taken.filter((_, index) => index % 2 === parity);
-    const finishHalf = begin(CHECK_UNPACKS, file.length, () => ({ file, chunks: half(0) }));
-    CHECK_UNPACKS.run({ file, chunks: half(1) });
-    // In text, damage that still unpacks often breaks a length or a character.
-    const isText = (branch: Branch | undefined): boolean =>
-      footer.groups.some((group) => branch && chunksOf(group, branch).some(({ type }) => type === BYTE_ARRAY));
-    const texts = places.flatMap((place, index) => (place !== undefined && isText(sources[index]) ? place : []));
-    if (texts.length > 0) checkDecodes(project(inMemory(file), footer, texts));
-    finishHalf();
+    checkColumns(
+      file,
+      footer,
+      places.flatMap((place) => place ?? []),
+    );
 
     const absent = fields.filter((_, index) => !sources[index]);
     for (const group of footer.groups.filter(({ rows }) => rows > 0)) {

@@ -1,11 +1,11 @@
 // Jobs that copy column chunks must still notice what decoding would have.
 
+import { zstdDecompressSync } from 'node:zlib';
 import * as arrow from '@uwdata/flechette';
-import { compact, exportArchives, verify } from '../../src-main/index.ts';
+import { compact, exportArchives, trim, verify } from '../../src-main/index.ts';
 import { decode, encode } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
 import { readFooter } from '../../src-main/parquet/footer.ts';
-import { checkUnpacks } from '../../src-main/parquet/pages.ts';
 import { ParquetWriter } from '../../src-main/parquet/writer.ts';
 import { archiveOf, segmentRows } from '../support/segments.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
@@ -34,9 +34,12 @@ function fails(work) {
 /** One flipped bit in the last column, after which it unpacks but does not decode. */
 function subtlyDamaged(sound) {
   const chunk = readFooter(sound.bytes).groups[0].chunks.at(-1);
-  for (let at = chunk.start + 40; at < chunk.start + chunk.length; at++) {
+  const end = chunk.start + chunk.length;
+  const frame = Buffer.from(sound.bytes).lastIndexOf(Buffer.from('28b52ffd', 'hex'), end - 4);
+  const unpack = (bytes) => zstdDecompressSync(bytes.subarray(frame, end));
+  for (let at = frame + 12; at < end; at++) {
     const bytes = sound.bytes.with(at, sound.bytes[at] ^ 4);
-    if (!fails(() => checkUnpacks(bytes, chunk)) && fails(() => [...decode(bytes)])) return { ...sound, bytes };
+    if (!fails(() => unpack(bytes)) && fails(() => [...decode(bytes)])) return { ...sound, bytes };
   }
   throw new Error('No such bit');
 }
@@ -52,14 +55,11 @@ const list = (time) => Array.from({ length: Math.abs(Math.round(5 * Math.sin(tim
 test.for([
   ['text', arrow.utf8(), text],
   ['a list', arrow.list(arrow.field('item', arrow.int32())), list],
-])('damage in %s that still unpacks is not merged into sound segments', async ([, type, valueOf], { scratch }) => {
+])('damage in %s that still unpacks is never copied', async ([, type, valueOf], { scratch }) => {
   const file = await withDamage(scratch, type, valueOf);
   await expectFailure(compact({ files: [file] }), 'damaged', /segment of s .* is damaged/);
   expect(segmentRows(file)).toEqual([ROWS, ROWS, ROWS]);
-});
-
-test('damage in text that still unpacks is left out of an export', async ({ scratch }) => {
-  const file = await withDamage(scratch, arrow.utf8(), text);
+  await expectFailure(trim({ file, output: scratch.path('trimmed'), columns: ['v'] }), 'damaged', /is damaged/);
   expect(await exportArchives({ files: [file], output: scratch.path('out') })).toMatchObject({
     rows: 2 * ROWS,
     leftOut: [{ first: 1001n, reason: 'damaged-segment' }],

@@ -16,7 +16,7 @@ export const exportArchives = options
   .addOption(
     new Option('--dataset', 'add new rows to a partitioned dataset, for Spark and the like').conflicts('force'),
   )
-  .option('--smallest', 'encode Parquet again with ZSTD, which is slower than copying it but may halve its size')
+  .option('--smallest', 'encode Parquet again with ZSTD, which is slower than copying it but may halve LZ4 segments')
   .addOption(options.from)
   .addOption(options.to)
   .addOption(options.source)

@@ -9,13 +9,11 @@ import type { Request } from '../../contract/calls.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
 import type { FileKeys } from '../../encoders/module.ts';
 import { rebuildSegment } from '../../encoders/rewrite.ts';
-import { CHECK_DECODES } from '../../parquet/chores.ts';
 import { BATCH_BYTES, checkDecodes, decode, readFields } from '../../parquet/codec.ts';
 import { hasDictionary } from '../../parquet/columns.ts';
 import { type Footer, readFooter } from '../../parquet/footer.ts';
 import { decodeRuns, hasSmallChunks, inRuns, type Opened } from '../../parquet/gather.ts';
 import { checkPages, CODEC } from '../../parquet/pages.ts';
-import { begin, oneAhead } from '../../parquet/second-thread.ts';
 import { ColumnUnion, conform, fieldKey, placesIn } from '../../parquet/union.ts';
 import { inspect, type Piece } from '../content/piece.ts';
 import { check } from '../support/job.ts';
@@ -127,8 +125,6 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
     advance(piece.bytes);
     return part;
   });
-  const copyable = parts.filter(({ footer }) => isWorthCopying(footer));
-  requireSound(copyable, advance);
   const decoded = (): IteratorObject<Table> =>
     decodeRuns(inRuns(parts)).flatMap(([some, together]) =>
       together ? [together] : some.flatMap((part) => inspect(withBytes(part), (file) => [...decode(file)])),
@@ -160,7 +156,7 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
 
   // What was copied has been decoded already.
   const footer = readFooter(merged.bytes);
-  if (copyable.length > 0) checkPages(merged.bytes, footer);
+  if (parts.some((part) => isWorthCopying(part.footer))) checkPages(merged.bytes, footer);
   else checkDecodes(merged.bytes);
   const { rows } = footer;
   check(rows === fit.rows, `a merged segment of ${merging.stream} has ${rows} rows instead of ${fit.rows}`);
@@ -170,18 +166,6 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
 type Part = Opened & { piece: Piece };
 
 const withBytes = ({ piece, file }: Part): Piece => ({ ...piece, read: () => ({ bytes: file }) });
-
-/** Damage that was copied would make the healthy rows beside it unreadable too, and their own segments are then gone. */
-function requireSound(parts: readonly Part[], advance: (bytes: number) => void): void {
-  const begun = parts
-    .values()
-    .map(withBytes)
-    .map((piece) => ({ piece, finish: inspect(piece, (file) => begin(CHECK_DECODES, file.length, () => file)) }));
-  for (const { piece, finish } of oneAhead(begun)) {
-    inspect(piece, finish);
-    advance(0);
-  }
-}
 
 /** Encoding again pays where chunks are small, or where ZSTD would shrink them and they are quick to decode. */
 const isWorthCopying = (footer: Footer): boolean =>
