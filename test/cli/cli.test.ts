@@ -126,7 +126,11 @@ test('Ctrl-C cancels an export and removes its files', async ({ scratch }) => {
   append(file, 's', numbered(0, 300_000));
   const [program, ...args] = CAMBIUM;
   const child = spawn(program, [...args, 'export', file, '-o', scratch.path('out')]);
-  const watcher = watch(scratch.folder, (_, name) => name.startsWith('.cambium-') && child.kill('SIGINT'));
+  // Removing the files is an event too, and a second Ctrl-C would end the process at once.
+  const watcher = watch(
+    scratch.folder,
+    (_, name) => name.startsWith('.cambium-') && !child.killed && child.kill('SIGINT'),
+  );
   expect((await once(child, 'exit'))[0]).toBe(1);
   watcher.close();
   expect(scratch.names()).toEqual(['made.dendro']);

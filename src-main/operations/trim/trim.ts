@@ -183,7 +183,7 @@ function surprises(trimmed: readonly SourceTrim[], { range, wholeSegments, colum
     (names) => info('support-kept', 'Labels are copied whole.', `The rows in the range need ${names}, from any time.`),
   );
   add(
-    trims.filter(({ losses }) => losses),
+    trims.filter((each) => each.losses && totalsOf(each)),
     (names) =>
       info(
         'rows-sealed',
