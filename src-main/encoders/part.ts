@@ -8,6 +8,7 @@ import { begin, type Chore } from '../parquet/second-thread.ts';
 import { checkSegment } from './check.ts';
 import { builtIn } from './choose.ts';
 import type { Encoder } from './encoder.ts';
+import { asBuffer } from './json/members.ts';
 import type { EncodeContext, StreamContext } from './module.ts';
 
 /** A stream, with all that its encoder needs to know. */
@@ -39,8 +40,7 @@ export const ENCODE_PART: Chore<PackedPart, Encoded> = {
   run({ encoderName, packed, ...encoding }) {
     const encoder = builtIn(encoderName);
     if (!encoder) throw new Error(`${encoderName} is not built in`);
-    const bytes = Buffer.from(packed.bytes.buffer, packed.bytes.byteOffset, packed.bytes.length);
-    const [earlier = [], rows = []] = unpackAppends(packed, bytes).map((append) => append.rows);
+    const [earlier = [], rows = []] = unpackAppends(packed, asBuffer(packed.bytes)).map((append) => append.rows);
     return encodePart({ ...encoding, encoder }, earlier, rows);
   },
 };

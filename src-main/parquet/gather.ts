@@ -37,10 +37,7 @@ function canFollow(before: Footer, next: Footer): boolean {
 }
 
 /** Groups neighbours that `decodeRuns` decodes together. Any other file is a run by itself. */
-export function* inRuns<Item extends Opened>(
-  items: Iterable<Item>,
-  mayJoin: (item: Item) => boolean = () => true,
-): Generator<Item[]> {
+function* inRuns<Item extends Opened>(items: Iterable<Item>, mayJoin: (item: Item) => boolean): Generator<Item[]> {
   let [run, bytes]: [Item[], number] = [[], 0];
   for (const item of items) {
     const { footer } = item;
@@ -67,9 +64,12 @@ export function* inRuns<Item extends Opened>(
  * Each run with its rows, while the next is being decoded. There are none for a run of one, or where a file is damaged:
  * decoding them one by one then shows which.
  */
-export function* decodeRuns<Item extends Opened>(runs: Iterable<Item[]>): Generator<[Item[], Table | undefined]> {
+export function* decodeRuns<Item extends Opened>(
+  items: Iterable<Item>,
+  mayJoin: (item: Item) => boolean = () => true,
+): Generator<[Item[], Table | undefined]> {
   let earlier: (() => [Item[], Table | undefined]) | undefined;
-  for (const run of runs) {
+  for (const run of inRuns(items, mayJoin)) {
     const finish = run.length > 1 ? unlessUnreadable(() => beginDecoding(run)) : undefined;
     if (earlier) yield earlier();
     earlier = finish && (() => [run, unlessUnreadable(finish)]);

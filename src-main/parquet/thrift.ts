@@ -12,7 +12,6 @@ export const TYPE = {
   binary: 8,
   list: 9,
   set: 10,
-  map: 11,
   struct: 12,
   uuid: 13,
 } as const;

@@ -66,11 +66,17 @@ export class ColumnUnion {
   }
 }
 
+function locate(fields: readonly Field[], columns: readonly UnitedColumn[]): (number | undefined)[] {
+  const present = new Map(describe(fields).map(({ key }, index) => [key, index]));
+  return columns.map(({ variants }) => variants.map((key) => present.get(key)).find((found) => found !== undefined));
+}
+
 /** A table with exactly `columns`: those that `table` lacks are null. */
 export function conform(table: Table, columns: readonly UnitedColumn[]): Table {
-  const present = new Map(describe(table.schema.fields).map(({ key }, index) => [key, table.getChildAt(index)]));
-  const children = columns.map(({ field, variants, widened }): Column<unknown> => {
-    const column = variants.map((key) => present.get(key)).find((found) => found !== undefined);
+  const places = locate(table.schema.fields, columns);
+  const children = columns.map(({ field, widened }, index): Column<unknown> => {
+    const place = places[index];
+    const column = place === undefined ? undefined : table.getChildAt(place);
     if (!column || column.nullCount === column.length) return columnOf(field.type, [], table.numRows);
     if (!widened || typeKey(column.type) === typeKey(widened.type)) return column;
     const values = Array.from(column as Iterable<bigint | number | null>, (value) =>
@@ -91,10 +97,7 @@ export function placesIn(
   fields: readonly Field[],
   columns: readonly UnitedColumn[],
 ): (number | undefined)[] | undefined {
-  const present = new Map(describe(fields).map(({ key }, index) => [key, index]));
-  const places = columns.map(({ variants }) =>
-    variants.map((key) => present.get(key)).find((found) => found !== undefined),
-  );
+  const places = locate(fields, columns);
   const isAsWanted = ({ field }: UnitedColumn, index: number): boolean =>
     typeKey((fields[places[index] ?? -1] ?? field).type) === typeKey(field.type);
   return columns.every(isAsWanted) ? places : undefined;

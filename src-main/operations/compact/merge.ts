@@ -12,7 +12,7 @@ import { rebuildSegment } from '../../encoders/rewrite.ts';
 import { BATCH_BYTES, checkDecodes, decode, readFields } from '../../parquet/codec.ts';
 import { hasDictionary } from '../../parquet/columns.ts';
 import { type Footer, readFooter } from '../../parquet/footer.ts';
-import { decodeRuns, hasSmallChunks, inRuns, type Opened } from '../../parquet/gather.ts';
+import { decodeRuns, hasSmallChunks, type Opened } from '../../parquet/gather.ts';
 import { checkPages, CODEC } from '../../parquet/pages.ts';
 import { ColumnUnion, conform, fieldKey, placesIn } from '../../parquet/union.ts';
 import { inspect, type Piece } from '../content/piece.ts';
@@ -126,7 +126,7 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
     return part;
   });
   const decoded = (): IteratorObject<Table> =>
-    decodeRuns(inRuns(parts)).flatMap(([some, together]) =>
+    decodeRuns(parts).flatMap(([some, together]) =>
       together ? [together] : some.flatMap((part) => inspect(withBytes(part), (file) => [...decode(file)])),
     );
 
@@ -145,7 +145,7 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
       const places = isOneSchema ? [...fields.keys()] : placesIn(readFields(part.file), columns);
       return places !== undefined && inspect(withBytes(part), () => writer.copy(part, { fields, places }));
     };
-    for (const [some, together] of decodeRuns(inRuns(parts))) {
+    for (const [some, together] of decodeRuns(parts)) {
       if (together) writer.add(shaped(together));
       else
         for (const part of some.filter((each) => !copies(each)))

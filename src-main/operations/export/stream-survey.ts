@@ -12,7 +12,7 @@ import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { decode, readFields } from '../../parquet/codec.ts';
 import { holdsNanoseconds } from '../../parquet/columns.ts';
 import { readFooter } from '../../parquet/footer.ts';
-import { decodeRuns, inRuns, type Opened } from '../../parquet/gather.ts';
+import { decodeRuns, type Opened } from '../../parquet/gather.ts';
 import { project } from '../../parquet/project.ts';
 import { inMemory } from '../../parquet/reader.ts';
 import { ColumnUnion, type UnitedColumn } from '../../parquet/union.ts';
@@ -78,7 +78,7 @@ export class StreamSurvey {
     onPiece: (piece: Piece) => void,
     copies?: (whole: Opened, fields: readonly Field[]) => boolean,
   ): Generator<Table> {
-    for (const [run, together] of decodeRuns(inRuns(this.#opened(), ({ piece }) => !piece.cut))) {
+    for (const [run, together] of decodeRuns(this.#opened(), ({ piece }) => !piece.cut)) {
       if (together) yield together;
       for (const { piece, ...opened } of run) {
         try {
