@@ -7,6 +7,7 @@ const LAYERS = [
   'encoders',
   'views',
   'importers',
+  'follow',
   'operations',
   'writer',
   'api',
@@ -32,7 +33,10 @@ export default {
     rule(
       'fronts-use-the-engine',
       { path: '^src-main/(cli/|desktop/|index)' },
-      { path: '^src-main/(parquet|encoders|views|importers|operations|writer)/', dependencyTypesNot: ['type-only'] },
+      {
+        path: '^src-main/(parquet|encoders|views|importers|follow|operations|writer)/',
+        dependencyTypesNot: ['type-only'],
+      },
     ),
     rule(
       'renderer-imports-only-the-contract',

@@ -89,6 +89,12 @@ function ensureOracles() {
   process.env.CAMBIUM_ORACLE = join(target, 'release');
 }
 
+/** dendro 0.2.1's publisher and subscriber. */
+function ensureReplica() {
+  const target = join(toolchain, 'replica');
+  setup.run('cargo', 'build', '--quiet', '--manifest-path=test/oracle/replica/Cargo.toml', `--target-dir=${target}`);
+}
+
 /** @param {string[]} packages */
 function ensurePython(...packages) {
   const home = join(toolchain, 'python');
@@ -137,6 +143,7 @@ const tasks = {
 
   async 'test:interop'() {
     ensureOracles();
+    ensureReplica();
     ensurePeers();
     buildEngine();
     await exec([node, tool('vitest'), 'run', '--project=interop']);

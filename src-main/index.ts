@@ -30,6 +30,12 @@ export const documents = method('documents');
 export const documentHistory = method('documentHistory');
 /** Looks for damage. */
 export const verify = method('verify');
+/** Where each consumer stands. */
+export const consumers = method('consumers');
+/** Moves a consumer to `earliest`, `latest` or a time, even while it runs. */
+export const resetConsumer = method('resetConsumer');
+/** Deletes a consumer's positions. */
+export const forgetConsumer = method('forgetConsumer');
 
 /** Packs live rows into Parquet segments. */
 export const seal = method('seal');
@@ -86,6 +92,11 @@ export type { OpenOptions, WriterOptions } from './library/options.ts';
 export { SealAccount, type SealPolicy } from './library/seal-policy.ts';
 export { openReader, type Reader, type TimeRange } from './library/reader.ts';
 export { createEditor, type Editor, openEditor } from './library/editor.ts';
+export { type Consumer, type Delivery, follow } from './library/consumer/consumer.ts';
+export type { FollowOptions } from './library/consumer/options.ts';
+export { publish, type PublishOptions } from './library/publish.ts';
+export { subscribe, type SubscribeOptions } from './library/subscribe.ts';
+export { decodeFrames, encodeFrame, type Frame, preamble } from './contract/frames.ts';
 export { HeartbeatWatcher, type WriterState } from './contract/heartbeat.ts';
 
 export type { CallerRow, ClockOffset, ReadSegment, Row, Segment } from './archive/records.ts';
@@ -96,6 +107,7 @@ export type { Appended, Evicted, Sealed, WriterStatus } from './contract/writing
 export type { EncodeContext, EncoderModule } from './encoders/module.ts';
 export type { DocumentRevision, HistoryEntry } from './contract/catalog.ts';
 export type { Cell, ColumnInfo, Coverage, RowsPage, SqlResult } from './contract/tables.ts';
+export type { ConsumerInfo, FollowedRow, Missed, Replicated } from './contract/following.ts';
 export type { ImportPlan, ImportReceipt } from './contract/imports.ts';
 export type { Finding, Verification } from './contract/verification.ts';
 export type { CombinePlan, CompactPlan, DocumentPlan, DropPlan, EditPlan, RestorePlan } from './contract/reports.ts';

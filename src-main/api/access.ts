@@ -39,6 +39,13 @@ export const ACCESS: { [Name in Call]: (request: Request<Name>) => Access } = {
   sizes: readsFile,
   innerGaps: readsFile,
 
+  frames: readsFile,
+  tracks: readsFile,
+  entries: readsFile,
+  consumers: readsFile,
+  resetConsumer: readsFile,
+  forgetConsumer: readsFile,
+
   planSeal: readsFile,
   seal: changesFile,
   planEvict: ({ files, cold }) => ({ reads: cold === undefined ? files : [...files, cold], changes: [] }),

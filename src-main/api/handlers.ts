@@ -7,6 +7,11 @@ import { readArchive } from '../archive/read.ts';
 import { isOpenElsewhere, revisionOf } from '../archive/sidecars.ts';
 import { now } from '../common/time-parse.ts';
 import type { Call, Request, Result } from '../contract/calls.ts';
+import { consumersOf, forgetConsumer, resetConsumer } from '../follow/consumers.ts';
+import { entriesPage } from '../follow/entries.ts';
+import { Positions } from '../follow/positions.ts';
+import { framesPage } from '../follow/publisher.ts';
+import { tracksOf } from '../follow/tracks.ts';
 import { areImportable } from '../importers/sources.ts';
 import { combine, planCombine } from '../operations/combine/combine.ts';
 import { compact, planCompact } from '../operations/compact/compact.ts';
@@ -48,7 +53,7 @@ export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } 
   timeline: ({ file }, job) => readArchive(file, (snapshot) => describeTimeline(snapshot, job.encoders)),
   pulse({ file }) {
     const path = locate(file);
-    return { revision: revisionOf(path), inUse: isOpenElsewhere(path) };
+    return { revision: revisionOf(path), inUse: isOpenElsewhere(path), positionsRevision: Positions.revision() };
   },
   callerNames: (request) => readArchive(request.file, (snapshot) => callerNames(snapshot, request)),
   callerEntries: (request) => readArchive(request.file, (snapshot) => callerEntries(snapshot, request)),
@@ -61,6 +66,15 @@ export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } 
   importable: ({ inputs }, job) => areImportable(inputs, job),
   encoderVersions: (_request, { encoders }) => encoders.versions,
   ...tableHandlers,
+
+  frames: (request, job) => readArchive(request.file, (snapshot) => framesPage(snapshot, request, job.encoders)),
+  tracks: (request, job) => readArchive(request.file, (snapshot) => tracksOf(snapshot, request, job)),
+  entries: (request, job) => readArchive(request.file, (snapshot) => entriesPage(snapshot, request, job)),
+  consumers: ({ file }, job) => readArchive(file, (snapshot) => consumersOf(snapshot, job.encoders)),
+  resetConsumer: (request, job) =>
+    readArchive(request.file, (snapshot) => resetConsumer(snapshot, request, job.encoders)),
+  forgetConsumer: ({ file, name }, job) =>
+    readArchive(file, (snapshot) => forgetConsumer(snapshot, name, job.encoders)),
 
   planSeal,
   seal: timed(seal),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
+import { sum } from '../common/collections.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
 import type { Connection } from './connection.ts';
@@ -123,6 +124,11 @@ export class Editor extends Snapshot {
       }
     }
     for (const row of rows.slice(whole)) this.#addRow(sourceId, row);
+  }
+
+  /** Passes over those whose time is taken. Returns how many it stored. */
+  addMissingRows(sourceId: number, rows: readonly StreamRow[]): number {
+    return sum(rows, (row) => this.#insert(INSERT_ROW, sourceId, [row]));
   }
 
   deleteRows({ sourceId, stream }: StreamKey, range: Range): void {

@@ -9,6 +9,7 @@ import { CallerStore } from './caller-store.ts';
 import type { Connection } from './connection.ts';
 import { Documents } from './documents.ts';
 import { explain } from './failures.ts';
+import { Growth } from './growth.ts';
 import { identify } from './identify.ts';
 import { Integrity } from './integrity.ts';
 import type { ClockOffset, Row, SourceRecord, StreamKey } from './records.ts';
@@ -65,6 +66,7 @@ export class Snapshot {
   readonly lacking: readonly Hole[];
   readonly callerStore: CallerStore;
   readonly documents: Documents;
+  readonly growth: Growth;
   readonly integrity: Integrity;
   /** Throws if the snapshot holds no lock and the file has changed under it. After the `last` time, it may change. */
   readonly confirm: (time: 'last' | 'interim') => void;
@@ -79,6 +81,7 @@ export class Snapshot {
     this.layout = layout ?? identify(db, path);
     this.callerStore = new CallerStore(db, this.layout);
     this.documents = new Documents(db, this.layout);
+    this.growth = new Growth(db, this.layout);
     this.integrity = new Integrity(db, this.layout);
   }
 

@@ -5,6 +5,7 @@ import { toFailure } from '../common/errors.ts';
 import { caller } from './commands/caller.ts';
 import { combine } from './commands/combine.ts';
 import { compact } from './commands/compact.ts';
+import { consumers } from './commands/consumers.ts';
 import { copy } from './commands/copy.ts';
 import { coverage } from './commands/coverage.ts';
 import { documents } from './commands/documents.ts';
@@ -12,8 +13,10 @@ import { drop } from './commands/drop.ts';
 import { edit } from './commands/edit.ts';
 import { evict } from './commands/evict.ts';
 import { exportArchives } from './commands/export.ts';
+import { follow } from './commands/follow.ts';
 import { importFiles } from './commands/import.ts';
 import { info } from './commands/info.ts';
+import { publish } from './commands/publish.ts';
 import { record } from './commands/record.ts';
 import { recover } from './commands/recover.ts';
 import { restore } from './commands/restore.ts';
@@ -21,6 +24,7 @@ import { rows } from './commands/rows.ts';
 import { sample } from './commands/sample.ts';
 import { seal } from './commands/seal.ts';
 import { sql } from './commands/sql.ts';
+import { subscribe } from './commands/subscribe.ts';
 import { trim } from './commands/trim.ts';
 import { verify } from './commands/verify.ts';
 import { complain, EXIT, inform } from './terminal.ts';
@@ -42,6 +46,10 @@ for (const command of [
   documents,
   verify,
   record,
+  follow,
+  consumers,
+  publish,
+  subscribe,
   seal,
   trim,
   compact,

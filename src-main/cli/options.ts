@@ -16,6 +16,7 @@ export const column = repeatable('--column <glob>', 'only these columns, by stor
 export const prefer = repeatable('--prefer <file>', 'where copies of a source disagree, believe this one');
 export const from = new Option('--from <time>', 'from this time on, such as 2026-04-17T16:50:00 or end-10m');
 export const to = new Option('--to <time>', 'up to this time, which is excluded');
+export const start = new Option('--start <where>', 'earliest (the default), latest, or a time');
 export const dryRun = new Option('--dry-run', 'show the plan, and change nothing');
 export const yes = new Option('-y, --yes', 'delete without asking');
 export const force = new Option('--force', 'replace the output if it exists');
@@ -48,9 +49,9 @@ export function selectionOf(flags: { source?: string[]; stream?: string[] }): Se
   return { sources: flags.source, streams: flags.stream };
 }
 
+export const withExample = (bare: Command, example: string): Command =>
+  bare.addHelpText('after', `\nExample:\n  cambium ${bare.name()} ${example}`);
+
 export function command(name: string, description: string, example: string): Command<[], { json?: true }> {
-  return new Command(name)
-    .description(description)
-    .option('--json', 'print one JSON value')
-    .addHelpText('after', `\nExample:\n  cambium ${name} ${example}`);
+  return withExample(new Command(name), example).description(description).option('--json', 'print one JSON value');
 }

@@ -1,8 +1,9 @@
-// How `rows`, `sql` and `coverage` print what they found, and what they could not read.
+// How commands print what they found, and what they could not read.
 
 import { once } from 'node:events';
 import { Option } from '@commander-js/extra-typings';
 import { cellText } from '../common/cell-text.ts';
+import { describeMissed, type Missed } from '../contract/following.ts';
 import { describeLacking } from '../contract/holes.ts';
 import type { Cell, Lacking } from '../contract/tables.ts';
 import { EXIT, inform, table } from './terminal.ts';
@@ -33,4 +34,9 @@ export function reportLacking(answers: readonly Lacking[]): void {
     inform(`! ${line}`);
     process.exitCode = EXIT.incomplete;
   }
+}
+
+export function reportMissed(missed: Missed): void {
+  inform(`! ${describeMissed(missed)}`);
+  process.exitCode = EXIT.incomplete;
 }

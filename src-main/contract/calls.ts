@@ -16,15 +16,18 @@ import {
   documentChange,
   documentName,
   duration,
+  edge,
   name,
   newDocument,
   path,
+  patterns,
   schemaVersion,
   size,
   stringMap,
   text,
   time,
 } from './fields.ts';
+import * as following from './following.ts';
 import { DATE_ORDERS, DECIMAL_MARKS, type ImportPlan, type ImportReceipt } from './imports.ts';
 import * as reports from './reports.ts';
 import type * as tables from './tables.ts';
@@ -36,8 +39,6 @@ export const COLUMN_POLICIES = ['stop', 'union'] as const;
 const flag = z.boolean().optional();
 const file = { file: path };
 const files = { files: z.array(path).min(1, 'must name at least one archive') };
-
-const patterns = z.array(z.string().min(1, 'must not be empty')).optional();
 
 const range = { from: time.optional(), to: time.optional() };
 const selection = z.strictObject({ sources: patterns, streams: patterns });
@@ -57,6 +58,7 @@ const evict = selection
     cold: path.optional(),
     unsealed: z.enum(UNSEALED_FATES).optional(),
     ignorePins: flag,
+    ignoreConsumers: flag,
   })
   .refine(
     ({ before, keep, maxSize }) => [before, keep, maxSize].filter((rule) => rule !== undefined).length === 1,
@@ -202,6 +204,22 @@ export const requests = {
   sizes: z.strictObject(file),
   innerGaps: z.strictObject(file),
 
+  frames: z.strictObject({
+    ...file,
+    start: time.optional(),
+    release: z.enum(following.DENDRO_RELEASES).optional(),
+    progress: z.unknown().optional(),
+  }),
+  tracks: selection.extend({ ...file, ...range, columns: patterns, mustMatch: flag }),
+  entries: z.strictObject({
+    ...file,
+    columns: patterns,
+    wanted: z.array(z.strictObject({ identity: z.string(), stream: z.string(), from: edge, to: edge })),
+  }),
+  consumers: z.strictObject(file),
+  resetConsumer: selection.extend({ ...file, name, start: time }),
+  forgetConsumer: z.strictObject({ ...file, name }),
+
   planSeal: seal,
   seal,
   planEvict: evict,
@@ -238,7 +256,7 @@ interface Results {
   info: ArchiveInfo;
   timeline: Timeline;
   /** Tells whether the timeline is stale. It opens nothing, so it is cheap to poll. */
-  pulse: Pick<Timeline, 'revision' | 'inUse'>;
+  pulse: Pick<Timeline, 'revision' | 'inUse'> & { positionsRevision: string | null };
   callerNames: CallerName[];
   callerEntries: CallerPage;
   segmentIndex: Uint8Array | null;
@@ -265,6 +283,16 @@ interface Results {
   columnSizes: tables.ColumnSizes;
   sizes: tables.Sizes;
   innerGaps: tables.InnerGaps[];
+
+  /** The next page of a replication stream. */
+  frames: following.FramesPage;
+  /** The streams that a consumer selects, and then their next rows. */
+  tracks: following.Tracks;
+  entries: following.EntriesPage;
+  /** Each answers with the archive's consumers as they then stand. */
+  consumers: following.ConsumerInfo[];
+  resetConsumer: following.ConsumerInfo[];
+  forgetConsumer: following.ConsumerInfo[];
 
   planSeal: reports.SealPlan;
   seal: reports.SealReceipt;

@@ -18,6 +18,8 @@ export const path = z
 export const text = z.string().refine((string) => string.isWellFormed(), 'must not contain a lone surrogate');
 export const name = text.min(1, 'must not be empty');
 
+export const patterns = z.array(z.string().min(1, 'must not be empty')).optional();
+
 export const nanoseconds = z
   .bigint('must be a bigint of nanoseconds')
   .min(ALL_TIME.from)
@@ -31,6 +33,10 @@ export const duration = z.union([z.bigint().nonnegative(), z.string()], 'must be
 
 /** Bytes, or text such as `2GB`. */
 export const size = z.union([z.int().positive(), z.string()], 'must be a number of bytes or a string');
+
+/** It stays on the caller's thread, wherever it is called from. */
+export const callback = <Callback>(): z.ZodOptional<z.ZodCustom<Callback, Callback>> =>
+  z.custom<Callback>((value) => typeof value === 'function', 'must be a function').optional();
 
 export const bytes = z.instanceof(Uint8Array<ArrayBufferLike>);
 export const schemaVersion = z.literal([4, 5], 'must be 4 or 5');

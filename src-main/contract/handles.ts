@@ -6,17 +6,13 @@ import * as field from './fields.ts';
 import { LIMITS } from './limits.ts';
 import type { PackedAppends } from './packed-rows.ts';
 
-const { bytes, edge, name, nanoseconds, stringMap, text } = field;
+const { bytes, callback, edge, name, nanoseconds, stringMap, text } = field;
 
 const nothing = z.strictObject({});
 const source = z.strictObject({ sourceId: z.int() });
 const stream = source.extend({ stream: text });
 const newStream = source.extend({ stream: name });
 const range = { from: edge.optional(), to: edge.optional() };
-
-/** It stays on the caller's thread, and is called from the other. */
-const callback = <Callback>(): z.ZodOptional<z.ZodCustom<Callback, Callback>> =>
-  z.custom<Callback>((value) => typeof value === 'function', 'must be a function').optional();
 
 const rowBytes = bytes.refine(
   ({ length }) => length <= LIMITS.rowBytes,
@@ -103,7 +99,10 @@ export const writerRequests = {
   status: nothing,
 };
 
+export const subscriberRequests = { apply: z.strictObject({ payloads: z.array(bytes) }) };
+
 type Parsed<Requests> = { [Method in keyof Requests]: z.output<Requests[Method]> };
 export type ReaderRequests = Parsed<typeof readerRequests>;
 export type EditorRequests = Parsed<typeof editorRequests>;
+export type SubscriberRequests = Parsed<typeof subscriberRequests>;
 export type WriterRequests = Parsed<typeof writerRequests>;

@@ -44,6 +44,7 @@ export type NoteCode =
   | 'indexes-dropped'
   | 'segments-spared'
   | 'pinned'
+  | 'unread'
   | 'size-not-reached'
   | 'unsealed-dropped'
   | 'caller-entries'

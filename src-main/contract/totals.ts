@@ -22,7 +22,8 @@ export function liveSpanOf({ firstLive, last }: StreamInfo): Span | undefined {
   return firstLive === null ? undefined : { first: firstLive, last };
 }
 
-export const streamNamesOf = (source: SourceInfo): Set<string> => new Set(source.streams.map(({ name }) => name));
+export const streamNamesOf = (source: { streams: readonly { name: string }[] }): Set<string> =>
+  new Set(source.streams.map(({ name }) => name));
 export const sourceKeyOf = ({ id, uuid, name }: SourceInfo): SourceKey => ({
   sourceId: id,
   source: uuid,

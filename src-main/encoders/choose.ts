@@ -54,7 +54,11 @@ export class Encoders {
   }
 
   /** The one whose version the source names. Where either side has no version, a given encoder is trusted. */
-  choose(snapshot: Snapshot, source: SourceRecord, streams: readonly StreamTotals[]): Encoder | undefined {
+  choose(
+    snapshot: Snapshot,
+    source: SourceRecord,
+    streams: readonly Pick<StreamTotals, 'name'>[],
+  ): Encoder | undefined {
     const named = encoderNameOf(snapshot, source, streams);
     const fits = ({ encoder, isGiven }: Loaded): boolean =>
       isGiven && (named === undefined || encoder.version === undefined);
@@ -94,7 +98,7 @@ export function mismatch(written: readonly string[], { name }: Encoder): Cambium
 export function encoderNameOf(
   snapshot: Snapshot,
   source: SourceRecord,
-  streams: readonly StreamTotals[],
+  streams: readonly Pick<StreamTotals, 'name'>[],
 ): string | undefined {
   if (source.metadata.has('encoder')) return source.metadata.get('encoder');
 
@@ -112,7 +116,7 @@ export const isJsonSource = (snapshot: Snapshot, sourceId: number): boolean =>
 function looksLike(
   snapshot: Snapshot,
   sourceId: number,
-  streams: readonly StreamTotals[],
+  streams: readonly Pick<StreamTotals, 'name'>[],
   isSegment: (bytes: Uint8Array) => boolean,
   isRow: (row: Row, stream: string) => boolean,
 ): boolean {

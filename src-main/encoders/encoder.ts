@@ -8,7 +8,7 @@ export interface Encoder extends SegmentEncoder {
   /** Its version, or else its module's path. */
   readonly name: string;
 
-  /** Whether each row that goes into a segment shows there, under its own time. */
+  /** Whether each row that goes into a segment shows there under its own time, and needs no other row. */
   readonly keepsEveryRow?: boolean;
 
   /** The names that people may ask for a column by, the most telling first. Without this, only the stored one. */

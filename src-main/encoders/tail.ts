@@ -50,6 +50,7 @@ export function neededBefore(snapshot: Snapshot, tail: Tail, time: bigint): Row[
 
 function anchorsBefore(snapshot: Snapshot, tail: Tail, time: bigint): Row[] | undefined {
   if (!tail.encoder.anchors) return undefined;
+  if (tail.encoder.keepsEveryRow) return [];
   const parts = snapshot.liveParts(tail.key, { from: ALL_TIME.from, to: time });
   return parts.reduce<Row[]>((earlier, rows) => anchorsIn(tail, [...earlier, ...rows]), []);
 }

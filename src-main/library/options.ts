@@ -37,8 +37,8 @@ export interface WriterOptions extends Abortable {
 
 export const positiveDuration = duration.transform(toNanoseconds).refine((time) => time > 0n, 'must be more than 0');
 const interval = positiveDuration.refine((time) => time >= MILLISECOND, 'must be at least 1 ms');
-const signal = z.instanceof(AbortSignal).optional();
-const schema = schemaVersion.default(4);
+export const signal = z.instanceof(AbortSignal).optional();
+export const schema = schemaVersion.default(4);
 
 export const openOptions = z.strictObject({
   archive: z.union([path, bytes], 'must be a path or a Uint8Array'),

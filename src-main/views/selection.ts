@@ -3,15 +3,23 @@ import { ALL_TIME, type Range, type Span } from '../common/span.ts';
 import { isoTime } from '../common/time-format.ts';
 import { parseRangeEnd, parseTime } from '../common/time-parse.ts';
 import type { Selection, Time } from '../contract/calls.ts';
-import type { SourceInfo } from '../contract/catalog.ts';
+import type { SourceInfo, StreamInfo } from '../contract/catalog.ts';
 import { labelsOf, streamNamesOf } from '../contract/totals.ts';
 import { matcher, noMatch } from './patterns.ts';
 
+/** As much of a source as a selection looks at. */
+export interface Selectable extends Pick<SourceInfo, 'name' | 'uuid' | 'labels'> {
+  streams: readonly Pick<StreamInfo, 'name' | 'supports'>[];
+}
+
 /** A source answers to its name, its uuid and each `key=value` of its labels. No selector means every source. */
-export function selectSources(sources: readonly SourceInfo[], selectors: readonly string[] = []): SourceInfo[] {
+export function selectSources<Source extends Selectable>(
+  sources: readonly Source[],
+  selectors: readonly string[] = [],
+): Source[] {
   const unmatched = selectors.find((selector) => !sources.some((source) => answersTo(source, selector)));
   if (unmatched !== undefined) {
-    const describe = (source: SourceInfo): string =>
+    const describe = (source: Source): string =>
       `${source.name} (${[...labelsOf(source), source.uuid ?? 'no uuid'].join(' ')})`;
     throw noMatch('source', unmatched, sources.map(describe));
   }
@@ -24,11 +32,11 @@ export function selectSources(sources: readonly SourceInfo[], selectors: readonl
  * The selected names of each selected source, with the streams that support them. A pattern is a glob, or
  * `SOURCE::GLOB` for one source's streams. `otherNames` adds names that are not streams.
  */
-export function selectStreams(
-  all: readonly SourceInfo[],
+export function selectStreams<Source extends Selectable>(
+  all: readonly Source[],
   { sources, streams: patterns = [] }: Selection,
-  otherNames: (source: SourceInfo) => string[] = () => [],
-): Map<SourceInfo, Set<string>> {
+  otherNames: (source: Source) => string[] = () => [],
+): Map<Source, Set<string>> {
   const names = new Map(
     selectSources(all, sources).map((source) => [source, [...streamNamesOf(source), ...otherNames(source)]]),
   );
@@ -50,6 +58,19 @@ export function selectStreams(
   return selected;
 }
 
+/** For an archive that is growing, in which a pattern may match nothing yet. Undefined if the source is not selected. */
+export function streamsMatching(
+  source: Selectable,
+  { sources = [], streams = [] }: Selection,
+): Set<string> | undefined {
+  if (sources.length > 0 && !sources.some((selector) => answersTo(source, selector))) return undefined;
+  const names = streamNamesOf(source);
+  const tests = streams.map((pattern) =>
+    matcher(names.has(pattern) ? pattern : withoutQualifier(pattern, source), names),
+  );
+  return tests.length === 0 ? names : new Set(names.values().filter((name) => tests.some((matches) => matches(name))));
+}
+
 export function resolveTime(time: Time, rows: Span | undefined): bigint {
   return typeof time === 'bigint' ? time : parseTime(time, { rows });
 }
@@ -66,7 +87,7 @@ export function resolveRange({ from, to }: { from?: Time; to?: Time }, rows: Spa
   );
 }
 
-function answersTo(source: SourceInfo, selector: string): boolean {
+function answersTo(source: Selectable, selector: string): boolean {
   return (
     source.name === selector ||
     source.uuid?.toLowerCase() === selector.toLowerCase() ||
@@ -74,7 +95,7 @@ function answersTo(source: SourceInfo, selector: string): boolean {
   );
 }
 
-function withoutQualifier(pattern: string, source: SourceInfo): string {
+function withoutQualifier(pattern: string, source: Selectable): string {
   const separator = pattern.matchAll(/::/g).find(({ index }) => answersTo(source, pattern.slice(0, index)));
   return separator ? pattern.slice(separator.index + 2) : pattern;
 }

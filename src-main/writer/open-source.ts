@@ -33,6 +33,12 @@ export interface OpenStream extends StreamKey {
 /** A session names the release of dendro that wrote it, which nothing checks. This is the one whose rules are kept. */
 const DENDRO_RELEASE = '0.6.1';
 
+export const sessionEntry = (clockAnchor: bigint, session: string = randomUUID()): object => ({
+  clock_anchor_wall_ns: clockAnchor,
+  dendro: DENDRO_RELEASE,
+  session,
+});
+
 export class OpenSource {
   readonly id: number;
   readonly uuid: string | null;
@@ -79,7 +85,7 @@ export class OpenSource {
     const source = new OpenSource(editor, record, session.encoder, { clockAnchor: record.clockAnchor });
     const { version } = session.encoder;
     const metadata = version === undefined ? record.metadata : record.metadata.set('encoder', version);
-    source.#begin(editor, withEntry(metadata, 'writer_sessions', source.#sessionEntry(randomUUID())), session);
+    source.#begin(editor, withEntry(metadata, 'writer_sessions', sessionEntry(source.clockAnchor)), session);
     return source;
   }
 
@@ -96,7 +102,7 @@ export class OpenSource {
 
     if (streams.length === 0 && encoder.version !== undefined) record.metadata.set('encoder', encoder.version);
     const id = randomUUID();
-    const entry = { ...source.#sessionEntry(id), resumed_after_ts: floor ?? null };
+    const entry = { ...sessionEntry(clockAnchor, id), resumed_after_ts: floor ?? null };
     // Readers of upstream's archives know this event by these words.
     const metadata = withEvent(withEntry(record.metadata, 'writer_sessions', entry), {
       time: clockAnchor,
@@ -131,10 +137,6 @@ export class OpenSource {
   /** Everything that an encoder needs besides the stream. */
   get tailContext(): Omit<Tail, 'key'> {
     return { uuid: this.uuid, encoder: this.encoder, streams: this.#names };
-  }
-
-  #sessionEntry(session: string): object {
-    return { clock_anchor_wall_ns: this.clockAnchor, dendro: DENDRO_RELEASE, session };
   }
 
   #begin(editor: Editor, metadata: Map<string, string>, { heartbeatInterval }: Session): void {

@@ -32,7 +32,7 @@ export async function evictNames(
   refuse(editor.obstacleToDeleting());
   const job = unwatchedJob(encoders);
   const source = describeSource(editor, encoders, editor.source(request.sourceId));
-  const rule = { names, cutoff: request.before, unsealed: request.unsealed ?? 'keep', ignorePins: false };
+  const rule = { names, cutoff: request.before, unsealed: request.unsealed ?? 'keep', ignorePins: false, holds: [] };
   const cut = planCut(editor, source, rule, job);
   if (request.callerFloor) cut.callerFloors = await askFloors(editor, cut, names, request.callerFloor);
   if (removesAnything(cut)) applyCut(editor, cut, () => undefined);

@@ -26,11 +26,20 @@
   let moves = $state(true);
   let unsealed = $state<Request<'evict'>['unsealed']>('keep');
   let ignorePins = $state(false);
+  let ignoreConsumers = $state(false);
 
   const request = $derived.by((): Request<'evict'> | undefined => {
     if (!rule || (moves && !cold.request)) return undefined;
     const others = files.filter((file) => !moves || second === undefined || file !== cold.path);
-    return { files: others, ...rule, ...scope?.filters, unsealed, ignorePins, cold: moves ? cold.path : undefined };
+    return {
+      files: others,
+      ...rule,
+      ...scope?.filters,
+      unsealed,
+      ignorePins,
+      ignoreConsumers,
+      cold: moves ? cold.path : undefined,
+    };
   });
 
   function action({ permanent, rows, streams, before, after }: EvictPlan): string | undefined {
@@ -42,7 +51,7 @@
 </script>
 
 <JobSheet operation="evict" subtitle={subject.name} {request} prompt="Choose what to keep" {action}>
-  {#snippet options()}
+  {#snippet options(plan)}
     <KeepOption {subject} onchange={(chosen) => (rule = chosen)} />
     {#if scope}<ScopeOption {scope} />{/if}
     <div class="option">
@@ -69,6 +78,11 @@
     {/if}
     {#if sources.some(({ pins }) => pins.length > 0)}
       <label class="choice"><input type="checkbox" bind:checked={ignorePins} /> Remove pinned time too</label>
+    {/if}
+    {#if ignoreConsumers || plan?.notes.some(({ code }) => code === 'unread')}
+      <label class="choice">
+        <input type="checkbox" bind:checked={ignoreConsumers} /> Remove rows that consumers have yet to read too
+      </label>
     {/if}
   {/snippet}
 

@@ -2,6 +2,7 @@
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import CombineSheet from './CombineSheet.svelte';
   import CompactSheet from './CompactSheet.svelte';
+  import ConsumerSheet from './ConsumerSheet.svelte';
   import CopySheet from './CopySheet.svelte';
   import DropSheet from './DropSheet.svelte';
   import EditSheet from './EditSheet.svelte';
@@ -63,6 +64,8 @@
   {#key sheet}<RestoreSheet restoring={sheet} />{/key}
 {:else if sheet?.name === 'mark'}
   {#if view}<MarkSheet {view} mark={sheet.mark} />{/if}
+{:else if sheet?.name === 'consumer'}
+  {#if view}<ConsumerSheet {view} name={sheet.consumer} />{/if}
 {:else if sheet && view}
   {const Sheet = $derived(ARCHIVE_SHEETS[sheet.name])}
   <Sheet {view} />

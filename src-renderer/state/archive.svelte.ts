@@ -1,5 +1,6 @@
 import { type Failure, toFailure } from '../../src-main/common/errors.ts';
 import type { SourceInfo, Timeline } from '../../src-main/contract/catalog.ts';
+import type { ConsumerInfo } from '../../src-main/contract/following.ts';
 import type { InnerGaps } from '../../src-main/contract/tables.ts';
 import { spanOfSources, streamsOf } from '../../src-main/contract/totals.ts';
 import { engine } from '../client.ts';
@@ -22,6 +23,9 @@ export class OpenArchive {
   #now = $state(0);
   #lately = $state.raw({ file: '', revision: '', at: -Infinity });
   innerGaps = $state.raw<readonly InnerGaps[]>([]);
+  consumers = $state.raw<readonly ConsumerInfo[]>([]);
+  /** The revisions of the archive and of the positions that `consumers` is from. */
+  #consumersAsOf = '';
 
   readonly tracks = $derived.by(() => tracksOf(this.timeline, this.innerGaps));
   readonly streams = $derived.by(() => streamsOf(this.timeline.sources));
@@ -51,9 +55,10 @@ export class OpenArchive {
   /** Reads the archive again if it has changed, or `anyway`. */
   async refresh({ anyway = false } = {}): Promise<void> {
     try {
-      const { revision, inUse } = await engine('pulse', { file: this.file });
+      const { revision, inUse, positionsRevision } = await engine('pulse', { file: this.file });
       if (anyway || revision !== this.timeline.revision) this.timeline = await engine('timeline', { file: this.file });
       this.inUse = inUse;
+      if (positionsRevision !== null) await this.#refreshConsumers(`${revision} ${positionsRevision}`);
       this.failure = undefined;
     } catch (error) {
       this.failure = toFailure(error);
@@ -65,6 +70,13 @@ export class OpenArchive {
   /** Refreshes until the returned function is called. */
   follow(isPaused: () => boolean): () => void {
     return poll(() => (isPaused() ? undefined : this.refresh()), POLL_MILLISECONDS);
+  }
+
+  /** A worker that is killed changes neither file, so while any runs, it looks every time. */
+  async #refreshConsumers(revisions: string): Promise<void> {
+    if (revisions === this.#consumersAsOf && this.consumers.every(({ workers }) => workers === 0)) return;
+    this.consumers = await engine('consumers', { file: this.file });
+    this.#consumersAsOf = revisions;
   }
 
   #observe(): void {

@@ -34,6 +34,7 @@ export type SheetRequest =
         | 'shortcuts';
     }
   | { name: 'value'; title: string; text: string }
+  | { name: 'consumer'; consumer: string }
   | { name: 'recover'; file: string }
   | { name: 'combine' | 'import'; files: string[] }
   | { name: 'mark'; mark: 'addEvent' | 'pin' | 'unpin' }

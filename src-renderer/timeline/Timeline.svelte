@@ -6,6 +6,7 @@
   import { formatClock, formatDay } from '../../src-main/common/time-format.ts';
   import { Query } from '../state/query.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
+  import Consumers from './Consumers.svelte';
   import Events from './Events.svelte';
   import { drag, Gestures } from './gestures.ts';
   import Lanes from './Lanes.svelte';
@@ -98,6 +99,7 @@
   </div>
 
   <Events {scale} />
+  <Consumers {scale} />
   <Lanes {scale} {gestures} {filter} />
 
   <div class="overlay" style:width="{width}px" aria-hidden="true">

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { dendro } from '../interop/oracles.ts';
 import { CAMBIUM } from '../support/cli.ts';
 import { Scratch } from '../support/files.ts';
+import { measureFollowing } from './following.ts';
 import { compareJobs, measureCompaction, measureLarge, measureScaling } from './jobs.ts';
 import { measureNode, medians } from './measure.ts';
 import { measureLooking, measureOpening } from './window.ts';
@@ -48,6 +49,7 @@ const tables = {
   scale: measureScaling,
   large: measureLarge,
   compaction: measureCompaction,
+  following: measureFollowing,
 
   async append() {
     console.log('| Appending | Seconds | dendro, seconds | Peak memory, MB |\n| --- | --- | --- | --- |');

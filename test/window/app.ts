@@ -33,6 +33,7 @@ export async function launch(home, ...files) {
 
   return {
     app,
+    home,
     page,
     errors,
     sheet,

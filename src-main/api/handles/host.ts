@@ -1,15 +1,15 @@
-// The entry point of a handle's thread. It serves one reader, editor or writer at a time, and its calls in order.
+// The entry point of a handle's thread. It serves one reader, editor, writer or subscriber at a time, and its calls in order.
 
 import { isGeneratorObject } from 'node:util/types';
 import { parentPort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { removeEmptySidecars } from '../../archive/read.ts';
 import { CambiumError, fromReply, type Reply, toReply } from '../../common/errors.ts';
-import { Appender } from '../../writer/appender.ts';
 import { OPENERS } from './opening.ts';
 import { Reading } from './reading.ts';
 
 export type Openers = typeof OPENERS;
+type Served = Awaited<ReturnType<Openers[keyof Openers]>>;
 export type Host = typeof host;
 
 export interface Caller {
@@ -20,7 +20,7 @@ export interface Caller {
 /** `setTimeout` takes a longer wait for none at all. */
 const LONGEST_WAIT_MILLISECONDS = 2 ** 31 - 1;
 
-let served: Reading | Appender | undefined;
+let served: Served | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 let timer: NodeJS.Timeout | undefined;
 const cursors = new Map<number, Generator>();
@@ -35,7 +35,7 @@ function inTurn<Value>(work: () => Value | Promise<Value>): Promise<Reply<Value>
 
 async function tend(): Promise<void> {
   clearTimeout(timer);
-  if (!(served instanceof Appender)) return;
+  if (!served || served instanceof Reading) return;
   const wait = Math.min(Math.max(0, await served.tend()), LONGEST_WAIT_MILLISECONDS);
   timer = setTimeout(() => void inTurn(() => undefined), wait);
 }
@@ -51,7 +51,7 @@ function confirmed<Value>(work: () => Value): Value {
 const host = {
   open: (kind: keyof Openers, opening: unknown) =>
     inTurn(async () => {
-      served = await (OPENERS[kind] as (opening: unknown) => Promise<Reading | Appender>)(opening);
+      served = await (OPENERS[kind] as (opening: unknown) => Promise<Served>)(opening);
     }),
 
   /** `callbacks` has the ids of the request's functions, by field. A generator's answer is the id of its cursor. */

@@ -6,6 +6,7 @@ import { emptyImage, openImage } from '../../archive/image.ts';
 import { readArchive } from '../../archive/read.ts';
 import type { SchemaVersion } from '../../archive/schema.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
+import { isVacant } from '../../archive/vacancy.ts';
 import { walFault } from '../../archive/wal-faults.ts';
 import { refuse } from '../../common/errors.ts';
 import { MILLISECOND } from '../../common/duration.ts';
@@ -13,6 +14,7 @@ import { builtIn, Encoders } from '../../encoders/choose.ts';
 import { loadEncoder } from '../../encoders/load.ts';
 import { describeSources } from '../../views/catalog.ts';
 import { Appender } from '../../writer/appender.ts';
+import { Subscriber } from '../../writer/replica/subscriber.ts';
 import { Editing } from './editing.ts';
 import { Reading } from './reading.ts';
 
@@ -32,6 +34,13 @@ export interface WriterOpening {
   heartbeatInterval: bigint;
   checkpointInterval: bigint;
 }
+
+export interface SubscriberOpening extends ArchiveOpening {
+  archive: string;
+  schema: SchemaVersion;
+}
+
+const SUBSCRIBER_BUSY_MILLISECONDS = 20_000;
 
 export const OPENERS = {
   async reader({ archive, encoders: given }: ArchiveOpening): Promise<Reading> {
@@ -61,6 +70,13 @@ export const OPENERS = {
     const busy = Number(opening.busyTimeout / MILLISECOND);
     const editor = await (create ? createToAppend(archive, create, busy) : openToAppend(archive, busy));
     return new Appender(editor, { encoder, heartbeatInterval }, opening.checkpointInterval);
+  },
+
+  async subscriber({ archive, encoders: given, schema }: SubscriberOpening): Promise<Subscriber> {
+    const encoders = await Encoders.load({ given, installed: [] });
+    const busy = SUBSCRIBER_BUSY_MILLISECONDS;
+    const editor = await (isVacant(archive) ? createToAppend(archive, schema, busy) : openToAppend(archive, busy));
+    return new Subscriber(editor, encoders);
   },
 };
 

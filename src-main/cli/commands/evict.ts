@@ -22,19 +22,30 @@ export const evict = options
     ).choices(UNSEALED_FATES),
   )
   .option('--ignore-pins', 'remove pinned time too')
+  .option('--ignore-consumers', 'remove rows that a consumer has yet to read too')
   .addOption(options.source)
   .addOption(options.stream)
   .addOption(options.encoder)
   .addOption(options.dryRun)
   .addOption(options.yes)
   .action((files, flags) => {
-    const { before, keep, maxSize, cold, unsealed, ignorePins } = flags;
+    const { before, keep, maxSize, cold, unsealed, ignorePins, ignoreConsumers } = flags;
     if ([before, keep, maxSize].filter((rule) => rule !== undefined).length !== 1) {
       throw new CambiumError(
         'usage',
         'Say what to keep with one of --before TIME, --keep DURATION and --max-size SIZE.',
       );
     }
-    const request = { files, before, keep, maxSize, cold, unsealed, ignorePins, ...options.selectionOf(flags) };
+    const request = {
+      files,
+      before,
+      keep,
+      maxSize,
+      cold,
+      unsealed,
+      ignorePins,
+      ignoreConsumers,
+      ...options.selectionOf(flags),
+    };
     return perform('evict', request, { ...flags, askFirst: !flags.yes && cold === undefined });
   });

@@ -4,7 +4,7 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { isUnreadable } from '../../common/errors.ts';
 import { ALL_TIME, earlier, type Span, spanOf } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
+import type { Pin, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import { liveSpanOf } from '../../contract/totals.ts';
 import type { Support } from '../../encoders/encoder.ts';
 import type { Tail } from '../../encoders/tail.ts';
@@ -21,6 +21,13 @@ export interface Rule {
   cutoff: bigint;
   unsealed: NonNullable<Request<'evict'>['unsealed']>;
   ignorePins: boolean;
+  holds: readonly Hold[];
+}
+
+/** The oldest row of a source that a consumer has yet to acknowledge. */
+export interface Hold {
+  consumer: string;
+  from: bigint;
 }
 
 export interface StreamCut {
@@ -42,8 +49,10 @@ export interface StreamCut {
 
 export interface SourceCut {
   source: SourceInfo;
-  /** As asked, or earlier because of a pin. */
+  /** As asked, or earlier because of one of these. */
   cutoff: bigint;
+  pins: Pin[];
+  holds: Hold[];
   streams: StreamCut[];
   /** The caller store's names that lose entries, each with the time from which it keeps them. */
   callerFloors: { name: string; floor: bigint; entries: number; bytes: number }[];
@@ -59,7 +68,9 @@ export const removesAnything = ({ streams, callerFloors }: SourceCut): boolean =
 /** Only whole segments go, and nothing that the remaining rows need. */
 export function planCut(snapshot: Snapshot, source: SourceInfo, rule: Rule, job: Job): SourceCut {
   const { names, unsealed } = rule;
-  const cutoff = (rule.ignorePins ? [] : source.pins).reduce((time, { from }) => earlier(time, from), rule.cutoff);
+  const isInTheWay = ({ from }: Pin | Hold): boolean => from < rule.cutoff;
+  const [pins, holds] = [rule.ignorePins ? [] : source.pins.filter(isInTheWay), rule.holds.filter(isInTheWay)];
+  const cutoff = [...pins, ...holds].reduce((time, { from }) => earlier(time, from), rule.cutoff);
   const old = { from: ALL_TIME.from, to: cutoff };
   const cuts = new Map<string, StreamCut>(
     source.streams.map((stream) => {
@@ -102,7 +113,7 @@ export function planCut(snapshot: Snapshot, source: SourceInfo, rule: Rule, job:
       return callerCut(snapshot, source.id, name, earlier(floor, cutoff));
     })
     .filter(({ entries }) => entries > 0);
-  return { source, cutoff, streams: [...cuts.values()], callerFloors };
+  return { source, cutoff, pins, holds, streams: [...cuts.values()], callerFloors };
 }
 
 function* remainingSegments(

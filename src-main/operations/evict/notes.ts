@@ -2,7 +2,7 @@
 
 import { sum } from '../../common/collections.ts';
 import { formatDuration } from '../../common/duration.ts';
-import { spanOf } from '../../common/span.ts';
+import { earlier, spanOf } from '../../common/span.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatSize, listed } from '../../common/words.ts';
 import type { Note } from '../../contract/reports.ts';
@@ -82,20 +82,20 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
   return notes;
 }
 
-export function pinNotes(cuts: readonly SourceCut[], cutoff: bigint): Note[] {
-  return cuts
-    .filter((cut) => cut.cutoff < cutoff && cut.streams.some(({ isSelected }) => isSelected))
-    .map(({ source, cutoff: held }) => {
-      const reasons = listed(
-        source.pins.filter(({ from, reason }) => from < cutoff && reason).map(({ reason }) => `"${reason}"`),
-      );
-      const title = `${source.name} keeps everything since ${formatTime(held)} UTC.`;
-      return warning(
-        'pinned',
-        title,
-        `A pin${reasons && `, ${reasons},`} holds it back, unless pins are ignored (--ignore-pins).`,
-      );
-    });
+export function holdNotes(cuts: readonly SourceCut[]): Note[] {
+  const selected = cuts.filter(({ streams }) => streams.some(({ isSelected }) => isSelected));
+  return selected.flatMap(({ source, pins, holds }) => {
+    const keeps = (starts: readonly { from: bigint }[]): string =>
+      `${source.name} keeps everything since ${formatTime(starts.map(({ from }) => from).reduce(earlier))} UTC.`;
+    const reasons = listed(pins.flatMap(({ reason }) => (reason ? `"${reason}"` : [])));
+    const pinned = `A pin${reasons && `, ${reasons},`} holds it back, unless pins are ignored (--ignore-pins).`;
+    const names = listed(holds.map(({ consumer }) => consumer));
+    const unread = `The ${holds.length === 1 ? `consumer ${names} has` : `consumers ${names} have`} yet to read it, which holds it back unless consumers are ignored (--ignore-consumers).`;
+    return [
+      ...(pins.length > 0 ? [warning('pinned', keeps(pins), pinned)] : []),
+      ...(holds.length > 0 ? [warning('unread', keeps(holds), unread)] : []),
+    ];
+  });
 }
 
 export function sizeNotes(bytes: number, maxBytes: number | undefined): Note[] {

@@ -10,7 +10,7 @@ import { commandLine, durationFlag, timeFlag } from '../support/command-line.ts'
 import type { Job } from '../support/job.ts';
 import { type Findings, totalBytes, totalRows } from '../support/reporting.ts';
 import { goneFrom, removesAnything, survivingSpan } from './cut.ts';
-import { pinNotes, retentionNotes, sizeNotes } from './notes.ts';
+import { holdNotes, retentionNotes, sizeNotes } from './notes.ts';
 import { bytesAfter } from './size.ts';
 import { type ArchiveCut, type Survey, totalEntries } from './survey.ts';
 
@@ -52,7 +52,7 @@ export function summarise(
   const maxBytes = request.maxSize === undefined ? undefined : toBytes(request.maxSize);
   return {
     operation: 'evict',
-    notes: [...sizeNotes(after.bytes, maxBytes), ...pinNotes(sourceCuts, cutoff), ...retentionNotes(cuts, cutoff)],
+    notes: [...sizeNotes(after.bytes, maxBytes), ...holdNotes(sourceCuts), ...retentionNotes(cuts, cutoff)],
     rows: totalRows(streams),
     streams,
     leftOut: [],
@@ -65,6 +65,7 @@ export function summarise(
       '--cold': request.cold,
       '--unsealed': request.unsealed === 'keep' ? undefined : request.unsealed,
       '--ignore-pins': request.ignorePins,
+      '--ignore-consumers': request.ignoreConsumers,
       '--encoder': job.encoders.modules,
     }),
     cutoff,

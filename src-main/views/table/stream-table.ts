@@ -13,7 +13,7 @@ import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import type { Omission } from '../../contract/reports.ts';
 import { liveSpanOf } from '../../contract/totals.ts';
 import type { Encoders } from '../../encoders/choose.ts';
-import type { Encoder } from '../../encoders/encoder.ts';
+import { consuming, type Encoder } from '../../encoders/encoder.ts';
 import type { TailLosses } from '../../encoders/part.ts';
 import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
@@ -64,6 +64,7 @@ export class StreamTable {
   readonly runs: Run[];
   readonly #asking: Asking;
   readonly #snapshot: TolerantSnapshot;
+  readonly #liveKey: string = '';
   readonly #leftOut = new Map<string, Omission>();
 
   constructor(snapshot: TolerantSnapshot, source: SourceInfo, stream: StreamInfo, asking: Asking) {
@@ -93,6 +94,7 @@ export class StreamTable {
     if (!span) return;
     const live = { ...span, rows: stream.liveRows };
     const key = keyOf(span.first, span.last, stream.liveBytes, source.streams.length);
+    this.#liveKey = key;
     let pieces: Piece[] | undefined;
     this.runs.push({ ...live, pieces: () => (pieces ??= this.#encode(tail, live, key)) });
   }
@@ -111,6 +113,21 @@ export class StreamTable {
         const outline = touches(range, piece) && this.outline(piece);
         if (outline) yield [piece, outline];
       }
+    }
+  }
+
+  /** For a follower. It encodes only the next part of the live rows, where the encoder allows that. */
+  *piecesFrom(time: bigint): Generator<[Piece, Outline]> {
+    yield* this.pieces({ from: time, to: this.stream.seal ?? ALL_TIME.from });
+    const tail = tailOf(this.source, this.stream.name, this.#asking.encoders);
+    const [part = []] = this.#snapshot.liveParts(this.place, { from: time, to: ALL_TIME.to });
+    if (part.length === 0) return;
+    const live = consuming(part);
+    const within = tail?.encoder.anchors ? { from: live.first, to: live.last + 1n } : ALL_TIME;
+    const key = `${this.#liveKey}\0${within.from}`;
+    for (const piece of this.#encode(tail && { ...tail, within }, live, key)) {
+      const outline = piece.last >= time && this.outline(piece);
+      if (outline) yield [piece, outline];
     }
   }
 

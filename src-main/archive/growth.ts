@@ -1,0 +1,98 @@
+// What a follower asks several times a second. Each answer comes from an index, however large the catalog is.
+
+import { byUtf8 } from '../common/collections.ts';
+import { ALL_TIME, type Span } from '../common/span.ts';
+import type { SegmentInfo } from '../contract/catalog.ts';
+import type { Connection } from './connection.ts';
+import type { StreamKey } from './records.ts';
+import type { Layout } from './schema.ts';
+import { inclusive, OF_STREAM, type Stored } from './sql.ts';
+
+/** Tables whose records may be added at any time, so that only their order of arrival finds the new ones. */
+export type Log = 'caller_rows' | 'clock_offsets';
+
+export interface LogRecord {
+  id: bigint;
+  /** Empty for a clock offset. */
+  name: string;
+  ts: bigint;
+  value: Uint8Array | bigint;
+}
+
+/** A place in a log. SQLite reuses an `id` once its record is deleted, which `stamp` then shows. */
+export interface Mark {
+  id: bigint;
+  stamp: unknown;
+}
+
+const LOG_COLUMNS: Record<Log, string> = {
+  caller_rows: 'stream AS name, ts, CAST(blob AS BLOB) AS value',
+  clock_offsets: "'' AS name, ts, CAST(offset_ns AS INTEGER) AS value",
+};
+
+const SEGMENTS_PER_QUERY = 256;
+
+const namesIn = (table: string): string => `
+  WITH RECURSIVE names (name) AS (
+    SELECT min(stream) FROM ${table} WHERE source_id = ?
+    UNION ALL
+    SELECT (SELECT min(stream) FROM ${table} WHERE source_id = ? AND stream > name) FROM names WHERE name NOTNULL
+  ) SELECT name FROM names WHERE typeof(name) = 'text'`;
+
+export class Growth {
+  readonly #db: Connection;
+  readonly #layout: Layout;
+
+  constructor(db: Connection, layout: Layout) {
+    this.#db = db;
+    this.#layout = layout;
+  }
+
+  streamNames(sourceId: number): string[] {
+    const named = ['segments', 'wal'].flatMap((table) =>
+      this.#db.all<{ name: string }>(namesIn(table), sourceId, sourceId),
+    );
+    return [...new Set(named.map(({ name }) => name))].sort(byUtf8);
+  }
+
+  /** Of all the stream's rows, sealed or not. */
+  span({ sourceId, stream }: StreamKey): Span | undefined {
+    const time = (query: string, table: string, order = ''): bigint | undefined => {
+      const value = this.#db.value(`SELECT ${query} FROM ${table} WHERE ${OF_STREAM} ${order}`, sourceId, stream);
+      return typeof value === 'bigint' ? value : undefined;
+    };
+    const first = time('first_ts', 'segments', 'ORDER BY last_ts LIMIT 1') ?? time('min(ts)', 'wal');
+    if (first === undefined) return undefined;
+    const [sealed = first, live = first] = [time('max(last_ts)', 'segments'), time('max(ts)', 'wal')];
+    return { first, last: sealed > live ? sealed : live };
+  }
+
+  /** Those that end at or after a time, oldest first. */
+  *segmentsFrom({ sourceId, stream }: StreamKey, time: bigint): Generator<SegmentInfo, void> {
+    const sql = `SELECT seq, CAST(rows AS INTEGER) AS rows, first_ts AS first, last_ts AS last, length(bytes) AS bytes
+                 FROM segments WHERE ${OF_STREAM} AND last_ts BETWEEN ? AND ? ORDER BY last_ts, seq LIMIT ? OFFSET ?`;
+    for (let from = time, skipped = 0; ;) {
+      const range = inclusive({ from, to: ALL_TIME.to });
+      const some = this.#db.all<Stored<SegmentInfo>>(sql, sourceId, stream, ...range, SEGMENTS_PER_QUERY, skipped);
+      for (const { seq, rows, bytes, first, last } of some) {
+        // Only in a damaged catalog do several end at one time.
+        [from, skipped] = [last, last === from ? skipped + 1 : 1];
+        yield { seq: Number(seq), rows: Number(rows), bytes: Number(bytes), first, last };
+      }
+      if (some.length < SEGMENTS_PER_QUERY) return;
+    }
+  }
+
+  /** The place of a record, or else of the log's newest. */
+  mark(log: Log, id?: bigint): Mark {
+    if (!this.#layout.tables.has(log)) return { id: 0n, stamp: undefined };
+    const place = id ?? (this.#db.value(`SELECT ifnull(max(rowid), 0) FROM ${log}`) as bigint);
+    return { id: place, stamp: this.#db.value(`SELECT source_id || ' ' || ts FROM ${log} WHERE rowid = ?`, place) };
+  }
+
+  recordsAfter(log: Log, sourceId: number, id: bigint): Iterable<LogRecord> {
+    if (!this.#layout.tables.has(log)) return [];
+    const sql = `SELECT rowid AS id, ${LOG_COLUMNS[log]} FROM ${log} WHERE rowid > ? AND +source_id = ? ORDER BY rowid`;
+    return this.#db.each(sql, id, sourceId);
+  }
+}

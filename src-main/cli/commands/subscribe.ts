@@ -1,0 +1,35 @@
+import { basename } from 'node:path';
+import { CambiumError } from '../../common/errors.ts';
+import { counted } from '../../common/words.ts';
+import type { Replicated } from '../../contract/following.ts';
+import { subscribe as store } from '../../library/subscribe.ts';
+import { interrupted } from '../ask.ts';
+import * as options from '../options.ts';
+import { reportMissed } from '../rows-output.ts';
+import { EXIT, print, printable, printJson } from '../terminal.ts';
+
+export const subscribe = options
+  .command('subscribe', 'Keep a copy from the replication frames on standard input', 'copy.dendro < frames')
+  .argument('<file>', 'the copy, which is created if it does not exist')
+  .addOption(options.schema)
+  .addOption(options.encoder)
+  .action(async (file, { schema, encoder: encoders, json }) => {
+    if (process.stdin.isTTY) throw new CambiumError('usage', 'Pipe the output of cambium publish into this command.');
+    const storing = store(file, process.stdin, { schema, encoders, onMissed: reportMissed, signal: interrupted });
+    const done = await storing.finally(() => process.stdin.destroy());
+    if (json) printJson(done);
+    else print(printable(summaryOf(file, done)));
+    if (done.rowsSkipped + done.gaps > 0) process.exitCode = EXIT.incomplete;
+  });
+
+function summaryOf(file: string, done: Replicated): string {
+  const amounts = (segments: number, rows: number): string =>
+    `${counted(segments, 'segment')} and ${counted(rows, 'unsealed row')}`;
+  const { segmentsHeld, rowsHeld, rowsSkipped, gaps } = done;
+  return [
+    `Stored ${amounts(done.segments, done.rows)} of ${counted(done.sources, 'source')} in ${basename(file)}.`,
+    ...(segmentsHeld + rowsHeld > 0 ? [`It already had ${amounts(segmentsHeld, rowsHeld)}.`] : []),
+    ...(rowsSkipped > 0 ? [`Left out: ${counted(rowsSkipped, 'row')} whose caller store entries never came.`] : []),
+    ...(gaps > 0 ? [`The publisher passed over ${counted(gaps, 'stretch', 'stretches')} of time.`] : []),
+  ].join(' ');
+}

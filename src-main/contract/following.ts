@@ -1,0 +1,137 @@
+// What replication and consumers tell their callers.
+
+import type { Range } from '../common/span.ts';
+import { isoTime } from '../common/time-format.ts';
+import type { Frontier, SourceKey } from './catalog.ts';
+import type { Cell } from './tables.ts';
+
+/** The subscribers of these releases take only some of what Cambium's does. */
+export const DENDRO_RELEASES = ['0.2.1', '0.6.1'] as const;
+
+/** A stretch of one stream whose rows a follower did not get. */
+export interface Missed extends Range {
+  /** Its uuid. */
+  source: string | null;
+  sourceName: string;
+  stream: string;
+  reason: 'removed' | 'unreadable' | 'too-old';
+  detail: string;
+}
+
+export const describeMissed = ({ stream, sourceName, from, to, detail }: Missed): string =>
+  `Missed: the rows of ${stream} of ${sourceName} from ${isoTime(from)} to ${isoTime(to)}: ${detail}.`;
+
+/**
+ * What retention may have taken from a follower that has had every row before `from`, in a stream that now starts at
+ * `oldest`. dendro records no removal, so without Cambium's own record, a follower whose last row is gone must assume a loss.
+ */
+export function overtaken(
+  from: bigint,
+  oldest: bigint | undefined,
+  frontier: Frontier | undefined,
+): Pick<Missed, 'from' | 'to' | 'reason' | 'detail'> | undefined {
+  const to = oldest ?? frontier?.since ?? from;
+  // Another program may have removed more since the record was made.
+  const isVouchedFor = frontier && frontier.since <= from && (to < frontier.seal || frontier.since === frontier.seal);
+  return to > from && !isVouchedFor
+    ? { from, to, reason: 'removed', detail: 'retention removed them first' }
+    : undefined;
+}
+
+/** What a subscriber has done. `held` counts what the copy already had. */
+export interface Replicated {
+  sources: number;
+  sourceUpdates: number;
+  rows: number;
+  rowsHeld: number;
+  /** Rows that came without the caller store entries that they depend on. */
+  rowsSkipped: number;
+  segments: number;
+  segmentsHeld: number;
+  callerEntries: number;
+  clockOffsets: number;
+  /** How often the publisher said that it had passed over an interval. */
+  gaps: number;
+  unknownFrames: number;
+  missed: Missed[];
+}
+
+export const nothingReplicated = (): Replicated => ({
+  sources: 0,
+  sourceUpdates: 0,
+  rows: 0,
+  rowsHeld: 0,
+  rowsSkipped: 0,
+  segments: 0,
+  segmentsHeld: 0,
+  callerEntries: 0,
+  clockOffsets: 0,
+  gaps: 0,
+  unknownFrames: 0,
+  missed: [],
+});
+
+export interface FramesPage {
+  bytes: Uint8Array;
+  missed: Missed[];
+  isCaughtUp: boolean;
+  /** To pass to the next call. Only the publisher understands it. */
+  progress: unknown;
+}
+
+/** A row by its columns' names. Those that are null are left out. */
+export type FollowedRow = Record<string, Cell>;
+
+/** One stream of a source, in whichever copy of it. */
+export interface Track {
+  /** The source's uuid, or what stands in for one. */
+  identity: string;
+  stream: string;
+}
+
+/** A stream that a consumer has selected, as it stands. */
+export interface TrackEnds extends Track {
+  /** From its oldest row to just past its newest. It is empty where retention has left none. */
+  held: Range;
+  /** The oldest row that retention is known to have removed. */
+  removedFrom: bigint | null;
+}
+
+export interface Tracks {
+  identities: string[];
+  tracks: TrackEnds[];
+  /** The consumer's start and stop, where they were given as times. */
+  range: Range;
+}
+
+/** Stands for everything up to `ts` in one stream: the rows of that time, if any, or a stretch that is missed. */
+export interface Entry extends Track, Pick<Missed, 'source' | 'sourceName'> {
+  ts: bigint;
+  rows: FollowedRow[];
+  missed?: Missed;
+}
+
+export interface EntriesPage {
+  entries: Entry[];
+  /** Live rows that have no encoder. They come once the recorder has sealed them. */
+  undecoded: Missed[];
+}
+
+export interface ConsumerInfo {
+  name: string;
+  /** How many are running now. */
+  workers: number;
+  /** The most by which a stream's newest row is ahead of its position. */
+  lag: bigint;
+  rowsBehind: number;
+  streams: ConsumerPosition[];
+}
+
+export interface ConsumerPosition extends SourceKey {
+  stream: string;
+  /** Every row before this time is acknowledged. */
+  position: bigint;
+  lag: bigint;
+  /** A segment that the position lies in counts in proportion. */
+  rowsBehind: number;
+}

@@ -1,0 +1,145 @@
+// A consumer's next rows, decoded, with whatever it misses in their place among them.
+
+import type { Snapshot } from '../archive/snapshot.ts';
+import { ascending, getOrAdd, sum } from '../common/collections.ts';
+import { CambiumError } from '../common/errors.ts';
+import { ALL_TIME, earlier, includes, later, type Range, touches } from '../common/span.ts';
+import type { Request } from '../contract/calls.ts';
+import type { SourceInfo } from '../contract/catalog.ts';
+import { type EntriesPage, type Entry, type FollowedRow, type Missed, overtaken } from '../contract/following.ts';
+import { describeHole } from '../contract/holes.ts';
+import type { Omission } from '../contract/reports.ts';
+import type { Cell } from '../contract/tables.ts';
+import { ColumnChoice } from '../views/columns.ts';
+import { cellOf } from '../views/table/cells.ts';
+import { type Occupants, occupantsOf } from '../views/table/occupants.ts';
+import type { Outline } from '../views/table/outline.ts';
+import { timeIndex } from '../views/table/series.ts';
+import type { Asking, Piece, StreamTable } from '../views/table/stream-table.ts';
+import { Tables } from '../views/table/tables.ts';
+import { byIdentity } from './identities.ts';
+import { type Layout, layoutOf, rowOf } from './row-layout.ts';
+
+/** A page ends once it has about this many values. */
+const PAGE_VALUES = 250_000;
+
+type Content = Pick<Entry, 'ts' | 'rows' | 'missed'>;
+
+export function entriesPage(snapshot: Snapshot, { wanted, columns }: Request<'entries'>, asking: Asking): EntriesPage {
+  const tables = new Tables(snapshot, asking);
+  const records = byIdentity(snapshot.sources());
+  const reader = new EntryReader(tables, ColumnChoice.of(columns));
+  const entries = wanted
+    .toSorted((a, b) => ascending(a.from, b.from))
+    .flatMap(({ identity, stream, ...range }) => {
+      const source = tables.sources.find(({ id }) => id === records.get(identity)?.id);
+      if (!source || reader.isFull) return [];
+      const place = { identity, stream, source: source.uuid, sourceName: source.name };
+      return reader.read(source, stream, range).map((content) => ({ ...place, ...content }));
+    });
+  const [hole] = tables.lacking(ALL_TIME).holes;
+  if (hole) throw new CambiumError('damaged', `${describeHole(hole, tables.sources)}.`);
+  return { entries: entries.sort((a, b) => ascending(a.ts, b.ts)), undecoded: reader.undecoded };
+}
+
+class EntryReader {
+  readonly undecoded: EntriesPage['undecoded'] = [];
+  readonly #tables: Tables;
+  readonly #choice: ColumnChoice | undefined;
+  readonly #layouts = new Map<Outline['columns'], Layout>();
+  #room = PAGE_VALUES;
+
+  constructor(tables: Tables, choice: ColumnChoice | undefined) {
+    this.#tables = tables;
+    this.#choice = choice;
+  }
+
+  get isFull(): boolean {
+    return this.#room <= 0;
+  }
+
+  read(source: SourceInfo, stream: string, range: Range): Content[] {
+    const place = { source: source.uuid, sourceName: source.name, stream };
+    const info = source.streams.find(({ name }) => name === stream);
+    const frontier = source.frontiers.find((each) => each.stream === stream);
+    const lost = overtaken(range.from, info?.first, frontier);
+    const contents: Content[] = lost
+      ? [{ ts: earlier(lost.to, range.to) - 1n, rows: [], missed: { ...place, ...lost } }]
+      : [];
+    if (!info) return contents;
+
+    const table = this.#tables.of({ sourceId: source.id, stream });
+    const occupants = occupantsOf(this.#tables, table);
+    const read: Content[] = [];
+    for (const [piece, outline] of table.piecesFrom(range.from)) {
+      if (piece.first >= range.to) break;
+      for (const content of this.#rowsOf(table, piece, outline, range, occupants)) read.push(content);
+      if (this.isFull) break;
+    }
+    const reached = { from: range.from, to: this.isFull ? (read.at(-1)?.ts ?? range.from) + 1n : range.to };
+    for (const omission of table.leftOut.filter((each) => touches(reached, each))) {
+      const missed = { ...place, ...unreadable(omission, range) };
+      if (omission.reason === 'no-encoder') this.undecoded.push(missed);
+      // Sound rows may lie among the unreadable ones, and must not count as acknowledged with them.
+      else
+        contents.push({
+          ts: earlier(missed.to, read.find(({ ts }) => ts >= missed.from)?.ts ?? missed.to) - 1n,
+          rows: [],
+          missed,
+        });
+    }
+    return contents.concat(read);
+  }
+
+  /** A piece that is read to its end gets an entry there, with rows or without, so that the position passes it. */
+  #rowsOf(
+    table: StreamTable,
+    piece: Piece,
+    outline: Outline,
+    range: Range,
+    occupants: Occupants | undefined,
+  ): Content[] {
+    const layout = getOrAdd(this.#layouts, outline.columns, () => layoutOf(table, outline.columns, this.#choice));
+    const { indexes, named, time, occupant } = layout;
+    const known = table.leftOut.length;
+    const to = time < 0 ? range.to : this.#endOfRoom(table, piece, outline, layout, range);
+    const byTime = new Map<bigint, FollowedRow[]>();
+    for (const { children, numRows } of indexes.length > 0 ? table.tables(piece, indexes) : []) {
+      for (let row = 0; row < numRows; row++) {
+        // Where no encoder says which column is time, every row of the piece counts as at its end.
+        const ts = (children[time]?.at(row) as bigint | null | undefined) ?? piece.last;
+        if (!includes({ from: range.from, to }, ts)) continue;
+        const cells = named.map(({ name, place, column }): [string, Cell] => [
+          name,
+          cellOf(children[place]?.at(row), column),
+        ]);
+        const labels = occupants?.get(children[occupant]?.at(row) as bigint) ?? [];
+        getOrAdd(byTime, ts, () => []).push(rowOf([...cells, ...labels]));
+      }
+    }
+    if (table.leftOut.length > known) return [];
+    getOrAdd(byTime, earlier(piece.last, to - 1n), () => []);
+    this.#room = to < range.to ? 0 : this.#room - sum([...byTime.values()], (rows) => 1 + rows.length * layout.weight);
+    return [...byTime].map(([ts, rows]) => ({ ts, rows })).sort((a, b) => ascending(a.ts, b.ts));
+  }
+
+  /** The time before which the piece's rows fit in the page. Those of one time stay together. */
+  #endOfRoom(table: StreamTable, piece: Piece, outline: Outline, layout: Layout, range: Range): bigint {
+    const most = Math.ceil(this.#room / layout.weight);
+    if (outline.rows <= most) return range.to;
+    const batches = [...table.tables(piece, [timeIndex(table, outline.columns)])];
+    const times = batches.flatMap((batch) => [...(batch.getChildAt(0) as Iterable<bigint>)]);
+    const wanted = times.filter((ts) => includes(range, ts)).sort(ascending);
+    return wanted.length > most ? (wanted[most - 1] ?? range.to) + 1n : range.to;
+  }
+}
+
+const unreadable = (
+  { first, last, detail }: Omission,
+  range: Range,
+): Pick<Missed, 'from' | 'to' | 'reason' | 'detail'> => ({
+  from: later(first, range.from),
+  to: earlier(last + 1n, range.to),
+  reason: 'unreadable',
+  detail,
+});

@@ -1,0 +1,196 @@
+// Where consumers stand, and which worker has which stream. It lives in the user's folder: consuming is only reading.
+
+import { mkdirSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { Connection } from '../archive/connection.ts';
+import { exists } from '../archive/disk.ts';
+import { codeOf, explaining } from '../archive/failures.ts';
+import { revisionOf } from '../archive/sidecars.ts';
+import { home } from '../archive/user-folders.ts';
+import { CambiumError } from '../common/errors.ts';
+import { ALL_TIME, earlier } from '../common/span.ts';
+import type { Track } from '../contract/following.ts';
+
+const FILE = join(home, 'consumers.sqlite');
+const VERSION = 1n;
+
+const TABLES = `
+  CREATE TABLE followed (
+    name TEXT, identity TEXT, floor INTEGER NOT NULL, streams TEXT NOT NULL, PRIMARY KEY (identity, name)
+  );
+  CREATE TABLE positions (
+    name TEXT, identity TEXT, stream TEXT, position INTEGER NOT NULL, owner TEXT, generation INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (identity, name, stream)
+  );
+  CREATE TABLE workers (
+    owner TEXT PRIMARY KEY, name TEXT NOT NULL, team TEXT NOT NULL, host TEXT NOT NULL, pid INTEGER NOT NULL,
+    expires INTEGER NOT NULL
+  );
+  PRAGMA user_version = ${VERSION}`;
+
+const OF_TRACK = 'name = ? AND identity = ? AND stream = ?';
+
+/** One consumer's record of one source. */
+export interface Followed {
+  name: string;
+  /** A stream that has no position yet starts here, if it matches one of `streams`, or there is none. */
+  floor: bigint;
+  streams: string[];
+  /** Every row before a stream's position is acknowledged. */
+  positions: Map<string, bigint>;
+}
+
+export interface Worker {
+  name: string;
+  owner: string;
+  /** Workers of one team want the same streams, and so share them out. */
+  team: string;
+}
+
+/** It counts for as long as nobody has claimed the stream since, whatever the clock says. */
+export interface Lease extends Track {
+  name: string;
+  generation: bigint;
+}
+
+const storable = (time: bigint): bigint => earlier(time, ALL_TIME.to - 1n);
+
+export class Positions implements Disposable {
+  readonly #db: Connection;
+
+  constructor() {
+    explaining(home, () => mkdirSync(home, { recursive: true }));
+    this.#db = new Connection(FILE, FILE, 'create');
+    try {
+      // A position that a power cut takes back only makes rows come again.
+      this.#db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
+      this.transact(() => {
+        const version = this.#db.pragma('user_version');
+        if (version === 0n) this.#db.exec(TABLES);
+        else if (version !== VERSION)
+          throw new CambiumError('unsupported', `${FILE} is from a later release of Cambium.`);
+      });
+    } catch (error) {
+      this.#db.close();
+      throw error;
+    }
+  }
+
+  /** Undefined where no consumer has ever run, so that looking creates nothing. */
+  static ifAny(): Positions | undefined {
+    return exists(FILE) ? new Positions() : undefined;
+  }
+
+  /** Differs after any change. Null where no consumer has ever run. */
+  static revision(): string | null {
+    return exists(FILE) ? revisionOf(FILE) : null;
+  }
+
+  transact<Value>(work: () => Value): Value {
+    this.#db.run('BEGIN IMMEDIATE');
+    try {
+      const value = work();
+      this.#db.run('COMMIT');
+      return value;
+    } finally {
+      if (this.#db.inTransaction) this.#db.run('ROLLBACK');
+    }
+  }
+
+  followersOf(identity: string): Followed[] {
+    const followed = this.#db.all<{ name: string; floor: bigint; streams: string }>(
+      'SELECT name, floor, streams FROM followed WHERE identity = ? ORDER BY name',
+      identity,
+    );
+    return followed.map(({ name, floor, streams }) => {
+      const sql = 'SELECT stream, position FROM positions WHERE identity = ? AND name = ?';
+      const rows = this.#db.all<{ stream: string; position: bigint }>(sql, identity, name);
+      const positions = new Map(rows.map(({ stream, position }) => [stream, position]));
+      return { name, floor, streams: JSON.parse(streams) as string[], positions };
+    });
+  }
+
+  follow(name: string, identity: string, floor: bigint, streams: readonly string[]): void {
+    const sql = 'INSERT OR REPLACE INTO followed VALUES (?, ?, ?, ?)';
+    this.#db.run(sql, name, identity, storable(floor), JSON.stringify(streams));
+  }
+
+  /** Moves a position either way, and so takes the stream from any worker that has it. */
+  place(name: string, { identity, stream }: Track, position: bigint): void {
+    const sql = `INSERT INTO positions (name, identity, stream, position) VALUES (?, ?, ?, ?)
+                 ON CONFLICT DO UPDATE SET position = excluded.position, owner = NULL, generation = generation + 1`;
+    this.#db.run(sql, name, identity, stream, storable(position));
+  }
+
+  forget(name: string, identity: string): void {
+    for (const table of ['followed', 'positions'])
+      this.#db.run(`DELETE FROM ${table} WHERE name = ? AND identity = ?`, name, identity);
+  }
+
+  /** Extends all of a worker's leases. Returns the size of its team. */
+  renew({ name, owner, team }: Worker, milliseconds: number): number {
+    const sql = 'INSERT OR REPLACE INTO workers VALUES (?, ?, ?, ?, ?, ?)';
+    this.#dismissTheDead();
+    this.#db.run(sql, owner, name, team, hostname(), process.pid, Date.now() + milliseconds);
+    return Number(this.#db.value('SELECT count(*) FROM workers WHERE name = ? AND team = ?', name, team));
+  }
+
+  /** Its streams are free from then on. */
+  leave({ owner }: Pick<Worker, 'owner'>): void {
+    this.#db.run('DELETE FROM workers WHERE owner = ?', owner);
+  }
+
+  /** Those that are running and have a stream of the source. */
+  workersOn(name: string, identity: string): string[] {
+    this.#dismissTheDead();
+    const sql = 'SELECT DISTINCT owner FROM positions JOIN workers USING (name, owner) WHERE name = ? AND identity = ?';
+    return this.#db.all<{ owner: string }>(sql, name, identity).map(({ owner }) => owner);
+  }
+
+  /** Undefined while another running worker has the stream. */
+  claim({ name, owner }: Worker, { identity, stream }: Track): (Lease & { position: bigint }) | undefined {
+    const [claimed] = this.#db.all<{ generation: bigint; position: bigint }>(
+      `UPDATE positions SET owner = ?, generation = generation + 1
+       WHERE ${OF_TRACK} AND NOT EXISTS (SELECT 1 FROM workers WHERE owner = positions.owner AND owner <> ?)
+       RETURNING generation, position`,
+      ...[owner, name, identity, stream, owner],
+    );
+    return claimed && { name, identity, stream, ...claimed };
+  }
+
+  /** It only moves forward. This and `release` return whether the lease still counted. */
+  checkpoint(lease: Lease, position: bigint): boolean {
+    return this.#fenced(lease, 'position = max(position, ?)', storable(position));
+  }
+
+  release(lease: Lease): boolean {
+    return this.#fenced(lease, 'owner = NULL, generation = generation + 1');
+  }
+
+  [Symbol.dispose](): void {
+    this.#db.close();
+  }
+
+  #fenced({ name, identity, stream, generation }: Lease, change: string, ...values: bigint[]): boolean {
+    const sql = `UPDATE positions SET ${change} WHERE ${OF_TRACK} AND generation = ?`;
+    return this.#db.run(sql, ...values, name, identity, stream, generation) === 1;
+  }
+
+  /** A worker whose process is gone need not be waited for. */
+  #dismissTheDead(): void {
+    const workers = this.#db.all<{ owner: string; host: string; pid: bigint; expires: bigint }>(
+      'SELECT * FROM workers',
+    );
+    for (const { owner, host, pid, expires } of workers)
+      if (expires < Date.now() || (host === hostname() && !isRunning(Number(pid)))) this.leave({ owner });
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) !== 'ESRCH';
+  }
+}

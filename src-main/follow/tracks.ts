@@ -1,0 +1,100 @@
+// The streams that a consumer selects, found without walking the catalog.
+
+import { readRetention } from '../archive/retention-record.ts';
+import type { Snapshot } from '../archive/snapshot.ts';
+import { type Range, spanOf } from '../common/span.ts';
+import type { Request, Selection } from '../contract/calls.ts';
+import type { Tracks } from '../contract/following.ts';
+import type { Encoders } from '../encoders/choose.ts';
+import { ColumnChoice } from '../views/columns.ts';
+import { resolveRange, type Selectable, selectStreams, streamsMatching } from '../views/selection.ts';
+import { nameSources } from '../views/source-names.ts';
+import type { Asking } from '../views/table/stream-table.ts';
+import { Tables } from '../views/table/tables.ts';
+import { byIdentity } from './identities.ts';
+
+export interface FollowableSource extends Selectable {
+  id: number;
+  identity: string;
+  streams: FollowableStream[];
+}
+
+export interface FollowableStream {
+  name: string;
+  supports: string | null;
+  /** From its oldest row to just past its newest. It is empty where retention has left none. */
+  held: Range;
+  removedFrom: bigint | null;
+}
+
+export function followable(snapshot: Snapshot, encoders: Encoders): FollowableSource[] {
+  const records = snapshot.sources();
+  const names = nameSources(records);
+  return [...byIdentity(records)].map(([identity, record]) => {
+    const present = snapshot.growth.streamNames(record.id);
+    const frontiers = new Map(readRetention(record.metadata).frontiers.map((each) => [each.stream, each]));
+    const support = encoders.choose(
+      snapshot,
+      record,
+      present.map((name) => ({ name })),
+    )?.support;
+    const all = new Set([...present, ...frontiers.keys()]);
+    const streams = [...all].map((stream) => {
+      const [span, frontier] = [snapshot.growth.span({ sourceId: record.id, stream }), frontiers.get(stream)];
+      const since = frontier?.since ?? 0n;
+      return {
+        name: stream,
+        supports: support?.supportedBy({ stream, streams: all }) ?? null,
+        held: span ? { from: span.first, to: span.last + 1n } : { from: since, to: since },
+        removedFrom: frontier?.oldest ?? null,
+      };
+    });
+    return { ...record, identity, name: names[records.indexOf(record)] ?? '', streams };
+  });
+}
+
+/** A stream that only labels another's rows is not among them, unless it is selected without that other. */
+export function chosenOf(source: FollowableSource, selection: Selection): FollowableStream[] | undefined {
+  const names = streamsMatching(source, selection);
+  return (
+    names &&
+    source.streams.filter(({ name, supports }) => names.has(name) && (supports === null || !names.has(supports)))
+  );
+}
+
+export const rangeIn = (sources: readonly FollowableSource[], times: Pick<Request<'tracks'>, 'from' | 'to'>): Range =>
+  resolveRange(
+    times,
+    spanOf(sources.flatMap(({ streams }) => streams.map(({ held }) => ({ first: held.from, last: held.to - 1n })))),
+  );
+
+export function tracksOf(snapshot: Snapshot, request: Request<'tracks'>, asking: Asking): Tracks {
+  const sources = followable(snapshot, asking.encoders);
+  if (request.mustMatch) selectStreams(sources, request);
+  if (request.mustMatch && request.columns) requireColumns(new Tables(snapshot, asking), request);
+  const chosen = sources.flatMap((source) => {
+    const streams = chosenOf(source, request);
+    return streams ? { identity: source.identity, streams } : [];
+  });
+  return {
+    identities: chosen.map(({ identity }) => identity),
+    tracks: chosen.flatMap(({ identity, streams }) =>
+      streams.map(({ name, held, removedFrom }) => ({ identity, stream: name, held, removedFrom })),
+    ),
+    range: rangeIn(sources, request),
+  };
+}
+
+/** Rows without the chosen columns are passed over, which a mistyped name must not do to all of them. */
+function requireColumns(tables: Tables, request: Request<'tracks'>): void {
+  const choice = ColumnChoice.of(request.columns);
+  for (const table of tables.selected(request).map((key) => tables.of(key))) {
+    const schemas = new Set(table.pieces().map(([, { columns }]) => columns));
+    for (const columns of schemas)
+      choice?.choose(
+        columns.map(({ field }) => field),
+        table.encoder,
+      );
+  }
+  if (choice?.hasSeenAny) choice.requireMatches();
+}

@@ -1,0 +1,116 @@
+// Finds the segments and live rows that a publisher has yet to send, and notes them as sent.
+
+import type { StreamKey, StreamRow } from '../archive/records.ts';
+import { PART, type Snapshot } from '../archive/snapshot.ts';
+import { sum } from '../common/collections.ts';
+import { CambiumError } from '../common/errors.ts';
+import { ALL_TIME, later } from '../common/span.ts';
+import { isoTime } from '../common/time-format.ts';
+import type { SegmentInfo } from '../contract/catalog.ts';
+
+export type Start = bigint | 'latest';
+
+export interface StreamProgress {
+  /** One past the newest segment that was dealt with. */
+  unsealedFrom: bigint;
+  /** One past the newest row that was sent, sealed or not. */
+  unsentFrom: bigint;
+  /** How many live rows lie before that. More than this means that one was written behind it. */
+  liveRows: number;
+  hasSentLiveRows: boolean;
+}
+
+/** A start at a time takes whole segments, and the whole tail. `removedFrom` is of a stream that lost rows unseen. */
+export function startStream(
+  snapshot: Snapshot,
+  key: StreamKey,
+  start: Start,
+  removedFrom?: bigint | null,
+): StreamProgress {
+  const live = snapshot.liveRange(key);
+  if (start === 'latest') {
+    const unsentFrom = (snapshot.growth.span(key)?.last ?? live.from) + 1n;
+    const liveRows = snapshot.integrity.walRows(key, live);
+    return { unsealedFrom: live.from, unsentFrom, liveRows, hasSentLiveRows: false };
+  }
+  const [segment] = snapshot.growth.segmentsFrom(key, start);
+  const first = segment?.first ?? snapshot.integrity.walSpan(key, live)?.first ?? live.from;
+  return { unsealedFrom: start, unsentFrom: removedFrom ?? first, liveRows: 0, hasSentLiveRows: false };
+}
+
+/** `release` is that of an upstream subscriber, which refuses a segment that covers any row that it has. */
+export function* unsentSegments(
+  snapshot: Snapshot,
+  key: StreamKey,
+  progress: StreamProgress,
+  release: string | undefined,
+): Generator<SegmentInfo> {
+  for (const segment of snapshot.growth.segmentsFrom(key, progress.unsealedFrom)) {
+    const { unsentFrom, hasSentLiveRows } = progress;
+    const hasNewRows = segment.last >= unsentFrom;
+    const wasMergedWithSent = segment.first < unsentFrom && unsentFrom === progress.unsealedFrom;
+    if (release && hasNewRows && (hasSentLiveRows || wasMergedWithSent))
+      throw outrun(release, key, 'were sealed before they were sent', unsentFrom);
+    progress.unsealedFrom = segment.last + 1n;
+    progress.unsentFrom = later(unsentFrom, segment.last + 1n);
+    progress.liveRows = Math.max(0, progress.liveRows - segment.rows);
+    if (hasNewRows || (hasSentLiveRows && !release)) yield segment;
+  }
+}
+
+interface Limits {
+  bytes: number;
+  release: string | undefined;
+  /** Looking counts the whole tail, so it is not done for each page of a long one. */
+  looksBehind: boolean;
+}
+
+export function unsentRows(
+  snapshot: Snapshot,
+  sourceId: number,
+  streams: ReadonlyMap<string, StreamProgress>,
+  { bytes, release, looksBehind }: Limits,
+): { rows: StreamRow[]; isAll: boolean } {
+  const rows: StreamRow[] = [];
+  const room = { rows: PART.rows, bytes };
+  for (const [stream, progress] of streams) {
+    const key = { sourceId, stream };
+    if (looksBehind) rewindIfWrittenBehind(snapshot, key, progress, release);
+    const [part = []] = snapshot.liveParts(key, { from: progress.unsentFrom, to: ALL_TIME.to }, room);
+    for (const row of part) {
+      rows.push({ ...row, stream });
+      progress.unsentFrom = row.ts + 1n;
+      progress.hasSentLiveRows = true;
+    }
+    progress.liveRows += part.length;
+    room.rows -= part.length;
+    room.bytes -= sum(part, (row) => row.bytes.length);
+    if (room.rows <= 0 || room.bytes <= 0) return { rows, isAll: false };
+  }
+  return { rows, isAll: true };
+}
+
+/** Cambium's subscriber passes over the rows that it then gets twice. Upstream's would drop their whole frame. */
+function rewindIfWrittenBehind(
+  snapshot: Snapshot,
+  key: StreamKey,
+  progress: StreamProgress,
+  release: string | undefined,
+): void {
+  const behind = { from: snapshot.liveRange(key).from, to: progress.unsentFrom };
+  const rows = snapshot.integrity.walRows(key, behind);
+  const first = rows > progress.liveRows ? snapshot.integrity.walSpan(key, behind)?.first : undefined;
+  progress.liveRows = rows;
+  if (first === undefined) return;
+  if (release) throw outrun(release, key, 'were written out of order', first);
+  progress.unsentFrom = first;
+  progress.liveRows = 0;
+}
+
+function outrun(release: string, { stream }: StreamKey, what: string, from: bigint): CambiumError {
+  const cause = `Rows of ${stream} ${what}, which the subscriber of dendro ${release} cannot take`;
+  return new CambiumError(
+    'conflict',
+    `${cause}. Publish again with --start ${isoTime(from)}, or subscribe with Cambium.`,
+  );
+}

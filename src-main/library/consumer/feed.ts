@@ -1,0 +1,88 @@
+// Fetches the next entries of the streams that a worker has.
+
+import { call } from '../../api/engine.ts';
+import { ALL_TIME, earlier } from '../../common/span.ts';
+import type { Entry, Missed, Tracks } from '../../contract/following.ts';
+import { unlessInUse, Watch } from '../watch.ts';
+import type { Lane } from './lane.ts';
+import type { Following } from './options.ts';
+import { keyOf, type Share } from './share.ts';
+
+export interface Fetched {
+  entry: Entry;
+  lane: Lane;
+}
+
+export function findTracks(
+  { file, start, to, sources, streams, columns, encoders }: Following,
+  isFirst: boolean,
+): Promise<Tracks> {
+  const from = start === 'earliest' || start === 'latest' ? undefined : start;
+  return call(
+    'tracks',
+    { file, sources, streams, ...(isFirst && { from, to, columns, mustMatch: true }) },
+    { encoders },
+  );
+}
+
+export class Feed {
+  readonly #following: Following;
+  readonly #share: Share;
+  readonly #watch: Watch;
+  /** Where each stream stops, unless the consumer waits for more. */
+  readonly #ends: Map<string, bigint> | undefined;
+  /** Those that had nothing to give when last asked, and are left alone until the archive changes. */
+  #dry = new Set<Lane>();
+
+  constructor(following: Following, share: Share, { tracks, range }: Tracks) {
+    this.#following = following;
+    this.#share = share;
+    this.#watch = new Watch(following.file);
+    if (following.untilEnd || following.to !== undefined)
+      this.#ends = new Map(tracks.map((track) => [keyOf(track), earlier(track.held.to, range.to)]));
+  }
+
+  /** It waits for the other workers' streams too, since any of them may stop and leave its streams to this one. */
+  get isAtEnd(): boolean {
+    if (!this.#ends) return false;
+    return this.#ends.entries().every(([key, end]) => {
+      const [lane, track] = [this.#share.lanes.get(key), this.#share.tracks.get(key)];
+      if (lane?.state === 'held') return lane.fetchedTo >= end || this.#dry.has(lane);
+      return !track || this.#share.hasPassed(track, end);
+    });
+  }
+
+  /** Oldest first. `undecoded` has the live rows that a consumer which stops has no encoder for. */
+  async next(): Promise<{ fetched: Fetched[]; undecoded: Missed[] }> {
+    const { file, columns, encoders } = this.#following;
+    if (!this.#ends && this.#watch.isWorthALook()) await this.#look();
+    const lanes = new Map([...this.#share.lanes].filter(([key, lane]) => this.#isBehind(key, lane)));
+    const wanted = [...lanes].map(([key, { lease, fetchedTo }]) => {
+      const to = this.#ends?.get(key) ?? ALL_TIME.to;
+      return { identity: lease.identity, stream: lease.stream, from: fetchedTo, to };
+    });
+    const page =
+      wanted.length > 0 ? await call('entries', { file, columns, wanted }, { encoders }).catch(unlessInUse) : undefined;
+    if (!page) return { fetched: [], undecoded: [] };
+
+    const fetched = page.entries.flatMap((entry) => {
+      const lane = lanes.get(keyOf(entry));
+      if (lane) lane.fetchedTo = entry.ts + 1n;
+      return lane ? { entry, lane } : [];
+    });
+    if (fetched.length > 0) return { fetched, undecoded: [] };
+    this.#dry = this.#dry.union(new Set(lanes.values()));
+    return { fetched, undecoded: this.#ends ? page.undecoded : [] };
+  }
+
+  #isBehind(key: string, lane: Lane): boolean {
+    const end = this.#ends ? this.#ends.get(key) : this.#share.tracks.get(key)?.held.to;
+    return lane.state === 'held' && !this.#dry.has(lane) && end !== undefined && lane.fetchedTo < end;
+  }
+
+  async #look(): Promise<void> {
+    const found = await findTracks(this.#following, false).catch(unlessInUse);
+    if (found) this.#share.update(found);
+    this.#dry.clear();
+  }
+}

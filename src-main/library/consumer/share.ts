@@ -1,0 +1,104 @@
+// One worker's share of a consumer's streams.
+
+import { randomUUID } from 'node:crypto';
+import { locate } from '../../archive/identify.ts';
+import { MILLISECOND } from '../../common/duration.ts';
+import { later } from '../../common/span.ts';
+import type { Track, TrackEnds, Tracks } from '../../contract/following.ts';
+import { type Followed, Positions, type Worker } from '../../follow/positions.ts';
+import { Lane } from './lane.ts';
+import type { Following } from './options.ts';
+
+export const keyOf = ({ identity, stream }: Track): string => `${identity}\0${stream}`;
+
+export class Share {
+  readonly lanes = new Map<string, Lane>();
+  readonly #store = new Positions();
+  readonly #worker: Worker;
+  readonly #following: Following;
+  readonly #floor: bigint;
+  #tracks = new Map<string, TrackEnds>();
+
+  /** Stores a new name's start at once, so that a restart misses nothing even if no row was acknowledged. */
+  constructor(following: Following, found: Tracks) {
+    const { name, file, sources, streams } = following;
+    this.#following = following;
+    this.#worker = { name, owner: randomUUID(), team: JSON.stringify([locate(file), sources, streams]) };
+    this.#floor = this.#store.transact(() => {
+      const [known] = found.identities.flatMap((identity) => this.#recordOf(identity) ?? []);
+      const floor = known?.floor ?? found.range.from;
+      const startOf = ({ held }: TrackEnds): bigint => (following.start === 'latest' ? held.to : held.from);
+      this.#enrol(found, floor, known ? startOfLateStream : startOf);
+      return floor;
+    });
+  }
+
+  get tracks(): ReadonlyMap<string, TrackEnds> {
+    return this.#tracks;
+  }
+
+  update(found: Tracks): void {
+    const hasNew = found.tracks.some((track) => !this.#tracks.has(keyOf(track)));
+    if (!hasNew) this.#tracks = byKey(found);
+    else this.#store.transact(() => this.#enrol(found, this.#floor, startOfLateStream));
+  }
+
+  /** Renews its leases, and then takes or gives up streams until it has its part. */
+  rebalance(): void {
+    this.#store.transact(() => this.#balance());
+  }
+
+  /** Whether the consumer as a whole has acknowledged every row before `end`. */
+  hasPassed(track: Track, end: bigint): boolean {
+    return (this.#recordOf(track.identity)?.positions.get(track.stream) ?? end) >= end;
+  }
+
+  leave(): void {
+    using store = this.#store;
+    store.transact(() => {
+      for (const lane of this.lanes.values()) lane.release();
+      store.leave(this.#worker);
+    });
+  }
+
+  #recordOf(identity: string): Followed | undefined {
+    return this.#store.followersOf(identity).find(({ name }) => name === this.#worker.name);
+  }
+
+  #enrol(found: Tracks, floor: bigint, startOf: (track: TrackEnds) => bigint): void {
+    const { name, streams = [] } = this.#following;
+    for (const identity of found.identities) {
+      this.#store.follow(name, identity, floor, streams);
+      const known = this.#recordOf(identity)?.positions;
+      for (const track of found.tracks.filter((each) => each.identity === identity && !known?.has(each.stream)))
+        this.#store.place(name, track, later(floor, startOf(track)));
+    }
+    this.#tracks = byKey(found);
+    this.#balance();
+  }
+
+  #balance(): void {
+    const workers = this.#store.renew(this.#worker, Number(this.#following.lease / MILLISECOND));
+    const part = Math.ceil(this.#tracks.size / workers);
+    const keys = [...this.#tracks.keys()];
+    const held = (): Lane[] => keys.flatMap((key) => this.lanes.get(key) ?? []).filter(({ state }) => state === 'held');
+    for (const lane of held().slice(part)) lane.state = 'leaving';
+    for (const [key, lane] of this.lanes) {
+      if (lane.state === 'leaving' && lane.isSettled) lane.release();
+      else lane.save();
+      if (lane.state === 'lost') this.lanes.delete(key);
+    }
+    let wanted = part - held().length;
+    for (const [key, track] of this.#tracks) {
+      const lease = wanted > 0 && !this.lanes.has(key) ? this.#store.claim(this.#worker, track) : undefined;
+      if (!lease) continue;
+      this.lanes.set(key, new Lane(this.#store, lease, lease.position));
+      wanted--;
+    }
+  }
+}
+
+const byKey = ({ tracks }: Tracks): Map<string, TrackEnds> => new Map(tracks.map((track) => [keyOf(track), track]));
+
+/** All of a stream that began after the consumer is its to read, so what retention took from it was missed. */
+const startOfLateStream = ({ held, removedFrom }: TrackEnds): bigint => removedFrom ?? held.from;

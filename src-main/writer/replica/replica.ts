@@ -1,0 +1,184 @@
+// One source of the copy, for as long as a connection feeds it.
+
+import type { Editor } from '../../archive/editor.ts';
+import type { SourceRecord } from '../../archive/records.ts';
+import { withEntry, WRITER_KEYS } from '../../archive/reserved-keys.ts';
+import { readRetention, RETENTION_KEY } from '../../archive/retention-record.ts';
+import { SECOND } from '../../common/duration.ts';
+import { CambiumError } from '../../common/errors.ts';
+import { spanOfTimes } from '../../common/span.ts';
+import type { Frontier } from '../../contract/catalog.ts';
+import { type Missed, overtaken, type Replicated } from '../../contract/following.ts';
+import type { Frame, FrameKind, IndexState } from '../../contract/frames.ts';
+import { LIMITS, overLimit } from '../../contract/limits.ts';
+import type { Encoders } from '../../encoders/choose.ts';
+import { kinOf } from '../../follow/identities.ts';
+import { nameSources } from '../../views/source-names.ts';
+import { sessionEntry } from '../open-source.ts';
+import { takeSegment } from './segments.ts';
+
+export const HEARTBEAT_INTERVAL = 5n * SECOND;
+
+/** These tell of one file, so the copy keeps its own. */
+const OWN_KEYS = [...WRITER_KEYS, RETENTION_KEY];
+
+export class Replica {
+  readonly id: number;
+  readonly #editor: Editor;
+  readonly #encoders: Encoders;
+  readonly #place: Pick<Missed, 'source' | 'sourceName'>;
+  readonly #originFrontiers: Frontier[];
+  /** For each stream that an earlier connection left and this one has not reached: one past its newest row. */
+  readonly #resumeFrom = new Map<string, bigint>();
+  /** Caller store entries up to this id are from earlier connections. Each stands for one that comes again. */
+  readonly #lastOldEntry: bigint;
+  readonly #matchedEntries = new Set<bigint>();
+  #index: { state: IndexState; hasFull: boolean } = { state: { a: 0n, b: 0n }, hasFull: false };
+  #seq: bigint | undefined;
+  readonly #complete: { said: boolean; stored: boolean };
+
+  /** `taken` has the sources that this connection already feeds. */
+  constructor(editor: Editor, encoders: Encoders, handshake: Frame<'handshake'>, taken: ReadonlySet<number>) {
+    const isSame = (source: SourceRecord): boolean =>
+      kinOf({ ...source, uuid: handshake.uuid === null ? null : source.uuid }) === kinOf(handshake);
+    const held = editor.sources().find((source) => !taken.has(source.id) && isSame(source));
+    this.#editor = editor;
+    this.#encoders = encoders;
+    this.id = held?.id ?? addCopyOf(editor, handshake);
+    if (held) this.#describe(handshake);
+    editor.changeSource(this.id, { heartbeatInterval: HEARTBEAT_INTERVAL });
+
+    const source = editor.source(this.id);
+    this.#place = { source: source.uuid, sourceName: nameSources([source]).join() };
+    this.#originFrontiers = readRetention(handshake.metadata).frontiers;
+    this.#lastOldEntry = held ? editor.growth.mark('caller_rows').id : 0n;
+    this.#complete = { said: handshake.complete, stored: source.complete };
+    for (const stream of editor.growth.streamNames(this.id)) {
+      const span = editor.growth.span({ sourceId: this.id, stream });
+      if (span) this.#resumeFrom.set(stream, span.last + 1n);
+    }
+    this.beat();
+  }
+
+  beat(): void {
+    if (!this.#complete.stored) this.#editor.beat(this.id);
+  }
+
+  take(frame: Frame<Exclude<FrameKind, 'handshake'>>, done: Replicated): void {
+    switch (frame.kind) {
+      case 'index':
+        this.#takeEntry(frame, done);
+        break;
+      case 'rows':
+        this.#takeRows(frame, done);
+        break;
+      case 'segment':
+        this.#takeSegment(frame, done);
+        break;
+      case 'clockOffset':
+        done.clockOffsets++;
+        this.#editor.addClockOffset(this.id, frame);
+        break;
+      case 'sourceUpdate':
+        done.sourceUpdates++;
+        this.#describe(frame);
+        break;
+      case 'completion':
+        this.#complete.said = frame.complete;
+        break;
+      case 'missed':
+        this.#resumeFrom.delete(frame.stream);
+        this.#miss(frame.stream, overtaken(frame.from, frame.to, undefined), done);
+        break;
+    }
+  }
+
+  #describe({ labels, metadata }: Frame<'handshake' | 'sourceUpdate'>): void {
+    const stored = this.#editor.source(this.id).metadata;
+    const [ours, theirs] = [stored.get('encoder'), metadata.get('encoder')];
+    if (ours !== undefined && theirs !== undefined && ours !== theirs) {
+      const cause = `The copy's rows were written for the encoder "${ours}", and the publisher's for "${theirs}"`;
+      throw new CambiumError('encoder-mismatch', `${cause}.`);
+    }
+    const own = [...stored].filter(([key]) => OWN_KEYS.includes(key));
+    const given = [...metadata].filter(([key]) => key !== RETENTION_KEY);
+    this.#editor.changeSource(this.id, { labels: new Map(labels), metadata: new Map([...given, ...own]) });
+  }
+
+  #takeEntry({ name, ts, bytes, isDelta, state }: Frame<'index'>, done: Replicated): void {
+    const key = { sourceId: this.id, stream: name };
+    requireSmall(`An entry of ${name}`, bytes);
+    this.#index = { state, hasFull: this.#index.hasFull || !isDelta };
+    for (const old of this.#lastOldEntry > 0n ? this.#editor.callerStore.rows(key, { from: ts, to: ts + 1n }) : []) {
+      if (old.id > this.#lastOldEntry || this.#matchedEntries.has(old.id) || Buffer.compare(old.bytes, bytes)) continue;
+      this.#matchedEntries.add(old.id);
+      return;
+    }
+    this.#editor.callerStore.add(key, { ts, bytes });
+    done.callerEntries++;
+  }
+
+  #takeRows({ seq, state, rows }: Frame<'rows'>, done: Replicated): void {
+    for (const { stream, bytes } of rows) requireSmall(`A row of ${stream}`, bytes);
+    if (this.#seq !== undefined && seq > this.#seq + 1n) done.gaps++;
+    this.#seq = seq;
+    const { state: own, hasFull } = this.#index;
+    if (state.a !== own.a || state.b !== own.b || (!hasFull && (state.a !== 0n || state.b !== 0n))) {
+      done.rowsSkipped += rows.length;
+      return;
+    }
+
+    for (const [stream, all] of Map.groupBy(rows, (row) => row.stream)) {
+      this.#reach(stream, spanOfTimes(all.map(({ ts }) => ts))?.first, done);
+      const { from } = this.#editor.liveRange({ sourceId: this.id, stream });
+      const added = this.#editor.addMissingRows(
+        this.id,
+        all.filter(({ ts }) => ts >= from),
+      );
+      done.rows += added;
+      done.rowsHeld += all.length - added;
+    }
+    // A publisher sends a source's rows last, so a copy that is cut off before them does not look finished.
+    const { said, stored } = this.#complete;
+    if (said !== stored) this.#editor.changeSource(this.id, { complete: said });
+    this.#complete.stored = said;
+  }
+
+  #takeSegment(frame: Frame<'segment'>, done: Replicated): void {
+    const { fate, lost } = takeSegment(this.#editor, this.#encoders, this.id, frame);
+    this.#reach(frame.stream, frame.first, done);
+    if (fate === 'stored') done.segments++;
+    if (fate === 'held') done.segmentsHeld++;
+    this.#miss(frame.stream, lost, done);
+  }
+
+  /** The publisher cannot know what an earlier connection left, so the copy itself looks for a hole after that. */
+  #reach(stream: string, first: bigint | undefined, done: Replicated): void {
+    const from = this.#resumeFrom.get(stream);
+    if (from === undefined) return;
+    this.#resumeFrom.delete(stream);
+    const frontier = this.#originFrontiers.find((each) => each.stream === stream);
+    const lost = overtaken(from, first, frontier);
+    this.#miss(stream, lost && { ...lost, detail: 'the publisher starts after them' }, done);
+  }
+
+  #miss(stream: string, lost: ReturnType<typeof overtaken>, done: Replicated): void {
+    if (lost) done.missed.push({ ...this.#place, stream, ...lost });
+  }
+}
+
+function addCopyOf(editor: Editor, { uuid, labels, metadata, clockAnchor }: Frame<'handshake'>): number {
+  return editor.addSource({
+    uuid,
+    clockAnchor,
+    labels: new Map(labels),
+    metadata: withEntry(metadata, 'writer_sessions', sessionEntry(clockAnchor)),
+    complete: false,
+    heartbeat: null,
+    heartbeatInterval: null,
+  });
+}
+
+function requireSmall(what: string, { length }: Uint8Array): void {
+  if (length > LIMITS.rowBytes) throw overLimit(what, length, LIMITS.rowBytes);
+}

@@ -1,0 +1,91 @@
+// Takes one of the origin's segments into the copy, in place of the rows that it covers.
+
+import type { Editor } from '../../archive/editor.ts';
+import type { Segment, StreamKey } from '../../archive/records.ts';
+import { readRetention } from '../../archive/retention-record.ts';
+import { sum } from '../../common/collections.ts';
+import { CambiumError, refuse } from '../../common/errors.ts';
+import { ALL_TIME, type Span, spanOfTimes } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import { counted } from '../../common/words.ts';
+import type { Missed } from '../../contract/following.ts';
+import type { Frame } from '../../contract/frames.ts';
+import { badFrames } from '../../contract/wire.ts';
+import { isForLackOfAnchor } from '../../encoders/encoder.ts';
+import type { Encoders } from '../../encoders/choose.ts';
+import { encodeTail } from '../../encoders/tail.ts';
+import { describeSource, tailOf } from '../../views/catalog.ts';
+
+type Loss = Pick<Missed, 'from' | 'to' | 'reason' | 'detail'>;
+
+interface Taken {
+  fate: 'stored' | 'held' | 'left-out';
+  lost?: Loss;
+}
+
+const lossOf = ({ first, last }: Span, reason: Loss['reason'], detail: string): Loss => ({
+  from: first,
+  to: last + 1n,
+  reason,
+  detail,
+});
+
+/** It writes nothing if it refuses. */
+export function takeSegment(editor: Editor, encoders: Encoders, sourceId: number, frame: Frame<'segment'>): Taken {
+  const { stream, first, last, bytes, index } = frame;
+  const [key, rows] = [{ sourceId, stream }, Number(frame.rows)];
+  if (first > last || rows < 1 || !Number.isSafeInteger(rows))
+    throw badFrames(`a segment of ${stream} claims ${frame.rows} rows from ${first} to ${last}`);
+  if (last < editor.liveRange(key).from) return behindTheCopy(editor, key, frame);
+
+  // The origin may have merged segments that the copy has, or the copy may have been sealed between two connections.
+  const covered = [...editor.growth.segmentsFrom(key, first)];
+  if (covered.some((held) => held.first < first) || sum(covered, (held) => held.rows) > rows)
+    throw clash(frame, 'the copy has sealed some of that time in another way');
+  if (covered.length > 0) refuse(editor.obstacleToDeleting());
+  const { segments, lost } = sealOlderRows(editor, encoders, key, frame);
+
+  editor.deleteSegments(
+    key,
+    covered.map(({ seq }) => seq),
+  );
+  for (const segment of [...segments, { rows, first, last, bytes, index: index ?? undefined }])
+    editor.addSegment(key, segment);
+  editor.deleteShadowedRows(key);
+  return { fate: 'stored', lost };
+}
+
+function behindTheCopy(editor: Editor, key: StreamKey, segment: Span): Taken {
+  const [next] = editor.growth.segmentsFrom(key, segment.first);
+  if (next && next.first <= segment.last) return { fate: 'held' };
+  const { frontiers } = readRetention(editor.source(key.sourceId).metadata);
+  if (frontiers.some(({ stream, since }) => stream === key.stream && segment.last < since)) return { fate: 'held' };
+  return { fate: 'left-out', lost: lossOf(segment, 'too-old', 'the copy has already sealed later ones') };
+}
+
+/** Live rows from before the segment would vanish behind it. The origin has lost them, so none that follows needs them. */
+function sealOlderRows(
+  editor: Editor,
+  encoders: Encoders,
+  key: StreamKey,
+  frame: Frame<'segment'>,
+): { segments: Segment[]; lost?: Loss } {
+  const within = { from: ALL_TIME.from, to: frame.first };
+  const older = editor.liveTotals(key, within);
+  if (!older) return { segments: [] };
+  const hiding = `it would hide ${counted(older.rows, 'older row')} of the copy`;
+  const tail = tailOf(describeSource(editor, encoders, editor.source(key.sourceId)), key.stream, encoders);
+  if (!tail) throw clash(frame, `${hiding}, which only the recorder's encoder (--encoder) can seal`);
+
+  const segments: Segment[] = [];
+  const { unreadable } = encodeTail(editor, { ...tail, within }, (segment) => segments.push(segment));
+  const reason = unreadable.values().find((each) => !isForLackOfAnchor(each));
+  if (reason !== undefined) throw clash(frame, `${hiding}, which cannot be sealed: ${reason}`);
+  const span = spanOfTimes([...unreadable.keys()]);
+  return { segments, lost: span && lossOf(span, 'unreadable', 'the rows that they depend on never came') };
+}
+
+function clash(segment: Frame<'segment'>, cause: string): CambiumError {
+  const what = `The segment of ${segment.stream} from ${formatSpan(segment)} UTC cannot be stored`;
+  return new CambiumError('conflict', `${what}: ${cause}. Subscribe into a new archive, and combine the two.`);
+}

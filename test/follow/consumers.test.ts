@@ -1,0 +1,199 @@
+import { randomUUID } from 'node:crypto';
+import { onTestFinished } from 'vitest';
+import * as cambium from '../../src-main/index.ts';
+import { cambium as command } from '../support/cli.ts';
+import { JSON_START, SECOND } from '../support/files.ts';
+import { execute, run } from '../support/sql.ts';
+import { expect, expectFailure, test } from '../support/unit.ts';
+import { at, writing } from '../support/writing.ts';
+
+const { consumers, evict, follow, forgetConsumer, planEvict, resetConsumer } = cambium;
+
+/** Positions go by uuid, so each test's copy gets its own. */
+function ownCopy(scratch, fixture) {
+  const file = scratch.fixture(fixture);
+  run(file, 'UPDATE sources SET uuid = ? || id', randomUUID());
+  return file;
+}
+
+async function drain(file, options) {
+  const deliveries = [];
+  for await (const delivery of await follow(file, { name: 'c', untilEnd: true, ...options })) {
+    deliveries.push(delivery);
+    delivery.ack();
+  }
+  return deliveries;
+}
+
+const numbers = async (file, options) =>
+  (await drain(file, { streams: ['sensor/00'], ...options })).map(({ rows: [row] }) => Number(row.n));
+const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);
+const second = (n) => JSON_START + BigInt(n) * SECOND;
+
+test('a position survives sealing, compaction and copying, and following changes nothing', async ({ scratch }) => {
+  const [file, output] = [ownCopy(scratch, 'json-v4'), scratch.path('copy')];
+  const before = scratch.state();
+  expect(await numbers(file, { limit: 45 })).toEqual(range(0, 45));
+  expect(scratch.state()).toEqual(before);
+  await cambium.compact({ files: [file] });
+  expect(await numbers(file, { limit: 50 })).toEqual(range(45, 95));
+  await cambium.seal({ file });
+  await cambium.trim({ file, output, from: second(10) });
+  expect([await numbers(output), await numbers(file), await numbers(file, { name: 'other' })]).toEqual([
+    range(95, 100),
+    [],
+    range(0, 100),
+  ]);
+});
+
+test('a row has its own keys and exact values, sealed or not', async ({ scratch }) => {
+  const { file, source } = await writing(scratch, { encoder: 'json/1' });
+  const data = '{"_ts":"own","__proto__":18446744073709551615,"list":[1,{"a":null}],"none":null}';
+  await source.append([{ stream: 's', ts: -1n, data }]);
+  await source.seal();
+  await source.append([{ stream: 's', ts: 2n ** 63n - 1n, data }]);
+  const expected = { _ts: 'own', ['__proto__']: 2n ** 64n - 1n, list: { json: '[1,{"a":null}]' } };
+  expect((await drain(file)).map(({ ts, rows }) => [ts, rows])).toEqual([
+    [-1n, [expected]],
+    [2n ** 63n - 1n, [expected]],
+  ]);
+});
+
+test("Rezolus's rows of one time come together, with their labels, from wherever a consumer stopped", async ({
+  scratch,
+}) => {
+  const file = ownCopy(scratch, 'rezolus-synth');
+  const contentOf = (deliveries) =>
+    Object.groupBy(
+      deliveries.map(({ source, stream, ts, rows }) => ({ key: `${source} ${stream}`, ts, rows })),
+      ({ key }) => key,
+    );
+  const lacking = new Set();
+  const whole = await drain(file, { name: 'whole', onMissed: ({ stream }) => lacking.add(stream) });
+  const parts = [];
+  for (let some; (some = await drain(file, { limit: 9, onMissed: ({ stream }) => lacking.add(stream) })).length > 0;)
+    parts.push(...some);
+  // Rezolus's encoder drops a value whose column changes kind within one part, so smaller parts can have more.
+  expect(contentOf(parts)).toMatchObject(contentOf(whole));
+  expect(whole.flatMap(({ rows }) => rows)).toHaveLength((await cambium.rows({ file, stream: '*' })).rows.length);
+  expect([...lacking].sort()).toEqual(['edge/tasks', 'lost/all', 'lost/long']);
+  expect(whole.some(({ rows }) => rows.length > 1)).toBe(true);
+});
+
+test('a long stream comes whole and in order, a page at a time', async ({ scratch }) => {
+  const { file, source } = await writing(scratch, { encoder: 'json/1' });
+  const data = Object.fromEntries(range(0, 200).map((n) => [`c${n}`, n]));
+  for (const from of [0, 3000]) {
+    await source.seal();
+    await source.append(range(from, from + 3000).map((ts) => ({ stream: 's', ts: BigInt(ts), data })));
+  }
+  expect((await drain(file)).map(({ ts }) => Number(ts))).toEqual(range(0, 6000));
+});
+
+test('streams and sources that appear later are followed from their first row', async ({ scratch }) => {
+  const { file, writer, source } = await writing(scratch, { encoder: 'json/1' });
+  await source.append(at('a', 10));
+  const consumer = await follow(file, { name: 'c', start: 'latest', limit: 2 });
+  await source.append(at('b', 1));
+  await (await writer.addSource({ clockAnchor: 0n })).append(at('a', 2));
+  const times = await Array.fromAsync(consumer, ({ ts, ack }) => ack() && ts);
+  expect(times.sort()).toEqual([1n, 2n]);
+});
+
+test('retention holds back what a consumer has yet to read, and one that is overtaken is told', async ({ scratch }) => {
+  const file = ownCopy(scratch, 'json-v4');
+  await numbers(file, { limit: 35 });
+  expect(await consumers({ file })).toMatchObject([
+    { name: 'c', workers: 0, streams: [{ position: second(34) + 1n }] },
+  ]);
+  const request = { files: [file], before: 'end' };
+  expect(await planEvict({ ...request, streams: ['sensor/01'] })).toMatchObject({ rows: 90 });
+  const held = await evict(request);
+  expect([held.rows, held.notes[0]]).toMatchObject([
+    60,
+    { code: 'unread', detail: expect.stringMatching(/consumer c has/) },
+  ]);
+  expect(await numbers(file, { limit: 1 })).toEqual([35]);
+
+  await evict({ ...request, ignoreConsumers: true });
+  await expectFailure(numbers(file), 'unfinished', /Missed: the rows of sensor\/00.*onMissed/);
+  const missed = [];
+  expect(await numbers(file, { onMissed: (each) => missed.push(each) })).toEqual(range(90, 100));
+  expect(missed).toMatchObject([{ reason: 'removed', from: second(35) + 1n, to: second(90) }]);
+  expect(await numbers(file)).toEqual([]);
+});
+
+test('a removal that left no record is reported too, and so is a damaged segment, in its place', async ({
+  scratch,
+}) => {
+  const file = ownCopy(scratch, 'json-v4');
+  await numbers(file, { limit: 5 });
+  execute(file, "DELETE FROM segments WHERE seq = 0; UPDATE segments SET bytes = x'00' WHERE seq = 2");
+  const seen = [];
+  const options = { name: 'c', untilEnd: true, streams: ['sensor/00'], onMissed: ({ reason }) => seen.push(reason) };
+  for await (const { rows, ack } of await follow(file, options)) seen.push(ack() && Number(rows[0].n));
+  expect(seen).toEqual(['removed', ...range(30, 60), 'unreadable', ...range(90, 100)]);
+});
+
+test('live rows without an encoder are named and not passed', async ({ scratch }) => {
+  const [file, missed] = [ownCopy(scratch, 'foreign-encoder'), []];
+  const deliveries = await drain(file, { onMissed: (each) => missed.push(each) });
+  expect(deliveries.map(({ rows }) => rows.length)).toEqual([20, 20]);
+  expect(missed).toMatchObject([{ from: second(40), detail: expect.stringMatching(/acme\/7/) }]);
+  expect(await consumers({ file })).toMatchObject([{ rowsBehind: 10 }]);
+});
+
+test('workers share ten streams as they join and leave', async ({ scratch }) => {
+  const { file, source } = await writing(scratch, { encoder: 'json/1' });
+  const [workers, owners, streams] = [{}, {}, range(0, 10).map(String)];
+  let ts = 0;
+  const sharing = async () => {
+    await source.append(streams.flatMap((stream) => at(stream, ++ts)));
+    return streams.map((stream) => owners[stream]).join('');
+  };
+  for (const [name, shares] of Object.entries({ A: 'AAAAAAAAAA', B: 'AAAAABBBBB', C: 'AAAACBBBBC' })) {
+    workers[name] = await follow(file, { name: 'c', lease: '1s' });
+    onTestFinished(() => workers[name].close());
+    void Array.fromAsync(workers[name], ({ stream, ack }) => ack() && (owners[stream] = name));
+    await expect.poll(sharing, { timeout: 30_000 }).toBe(shares);
+  }
+  await expectFailure(forgetConsumer({ file, name: 'c' }), 'in-use', /running/);
+  await Promise.all([workers.A.close(), workers.B.close()]);
+  await expect.poll(sharing, { timeout: 30_000 }).toBe('CCCCCCCCCC');
+});
+
+test('a reset fences a running worker, which then starts from there', async ({ scratch }) => {
+  const file = ownCopy(scratch, 'json-v4');
+  const seen = [];
+  for await (const { rows, ack } of await follow(file, { name: 'c', streams: ['sensor/00'], limit: 3 })) {
+    if (seen.length === 0) await resetConsumer({ file, name: 'c', start: 'start+10s' });
+    seen.push([rows[0].n, ack()]);
+  }
+  expect(seen).toEqual([
+    [0n, false],
+    [10n, true],
+    [11n, true],
+  ]);
+  await expectFailure(resetConsumer({ file, name: 'x', start: 'latest' }), 'no-match', /There is c/);
+  expect(await forgetConsumer({ file, name: 'c' })).toEqual([]);
+});
+
+test('the command prints JSON Lines, carries on, and refuses a selection that matches nothing', ({ scratch }) => {
+  const file = ownCopy(scratch, 'json-v4');
+  const following = (...flags) => command(scratch, 'follow', file, '--as', 'c', '--until-end', ...flags);
+  const flags = ['--stream', '*1', '--column', 'n', '--column', 'state', '--where', 'state=busy', '--limit', '1'];
+  expect(JSON.parse(following(...flags).stdout)).toEqual({
+    source: expect.stringMatching(/^[\da-f-]+$/),
+    stream: 'sensor/01',
+    ts: String(second(1)),
+    row: { n: 1, state: 'busy' },
+  });
+  expect(JSON.parse(following(...flags).stdout).row.n).toBe(4);
+  expect(following().stdout.match(/\n/g)).toHaveLength(195);
+  expect(following()).toEqual({ status: 0, stdout: '', stderr: '' });
+  for (const flag of ['--stream', '--column', '--source'])
+    expect(following(flag, 'nope').stderr).toMatch(/No \w+ matches/);
+
+  expect(command(scratch, 'consumers', file, 'reset', 'c', '--start', 'end').stdout).toMatch(/sensor\/00 .* 1\n/);
+  expect(command(scratch, 'consumers', file, 'forget', 'c').stdout).toBe('There are no consumers.\n');
+});
