@@ -8,6 +8,7 @@ const LAYERS = [
   'views',
   'importers',
   'follow',
+  'provenance',
   'operations',
   'writer',
   'api',
@@ -34,7 +35,7 @@ export default {
       'fronts-use-the-engine',
       { path: '^src-main/(cli/|desktop/|index)' },
       {
-        path: '^src-main/(parquet|encoders|views|importers|follow|operations|writer)/',
+        path: '^src-main/(parquet|encoders|views|importers|follow|provenance|operations|writer)/',
         dependencyTypesNot: ['type-only'],
       },
     ),

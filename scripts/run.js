@@ -104,9 +104,9 @@ function ensurePython(...packages) {
   process.env.CAMBIUM_PYTHON = python;
 }
 
-/** The programs that read datasets, and the two releases that write timeseries tables. */
+/** The programs that read datasets and receipts, and the two releases that write timeseries tables. */
 function ensurePeers() {
-  ensurePython('pandas', 'pyarrow', 'polars', 'duckdb', 'pyspark', 'timeseries-table-format==0.9.0');
+  ensurePython('pandas', 'pyarrow', 'polars', 'duckdb', 'pyspark', 'datumesh==0.4.1', 'timeseries-table-format==0.9.0');
   const older = join(toolchain, 'timeseries-format-6');
   if (!fs.existsSync(older)) ensurePython('--no-deps', `--target=${older}`, 'timeseries-table-format==0.4.0');
   setup.ensureJava();

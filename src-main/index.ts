@@ -36,6 +36,16 @@ export const consumers = method('consumers');
 export const resetConsumer = method('resetConsumer');
 /** Deletes a consumer's positions. */
 export const forgetConsumer = method('forgetConsumer');
+/** Checks an archive or an export against its whole chain of signed receipts. */
+export const checkSignature = method('checkSignature');
+/** Signed notes: as they are, as they were at some time, or every version. */
+export const notes = method('notes');
+/** The user's own key, and those that they have accepted. */
+export const trustedKeys = method('trustedKeys');
+export const trustKey = method('trustKey');
+export const distrustKey = method('distrustKey');
+/** Datumesh's verdict on one receipt. */
+export const verifyReceipt = method('verifyReceipt');
 
 /** Packs live rows into Parquet segments. */
 export const seal = method('seal');
@@ -82,6 +92,12 @@ export const planPutDocument = method('planPutDocument');
 /** Marks a document as deleted. Its history stays. */
 export const deleteDocument = method('deleteDocument');
 export const planDeleteDocument = method('planDeleteDocument');
+/** Signs an archive or an export with the user's key. */
+export const sign = method('sign');
+export const planSign = method('planSign');
+/** Adds, changes or deletes a signed note on a range of time. */
+export const annotate = method('annotate');
+export const planAnnotate = method('planAnnotate');
 
 export { openRecorder, type RecorderOptions } from './library/open-recorder.ts';
 export type { Recorder } from './library/recorder.ts';
@@ -108,6 +124,8 @@ export type { EncodeContext, EncoderModule } from './encoders/module.ts';
 export type { DocumentRevision, HistoryEntry } from './contract/catalog.ts';
 export type { Cell, ColumnInfo, Coverage, RowsPage, SqlResult } from './contract/tables.ts';
 export type { ConsumerInfo, FollowedRow, Missed, Replicated } from './contract/following.ts';
+export type { LineageStep, NoteVersion, SignatureCheck, Signer, Verdict } from './contract/provenance.ts';
+export type { AnnotatePlan, AnnotateReceipt, SignPlan, SignReceipt } from './contract/reports.ts';
 export type { ImportPlan, ImportReceipt } from './contract/imports.ts';
 export type { Finding, Verification } from './contract/verification.ts';
 export type { CombinePlan, CompactPlan, DocumentPlan, DropPlan, EditPlan, RestorePlan } from './contract/reports.ts';

@@ -8,7 +8,7 @@ import { runProgram } from './support/cli.ts';
 import { ROOT } from './support/files.ts';
 import { expect, test } from './support/unit.ts';
 
-test.for(['library.md', 'recording.md', 'following.md'])(
+test.for(['library.md', 'recording.md', 'following.md', 'signing.md'])(
   'the examples of %s print what they say, and let their process end',
   (page, { scratch }) => {
     mkdirSync(scratch.path('node_modules'));

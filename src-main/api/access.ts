@@ -46,6 +46,13 @@ export const ACCESS: { [Name in Call]: (request: Request<Name>) => Access } = {
   resetConsumer: readsFile,
   forgetConsumer: readsFile,
 
+  checkSignature: readsFile,
+  notes: readsFile,
+  trustedKeys: nothing,
+  trustKey: nothing,
+  distrustKey: nothing,
+  verifyReceipt: nothing,
+
   planSeal: readsFile,
   seal: changesFile,
   planEvict: ({ files, cold }) => ({ reads: cold === undefined ? files : [...files, cold], changes: [] }),
@@ -76,4 +83,8 @@ export const ACCESS: { [Name in Call]: (request: Request<Name>) => Access } = {
   putDocument: changesFile,
   planDeleteDocument: readsFile,
   deleteDocument: changesFile,
+  planSign: readsFile,
+  sign: changesFile,
+  planAnnotate: readsFile,
+  annotate: changesFile,
 };

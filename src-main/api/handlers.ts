@@ -35,9 +35,10 @@ import { describeSelection } from '../views/catalog.ts';
 import { currentDocuments, historyOf } from '../views/documents.ts';
 import { readingsOf } from '../views/readings.ts';
 import { describeTimeline } from '../views/timeline.ts';
+import { lazily, signable, signablePlan } from './signing.ts';
 import { tableHandlers } from './table-handlers.ts';
 
-type Handler<In, Out> = (request: In, job: Job) => Out | Promise<Out>;
+export type Handler<In, Out> = (request: In, job: Job) => Out | Promise<Out>;
 
 function timed<In, Out>(run: Handler<In, Out>): Handler<In, Out & { finished: bigint; seconds: number }> {
   return async (request, job) => {
@@ -76,34 +77,53 @@ export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } 
   forgetConsumer: ({ file, name }, job) =>
     readArchive(file, (snapshot) => forgetConsumer(snapshot, name, job.encoders)),
 
-  planSeal,
-  seal: timed(seal),
-  planEvict,
-  evict: timed(evict),
-  planRestore,
-  restore: timed(restore),
-  planTrim,
-  trim: timed(trim),
-  planCompact,
-  compact: timed(compact),
-  planEdit,
-  edit: timed(edit),
-  planDrop,
-  drop: timed(drop),
-  planRecover,
-  recover: timed(recover),
-  planCombine,
-  combine: timed(combine),
-  planCopy,
-  copy: timed(copy),
-  planExport,
-  export: timed(exportArchives),
-  planImport,
-  import: timed(importFiles),
+  checkSignature: lazily(
+    ({ checkSignature }) =>
+      ({ file }, job) =>
+        checkSignature(file, job.step),
+  ),
+  notes: lazily(
+    ({ notesIn }) =>
+      (request) =>
+        readArchive(request.file, (snapshot) => notesIn(snapshot, request)),
+  ),
+  trustedKeys: lazily((loaded) => loaded.trustedKeys),
+  trustKey: lazily((loaded) => loaded.trustKey),
+  distrustKey: lazily((loaded) => loaded.distrustKey),
+  verifyReceipt: lazily((loaded) => loaded.verdictOn),
+
+  planSeal: signablePlan(planSeal),
+  seal: timed(signable('seal', seal)),
+  planEvict: signablePlan(planEvict),
+  evict: timed(signable('evict', evict)),
+  planRestore: signablePlan(planRestore),
+  restore: timed(signable('restore', restore)),
+  planTrim: signablePlan(planTrim),
+  trim: timed(signable('trim', trim)),
+  planCompact: signablePlan(planCompact),
+  compact: timed(signable('compact', compact)),
+  planEdit: signablePlan(planEdit),
+  edit: timed(signable('edit', edit)),
+  planDrop: signablePlan(planDrop),
+  drop: timed(signable('drop', drop)),
+  planRecover: signablePlan(planRecover),
+  recover: timed(signable('recover', recover)),
+  planCombine: signablePlan(planCombine),
+  combine: timed(signable('combine', combine)),
+  planCopy: signablePlan(planCopy),
+  copy: timed(signable('copy', copy)),
+  planExport: signablePlan(planExport),
+  export: timed(signable('export', exportArchives)),
+  planImport: signablePlan(planImport),
+  import: timed(signable('import', importFiles)),
   planSample,
   sample: timed(sample),
   planPutDocument: planDocument,
   putDocument: timed(changeDocument),
   planDeleteDocument: planDocument,
   deleteDocument: timed(changeDocument),
+  planSign: lazily((loaded) => loaded.planSign),
+  sign: timed(lazily((loaded) => loaded.sign)),
+  planAnnotate: lazily((loaded) => loaded.planAnnotate),
+  annotate: timed(lazily((loaded) => loaded.annotate)),
 };

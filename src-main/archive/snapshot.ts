@@ -107,8 +107,8 @@ export class Snapshot {
         ...row,
         id,
         complete: row.complete !== 0n,
-        labels: this.#map(id, 'labels'),
-        metadata: this.#map(id, 'metadata'),
+        labels: this.stringMap(id, 'labels'),
+        metadata: this.stringMap(id, 'metadata'),
       };
     });
   }
@@ -302,7 +302,7 @@ export class Snapshot {
     return this.layout.indexes === 'table' ? ['bytes', 'segment_indexes'] : ['caller_index', 'segments'];
   }
 
-  #map(id: number, column: 'labels' | 'metadata'): Map<string, string> {
+  protected stringMap(id: number, column: 'labels' | 'metadata'): Map<string, string> {
     const bytes = this.sourceText(id, column);
     const text = bytes.toString();
     return (isUtf8(bytes) ? readStringMap(text) : undefined) ?? this.brokenMap(id, column, text);

@@ -20,6 +20,9 @@ function unlessDamaged<Value>(read: () => Value, otherwise: () => Value): Value 
   }
 }
 
+/** How much is read of labels or metadata that are past their limit. */
+const RESCUED = { entries: 1000, entryBytes: 64_000 };
+
 export interface BrokenMap {
   sourceId: number;
   column: 'labels' | 'metadata';
@@ -104,6 +107,22 @@ export class TolerantSnapshot extends Snapshot {
         return undefined;
       },
     );
+  }
+
+  /** One huge entry, such as a forged receipt, must not keep an archive from opening. */
+  protected override stringMap(id: number, column: 'labels' | 'metadata'): SourceRecord['labels'] {
+    try {
+      return super.stringMap(id, column);
+    } catch (error) {
+      if (!isKind(error, 'limit')) throw error;
+      const small = this.db.value(
+        `SELECT json_group_object(key, value) FROM (SELECT key, value FROM sources, json_each(CAST(${column} AS TEXT))
+         WHERE sources.id = ? AND json_valid(CAST(${column} AS TEXT)) AND octet_length(key) + octet_length(value) <= ?
+         LIMIT ?)`,
+        ...[id, RESCUED.entryBytes, RESCUED.entries],
+      );
+      return this.brokenMap(id, column, String(small));
+    }
   }
 
   protected override brokenMap(sourceId: number, column: 'labels' | 'metadata', text: string): SourceRecord['labels'] {

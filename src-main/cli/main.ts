@@ -1,8 +1,10 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
 import { Command, CommanderError } from '@commander-js/extra-typings';
 import { toFailure } from '../common/errors.ts';
+import { VERSION } from '../common/version.ts';
+import { annotate } from './commands/annotate.ts';
 import { caller } from './commands/caller.ts';
+import { checkSignature } from './commands/check-signature.ts';
 import { combine } from './commands/combine.ts';
 import { compact } from './commands/compact.ts';
 import { consumers } from './commands/consumers.ts';
@@ -16,6 +18,8 @@ import { exportArchives } from './commands/export.ts';
 import { follow } from './commands/follow.ts';
 import { importFiles } from './commands/import.ts';
 import { info } from './commands/info.ts';
+import { keys } from './commands/keys.ts';
+import { notes } from './commands/notes.ts';
 import { publish } from './commands/publish.ts';
 import { record } from './commands/record.ts';
 import { recover } from './commands/recover.ts';
@@ -23,17 +27,16 @@ import { restore } from './commands/restore.ts';
 import { rows } from './commands/rows.ts';
 import { sample } from './commands/sample.ts';
 import { seal } from './commands/seal.ts';
+import { sign } from './commands/sign.ts';
 import { sql } from './commands/sql.ts';
 import { subscribe } from './commands/subscribe.ts';
 import { trim } from './commands/trim.ts';
 import { verify } from './commands/verify.ts';
 import { complain, EXIT, inform } from './terminal.ts';
 
-const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
-
 const program = new Command('cambium')
   .description('Look inside dendro archives, and look after them')
-  .version(version)
+  .version(VERSION)
   .option('--debug', 'show a stack trace with an error')
   .showHelpAfterError('Add --help to see how it is used.')
   .exitOverride();
@@ -62,6 +65,11 @@ for (const command of [
   recover,
   importFiles,
   exportArchives,
+  sign,
+  checkSignature,
+  keys,
+  annotate,
+  notes,
   sample,
 ]) {
   program.addCommand(command.copyInheritedSettings(program));

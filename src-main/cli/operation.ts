@@ -13,6 +13,7 @@ import { agree, EXIT, print, printable, printJson, styled, table } from './termi
 interface Flags {
   json?: boolean;
   dryRun?: boolean;
+  sign?: boolean;
   encoder?: string[];
   /** Whether the command may delete rows, and the user has not yet agreed to that. */
   askFirst?: boolean;
@@ -20,7 +21,8 @@ interface Flags {
 
 const STREAMS_SHOWN = 12;
 
-export async function perform<Name extends Operation>(name: Name, request: Request<Name>, flags: Flags): Promise<void> {
+export async function perform<Name extends Operation>(name: Name, given: Request<Name>, flags: Flags): Promise<void> {
+  const request = flags.sign ? { ...given, sign: true } : given;
   const plan = (): Promise<Plan> => ask<PlanCall<Operation>>(PLAN_OF[name], request, flags.encoder);
   if (flags.dryRun) {
     const planned = await plan();

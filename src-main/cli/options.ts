@@ -18,6 +18,7 @@ export const from = new Option('--from <time>', 'from this time on, such as 2026
 export const to = new Option('--to <time>', 'up to this time, which is excluded');
 export const start = new Option('--start <where>', 'earliest (the default), latest, or a time');
 export const dryRun = new Option('--dry-run', 'show the plan, and change nothing');
+export const sign = new Option('--sign', 'sign the result, and so add this step to its chain of receipts');
 export const yes = new Option('-y, --yes', 'delete without asking');
 export const force = new Option('--force', 'replace the output if it exists');
 export const output = new Option('-o, --output <file>', 'the new archive').makeOptionMandatory();

@@ -13,6 +13,7 @@ import {
   type Timeline,
 } from './catalog.ts';
 import {
+  bytes,
   documentChange,
   documentName,
   duration,
@@ -29,6 +30,8 @@ import {
 } from './fields.ts';
 import * as following from './following.ts';
 import { DATE_ORDERS, DECIMAL_MARKS, type ImportPlan, type ImportReceipt } from './imports.ts';
+import { LIMITS } from './limits.ts';
+import type * as provenance from './provenance.ts';
 import * as reports from './reports.ts';
 import type * as tables from './tables.ts';
 import type { Verification } from './verification.ts';
@@ -47,11 +50,15 @@ const newFile = { output: path, force: flag };
 const prefer = { prefer: z.array(path).optional() };
 const expect = { expect: z.string().optional() };
 
-const seal = selection.extend({ ...file, ...expect, dropUnreadable: flag });
+/** Whether to sign what the operation leaves. */
+const signable = { sign: flag };
+
+const seal = selection.extend({ ...file, ...expect, ...signable, dropUnreadable: flag });
 const evict = selection
   .extend({
     ...files,
     ...expect,
+    ...signable,
     before: time.optional(),
     keep: duration.optional(),
     maxSize: size.optional(),
@@ -64,9 +71,10 @@ const evict = selection
     ({ before, keep, maxSize }) => [before, keep, maxSize].filter((rule) => rule !== undefined).length === 1,
     'give either before or keep or maxSize',
   );
-const restore = selection.extend({ ...file, ...expect, ...range, ...prefer, cold: path });
-const trim = selection.extend({ ...file, ...newFile, ...range, columns: patterns, wholeSegments: flag });
+const restore = selection.extend({ ...file, ...signable, ...expect, ...range, ...prefer, cold: path });
+const trim = selection.extend({ ...file, ...signable, ...newFile, ...range, columns: patterns, wholeSegments: flag });
 const compact = selection.extend({
+  ...signable,
   ...files,
   ...expect,
   rows: z.int().positive().optional(),
@@ -76,6 +84,7 @@ const compact = selection.extend({
 });
 const edit = z.strictObject({
   ...file,
+  ...signable,
   ...expect,
   sources: patterns,
   labels: stringMap.optional(),
@@ -87,21 +96,32 @@ const edit = z.strictObject({
   unpin: flag,
 });
 const drop = selection
-  .extend({ ...file, ...expect })
+  .extend({ ...file, ...expect, ...signable })
   .refine(({ sources = [], streams = [] }) => sources.length + streams.length > 0, 'give sources or streams');
-const recover = z.strictObject({ ...file, ...newFile }).partial({ output: true });
+const recover = z.strictObject({ ...file, ...newFile, ...signable }).partial({ output: true });
 const combine = z.strictObject({
   ...files,
+  ...signable,
   ...newFile,
   ...prefer,
   schema: schemaVersion.optional(),
   /** `of` is an input or a source. Without it, every source gets the labels. */
   relabel: z.array(z.strictObject({ of: name.optional(), labels: stringMap })).optional(),
 });
-const copy = z.strictObject({ ...file, ...newFile });
+const copy = z.strictObject({ ...file, ...newFile, ...signable });
 const format = z.enum(reports.EXPORT_FORMATS).optional();
 const exportArchives = selection
-  .extend({ ...files, ...newFile, ...range, format, columns: patterns, readable: flag, smallest: flag, dataset: flag })
+  .extend({
+    ...files,
+    ...newFile,
+    ...signable,
+    ...range,
+    format,
+    columns: patterns,
+    readable: flag,
+    smallest: flag,
+    dataset: flag,
+  })
   .refine((request) => !request.dataset || (request.format ?? 'parquet') === 'parquet', 'a dataset is always Parquet')
   .refine(
     (request) => !request.dataset || !request.force,
@@ -110,6 +130,7 @@ const exportArchives = selection
 const importFiles = z
   .strictObject({
     inputs: z.array(path).min(1, 'must name at least one file or folder'),
+    ...signable,
     output: path.optional(),
     force: flag,
     into: path.optional(),
@@ -133,6 +154,23 @@ const importFiles = z
 const putDocument = newDocument.extend(file);
 const deleteDocument = documentChange.extend(file);
 const sample = z.strictObject(newFile);
+const sign = z.strictObject(file);
+const annotate = z
+  .strictObject({
+    ...file,
+    ...range,
+    id: name.optional(),
+    text: name.max(LIMITS.noteCharacters).optional(),
+    delete: flag,
+  })
+  .refine(
+    (note) => note.id !== undefined || (note.text !== undefined && !note.delete),
+    'give the text of a new note, or the id of one',
+  );
+const fingerprint = z
+  .string()
+  .transform((typed) => typed.replace(/[\s:]/g, '').toLowerCase())
+  .pipe(z.string().regex(/^[0-9a-f]{32}$/, 'must be 32 hex digits'));
 
 const count = z.int().positive();
 const stream = z.strictObject({ ...file, sourceId: z.int(), stream: z.string() });
@@ -220,6 +258,22 @@ export const requests = {
   resetConsumer: selection.extend({ ...file, name, start: time }),
   forgetConsumer: z.strictObject({ ...file, name }),
 
+  checkSignature: sign,
+  notes: z.strictObject({ ...file, asOf: time.optional(), history: flag }),
+  trustedKeys: z.strictObject({}),
+  trustKey: z.strictObject({ fingerprint, name: text.optional() }),
+  distrustKey: z.strictObject({ fingerprint }),
+  /** All but `content` are JSON text. `inputs` go by hash, and `manifests` by slice. */
+  verifyReceipt: z.strictObject({
+    receipt: z.string(),
+    keys: z.array(z.string()),
+    content: bytes.optional(),
+    descriptor: z.string().optional(),
+    inputs: stringMap.optional(),
+    manifests: stringMap.optional(),
+    recomputedValue: z.string().optional(),
+  }),
+
   planSeal: seal,
   seal,
   planEvict: evict,
@@ -250,6 +304,10 @@ export const requests = {
   putDocument,
   planDeleteDocument: deleteDocument,
   deleteDocument,
+  planSign: sign,
+  sign,
+  planAnnotate: annotate,
+  annotate,
 };
 
 interface Results {
@@ -294,6 +352,14 @@ interface Results {
   resetConsumer: following.ConsumerInfo[];
   forgetConsumer: following.ConsumerInfo[];
 
+  checkSignature: provenance.SignatureCheck;
+  notes: provenance.NoteVersion[];
+  /** Each answers with the user's own key, and those that they have accepted. */
+  trustedKeys: provenance.Signer[];
+  trustKey: provenance.Signer[];
+  distrustKey: provenance.Signer[];
+  verifyReceipt: provenance.Verdict;
+
   planSeal: reports.SealPlan;
   seal: reports.SealReceipt;
   planEvict: reports.EvictPlan;
@@ -324,6 +390,10 @@ interface Results {
   putDocument: reports.DocumentReceipt;
   planDeleteDocument: reports.DocumentPlan;
   deleteDocument: reports.DocumentReceipt;
+  planSign: reports.SignPlan;
+  sign: reports.SignReceipt;
+  planAnnotate: reports.AnnotatePlan;
+  annotate: reports.AnnotateReceipt;
 }
 
 export type Call = keyof typeof requests;

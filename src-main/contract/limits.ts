@@ -12,6 +12,9 @@ export const LIMITS = {
   metadataBytes: 64e6,
   /** A segment as it is stored, or its index. */
   segmentBytes: 500e6,
+  /** One signed receipt, without the content that it signs. */
+  receiptBytes: 1e6,
+  noteCharacters: 10_000,
   /** One frame of replication, which the protocol sets. */
   frameBytes: 64 * 2 ** 20,
   /** The segments that one query unpacks, and the rows that it returns unless it is given a limit or a file. */

@@ -17,9 +17,18 @@ export const PLAN_OF = {
   sample: 'planSample',
   putDocument: 'planPutDocument',
   deleteDocument: 'planDeleteDocument',
+  sign: 'planSign',
+  annotate: 'planAnnotate',
 } as const satisfies Partial<Record<Call, Call>>;
 
 export type Operation = keyof typeof PLAN_OF;
 export type PlanCall<Name extends Operation> = (typeof PLAN_OF)[Name];
 
 export const isOperation = (call: string): call is Operation => Object.hasOwn(PLAN_OF, call);
+
+/** These take no `sign`: they are always signed, or leave nothing that a signature covers. */
+const UNSIGNABLE = ['sign', 'annotate', 'sample', 'putDocument', 'deleteDocument'] as const satisfies Operation[];
+export type SignableOperation = Exclude<Operation, (typeof UNSIGNABLE)[number]>;
+
+export const isSignable = (operation: Operation): operation is SignableOperation =>
+  !UNSIGNABLE.some((each) => each === operation);

@@ -45,6 +45,9 @@ export type NoteCode =
   | 'segments-spared'
   | 'pinned'
   | 'unread'
+  | 'new-key'
+  | 'input-changed'
+  | 'not-signed'
   | 'size-not-reached'
   | 'unsealed-dropped'
   | 'caller-entries'
@@ -281,6 +284,12 @@ export interface DocumentFacts extends DocumentName {
   previous: string | null;
 }
 
+export interface SignFacts {
+  operation: 'sign';
+}
+
+export type SignPlan = PlanBase & SignFacts;
+export type AnnotatePlan = PlanBase & { operation: 'annotate' };
 export type SealPlan = InPlacePlan & SealFacts;
 export type EvictPlan = InPlacePlan & EvictFacts;
 export type RecoverPlan = PlanBase & RecoverFacts;
@@ -303,7 +312,9 @@ export type Plan =
   | CompactPlan
   | EditPlan
   | DropPlan
-  | DocumentPlan;
+  | DocumentPlan
+  | SignPlan
+  | AnnotatePlan;
 
 export type SealReceipt = ReceiptBase & SealFacts;
 export type EvictReceipt = ReceiptBase & EvictFacts;
@@ -317,6 +328,9 @@ export type EditReceipt = ReceiptBase & EditFacts;
 export type DropReceipt = ReceiptBase & DropFacts;
 /** `uuid` is the new revision's, or null if there was nothing to delete. */
 export type DocumentReceipt = ReceiptBase & DocumentFacts & { uuid: string | null };
+export type SignReceipt = ReceiptBase & SignFacts;
+/** `id` is the note's. */
+export type AnnotateReceipt = ReceiptBase & { operation: 'annotate'; id: string };
 export type Receipt =
   | SealReceipt
   | EvictReceipt
@@ -328,4 +342,6 @@ export type Receipt =
   | CompactReceipt
   | EditReceipt
   | DropReceipt
-  | DocumentReceipt;
+  | DocumentReceipt
+  | SignReceipt
+  | AnnotateReceipt;

@@ -3,6 +3,7 @@
   import CallerStore from '../caller-store/CallerStore.svelte';
   import DocumentsView from '../documents/DocumentsView.svelte';
   import Inspector from '../inspector/Inspector.svelte';
+  import ProvenanceView from '../provenance/ProvenanceView.svelte';
   import ReceiptsView from '../receipts/ReceiptsView.svelte';
   import RowsView from '../rows/RowsView.svelte';
   import SchemaView from '../schema/SchemaView.svelte';
@@ -26,6 +27,7 @@
     callerStore: CallerStore,
     documents: DocumentsView,
     receipts: ReceiptsView,
+    provenance: ProvenanceView,
   };
 
   const workspace = getWorkspace();
@@ -74,7 +76,7 @@
         {const View = $derived(VIEWS[view.tab])}
         <View />
       {/if}
-      {#if !['size', 'documents', 'receipts'].includes(view.tab)}<RangeBar />{/if}
+      {#if !['size', 'documents', 'receipts', 'provenance'].includes(view.tab)}<RangeBar />{/if}
     </main>
     {#if view.isInspectorOpen && (view.tab === 'timeline' || view.tab === 'callerStore' || view.receipt !== undefined || view.isShowingVerification)}
       <Inspector />

@@ -76,6 +76,8 @@
           'restore',
           'edit',
           'addEvent',
+          'annotate',
+          'sign',
           'verify',
           'recover',
           'copy',

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatSpan, formatTime } from '../../src-main/common/time-format.ts';
   import type { SourceInfo } from '../../src-main/contract/catalog.ts';
+  import { isChainKey } from '../../src-main/contract/provenance.ts';
   import { liveRowsIn, spanOfSources } from '../../src-main/contract/totals.ts';
   import { actionsOf } from '../state/commands.ts';
   import { STATE_WORDS } from '../state/liveness.ts';
@@ -52,5 +53,5 @@
 <Section title="Writer sessions" facts={sessions} />
 <Section title="Producer epochs" facts={epochs} />
 <EventList title="Events" events={source.events} />
-<Section title="Metadata" facts={[...source.metadata]} />
+<Section title="Metadata" facts={[...source.metadata].filter(([key]) => !isChainKey(key))} />
 <Section title="Identity" facts={[['uuid', source.uuid ?? 'unknown']]} mono />

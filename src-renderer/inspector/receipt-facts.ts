@@ -26,6 +26,7 @@ export const recoveryFacts = ({
 export function receiptFacts(receipt: Exclude<Receipt, RecoverFacts>): Fact[] {
   if (receipt.operation === 'evict') return totalsFacts(receipt.after);
   if ('previous' in receipt) return [['Document', `${receipt.kind}/${receipt.name}`]];
+  if (receipt.operation === 'annotate') return [['Note', receipt.id]];
   if (receipt.operation === 'edit') return [['Sources changed', formatCount(receipt.sources)]];
   const counts: Fact[] = [
     ['Rows', formatCount(receipt.rows)],

@@ -6,6 +6,7 @@
   import { baseName } from '../state/paths.ts';
   import type { ArchiveView } from '../state/view.svelte.ts';
   import JobSheet from './parts/JobSheet.svelte';
+  import RangeOption from './parts/RangeOption.svelte';
 
   const { view, mark }: { view: ArchiveView; mark: 'addEvent' | 'pin' | 'unpin' } = $props();
 
@@ -45,19 +46,12 @@
         <h3>{label}</h3>
         <span class="field"><input aria-label={label} bind:value={words} /></span>
       </div>
-      <div class="option">
-        <h3>Time (UTC)</h3>
-        <div class="cluster">
-          <span class="field spacer">
-            <input class="mono" aria-label={mark === 'pin' ? 'From' : 'At'} bind:value={from} />
-          </span>
-          {#if mark === 'pin'}
-            <span class="muted">to</span>
-            <span class="field spacer"><input class="mono" aria-label="To" bind:value={to} /></span>
-          {/if}
-        </div>
-        {#if mark === 'pin'}<p class="small muted">Retention removes nothing from the start of a pin on.</p>{/if}
-      </div>
+      {#if mark === 'pin'}
+        <RangeOption bind:from bind:to />
+        <p class="small muted">Retention removes nothing from the start of a pin on.</p>
+      {:else}
+        <RangeOption bind:from />
+      {/if}
     {/if}
   {/snippet}
 </JobSheet>

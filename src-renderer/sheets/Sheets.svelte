@@ -1,5 +1,6 @@
 <script lang="ts">
   import { getWorkspace } from '../state/workspace.svelte.ts';
+  import CheckExportSheet from './CheckExportSheet.svelte';
   import CombineSheet from './CombineSheet.svelte';
   import CompactSheet from './CompactSheet.svelte';
   import ConsumerSheet from './ConsumerSheet.svelte';
@@ -10,6 +11,7 @@
   import GlossarySheet from './GlossarySheet.svelte';
   import ImportSheet from './ImportSheet.svelte';
   import MarkSheet from './MarkSheet.svelte';
+  import NoteSheet from './NoteSheet.svelte';
   import Palette from './Palette.svelte';
   import RecoverSheet from './RecoverSheet.svelte';
   import RestoreSheet from './RestoreSheet.svelte';
@@ -17,6 +19,7 @@
   import SealSheet from './SealSheet.svelte';
   import SettingsSheet from './SettingsSheet.svelte';
   import ShortcutsSheet from './ShortcutsSheet.svelte';
+  import SignSheet from './SignSheet.svelte';
   import SpansSheet from './SpansSheet.svelte';
   import TrimSheet from './TrimSheet.svelte';
   import ValueSheet from './ValueSheet.svelte';
@@ -31,6 +34,7 @@
     trim: TrimSheet,
     edit: EditSheet,
     drop: DropSheet,
+    sign: SignSheet,
     spans: SpansSheet,
   };
 
@@ -66,6 +70,10 @@
   {#if view}<MarkSheet {view} mark={sheet.mark} />{/if}
 {:else if sheet?.name === 'consumer'}
   {#if view}<ConsumerSheet {view} name={sheet.consumer} />{/if}
+{:else if sheet?.name === 'checkExport'}
+  <CheckExportSheet folder={sheet.folder} />
+{:else if sheet?.name === 'annotate'}
+  {#if view}<NoteSheet {view} note={sheet.note} />{/if}
 {:else if sheet && view}
   {const Sheet = $derived(ARCHIVE_SHEETS[sheet.name])}
   <Sheet {view} />

@@ -1,6 +1,7 @@
 import { type Failure, toFailure } from '../../src-main/common/errors.ts';
 import type { SourceInfo, Timeline } from '../../src-main/contract/catalog.ts';
 import type { ConsumerInfo } from '../../src-main/contract/following.ts';
+import { hasChain } from '../../src-main/contract/provenance.ts';
 import type { InnerGaps } from '../../src-main/contract/tables.ts';
 import { spanOfSources, streamsOf } from '../../src-main/contract/totals.ts';
 import { engine } from '../client.ts';
@@ -30,6 +31,7 @@ export class OpenArchive {
   readonly tracks = $derived.by(() => tracksOf(this.timeline, this.innerGaps));
   readonly streams = $derived.by(() => streamsOf(this.timeline.sources));
   readonly events = $derived.by(() => this.timeline.sources.flatMap(({ events }) => events));
+  readonly hasChain = $derived.by(() => hasChain(this.timeline.sources));
   readonly span = $derived.by(() => spanOfSources(this.timeline.sources));
   readonly #states = $derived.by(() => this.timeline.sources.map((source) => this.stateOf(source)));
   readonly isLive = $derived(this.#states.includes('live'));

@@ -31,6 +31,12 @@ export function actionsOf(workspace: Workspace): Actions {
       name: 'combine',
       files: view ? [view.archive.file] : (folder?.chosen.map(({ file }) => file) ?? []),
     }),
+    checkExport: job
+      ? undefined
+      : attempting(async () => {
+          const [chosen] = await shell('chooseFolder', {});
+          if (chosen !== undefined) workspace.sheet = { name: 'checkExport', folder: chosen };
+        }),
     settings: showing({ name: 'settings' }),
     palette: showing({ name: 'palette' }),
     glossary: showing({ name: 'glossary' }),
@@ -67,6 +73,8 @@ export function actionsOf(workspace: Workspace): Actions {
       ? showing({ name: 'mark', mark: 'unpin' })
       : undefined,
     drop: (view.selection.source ?? view.selection.tracks[0]) && showing({ name: 'drop' }),
+    sign: showing({ name: 'sign' }),
+    annotate: showing({ name: 'annotate' }),
     verify,
     recover: showing({ name: 'recover', file: view.archive.file }),
     export: showing({ name: 'export' }),

@@ -19,6 +19,8 @@ export const TITLES: Record<Operation, string> = {
   drop: 'Drop',
   putDocument: 'Document',
   deleteDocument: 'Document',
+  sign: 'Sign',
+  annotate: 'Signed Note',
 };
 
 export class RunningJob {

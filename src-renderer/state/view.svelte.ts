@@ -22,6 +22,7 @@ export const TABS = [
   { tab: 'callerStore', label: 'Caller store', command: 'showCallerStore' },
   { tab: 'documents', label: 'Documents', command: 'showDocuments' },
   { tab: 'receipts', label: 'Receipts', command: 'showReceipts' },
+  { tab: 'provenance', label: 'Provenance', command: 'showProvenance' },
 ] as const;
 
 export type Tab = (typeof TABS)[number]['tab'];

@@ -2,6 +2,7 @@ import { createContext } from 'svelte';
 import { type Failure, toFailure } from '../../src-main/common/errors.ts';
 import type { Request } from '../../src-main/contract/calls.ts';
 import type { Operation } from '../../src-main/contract/operations.ts';
+import type { NoteVersion } from '../../src-main/contract/provenance.ts';
 import type { Receipt } from '../../src-main/contract/reports.ts';
 import { engine, shell } from '../client.ts';
 import { OpenFolder } from './folder.svelte.ts';
@@ -27,6 +28,7 @@ export type SheetRequest =
         | 'trim'
         | 'edit'
         | 'drop'
+        | 'sign'
         | 'settings'
         | 'spans'
         | 'palette'
@@ -35,6 +37,8 @@ export type SheetRequest =
     }
   | { name: 'value'; title: string; text: string }
   | { name: 'consumer'; consumer: string }
+  | { name: 'annotate'; note?: NoteVersion }
+  | { name: 'checkExport'; folder: string }
   | { name: 'recover'; file: string }
   | { name: 'combine' | 'import'; files: string[] }
   | { name: 'mark'; mark: 'addEvent' | 'pin' | 'unpin' }

@@ -10,6 +10,7 @@
   import Events from './Events.svelte';
   import { drag, Gestures } from './gestures.ts';
   import Lanes from './Lanes.svelte';
+  import Notes from './Notes.svelte';
   import { Scale } from './scale.ts';
   import Ticks from './Ticks.svelte';
 
@@ -99,6 +100,7 @@
   </div>
 
   <Events {scale} />
+  <Notes {scale} />
   <Consumers {scale} />
   <Lanes {scale} {gestures} {filter} />
 

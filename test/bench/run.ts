@@ -3,12 +3,14 @@
 import { join } from 'node:path';
 import { dendro } from '../interop/oracles.ts';
 import { CAMBIUM } from '../support/cli.ts';
-import { Scratch } from '../support/files.ts';
+import { ROOT, Scratch } from '../support/files.ts';
 import { measureFollowing } from './following.ts';
 import { compareJobs, measureCompaction, measureLarge, measureScaling } from './jobs.ts';
-import { measureNode, medians } from './measure.ts';
+import { measureNode, medians, printHeading, printRow, timed } from './measure.ts';
 import { measureLooking, measureOpening } from './window.ts';
-import { SHAPES, WORKLOADS, writeCsv } from './workloads.ts';
+import { copyWorkload, SHAPES, WORKLOADS, writeCsv } from './workloads.ts';
+
+process.env.CAMBIUM_HOME = join(ROOT, '.toolchain/bench-home');
 
 const APPENDS = {
   'A tenth of `big`': SHAPES.big.replace('1000000', '100000'),
@@ -50,6 +52,19 @@ const tables = {
   large: measureLarge,
   compaction: measureCompaction,
   following: measureFollowing,
+
+  async signing() {
+    const [hashing, ...figures] = await medians((scratch) => {
+      copyWorkload(scratch, 'big');
+      const commands = ['sign', 'check-signature'].map((name) => measureCommand(scratch, [name, 'big']).slice(0, 2));
+      return [timed(scratch, ['sha256sum', 'big']).seconds, ...commands.flat()];
+    });
+    printHeading('On `big`', 'Seconds', 'Times `sha256sum`', 'Memory, MB');
+    for (const name of ['`sign`', '`check-signature`']) {
+      const [seconds, megabytes] = figures.splice(0, 2);
+      printRow(name, seconds.toFixed(1), (seconds / hashing).toFixed(1), megabytes.toFixed(0));
+    }
+  },
 
   async append() {
     console.log('| Appending | Seconds | dendro, seconds | Peak memory, MB |\n| --- | --- | --- | --- |');

@@ -21,6 +21,7 @@ export const combine = options
   .addOption(options.schema)
   .addOption(options.encoder)
   .addOption(options.force)
+  .addOption(options.sign)
   .addOption(options.dryRun)
   .action((files, flags) => {
     const { output, force, schema, prefer } = flags;

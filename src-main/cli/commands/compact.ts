@@ -17,6 +17,7 @@ export const compact = options
   .addOption(options.source)
   .addOption(options.stream)
   .addOption(options.encoder)
+  .addOption(options.sign)
   .addOption(options.dryRun)
   .action((files, flags) => {
     const { rows, size, columns, full } = flags;

@@ -6,5 +6,6 @@ export const copy = options
   .argument('<file>', 'the archive, which is not changed')
   .addOption(options.output)
   .addOption(options.force)
+  .addOption(options.sign)
   .addOption(options.dryRun)
   .action((file, flags) => perform('copy', { file, output: flags.output, force: flags.force }, flags));

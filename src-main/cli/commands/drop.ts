@@ -7,6 +7,7 @@ export const drop = options
   .argument('<file>', 'the archive')
   .addOption(options.source)
   .addOption(options.stream)
+  .addOption(options.sign)
   .addOption(options.dryRun)
   .addOption(options.yes)
   .action((file, flags) => {

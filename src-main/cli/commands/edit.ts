@@ -16,6 +16,7 @@ export const edit = options
   .addOption(options.from)
   .addOption(options.to)
   .option('--unpin', 'remove every pin')
+  .addOption(options.sign)
   .addOption(options.dryRun)
   .action((file, flags) => {
     const { event: description, at: time, pin: reason, from, to } = flags;

@@ -26,6 +26,7 @@ export const evict = options
   .addOption(options.source)
   .addOption(options.stream)
   .addOption(options.encoder)
+  .addOption(options.sign)
   .addOption(options.dryRun)
   .addOption(options.yes)
   .action((files, flags) => {

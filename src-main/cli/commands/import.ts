@@ -35,6 +35,7 @@ export const importFiles = options
     'with --into: old and new rows overlap if they share a stretch this long; by default, the time between rows',
   )
   .addOption(options.force)
+  .addOption(options.sign)
   .addOption(options.dryRun)
   .action((inputs, { json, dryRun, label: labels, ...flags }) => {
     if ((flags.output ?? flags.into) === undefined)

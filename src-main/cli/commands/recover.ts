@@ -7,5 +7,6 @@ export const recover = options
   .option('-o, --output <file>', 'salvage into a new archive, and leave this one alone')
   .addOption(options.encoder)
   .addOption(options.force)
+  .addOption(options.sign)
   .addOption(options.dryRun)
   .action((file, flags) => perform('recover', { file, output: flags.output, force: flags.force }, flags));

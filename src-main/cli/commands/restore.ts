@@ -11,6 +11,7 @@ export const restore = options
   .addOption(options.stream)
   .addOption(options.prefer)
   .addOption(options.encoder)
+  .addOption(options.sign)
   .addOption(options.dryRun)
   .addOption(options.yes)
   .action((file, flags) => {

@@ -8,6 +8,7 @@ export const seal = options
   .addOption(options.stream)
   .option('--drop-unreadable', 'delete rows that the encoder cannot read, so that the rest of their stream is sealed')
   .addOption(options.encoder)
+  .addOption(options.sign)
   .addOption(options.dryRun)
   .addOption(options.yes)
   .action((file, flags) => {

@@ -13,6 +13,7 @@ export const trim = options
   .option('--whole-segments', 'keep the segments at the edges whole, rather than cut them')
   .addOption(options.encoder)
   .addOption(options.force)
+  .addOption(options.sign)
   .addOption(options.dryRun)
   .action((file, flags) => {
     const { output, force, from, to, column: columns, wholeSegments } = flags;

@@ -7,6 +7,7 @@ import { exists, folderObstacle, isFolder, syncFolder, temporaryIn } from '../..
 import { explaining } from '../../archive/failures.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
+import { RECEIPTS_FILE } from '../../contract/provenance.ts';
 import type { ExportFacts, Note } from '../../contract/reports.ts';
 import type { Job } from '../support/job.ts';
 import * as output from '../support/output.ts';
@@ -76,9 +77,11 @@ function mergeInto(target: output.Destination, staging: string, paths: readonly 
     refuse(output.inputObstacle({ ...target, output: path }));
   }
 
+  const wasExport = exists(inFolder(MANIFEST));
   job.aftermath = 'changed';
   // While there is no manifest, a half-replaced export cannot pass for a whole one.
-  for (const path of [inFolder(MANIFEST), ...stale]) fs.rmSync(path, { force: true });
+  for (const path of [inFolder(MANIFEST), ...(wasExport ? [inFolder(RECEIPTS_FILE)] : []), ...stale])
+    fs.rmSync(path, { force: true });
   for (const path of paths) {
     fs.mkdirSync(dirname(inFolder(path)), { recursive: true });
     fs.renameSync(join(staging, path), inFolder(path));

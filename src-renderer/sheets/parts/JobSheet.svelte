@@ -5,7 +5,7 @@
   import { type Failure, toFailure } from '../../../src-main/common/errors.ts';
   import { formatSize } from '../../../src-main/common/words.ts';
   import type { Request, Result } from '../../../src-main/contract/calls.ts';
-  import { type Operation, PLAN_OF, type PlanCall } from '../../../src-main/contract/operations.ts';
+  import { isSignable, type Operation, PLAN_OF, type PlanCall } from '../../../src-main/contract/operations.ts';
   import CommandLine from '../../parts/CommandLine.svelte';
   import FailurePane from '../../parts/FailurePane.svelte';
   import JobProgress from '../../parts/JobProgress.svelte';
@@ -40,9 +40,12 @@
 
   const workspace = getWorkspace();
   const { job, view } = $derived(workspace);
+  // A chain that is there goes on unless the user says otherwise.
+  let signs = $state(untrack(() => isSignable(operation) && view?.archive.hasChain === true));
+  const asked = $derived<Request<Operation> | undefined>(request && signs ? { ...request, sign: true } : request);
   const query = new Query<PlanCall<Operation>>(
     untrack(() => PLAN_OF[operation]),
-    () => request,
+    () => asked,
     { pauseMilliseconds: 200 },
   );
   const plan = $derived(query.value);
@@ -65,11 +68,11 @@
   });
 
   async function run(): Promise<void> {
-    if (!isReady || !request || !plan) return;
+    if (!isReady || !asked || !plan) return;
     const afterwards = ondone;
     failure = undefined;
     try {
-      const receipt = await workspace.run(operation, { ...request, ...('token' in plan && { expect: plan.token }) });
+      const receipt = await workspace.run(operation, { ...asked, ...('token' in plan && { expect: plan.token }) });
       afterwards?.(receipt as Result<Name>);
     } catch (error) {
       failure = toFailure(error);
@@ -149,6 +152,11 @@
       {:else}
         <span class="spacer"></span>
       {/if}
+      {#if isSignable(operation)}
+        <label class="choice sign" title="Add a signed receipt, with which anyone can check what was done">
+          <input type="checkbox" bind:checked={signs} /> Sign
+        </label>
+      {/if}
       {#if needsCopy}<button class="button" onclick={() => (workspace.sheet = { name: 'copy' })}>
           Save a copy…
         </button>{/if}
@@ -210,6 +218,11 @@
 
   .blocked {
     color: var(--removed);
+  }
+
+  .sign {
+    flex: none;
+    margin-left: 12px;
   }
 
   .dismiss {

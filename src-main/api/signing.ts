@@ -1,0 +1,38 @@
+// The calls that sign, or read signatures. Their code is loaded on first use, so that it costs nothing otherwise.
+
+import type { Request } from '../contract/calls.ts';
+import type { SignableOperation } from '../contract/operations.ts';
+import type { Plan, Receipt } from '../contract/reports.ts';
+import type { Job } from '../operations/support/job.ts';
+import type { Untimed } from '../operations/support/reporting.ts';
+import { ACCESS } from './access.ts';
+import type { Handler } from './handlers.ts';
+import type * as Provenance from './provenance.ts';
+
+type Loaded = typeof Provenance;
+const load = (): Promise<Loaded> => import('./provenance.ts');
+
+export const lazily =
+  <In, Out>(choose: (loaded: Loaded) => Handler<In, Out>) =>
+  async (request: In, job: Job): Promise<Out> =>
+    choose(await load())(request, job);
+
+/** A plan that honours the request's `sign`. */
+export const signablePlan =
+  <In extends { sign?: boolean }, Out extends Plan>(plan: Handler<In, Out>): Handler<In, Out> =>
+  async (request, job) => {
+    const planned = await plan(request, job);
+    return request.sign ? (await load()).withSigning(planned) : planned;
+  };
+
+/** An operation that honours the request's `sign`. */
+export const signable =
+  <Name extends SignableOperation, Out extends Untimed<Receipt>>(
+    name: Name,
+    run: Handler<Request<Name>, Out>,
+  ): Handler<Request<Name>, Out> =>
+  async (request, job) => {
+    const given: Request<SignableOperation> = request;
+    if (!given.sign) return run(request, job);
+    return (await load()).runSigned(given, ACCESS[name](request), job, () => run(request, job));
+  };

@@ -1,0 +1,77 @@
+<script lang="ts">
+  import { formatSpan, formatTime } from '../../src-main/common/time-format.ts';
+  import { nameOfSigner } from '../../src-main/contract/provenance.ts';
+  import FailurePane from '../parts/FailurePane.svelte';
+  import { actionsOf } from '../state/commands.ts';
+  import { Query } from '../state/query.svelte.ts';
+  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+  import SignatureReport from './SignatureReport.svelte';
+
+  const workspace = getWorkspace();
+  const { archive } = getView();
+  const commands = $derived(actionsOf(workspace));
+
+  let asOf = $state('');
+  let history = $state(false);
+  const notes = new Query('notes', () => archive.lately({ asOf: asOf.trim() || undefined, history }), {
+    pauseMilliseconds: 200,
+  });
+</script>
+
+<section class="panes" aria-label="Provenance">
+  <div class="pane">
+    <div class="page">
+      <SignatureReport request={() => archive.lately({})} ontrust={() => notes.askAgain()}>
+        {#snippet actions()}
+          <button class="button" disabled={!commands.sign} onclick={commands.sign}>Sign…</button>
+        {/snippet}
+      </SignatureReport>
+
+      <section class="stack" aria-label="Signed notes">
+        <div class="cluster">
+          <h3 class="spacer">Signed notes</h3>
+          <label class="choice"><input type="checkbox" bind:checked={history} /> Every version</label>
+          <span class="field">
+            <input class="mono" aria-label="As of" placeholder="As of, such as now-1d" bind:value={asOf} />
+          </span>
+          <button class="button" disabled={!commands.annotate} onclick={commands.annotate}>Add…</button>
+        </div>
+        {#if notes.failure}<FailurePane failure={notes.failure} />{/if}
+        {#each notes.value ?? [] as note (note.hash)}
+          <div class="cluster">
+            <div class="spacer selectable">
+              <p>
+                {#if note.deleted}<s>{note.text}</s> (deleted){:else}{note.text}{/if}
+              </p>
+              <p class="small muted">
+                About {formatSpan({ first: note.from, last: note.to })}. Written {formatTime(note.written)} UTC by
+                {nameOfSigner(note.signer)}.
+              </p>
+            </div>
+            <button
+              class="link"
+              disabled={!commands.annotate}
+              onclick={() => (workspace.sheet = { name: 'annotate', note })}
+            >
+              Edit…
+            </button>
+          </div>
+        {:else}
+          {#if notes.value}<p class="muted">
+              There are none. A note says something about a range of time, and keeps every version.
+            </p>{/if}
+        {/each}
+      </section>
+    </div>
+  </div>
+</section>
+
+<style>
+  .page {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 22px;
+    max-width: 860px;
+    padding: 22px 24px;
+  }
+</style>

@@ -1,0 +1,86 @@
+<!-- Signed notes, each a bar over its time. Those that overlap go on lines of their own. -->
+<script lang="ts">
+  import { nameOfSigner } from '../../src-main/contract/provenance.ts';
+  import { Query } from '../state/query.svelte.ts';
+  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+  import type { Scale } from './scale.ts';
+
+  const { scale }: { scale: Scale } = $props();
+
+  const [LINE_PIXELS, LEAST_PIXELS, MOST_LINES] = [20, 8, 4];
+
+  const workspace = getWorkspace();
+  const { archive } = getView();
+  const notes = new Query('notes', () => (archive.hasChain ? archive.lately({}) : undefined));
+
+  const placed = $derived.by(() => {
+    const ends: number[] = [];
+    const shown = (notes.value ?? []).filter(({ from, to }) => to > scale.range.from && from < scale.range.to);
+    return shown.map((note) => {
+      const left = Math.max(0, scale.x(note.from));
+      const right = Math.max(left + LEAST_PIXELS, Math.min(scale.width, scale.x(note.to)));
+      const free = ends.findIndex((end) => end <= left);
+      const line = free < 0 ? Math.min(ends.length, MOST_LINES - 1) : free;
+      ends[line] = right;
+      return { note, left, width: right - left, line };
+    });
+  });
+  const lines = $derived(1 + Math.max(0, ...placed.map(({ line }) => line)));
+</script>
+
+{#if notes.value?.length}
+  <div class="notes small" role="group" aria-label="Notes">
+    <span class="muted name">Notes</span>
+    <div class="axis" style:height="{lines * LINE_PIXELS}px">
+      {#each placed as { note, left, width, line } (note.id)}
+        {const label = $derived(`${note.text}, signed by ${nameOfSigner(note.signer)}`)}
+        <button
+          class={['clipped', note.signer.trust]}
+          style:left="{left}px"
+          style:top="{line * LINE_PIXELS}px"
+          style:width="{width}px"
+          title={label}
+          aria-label={label}
+          disabled={workspace.job !== undefined}
+          onclick={() => (workspace.sheet = { name: 'annotate', note })}
+        >
+          {note.text}
+        </button>
+      {/each}
+    </div>
+  </div>
+{/if}
+
+<style>
+  .notes {
+    display: grid;
+    flex: none;
+    grid-template-columns: var(--columns);
+    align-items: center;
+    padding: 4px var(--gutter) 2px 0;
+    border-bottom: var(--line);
+  }
+
+  .name {
+    padding-left: 36px;
+  }
+
+  .axis {
+    position: relative;
+  }
+
+  button {
+    position: absolute;
+    height: 18px;
+    border: 1px solid var(--event);
+    border-radius: 4px;
+    background: color-mix(in srgb, var(--event) 10%, var(--background));
+    font-size: 11px;
+    text-align: left;
+    text-indent: 5px;
+  }
+
+  .unknown {
+    border-style: dashed;
+  }
+</style>
