@@ -124,7 +124,7 @@ export type { EncodeContext, EncoderModule } from './encoders/module.ts';
 export type { DocumentRevision, HistoryEntry } from './contract/catalog.ts';
 export type { Cell, ColumnInfo, Coverage, RowsPage, SqlResult } from './contract/tables.ts';
 export type { ConsumerInfo, FollowedRow, Missed, Replicated } from './contract/following.ts';
-export type { LineageStep, NoteVersion, SignatureCheck, Signer, Verdict } from './contract/provenance.ts';
+export type { LineageStep, Notes, NoteVersion, SignatureCheck, Signer, Verdict } from './contract/provenance.ts';
 export type { AnnotatePlan, AnnotateReceipt, SignPlan, SignReceipt } from './contract/reports.ts';
 export type { ImportPlan, ImportReceipt } from './contract/imports.ts';
 export type { Finding, Verification } from './contract/verification.ts';

@@ -1,6 +1,6 @@
 // What `signing.ts` loads.
 
-export { runSigned, withSigning } from '../operations/sign/alongside.ts';
+export { runSigned, withSigning } from '../operations/sign/signed-job.ts';
 export { annotate, planAnnotate } from '../operations/sign/annotate.ts';
 export { planSign, sign } from '../operations/sign/sign.ts';
 export { checkSignature } from '../provenance/check.ts';

@@ -3,6 +3,7 @@
 import type { Request } from '../contract/calls.ts';
 import type { SignableOperation } from '../contract/operations.ts';
 import type { Plan, Receipt } from '../contract/reports.ts';
+import { unsignedStepNotes } from '../operations/sign/unsigned-step.ts';
 import type { Job } from '../operations/support/job.ts';
 import type { Untimed } from '../operations/support/reporting.ts';
 import { ACCESS } from './access.ts';
@@ -19,10 +20,14 @@ export const lazily =
 
 /** A plan that honours the request's `sign`. */
 export const signablePlan =
-  <In extends { sign?: boolean }, Out extends Plan>(plan: Handler<In, Out>): Handler<In, Out> =>
+  <Name extends SignableOperation, Out extends Plan>(
+    name: Name,
+    plan: Handler<Request<Name>, Out>,
+  ): Handler<Request<Name>, Out> =>
   async (request, job) => {
     const planned = await plan(request, job);
-    return request.sign ? (await load()).withSigning(planned) : planned;
+    if (wantsSigning(request)) return (await load()).withSigning(planned);
+    return { ...planned, notes: [...planned.notes, ...(await unsignedStepNotes(name, ACCESS[name](request)))] };
   };
 
 /** An operation that honours the request's `sign`. */
@@ -32,7 +37,11 @@ export const signable =
     run: Handler<Request<Name>, Out>,
   ): Handler<Request<Name>, Out> =>
   async (request, job) => {
-    const given: Request<SignableOperation> = request;
-    if (!given.sign) return run(request, job);
-    return (await load()).runSigned(given, ACCESS[name](request), job, () => run(request, job));
+    const access = ACCESS[name](request);
+    if (wantsSigning(request)) return (await load()).runSigned(request, access, job, () => run(request, job));
+    const notes = await unsignedStepNotes(name, access);
+    const done = await run(request, job);
+    return { ...done, notes: [...done.notes, ...notes] };
   };
+
+const wantsSigning = ({ sign }: Request<SignableOperation>): boolean => sign === true;

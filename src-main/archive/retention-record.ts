@@ -13,14 +13,15 @@ export interface RetentionRecord {
 }
 
 const membersOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
+const timeOf = (value: unknown): bigint | null => (typeof value === 'bigint' ? value : null);
 
 /** An entry that makes no sense is passed over. */
 export function readRetention(metadata: ReadonlyMap<string, string>): RetentionRecord {
   const record = membersOf(parseExactJson(metadata.get(RETENTION_KEY)));
   const frontiers = Object.entries(membersOf(record.streams)).flatMap(([stream, entry]) => {
-    const { since, seal, oldest } = membersOf(entry);
+    const { since, seal, oldest, newest, next } = membersOf(entry);
     if (typeof since !== 'bigint' || typeof seal !== 'bigint') return [];
-    return { stream, since, seal, oldest: typeof oldest === 'bigint' ? oldest : null };
+    return { stream, since, seal, oldest: timeOf(oldest), newest: timeOf(newest) ?? since - 1n, next: timeOf(next) };
   });
   const pins = (Array.isArray(record.pins) ? record.pins : []).map(membersOf).flatMap(({ from, to, reason }) => {
     if (typeof from !== 'bigint' || typeof to !== 'bigint') return [];
@@ -29,6 +30,9 @@ export function readRetention(metadata: ReadonlyMap<string, string>): RetentionR
   return { frontiers, pins };
 }
 
+export const frontiersByStream = (metadata: ReadonlyMap<string, string>): Map<string, Frontier> =>
+  new Map(readRetention(metadata).frontiers.map((frontier) => [frontier.stream, frontier]));
+
 /** Replaces the parts that are given. Whatever else the record holds stays. */
 export function withRetention(
   metadata: ReadonlyMap<string, string>,
@@ -36,9 +40,9 @@ export function withRetention(
 ): Map<string, string> {
   const record = membersOf(parseExactJson(metadata.get(RETENTION_KEY)));
   if (frontiers) {
-    const entries = frontiers.map(({ stream, since, seal, oldest }) => [
+    const entries = frontiers.map(({ stream, since, seal, oldest, newest, next }) => [
       stream,
-      { since, seal, oldest: oldest ?? undefined },
+      { since, seal, oldest: oldest ?? undefined, newest, next: next ?? undefined },
     ]);
     record.streams = entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }

@@ -248,7 +248,7 @@ export const requests = {
     release: z.enum(following.DENDRO_RELEASES).optional(),
     progress: z.unknown().optional(),
   }),
-  tracks: selection.extend({ ...file, ...range, columns: patterns, mustMatch: flag }),
+  tracks: selection.extend({ ...file, ...range, columns: patterns, sealedOnly: flag, mustMatch: flag }),
   entries: z.strictObject({
     ...file,
     columns: patterns,
@@ -353,7 +353,7 @@ interface Results {
   forgetConsumer: following.ConsumerInfo[];
 
   checkSignature: provenance.SignatureCheck;
-  notes: provenance.NoteVersion[];
+  notes: provenance.Notes;
   /** Each answers with the user's own key, and those that they have accepted. */
   trustedKeys: provenance.Signer[];
   trustKey: provenance.Signer[];

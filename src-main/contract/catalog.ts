@@ -61,6 +61,10 @@ export interface Frontier {
   seal: bigint;
   /** The time of the oldest row removed, where that was recorded. */
   oldest: bigint | null;
+  /** No row after this was removed. */
+  newest: bigint;
+  /** The oldest row that retention left, if it left any. A later start means that another program removed more. */
+  next: bigint | null;
 }
 
 /** Retention removes nothing from a pin's start on. */

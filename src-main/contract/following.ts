@@ -1,6 +1,6 @@
 // What replication and consumers tell their callers.
 
-import type { Range } from '../common/span.ts';
+import { ALL_TIME, earlier, type Range } from '../common/span.ts';
 import { isoTime } from '../common/time-format.ts';
 import type { Frontier, SourceKey } from './catalog.ts';
 import type { Cell } from './tables.ts';
@@ -21,21 +21,17 @@ export interface Missed extends Range {
 export const describeMissed = ({ stream, sourceName, from, to, detail }: Missed): string =>
   `Missed: the rows of ${stream} of ${sourceName} from ${isoTime(from)} to ${isoTime(to)}: ${detail}.`;
 
+export type Loss = Omit<Missed, 'source' | 'sourceName' | 'stream'>;
+
 /**
- * What retention may have taken from a follower that has had every row before `from`, in a stream that now starts at
- * `oldest`. dendro records no removal, so without Cambium's own record, a follower whose last row is gone must assume a loss.
+ * What retention has taken from a follower that has had every row before `from`, in a stream that now starts at `oldest`.
+ * dendro records no removal, so past Cambium's own record, a follower whose last row is gone must assume a loss.
  */
-export function overtaken(
-  from: bigint,
-  oldest: bigint | undefined,
-  frontier: Frontier | undefined,
-): Pick<Missed, 'from' | 'to' | 'reason' | 'detail'> | undefined {
-  const to = oldest ?? frontier?.since ?? from;
-  // Another program may have removed more since the record was made.
-  const isVouchedFor = frontier && frontier.since <= from && (to < frontier.seal || frontier.since === frontier.seal);
-  return to > from && !isVouchedFor
-    ? { from, to, reason: 'removed', detail: 'retention removed them first' }
-    : undefined;
+export function overtaken(from: bigint, oldest: bigint | undefined, frontier: Frontier | undefined): Loss | undefined {
+  if (oldest !== undefined && oldest <= from) return undefined;
+  const isRecorded = frontier && (oldest === undefined || frontier.next === null || oldest <= frontier.next);
+  const to = isRecorded ? earlier(frontier.newest + 1n, oldest ?? ALL_TIME.to) : (oldest ?? from);
+  return to > from ? { from, to, reason: 'removed', detail: 'retention removed them first' } : undefined;
 }
 
 /** What a subscriber has done. `held` counts what the copy already had. */

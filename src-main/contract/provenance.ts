@@ -43,7 +43,7 @@ export interface SignatureFinding {
 
 /** One signed operation. */
 export interface LineageStep {
-  /** The hash of its request's receipt. */
+  /** The id of its request. */
   id: string;
   operation: string;
   summary: string;
@@ -66,6 +66,9 @@ export interface SignatureCheck {
   /** Whether there is a signature, and every key in its chain is trusted. */
   isTrusted: boolean;
   findings: SignatureFinding[];
+  /** Steps whose inputs no longer matched their own signatures. */
+  caveats: string[];
+  /** Of the chain, and of the notes. */
   signers: Signer[];
   /** Such as "exported from a trim of two combined recordings". */
   lineage: string | null;
@@ -85,6 +88,12 @@ export interface NoteVersion extends Range {
   signer: Signer;
 }
 
+export interface Notes {
+  notes: NoteVersion[];
+  /** How many receipts do not hold up. Any of them may be a version of a note. */
+  unsound: number;
+}
+
 /** The answer of Datumesh's verifier. `ok` can come with the code `E_EVAL_UNAVAILABLE`. */
 export interface Verdict {
   ok: boolean;
@@ -94,9 +103,6 @@ export interface Verdict {
   hash: string | null;
   contentChecked: boolean;
 }
-
-/** Where an export holds them. */
-export const RECEIPTS_FILE = 'receipts.json';
 
 /** Whether all that was signed is still there. */
 export const holds = (state: SignatureState): boolean => state === 'unchanged' || state === 'grown';

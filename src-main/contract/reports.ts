@@ -48,6 +48,7 @@ export type NoteCode =
   | 'new-key'
   | 'input-changed'
   | 'not-signed'
+  | 'chain-not-extended'
   | 'size-not-reached'
   | 'unsealed-dropped'
   | 'caller-entries'
@@ -247,6 +248,10 @@ export interface DropFacts {
   sources: number;
   callerEntries: number;
 }
+
+/** An export's own files, beside its rows. */
+export const MANIFEST = 'manifest.json';
+export const RECEIPTS_FILE = 'receipts.json';
 
 export const EXPORT_FORMATS = ['parquet', 'csv', 'jsonl'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];

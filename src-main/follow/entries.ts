@@ -1,27 +1,36 @@
 // A consumer's next rows, decoded, with whatever it misses in their place among them.
 
+import { readMissed } from '../archive/missed-record.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { ascending, getOrAdd, sum } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
-import { ALL_TIME, earlier, includes, later, type Range, touches } from '../common/span.ts';
+import { ALL_TIME, earlier, includes, later, type Range } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { SourceInfo } from '../contract/catalog.ts';
-import { type EntriesPage, type Entry, type FollowedRow, type Missed, overtaken } from '../contract/following.ts';
+import {
+  type EntriesPage,
+  type Entry,
+  type FollowedRow,
+  type Loss,
+  type Missed,
+  overtaken,
+} from '../contract/following.ts';
 import { describeHole } from '../contract/holes.ts';
 import type { Omission } from '../contract/reports.ts';
 import type { Cell } from '../contract/tables.ts';
 import { ColumnChoice } from '../views/columns.ts';
-import { cellOf } from '../views/table/cells.ts';
 import { type Occupants, occupantsOf } from '../views/table/occupants.ts';
 import type { Outline } from '../views/table/outline.ts';
 import { timeIndex } from '../views/table/series.ts';
 import type { Asking, Piece, StreamTable } from '../views/table/stream-table.ts';
 import { Tables } from '../views/table/tables.ts';
 import { byIdentity } from './identities.ts';
-import { type Layout, layoutOf, rowOf } from './row-layout.ts';
+import { type Layout, layoutOf, rowOf, valueOf } from './row-layout.ts';
 
 /** A page ends once it has about this many values. */
 const PAGE_VALUES = 250_000;
+
+const UNREPLICATED = { reason: 'removed', detail: 'they never reached this copy' } as const;
 
 type Content = Pick<Entry, 'ts' | 'rows' | 'missed'>;
 
@@ -77,16 +86,24 @@ class EntryReader {
       if (this.isFull) break;
     }
     const reached = { from: range.from, to: this.isFull ? (read.at(-1)?.ts ?? range.from) + 1n : range.to };
-    for (const omission of table.leftOut.filter((each) => touches(reached, each))) {
-      const missed = { ...place, ...unreadable(omission, range) };
-      if (omission.reason === 'no-encoder') this.undecoded.push(missed);
-      // Sound rows may lie among the unreadable ones, and must not count as acknowledged with them.
-      else
-        contents.push({
-          ts: earlier(missed.to, read.find(({ ts }) => ts >= missed.from)?.ts ?? missed.to) - 1n,
-          rows: [],
-          missed,
-        });
+    const unreplicated = readMissed(source.metadata).flatMap((each) =>
+      each.stream === stream ? { ...each, ...UNREPLICATED } : [],
+    );
+    const { undecoded = [], unreadable = [] } = Object.groupBy(table.leftOut, ({ reason }) =>
+      reason === 'no-encoder' ? 'undecoded' : 'unreadable',
+    );
+    const clipped = (losses: readonly Loss[]): Missed[] =>
+      losses
+        .filter(({ from, to }) => from < reached.to && to > reached.from)
+        .map((loss) => ({ ...loss, ...place, from: later(loss.from, range.from), to: earlier(loss.to, range.to) }));
+    this.undecoded.push(...clipped(undecoded.map(lossOf)));
+    for (const missed of clipped([
+      ...unreplicated.filter(({ to }) => !lost || to > lost.to),
+      ...unreadable.map(lossOf),
+    ])) {
+      // Sound rows may lie among the missed ones, and must not count as acknowledged with them.
+      const nextRow = read.find(({ ts }) => ts >= missed.from)?.ts ?? missed.to;
+      contents.push({ ts: earlier(missed.to, nextRow) - 1n, rows: [], missed });
     }
     return contents.concat(read);
   }
@@ -111,7 +128,7 @@ class EntryReader {
         if (!includes({ from: range.from, to }, ts)) continue;
         const cells = named.map(({ name, place, column }): [string, Cell] => [
           name,
-          cellOf(children[place]?.at(row), column),
+          valueOf(children[place]?.at(row), column),
         ]);
         const labels = occupants?.get(children[occupant]?.at(row) as bigint) ?? [];
         getOrAdd(byTime, ts, () => []).push(rowOf([...cells, ...labels]));
@@ -134,12 +151,9 @@ class EntryReader {
   }
 }
 
-const unreadable = (
-  { first, last, detail }: Omission,
-  range: Range,
-): Pick<Missed, 'from' | 'to' | 'reason' | 'detail'> => ({
-  from: later(first, range.from),
-  to: earlier(last + 1n, range.to),
+const lossOf = ({ first, last, detail }: Omission): Loss => ({
+  from: first,
+  to: last + 1n,
   reason: 'unreadable',
   detail,
 });

@@ -24,7 +24,7 @@ const TABLES = `
     PRIMARY KEY (identity, name, stream)
   );
   CREATE TABLE workers (
-    owner TEXT PRIMARY KEY, name TEXT NOT NULL, team TEXT NOT NULL, host TEXT NOT NULL, pid INTEGER NOT NULL,
+    owner TEXT PRIMARY KEY, name TEXT NOT NULL, team TEXT NOT NULL, identities TEXT NOT NULL, host TEXT NOT NULL, pid INTEGER NOT NULL,
     expires INTEGER NOT NULL
   );
   PRAGMA user_version = ${VERSION}`;
@@ -46,11 +46,14 @@ export interface Worker {
   owner: string;
   /** Workers of one team want the same streams, and so share them out. */
   team: string;
+  /** The sources that it follows. */
+  identities: readonly string[];
 }
 
 /** It counts for as long as nobody has claimed the stream since, whatever the clock says. */
 export interface Lease extends Track {
   name: string;
+  owner: string;
   generation: bigint;
 }
 
@@ -129,10 +132,19 @@ export class Positions implements Disposable {
   }
 
   /** Extends all of a worker's leases. Returns the size of its team. */
-  renew({ name, owner, team }: Worker, milliseconds: number): number {
-    const sql = 'INSERT OR REPLACE INTO workers VALUES (?, ?, ?, ?, ?, ?)';
+  renew({ name, owner, team, identities }: Worker, milliseconds: number): number {
+    const sql = 'INSERT OR REPLACE INTO workers VALUES (?, ?, ?, ?, ?, ?, ?)';
     this.#dismissTheDead();
-    this.#db.run(sql, owner, name, team, hostname(), process.pid, Date.now() + milliseconds);
+    this.#db.run(
+      sql,
+      owner,
+      name,
+      team,
+      JSON.stringify(identities),
+      hostname(),
+      process.pid,
+      Date.now() + milliseconds,
+    );
     return Number(this.#db.value('SELECT count(*) FROM workers WHERE name = ? AND team = ?', name, team));
   }
 
@@ -141,22 +153,25 @@ export class Positions implements Disposable {
     this.#db.run('DELETE FROM workers WHERE owner = ?', owner);
   }
 
-  /** Those that are running and have a stream of the source. */
+  /** Those that are running and follow the source. */
   workersOn(name: string, identity: string): string[] {
     this.#dismissTheDead();
-    const sql = 'SELECT DISTINCT owner FROM positions JOIN workers USING (name, owner) WHERE name = ? AND identity = ?';
+    const sql = 'SELECT owner FROM workers, json_each(identities) WHERE name = ? AND value = ?';
     return this.#db.all<{ owner: string }>(sql, name, identity).map(({ owner }) => owner);
   }
 
   /** Undefined while another running worker has the stream. */
-  claim({ name, owner }: Worker, { identity, stream }: Track): (Lease & { position: bigint }) | undefined {
+  claim(
+    { name, owner }: Pick<Worker, 'name' | 'owner'>,
+    { identity, stream }: Track,
+  ): (Lease & { position: bigint }) | undefined {
     const [claimed] = this.#db.all<{ generation: bigint; position: bigint }>(
       `UPDATE positions SET owner = ?, generation = generation + 1
        WHERE ${OF_TRACK} AND NOT EXISTS (SELECT 1 FROM workers WHERE owner = positions.owner AND owner <> ?)
        RETURNING generation, position`,
       ...[owner, name, identity, stream, owner],
     );
-    return claimed && { name, identity, stream, ...claimed };
+    return claimed && { name, owner, identity, stream, ...claimed };
   }
 
   /** It only moves forward. This and `release` return whether the lease still counted. */
@@ -172,9 +187,9 @@ export class Positions implements Disposable {
     this.#db.close();
   }
 
-  #fenced({ name, identity, stream, generation }: Lease, change: string, ...values: bigint[]): boolean {
-    const sql = `UPDATE positions SET ${change} WHERE ${OF_TRACK} AND generation = ?`;
-    return this.#db.run(sql, ...values, name, identity, stream, generation) === 1;
+  #fenced({ name, owner, identity, stream, generation }: Lease, change: string, ...values: bigint[]): boolean {
+    const sql = `UPDATE positions SET ${change} WHERE ${OF_TRACK} AND owner = ? AND generation = ?`;
+    return this.#db.run(sql, ...values, name, identity, stream, owner, generation) === 1;
   }
 
   /** A worker whose process is gone need not be waited for. */

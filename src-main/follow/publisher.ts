@@ -3,7 +3,7 @@
 
 import { hash } from 'node:crypto';
 import type { SourceRecord } from '../archive/records.ts';
-import { readRetention } from '../archive/retention-record.ts';
+import { frontiersByStream } from '../archive/retention-record.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { writeStringMap } from '../archive/string-map.ts';
 import { ascending, getOrAdd } from '../common/collections.ts';
@@ -123,7 +123,7 @@ class Page {
 
   #findStreams(record: SourceRecord, sourceName: string, own: SourceProgress, since: bigint): void {
     const { growth } = this.#snapshot;
-    const frontiers = new Map(readRetention(record.metadata).frontiers.map((each) => [each.stream, each]));
+    const frontiers = frontiersByStream(record.metadata);
     for (const stream of new Set([...own.streams.keys(), ...growth.streamNames(record.id)])) {
       const [key, frontier] = [{ sourceId: record.id, stream }, frontiers.get(stream)];
       const progress = getOrAdd(own.streams, stream, () => startStream(this.#snapshot, key, since, frontier?.oldest));

@@ -1,10 +1,12 @@
 // How a segment's columns become the members of a followed row.
 
 import { sum } from '../common/collections.ts';
+import { parseExactJson } from '../common/json.ts';
 import { unusedName } from '../common/words.ts';
 import type { FollowedRow } from '../contract/following.ts';
 import type { Cell } from '../contract/tables.ts';
 import type { ColumnChoice } from '../views/columns.ts';
+import { cellOf } from '../views/table/cells.ts';
 import { occupantIndex } from '../views/table/occupants.ts';
 import type { Column } from '../views/table/outline.ts';
 import { timeIndex } from '../views/table/series.ts';
@@ -50,4 +52,12 @@ export function rowOf(members: readonly (readonly [string, Cell])[]): FollowedRo
         cell,
       );
   return Object.fromEntries(row);
+}
+
+/** A plain value is stored as JSON text when its neighbours are of other types, which a row must not depend on. */
+export function valueOf(stored: unknown, column: Column): Cell {
+  if (!column.isJson || typeof stored !== 'string' || /^[[{]/.test(stored)) return cellOf(stored, column);
+  const value = parseExactJson(stored) as Cell | undefined;
+  const isExact = value !== undefined && (typeof value !== 'number' || String(value) === stored);
+  return isExact ? value : { json: stored };
 }

@@ -1,8 +1,8 @@
 // The streams that a consumer selects, found without walking the catalog.
 
-import { readRetention } from '../archive/retention-record.ts';
+import { frontiersByStream } from '../archive/retention-record.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
-import { type Range, spanOf } from '../common/span.ts';
+import { later, type Range, spanOf } from '../common/span.ts';
 import type { Request, Selection } from '../contract/calls.ts';
 import type { Tracks } from '../contract/following.ts';
 import type { Encoders } from '../encoders/choose.ts';
@@ -32,7 +32,7 @@ export function followable(snapshot: Snapshot, encoders: Encoders): FollowableSo
   const names = nameSources(records);
   return [...byIdentity(records)].map(([identity, record]) => {
     const present = snapshot.growth.streamNames(record.id);
-    const frontiers = new Map(readRetention(record.metadata).frontiers.map((each) => [each.stream, each]));
+    const frontiers = frontiersByStream(record.metadata);
     const support = encoders.choose(
       snapshot,
       record,
@@ -41,11 +41,11 @@ export function followable(snapshot: Snapshot, encoders: Encoders): FollowableSo
     const all = new Set([...present, ...frontiers.keys()]);
     const streams = [...all].map((stream) => {
       const [span, frontier] = [snapshot.growth.span({ sourceId: record.id, stream }), frontiers.get(stream)];
-      const since = frontier?.since ?? 0n;
+      const end = (frontier?.newest ?? 0n) + 1n;
       return {
         name: stream,
         supports: support?.supportedBy({ stream, streams: all }) ?? null,
-        held: span ? { from: span.first, to: span.last + 1n } : { from: since, to: since },
+        held: span ? { from: span.first, to: span.last + 1n } : { from: end, to: end },
         removedFrom: frontier?.oldest ?? null,
       };
     });
@@ -74,12 +74,15 @@ export function tracksOf(snapshot: Snapshot, request: Request<'tracks'>, asking:
   if (request.mustMatch && request.columns) requireColumns(new Tables(snapshot, asking), request);
   const chosen = sources.flatMap((source) => {
     const streams = chosenOf(source, request);
-    return streams ? { identity: source.identity, streams } : [];
+    return streams ? { identity: source.identity, sourceId: source.id, streams } : [];
   });
   return {
     identities: chosen.map(({ identity }) => identity),
-    tracks: chosen.flatMap(({ identity, streams }) =>
-      streams.map(({ name, held, removedFrom }) => ({ identity, stream: name, held, removedFrom })),
+    tracks: chosen.flatMap(({ identity, sourceId, streams }) =>
+      streams.map(({ name: stream, held, removedFrom }) => {
+        const sealedTo = request.sealedOnly ? later(held.from, snapshot.liveRange({ sourceId, stream }).from) : held.to;
+        return { identity, stream, held: { from: held.from, to: sealedTo }, removedFrom };
+      }),
     ),
     range: rangeIn(sources, request),
   };

@@ -82,7 +82,7 @@ export async function areImportable(operands: readonly string[], asking: Asking)
 }
 
 /** What other tools keep beside their data. */
-const NOT_DATA = /^_|^(readme|licen[cs]e)(\.txt)?$|\.md$|^(manifest\.json|columns\.parquet)$/i;
+const NOT_DATA = /^_|^(readme|licen[cs]e)(\.txt)?$|\.md$|^((manifest|receipts)\.json|columns\.parquet)$/i;
 const CLUTTER = /^\.|^(_success|thumbs\.db|desktop\.ini)$|-(wal|shm|journal)$/i;
 
 function filesIn(operand: string, output: string | undefined, importing: Importing): Found[] {

@@ -1,16 +1,24 @@
 // Checks an archive or an export against its whole chain of receipts. It writes nothing.
 
-import { basename, resolve } from 'node:path';
-import { isFolder } from '../archive/disk.ts';
+import { basename, dirname, join, resolve } from 'node:path';
+import { exists, isFolder } from '../archive/disk.ts';
 import { readArchive } from '../archive/read.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { TolerantSnapshot } from '../archive/tolerant.ts';
-import { listed } from '../common/words.ts';
-import type { SignatureCheck, SignatureFinding, SignatureState } from '../contract/provenance.ts';
-import { chainOfExport, exportDifferences, listExport } from './exports.ts';
+import { isKind } from '../common/errors.ts';
+import {
+  caveatsOf,
+  hasChain,
+  type SignatureCheck,
+  type SignatureFinding,
+  type SignatureState,
+} from '../contract/provenance.ts';
+import { MANIFEST, RECEIPTS_FILE } from '../contract/reports.ts';
+import { examineArchive } from './archives.ts';
+import { examineExport } from './exports.ts';
 import { worstOf } from './findings.ts';
-import { type Headed, lineageOf, requestOf, stepsOf } from './lineage.ts';
-import { chainsIn, examine, type SourceChain, type Step } from './sources.ts';
+import { type Headed, lineageOf, stepsOf } from './lineage.ts';
+import type { OnStep } from './sources.ts';
 import { knownSigners } from './trust.ts';
 
 const HEADLINES: Record<SignatureState, string> = {
@@ -23,68 +31,68 @@ const HEADLINES: Record<SignatureState, string> = {
 };
 
 interface Found {
+  path: string;
   chains: readonly Headed[];
   findings: SignatureFinding[];
 }
 
-export async function checkSignature(path: string, step: Step): Promise<SignatureCheck> {
-  const { chains, findings } = await (isFolder(path)
-    ? inExport(path, step)
-    : readArchive(path, (snapshot) => inArchive(snapshot, step)));
+export async function checkSignature(given: string, step: OnStep): Promise<SignatureCheck> {
+  const { path, chains, findings } = await inspect(given, step);
   const signerOf = knownSigners();
   const steps = stepsOf(chains, signerOf);
-  const versions = chains.flatMap(({ store, head }) => (head ? store.chainOf(head) : []));
+  const versions = chains.flatMap(({ store, head }) => [
+    ...(head ? store.chainOf(head) : []),
+    ...store.idsOf('annotation').flatMap((id) => store.versions('annotation', id)),
+  ]);
   const signers = [...new Set(versions.map(({ fingerprint }) => fingerprint))].map(signerOf);
-  const state = worstOf(versions.length > 0 ? findings : [...findings, { state: 'unsigned' }]);
+  const state = worstOf(chains.some(({ head }) => head) ? findings : [...findings, { state: 'unsigned' }]);
   return {
     path,
     state,
     headline: `${basename(resolve(path))} ${HEADLINES[state]}`,
-    isTrusted: signers.length > 0 && signers.every(({ trust }) => trust !== 'unknown'),
+    isTrusted: steps.length > 0 && signers.every(({ trust }) => trust !== 'unknown'),
     findings,
+    caveats: steps.flatMap(caveatsOf),
     signers,
     lineage: lineageOf(steps),
     steps,
   };
 }
 
-async function inExport(folder: string, step: Step): Promise<Found> {
-  const chain = chainOfExport(folder);
-  const differences = chain.head ? exportDifferences(chain.head, await listExport(folder, step)) : [];
-  return { chains: [chain], findings: [...chain.findings, ...differences] };
+/** A file or a folder inside a signed export stands for that export. */
+async function inspect(path: string, step: OnStep): Promise<Found> {
+  if (isFolder(path)) return inExport(exportAround(path) ?? path, step);
+  try {
+    return await readArchive(path, (snapshot) => ({ path, ...inArchive(new TolerantSnapshot(snapshot), step) }));
+  } catch (error) {
+    const folder = isKind(error, 'not-an-archive') ? exportAround(dirname(path)) : undefined;
+    if (folder === undefined) throw error;
+    return inExport(folder, step);
+  }
 }
 
-function inArchive(strict: Snapshot, step: Step): Found {
-  const snapshot = new TolerantSnapshot(strict);
-  const chains = chainsIn(snapshot);
-  const isSigned = chains.some(({ head }) => head);
-  const unreadable = snapshot.brokenMaps.map(({ sourceId, column }): SignatureFinding => {
-    const source = chains.find(({ record }) => record.id === sourceId)?.name ?? null;
-    const detail = `Part of its ${column} is malformed or too large, and may have been a receipt.`;
-    return { state: 'bad-signature', source, names: [], detail };
-  });
-  const examined = chains.every(({ store }) => store.isEmpty) ? [] : examine(snapshot, chains, step);
-  const findings = examined
-    .flatMap((source) => source.findings)
+function exportAround(folder: string): string | undefined {
+  if (exists(join(folder, MANIFEST)) || exists(join(folder, RECEIPTS_FILE))) return folder;
+  const parent = dirname(resolve(folder));
+  const around = parent === resolve(folder) ? undefined : exportAround(parent);
+  return around !== undefined && exists(join(around, RECEIPTS_FILE)) ? around : undefined;
+}
+
+async function inExport(path: string, step: OnStep): Promise<Found> {
+  if (!exists(join(path, RECEIPTS_FILE))) return { path, chains: [], findings: [] };
+  const examined = await examineExport(path, step);
+  return { path, chains: [examined], findings: examined.findings.map((finding) => ({ ...finding, source: null })) };
+}
+
+function inArchive(snapshot: Snapshot, step: OnStep): Omit<Found, 'path'> {
+  if (!hasChain(snapshot.sources())) return { chains: [], findings: [] };
+  const { sources, findings } = examineArchive(snapshot, step);
+  const isSigned = sources.some(({ head }) => head);
+  const ofSources = sources.flatMap(({ name: source, findings: own }) =>
     // Among signed sources, one that is not is something added.
-    .flatMap((finding) =>
-      finding.state !== 'unsigned' ? finding : isSigned ? { ...finding, state: 'grown' as const } : [],
-    );
-  return { chains, findings: [...unreadable, ...findings, ...lostSources(chains)] };
-}
-
-function lostSources(chains: readonly SourceChain[]): SignatureFinding[] {
-  const present = new Set(chains.map(({ identity }) => identity));
-  const requests = new Map(
-    chains.flatMap(({ store, head }) => (head && requestOf(store, head)) ?? []).map((each) => [each.hash, each]),
-  );
-  const signed = new Map(
-    [...requests.values()].flatMap(({ content }) =>
-      content.sources.map(({ identity, name }) => [identity, name] as const),
+    own.flatMap((each): SignatureFinding[] =>
+      each.state !== 'unsigned' ? [{ ...each, source }] : isSigned ? [{ ...each, source, state: 'grown' }] : [],
     ),
   );
-  const names = [...signed].flatMap(([identity, name]) => (present.has(identity) ? [] : name));
-  return names.length > 0
-    ? [{ state: 'changed', source: null, names: [], detail: `Signed sources are gone: ${listed(names)}.` }]
-    : [];
+  return { chains: sources, findings: [...ofSources, ...findings.map((finding) => ({ ...finding, source: null }))] };
 }

@@ -7,22 +7,23 @@ import { z } from 'zod';
 import { exists, syncFolder, temporaryIn } from '../archive/disk.ts';
 import { explain, explaining } from '../archive/failures.ts';
 import { byUtf8, sum } from '../common/collections.ts';
-import { listed } from '../common/words.ts';
 import { LIMITS } from '../contract/limits.ts';
-import { CHAIN_PREFIXES, RECEIPTS_FILE, type SignatureFinding } from '../contract/provenance.ts';
-import { flawFindings } from './findings.ts';
+import { CHAIN_PREFIXES } from '../contract/provenance.ts';
+import { RECEIPTS_FILE } from '../contract/reports.ts';
+import { findingAbout, flawFindings, type SourceFinding } from './findings.ts';
+import { sha256 } from './forms.ts';
 import { EXPORT_ID, type FileListing } from './records.ts';
-import type { Step } from './sources.ts';
+import type { OnStep } from './sources.ts';
 import { type Entries, Store, type Version } from './store.ts';
 
 const texts = z.record(z.string(), z.string());
 const receiptsFile = z.object({ receipts: texts, blobs: texts, keys: texts });
 const PARTS = receiptsFile.keyof().options;
 
-export interface ExportChain {
+interface ExportChain {
   store: Store;
   head: Version<'result'> | undefined;
-  findings: SignatureFinding[];
+  findings: SourceFinding[];
 }
 
 export function chainOfExport(folder: string): ExportChain {
@@ -35,7 +36,7 @@ export function chainOfExport(folder: string): ExportChain {
     findings.push({ state: 'bad-signature', names: [], detail: `${RECEIPTS_FILE} is malformed, or too large.` });
   else if (!head && exists(path))
     findings.push({ state: 'missing-link', names: [], detail: 'No sound receipt lists the files.' });
-  return { store, head, findings: findings.map((finding) => ({ ...finding, source: null })) };
+  return { store, head, findings };
 }
 
 function entriesIn(path: string): Entries | undefined {
@@ -75,7 +76,7 @@ export function writeReceipts(folder: string, entries: Entries): void {
   }
 }
 
-/** Every file of a kind that exports have, since a reader of a dataset takes in any that it finds. */
+/** A reader of a dataset takes in any file in a table's folder. At the top, other things may lie beside the export. */
 export function filesIn(folder: string, within = ''): { path: string; bytes: number }[] {
   const found = explaining(folder, () => readdirSync(join(folder, within), { withFileTypes: true }));
   return found
@@ -84,9 +85,9 @@ export function filesIn(folder: string, within = ''): { path: string; bytes: num
     .flatMap((entry) => {
       const path = within + entry.name;
       if (entry.isDirectory()) return filesIn(folder, `${path}/`);
-      const isExported = /\.(parquet|csv|jsonl|json)$/i.test(path) && path !== RECEIPTS_FILE;
+      const isExported = within !== '' || (/\.(parquet|csv|jsonl|json)$/i.test(path) && path !== RECEIPTS_FILE);
       const stats = isExported ? statSync(join(folder, path), { throwIfNoEntry: false }) : undefined;
-      return stats?.isFile() ? { path, bytes: stats.size } : [];
+      return stats ? { path, bytes: stats.isFile() ? stats.size : 0 } : [];
     });
 }
 
@@ -104,36 +105,38 @@ export async function digestOfFile(path: string, advance: (bytes: number) => voi
   return hash.digest('hex');
 }
 
-export async function listExport(folder: string, step: Step): Promise<FileListing> {
+async function listExport(folder: string, step: OnStep): Promise<FileListing> {
   const found = filesIn(folder);
   const progress = { done: 0, all: sum(found, ({ bytes }) => bytes) };
   const files: FileListing['files'] = [];
   for (const file of found) {
     const advance = (bytes: number): void => step(`Hashing ${file.path}`, (progress.done += bytes) / progress.all);
-    files.push({ ...file, digest: await digestOfFile(join(folder, file.path), advance) });
+    files.push({ ...file, digest: file.bytes > 0 ? await digestOfFile(join(folder, file.path), advance) : sha256('') });
   }
   return { files };
 }
 
-export function exportDifferences({ content }: Version<'result'>, now: FileListing): SignatureFinding[] {
+export interface ExaminedExport extends ExportChain {
+  listing: FileListing;
+}
+
+export async function examineExport(folder: string, step: OnStep): Promise<ExaminedExport> {
+  const [chain, listing] = [chainOfExport(folder), await listExport(folder, step)];
+  const found = chain.head ? differences(chain.head, listing) : [];
+  return { ...chain, listing, findings: [...chain.findings, ...found] };
+}
+
+function differences({ content }: Version<'result'>, now: FileListing): SourceFinding[] {
   const digestsIn = ({ files }: FileListing): Map<string, string> =>
     new Map(files.map(({ path, digest }) => [path, digest]));
   const [signed, present] = [digestsIn('files' in content ? content : { files: [] }), digestsIn(now)];
-  const about = (state: SignatureFinding['state'], names: string[], words: string): SignatureFinding[] =>
-    names.length > 0 ? [{ state, source: null, names, detail: `${words}: ${listed(names)}.` }] : [];
-  const paths = [...signed.keys()];
+  const { altered = [], gone = [] } = Object.groupBy(signed.keys(), (path) =>
+    present.get(path) === signed.get(path) ? 'same' : present.has(path) ? 'altered' : 'gone',
+  );
   return [
-    ...about(
-      'changed',
-      paths.filter((path) => present.has(path) && present.get(path) !== signed.get(path)),
-      'Files differ from those that were signed',
-    ),
-    ...about(
-      'changed',
-      paths.filter((path) => !present.has(path)),
-      'Signed files are gone',
-    ),
-    ...about(
+    ...findingAbout('changed', altered, 'Files differ from those that were signed'),
+    ...findingAbout('changed', gone, 'Signed files are gone'),
+    ...findingAbout(
       'grown',
       [...present.keys()].filter((path) => !signed.has(path)),
       'No signature covers files that were added since',

@@ -1,4 +1,4 @@
-import { counted } from '../common/words.ts';
+import { counted, listed } from '../common/words.ts';
 import {
   CHAIN_PREFIXES,
   SIGNATURE_STATES,
@@ -6,6 +6,12 @@ import {
   type SignatureState,
 } from '../contract/provenance.ts';
 import type { Store } from './store.ts';
+
+export type SourceFinding = Omit<SignatureFinding, 'source'>;
+
+/** None where there are no names. */
+export const findingAbout = (state: SourceFinding['state'], names: string[], words: string): SourceFinding[] =>
+  names.length > 0 ? [{ state, names, detail: `${words}: ${listed(names)}.` }] : [];
 
 type Meaning = [state: SignatureFinding['state'], words: string];
 
@@ -18,7 +24,7 @@ const MEANINGS: Partial<Record<string, Meaning>> = {
   E_CANON_LIMIT: ['bad-signature', 'is too large'],
 };
 
-export function flawFindings({ flaws }: Store): Omit<SignatureFinding, 'source'>[] {
+export function flawFindings({ flaws }: Store): SourceFinding[] {
   return [...Map.groupBy(flaws, ({ code }) => code)].map(([code, [first, ...others]]) => {
     const [state, words] = MEANINGS[code] ?? ['bad-signature', 'is malformed'];
     const hash = first?.key.slice(CHAIN_PREFIXES.receipts.length).slice(0, 12) ?? '';

@@ -20,12 +20,12 @@ export function stepsOf(chains: readonly Headed[], signerOf: SignerOf): LineageS
   for (const { store, head } of chains) {
     const chain = new Set(head ? store.chainOf(head) : []);
     const joined = (ids: string[], results: Version[]): string[] => [
-      ...new Set([...ids, ...results.flatMap((each) => (chain.has(each) ? (requestOf(store, each)?.hash ?? []) : []))]),
+      ...new Set([...ids, ...results.flatMap((each) => (chain.has(each) ? (requestOf(store, each)?.id ?? []) : []))]),
     ];
     for (const result of chain) {
       const request = requestOf(store, result);
       if (!request) continue;
-      const { hash: id, receipt, fingerprint, content } = request;
+      const { id, receipt, fingerprint, content } = request;
       const { operation, summary, parameters } = content;
       const step = getOrAdd(steps, id, () => ({
         ...{ id, operation, summary, parameters, time: timeOf(receipt.tx), signer: signerOf(fingerprint) },
@@ -54,10 +54,14 @@ export function lineageOf(steps: readonly LineageStep[]): string | null {
   const byId = new Map(steps.map((step) => [step.id, step]));
   const several = (count: number, noun: string): string => `${NUMBERS[count - 2] ?? count} ${noun}`;
   const derivations: string[] = [];
+  const ends = steps.filter(({ dependents }) => dependents.length === 0).length;
+  if (ends > 1) return several(ends, 'recordings that were signed apart');
   let origin = 'a recording';
   for (let step = steps[0]; step; step = byId.get(step.parents[0] ?? '')) {
     const { operation, parameters, id } = step;
     byId.delete(id);
+    if (operation === 'export' && step.parents.some((parent) => byId.get(parent)?.operation === 'export'))
+      return 'a dataset of several exports';
     derivations.push(...[DERIVATIONS.get(operation) ?? []].flat());
     const files = Array.isArray(parameters.files) ? parameters.files.length : 1;
     if (operation === 'import' && parameters.into === undefined) origin = 'an import';

@@ -3,8 +3,9 @@
 import type { Snapshot } from '../archive/snapshot.ts';
 import { TolerantSnapshot } from '../archive/tolerant.ts';
 import { ascending } from '../common/collections.ts';
+import { CambiumError } from '../common/errors.ts';
 import type { Request } from '../contract/calls.ts';
-import type { NoteVersion } from '../contract/provenance.ts';
+import type { Notes, NoteVersion } from '../contract/provenance.ts';
 import { noMatch } from '../views/patterns.ts';
 import { resolveTime } from '../views/selection.ts';
 import { timeOf } from './forms.ts';
@@ -14,15 +15,19 @@ import { knownSigners, type SignerOf } from './trust.ts';
 export const storeOfArchive = (snapshot: Snapshot): Store =>
   new Store(new Map(snapshot.sources().flatMap(({ metadata }) => [...metadata])));
 
-/** The latest version of each that is not deleted, by its start; or with `history`, every version. */
-export function notesIn(snapshot: Snapshot, { asOf, history }: Request<'notes'>): NoteVersion[] {
+/** The current version of each that is not deleted, by its start; or with `history`, every version. */
+export function notesIn(snapshot: Snapshot, { asOf, history }: Request<'notes'>): Notes {
   const [store, signerOf] = [storeOfArchive(new TolerantSnapshot(snapshot)), knownSigners()];
+  if (typeof asOf === 'string' && /^\s*(start|end)/i.test(asOf))
+    throw new CambiumError('usage', 'Notes go by when they were written, not by the rows. Give a time such as now-1d.');
   const time = asOf === undefined ? undefined : resolveTime(asOf, undefined);
-  const notes = store
-    .idsOf('annotation')
-    .flatMap((id) => store.versions('annotation', id, time).slice(history ? 0 : -1));
-  const versions = notes.map((version) => describe(version, signerOf));
-  return history ? versions : versions.filter(({ deleted }) => !deleted).sort((a, b) => ascending(a.from, b.from));
+  const notes = store.idsOf('annotation').flatMap((id) => {
+    const versions = store.versions('annotation', id, time).map((version) => describe(version, signerOf));
+    // Anyone can add a version, so one by an untrusted key is shown beside the last trusted one, and never hides it.
+    const current = [versions.findLast(({ signer }) => signer.trust !== 'unknown'), versions.at(-1)];
+    return history ? versions : versions.filter((version) => current.includes(version) && !version.deleted);
+  });
+  return { notes: history ? notes : notes.sort((a, b) => ascending(a.from, b.from)), unsound: store.flaws.length };
 }
 
 export function latestNote(store: Store, id: string): Version<'annotation'> {

@@ -5,17 +5,17 @@ import type { SourceRecord, StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { byUtf8, sortedEntries, sum } from '../common/collections.ts';
 import { isUnreadable } from '../common/errors.ts';
-import { counted, listed } from '../common/words.ts';
+import { formatTime } from '../common/time-format.ts';
+import { counted } from '../common/words.ts';
 import type { StreamTotals } from '../contract/catalog.ts';
-import type { SignatureFinding } from '../contract/provenance.ts';
 import { byIdentity } from '../follow/identities.ts';
 import { nameSources } from '../views/source-names.ts';
-import { flawFindings } from './findings.ts';
-import { canonical } from './forms.ts';
+import { findingAbout, flawFindings, type SourceFinding as Finding } from './findings.ts';
+import { canonical, timeOf } from './forms.ts';
 import type { SourceListing } from './records.ts';
 import { Store, type Version } from './store.ts';
 
-export type Step = (step: string, fraction?: number) => void;
+export type OnStep = (step: string, fraction?: number) => void;
 
 export interface SourceChain {
   record: SourceRecord;
@@ -29,7 +29,7 @@ export interface SourceChain {
 export interface Examined extends SourceChain {
   /** As it is now. Undefined where a segment cannot be read. */
   listing: SourceListing | undefined;
-  findings: SignatureFinding[];
+  findings: Finding[];
 }
 
 export function chainsIn(snapshot: Snapshot): SourceChain[] {
@@ -48,7 +48,7 @@ export function chainsIn(snapshot: Snapshot): SourceChain[] {
 }
 
 /** Reads every segment once. */
-export function examine(snapshot: Snapshot, chains: readonly SourceChain[], step: Step): Examined[] {
+export function examine(snapshot: Snapshot, chains: readonly SourceChain[], step: OnStep): Examined[] {
   const totals = chains.map(({ record }) => snapshot.streams(record.id));
   const progress = { done: 0, all: sum(totals.flat(), ({ bytes }) => bytes) };
   return chains.map((chain, index) => {
@@ -71,11 +71,12 @@ export function examine(snapshot: Snapshot, chains: readonly SourceChain[], step
     const findings = [
       ...flawFindings(chain.store),
       ...(signed ? differences(signed, listing, streams) : [unsigned(chain)]),
+      ...earlierMatch(chain, listing),
     ];
     return {
       ...chain,
       listing: sealed.every(({ digest }) => digest !== undefined) ? listing : undefined,
-      findings: findings.map((finding) => ({ ...finding, source: chain.name })),
+      findings,
     };
   });
 }
@@ -90,12 +91,16 @@ interface Digests {
 function digestsOf(snapshot: Snapshot, key: StreamKey, signedCount = 0, advance: (bytes: number) => void): Digests {
   const segments = snapshot.segments(key);
   const digests: Digests = { laterRows: sum(segments.slice(signedCount), ({ rows }) => rows) };
+  // A later segment that reaches into the signed time changes what was recorded then.
+  const isBackdated = segments
+    .slice(signedCount)
+    .some(({ first }) => first <= (segments[signedCount - 1]?.last ?? first - 1n));
   const hash = createHash('sha256');
   try {
     for (const [index, { seq, rows, first, last }] of segments.entries()) {
       const bytes = snapshot.segmentBytes(key, seq);
       hash.update(`${rows} ${first} ${last} ${bytes.length}\n`).update(bytes);
-      if (index + 1 === signedCount) digests.signedDigest = hash.copy().digest('hex');
+      if (index + 1 === signedCount && !isBackdated) digests.signedDigest = hash.copy().digest('hex');
       advance(bytes.length);
     }
     return { ...digests, digest: hash.digest('hex') };
@@ -104,8 +109,6 @@ function digestsOf(snapshot: Snapshot, key: StreamKey, signedCount = 0, advance:
     return digests;
   }
 }
-
-type Finding = Omit<SignatureFinding, 'source'>;
 
 function differences(
   signed: SourceListing,
@@ -122,22 +125,32 @@ function differences(
     sum(grown, ({ laterRows, liveRows }) => laterRows + liveRows),
     'row',
   );
-  const about = (state: Finding['state'], some: readonly { name: string }[], words: string): Finding[] => {
-    const names = some.map(({ name }) => name);
-    return names.length > 0 ? [{ state, names, detail: `${words}: ${listed(names)}.` }] : [];
-  };
-  const isRelabelled = canonical(signed.labels) !== canonical(now.labels);
+  const namesOf = (some: readonly { name: string }[]): string[] => some.map(({ name }) => name);
   return [
-    ...(isRelabelled
-      ? [{ state: 'changed', names: [], detail: 'Its labels differ from those that were signed.' } satisfies Finding]
-      : []),
-    ...about('changed', altered, 'Segments differ from those that were signed'),
-    ...about('changed', gone, 'Signed streams are gone'),
-    ...about('grown', grown, `No signature covers ${rows}, added since or not yet sealed`),
+    ...(canonical(signed.labels) === canonical(now.labels)
+      ? []
+      : [changed('Its labels differ from those that were signed.')]),
+    ...findingAbout('changed', namesOf(altered), 'Segments differ from those that were signed'),
+    ...findingAbout('changed', namesOf(gone), 'Signed streams are gone'),
+    ...findingAbout('grown', namesOf(grown), `No signature covers ${rows}, added since or not yet sealed`),
   ];
 }
 
+/** A replica, for one, gets the receipts of a compaction without its segments. */
+function earlierMatch({ store, identity, head }: SourceChain, now: SourceListing): Finding[] {
+  const text = canonical(now);
+  const match = store.versions('result', identity).findLast(({ content }) => canonical(content) === text);
+  if (!match || !head || canonical(head.content) === text) return [];
+  return [
+    changed(
+      `It is exactly as it was when signed on ${formatTime(timeOf(match.receipt.tx))} UTC, but has later receipts.`,
+    ),
+  ];
+}
+
+const changed = (detail: string): Finding => ({ state: 'changed', names: [], detail });
+
 const unsigned = ({ store }: SourceChain): Finding =>
   store.idsOf('result').length > 0
-    ? { state: 'changed', names: [], detail: 'Its receipts are for a source with another uuid.' }
+    ? changed('Its receipts are for a source with another uuid.')
     : { state: 'unsigned', names: [], detail: 'It is not signed.' };

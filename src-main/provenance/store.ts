@@ -32,12 +32,17 @@ export interface Flaw {
   code: string;
 }
 
+/** One has at most 64 keys. */
+const LONGEST_KEY_DOCUMENT = 32_000;
+
 // Every source of an archive carries much of the same chain, and the window reads the notes again and again.
-const signers = new LRUCache<string, string>({ max: 20_000 });
+const authenticated = new LRUCache<string, string>({ max: 20_000 });
 
 export class Store {
   readonly flaws: Flaw[] = [];
   readonly #entries: Entries;
+  /** By a receipt's function and value, since many may name one large blob. */
+  readonly #contents = new Map<string, object | string>();
   readonly #byHash = new Map<string, Version>();
   readonly #cells = new Map<string, Version[]>();
   readonly #dependents = new Map<string, Version[]>();
@@ -51,10 +56,6 @@ export class Store {
     const rank = ({ receipt, fn, hash }: Version): string => `${receipt.tx} ${Number(fn === 'result')} ${hash}`;
     for (const version of read.sort((a, b) => byUtf8(rank(a), rank(b)))) this.#index(version);
     for (const version of read) this.#attempt(CHAIN_PREFIXES.receipts + version.hash, () => this.#checkInputs(version));
-  }
-
-  get isEmpty(): boolean {
-    return this.#entries.size === 0;
   }
 
   get(hash: string): Version | undefined {
@@ -90,6 +91,15 @@ export class Store {
     return [...chain];
   }
 
+  /** The keys of the receipts that do not hold up, and of all that build on one. */
+  unsoundKeys(): Set<string> {
+    const keys = new Set(this.flaws.map(({ key }) => key));
+    for (const key of keys)
+      for (const { hash } of this.#dependents.get(key.slice(CHAIN_PREFIXES.receipts.length)) ?? [])
+        keys.add(CHAIN_PREFIXES.receipts + hash);
+    return keys;
+  }
+
   /** Adds a receipt as its cell's newest version, once it has passed every check. Adding one again does nothing. */
   append(entries: Entries): Version {
     const key = entries.keys().find((each) => each.startsWith(CHAIN_PREFIXES.receipts)) ?? '';
@@ -107,20 +117,25 @@ export class Store {
     const json = this.#entries.get(key) ?? '';
     const receipt = readReceipt(json);
     const [hash, { ns, fn }, id] = [hashOf(receipt), receipt.cell, argumentOf(receipt.cell, 'id')?.value];
+    demand(key === CHAIN_PREFIXES.receipts + hash, 'E_SIGNATURE');
     const keysKey = CHAIN_PREFIXES.keys + receipt.computed_by.replace(/#.*/, '');
     const keys = this.#entries.get(keysKey);
+    demand((keys?.length ?? 0) <= LONGEST_KEY_DOCUMENT, 'E_KEY_DOC');
     const seen = sha256(`${json}\0${keys}`);
-    const fingerprint = signers.get(seen) ?? fingerprintOf(authenticate(receipt, keys === undefined ? [] : [keys]));
-    signers.set(seen, fingerprint);
-    demand(key === CHAIN_PREFIXES.receipts + hash, 'E_SIGNATURE');
+    const fingerprint =
+      authenticated.get(seen) ?? fingerprintOf(authenticate(receipt, keys === undefined ? [] : [keys]));
+    authenticated.set(seen, fingerprint);
     demand(ns === NAMESPACE && Object.hasOwn(DESCRIPTORS, fn) && typeof id === 'string', 'E_FN_UNAVAILABLE');
 
     const blobKey = CHAIN_PREFIXES.blobs + String(receipt.value).replace(/:.*/s, '');
     const blob = this.#entries.get(blobKey);
     demand(blob !== undefined, 'E_BLOB_UNAVAILABLE');
-    demand(receipt.value === blobOf(blob, MEDIA_TYPE), 'E_BLOB_MISMATCH');
-    const { data: content } = CONTENTS[fn as Fn].safeParse(parsed(blob));
-    demand(content, 'E_SCHEMA');
+    const content = getOrAdd(this.#contents, `${fn} ${receipt.value}`, () =>
+      receipt.value === blobOf(blob, MEDIA_TYPE)
+        ? (CONTENTS[fn as Fn].safeParse(parsed(blob)).data ?? 'E_SCHEMA')
+        : 'E_BLOB_MISMATCH',
+    );
+    if (typeof content === 'string') throw new Refusal(content);
     const entries = new Map(Object.entries({ [key]: json, [blobKey]: blob, [keysKey]: keys ?? '' }));
     return { fn, id, hash, receipt, fingerprint, content, entries } as Version;
   }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { exists } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
 import { home } from '../archive/user-folders.ts';
+import { CambiumError } from '../common/errors.ts';
 import type { Request } from '../contract/calls.ts';
 import type { Signer } from '../contract/provenance.ts';
 import { noMatch } from '../views/patterns.ts';
@@ -15,7 +16,7 @@ const FOLDER = join(home, 'trusted-keys');
 
 /** The user's own first. */
 export function trustedKeys(): Signer[] {
-  const own = SigningKey.ifAny()?.fingerprint;
+  const own = ownFingerprint();
   const accepted = explaining(FOLDER, () =>
     (exists(FOLDER) ? readdirSync(FOLDER) : [])
       .filter((fingerprint) => isHex(fingerprint, 32) && fingerprint !== own)
@@ -24,6 +25,16 @@ export function trustedKeys(): Signer[] {
       }),
   );
   return own === undefined ? accepted : [{ fingerprint: own, trust: 'own', name: null }, ...accepted];
+}
+
+/** A key that cannot be read is signing's business, and no reason not to check what others have signed. */
+function ownFingerprint(): string | undefined {
+  try {
+    return SigningKey.ifAny()?.fingerprint;
+  } catch (error) {
+    if (error instanceof CambiumError) return undefined;
+    throw error;
+  }
 }
 
 export type SignerOf = (fingerprint: string) => Signer;

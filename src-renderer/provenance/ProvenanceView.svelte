@@ -37,7 +37,7 @@
           <button class="button" disabled={!commands.annotate} onclick={commands.annotate}>Add…</button>
         </div>
         {#if notes.failure}<FailurePane failure={notes.failure} />{/if}
-        {#each notes.value ?? [] as note (note.hash)}
+        {#each notes.value?.notes ?? [] as note (note.hash)}
           <div class="cluster">
             <div class="spacer selectable">
               <p>

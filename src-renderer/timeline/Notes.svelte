@@ -15,7 +15,7 @@
 
   const placed = $derived.by(() => {
     const ends: number[] = [];
-    const shown = (notes.value ?? []).filter(({ from, to }) => to > scale.range.from && from < scale.range.to);
+    const shown = (notes.value?.notes ?? []).filter(({ from, to }) => to > scale.range.from && from < scale.range.to);
     return shown.map((note) => {
       const left = Math.max(0, scale.x(note.from));
       const right = Math.max(left + LEAST_PIXELS, Math.min(scale.width, scale.x(note.to)));
@@ -28,11 +28,11 @@
   const lines = $derived(1 + Math.max(0, ...placed.map(({ line }) => line)));
 </script>
 
-{#if notes.value?.length}
+{#if notes.value?.notes.length}
   <div class="notes small" role="group" aria-label="Notes">
     <span class="muted name">Notes</span>
     <div class="axis" style:height="{lines * LINE_PIXELS}px">
-      {#each placed as { note, left, width, line } (note.id)}
+      {#each placed as { note, left, width, line } (note.hash)}
         {const label = $derived(`${note.text}, signed by ${nameOfSigner(note.signer)}`)}
         <button
           class={['clipped', note.signer.trust]}

@@ -1,4 +1,4 @@
-import { compact, evict, info, publish, rows as rowsOf, seal, subscribe } from '../../src-main/index.ts';
+import { compact, evict, follow, info, publish, rows as rowsOf, seal, subscribe } from '../../src-main/index.ts';
 import { SYNTH_START, SECOND } from '../support/files.ts';
 import { connection, framesIn, replicate, stopping, storing } from '../support/frames.ts';
 import { column, rows } from '../support/sql.ts';
@@ -149,7 +149,7 @@ test('rows that retention takes first are reported at both ends, and those befor
   await sealed(source, 60);
   await link.poll();
 
-  const lost = [{ stream: 's', reason: 'removed', from: 21n, to: 40n }];
+  const lost = [{ stream: 's', reason: 'removed', from: 21n, to: 31n }];
   expect([link.missed, (await storing(scratch.path('copy'), link.sent)).missed]).toMatchObject([lost, lost]);
   const page = await rowsOf({ file: scratch.path('copy'), stream: 's' });
   expect(page.rows.map(([ts]) => ts)).toEqual([10n, 20n, 40n, 50n, 60n]);
@@ -176,7 +176,7 @@ test('a reconnect follows a seal and a compaction, and reports what retention to
     { name: 'later', uuid: 'u' },
   );
   await evict({ files: [later], before: 5n });
-  expect((await replicate(later, stale)).missed).toMatchObject([{ from: 3n, to: 7n }]);
+  expect((await replicate(later, stale)).missed).toMatchObject([{ from: 3n, to: 5n }]);
   expect(stored(stale).segments).toEqual(['1,2', '7,8']);
 });
 
@@ -218,4 +218,40 @@ test('a follower keeps the copy up with a writer until it is stopped', async ({ 
   await expect.poll(streams, { timeout: 30_000 }).toMatchObject([{ liveRows: 0, sealedRows: 3 }]);
   stop.abort();
   expect(await done).toMatchObject({ sources: 1, segments: 1, missed: [] });
+});
+
+test('a reconnect reports, once, a stream that retention emptied or began, but not an idle stretch', async ({
+  scratch,
+}) => {
+  const { file, source } = await writing(scratch, { encoder: 'json/1' });
+  const copy = scratch.path('copy');
+  await source.append([...at('s', 10), ...at('idle', 10)]);
+  await replicate(file, copy);
+  await source.append([...at('s', 20), ...at('new', 20)]);
+  await source.seal();
+  await source.append([...at('idle', 90), ...at('new', 90)]);
+  await source.seal();
+  await source.evict({ before: 50n });
+
+  const lost = [
+    { stream: 'new', from: 20n, to: 21n },
+    { stream: 's', from: 11n, to: 21n },
+  ];
+  expect([(await replicate(file, copy)).missed, (await replicate(file, copy)).missed]).toMatchObject([lost, []]);
+  await source.append(at('s', 95));
+  await replicate(file, copy);
+  const missed = [];
+  const options = { name: 'c', untilEnd: true, streams: ['s'], onMissed: (each) => missed.push(each) };
+  expect(await Array.fromAsync(await follow(copy, options), ({ ts, ack }) => ack() && ts)).toEqual([10n, 95n]);
+  expect(missed).toMatchObject([lost[1]]);
+});
+
+test('a segment of which the copy has only a part does not count as held', async ({ scratch }) => {
+  const copy = scratch.path('copy');
+  await replicate(await built(scratch, { s: [[3, 4]] }, { name: 'part', uuid: 'u' }), copy);
+  const whole = await built(scratch, { s: [[0], [1, 2, 3, 4]] }, { name: 'whole', uuid: 'u' });
+  expect(await replicate(whole, copy)).toMatchObject({
+    segmentsHeld: 0,
+    missed: [{ reason: 'too-old', from: 0n, to: 5n }],
+  });
 });

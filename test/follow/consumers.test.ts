@@ -119,7 +119,7 @@ test('retention holds back what a consumer has yet to read, and one that is over
   await expectFailure(numbers(file), 'unfinished', /Missed: the rows of sensor\/00.*onMissed/);
   const missed = [];
   expect(await numbers(file, { onMissed: (each) => missed.push(each) })).toEqual(range(90, 100));
-  expect(missed).toMatchObject([{ reason: 'removed', from: second(35) + 1n, to: second(90) }]);
+  expect(missed).toMatchObject([{ reason: 'removed', from: second(35) + 1n, to: second(89) + 1n }]);
   expect(await numbers(file)).toEqual([]);
 });
 
@@ -196,4 +196,53 @@ test('the command prints JSON Lines, carries on, and refuses a selection that ma
 
   expect(command(scratch, 'consumers', file, 'reset', 'c', '--start', 'end').stdout).toMatch(/sensor\/00 .* 1\n/);
   expect(command(scratch, 'consumers', file, 'forget', 'c').stdout).toBe('There are no consumers.\n');
+});
+
+test("another program's removal is reported after one of Cambium's own", async ({ scratch }) => {
+  const [file, missed] = [ownCopy(scratch, 'json-v4'), []];
+  await numbers(file, { limit: 30 });
+  await evict({ files: [file], before: 'end' });
+  execute(file, 'DELETE FROM segments WHERE seq = 1');
+  expect(await numbers(file, { onMissed: ({ to }) => missed.push(to) })).toEqual(range(60, 100));
+  expect(missed).toEqual([second(60)]);
+});
+
+test('a value does not depend on the types of its neighbours, and --where takes any of several', async ({
+  scratch,
+}) => {
+  const { file, source } = await writing(scratch, { encoder: 'json/1' });
+  await source.append(
+    ['ok', 500, true, 1.5, [1]].map((status, n) => ({ stream: 's', ts: BigInt(n), data: { status, n } })),
+  );
+  expect((await drain(file)).map(({ rows: [row] }) => row.status)).toEqual(['ok', 500n, true, 1.5, { json: '[1]' }]);
+  const following = (name, ...flags) => command(scratch, 'follow', file, '--as', name, '--until-end', ...flags);
+  expect(
+    following('a', '--column', 'n', '--where', 'status=ok', '--where', 'status=500').stdout.match(/"n":\d/g),
+  ).toEqual(['"n":0', '"n":1']);
+  expect(following('b', '--where', 'staus=ok').stderr).toMatch(/No row had the key staus/);
+});
+
+test('one that waits for seals misses no row that is written out of order', async ({ scratch }) => {
+  const { file, source } = await writing(scratch, { encoder: 'json/1' });
+  const times = async () => (await drain(file, { sealedOnly: true })).map(({ ts }) => ts);
+  await source.append(at('s', 10, 30));
+  expect(await times()).toEqual([]);
+  await source.append(at('s', 20));
+  await source.seal();
+  expect(await times()).toEqual([10n, 20n, 30n]);
+});
+
+test('workers end though they know of different streams, or cannot read the live rows', async ({ scratch }) => {
+  const { file, source } = await writing(scratch, { encoder: 'json/1' });
+  const options = { name: 'c', untilEnd: true, lease: '1s', onMissed: () => undefined };
+  const both = async (...consumers) =>
+    (await Promise.all(consumers.map((each) => Array.fromAsync(each, ({ stream, ack }) => ack() && stream)))).flat();
+  await source.append([...at('x', 1), ...at('y', 1)]);
+  const early = await follow(file, options);
+  await source.append([...at('a', 1), ...at('b', 1)]);
+  expect((await both(early, await follow(file, options))).sort()).toEqual(['a', 'b', 'x', 'y']);
+
+  const foreign = ownCopy(scratch, 'json-v4');
+  execute(foreign, `UPDATE sources SET metadata = '{"encoder":"acme/7"}'`);
+  expect(await both(await follow(foreign, options), await follow(foreign, options))).toHaveLength(6);
 });

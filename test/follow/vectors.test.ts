@@ -118,7 +118,7 @@ function leaseSteps() {
   const fenced = (holds) => (holds ? 'ok' : { error: 'OwnershipLost' });
   const steps = {
     claim({ owner, lease, ms = 60_000 }) {
-      const worker = { name, owner: name + owner, team: '' };
+      const worker = { name, owner: name + owner, team: '', identities: [] };
       store.renew(worker, ms);
       const claimed = store.claim(worker, track);
       if (claimed) leases[lease] = { ...claimed, worker };

@@ -105,9 +105,9 @@ test('the source records what was removed, exactly, and never lowers it', async 
   const recorded = `{"pins":[1],"streams":{"sensor/00":{"since":${at(500)},"seal":1}}}`;
   run(file, `UPDATE sources SET metadata = json_set(metadata, '$."cambium.retention"', ?)`, recorded);
   await evict({ files: [file], before: at(30) });
-  const frontier = (since, more = '') => `{"since":${at(since)},"seal":${at(89) + 1n}${more}}`;
+  const frontier = (since, more) => `{"since":${at(since)},"seal":${at(89) + 1n},${more},"next":${at(30)}}`;
   expect((await info({ file })).sources[0].metadata.get('cambium.retention')).toBe(
-    `{"pins":[1],"streams":{"sensor/00":${frontier(500)},"sensor/01":${frontier(30, `,"oldest":${at(0)}`)}}}`,
+    `{"pins":[1],"streams":{"sensor/00":${frontier(500, `"newest":${at(500) - 1n}`)},"sensor/01":${frontier(30, `"oldest":${at(0)},"newest":${at(29)}`)}}}`,
   );
 });
 

@@ -36,7 +36,7 @@ test('retention records from when a stream is kept, and never lowers that', asyn
   await cambium.evict({ files: [file], before: 11n });
   expect([stored(file), (await sourceOf(file)).frontiers]).toEqual([
     { segments: [], wal: [10, 12] },
-    [{ stream: 's', since: 10n, seal: 10n, oldest: -20n }],
+    [{ stream: 's', since: 10n, seal: 10n, oldest: -20n, newest: 9n, next: 10n }],
   ]);
 });
 

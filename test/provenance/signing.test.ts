@@ -57,6 +57,7 @@ test('one changed bit in any segment is found, and its stream is named', async (
 test.for([
   ["DELETE FROM segments WHERE stream = 'sensor/01' AND seq = 3", /differ.*sensor\/01/],
   ["DELETE FROM segments WHERE stream = 'sensor/01'", /gone: sensor\/01/],
+  ['INSERT INTO segments SELECT source_id, stream, 99, rows, first_ts, last_ts, bytes FROM segments LIMIT 1', /differ/],
   ['UPDATE segments SET first_ts = first_ts + 1 WHERE seq = 0', /differ/],
   [`UPDATE sources SET labels = '{"host":"other"}'`, /labels differ/],
   ["UPDATE sources SET uuid = 'other' WHERE id = 1", /another uuid/],
@@ -80,6 +81,11 @@ const FORGERIES = [
   ['changed content', 'bad-signature', (all, find) => (all[find(OLDEST)] += ' ')],
   ['a receipt under another hash', 'bad-signature', (all, find) => (all['cambium.receipt.0'] = all[find(/"sig"/)])],
   ['text that is not JSON', 'bad-signature', (all) => (all['cambium.receipt.0'] = '{')],
+  [
+    'a number that a schema overlooks',
+    'bad-signature',
+    (all, find) => (all['cambium.receipt.0'] = all[find(/"sig"/)].replace('"valid":{}', '"valid":{"__proto__":1e999}')),
+  ],
   ['deep nesting', 'bad-signature', (all) => (all['cambium.receipt.0'] = '['.repeat(1e5) + ']'.repeat(1e5))],
   ['a large receipt', 'bad-signature', (all) => (all['cambium.receipt.0'] = 'x'.repeat(2e6))],
   ['a receipt past the limit of all metadata', 'bad-signature', (all) => (all['cambium.receipt.0'] = 'x'.repeat(65e6))],
@@ -94,12 +100,12 @@ test.for(FORGERIES)('%s is reported as %s, and the archive still opens', async (
   tamper(file, forge);
   expect((await check(file)).state).toBe(state);
   expect((await cambium.rows({ file, stream: 'sensor/00' })).rows).toHaveLength(100);
-  expect(await cambium.notes({ file })).toEqual([]);
+  expect((await cambium.notes({ file })).notes).toEqual([]);
 });
 
 test('signing again after a change or a forgery passes, and keeps saying so', async ({ scratch }) => {
   const file = await signed(scratch);
-  await cambium.compact({ files: [file] });
+  expect((await cambium.compact({ files: [file] })).notes.at(-1).code).toBe('chain-not-extended');
   expect((await cambium.trim({ file, output: scratch.path('t'), sign: true })).notes).toMatchObject([
     { code: 'input-changed' },
   ]);
@@ -243,7 +249,7 @@ test('a note keeps every version, is read as of any time, and goes wherever a so
   const { id } = await cambium.annotate({ file, text: 'warm-up\n🫩', from: 1n, to: 5n });
   await cambium.annotate({ file, id, text: 'cold caches' });
   await cambium.annotate({ file, id, delete: true });
-  const history = await cambium.notes({ file, history: true });
+  const { notes: history } = await cambium.notes({ file, history: true });
   expect(history).toMatchObject([
     { text: 'warm-up\n🫩' },
     { text: 'cold caches', from: 1n, to: 5n },
@@ -252,9 +258,69 @@ test('a note keeps every version, is read as of any time, and goes wherever a so
 
   const output = scratch.path('part');
   await cambium.trim({ file, output, sources: ['web-02'] });
-  const asOf = (time) => cambium.notes({ file: output, asOf: time });
+  const asOf = async (time) => (await cambium.notes({ file: output, asOf: time })).notes;
   const times = [history[0].written - 1n, history[1].written - 1n, history[1].written, undefined];
   expect(await Promise.all(times.map(asOf))).toEqual([[], [history[0]], [history[1]], []]);
   expect(await outcomeOf(file)).toEqual(['unchanged']);
   await expectFailure(cambium.annotate({ file, id: 'nope', text: 'x' }), 'no-match', new RegExp(id));
+});
+
+test('a source that loses its receipts, or is lost itself, shows, also once the rest is signed again', async ({
+  scratch,
+}) => {
+  const file = await signed(scratch, 'json-v5');
+  execute(file, "UPDATE sources SET metadata = '{}' WHERE id = 2");
+  expect(await outcomeOf(file)).toEqual(['missing-link']);
+  await cambium.drop({ file, sources: ['web-02'] });
+  await sign({ file });
+  expect(await check(file)).toMatchObject({ state: 'unchanged', caveats: [expect.stringMatching(/no longer held/)] });
+});
+
+test('adding to a damaged dataset says so, and a part of an export stands for the whole, which imports', async ({
+  scratch,
+}) => {
+  const request = { files: [scratch.fixture('json-v4')], output: scratch.path('set'), dataset: true, sign: true };
+  const { files } = await cambium.exportArchives({ ...request, dataset: false, output: scratch.path('out') });
+  expect(await check(scratch.path('out', files[0].path))).toMatchObject({
+    path: scratch.path('out'),
+    state: 'unchanged',
+  });
+  expect(
+    (await cambium.importFiles({ inputs: [scratch.path('out')], output: scratch.path('back') })).rows,
+  ).toBeGreaterThan(0);
+
+  await cambium.exportArchives({ ...request, to: 'start+50s' });
+  writeFileSync(scratch.path('set', 'manifest.json'), ' ', { flag: 'a' });
+  await cambium.exportArchives(request);
+  expect(await check(request.output)).toMatchObject({
+    caveats: [expect.anything()],
+    lineage: 'a dataset of several exports',
+  });
+});
+
+test("an untrusted key's version of a note hides no trusted one, and an unsound note costs no lineage", async ({
+  scratch,
+}) => {
+  const file = await signed(scratch);
+  const { id } = await cambium.annotate({ file, text: 'warm-up' });
+  expect(asUser(scratch, 'other', 'annotate', file, '--id', id, '--delete').status).toBe(0);
+  expect([(await cambium.notes({ file })).notes, await check(file)]).toMatchObject([
+    [{ text: 'warm-up' }],
+    { isTrusted: false },
+  ]);
+
+  tamper(file, (all, find) => (all[find(/"deleted":false/)] += ' '));
+  expect(asUser(scratch, 'other', 'notes', file).status).toBe(3);
+  await sign({ file });
+  expect(await check(file)).toMatchObject({ state: 'unchanged', steps: [{}, { operation: 'seal' }] });
+});
+
+test('archives that one job changes side by side keep their own histories', async ({ scratch }) => {
+  const [files, cold] = [[await signed(scratch), await signed(scratch, 'json-v5')], scratch.path('cold')];
+  await cambium.compact({ files: [files[0]], rows: 60 });
+  await cambium.evict({ files, before: 'start+65s', cold, sign: true });
+  await cambium.restore({ file: files[1], cold, sign: true });
+  const { steps } = await check(files[1]);
+  expect(steps.map(({ operation }) => operation)).toEqual(['restore', 'evict', 'seal']);
+  expect((await check(files[0])).caveats).toHaveLength(1);
 });

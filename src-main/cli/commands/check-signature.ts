@@ -1,6 +1,6 @@
 import { formatTime } from '../../common/time-format.ts';
 import { sentence } from '../../common/words.ts';
-import { caveatsOf, holds, nameOfSigner, type SignatureCheck } from '../../contract/provenance.ts';
+import { holds, nameOfSigner, type SignatureCheck } from '../../contract/provenance.ts';
 import { ask } from '../ask.ts';
 import * as options from '../options.ts';
 import { EXIT, print, printable, printJson, styled, table } from '../terminal.ts';
@@ -20,7 +20,7 @@ export const checkSignature = options
     if (!holds(check.state) || (requireTrusted && !check.isTrusted)) process.exitCode = EXIT.incomplete;
   });
 
-function linesOf({ headline, findings, signers, lineage, steps }: SignatureCheck): string[] {
+function linesOf({ headline, findings, caveats, signers, lineage, steps }: SignatureCheck): string[] {
   const history = steps.map((step) => [formatTime(step.time), step.summary, nameOfSigner(step.signer)]);
   return [
     styled('bold', `${headline}.`),
@@ -28,7 +28,7 @@ function linesOf({ headline, findings, signers, lineage, steps }: SignatureCheck
       const words = source === null ? detail : `${source}: ${detail}`;
       return holds(state) ? printable(`- ${words}`) : styled('yellow', `! ${words}`);
     }),
-    ...steps.flatMap(caveatsOf).map((caveat) => styled('yellow', `! ${caveat}`)),
+    ...caveats.map((caveat) => styled('yellow', `! ${caveat}`)),
     ...signers
       .filter(({ trust }) => trust === 'unknown')
       .map(({ fingerprint }) =>

@@ -1,11 +1,13 @@
 import { Command } from '@commander-js/extra-typings';
-import { cellText, jsonObject } from '../../common/cell-text.ts';
+import { jsonObject } from '../../common/cell-text.ts';
 import type { FollowedRow } from '../../contract/following.ts';
 import { type Delivery, follow as consume } from '../../library/consumer/consumer.ts';
 import { MOST_IN_FLIGHT } from '../../library/consumer/options.ts';
 import { interrupted } from '../ask.ts';
+import { Conditions } from '../conditions.ts';
 import * as options from '../options.ts';
 import { reportMissed } from '../rows-output.ts';
+import { inform } from '../terminal.ts';
 
 export const follow = options
   .withExample(new Command('follow'), 'app.dendro --as alerts --stream requests --where status=500')
@@ -15,19 +17,25 @@ export const follow = options
   .addOption(options.start)
   .option('--until-end', 'stop after the rows that are there now')
   .addOption(options.to)
-  .option('--limit <rows>', 'stop after this many', options.count)
+  .option(
+    '--limit <deliveries>',
+    'stop after this many; each is a row, or all the rows of one time in a long table',
+    options.count,
+  )
+  .option('--sealed-only', 'wait for rows to be sealed, and so miss none that is written out of order')
   .addOption(options.source)
   .addOption(options.stream)
   .addOption(options.column)
-  .addOption(options.labels('--where <key=value>', 'only rows with this value'))
+  .addOption(options.repeatable('--where <key=value>', 'only rows with this value, or any of those given for a key'))
   .addOption(options.encoder)
   .action(async (file, flags) => {
-    const { as: name, start, untilEnd, to, limit, where = [] } = flags;
+    const { as: name, start, untilEnd, to, limit, sealedOnly } = flags;
+    const where = new Conditions(flags.where ?? []);
     const consumer = await consume(file, {
-      ...{ name, start, untilEnd, to, limit, columns: flags.column, encoders: flags.encoder },
+      ...{ name, start, untilEnd, to, limit, sealedOnly, encoders: flags.encoder },
       ...options.selectionOf(flags),
-      filter: (row) =>
-        [...where].every(([key, value]) => Object.hasOwn(row, key) && cellText(row[key] ?? null) === value),
+      columns: flags.column && [...flags.column, ...where.keys],
+      filter: (row) => where.matches(row),
       inFlight: MOST_IN_FLIGHT,
       onMissed: reportMissed,
       signal: interrupted,
@@ -36,6 +44,8 @@ export const follow = options
     for await (const delivery of consumer) {
       if (unprinted.push(delivery) === 1) setImmediate(() => printAndAcknowledge(unprinted.splice(0)));
     }
+    for (const key of where.unseenKeys)
+      inform(`! No row had the key ${key}, so all were passed over. cambium consumers can reset ${name}.`);
   });
 
 function printAndAcknowledge(deliveries: Delivery[]): void {

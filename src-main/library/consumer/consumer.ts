@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { MILLISECOND } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { describeMissed, type FollowedRow, type Missed, type Tracks } from '../../contract/following.ts';
@@ -41,6 +42,7 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
   #fetched: Fetched[] = [];
   readonly #refused: Fetched[] = [];
   #inFlight = 0;
+  #restedAt = 0;
   /** One that has `ended` closes once its last delivery is settled. */
   #state: 'open' | 'ended' | 'closed' = 'open';
   #failure: { error: unknown } | undefined;
@@ -90,6 +92,12 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
   /** Undefined at the end. */
   async #next(): Promise<Fetched | undefined> {
     while (this.#state === 'open') {
+      if (performance.now() - this.#restedAt > TICK_MILLISECONDS) {
+        // A page is delivered without any waiting, which would keep timers, and so leases and signals, from their turn.
+        await setImmediate();
+        this.#restedAt = performance.now();
+        continue;
+      }
       if (this.#failure) throw this.#failure.error;
       if (this.#inFlight < this.#following.inFlight) {
         const again = this.#refused.shift();
@@ -119,9 +127,9 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
     const { source, stream, ts, missed } = entry;
     const { filter } = this.#following;
     if (missed) this.#report(missed);
-    if (filter) entry.rows = entry.rows.filter((row) => filter(row, { source, stream, ts }));
-    lane.open(ts);
-    if (entry.rows.length === 0) lane.acknowledge(ts);
+    if (filter) entry.rows = entry.rows.filter((row) => isWanted(filter(row, { source, stream, ts })));
+    if (entry.rows.length > 0) lane.open(ts);
+    else lane.pass(ts);
     return entry.rows.length > 0;
   }
 
@@ -170,4 +178,9 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
     this.#alarm.ring();
     this.#share.leave();
   }
+}
+
+function isWanted(answer: unknown): boolean {
+  if (answer instanceof Promise) throw new CambiumError('usage', 'A filter must answer at once, not with a promise.');
+  return Boolean(answer);
 }

@@ -1,7 +1,7 @@
 // Fetches the next entries of the streams that a worker has.
 
 import { call } from '../../api/engine.ts';
-import { ALL_TIME, earlier } from '../../common/span.ts';
+import { earlier } from '../../common/span.ts';
 import type { Entry, Missed, Tracks } from '../../contract/following.ts';
 import { unlessInUse, Watch } from '../watch.ts';
 import type { Lane } from './lane.ts';
@@ -14,13 +14,13 @@ export interface Fetched {
 }
 
 export function findTracks(
-  { file, start, to, sources, streams, columns, encoders }: Following,
+  { file, start, to, sources, streams, columns, sealedOnly, encoders }: Following,
   isFirst: boolean,
 ): Promise<Tracks> {
   const from = start === 'earliest' || start === 'latest' ? undefined : start;
   return call(
     'tracks',
-    { file, sources, streams, ...(isFirst && { from, to, columns, mustMatch: true }) },
+    { file, sources, streams, sealedOnly, ...(isFirst && { from, to, columns, mustMatch: true }) },
     { encoders },
   );
 }
@@ -32,7 +32,7 @@ export class Feed {
   /** Where each stream stops, unless the consumer waits for more. */
   readonly #ends: Map<string, bigint> | undefined;
   /** Those that had nothing to give when last asked, and are left alone until the archive changes. */
-  #dry = new Set<Lane>();
+  readonly #stalled = new Set<Lane>();
 
   constructor(following: Following, share: Share, { tracks, range }: Tracks) {
     this.#following = following;
@@ -47,7 +47,7 @@ export class Feed {
     if (!this.#ends) return false;
     return this.#ends.entries().every(([key, end]) => {
       const [lane, track] = [this.#share.lanes.get(key), this.#share.tracks.get(key)];
-      if (lane?.state === 'held') return lane.fetchedTo >= end || this.#dry.has(lane);
+      if (lane?.state === 'held') return lane.fetchedTo >= end;
       return !track || this.#share.hasPassed(track, end);
     });
   }
@@ -58,7 +58,7 @@ export class Feed {
     if (!this.#ends && this.#watch.isWorthALook()) await this.#look();
     const lanes = new Map([...this.#share.lanes].filter(([key, lane]) => this.#isBehind(key, lane)));
     const wanted = [...lanes].map(([key, { lease, fetchedTo }]) => {
-      const to = this.#ends?.get(key) ?? ALL_TIME.to;
+      const to = this.#endOf(key) ?? fetchedTo;
       return { identity: lease.identity, stream: lease.stream, from: fetchedTo, to };
     });
     const page =
@@ -71,18 +71,25 @@ export class Feed {
       return lane ? { entry, lane } : [];
     });
     if (fetched.length > 0) return { fetched, undecoded: [] };
-    this.#dry = this.#dry.union(new Set(lanes.values()));
+    for (const [key, lane] of lanes) {
+      if (this.#ends) this.#share.giveUp(key);
+      else this.#stalled.add(lane);
+    }
     return { fetched, undecoded: this.#ends ? page.undecoded : [] };
   }
 
+  #endOf(key: string): bigint | undefined {
+    return this.#ends ? this.#ends.get(key) : this.#share.tracks.get(key)?.held.to;
+  }
+
   #isBehind(key: string, lane: Lane): boolean {
-    const end = this.#ends ? this.#ends.get(key) : this.#share.tracks.get(key)?.held.to;
-    return lane.state === 'held' && !this.#dry.has(lane) && end !== undefined && lane.fetchedTo < end;
+    const end = this.#endOf(key);
+    return lane.state === 'held' && !this.#stalled.has(lane) && end !== undefined && lane.fetchedTo < end;
   }
 
   async #look(): Promise<void> {
     const found = await findTracks(this.#following, false).catch(unlessInUse);
     if (found) this.#share.update(found);
-    this.#dry.clear();
+    this.#stalled.clear();
   }
 }

@@ -9,33 +9,39 @@ export class Lane {
   /** One that is `leaving` delivers nothing new, and is released once the rest is acknowledged. */
   state: 'held' | 'leaving' | 'lost' = 'held';
   readonly #store: Positions;
-  /** What was handed out and lies past the position, in order: each time, and whether it is acknowledged. */
-  readonly #open = new Map<bigint, boolean>();
-  #position: bigint;
+  /** What was handed out and is not yet acknowledged, in order: each time, and the position from which it comes again. */
+  readonly #open = new Map<bigint, bigint>();
+  #openedTo: bigint;
 
   constructor(store: Positions, lease: Lease, position: bigint) {
     this.#store = store;
     this.lease = lease;
-    this.#position = this.fetchedTo = position;
+    this.#openedTo = this.fetchedTo = position;
   }
 
   get isSettled(): boolean {
     return this.#open.size === 0;
   }
 
-  open(ts: bigint): void {
-    this.#open.set(ts, false);
+  /** The end of the unbroken run of acknowledgements. */
+  get #position(): bigint {
+    return this.#open.values().next().value ?? this.#openedTo;
   }
 
-  /** The position is the end of the unbroken run of acknowledgements. Returns whether it moved. */
+  open(ts: bigint): void {
+    this.#open.set(ts, this.#openedTo);
+    this.pass(ts);
+  }
+
+  /** For a time that needs no acknowledgement. */
+  pass(ts: bigint): void {
+    this.#openedTo = ts + 1n;
+  }
+
+  /** Returns whether the position moved. */
   acknowledge(ts: bigint): boolean {
     const before = this.#position;
-    this.#open.set(ts, true);
-    for (const [oldest, isAcknowledged] of this.#open) {
-      if (!isAcknowledged) break;
-      this.#open.delete(oldest);
-      this.#position = oldest + 1n;
-    }
+    this.#open.delete(ts);
     return this.#position !== before;
   }
 

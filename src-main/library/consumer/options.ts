@@ -18,6 +18,8 @@ export interface FollowOptions extends OpenOptions {
   to?: bigint | string;
   /** Ends after this many deliveries, repeated ones included. */
   limit?: number;
+  /** Waits for rows to be sealed. That is for a writer whose rows come out of order, since a position is a time. */
+  sealedOnly?: boolean;
   sources?: readonly string[];
   streams?: readonly string[];
   columns?: readonly string[];
@@ -25,7 +27,7 @@ export interface FollowOptions extends OpenOptions {
   filter?: Filter;
   /** How many deliveries may await their `ack` or `nack` before the next one waits. 1 by default, and at most 1,024. */
   inFlight?: number;
-  /** How long a worker that hangs keeps its streams. 30 s by default. One whose process has ended loses them at once. */
+  /** How long a worker whose process is frozen keeps its streams. 30 s by default. One whose process has ended loses them at once. */
   lease?: Duration;
   /** Told of rows that retention removed first, or that cannot be read. Without it, they end the iteration with an error. */
   onMissed?: (missed: Missed) => void;
@@ -40,6 +42,7 @@ export const followOptions = z.strictObject({
   untilEnd: z.boolean().optional(),
   to: time.optional(),
   limit: z.int().positive().optional(),
+  sealedOnly: z.boolean().optional(),
   sources: patterns,
   streams: patterns,
   columns: patterns,

@@ -1,7 +1,6 @@
 // One worker's share of a consumer's streams.
 
-import { randomUUID } from 'node:crypto';
-import { locate } from '../../archive/identify.ts';
+import { hash, randomUUID } from 'node:crypto';
 import { MILLISECOND } from '../../common/duration.ts';
 import { later } from '../../common/span.ts';
 import type { Track, TrackEnds, Tracks } from '../../contract/following.ts';
@@ -14,16 +13,15 @@ export const keyOf = ({ identity, stream }: Track): string => `${identity}\0${st
 export class Share {
   readonly lanes = new Map<string, Lane>();
   readonly #store = new Positions();
-  readonly #worker: Worker;
+  #worker: Omit<Worker, 'team'>;
   readonly #following: Following;
   readonly #floor: bigint;
   #tracks = new Map<string, TrackEnds>();
 
   /** Stores a new name's start at once, so that a restart misses nothing even if no row was acknowledged. */
   constructor(following: Following, found: Tracks) {
-    const { name, file, sources, streams } = following;
     this.#following = following;
-    this.#worker = { name, owner: randomUUID(), team: JSON.stringify([locate(file), sources, streams]) };
+    this.#worker = { name: following.name, owner: randomUUID(), identities: [] };
     this.#floor = this.#store.transact(() => {
       const [known] = found.identities.flatMap((identity) => this.#recordOf(identity) ?? []);
       const floor = known?.floor ?? found.range.from;
@@ -46,6 +44,13 @@ export class Share {
   /** Renews its leases, and then takes or gives up streams until it has its part. */
   rebalance(): void {
     this.#store.transact(() => this.#balance());
+  }
+
+  /** Leaves a stream to the others, for good. */
+  giveUp(key: string): void {
+    const lane = this.lanes.get(key);
+    if (lane?.state === 'held') lane.state = 'leaving';
+    this.#tracks.delete(key);
   }
 
   /** Whether the consumer as a whole has acknowledged every row before `end`. */
@@ -73,14 +78,16 @@ export class Share {
       for (const track of found.tracks.filter((each) => each.identity === identity && !known?.has(each.stream)))
         this.#store.place(name, track, later(floor, startOf(track)));
     }
+    this.#worker = { ...this.#worker, identities: found.identities };
     this.#tracks = byKey(found);
     this.#balance();
   }
 
   #balance(): void {
-    const workers = this.#store.renew(this.#worker, Number(this.#following.lease / MILLISECOND));
-    const part = Math.ceil(this.#tracks.size / workers);
     const keys = [...this.#tracks.keys()];
+    const team = hash('sha1', JSON.stringify(keys.toSorted()));
+    const workers = this.#store.renew({ ...this.#worker, team }, Number(this.#following.lease / MILLISECOND));
+    const part = Math.ceil(this.#tracks.size / workers);
     const held = (): Lane[] => keys.flatMap((key) => this.lanes.get(key) ?? []).filter(({ state }) => state === 'held');
     for (const lane of held().slice(part)) lane.state = 'leaving';
     for (const [key, lane] of this.lanes) {

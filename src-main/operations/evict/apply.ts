@@ -8,7 +8,7 @@ import { rowsIn } from '../../contract/totals.ts';
 import { segmentOf } from '../content/piece.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
-import { goneFrom, type SourceCut, type StreamCut } from './cut.ts';
+import { goneFrom, type SourceCut, type StreamCut, survivingSpan } from './cut.ts';
 
 const SEGMENTS_PER_STEP = 64;
 
@@ -55,9 +55,16 @@ function frontiersAfter({ source, streams, cutoff }: SourceCut): Frontier[] {
     // Nothing past the seal was removed, however late the cutoff.
     const seal = later(gone.last, spanOf(cut.kept)?.last ?? gone.last) + 1n;
     const since = earlier(cutoff, seal);
-    const old = frontiers.get(stream) ?? { since, seal, oldest: gone.first };
+    const old = frontiers.get(stream) ?? { since, seal, oldest: gone.first, newest: gone.last };
     const oldest = old.oldest === null ? null : earlier(old.oldest, gone.first);
-    frontiers.set(stream, { stream, since: later(old.since, since), seal: later(old.seal, seal), oldest });
+    frontiers.set(stream, {
+      stream,
+      since: later(old.since, since),
+      seal: later(old.seal, seal),
+      oldest,
+      newest: later(old.newest, gone.last),
+      next: survivingSpan(cut)?.first ?? null,
+    });
   }
   return [...frontiers.values()];
 }

@@ -7,13 +7,10 @@ import { exists, folderObstacle, isFolder, syncFolder, temporaryIn } from '../..
 import { explaining } from '../../archive/failures.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
-import { RECEIPTS_FILE } from '../../contract/provenance.ts';
-import type { ExportFacts, Note } from '../../contract/reports.ts';
+import { type ExportFacts, MANIFEST, type Note, RECEIPTS_FILE } from '../../contract/reports.ts';
 import type { Job } from '../support/job.ts';
 import * as output from '../support/output.ts';
 import { warning } from '../support/reporting.ts';
-
-export const MANIFEST = 'manifest.json';
 
 /** What an earlier export wrote. Only paths of the shape that exports have are believed. */
 const earlierFiles = z.array(z.object({ path: z.string().regex(/^[^./\\]+\/[^./\\]+\.(parquet|csv|jsonl)$/) }));
@@ -100,7 +97,7 @@ export function replacementNotes({ output: folder, force }: output.Destination):
     warning(
       'files-replaced',
       title,
-      'All of them go, even those of other streams. Any other files in the folder stay.',
+      'All of them go, even those of other streams, and so does their signature. Any other files in the folder stay.',
     ),
   ];
 }

@@ -23,7 +23,7 @@ import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
 import type { Untimed } from '../support/reporting.ts';
 import { withEntries } from './extend.ts';
-import { keyNotes, signedWith } from './notes.ts';
+import { keyNotes, signedWith } from './warnings.ts';
 
 type AnnotateRequest = Request<'annotate'>;
 
@@ -69,6 +69,7 @@ function survey(snapshot: Snapshot, request: AnnotateRequest, job: Job): Survey 
   if (sources.length === 0) throw new CambiumError('no-match', `${basename(file)} has no source to carry a note.`);
   const store = storeOfArchive(snapshot);
   const old = id === undefined ? undefined : latestNote(store, id).content;
+  if (request.delete && old?.deleted) throw new CambiumError('no-match', `The note ${id} is deleted already.`);
   const times = {
     from: request.from ?? (old ? BigInt(old.from) : 'start'),
     to: request.to ?? (old ? BigInt(old.to) : 'end'),

@@ -1,6 +1,5 @@
 // Adds one operation to the chain of an archive or an export: its request, and a result for each thing that it left.
 
-import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { readArchive } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
@@ -11,18 +10,20 @@ import { now } from '../../common/time-parse.ts';
 import { VERSION } from '../../common/version.ts';
 import { LIMITS, overLimit } from '../../contract/limits.ts';
 import { CHAIN_PREFIXES } from '../../contract/provenance.ts';
-import { chainOfExport, listExport, writeReceipts } from '../../provenance/exports.ts';
+import { examineArchive, type ExaminedArchive } from '../../provenance/archives.ts';
+import { type ExaminedExport, examineExport, writeReceipts } from '../../provenance/exports.ts';
 import { justAfter } from '../../provenance/forms.ts';
-import { type Content, EXPORT_ID, type FileListing } from '../../provenance/records.ts';
+import { type Content, EXPORT_ID } from '../../provenance/records.ts';
 import type { SigningKey } from '../../provenance/signing-key.ts';
-import { chainsIn, examine, type Examined } from '../../provenance/sources.ts';
 import { type Entries, Store, type Version } from '../../provenance/store.ts';
 import { hiddenRecords } from '../damage/structure.ts';
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
-import { type Input, soundChain } from './inputs.ts';
+import type { Input } from './inputs.ts';
 
-export interface Deed extends Pick<Content<'request'>, 'operation' | 'summary' | 'parameters'> {
+export interface SignedStep extends Pick<Content<'request'>, 'operation' | 'summary' | 'parameters'> {
+  /** The same for every file that one job leaves. */
+  id: string;
   key: SigningKey;
   inputs: readonly Input[];
 }
@@ -38,15 +39,15 @@ interface Subject {
 
 /** Returns each subject's whole chain. */
 function issue(
-  { key, inputs, ...deed }: Deed,
+  { id: requestId, key, inputs, ...signed }: SignedStep,
   subjects: readonly Subject[],
   sources: Content<'request'>['sources'],
 ): Entries[] {
   // The signer's clock may be behind that of whoever signed before.
   const before = subjects.flatMap(({ chains, earlier }) => [...chains.flat(), ...earlier]);
   const time = before.map(({ receipt }) => justAfter(receipt.asof)).reduce(later, now());
-  const content = { ...deed, inputs: inputs.map(({ stated }) => stated), sources, version: VERSION };
-  const request = key.issue({ fn: 'request', id: randomUUID(), content, time });
+  const content = { ...signed, inputs: inputs.map(({ stated }) => stated), sources, version: VERSION };
+  const request = key.issue({ fn: 'request', id: requestId, content, time });
 
   return subjects.map(({ id, listing, chains }) => {
     const store = new Store(new Map(chains.flat().flatMap(({ entries }) => [...entries])));
@@ -57,32 +58,35 @@ function issue(
 }
 
 /** Damage that hides a segment would be signed as if the segment had never been. */
-function examineToSign(snapshot: Snapshot, job: Job): Examined[] {
+function examineToSign(snapshot: Snapshot, job: Job): ExaminedArchive {
   refuse(hiddenRecords(snapshot));
-  return examine(snapshot, chainsIn(snapshot), job.step);
+  return examineArchive(snapshot, job.step);
 }
 
-export async function signArchive(file: string, job: Job, deedOf: (sources: Examined[]) => Deed): Promise<void> {
-  const [basis, sources] = await readArchive(
+export async function signArchive(file: string, job: Job, stepOf: (now: ExaminedArchive) => SignedStep): Promise<void> {
+  const [basis, examined] = await readArchive(
     file,
     (snapshot) => [inPlace.basisOf(snapshot), examineToSign(snapshot, job)] as const,
   );
-  const deed = deedOf(sources);
+  const [{ sources }, signed] = [examined, stepOf(examined)];
   const subjects = sources.map(({ identity, name, record, store, listing }): Subject => {
     if (!listing)
       throw new CambiumError('damaged', `${basename(file)} is damaged: a segment of ${name} cannot be read.`);
     // A source that a combine has set apart under a new uuid still carries the receipts of what it was.
+    // An export among the inputs has been imported.
     const isItsOwn = ([head]: Version[]): boolean =>
-      head?.id === identity || record.metadata.has(CHAIN_PREFIXES.receipts + (head?.hash ?? ''));
+      head?.id === identity ||
+      head?.id === EXPORT_ID ||
+      record.metadata.has(CHAIN_PREFIXES.receipts + (head?.hash ?? ''));
     return {
       id: identity,
       listing,
-      chains: deed.inputs.map(({ chain }) => chain).filter(isItsOwn),
+      chains: signed.inputs.map(({ chain }) => chain).filter(isItsOwn),
       earlier: store.versions('result', identity),
     };
   });
   const chains = issue(
-    deed,
+    signed,
     subjects,
     sources.map(({ identity, name }) => ({ identity, name })),
   );
@@ -106,19 +110,22 @@ export function withEntries(metadata: ReadonlyMap<string, string>, entries: Entr
 
 /** Receipts that do not hold up are set aside under other keys, or no later signature could ever pass. */
 function withoutFlaws(metadata: Map<string, string>): Map<string, string> {
-  for (let { flaws } = new Store(metadata); flaws.length > 0; { flaws } = new Store(metadata)) {
-    for (const { key } of flaws) metadata.set(`cambium.replaced.${key}`, metadata.get(key) ?? '').delete(key);
-  }
+  for (const key of new Store(metadata).unsoundKeys())
+    metadata.set(`cambium.replaced.${key}`, metadata.get(key) ?? '').delete(key);
   return metadata;
 }
 
-/** A folder that is signed already, as a dataset that is added to may be, builds on that signature. */
-export async function signExport(folder: string, job: Job, deedOf: (now: FileListing) => Deed): Promise<void> {
-  const { store, head } = chainOfExport(folder);
-  const listing = await listExport(folder, job.step);
-  const deed = deedOf(listing);
-  const chains = [soundChain(store, head), ...deed.inputs.map(({ chain }) => chain)];
-  const [entries = new Map<string, string>()] = issue(deed, [{ id: EXPORT_ID, listing, chains, earlier: [] }], []);
+/** `stepOf` gets the folder as it is now. */
+export async function signExport(folder: string, job: Job, stepOf: (now: ExaminedExport) => SignedStep): Promise<void> {
+  const examined = await examineExport(folder, job.step);
+  const signed = stepOf(examined);
+  const subject = {
+    id: EXPORT_ID,
+    listing: examined.listing,
+    chains: signed.inputs.map(({ chain }) => chain),
+    earlier: [],
+  };
+  const [entries = new Map<string, string>()] = issue(signed, [subject], []);
   writeReceipts(folder, withEntries(new Map(), entries));
   job.aftermath = 'changed';
 }

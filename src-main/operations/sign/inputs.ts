@@ -1,36 +1,50 @@
 // What an operation is about to read, as its request's receipt will state it.
 
 import { statSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
-
+import { basename, join, resolve } from 'node:path';
+import { exists, isFolder } from '../../archive/disk.ts';
 import { readArchive } from '../../archive/read.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
 import { isKind, isUnreadable } from '../../common/errors.ts';
-import { digestOfFile } from '../../provenance/exports.ts';
+import { CHAIN_PREFIXES } from '../../contract/provenance.ts';
+import { RECEIPTS_FILE } from '../../contract/reports.ts';
+import { examineArchive, type ExaminedArchive } from '../../provenance/archives.ts';
+import { digestOfFile, type ExaminedExport, examineExport } from '../../provenance/exports.ts';
 import { worstOf } from '../../provenance/findings.ts';
 import { canonical, sha256 } from '../../provenance/forms.ts';
+import type { Headed } from '../../provenance/lineage.ts';
 import type { Content } from '../../provenance/records.ts';
-import { chainsIn, examine, type Examined } from '../../provenance/sources.ts';
-import type { Store, Version } from '../../provenance/store.ts';
+import type { Version } from '../../provenance/store.ts';
 import type { Job } from '../support/job.ts';
 
 export interface Input {
+  /** As it was given. */
+  path: string;
   stated: Content<'request'>['inputs'][number];
   uuid?: string | null;
-  /** Its newest result and all that that builds on, unless any of its receipts is unsound. */
+  /** Its newest result and all that that builds on, unless any of those is unsound. */
   chain: Version[];
 }
 
-export const soundChain = (store: Store, head: Version | undefined): Version[] =>
-  head && store.flaws.length === 0 ? store.chainOf(head) : [];
+const soundChain = ({ store, head }: Headed): Version[] =>
+  head && !store.unsoundKeys().has(CHAIN_PREFIXES.receipts + head.hash) ? store.chainOf(head) : [];
 
-export function inputOf(file: string, { record, name, store, head, listing, findings }: Examined): Input {
-  const digest = listing ? sha256(canonical(listing)) : null;
-  return {
-    stated: { file: basename(file), source: name, digest, state: worstOf(findings) },
-    uuid: record.uuid,
-    chain: soundChain(store, head),
-  };
+export const inputsOfArchive = (path: string, { sources, findings }: ExaminedArchive): Input[] =>
+  sources.map((source) => {
+    const digest = source.listing ? sha256(canonical(source.listing)) : null;
+    const stated = {
+      file: basename(path),
+      source: source.name,
+      digest,
+      state: worstOf([...source.findings, ...findings]),
+    };
+    return { path, stated, uuid: source.record.uuid, chain: soundChain(source) };
+  });
+
+export function inputOfExport(path: string, examined: ExaminedExport): Input {
+  const state = worstOf(examined.head ? examined.findings : [...examined.findings, { state: 'unsigned' }]);
+  const digest = sha256(canonical(examined.listing));
+  return { path, stated: { file: basename(resolve(path)), source: null, digest, state }, chain: soundChain(examined) };
 }
 
 export async function surveyInputs(files: readonly string[], job: Job): Promise<Input[]> {
@@ -40,16 +54,19 @@ export async function surveyInputs(files: readonly string[], job: Job): Promise<
 }
 
 async function surveyInput(file: string, job: Job): Promise<Input[]> {
+  if (isFolder(file) && exists(join(file, RECEIPTS_FILE)))
+    return [inputOfExport(file, await examineExport(file, job.step))];
   try {
-    return await readArchive(file, (strict) => {
-      const snapshot = new TolerantSnapshot(strict);
-      return examine(snapshot, chainsIn(snapshot), job.step).map((source) => inputOf(file, source));
-    });
+    return await readArchive(file, (snapshot) =>
+      inputsOfArchive(file, examineArchive(new TolerantSnapshot(snapshot), job.step)),
+    );
   } catch (error) {
     // What to make of such an input is the operation's business.
     if (!isKind(error, 'not-an-archive') && !isUnreadable(error)) throw error;
     const digest = error.kind === 'not-an-archive' && isPlainFile(file) ? await digestOfFile(file, job.heed) : null;
-    return [{ stated: { file: basename(resolve(file)), source: null, digest, state: 'unsigned' }, chain: [] }];
+    return [
+      { path: file, stated: { file: basename(resolve(file)), source: null, digest, state: 'unsigned' }, chain: [] },
+    ];
   }
 }
 

@@ -1,28 +1,35 @@
 // Signs an archive or an export as it is.
 
+import { randomUUID } from 'node:crypto';
 import { basename, join, resolve } from 'node:path';
 import { exists, folderObstacle, isFolder } from '../../archive/disk.ts';
 import { readArchive } from '../../archive/read.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { Note, Plan, Report, SignFacts, SignPlan, SignReceipt } from '../../contract/reports.ts';
+import {
+  MANIFEST,
+  type Note,
+  type Plan,
+  type Report,
+  type SignFacts,
+  type SignPlan,
+  type SignReceipt,
+} from '../../contract/reports.ts';
 import { liveRowsIn, streamsOf } from '../../contract/totals.ts';
-import { chainOfExport, exportDifferences, filesIn } from '../../provenance/exports.ts';
-import { worstOf } from '../../provenance/findings.ts';
+import { filesIn } from '../../provenance/exports.ts';
 import { SigningKey } from '../../provenance/signing-key.ts';
 import { chainsIn } from '../../provenance/sources.ts';
 import { describeSources } from '../../views/catalog.ts';
 import { placeOf } from '../../views/omissions.ts';
-import { MANIFEST } from '../export/folder.ts';
 import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
 import { spaceIn } from '../support/output.ts';
 import { asBlocked, info, totalRows, type Untimed, warning } from '../support/reporting.ts';
-import { type Deed, signArchive, signExport } from './extend.ts';
-import { type Input, inputOf } from './inputs.ts';
-import { inputNotes, keyNotes, signedWith } from './notes.ts';
+import { type SignedStep, signArchive, signExport } from './extend.ts';
+import { type Input, inputOfExport, inputsOfArchive } from './inputs.ts';
+import { inputNotes, keyNotes, signedWith } from './warnings.ts';
 
 interface Survey extends Pick<Plan, 'space' | 'blocked'> {
   found: Omit<Report, 'headline'> & SignFacts;
@@ -43,22 +50,12 @@ export async function sign({ file }: Request<'sign'>, job: Job): Promise<Untimed
   const { blocked, found } = await survey(file, job);
   if (blocked) throw new CambiumError(blocked.kind, blocked.message);
   const [name, key] = [basename(resolve(file)), SigningKey.obtain()];
-  const deedOf = (inputs: Input[]): Deed => {
+  const stepOf = (inputs: Input[]): SignedStep => {
     found.notes.push(...inputNotes(inputs));
-    return { key, operation: 'sign', summary: `Signed ${name}`, parameters: {}, inputs };
+    return { id: randomUUID(), key, operation: 'sign', summary: `Signed ${name}`, parameters: {}, inputs };
   };
-  if (isFolder(file)) {
-    await signExport(file, job, (listing) => {
-      const { head, findings } = chainOfExport(file);
-      const state = worstOf([
-        ...findings,
-        ...(head ? exportDifferences(head, listing) : [{ state: 'unsigned' } as const]),
-      ]);
-      return deedOf([{ stated: { file: name, source: null, digest: null, state }, chain: [] }]);
-    });
-  } else {
-    await signArchive(file, job, (sources) => deedOf(sources.map((source) => inputOf(file, source))));
-  }
+  if (isFolder(file)) await signExport(file, job, (now) => stepOf([inputOfExport(file, now)]));
+  else await signArchive(file, job, (now) => stepOf(inputsOfArchive(file, now)));
   return { ...found, headline: `Signed ${name}`, outcome: 'done', checks: [signedWith(key)] };
 }
 
@@ -104,8 +101,8 @@ function caveats(liveRows: number, flaws: number): Note[] {
       ? [
           warning(
             'set-aside',
-            `The chain starts afresh, as it has ${counted(flaws, 'unsound receipt')}.`,
-            'They are kept under other metadata keys.',
+            `It has ${counted(flaws, 'unsound receipt')}.`,
+            'They move to other metadata keys, with all that builds on them.',
           ),
         ]
       : []),

@@ -1,62 +1,61 @@
 // One source of the copy, for as long as a connection feeds it.
 
 import type { Editor } from '../../archive/editor.ts';
+import { MISSED_KEY, readMissed, withMissed } from '../../archive/missed-record.ts';
 import type { SourceRecord } from '../../archive/records.ts';
 import { withEntry, WRITER_KEYS } from '../../archive/reserved-keys.ts';
-import { readRetention, RETENTION_KEY } from '../../archive/retention-record.ts';
+import { RETENTION_KEY } from '../../archive/retention-record.ts';
 import { SECOND } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { spanOfTimes } from '../../common/span.ts';
-import type { Frontier } from '../../contract/catalog.ts';
-import { type Missed, overtaken, type Replicated } from '../../contract/following.ts';
+import { type Loss, type Missed, overtaken, type Replicated } from '../../contract/following.ts';
 import type { Frame, FrameKind, IndexState } from '../../contract/frames.ts';
 import { LIMITS, overLimit } from '../../contract/limits.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { kinOf } from '../../follow/identities.ts';
 import { nameSources } from '../../views/source-names.ts';
 import { sessionEntry } from '../open-source.ts';
+import { Resumption } from './resumption.ts';
 import { takeSegment } from './segments.ts';
 
 export const HEARTBEAT_INTERVAL = 5n * SECOND;
 
 /** These tell of one file, so the copy keeps its own. */
-const OWN_KEYS = [...WRITER_KEYS, RETENTION_KEY];
+const OWN_KEYS = [...WRITER_KEYS, RETENTION_KEY, MISSED_KEY];
 
 export class Replica {
   readonly id: number;
   readonly #editor: Editor;
   readonly #encoders: Encoders;
   readonly #place: Pick<Missed, 'source' | 'sourceName'>;
-  readonly #originFrontiers: Frontier[];
-  /** For each stream that an earlier connection left and this one has not reached: one past its newest row. */
-  readonly #resumeFrom = new Map<string, bigint>();
-  /** Caller store entries up to this id are from earlier connections. Each stands for one that comes again. */
-  readonly #lastOldEntry: bigint;
-  readonly #matchedEntries = new Set<bigint>();
+  /** Undefined for a source that this connection has added. */
+  readonly #resumption: Resumption | undefined;
   #index: { state: IndexState; hasFull: boolean } = { state: { a: 0n, b: 0n }, hasFull: false };
   #seq: bigint | undefined;
   readonly #complete: { said: boolean; stored: boolean };
 
   /** `taken` has the sources that this connection already feeds. */
-  constructor(editor: Editor, encoders: Encoders, handshake: Frame<'handshake'>, taken: ReadonlySet<number>) {
+  constructor(
+    editor: Editor,
+    encoders: Encoders,
+    handshake: Frame<'handshake'>,
+    taken: ReadonlySet<number>,
+    done: Replicated,
+  ) {
     const isSame = (source: SourceRecord): boolean =>
       kinOf({ ...source, uuid: handshake.uuid === null ? null : source.uuid }) === kinOf(handshake);
     const held = editor.sources().find((source) => !taken.has(source.id) && isSame(source));
     this.#editor = editor;
     this.#encoders = encoders;
     this.id = held?.id ?? addCopyOf(editor, handshake);
+    this.#resumption = held && new Resumption(editor, held, handshake.metadata);
     if (held) this.#describe(handshake);
     editor.changeSource(this.id, { heartbeatInterval: HEARTBEAT_INTERVAL });
 
     const source = editor.source(this.id);
     this.#place = { source: source.uuid, sourceName: nameSources([source]).join() };
-    this.#originFrontiers = readRetention(handshake.metadata).frontiers;
-    this.#lastOldEntry = held ? editor.growth.mark('caller_rows').id : 0n;
     this.#complete = { said: handshake.complete, stored: source.complete };
-    for (const stream of editor.growth.streamNames(this.id)) {
-      const span = editor.growth.span({ sourceId: this.id, stream });
-      if (span) this.#resumeFrom.set(stream, span.last + 1n);
-    }
+    for (const [stream, lost] of this.#resumption?.removedMeanwhile() ?? []) this.#miss(stream, lost, done);
     this.beat();
   }
 
@@ -87,7 +86,7 @@ export class Replica {
         this.#complete.said = frame.complete;
         break;
       case 'missed':
-        this.#resumeFrom.delete(frame.stream);
+        this.#resumption?.lossBefore(frame.stream, undefined);
         this.#miss(frame.stream, overtaken(frame.from, frame.to, undefined), done);
         break;
     }
@@ -102,18 +101,17 @@ export class Replica {
     }
     const own = [...stored].filter(([key]) => OWN_KEYS.includes(key));
     const given = [...metadata].filter(([key]) => key !== RETENTION_KEY);
-    this.#editor.changeSource(this.id, { labels: new Map(labels), metadata: new Map([...given, ...own]) });
+    this.#editor.changeSource(this.id, {
+      labels: new Map(labels),
+      metadata: withMissed(new Map([...given, ...own]), readMissed(metadata)),
+    });
   }
 
   #takeEntry({ name, ts, bytes, isDelta, state }: Frame<'index'>, done: Replicated): void {
     const key = { sourceId: this.id, stream: name };
     requireSmall(`An entry of ${name}`, bytes);
     this.#index = { state, hasFull: this.#index.hasFull || !isDelta };
-    for (const old of this.#lastOldEntry > 0n ? this.#editor.callerStore.rows(key, { from: ts, to: ts + 1n }) : []) {
-      if (old.id > this.#lastOldEntry || this.#matchedEntries.has(old.id) || Buffer.compare(old.bytes, bytes)) continue;
-      this.#matchedEntries.add(old.id);
-      return;
-    }
+    if (this.#resumption?.hasEntry(name, { ts, bytes })) return;
     this.#editor.callerStore.add(key, { ts, bytes });
     done.callerEntries++;
   }
@@ -129,7 +127,7 @@ export class Replica {
     }
 
     for (const [stream, all] of Map.groupBy(rows, (row) => row.stream)) {
-      this.#reach(stream, spanOfTimes(all.map(({ ts }) => ts))?.first, done);
+      this.#miss(stream, this.#resumption?.lossBefore(stream, spanOfTimes(all.map(({ ts }) => ts))?.first), done);
       const { from } = this.#editor.liveRange({ sourceId: this.id, stream });
       const added = this.#editor.addMissingRows(
         this.id,
@@ -146,24 +144,26 @@ export class Replica {
 
   #takeSegment(frame: Frame<'segment'>, done: Replicated): void {
     const { fate, lost } = takeSegment(this.#editor, this.#encoders, this.id, frame);
-    this.#reach(frame.stream, frame.first, done);
+    this.#miss(frame.stream, this.#resumption?.lossBefore(frame.stream, frame.first), done);
     if (fate === 'stored') done.segments++;
     if (fate === 'held') done.segmentsHeld++;
     this.#miss(frame.stream, lost, done);
   }
 
-  /** The publisher cannot know what an earlier connection left, so the copy itself looks for a hole after that. */
-  #reach(stream: string, first: bigint | undefined, done: Replicated): void {
-    const from = this.#resumeFrom.get(stream);
-    if (from === undefined) return;
-    this.#resumeFrom.delete(stream);
-    const frontier = this.#originFrontiers.find((each) => each.stream === stream);
-    const lost = overtaken(from, first, frontier);
-    this.#miss(stream, lost && { ...lost, detail: 'the publisher starts after them' }, done);
-  }
-
-  #miss(stream: string, lost: ReturnType<typeof overtaken>, done: Replicated): void {
-    if (lost) done.missed.push({ ...this.#place, stream, ...lost });
+  #miss(stream: string, lost: Loss | undefined, done: Replicated): void {
+    if (!lost) return;
+    const last = done.missed.at(-1);
+    const isMoreOfLast =
+      lost.reason === 'too-old' &&
+      last?.reason === 'too-old' &&
+      last.stream === stream &&
+      last.source === this.#place.source;
+    if (isMoreOfLast) last.to = lost.to;
+    else done.missed.push({ ...this.#place, stream, ...lost });
+    if (lost.reason !== 'too-old')
+      this.#editor.changeSource(this.id, {
+        metadata: withMissed(this.#editor.source(this.id).metadata, [{ stream, ...lost }]),
+      });
   }
 }
 

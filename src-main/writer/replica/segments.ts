@@ -2,21 +2,20 @@
 
 import type { Editor } from '../../archive/editor.ts';
 import type { Segment, StreamKey } from '../../archive/records.ts';
-import { readRetention } from '../../archive/retention-record.ts';
+import { frontiersByStream } from '../../archive/retention-record.ts';
 import { sum } from '../../common/collections.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { ALL_TIME, type Span, spanOfTimes } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted } from '../../common/words.ts';
-import type { Missed } from '../../contract/following.ts';
+import type { SegmentInfo } from '../../contract/catalog.ts';
+import type { Loss } from '../../contract/following.ts';
 import type { Frame } from '../../contract/frames.ts';
 import { badFrames } from '../../contract/wire.ts';
 import { isForLackOfAnchor } from '../../encoders/encoder.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { encodeTail } from '../../encoders/tail.ts';
 import { describeSource, tailOf } from '../../views/catalog.ts';
-
-type Loss = Pick<Missed, 'from' | 'to' | 'reason' | 'detail'>;
 
 interface Taken {
   fate: 'stored' | 'held' | 'left-out';
@@ -36,7 +35,7 @@ export function takeSegment(editor: Editor, encoders: Encoders, sourceId: number
   const [key, rows] = [{ sourceId, stream }, Number(frame.rows)];
   if (first > last || rows < 1 || !Number.isSafeInteger(rows))
     throw badFrames(`a segment of ${stream} claims ${frame.rows} rows from ${first} to ${last}`);
-  if (last < editor.liveRange(key).from) return behindTheCopy(editor, key, frame);
+  if (last < editor.liveRange(key).from) return behindTheCopy(editor, key, { first, last, rows });
 
   // The origin may have merged segments that the copy has, or the copy may have been sealed between two connections.
   const covered = [...editor.growth.segmentsFrom(key, first)];
@@ -55,12 +54,19 @@ export function takeSegment(editor: Editor, encoders: Encoders, sourceId: number
   return { fate: 'stored', lost };
 }
 
-function behindTheCopy(editor: Editor, key: StreamKey, segment: Span): Taken {
-  const [next] = editor.growth.segmentsFrom(key, segment.first);
-  if (next && next.first <= segment.last) return { fate: 'held' };
-  const { frontiers } = readRetention(editor.source(key.sourceId).metadata);
-  if (frontiers.some(({ stream, since }) => stream === key.stream && segment.last < since)) return { fate: 'held' };
-  return { fate: 'left-out', lost: lossOf(segment, 'too-old', 'the copy has already sealed later ones') };
+function behindTheCopy(editor: Editor, key: StreamKey, segment: Span & { rows: number }): Taken {
+  const overlapping: SegmentInfo[] = [];
+  for (const own of editor.growth.segmentsFrom(key, segment.first)) {
+    if (own.first > segment.last) break;
+    overlapping.push(own);
+  }
+  if (sum(overlapping, ({ rows }) => rows) >= segment.rows) return { fate: 'held' };
+  const removedTo = frontiersByStream(editor.source(key.sourceId).metadata).get(key.stream)?.newest;
+  if (removedTo !== undefined && segment.first <= removedTo) return { fate: 'held' };
+  return {
+    fate: 'left-out',
+    lost: lossOf(segment, 'too-old', 'the copy lacks some, and has already sealed later ones'),
+  };
 }
 
 /** Live rows from before the segment would vanish behind it. The origin has lost them, so none that follows needs them. */

@@ -57,7 +57,7 @@ export class Subscriber {
     } else if (frame.kind === 'handshake') {
       if (replica) throw badFrames(`source ${frame.ordinal} has a second handshake`);
       const taken = new Set(this.#replicas.values().map(({ id }) => id));
-      this.#replicas.set(frame.ordinal, new Replica(this.#editor, this.#encoders, frame, taken));
+      this.#replicas.set(frame.ordinal, new Replica(this.#editor, this.#encoders, frame, taken, done));
       done.sources++;
     } else {
       if (!replica) throw badFrames(`source ${frame.ordinal} has had no handshake`);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { explaining } from '../../../archive/failures.ts';
 import { CambiumError } from '../../../common/errors.ts';
-import { MANIFEST } from '../folder.ts';
+import { MANIFEST } from '../../../contract/reports.ts';
 
 const LAYOUT = 'cambium-dataset/1';
 

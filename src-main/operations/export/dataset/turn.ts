@@ -6,8 +6,8 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { Connection } from '../../../archive/connection.ts';
 import { syncFolder } from '../../../archive/disk.ts';
 import { isKind } from '../../../common/errors.ts';
+import { MANIFEST } from '../../../contract/reports.ts';
 import type { Job } from '../../support/job.ts';
-import { MANIFEST } from '../folder.ts';
 
 const [LOCK, PENDING] = ['.cambium-lock', '.cambium-pending'];
 const WAIT_MILLISECONDS = 200;

@@ -1,5 +1,6 @@
 // Signs what another operation leaves. The operation itself knows nothing of it.
 
+import { randomUUID } from 'node:crypto';
 import { basename, resolve } from 'node:path';
 import { exists } from '../../archive/disk.ts';
 import { CambiumError } from '../../common/errors.ts';
@@ -9,8 +10,8 @@ import { SigningKey } from '../../provenance/signing-key.ts';
 import type { Job } from '../support/job.ts';
 import { type Untimed, warning } from '../support/reporting.ts';
 import { signArchive, signExport } from './extend.ts';
-import { surveyInputs } from './inputs.ts';
-import { inputNotes, keyNotes, signedWith } from './notes.ts';
+import { type Input, surveyInputs } from './inputs.ts';
+import { inputNotes, keyNotes, signedWith } from './warnings.ts';
 
 const PATH_FIELDS = new Set(['file', 'files', 'inputs', 'output', 'into', 'cold', 'prefer']);
 const UNSTATED_FIELDS = new Set(['sign', 'expect', 'force']);
@@ -28,19 +29,34 @@ export async function runSigned<Own extends Untimed<Receipt>>(
   run: () => Own | Promise<Own>,
 ): Promise<Own> {
   const key = SigningKey.obtain();
-  const { output } = request as { output?: string };
-  const read = [...new Set([...reads, ...changes.filter((file) => file !== output)])].filter(exists);
-  const surveyed = await surveyInputs(read, job);
+  const { output, cold, dataset } = request as { output?: string; cold?: string; dataset?: boolean };
+  // A dataset is added to, so what it holds already is an input too.
+  const read = new Set([
+    ...reads,
+    ...changes.filter((file) => file !== output),
+    ...(dataset && output ? [output] : []),
+  ]);
+  const surveyed = await surveyInputs([...read].filter(exists), job);
   const done = await run();
 
   const isExport = done.operation === 'export';
   const exported = new Set(done.streams.map(({ source }) => source));
   const inputs = surveyed.filter(({ uuid }) => !isExport || uuid === undefined || exported.has(uuid));
-  const deed = { key, operation: done.operation, summary: done.headline, parameters: parametersOf(request), inputs };
+  const step = {
+    id: randomUUID(),
+    key,
+    operation: done.operation,
+    summary: done.headline,
+    parameters: parametersOf(request),
+  };
+  // Archives that one job changes side by side have nothing to do with each other.
+  const inputsOf = (file: string): Input[] =>
+    inputs.filter(({ path }) => path === file || file === cold || path === cold || !changes.includes(path));
   const receipt = { ...done, notes: [...done.notes, ...inputNotes(inputs)], command: `${done.command} --sign` };
   try {
-    if (isExport && output !== undefined) await signExport(output, job, () => deed);
-    for (const file of changes.filter(exists)) await signArchive(file, job, () => deed);
+    if (isExport && output !== undefined) await signExport(output, job, () => ({ ...step, inputs }));
+    for (const file of changes.filter(exists))
+      await signArchive(file, job, () => ({ ...step, inputs: inputsOf(file) }));
     return { ...receipt, checks: [...done.checks, signedWith(key)] };
   } catch (error) {
     if (!(error instanceof CambiumError)) throw error;

@@ -1,0 +1,34 @@
+import { basename } from 'node:path';
+import { readArchive } from '../../archive/read.ts';
+import { CambiumError } from '../../common/errors.ts';
+import { listed } from '../../common/words.ts';
+import type { Operation } from '../../contract/operations.ts';
+import { hasChain } from '../../contract/provenance.ts';
+import type { Note } from '../../contract/reports.ts';
+import { warning } from '../support/reporting.ts';
+
+/** These can leave something other than what was signed. */
+const BREAKING: readonly Operation[] = ['compact', 'drop', 'edit', 'evict', 'restore', 'trim'];
+
+/** Otherwise the receiver would be the first to learn that a signature no longer holds. */
+export async function unsignedStepNotes(
+  operation: Operation,
+  { reads, changes }: { reads: readonly string[]; changes: readonly string[] },
+): Promise<Note[]> {
+  const signed: string[] = [];
+  for (const file of !BREAKING.includes(operation) ? [] : operation === 'trim' ? reads : changes)
+    if (await isSigned(file)) signed.push(basename(file));
+  if (signed.length === 0) return [];
+  const detail = 'Unless it is signed too (--sign), any change to segments or labels shows when the result is checked.';
+  return [warning('chain-not-extended', `This step is not signed, but ${listed(signed)} has signed receipts.`, detail)];
+}
+
+/** A file that cannot be read is the operation's business. */
+async function isSigned(file: string): Promise<boolean> {
+  try {
+    return await readArchive(file, (snapshot) => hasChain(snapshot.sources()));
+  } catch (error) {
+    if (error instanceof CambiumError) return false;
+    throw error;
+  }
+}
