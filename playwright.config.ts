@@ -11,5 +11,6 @@ export default defineConfig({
   projects: [
     { name: 'window', testDir: 'test/window' },
     { name: 'interop', testDir: 'test/interop' },
+    { name: 'release', testDir: 'test/release', timeout: 900_000 },
   ],
 });

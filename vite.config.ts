@@ -12,6 +12,7 @@ const page: UserConfig = {
     assetsDir: '',
     assetsInlineLimit: 0,
     modulePreload: false,
+    license: { fileName: 'LICENSES.md' },
   },
 };
 
@@ -31,6 +32,7 @@ const engine: UserConfig = {
   build: {
     ssr: true,
     target: 'node22',
+    license: { fileName: 'LICENSES.md' },
     rolldownOptions: {
       // A thread's file is found beside the code that starts it, so both lie in the top folder.
       input: {

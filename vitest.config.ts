@@ -3,9 +3,18 @@ import { defineConfig } from 'vitest/config';
 
 const env = { CAMBIUM_HOME: join(import.meta.dirname, '.toolchain/test-home') };
 
-// These limits only catch a hang. Speed is the benchmarks' business.
+// Tests import the source, but its threads run the build, which starts several times as fast.
+const builtThreads = {
+  name: 'built-threads',
+  resolveId: (id) =>
+    id.endsWith('/thread-files.ts') ? join(import.meta.dirname, 'test/support/built-threads.ts') : null,
+  enforce: 'pre',
+};
+
+// Files share a process, and so its threads. The limits only catch a hang: speed is the benchmarks' business.
 const project = (name, testTimeout, files) => ({
-  test: { name, testTimeout, hookTimeout: testTimeout, env, ...files },
+  plugins: [builtThreads],
+  test: { name, isolate: false, testTimeout, hookTimeout: testTimeout, env, ...files },
 });
 
 export default defineConfig({

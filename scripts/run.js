@@ -33,9 +33,11 @@ async function exec([program = '', ...rest], cwd = root) {
   const child = spawn(program, rest, { cwd, stdio: 'inherit' });
   /** The child decides what an interrupt means, and may need time to clean up. @param {NodeJS.Signals} signal */
   const forward = (signal) => child.kill(signal);
-  process.on('SIGINT', forward).on('SIGTERM', forward);
+  // Another command that runs beside this one may fail first.
+  const stop = () => child.kill();
+  process.on('SIGINT', forward).on('SIGTERM', forward).on('exit', stop);
   const [status] = await once(child, 'exit');
-  process.off('SIGINT', forward).off('SIGTERM', forward);
+  process.off('SIGINT', forward).off('SIGTERM', forward).off('exit', stop);
   if (status !== 0) process.exit(status ?? 1);
 }
 
@@ -75,11 +77,23 @@ function buildApp() {
   });
 }
 
-/** Runs a Node program that drives the real window. @param {string[]} command */
-async function withWindow(...command) {
+/** Returns the words that give a command a display, if it has none. */
+async function prepareWindow() {
   buildApp();
   process.env.CAMBIUM_ELECTRON = (await setup.ensureElectron(node)).program;
-  await exec([...setup.ensureDisplay(), node, ...command]);
+  return setup.ensureDisplay();
+}
+
+/** Runs a Node program that drives the real window. @param {string[]} command */
+async function withWindow(...command) {
+  await exec([...(await prepareWindow()), node, ...command]);
+}
+
+/** @param {string[]} flags */
+async function runBuilder(...flags) {
+  buildApp();
+  const { folder, version } = await setup.ensureElectron(node);
+  await exec([node, tool('builder'), `-c.electronDist=${folder}`, `-c.electronVersion=${version}`, ...flags]);
 }
 
 function ensureOracles() {
@@ -115,6 +129,7 @@ function ensurePeers() {
 /** @type {Record<string, () => void | Promise<void>>} */
 const tasks = {
   build: buildApp,
+  prepare: buildEngine,
 
   async start() {
     buildApp();
@@ -130,15 +145,17 @@ const tasks = {
   format: () => exec([node, tool('prettier'), '--write', '--log-level=warn', '.']),
 
   async test() {
-    await exec([node, tool('prettier'), '--check', '.']);
-    await exec([node, tool('eslint'), '--max-warnings=0', '.']);
-    await exec([node, tool('tsc'), '-p', 'src-main', '--noEmit']);
-    await exec([node, tool('tsc'), '-p', 'scripts']);
-    await exec([node, tool('svelteCheck'), '--workspace=src-renderer', '--fail-on-warnings']);
-    await exec([node, tool('depcruise'), 'src-main', 'src-renderer']);
-    buildEngine();
-    await exec([node, tool('vitest'), 'run', '--project=unit', '--project=faults']);
-    await withWindow(tool('playwright'), 'test', '--project=window');
+    await prepareWindow();
+    const checkThenDrive = async () => {
+      await exec([node, tool('prettier'), '--check', '.']);
+      await exec([node, tool('tsc'), '-p', 'src-main', '--noEmit']);
+      await exec([node, tool('tsc'), '-p', 'scripts']);
+      await exec([node, tool('svelteCheck'), '--workspace=src-renderer', '--fail-on-warnings']);
+      await exec([node, tool('depcruise'), 'src-main', 'src-renderer']);
+      await exec([node, tool('eslint'), '--max-warnings=0', '.']);
+      await withWindow(tool('playwright'), 'test', '--project=window');
+    };
+    await Promise.all([checkThenDrive(), exec([node, tool('vitest'), 'run', '--project=unit', '--project=faults'])]);
   },
 
   async 'test:interop'() {
@@ -157,11 +174,13 @@ const tasks = {
     await exec([node, tool('vitest'), 'run', '--project=faults', ...args]);
   },
 
-  async package() {
-    buildApp();
-    const { folder, version } = await setup.ensureElectron(node);
-    await exec([node, tool('builder'), '--dir', `-c.electronDist=${folder}`, `-c.electronVersion=${version}`, ...args]);
+  async 'test:release'() {
+    await runBuilder('--dir');
+    await withWindow(tool('playwright'), 'test', '--project=release', ...args);
   },
+
+  package: () => runBuilder('--dir', ...args),
+  installers: () => runBuilder(...args),
 
   async bench() {
     ensureOracles();
@@ -184,7 +203,8 @@ try {
     );
   }
   node = await setup.ensureNode();
-  setup.ensureDependencies();
+  // npm prepares a package in the middle of its own install, before it has recorded that.
+  if (taskName !== 'prepare' || !fs.existsSync(tool('vite'))) setup.ensureDependencies();
   await task();
 } catch (error) {
   if (!(error instanceof SetupError)) throw error;

@@ -5,6 +5,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { isNewEnough, LEAST_NODE, providedNode } from '../bin/node.js';
 
 export const root = dirname(import.meta.dirname);
 export const toolchain = join(root, '.toolchain');
@@ -55,18 +56,16 @@ async function withScratch(work) {
 
 /** Returns a Node that is new enough for better-sqlite3, and puts it first on PATH. */
 export async function ensureNode() {
-  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
-  if (major > 22 || (major === 22 && minor >= 18)) return process.execPath;
+  if (isNewEnough) return process.execPath;
 
   const home = join(toolchain, 'node');
-  const node = windows ? join(home, 'node.exe') : join(home, 'bin', 'node');
-  if (!fs.existsSync(node)) {
+  if (!fs.existsSync(providedNode)) {
     console.error(`Node ${process.versions.node} is too old for Cambium. Installing Node 24 in ${home}`);
     if (onPath('micromamba')) run('micromamba', 'create', '-qy', '-p', home, '-c', 'conda-forge', 'nodejs=24');
     else await downloadNode(home);
   }
-  process.env.PATH = dirname(node) + delimiter + process.env.PATH;
-  return node;
+  process.env.PATH = dirname(providedNode) + delimiter + process.env.PATH;
+  return providedNode;
 }
 
 /** @param {string} home */
@@ -77,7 +76,8 @@ async function downloadNode(home) {
   const download = async (path) => {
     const url = `${process.env.NODEJS_ORG_MIRROR ?? 'https://nodejs.org/dist'}/v${NODE_VERSION}/${path}`;
     const response = await fetch(url).catch(() => undefined);
-    if (!response?.ok) throw new SetupError(`Could not download ${url}. Install Node 22.18 or later and try again.`);
+    if (!response?.ok)
+      throw new SetupError(`Could not download ${url}. Install Node ${LEAST_NODE} or later and try again.`);
     return Buffer.from(await response.arrayBuffer());
   };
   const bytes = await download(file);

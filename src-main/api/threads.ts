@@ -1,6 +1,5 @@
 // Changes to archives run one at a time on one thread, which owns the write connection. All else runs beside it.
 
-import { extname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { MessageChannel } from 'node:worker_threads';
 import { Piscina } from 'piscina';
@@ -10,6 +9,7 @@ import type { Call, CallOptions, Request, Result } from '../contract/calls.ts';
 import type { EncoderModules } from '../contract/encoders.ts';
 import { isOperation } from '../contract/operations.ts';
 import './sqlite-setup.ts';
+import { threadFile } from './thread-files.ts';
 import { unlessCancelled } from './waiting.ts';
 import type { Task } from './worker.ts';
 
@@ -33,9 +33,8 @@ class Threads {
   readonly #calls = new Set<Promise<unknown>>();
 
   constructor(maxThreads: number) {
-    const filename = new URL(`worker${extname(import.meta.url)}`, import.meta.url).href;
     this.#pool = new Piscina({
-      filename,
+      filename: threadFile('worker').href,
       name: 'answer',
       minThreads: 0,
       maxThreads,

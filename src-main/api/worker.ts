@@ -1,6 +1,5 @@
 // The entry point of every engine thread.
 
-import { extname } from 'node:path';
 import type { MessagePort } from 'node:worker_threads';
 import { removeEmptySidecars } from '../archive/read.ts';
 import { CambiumError, type Failure, type Reply, toReply } from '../common/errors.ts';
@@ -12,6 +11,7 @@ import { Encoders } from '../encoders/choose.ts';
 import type { Aftermath, Job } from '../operations/support/job.ts';
 import { allowHelper } from '../parquet/second-thread.ts';
 import { handlers } from './handlers.ts';
+import { threadFile } from './thread-files.ts';
 
 export interface Task<Name extends Call = Call> {
   name: Name;
@@ -22,7 +22,7 @@ export interface Task<Name extends Call = Call> {
   encoders: EncoderModules;
 }
 
-allowHelper(new URL(`helper${extname(import.meta.url)}`, import.meta.url));
+allowHelper(threadFile('helper'));
 
 const PROGRESS_MILLISECONDS = 50;
 

@@ -30,7 +30,7 @@ export const formatFingerprint = (fingerprint: string): string => fingerprint.re
 export const nameOfSigner = ({ fingerprint, trust, name }: Signer): string =>
   trust === 'own'
     ? 'you'
-    : (name ?? `${trust === 'unknown' ? 'the untrusted' : 'the'} key ${formatFingerprint(fingerprint)}`);
+    : (name ?? `${trust === 'unknown' ? 'the untrusted' : 'the'} key ${formatFingerprint(fingerprint.slice(0, 8))}…`);
 
 export interface SignatureFinding {
   state: Exclude<SignatureState, 'unchanged'>;

@@ -39,7 +39,7 @@ export class AppWindow {
     // A page that is still loading misses the event, and asks for this instead.
     window.file = file;
     window.send({ type: 'open', file });
-    window.browser.focus();
+    window.show();
   }
 
   constructor(file: string | null) {
@@ -68,6 +68,11 @@ export class AppWindow {
       for (const { controller } of this.calls.values()) controller.abort();
     });
     void this.browser.loadURL(PAGE);
+  }
+
+  show(): void {
+    if (this.browser.isMinimized()) this.browser.restore();
+    this.browser.focus();
   }
 
   send(event: WindowEvent): void {

@@ -14,9 +14,9 @@
   const pathOf = ({ from, via, to }: Edge): string =>
     `M${x(from.column)} ${y(from.row)}L${x(via)} ${y(from.row + 0.4)}V${y(to.row - 0.4)}L${x(to.column)} ${y(to.row)}`;
 
-  function originsOf({ inputs, operation }: LineageStep): string {
+  function originsOf({ inputs, parameters }: LineageStep): string {
     const unsigned = new Set(inputs.flatMap(({ file, state }) => (state === 'unsigned' ? file : [])));
-    return unsigned.size > 0 && operation !== 'sign' ? `, from the unsigned ${listed([...unsigned])}` : '';
+    return unsigned.size > 0 && 'output' in parameters ? `, from the unsigned ${listed([...unsigned])}` : '';
   }
 </script>
 

@@ -2,7 +2,6 @@
 <script lang="ts">
   import { ShieldAlert, ShieldCheck, ShieldQuestionMark } from '@lucide/svelte';
   import type { Snippet } from 'svelte';
-  import { sentence } from '../../src-main/common/words.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
   import { holds, isBroken } from '../../src-main/contract/provenance.ts';
   import FailurePane from '../parts/FailurePane.svelte';
@@ -62,7 +61,7 @@
     {/if}
     {#if check.lineage !== null}
       <section aria-label="Lineage">
-        <h3>{sentence(check.lineage)}</h3>
+        <h3>Lineage: {check.lineage}</h3>
         <Lineage steps={check.steps} />
       </section>
     {/if}

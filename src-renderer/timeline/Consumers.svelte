@@ -30,7 +30,8 @@
       {const { name, workers, lag, rowsBehind } = $derived(consumer)}
       {const unread = $derived(unreadOf(consumer))}
       <button
-        title={unread && `${name} has read everything before ${formatTime(unread.from)} UTC`}
+        title={unread &&
+          `${name} has read everything before ${formatTime(unread.from)} UTC, and has ${counted(rowsBehind, 'row')} to go`}
         disabled={workspace.job !== undefined}
         onclick={() => (workspace.sheet = { name: 'consumer', consumer: name })}
       >
@@ -45,7 +46,7 @@
           {/if}
         </span>
         <span class="lag muted clipped">
-          {rowsBehind > 0 ? `${counted(rowsBehind, 'row')}, ${formatDuration(lag)} behind` : 'Up to date'}
+          {rowsBehind > 0 ? `${formatDuration(lag)} behind` : 'Up to date'}
         </span>
       </button>
     {/each}

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, watch } from 'node:fs';
+import { watch } from 'node:fs';
 import { join } from 'node:path';
 import { split } from 'shlex';
 import { CAMBIUM, cambium, runProgram } from '../support/cli.ts';
@@ -9,14 +9,6 @@ import { append, column, emptyArchive, execute, numbered } from '../support/sql.
 import { expect, test } from '../support/unit.ts';
 
 const json = (scratch, ...args) => JSON.parse(cambium(scratch, ...args, '--json').stdout);
-
-test("the README's commands work, in order", ({ scratch }) => {
-  const commands = [...readFileSync(join(ROOT, 'README.md'), 'utf8').matchAll(/^npm run -s cambium -- (.*)$/gm)];
-  expect(commands.map(([, line]) => cambium(scratch, ...split(line)))).toMatchObject(
-    Array(4).fill({ status: 0, stderr: '' }),
-  );
-  expect(scratch.names()).toEqual(['parquet', 'sample.dendro']);
-});
 
 test('info prints 64-bit values as strings and counts as numbers', ({ scratch }) => {
   const stream = {

@@ -22,3 +22,9 @@ export const canDropPrivileges = process.platform !== 'win32' && works(UNPRIVILE
 /** Gives a command a mount table of its own, in which it can make a small disk. */
 export const OWN_MOUNTS = ['unshare', '--map-root-user', '--mount'];
 export const canMount = works(OWN_MOUNTS);
+
+export const commandNames = () =>
+  runProgram([...CAMBIUM, '--help'])
+    .stdout.replace(/^[^]*Commands:/, '')
+    .match(/(?<=^ {2})[a-z-]+/gm)
+    .filter((name) => name !== 'help');

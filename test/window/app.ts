@@ -3,10 +3,12 @@
 import { _electron as electron, test as base, expect } from '@playwright/test';
 import { ROOT, Scratch } from '../support/files.ts';
 
+export const FLAGS = ['--disable-gpu', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
+
 export async function launch(home, ...files) {
   const app = await electron.launch({
     executablePath: process.env.CAMBIUM_ELECTRON,
-    args: ['--disable-gpu', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ROOT, ...files],
+    args: [...FLAGS, ROOT, ...files],
     env: { ...process.env, CAMBIUM_HOME: home },
     // Playwright would otherwise force the light theme.
     colorScheme: null,

@@ -1,5 +1,8 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { expect, test } from './app.ts';
+import { ROOT } from '../support/files.ts';
+import { expect, FLAGS, test } from './app.ts';
 
 test('a bad file is explained, a dropped one opens, and it is then a recent file', async ({ scratch, start }) => {
   const file = scratch.fixture('json-v4');
@@ -67,4 +70,16 @@ test('the page is sandboxed, and its calls are checked', async ({ start }) => {
     async ({ net }) => (await net.fetch('app://cambium/..%2Fdesktop%2Fmain.js')).status,
   );
   expect(outside).toBe(404);
+});
+
+test('a second launch ends, and the first opens its file', async ({ scratch, start }) => {
+  const { page, home } = await start();
+  scratch.fixture('json-v4');
+  const second = spawn(process.env.CAMBIUM_ELECTRON, [...FLAGS, ROOT, 'json-v4.dendro'], {
+    cwd: scratch.folder,
+    env: { ...process.env, CAMBIUM_HOME: home },
+    stdio: 'ignore',
+  });
+  expect(await once(second, 'exit')).toEqual([0, null]);
+  await expect(page.getByRole('heading', { name: 'json-v4.dendro', level: 1 })).toBeVisible();
 });

@@ -12,7 +12,7 @@ test('a consumer shows on the timeline, holds retention back, and can be reset a
     runProgram([...CAMBIUM, 'follow', file, '--as', 'alerts', '--limit', limit], { env }).stdout;
   const row = page.getByRole('group', { name: 'Consumers' }).getByRole('button', { name: /alerts/ });
   follow('20');
-  await expect(row).toContainText('180 rows, 1 min 30 s behind');
+  await expect(row).toContainText('1 min 30 s behind');
 
   await menu('evict');
   await expect(sheet).toContainText('The consumer alerts has yet to read it');
@@ -23,7 +23,7 @@ test('a consumer shows on the timeline, holds retention back, and can be reset a
   await row.click();
   await sheet.getByLabel('Time (UTC)').fill('start+50s');
   await sheet.getByRole('button', { name: 'Reset' }).click();
-  await expect(row).toContainText('100 rows');
+  await expect(row).toHaveAttribute('title', /100 rows to go/);
   expect(JSON.parse(follow('1')).row.n).toBe(50);
 
   await row.click();

@@ -24,7 +24,7 @@ test("a received archive's key is trusted, its chain goes on to an export, and a
   await run(/^Export /);
   await answerDialogs(scratch.path(scratch.names().find((name) => /^both[^.]/.test(name))));
   await menu('checkExport');
-  await expect(sheet).toContainText('Exported from two combined recordings.');
+  await expect(sheet).toContainText('Lineage: exported from two combined recordings');
   await expect(sheet.getByRole('listitem').first()).toContainText('signed by you');
   await page.keyboard.press('Escape');
 

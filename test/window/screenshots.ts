@@ -1,5 +1,6 @@
-// Retakes the manual's pictures from the real app.
+// Retakes the manual's pictures, and the icon's bitmap, from the real app.
 
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT, Scratch } from '../support/files.ts';
 import { launch } from './app.ts';
@@ -31,6 +32,23 @@ await sheet.getByRole('table', { name: 'Preview' }).waitFor();
 // The command line would show this machine's temporary folder.
 await sheet.locator('code').evaluate((code) => (code.textContent = code.textContent.replace(/\S*recordings\//g, '')));
 await save('retention');
+
+// Installers need the icon as a bitmap, on a tile that shows on any desktop.
+const icon = await page.evaluate(
+  async (svg) => {
+    const image = Object.assign(new globalThis.Image(), { src: svg });
+    await image.decode();
+    const canvas = Object.assign(globalThis.document.createElement('canvas'), { width: 1024, height: 1024 });
+    const context = canvas.getContext('2d');
+    context.fillStyle = '#1c1f24';
+    context.roundRect(100, 100, 824, 824, 185);
+    context.fill();
+    context.drawImage(image, 192, 192, 640, 640);
+    return canvas.toDataURL().replace(/.*,/, '');
+  },
+  readdirSync(join(ROOT, 'dist/renderer')).find((name) => /^icon.*\.svg$/.test(name)),
+);
+writeFileSync(join(ROOT, 'assets/icon.png'), Buffer.from(icon, 'base64'));
 
 await app.close();
 scratch.remove();

@@ -1,7 +1,10 @@
-import { rmSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { encoderModule } from '../support/encoders.ts';
 import { column } from '../support/sql.ts';
-import { expect, test } from './app.ts';
+import { storedBy } from '../support/stored.ts';
+import { expect, launch, test } from './app.ts';
 
 const DECODE = 'decode: ({ bytes }) => JSON.parse(Buffer.from(bytes))';
 
@@ -31,4 +34,20 @@ test("an encoder added in the settings lets another recorder's rows be sealed", 
   await expect(sheet.getByRole('listitem')).toContainText('does not exist');
   await sheet.getByRole('button', { name: /^Remove/ }).click();
   await expect(sheet.getByRole('listitem')).toHaveCount(0);
+});
+
+test('the settings and receipts that 0.1.0 stored are read', async ({ scratch }) => {
+  storedBy('0.1.0', scratch);
+  const [file, receipts] = [scratch.path('run.dendro'), scratch.path('home/receipts')];
+  // Receipts go by the archive's path.
+  renameSync(join(receipts, readdirSync(receipts)[0]), join(receipts, hash('sha256', file).slice(0, 32)));
+  const { app, page, inspector, menu } = await launch(scratch.path('home'), file);
+  try {
+    await menu('showReceipts');
+    await page.getByRole('button', { name: /Changed api/ }).click();
+    await expect(inspector).toContainText('Edit receipt');
+    expect(await app.evaluate(({ nativeTheme }) => nativeTheme.themeSource)).toBe('dark');
+  } finally {
+    await app.close();
+  }
 });

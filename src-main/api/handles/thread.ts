@@ -1,10 +1,10 @@
 // A handle's thread, as its caller sees it.
 
-import { extname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import { CambiumError, fromReply, messageOf, type Reply } from '../../common/errors.ts';
 import '../sqlite-setup.ts';
+import { threadFile } from '../thread-files.ts';
 import type { Caller, Host } from './host.ts';
 
 /** Starting a thread takes far longer than opening an archive, so the last one used waits this long for another. */
@@ -26,7 +26,7 @@ export class HandleThread {
 
   private constructor(callBack: Caller['callBack']) {
     this.#callBack = callBack;
-    this.#worker = new Worker(new URL(`host${extname(import.meta.url)}`, import.meta.url), {
+    this.#worker = new Worker(threadFile('host'), {
       execArgv: [],
       resourceLimits: { maxYoungGenerationSizeMb: YOUNG_MEGABYTES },
     });

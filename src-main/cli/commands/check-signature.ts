@@ -1,5 +1,4 @@
 import { formatTime } from '../../common/time-format.ts';
-import { sentence } from '../../common/words.ts';
 import { holds, nameOfSigner, type SignatureCheck } from '../../contract/provenance.ts';
 import { ask } from '../ask.ts';
 import * as options from '../options.ts';
@@ -39,6 +38,6 @@ function linesOf({ headline, findings, caveats, signers, lineage, steps }: Signa
       ),
     ...(lineage === null
       ? []
-      : ['', sentence(lineage), ...table('lll', [['Time (UTC)', 'Step', 'Signed by'], ...history])]),
+      : ['', `Lineage: ${lineage}`, ...table('lll', [['Time (UTC)', 'Step', 'Signed by'], ...history])]),
   ];
 }

@@ -104,7 +104,8 @@ function tokenOf(archives: readonly ArchiveCut[]): string {
   return inPlace.tokenOf(archives, effect);
 }
 
-function nothingGoes({ cold, maxSize }: EvictRequest, { before, after }: EvictFindings): string {
+function nothingGoes({ cold, maxSize }: EvictRequest, { before, after, notes }: EvictFindings): string {
+  if (notes.some(({ code }) => code === 'pinned' || code === 'unread')) return 'The older rows are held back';
   if (maxSize === undefined) return `Nothing is old enough to ${cold === undefined ? 'delete' : 'move'}`;
   return after.bytes < before.bytes ? 'No rows go, but free space returns to the disk' : 'No rows go';
 }
