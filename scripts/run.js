@@ -6,7 +6,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as setup from './setup.js';
 
-const { root, toolchain, SetupError } = setup;
+const { root, toolchain, windows, SetupError } = setup;
 const [taskName = '', ...args] = process.argv.slice(2);
 
 // npm runs scripts in the project's folder, but paths in arguments are relative to where the user typed them.
@@ -31,8 +31,8 @@ const tool = (name) => join(root, 'node_modules', TOOLS[name]);
 /** Hands the terminal to a command, and exits with its status if it fails. @param {string[]} command */
 async function exec([program = '', ...rest], cwd = root) {
   const child = spawn(program, rest, { cwd, stdio: 'inherit' });
-  /** The child decides what an interrupt means, and may need time to clean up. @param {NodeJS.Signals} signal */
-  const forward = (signal) => child.kill(signal);
+  /** The child decides what an interrupt means, and may need time to clean up. On Windows the console tells it. @param {NodeJS.Signals} signal */
+  const forward = (signal) => windows || child.kill(signal);
   // Another command that runs beside this one may fail first.
   const stop = () => child.kill();
   process.on('SIGINT', forward).on('SIGTERM', forward).on('exit', stop);
@@ -112,8 +112,8 @@ function ensureReplica() {
 /** @param {string[]} packages */
 function ensurePython(...packages) {
   const home = join(toolchain, 'python');
-  const python = join(home, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
-  if (!fs.existsSync(python)) setup.run('python3', '-m', 'venv', home);
+  const python = join(home, windows ? 'Scripts/python.exe' : 'bin/python');
+  if (!fs.existsSync(python)) setup.run(windows ? 'python' : 'python3', '-m', 'venv', home);
   setup.run(python, '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', ...packages);
   process.env.CAMBIUM_PYTHON = python;
 }

@@ -10,7 +10,7 @@ import { isNewEnough, LEAST_NODE, providedNode } from '../bin/node.js';
 export const root = dirname(import.meta.dirname);
 export const toolchain = join(root, '.toolchain');
 
-const windows = process.platform === 'win32';
+export const windows = process.platform === 'win32';
 const isRoot = process.getuid?.() === 0;
 const NODE_VERSION = '24.16.0';
 
@@ -41,7 +41,10 @@ export function output(program, ...args) {
 export const modified = (path) => fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** @param {string} program */
-const onPath = (program) => (process.env.PATH ?? '').split(delimiter).some((dir) => modified(join(dir, program)) > 0);
+const onPath = (program) =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .some((dir) => modified(join(dir, windows ? `${program}.exe` : program)) > 0);
 
 /** Runs `work` with a folder that is removed afterwards. @param {(folder: string) => void | Promise<void>} work */
 async function withScratch(work) {
@@ -86,7 +89,14 @@ async function downloadNode(home) {
   }
   await withScratch((folder) => {
     fs.writeFileSync(join(folder, file), bytes);
-    run('tar', '-xf', join(folder, file), '-C', folder);
+    // Git's own tar, which may come first on PATH, cannot unpack a zip.
+    run(
+      windows ? join(process.env.SystemRoot ?? '', 'System32/tar.exe') : 'tar',
+      '-xf',
+      join(folder, file),
+      '-C',
+      folder,
+    );
     fs.renameSync(join(folder, name), home);
   });
 }

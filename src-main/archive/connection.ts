@@ -106,7 +106,13 @@ export class Connection implements Disposable {
 
 function addressOf(path: string, mode: Mode): string {
   if (path === IN_MEMORY) return ':memory:';
-  if (mode === 'immutable') return `${pathToFileURL(path).href}?immutable=1`;
+  if (mode === 'immutable') return `${uriOf(path)}?immutable=1`;
   // better-sqlite3 trims spaces off a plain path.
-  return path.trim() === path ? path : pathToFileURL(path).href;
+  return path.trim() === path ? path : uriOf(path);
+}
+
+/** SQLite takes no host, so that of a Windows share goes into the path. */
+function uriOf(path: string): string {
+  const { href, host, pathname } = pathToFileURL(path);
+  return host ? `file:////${host}${pathname}` : href;
 }

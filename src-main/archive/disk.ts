@@ -1,8 +1,18 @@
-import { randomBytes } from 'node:crypto';
-import { accessSync, closeSync, constants, fsyncSync, lstatSync, openSync, statfsSync, statSync } from 'node:fs';
+import { createHash, randomBytes } from 'node:crypto';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  createReadStream,
+  fsyncSync,
+  lstatSync,
+  openSync,
+  statfsSync,
+  statSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CambiumError } from '../common/errors.ts';
-import { codeOf, explaining } from './failures.ts';
+import { codeOf, explain, explaining } from './failures.ts';
 
 export function isWritable(path: string): boolean {
   try {
@@ -27,6 +37,9 @@ export function identityOf(path: string): string | undefined {
   const stats = explaining(path, () => statSync(path, { bigint: true, throwIfNoEntry: false }));
   return stats && `${stats.dev}:${stats.ino}`;
 }
+
+export const isOnOneDisk = (a: string, b: string): boolean =>
+  identityOf(a)?.split(':')[0] === identityOf(b)?.split(':')[0];
 
 /** True of a broken link too. */
 export const exists = (path: string): boolean =>
@@ -64,4 +77,18 @@ function sync(path: string, flags: string): void {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** Never for an archive, whose locks the closing of this descriptor would drop. */
+export async function digestOfFile(path: string, advance: (bytes: number) => void): Promise<string> {
+  const hash = createHash('sha256');
+  try {
+    for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 }) as AsyncIterable<Buffer>) {
+      hash.update(chunk);
+      advance(chunk.length);
+    }
+  } catch (error) {
+    throw explain(error, path);
+  }
+  return hash.digest('hex');
 }

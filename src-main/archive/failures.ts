@@ -21,7 +21,7 @@ const CAUSES: [RegExp, ErrorKind, (name: string, detail: string) => string][] = 
     'io',
     (name) => `Writing to ${name} failed. The disk may be full, over a size limit, or faulty.`,
   ],
-  [/^SQLITE_(BUSY|LOCKED)/, 'in-use', inUseMessage],
+  [/^(EBUSY:|SQLITE_(BUSY|LOCKED))/, 'in-use', inUseMessage],
   [/^SQLITE_CONSTRAINT_FOREIGNKEY/, 'no-match', (name) => `${name} has no source with that id.`],
   [/^SQLITE_CONSTRAINT/, 'conflict', (name, detail) => `${name} refused the change: ${detail}.`],
   [/^SQLITE_(CORRUPT|NOTADB|MISMATCH|ERROR)/, 'damaged', (name, detail) => `${name} is damaged: ${detail}.`],

@@ -2,7 +2,7 @@
 
 import { stringify } from 'lossless-json';
 import { sortedEntries } from '../common/collections.ts';
-import { isRecord, parseExactJson } from '../common/json.ts';
+import { isRecord, parseExactJson, parseJson } from '../common/json.ts';
 
 export function writeStringMap(map: ReadonlyMap<string, string>): string {
   // An object would put keys such as "10" first.
@@ -12,12 +12,7 @@ export function writeStringMap(map: ReadonlyMap<string, string>): string {
 
 /** Undefined if the text is anything else. */
 export function readStringMap(text: string): Map<string, string> | undefined {
-  let object: unknown;
-  try {
-    object = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const object = parseJson(text);
   // A lone surrogate is valid JSON, but makes upstream fail to list any source.
   const isText = (value: unknown): boolean => typeof value === 'string' && value.isWellFormed();
   if (!isRecord(object) || !Object.entries(object).flat().every(isText)) return undefined;

@@ -4,11 +4,11 @@ import { basename } from 'node:path';
 import { CambiumError } from '../common/errors.ts';
 import { counted } from '../common/words.ts';
 import { Connection } from './connection.ts';
-import { inspectWal, isOpenElsewhere, walBytes } from './sidecars.ts';
+import { inspectWal, isOpenElsewhere, revisionOf, walBytes } from './sidecars.ts';
 import { Snapshot } from './snapshot.ts';
 
 /** SQLite would discard these at its first write. */
-export function strandedCommits(path: string, file: string): CambiumError | undefined {
+function strandedCommits(path: string, file: string): CambiumError | undefined {
   const commits = inspectWal(path)?.strandedCommits;
   if (!commits) return undefined;
   return new CambiumError(
@@ -57,6 +57,11 @@ const faults = new WeakMap<Snapshot, CambiumError | undefined>();
 /** Either of them. */
 export function walFault(snapshot: Snapshot): CambiumError | undefined {
   const { path, file } = snapshot;
-  if (!faults.has(snapshot)) faults.set(snapshot, strandedCommits(path, file) ?? staleWal(snapshot, path, file));
+  if (!faults.has(snapshot)) {
+    const fault = strandedCommits(path, file) ?? staleWal(snapshot, path, file);
+    // Where the system cannot tell that a recorder is running, files that change under the check do.
+    const isBeingWritten = fault && isOpenElsewhere(path) === null && revisionOf(path) !== snapshot.revision;
+    faults.set(snapshot, isBeingWritten ? undefined : fault);
+  }
   return faults.get(snapshot);
 }

@@ -1,11 +1,10 @@
 import { formatSpan } from '../common/time-format.ts';
 import { counted, formatCount } from '../common/words.ts';
+import { isHarmed } from '../contract/holes.ts';
 import type { RecoverFacts, StreamAccount } from '../contract/reports.ts';
 import { table } from './terminal.ts';
 
 const STREAMS_SHOWN = 40;
-
-const isHarmed = ({ lost, isUncertain }: StreamAccount): boolean => lost > 0 || isUncertain;
 
 function lossText({
   lost,

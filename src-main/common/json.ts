@@ -21,7 +21,16 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Undefined if the text is not JSON. Integers are `bigint`. */
+/** Undefined if the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** As `parseJson`, but integers are `bigint`. */
 export function parseExactJson(text: string | undefined): unknown {
   try {
     return text === undefined

@@ -1,6 +1,6 @@
 // What replication and consumers tell their callers.
 
-import { ALL_TIME, earlier, type Range } from '../common/span.ts';
+import { ALL_TIME, earlier, type Range, type Span } from '../common/span.ts';
 import { isoTime } from '../common/time-format.ts';
 import type { Frontier, SourceKey } from './catalog.ts';
 import type { Cell } from './tables.ts';
@@ -22,6 +22,13 @@ export const describeMissed = ({ stream, sourceName, from, to, detail }: Missed)
   `Missed: the rows of ${stream} of ${sourceName} from ${isoTime(from)} to ${isoTime(to)}: ${detail}.`;
 
 export type Loss = Omit<Missed, 'source' | 'sourceName' | 'stream'>;
+
+export const lossOf = ({ first, last }: Span, reason: Loss['reason'], detail: string): Loss => ({
+  from: first,
+  to: last + 1n,
+  reason,
+  detail,
+});
 
 /**
  * What retention has taken from a follower that has had every row before `from`, in a stream that now starts at `oldest`.

@@ -2,7 +2,7 @@ import { earlier, later, type Span } from '../common/span.ts';
 import { formatSpan, formatTime } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import type { Hole, SourceInfo } from './catalog.ts';
-import type { RecoverFacts } from './reports.ts';
+import type { RecoverFacts, StreamAccount } from './reports.ts';
 import type { Lacking } from './tables.ts';
 
 /** One that may be in any stream, at any time. */
@@ -37,9 +37,11 @@ export function describeHole(hole: Hole, sources: readonly Pick<SourceInfo, 'id'
   return where ? `${where}: ${hole.detail}` : hole.detail;
 }
 
+export const isHarmed = ({ lost, isUncertain }: StreamAccount): boolean => lost > 0 || isUncertain;
+
 /** How a headline about a recovery ends. Where rows cannot be counted, a small number must not reassure. */
 export function lossOf({ lostRows, holes, accounts }: RecoverFacts): string {
-  const harmed = accounts.filter(({ lost, isUncertain }) => lost > 0 || isUncertain).length;
+  const harmed = accounts.filter(isHarmed).length;
   if (accounts.some(({ isUncertain }) => isUncertain)) {
     const isCertain = lostRows > 0 || accounts.some(({ lostSegments }) => lostSegments > 0);
     return `${isCertain ? ', with an unknown number of rows lost' : ', but rows may be missing'} from ${counted(harmed, 'stream')}`;

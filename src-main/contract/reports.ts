@@ -45,6 +45,8 @@ export type NoteCode =
   | 'segments-spared'
   | 'pinned'
   | 'unread'
+  | 'same-disk'
+  | 'starts-differ'
   | 'new-key'
   | 'input-changed'
   | 'not-signed'

@@ -35,6 +35,9 @@ export interface Encoder extends SegmentEncoder {
   /** For comparing rows across segments. By default a column is its name and metadata. */
   meaningOf?(field: Field): ColumnMeaning;
 
+  /** Statements that define what a query needs to make sense of its columns. */
+  readonly sqlMacros?: readonly string[];
+
   readonly support?: Support;
 }
 

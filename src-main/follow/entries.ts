@@ -12,6 +12,7 @@ import {
   type Entry,
   type FollowedRow,
   type Loss,
+  lossOf,
   type Missed,
   overtaken,
 } from '../contract/following.ts';
@@ -96,10 +97,10 @@ class EntryReader {
       losses
         .filter(({ from, to }) => from < reached.to && to > reached.from)
         .map((loss) => ({ ...loss, ...place, from: later(loss.from, range.from), to: earlier(loss.to, range.to) }));
-    this.undecoded.push(...clipped(undecoded.map(lossOf)));
+    this.undecoded.push(...clipped(undecoded.map(omitted)));
     for (const missed of clipped([
       ...unreplicated.filter(({ to }) => !lost || to > lost.to),
-      ...unreadable.map(lossOf),
+      ...unreadable.map(omitted),
     ])) {
       // Sound rows may lie among the missed ones, and must not count as acknowledged with them.
       const nextRow = read.find(({ ts }) => ts >= missed.from)?.ts ?? missed.to;
@@ -151,9 +152,4 @@ class EntryReader {
   }
 }
 
-const lossOf = ({ first, last, detail }: Omission): Loss => ({
-  from: first,
-  to: last + 1n,
-  reason: 'unreadable',
-  detail,
-});
+const omitted = (omission: Omission): Loss => lossOf(omission, 'unreadable', omission.detail);

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { Connection } from '../archive/connection.ts';
 import { exists } from '../archive/disk.ts';
 import { codeOf, explaining } from '../archive/failures.ts';
-import { revisionOf } from '../archive/sidecars.ts';
+import { IN_MEMORY, revisionOf } from '../archive/sidecars.ts';
 import { home } from '../archive/user-folders.ts';
 import { CambiumError } from '../common/errors.ts';
 import { ALL_TIME, earlier } from '../common/span.ts';
@@ -62,9 +62,9 @@ const storable = (time: bigint): bigint => earlier(time, ALL_TIME.to - 1n);
 export class Positions implements Disposable {
   readonly #db: Connection;
 
-  constructor() {
-    explaining(home, () => mkdirSync(home, { recursive: true }));
-    this.#db = new Connection(FILE, FILE, 'create');
+  constructor(place: 'stored' | 'in memory' = 'stored') {
+    if (place === 'stored') explaining(home, () => mkdirSync(home, { recursive: true }));
+    this.#db = new Connection(place === 'stored' ? FILE : IN_MEMORY, FILE, 'create');
     try {
       // A position that a power cut takes back only makes rows come again.
       this.#db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');

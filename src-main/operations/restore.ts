@@ -136,7 +136,9 @@ function survey(request: RestoreRequest, hot: Snapshot, cold: Snapshot, job: Job
         sources.flatMap(({ dropped }) => dropped),
         'Sealing discards them, as the recorder would.',
       ),
-      ...(held > 0 ? [info('copies-joined', `Both archives have ${counted(held, 'row')}.`, 'Each is kept once.')] : []),
+      ...(held > 0
+        ? [info('copies-joined', `The two archives share ${counted(held, 'row')}.`, 'Each is kept once.')]
+        : []),
     ],
     rows: totalRows(streams),
     streams,

@@ -1,8 +1,8 @@
 // Writes a query's whole result to a file, which appears only once it is complete.
 
-import { closeSync, fsyncSync, ftruncateSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { exists, folderObstacle, temporaryIn } from '../archive/disk.ts';
+import { exists, folderObstacle, syncFile, temporaryIn } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
 import { refuse } from '../common/errors.ts';
 import { rowsAsText } from '../common/row-text.ts';
@@ -26,21 +26,20 @@ export async function saveQuery(
   if (exists(output) && !force) throw outputExists(`${output} already exists`);
 
   const temporary = temporaryIn(folder);
-  const descriptor = explaining(output, () => openSync(temporary, 'ax'));
   try {
+    // A query that meets damage starts again.
     const newSink = (): Sink => {
-      ftruncateSync(descriptor);
+      explaining(output, () => writeFileSync(temporary, ''));
       return (names, rows, isFirst) =>
-        explaining(output, () => writeFileSync(descriptor, rowsAsText(format, names, rows, isFirst)));
+        explaining(output, () => appendFileSync(temporary, rowsAsText(format, names, rows, isFirst)));
     };
     const result = await runQuery(tables, request, range, job, newSink);
     explaining(output, () => {
-      fsyncSync(descriptor);
+      syncFile(temporary);
       renameSync(temporary, output);
     });
     return { ...result, rows: [] };
   } finally {
-    closeSync(descriptor);
     rmSync(temporary, { force: true });
   }
 }

@@ -4,7 +4,7 @@ import { CambiumError } from '../common/errors.ts';
 import { formatCount, formatSize } from '../common/words.ts';
 import type { Footer, SchemaElement } from './footer.ts';
 
-export const PARQUET_LIMITS = {
+const PARQUET_LIMITS = {
   footerBytes: 100e6,
   columns: 100_000,
   nesting: 32,

@@ -1,11 +1,10 @@
 // An export's files, and the `receipts.json` that signs them.
 
-import { createHash } from 'node:crypto';
-import { createReadStream, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { exists, syncFolder, temporaryIn } from '../archive/disk.ts';
-import { explain, explaining } from '../archive/failures.ts';
+import { digestOfFile, exists, syncFolder, temporaryIn } from '../archive/disk.ts';
+import { explaining } from '../archive/failures.ts';
 import { byUtf8, sum } from '../common/collections.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { CHAIN_PREFIXES } from '../contract/provenance.ts';
@@ -26,7 +25,7 @@ interface ExportChain {
   findings: SourceFinding[];
 }
 
-export function chainOfExport(folder: string): ExportChain {
+function chainOfExport(folder: string): ExportChain {
   const path = join(folder, RECEIPTS_FILE);
   const entries = exists(path) ? entriesIn(path) : new Map<string, string>();
   const store = new Store(entries ?? new Map());
@@ -89,20 +88,6 @@ export function filesIn(folder: string, within = ''): { path: string; bytes: num
       const stats = isExported ? statSync(join(folder, path), { throwIfNoEntry: false }) : undefined;
       return stats ? { path, bytes: stats.isFile() ? stats.size : 0 } : [];
     });
-}
-
-/** Never for an archive, whose locks the closing of this descriptor would drop. */
-export async function digestOfFile(path: string, advance: (bytes: number) => void): Promise<string> {
-  const hash = createHash('sha256');
-  try {
-    for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 }) as AsyncIterable<Buffer>) {
-      hash.update(chunk);
-      advance(chunk.length);
-    }
-  } catch (error) {
-    throw explain(error, path);
-  }
-  return hash.digest('hex');
 }
 
 async function listExport(folder: string, step: OnStep): Promise<FileListing> {

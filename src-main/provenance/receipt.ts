@@ -3,6 +3,7 @@
 import { createPublicKey, verify } from 'node:crypto';
 import { Point } from '@noble/ed25519';
 import { z } from 'zod';
+import { parseJson } from '../common/json.ts';
 import {
   canonical,
   checkValue,
@@ -125,13 +126,7 @@ export function authenticate(receipt: Receipt, keyDocuments: readonly string[]):
   return key.public;
 }
 
-function hostOf(document: string): unknown {
-  try {
-    return (JSON.parse(document) as { host?: unknown }).host;
-  } catch {
-    return undefined;
-  }
-}
+const hostOf = (document: string): unknown => (Object(parseJson(document)) as { host?: unknown }).host;
 
 function keysIn(document: string): z.infer<typeof keyDocumentSchema>['keys'] {
   const { keys } = parseAs(keyDocumentSchema, document);

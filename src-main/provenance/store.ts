@@ -3,6 +3,7 @@
 import { LRUCache } from 'lru-cache';
 import { byUtf8, getOrAdd } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
+import { parseJson } from '../common/json.ts';
 import { CHAIN_PREFIXES, isChainKey } from '../contract/provenance.ts';
 import { checkDerivation } from './derivation.ts';
 import { blobOf, demand, Refusal, sha256, timeOf } from './forms.ts';
@@ -132,7 +133,7 @@ export class Store {
     demand(blob !== undefined, 'E_BLOB_UNAVAILABLE');
     const content = getOrAdd(this.#contents, `${fn} ${receipt.value}`, () =>
       receipt.value === blobOf(blob, MEDIA_TYPE)
-        ? (CONTENTS[fn as Fn].safeParse(parsed(blob)).data ?? 'E_SCHEMA')
+        ? (CONTENTS[fn as Fn].safeParse(parseJson(blob)).data ?? 'E_SCHEMA')
         : 'E_BLOB_MISMATCH',
     );
     if (typeof content === 'string') throw new Refusal(content);
@@ -160,13 +161,5 @@ export class Store {
       this.flaws.push({ key, code: error.message });
       return undefined;
     }
-  }
-}
-
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
   }
 }

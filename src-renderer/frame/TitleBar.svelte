@@ -11,6 +11,7 @@
     Search,
     Upload,
   } from '@lucide/svelte';
+  import { COMMANDS } from '../../src-main/contract/commands.ts';
   import { shell, showMenu } from '../client.ts';
   import { actionsOf, menuItems } from '../state/commands.ts';
   import { baseName, folderOf } from '../state/paths.ts';
@@ -24,10 +25,10 @@
   const actions = $derived(actionsOf(workspace));
 
   const BUTTONS = [
-    { command: 'seal', label: 'Seal…', Icon: Package },
-    { command: 'evict', label: 'Retention…', Icon: CalendarClock },
-    { command: 'combine', label: 'Combine…', Icon: Merge },
-    { command: 'export', label: 'Export…', Icon: Upload },
+    { command: 'seal', Icon: Package },
+    { command: 'evict', Icon: CalendarClock },
+    { command: 'combine', Icon: Merge },
+    { command: 'export', Icon: Upload },
   ] as const;
 
   async function switchArchive(): Promise<void> {
@@ -60,8 +61,11 @@
   </span>
 
   <span class="spacer"></span>
-  {#each BUTTONS as { command, label, Icon } (command)}
-    <button class="quiet" disabled={!actions[command]} onclick={actions[command]}><Icon size={15} /> {label}</button>
+  {#each BUTTONS as { command, Icon } (command)}
+    <button class="quiet" disabled={!actions[command]} onclick={actions[command]}>
+      <Icon size={15} />
+      {COMMANDS[command].label}
+    </button>
   {/each}
   <button
     class="quiet"

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { readArchive } from '../../src-main/archive/read.ts';
 import { callerNames, info, planEvict, planExport, planRecover, planSeal } from '../../src-main/index.ts';
-import { JSON_START, SECOND } from '../support/files.ts';
+import { IS_WINDOWS, JSON_START, SECOND } from '../support/files.ts';
 import { crash, startRecorder } from '../support/recorder.ts';
 import { addSegment, append, column, emptyArchive, execute, numbered } from '../support/sql.ts';
 import { expect, test } from '../support/unit.ts';
@@ -78,7 +78,7 @@ test('a row is live only past the newest segment, and times span all 64 bits', a
 });
 
 test('reading a closed archive leaves no trace, under any of its names', async ({ scratch }) => {
-  const file = scratch.fixture('json-v5', ' odd #1? 100%.dendro ');
+  const file = scratch.fixture('json-v5', IS_WINDOWS ? ' odd #1 100%.dendro' : ' odd #1? 100%.dendro ');
   symlinkSync(file, scratch.path('link'));
   const before = scratch.state();
   await Promise.all([lookAtEverything(scratch, file), lookAtEverything(scratch, scratch.path('link'))]);

@@ -4,7 +4,7 @@ import { watch } from 'node:fs';
 import { join } from 'node:path';
 import { split } from 'shlex';
 import { CAMBIUM, cambium, runProgram } from '../support/cli.ts';
-import { JSON_START, ROOT } from '../support/files.ts';
+import { IS_WINDOWS, JSON_START, ROOT } from '../support/files.ts';
 import { append, column, emptyArchive, execute, numbered } from '../support/sql.ts';
 import { expect, test } from '../support/unit.ts';
 
@@ -70,7 +70,7 @@ test.for([
 ])('a dry run of %s changes nothing, and gives the command line that it came from', (args, { scratch }) => {
   scratch.fixture('json-v4', 'a b.dendro');
   const before = scratch.state();
-  expect(split(json(scratch, ...args, '--dry-run').command)).toEqual(['cambium', ...args]);
+  if (!IS_WINDOWS) expect(split(json(scratch, ...args, '--dry-run').command)).toEqual(['cambium', ...args]);
   expect(scratch.state()).toEqual(before);
 });
 
@@ -113,7 +113,7 @@ test.for([
   expect(result.stderr).not.toMatch(/^\s+at /m);
 });
 
-test('Ctrl-C cancels an export and removes its files', async ({ scratch }) => {
+test.skipIf(IS_WINDOWS)('Ctrl-C cancels an export and removes its files', async ({ scratch }) => {
   const file = emptyArchive(scratch);
   append(file, 's', numbered(0, 300_000));
   const [program, ...args] = CAMBIUM;
@@ -141,4 +141,24 @@ test.runIf(process.platform === 'linux')('without a display, npm start shows the
   const env = { ...process.env, DISPLAY: '', WAYLAND_DISPLAY: '' };
   const result = runProgram([process.execPath, join(ROOT, 'scripts/run.js'), 'start'], { env });
   expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/no display[^]*npm run -s cambium/) });
+});
+
+test('a folder is restored as it was moved, and a follower without a name holds nothing back', ({ scratch }) => {
+  const files = ['json-v4', 'json-v5'].map((name) => scratch.fixture(name));
+  const rowsIn = () => files.map((file) => column(file, 'SELECT sum(rows) FROM segments'));
+  const before = rowsIn();
+  expect(cambium(scratch, 'follow', files[0], '--limit', '1').stdout).toMatch(/"n":0/);
+  const { notes, rows } = json(scratch, 'evict', '.', '--keep', '30s', '--source', 'db-01', '--cold', 'cold.dendro');
+  expect([rows, notes.map(({ code }) => code)]).toEqual([180, expect.arrayContaining(['same-disk'])]);
+  expect(cambium(scratch, 'restore', '.', '--cold', 'cold.dendro')).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/nothing of .*json-v5/),
+  });
+  expect(rowsIn()).toEqual(before);
+});
+
+test('a trim from after the start says which sources began later', ({ scratch }) => {
+  cambium(scratch, 'sample', '-o', 'run');
+  const { notes } = json(scratch, 'trim', 'run', '-o', 'steady', '--from', 'start+30s', '--dry-run');
+  expect(notes).toMatchObject([{ code: 'starts-differ', title: expect.stringMatching(/loadgen/) }]);
 });

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { exportArchives, info } from '../../src-main/index.ts';
+import { IS_WINDOWS } from '../support/files.ts';
 import { CAMBIUM, canMount, OWN_MOUNTS, runProgram } from '../support/cli.ts';
 import { readExported } from '../support/parquet.ts';
 import { expect, test } from '../support/unit.ts';
@@ -110,7 +111,7 @@ test('--keep rolls, and asks before it deletes rows that were recorded to stay',
 });
 
 test.for([
-  ['SIGINT', [0, null], { complete: true, streams: [{ sealedRows: 3, liveRows: 0 }] }],
+  ...(IS_WINDOWS ? [] : [['SIGINT', [0, null], { complete: true, streams: [{ sealedRows: 3, liveRows: 0 }] }]]),
   ['SIGKILL', [null, 'SIGKILL'], { complete: false, streams: [{ sealedRows: 0, liveRows: 3 }] }],
 ])(
   '--ack counts durable rows, a second recorder is refused, and %s keeps them',

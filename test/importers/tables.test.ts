@@ -89,9 +89,9 @@ test("a Parquet file's values are shown exactly, and a row without a time is rep
     _ts: [arrow.utf8(), ['mine', '']],
     raw: [arrow.binary(), [Uint8Array.of(0, 255), null]],
   });
-  const { held, refused } = await imported(scratch, scratch.write('odd [1]*.parquet', file), { time: 'at' });
+  const { held, refused } = await imported(scratch, scratch.write('odd [1].parquet', file), { time: 'at' });
   expect(held).toEqual({
-    'odd [1]*': [
+    'odd [1]': [
       {
         _ts: 1_500_000_000n,
         at: '1970-01-01T00:00:01.5Z',

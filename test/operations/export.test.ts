@@ -238,7 +238,11 @@ test('force replaces an earlier export, and spares everything else in its folder
   await expectFailure(exportArchives({ files, output }), 'output-exists', /not empty/);
   const { notes } = await exportArchives({ files, output, force: true, streams: ['web-01::*00'] });
   expect(notes).toMatchObject([{ title: 'This replaces an earlier export of 6 files.' }]);
-  expect(readdirSync(output, { recursive: true }).sort()).toEqual([
+  expect(
+    readdirSync(output, { recursive: true })
+      .map((path) => path.replaceAll('\\', '/'))
+      .sort(),
+  ).toEqual([
     'manifest.json',
     'web-01',
     'web-01/_caller_store.parquet',

@@ -13,7 +13,7 @@ export const SYNTH_START = 1_800_000_000_000_000_001n;
 
 /** A folder for one test's files. */
 export class Scratch {
-  folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'cambium-test-')));
+  folder = fs.realpathSync.native(fs.mkdtempSync(join(tmpdir(), 'cambium-test-')));
 
   path(...names) {
     return join(this.folder, ...names);
@@ -53,3 +53,5 @@ export class Scratch {
     fs.rmSync(this.folder, { recursive: true, force: true });
   }
 }
+
+export const IS_WINDOWS = process.platform === 'win32';

@@ -169,3 +169,15 @@ test('a query leaves nothing in the cache, even when it fails', ({ scratch }) =>
   expect(statuses).toEqual([0, 1]);
   expect(readdirSync(join(home, 'cache'))).toEqual([]);
 });
+
+test("a percentile between two samples of a histogram is its bucket's upper bound", async ({ scratch }) => {
+  const file = scratch.fixture('rezolus-synth');
+  // With 496 buckets, groups are 8 wide: bucket 3 holds 3, bucket 16 holds 16 and 17, and the last ends at 2^64 - 1.
+  const histogram = (counts) => `[${Array.from({ length: 496 }, (_, bucket) => counts[bucket] ?? 0)}]`;
+  const [earlier, later] = [histogram({ 3: 100, 9: 7 }), histogram({ 3: 150, 9: 7, 16: 49, 495: 1 })];
+  const percentiles = (from, to) =>
+    answer(file, `SELECT percentile_between(${from}, ${to}, q) FROM unnest([0, 0.5, 0.99, 1]) AS t(q)`);
+  expect((await percentiles(earlier, later)).flat()).toEqual([3n, 3n, 17n, 2n ** 64n - 1n]);
+  expect((await percentiles(later, later)).flat()).toEqual([null, null, null, null]);
+  await expectFailure(percentiles(later, earlier), 'query', /was reset/);
+});

@@ -13,7 +13,7 @@ export const follow = options
   .withExample(new Command('follow'), 'app.dendro --as alerts --stream requests --where status=500')
   .description('Print rows as JSON Lines as they come, and carry on after a restart')
   .argument('<file>', 'the archive')
-  .requiredOption('--as <name>', 'the consumer, whose position is remembered; those with one name share its streams')
+  .option('--as <name>', 'remember the position under this name; those with one name share its streams')
   .addOption(options.start)
   .option('--until-end', 'stop after the rows that are there now')
   .addOption(options.to)
@@ -44,8 +44,7 @@ export const follow = options
     for await (const delivery of consumer) {
       if (unprinted.push(delivery) === 1) setImmediate(() => printAndAcknowledge(unprinted.splice(0)));
     }
-    for (const key of where.unseenKeys)
-      inform(`! No row had the key ${key}, so all were passed over. cambium consumers can reset ${name}.`);
+    for (const key of where.unseenKeys) inform(`! No row had the key ${key}, so all were passed over.`);
   });
 
 function printAndAcknowledge(deliveries: Delivery[]): void {

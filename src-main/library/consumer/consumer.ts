@@ -26,7 +26,7 @@ export interface Delivery {
 const REBALANCE_MILLISECONDS = 1000;
 
 /** Follows an archive under a name, from where that name stopped. Every row comes at least once, each stream in order. */
-export async function follow(file: string, options: FollowOptions): Promise<Consumer> {
+export async function follow(file: string, options: FollowOptions = {}): Promise<Consumer> {
   const following = validate('follow', followOptions, { ...options, file });
   return new Consumer(following, await findTracks(following, true));
 }

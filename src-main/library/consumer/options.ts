@@ -8,8 +8,8 @@ import { type Duration, type OpenOptions, positiveDuration, signal } from '../op
 type Filter = (row: FollowedRow, place: { source: string | null; stream: string; ts: bigint }) => boolean;
 
 export interface FollowOptions extends OpenOptions {
-  /** The consumer. Those that run under one name at the same time share its streams. */
-  name: string;
+  /** The consumer. Those that run under one name at the same time share its streams. Without a name, nothing is remembered. */
+  name?: string;
   /** Where a new name starts: `earliest`, the default; `latest`; or a time. A known one carries on. */
   start?: bigint | string;
   /** Ends once the rows that are there now have been delivered, instead of waiting for more. */
@@ -37,7 +37,7 @@ export const MOST_IN_FLIGHT = 1024;
 
 export const followOptions = z.strictObject({
   file: path,
-  name,
+  name: name.optional(),
   start: time.default('earliest'),
   untilEnd: z.boolean().optional(),
   to: time.optional(),

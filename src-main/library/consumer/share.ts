@@ -12,7 +12,7 @@ export const keyOf = ({ identity, stream }: Track): string => `${identity}\0${st
 
 export class Share {
   readonly lanes = new Map<string, Lane>();
-  readonly #store = new Positions();
+  readonly #store: Positions;
   #worker: Omit<Worker, 'team'>;
   readonly #following: Following;
   readonly #floor: bigint;
@@ -21,7 +21,8 @@ export class Share {
   /** Stores a new name's start at once, so that a restart misses nothing even if no row was acknowledged. */
   constructor(following: Following, found: Tracks) {
     this.#following = following;
-    this.#worker = { name: following.name, owner: randomUUID(), identities: [] };
+    this.#store = new Positions(following.name === undefined ? 'in memory' : 'stored');
+    this.#worker = { name: following.name ?? '', owner: randomUUID(), identities: [] };
     this.#floor = this.#store.transact(() => {
       const [known] = found.identities.flatMap((identity) => this.#recordOf(identity) ?? []);
       const floor = known?.floor ?? found.range.from;
@@ -71,7 +72,7 @@ export class Share {
   }
 
   #enrol(found: Tracks, floor: bigint, startOf: (track: TrackEnds) => bigint): void {
-    const { name, streams = [] } = this.#following;
+    const [{ name }, { streams = [] }] = [this.#worker, this.#following];
     for (const identity of found.identities) {
       this.#store.follow(name, identity, floor, streams);
       const known = this.#recordOf(identity)?.positions;

@@ -1,7 +1,7 @@
 // Copies what a retention pass removes into a cold archive, and checks that it is there.
 
 import { basename, dirname, resolve } from 'node:path';
-import { identityOf } from '../../archive/disk.ts';
+import { identityOf, isOnOneDisk } from '../../archive/disk.ts';
 import { obstacleToEditing } from '../../archive/edit.ts';
 import { readArchive } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
@@ -24,7 +24,7 @@ import * as inPlace from '../support/in-place.ts';
 import { check, type Job, meter } from '../support/job.ts';
 import { outputReadiness, type Target } from '../support/new-archive.ts';
 import { spaceIn, spaceObstacle } from '../support/output.ts';
-import { asBlocked, warning } from '../support/reporting.ts';
+import { info, asBlocked, warning } from '../support/reporting.ts';
 import { droppedValueNotes } from '../support/tail-losses.ts';
 import { goneFrom, removesAnything, type SourceCut } from './cut.ts';
 import type { Survey } from './survey.ts';
@@ -157,8 +157,12 @@ function notesOf({ cold, excerpts }: Move, joined: readonly NewSource[], held: r
   );
   const detail = "It will hold another recorder's sources too. Restoring from it is not affected.";
   const dropped = joined.flatMap((source) => source.dropped);
+  const isBeside = excerpts.every(({ snapshot }) => isOnOneDisk(snapshot.path, dirname(resolve(cold))));
   return [
     ...(reader ? [warning('reader-refuses', `${reader} will not open ${basename(cold)}.`, detail)] : []),
+    ...(isBeside
+      ? [info('same-disk', `${basename(cold)} is on the same disk.`, 'To free space there, move it to another.')]
+      : []),
     ...droppedValueNotes(dropped, `Their rows are sealed in ${basename(cold)}, which discards them.`),
   ];
 }

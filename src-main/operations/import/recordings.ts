@@ -1,9 +1,9 @@
 // Lets a job read one of Rezolus's older files as if it were an archive, by converting it to a temporary one.
 
-import { createHash } from 'node:crypto';
-import { createReadStream, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { v5 } from 'uuid';
+import { digestOfFile } from '../../archive/disk.ts';
 import { buildArchive } from '../../archive/edit.ts';
 import { type Question, readArchive, readArchives } from '../../archive/read.ts';
 import { ScratchFolder } from '../../archive/scratch.ts';
@@ -55,9 +55,7 @@ async function readConverted<Answer>(
   question: Question<Answer>,
 ): Promise<Answer> {
   // Its sources get the same uuids each time, so that combining or exporting it twice does not repeat its rows.
-  const digest = createHash('sha256');
-  for await (const chunk of createReadStream(path)) digest.update(chunk as Buffer);
-  const content = digest.digest('hex');
+  const content = await digestOfFile(path, job.heed);
 
   using importing = new Importing({}, job);
   const sources = await surveySources([{ path, kind, operand: path }], importing);

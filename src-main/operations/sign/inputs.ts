@@ -2,14 +2,14 @@
 
 import { statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { exists, isFolder } from '../../archive/disk.ts';
+import { digestOfFile, exists, isFolder } from '../../archive/disk.ts';
 import { readArchive } from '../../archive/read.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
 import { isKind, isUnreadable } from '../../common/errors.ts';
 import { CHAIN_PREFIXES } from '../../contract/provenance.ts';
 import { RECEIPTS_FILE } from '../../contract/reports.ts';
 import { examineArchive, type ExaminedArchive } from '../../provenance/archives.ts';
-import { digestOfFile, type ExaminedExport, examineExport } from '../../provenance/exports.ts';
+import { type ExaminedExport, examineExport } from '../../provenance/exports.ts';
 import { worstOf } from '../../provenance/findings.ts';
 import { canonical, sha256 } from '../../provenance/forms.ts';
 import type { Headed } from '../../provenance/lineage.ts';

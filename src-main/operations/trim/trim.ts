@@ -4,7 +4,7 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { ALL_TIME, covers, earlier, later, type Range, spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
-import { counted, formatSize } from '../../common/words.ts';
+import { counted, formatSize, listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Note, Report } from '../../contract/reports.ts';
@@ -86,6 +86,7 @@ function survey(request: TrimRequest, snapshot: Snapshot, job: Job): { report: T
     notes: [
       ...omissionNotes(leftOut, () => LACKING),
       ...droppedValueNotes(dropped, LACKING),
+      ...startNotes(request, [...selected.keys()], range),
       ...surprises(trimmed, rule, job),
       ...unknownTableNotes([snapshot]),
     ],
@@ -192,4 +193,15 @@ function surprises(trimmed: readonly SourceTrim[], { range, wholeSegments, colum
       ),
   );
   return notes;
+}
+
+/** Runs that were recorded one after another would lose their warm-ups unequally, and so no longer compare. */
+function startNotes({ from }: TrimRequest, sources: readonly SourceInfo[], range: Range): Note[] {
+  const untouched = sources.filter((source) => (spanOfSources([source])?.first ?? ALL_TIME.from) >= range.from);
+  if (typeof from !== 'string' || !/^\s*start\s*\+/i.test(from) || untouched.length === 0) return [];
+  const detail =
+    '"start" is the oldest row of all sources. To cut the start of each run, trim them before combining them.';
+  return [
+    warning('starts-differ', `Nothing is cut from the start of ${listed(untouched.map(({ name }) => name))}.`, detail),
+  ];
 }

@@ -68,7 +68,13 @@ export class Database implements Disposable {
     } catch (error) {
       throw error instanceof CambiumError
         ? error
-        : new CambiumError('query', messageOf(error).replace(/^Failed to [a-z ]+: /, ''), { cause: error });
+        : new CambiumError(
+            'query',
+            messageOf(error)
+              .replace(/^Failed to [a-z ]+: /, '')
+              .replaceAll('\t', '  '),
+            { cause: error },
+          );
     }
   }
 

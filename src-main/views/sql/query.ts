@@ -37,6 +37,7 @@ export async function runQuery(
   const named = relations.filter(({ name }) => isNamed(name));
   await database.define([
     relations.map(placeholderFor).join(';') || 'SELECT 1',
+    ...new Set(tables.sources.flatMap((source) => asking.encoders.of(source)?.sqlMacros ?? [])),
     ...sourcesTable(tables, relations),
     ...columnsTable(tables, isNamed('columns') ? relations : [], range),
   ]);

@@ -9,7 +9,7 @@ import { ALL_TIME, type Span, spanOfTimes } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted } from '../../common/words.ts';
 import type { SegmentInfo } from '../../contract/catalog.ts';
-import type { Loss } from '../../contract/following.ts';
+import { type Loss, lossOf } from '../../contract/following.ts';
 import type { Frame } from '../../contract/frames.ts';
 import { badFrames } from '../../contract/wire.ts';
 import { isForLackOfAnchor } from '../../encoders/encoder.ts';
@@ -21,13 +21,6 @@ interface Taken {
   fate: 'stored' | 'held' | 'left-out';
   lost?: Loss;
 }
-
-const lossOf = ({ first, last }: Span, reason: Loss['reason'], detail: string): Loss => ({
-  from: first,
-  to: last + 1n,
-  reason,
-  detail,
-});
 
 /** It writes nothing if it refuses. */
 export function takeSegment(editor: Editor, encoders: Encoders, sourceId: number, frame: Frame<'segment'>): Taken {

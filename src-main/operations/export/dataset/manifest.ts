@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { explaining } from '../../../archive/failures.ts';
 import { CambiumError } from '../../../common/errors.ts';
+import { parseJson } from '../../../common/json.ts';
 import { MANIFEST } from '../../../contract/reports.ts';
 
 const LAYOUT = 'cambium-dataset/1';
@@ -66,7 +67,7 @@ export function readManifest(folder: string, columnPatterns: string[]): Manifest
       sources: [],
       lacking: [],
     };
-  const manifest = schema.safeParse(jsonIn(explaining(path, () => readFileSync(path, 'utf8')))).data;
+  const manifest = schema.safeParse(parseJson(explaining(path, () => readFileSync(path, 'utf8')))).data;
   if (!manifest)
     throw new CambiumError('conflict', `${folder} has a ${MANIFEST} that is not a dataset's. Choose another folder.`);
   if (manifest.columnPatterns.toSorted().join('\0') !== columnPatterns.toSorted().join('\0')) {
@@ -86,12 +87,4 @@ export function readManifest(folder: string, columnPatterns: string[]): Manifest
     callerStore: manifest.callerStore.filter(isThere),
     tables: manifest.tables.filter(({ name }) => filled.has(name)),
   };
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
