@@ -38,7 +38,7 @@ const engine: UserConfig = {
       input: {
         index: 'src-main/index.ts',
         worker: 'src-main/api/worker.ts',
-        host: 'src-main/api/handles/host.ts',
+        host: 'src-main/api/host.ts',
         helper: 'src-main/api/helper.ts',
         'cli/main': 'src-main/cli/main.ts',
         'desktop/main': 'src-main/desktop/main.ts',

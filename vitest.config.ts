@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
@@ -19,6 +20,8 @@ const project = (name, testTimeout, files) => ({
 
 export default defineConfig({
   test: {
+    // Much of a test's time is waiting for a disk or a process.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       project('unit', 60_000, { include: ['test/**/*.test.ts'], exclude: ['test/{interop,faults}/**'] }),
       project('faults', 3_600_000, { include: ['test/faults/*.test.ts'] }),

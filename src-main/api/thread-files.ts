@@ -1,2 +1,5 @@
-/** A thread's entry point. The build puts each beside the code that starts it. */
-export const threadFile = (name: 'worker' | 'host' | 'helper'): URL => new URL(`${name}.js`, import.meta.url);
+import { extname } from 'node:path';
+
+/** A thread's entry point, which lies beside this file in the source and in the build. */
+export const threadFile = (name: 'worker' | 'host' | 'helper'): URL =>
+  new URL(name + extname(import.meta.url), import.meta.url);

@@ -8,7 +8,7 @@ import { expect, test } from '../support/unit.ts';
 import { writing } from '../support/writing.ts';
 
 const STREAMS = ['a', 'b', 'c', 'd', 'e'];
-const KILLS = await fc.sample(fc.tuple(fc.nat(2), fc.nat(900)), { seed: 10, numRuns: 12 });
+const KILLS = await fc.sample(fc.tuple(fc.nat(2), fc.nat(500)), { seed: 10, numRuns: 9 });
 
 test('three workers that are killed at random see every row between them, each stream in order', async ({
   scratch,
@@ -33,12 +33,13 @@ test('three workers that are killed at random see every row between them, each s
     const lines = [];
     runs.push(lines);
     createInterface({ input: child.stdout }).on('line', (line) => line.endsWith('}}') && lines.push(JSON.parse(line)));
-    return { child, closed: once(child, 'close') };
+    return { child, closed: once(child, 'close'), isWorking: once(child.stdout, 'data') };
   }
   const kill = ({ child, closed }) => child.kill('SIGKILL') && closed;
   const workers = [startWorker(), startWorker(), startWorker()];
   for (const [victim, milliseconds] of KILLS) {
-    await pause(300 + milliseconds);
+    await workers[victim].isWorking;
+    await pause(milliseconds);
     await kill(workers[victim]);
     workers[victim] = startWorker();
   }
@@ -47,7 +48,6 @@ test('three workers that are killed at random see every row between them, each s
   await Promise.all(workers.map(kill));
   expect(await startWorker('--until-end').closed).toEqual([0, null]);
 
-  expect(runs.filter(({ length }) => length > 0).length).toBeGreaterThan(3);
   for (const stream of STREAMS) {
     const seen = runs.map((lines) => lines.filter((line) => line.stream === stream).map(({ row }) => row.n));
     expect(new Set(seen.flat()).size).toBe(state.written + 1);

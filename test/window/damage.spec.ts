@@ -44,6 +44,7 @@ test('a partly damaged archive opens, and a folder is verified as a whole', asyn
   await expect(one.page.getByText('Part of this archive is damaged.')).toBeVisible();
   await one.page.getByRole('button', { name: 'Recover…' }).click();
   await expect(one.sheet.getByRole('radio', { name: /new file/ })).toBeChecked();
+  await one.app.close();
 
   scratch.fixture('json-v4');
   const { sheet, menu } = await start(scratch.folder);

@@ -6,7 +6,7 @@ import type { z } from 'zod';
 import { CambiumError, messageOf, type Reply, toReply } from '../../common/errors.ts';
 import { validate } from '../../contract/validate.ts';
 import { stay } from '../visits.ts';
-import type { Openers } from './host.ts';
+import type { Openers } from '../host.ts';
 import { HandleThread } from './thread.ts';
 
 type Requests = Record<string, z.ZodType>;

@@ -5,7 +5,7 @@ import { type BirpcReturn, createBirpc } from 'birpc';
 import { CambiumError, fromReply, messageOf, type Reply } from '../../common/errors.ts';
 import '../sqlite-setup.ts';
 import { threadFile } from '../thread-files.ts';
-import type { Caller, Host } from './host.ts';
+import type { Caller, Host } from '../host.ts';
 
 /** Starting a thread takes far longer than opening an archive, so the last one used waits this long for another. */
 const SPARE_MILLISECONDS = 5000;

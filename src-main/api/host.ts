@@ -3,10 +3,10 @@
 import { isGeneratorObject } from 'node:util/types';
 import { parentPort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
-import { removeEmptySidecars } from '../../archive/read.ts';
-import { CambiumError, fromReply, type Reply, toReply } from '../../common/errors.ts';
-import { OPENERS } from './opening.ts';
-import { Reading } from './reading.ts';
+import { removeEmptySidecars } from '../archive/read.ts';
+import { CambiumError, fromReply, type Reply, toReply } from '../common/errors.ts';
+import { OPENERS } from './handles/opening.ts';
+import { Reading } from './handles/reading.ts';
 
 export type Openers = typeof OPENERS;
 type Served = Awaited<ReturnType<Openers[keyof Openers]>>;
