@@ -50,7 +50,8 @@ test('the packaged app opens a file that a second launch names, seals, queries, 
       await expect(sheet).toBeHidden();
     }
     await page.getByRole('tab', { name: 'SQL' }).click();
-    await page.getByRole('textbox', { name: /query/i }).fill('SELECT 6 * 7 AS answer');
+    for (const key of ['ControlOrMeta+a', 'Backspace']) await page.getByRole('textbox', { name: 'Query' }).press(key);
+    await page.keyboard.insertText('SELECT 6 * 7 AS answer');
     await page.getByRole('button', { name: /^Run/ }).click();
     await expect(page.getByRole('gridcell', { name: '42' })).toBeVisible();
   } finally {
