@@ -40,10 +40,17 @@ export class Scratch {
 
   /** Every file's content and time, to show that nothing was touched. SQLite rebuilds a `-shm` at will. */
   state() {
-    const describe = (path) =>
-      fs.statSync(path).isFile() && !path.endsWith('-shm')
-        ? `${createHash('sha256').update(fs.readFileSync(path)).digest('hex')} ${fs.statSync(path).mtimeMs}`
-        : '';
+    const describe = (path) => {
+      try {
+        const stats = fs.statSync(path);
+        if (!stats.isFile() || path.endsWith('-shm')) return '';
+        return `${createHash('sha256').update(fs.readFileSync(path)).digest('hex')} ${stats.mtimeMs}`;
+      } catch (error) {
+        // A running app may remove a companion file after it has been listed.
+        if (error.code === 'ENOENT') return '';
+        throw error;
+      }
+    };
     const names = fs.readdirSync(this.folder, { recursive: true, encoding: 'utf8' });
     return Object.fromEntries(names.map((name) => [name, describe(this.path(name))]));
   }
