@@ -88,3 +88,5 @@ export const ACCESS: { [Name in Call]: (request: Request<Name>) => Access } = {
   planAnnotate: readsFile,
   annotate: changesFile,
 };
+
+export const isCall = (name: string): name is Call => Object.hasOwn(ACCESS, name);

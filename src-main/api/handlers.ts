@@ -1,44 +1,15 @@
-// The one table of what each call does. It runs on a worker thread.
+// The one table of what each call does. It runs on a worker thread, which loads a call's code on first use: loading it all
+// would take longer than most commands do.
 
-import { isFolder } from '../archive/disk.ts';
-import { archivesIn } from '../archive/folder.ts';
-import { locate } from '../archive/identify.ts';
-import { readArchive } from '../archive/read.ts';
-import { isOpenElsewhere, revisionOf } from '../archive/sidecars.ts';
 import { now } from '../common/time-parse.ts';
 import type { Call, Request, Result } from '../contract/calls.ts';
-import { consumersOf, forgetConsumer, resetConsumer } from '../follow/consumers.ts';
-import { entriesPage } from '../follow/entries.ts';
-import { Positions } from '../follow/positions.ts';
-import { framesPage } from '../follow/publisher.ts';
-import { tracksOf } from '../follow/tracks.ts';
-import { areImportable } from '../importers/sources.ts';
-import { combine, planCombine } from '../operations/combine/combine.ts';
-import { compact, planCompact } from '../operations/compact/compact.ts';
-import { copy, planCopy } from '../operations/copy.ts';
-import { verifyFile } from '../operations/damage/verify.ts';
-import { changeDocument, planDocument } from '../operations/documents/documents.ts';
-import { drop, planDrop } from '../operations/edit/drop.ts';
-import { edit, planEdit } from '../operations/edit/edit.ts';
-import { evict, planEvict } from '../operations/evict/evict.ts';
-import { exportArchives, planExport } from '../operations/export/export.ts';
-import { importFiles, planImport } from '../operations/import/import.ts';
-import { readRecording } from '../operations/import/recordings.ts';
-import { planRecover, recover } from '../operations/recover/recover.ts';
-import { planRestore, restore } from '../operations/restore.ts';
-import { planSample, sample } from '../operations/sample/sample.ts';
-import { planSeal, seal } from '../operations/seal/seal.ts';
 import type { Job } from '../operations/support/job.ts';
-import { planTrim, trim } from '../operations/trim/trim.ts';
-import { callerEntries, callerNames } from '../views/caller-store.ts';
-import { describeSelection } from '../views/catalog.ts';
-import { currentDocuments, historyOf } from '../views/documents.ts';
-import { readingsOf } from '../views/readings.ts';
-import { describeTimeline } from '../views/timeline.ts';
-import { lazily, signable, signablePlan } from './signing.ts';
-import { tableHandlers } from './table-handlers.ts';
+import { signable, signablePlan } from './signing.ts';
 
 export type Handler<In, Out> = (request: In, job: Job) => Out | Promise<Out>;
+export type Handlers = { [Name in Call]: Handler<Request<Name>, Result<Name>> };
+
+type Loader<Name extends Call> = () => Promise<Handlers[Name]>;
 
 function timed<In, Out>(run: Handler<In, Out>): Handler<In, Out & { finished: bigint; seconds: number }> {
   return async (request, job) => {
@@ -48,82 +19,86 @@ function timed<In, Out>(run: Handler<In, Out>): Handler<In, Out & { finished: bi
   };
 }
 
-export const handlers: { [Name in Call]: Handler<Request<Name>, Result<Name>> } = {
-  info: (request, job) =>
-    readRecording(request.file, job, (snapshot) => describeSelection(snapshot, job.encoders, request)),
-  timeline: ({ file }, job) => readArchive(file, (snapshot) => describeTimeline(snapshot, job.encoders)),
-  pulse({ file }) {
-    const path = locate(file);
-    return { revision: revisionOf(path), inUse: isOpenElsewhere(path), positionsRevision: Positions.revision() };
+export const loadHandler: { [Name in Call]: Loader<Name> } = {
+  info: async () => (await import('./answers/catalog.ts')).answers.info,
+  timeline: async () => (await import('./answers/catalog.ts')).answers.timeline,
+  pulse: async () => (await import('./answers/catalog.ts')).answers.pulse,
+  callerNames: async () => (await import('./answers/catalog.ts')).answers.callerNames,
+  callerEntries: async () => (await import('./answers/catalog.ts')).answers.callerEntries,
+  segmentIndex: async () => (await import('./answers/catalog.ts')).answers.segmentIndex,
+  readings: async () => (await import('./answers/catalog.ts')).answers.readings,
+  documents: async () => (await import('./answers/catalog.ts')).answers.documents,
+  documentHistory: async () => (await import('./answers/catalog.ts')).answers.documentHistory,
+  folder: async () => (await import('./answers/catalog.ts')).answers.folder,
+  encoderVersions: async () => (await import('./answers/catalog.ts')).answers.encoderVersions,
+
+  rows: async () => (await import('./answers/tables.ts')).answers.rows,
+  sql: async () => (await import('./answers/tables.ts')).answers.sql,
+  saveSql: async () => (await import('./answers/tables.ts')).answers.saveSql,
+  coverage: async () => (await import('./answers/tables.ts')).answers.coverage,
+  series: async () => (await import('./answers/tables.ts')).answers.series,
+  grid: async () => (await import('./answers/tables.ts')).answers.grid,
+  chart: async () => (await import('./answers/tables.ts')).answers.chart,
+  schemaHistory: async () => (await import('./answers/tables.ts')).answers.schemaHistory,
+  columnSizes: async () => (await import('./answers/tables.ts')).answers.columnSizes,
+  sizes: async () => (await import('./answers/tables.ts')).answers.sizes,
+  innerGaps: async () => (await import('./answers/tables.ts')).answers.innerGaps,
+
+  frames: async () => (await import('./answers/following.ts')).answers.frames,
+  tracks: async () => (await import('./answers/following.ts')).answers.tracks,
+  entries: async () => (await import('./answers/following.ts')).answers.entries,
+  consumers: async () => (await import('./answers/following.ts')).answers.consumers,
+  resetConsumer: async () => (await import('./answers/following.ts')).answers.resetConsumer,
+  forgetConsumer: async () => (await import('./answers/following.ts')).answers.forgetConsumer,
+
+  checkSignature: async () => (await import('./answers/provenance.ts')).answers.checkSignature,
+  notes: async () => (await import('./answers/provenance.ts')).answers.notes,
+  trustedKeys: async () => (await import('./answers/provenance.ts')).answers.trustedKeys,
+  trustKey: async () => (await import('./answers/provenance.ts')).answers.trustKey,
+  distrustKey: async () => (await import('./answers/provenance.ts')).answers.distrustKey,
+  verifyReceipt: async () => (await import('./answers/provenance.ts')).answers.verifyReceipt,
+
+  async verify() {
+    const { verifyFile } = await import('../operations/damage/verify.ts');
+    return ({ file, deep = false }, job) => verifyFile(file, deep, job);
   },
-  callerNames: (request) => readArchive(request.file, (snapshot) => callerNames(snapshot, request)),
-  callerEntries: (request) => readArchive(request.file, (snapshot) => callerEntries(snapshot, request)),
-  segmentIndex: ({ file, seq, ...key }) => readArchive(file, (snapshot) => snapshot.segmentIndex(key, seq) ?? null),
-  readings: ({ bytes }) => [...readingsOf(bytes)],
-  documents: ({ file, kind }) => readArchive(file, (snapshot) => currentDocuments(snapshot, kind)),
-  documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
-  verify: ({ file, deep = false }, job) => verifyFile(file, deep, job),
-  folder: ({ path }) => (isFolder(path) ? archivesIn(path) : null),
-  importable: ({ inputs }, job) => areImportable(inputs, job),
-  encoderVersions: (_request, { encoders }) => encoders.versions,
-  ...tableHandlers,
+  async importable() {
+    const { areImportable } = await import('../importers/sources.ts');
+    return ({ inputs }, job) => areImportable(inputs, job);
+  },
 
-  frames: (request, job) => readArchive(request.file, (snapshot) => framesPage(snapshot, request, job.encoders)),
-  tracks: (request, job) => readArchive(request.file, (snapshot) => tracksOf(snapshot, request, job)),
-  entries: (request, job) => readArchive(request.file, (snapshot) => entriesPage(snapshot, request, job)),
-  consumers: ({ file }, job) => readArchive(file, (snapshot) => consumersOf(snapshot, job.encoders)),
-  resetConsumer: (request, job) =>
-    readArchive(request.file, (snapshot) => resetConsumer(snapshot, request, job.encoders)),
-  forgetConsumer: ({ file, name }, job) =>
-    readArchive(file, (snapshot) => forgetConsumer(snapshot, name, job.encoders)),
-
-  checkSignature: lazily(
-    ({ checkSignature }) =>
-      ({ file }, job) =>
-        checkSignature(file, job.step),
-  ),
-  notes: lazily(
-    ({ notesIn }) =>
-      (request) =>
-        readArchive(request.file, (snapshot) => notesIn(snapshot, request)),
-  ),
-  trustedKeys: lazily((loaded) => loaded.trustedKeys),
-  trustKey: lazily((loaded) => loaded.trustKey),
-  distrustKey: lazily((loaded) => loaded.distrustKey),
-  verifyReceipt: lazily((loaded) => loaded.verdictOn),
-
-  planSeal: signablePlan('seal', planSeal),
-  seal: timed(signable('seal', seal)),
-  planEvict: signablePlan('evict', planEvict),
-  evict: timed(signable('evict', evict)),
-  planRestore: signablePlan('restore', planRestore),
-  restore: timed(signable('restore', restore)),
-  planTrim: signablePlan('trim', planTrim),
-  trim: timed(signable('trim', trim)),
-  planCompact: signablePlan('compact', planCompact),
-  compact: timed(signable('compact', compact)),
-  planEdit: signablePlan('edit', planEdit),
-  edit: timed(signable('edit', edit)),
-  planDrop: signablePlan('drop', planDrop),
-  drop: timed(signable('drop', drop)),
-  planRecover: signablePlan('recover', planRecover),
-  recover: timed(signable('recover', recover)),
-  planCombine: signablePlan('combine', planCombine),
-  combine: timed(signable('combine', combine)),
-  planCopy: signablePlan('copy', planCopy),
-  copy: timed(signable('copy', copy)),
-  planExport: signablePlan('export', planExport),
-  export: timed(signable('export', exportArchives)),
-  planImport: signablePlan('import', planImport),
-  import: timed(signable('import', importFiles)),
-  planSample,
-  sample: timed(sample),
-  planPutDocument: planDocument,
-  putDocument: timed(changeDocument),
-  planDeleteDocument: planDocument,
-  deleteDocument: timed(changeDocument),
-  planSign: lazily((loaded) => loaded.planSign),
-  sign: timed(lazily((loaded) => loaded.sign)),
-  planAnnotate: lazily((loaded) => loaded.planAnnotate),
-  annotate: timed(lazily((loaded) => loaded.annotate)),
+  planSeal: async () => signablePlan('seal', (await import('../operations/seal/seal.ts')).planSeal),
+  seal: async () => timed(signable('seal', (await import('../operations/seal/seal.ts')).seal)),
+  planEvict: async () => signablePlan('evict', (await import('../operations/evict/evict.ts')).planEvict),
+  evict: async () => timed(signable('evict', (await import('../operations/evict/evict.ts')).evict)),
+  planRestore: async () => signablePlan('restore', (await import('../operations/restore.ts')).planRestore),
+  restore: async () => timed(signable('restore', (await import('../operations/restore.ts')).restore)),
+  planTrim: async () => signablePlan('trim', (await import('../operations/trim/trim.ts')).planTrim),
+  trim: async () => timed(signable('trim', (await import('../operations/trim/trim.ts')).trim)),
+  planCompact: async () => signablePlan('compact', (await import('../operations/compact/compact.ts')).planCompact),
+  compact: async () => timed(signable('compact', (await import('../operations/compact/compact.ts')).compact)),
+  planEdit: async () => signablePlan('edit', (await import('../operations/edit/edit.ts')).planEdit),
+  edit: async () => timed(signable('edit', (await import('../operations/edit/edit.ts')).edit)),
+  planDrop: async () => signablePlan('drop', (await import('../operations/edit/drop.ts')).planDrop),
+  drop: async () => timed(signable('drop', (await import('../operations/edit/drop.ts')).drop)),
+  planRecover: async () => signablePlan('recover', (await import('../operations/recover/recover.ts')).planRecover),
+  recover: async () => timed(signable('recover', (await import('../operations/recover/recover.ts')).recover)),
+  planCombine: async () => signablePlan('combine', (await import('../operations/combine/combine.ts')).planCombine),
+  combine: async () => timed(signable('combine', (await import('../operations/combine/combine.ts')).combine)),
+  planCopy: async () => signablePlan('copy', (await import('../operations/copy.ts')).planCopy),
+  copy: async () => timed(signable('copy', (await import('../operations/copy.ts')).copy)),
+  planExport: async () => signablePlan('export', (await import('../operations/export/export.ts')).planExport),
+  export: async () => timed(signable('export', (await import('../operations/export/export.ts')).exportArchives)),
+  planImport: async () => signablePlan('import', (await import('../operations/import/import.ts')).planImport),
+  import: async () => timed(signable('import', (await import('../operations/import/import.ts')).importFiles)),
+  planSample: async () => (await import('../operations/sample/sample.ts')).planSample,
+  sample: async () => timed((await import('../operations/sample/sample.ts')).sample),
+  planPutDocument: async () => (await import('../operations/documents/documents.ts')).planDocument,
+  putDocument: async () => timed((await import('../operations/documents/documents.ts')).changeDocument),
+  planDeleteDocument: async () => (await import('../operations/documents/documents.ts')).planDocument,
+  deleteDocument: async () => timed((await import('../operations/documents/documents.ts')).changeDocument),
+  planSign: async () => (await import('../operations/sign/sign.ts')).planSign,
+  sign: async () => timed((await import('../operations/sign/sign.ts')).sign),
+  planAnnotate: async () => (await import('../operations/sign/annotate.ts')).planAnnotate,
+  annotate: async () => timed((await import('../operations/sign/annotate.ts')).annotate),
 };

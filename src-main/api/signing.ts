@@ -1,4 +1,4 @@
-// The calls that sign, or read signatures. Their code is loaded on first use, so that it costs nothing otherwise.
+// Lets any operation be signed. The code that signs is loaded on first use, so that it costs nothing otherwise.
 
 import type { Request } from '../contract/calls.ts';
 import type { SignableOperation } from '../contract/operations.ts';
@@ -8,15 +8,6 @@ import type { Job } from '../operations/support/job.ts';
 import type { Untimed } from '../operations/support/reporting.ts';
 import { ACCESS } from './access.ts';
 import type { Handler } from './handlers.ts';
-import type * as Provenance from './provenance.ts';
-
-type Loaded = typeof Provenance;
-const load = (): Promise<Loaded> => import('./provenance.ts');
-
-export const lazily =
-  <In, Out>(choose: (loaded: Loaded) => Handler<In, Out>) =>
-  async (request: In, job: Job): Promise<Out> =>
-    choose(await load())(request, job);
 
 /** A plan that honours the request's `sign`. */
 export const signablePlan =
@@ -26,7 +17,7 @@ export const signablePlan =
   ): Handler<Request<Name>, Out> =>
   async (request, job) => {
     const planned = await plan(request, job);
-    if (wantsSigning(request)) return (await load()).withSigning(planned);
+    if (wantsSigning(request)) return (await import('../operations/sign/signed-job.ts')).withSigning(planned);
     return { ...planned, notes: [...planned.notes, ...(await unsignedStepNotes(name, ACCESS[name](request)))] };
   };
 
@@ -38,7 +29,10 @@ export const signable =
   ): Handler<Request<Name>, Out> =>
   async (request, job) => {
     const access = ACCESS[name](request);
-    if (wantsSigning(request)) return (await load()).runSigned(request, access, job, () => run(request, job));
+    if (wantsSigning(request))
+      return (await import('../operations/sign/signed-job.ts')).runSigned(request, access, job, () =>
+        run(request, job),
+      );
     const notes = await unsignedStepNotes(name, access);
     const done = await run(request, job);
     return { ...done, notes: [...done.notes, ...notes] };

@@ -58,21 +58,23 @@ class Threads {
     while (this.isFull);
 
     const result = this.#dispatch(name, request, options);
-    const over: Promise<unknown> = Promise.allSettled([result]).then(() => this.#calls.delete(over));
-    this.#calls.add(over);
-    await over;
+    await this.#occupy(result);
     return result;
   }
 
-  /** Starts a thread ahead of the first call, which then need not wait for the engine to load. */
-  warmUp(): void {
-    this.run('readings', { bytes: new Uint8Array() }, { encoders: { given: [], installed: [] } }).catch(
-      () => undefined,
-    );
+  /** Starts a thread ahead of these calls, which then need not wait for their code to load. */
+  warmUp(...names: Call[]): void {
+    void this.#occupy(this.#pool.run(names, { name: 'prepare' }));
   }
 
   async tidy(path: string): Promise<void> {
     await this.#pool.run(path, { name: 'tidy' });
+  }
+
+  #occupy(work: Promise<unknown>): Promise<unknown> {
+    const over: Promise<unknown> = Promise.allSettled([work]).then(() => this.#calls.delete(over));
+    this.#calls.add(over);
+    return over;
   }
 
   async #dispatch<Name extends Call>(

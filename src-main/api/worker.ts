@@ -10,7 +10,7 @@ import type { Progress } from '../contract/reports.ts';
 import { Encoders } from '../encoders/choose.ts';
 import type { Aftermath, Job } from '../operations/support/job.ts';
 import { allowHelper } from '../parquet/second-thread.ts';
-import { handlers } from './handlers.ts';
+import { loadHandler } from './handlers.ts';
 import { threadFile } from './thread-files.ts';
 
 export interface Task<Name extends Call = Call> {
@@ -58,7 +58,8 @@ export async function answer<Name extends Call>({
   try {
     const reply = await toReply(async () => {
       job.encoders = await Encoders.load(encoders);
-      return handlers[name](request, job);
+      const handler = await loadHandler[name]();
+      return handler(request, job);
     });
     if (!('failure' in reply)) return reply;
     const failure = withRemedy(reply.failure, name, request);
@@ -81,6 +82,10 @@ function withRemedy(failure: Failure, name: Call, request: object): Failure {
 function withAftermath(failure: Failure, { aftermath }: Job): Failure {
   const kind = aftermath === 'changed' ? 'unfinished' : failure.kind;
   return { ...failure, kind, message: `${failure.message} ${AFTERMATH[aftermath]}` };
+}
+
+export async function prepare(names: readonly Call[]): Promise<void> {
+  for (const name of names) await loadHandler[name]();
 }
 
 export { removeEmptySidecars as tidy };

@@ -19,7 +19,7 @@ function filesOnCommandLine(): string[] {
 }
 
 function start(): void {
-  readers.warmUp();
+  readers.warmUp('timeline', 'importable', 'consumers', 'rows');
   nativeTheme.themeSource = readSettings().theme;
   servePage();
   listenToWindows();

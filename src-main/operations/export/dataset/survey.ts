@@ -1,13 +1,12 @@
 // Works out what a run adds to a dataset.
 
 import { join } from 'node:path';
-import { v5 } from 'uuid';
 import type { Snapshot } from '../../../archive/snapshot.ts';
 import { getOrAdd, sortedEntries } from '../../../common/collections.ts';
 import { toJson } from '../../../common/json.ts';
 import type { Request } from '../../../contract/calls.ts';
 import type { SourceInfo } from '../../../contract/catalog.ts';
-import { UUID_NAMESPACE } from '../../import/recordings.ts';
+import { uuidDerivedFrom } from '../../support/derived-uuid.ts';
 import type { Job } from '../../support/job.ts';
 import { type ExportSurvey, type StreamFile, surveyExport } from '../survey.ts';
 import { HeldTimes } from './held.ts';
@@ -65,5 +64,5 @@ export function surveyDataset(
 function uuidFor(snapshot: Snapshot | undefined, { id, uuid, labels }: SourceInfo): string {
   if (uuid !== null && /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(uuid)) return uuid.toLowerCase();
   const anchor = snapshot?.sources().find((source) => source.id === id)?.clockAnchor;
-  return v5(uuid ?? toJson([id, anchor, sortedEntries(labels)]), UUID_NAMESPACE);
+  return uuidDerivedFrom(uuid ?? toJson([id, anchor, sortedEntries(labels)]));
 }

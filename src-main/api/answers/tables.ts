@@ -1,24 +1,24 @@
 // The calls that look at what rows hold.
 
-import { readArchive } from '../archive/read.ts';
-import type { Range } from '../common/span.ts';
-import type { Request, Result, Time } from '../contract/calls.ts';
-import { LIMITS } from '../contract/limits.ts';
-import type { Cell } from '../contract/tables.ts';
-import { spanOfSources } from '../contract/totals.ts';
-import { saveQuery } from '../operations/save-query.ts';
-import type { Job } from '../operations/support/job.ts';
-import { resolveRange } from '../views/selection.ts';
-import { sizesOf } from '../views/sizes.ts';
-import { runQuery, type Sink } from '../views/sql/query.ts';
-import { chart } from '../views/table/chart.ts';
-import { coverage } from '../views/table/coverage.ts';
-import { gridBlock } from '../views/table/grid.ts';
-import { innerGaps } from '../views/table/inner-gaps.ts';
-import { rowsPage } from '../views/table/rows.ts';
-import { columnSizes, schemaHistory } from '../views/table/schema.ts';
-import { seriesOf } from '../views/table/series.ts';
-import { Tables } from '../views/table/tables.ts';
+import { readArchive } from '../../archive/read.ts';
+import type { Range } from '../../common/span.ts';
+import type { Request, Result, Time } from '../../contract/calls.ts';
+import { LIMITS } from '../../contract/limits.ts';
+import type { Cell } from '../../contract/tables.ts';
+import { spanOfSources } from '../../contract/totals.ts';
+import { saveQuery } from '../../operations/save-query.ts';
+import type { Job } from '../../operations/support/job.ts';
+import { resolveRange } from '../../views/selection.ts';
+import { sizesOf } from '../../views/sizes.ts';
+import { runQuery, type Sink } from '../../views/sql/query.ts';
+import { chart } from '../../views/table/chart.ts';
+import { coverage } from '../../views/table/coverage.ts';
+import { gridBlock } from '../../views/table/grid.ts';
+import { innerGaps } from '../../views/table/inner-gaps.ts';
+import { rowsPage } from '../../views/table/rows.ts';
+import { columnSizes, schemaHistory } from '../../views/table/schema.ts';
+import { seriesOf } from '../../views/table/series.ts';
+import { Tables } from '../../views/table/tables.ts';
 
 type Answering<Asked, Answer> = (tables: Tables, request: Asked, range: Range, job: Job) => Answer | Promise<Answer>;
 
@@ -30,7 +30,7 @@ const reading =
       return answer(tables, request, resolveRange(request, spanOfSources(tables.sources)), job);
     });
 
-export const tableHandlers = {
+export const answers = {
   rows: reading(rowsPage),
   grid: reading(gridBlock),
   chart: reading(chart),

@@ -1,0 +1,33 @@
+// The calls that look at an archive without decoding a row.
+
+import { isFolder } from '../../archive/disk.ts';
+import { archivesIn } from '../../archive/folder.ts';
+import { locate } from '../../archive/identify.ts';
+import { readArchive } from '../../archive/read.ts';
+import { isOpenElsewhere, revisionOf } from '../../archive/sidecars.ts';
+import { Positions } from '../../follow/positions.ts';
+import { readRecording } from '../../operations/import/recordings.ts';
+import { callerEntries, callerNames } from '../../views/caller-store.ts';
+import { describeSelection } from '../../views/catalog.ts';
+import { currentDocuments, historyOf } from '../../views/documents.ts';
+import { readingsOf } from '../../views/readings.ts';
+import { describeTimeline } from '../../views/timeline.ts';
+import type { Handlers } from '../handlers.ts';
+
+export const answers = {
+  info: (request, job) =>
+    readRecording(request.file, job, (snapshot) => describeSelection(snapshot, job.encoders, request)),
+  timeline: ({ file }, job) => readArchive(file, (snapshot) => describeTimeline(snapshot, job.encoders)),
+  pulse({ file }) {
+    const path = locate(file);
+    return { revision: revisionOf(path), inUse: isOpenElsewhere(path), positionsRevision: Positions.revision() };
+  },
+  callerNames: (request) => readArchive(request.file, (snapshot) => callerNames(snapshot, request)),
+  callerEntries: (request) => readArchive(request.file, (snapshot) => callerEntries(snapshot, request)),
+  segmentIndex: ({ file, seq, ...key }) => readArchive(file, (snapshot) => snapshot.segmentIndex(key, seq) ?? null),
+  readings: ({ bytes }) => [...readingsOf(bytes)],
+  documents: ({ file, kind }) => readArchive(file, (snapshot) => currentDocuments(snapshot, kind)),
+  documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
+  folder: ({ path }) => (isFolder(path) ? archivesIn(path) : null),
+  encoderVersions: (_request, { encoders }) => encoders.versions,
+} satisfies Partial<Handlers>;

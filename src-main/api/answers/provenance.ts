@@ -1,0 +1,17 @@
+// The calls that read signatures and signed notes, or choose whom to trust.
+
+import { readArchive } from '../../archive/read.ts';
+import { checkSignature } from '../../provenance/check.ts';
+import { notesIn } from '../../provenance/notes.ts';
+import { distrustKey, trustedKeys, trustKey } from '../../provenance/trust.ts';
+import { verdictOn } from '../../provenance/verdict.ts';
+import type { Handlers } from '../handlers.ts';
+
+export const answers = {
+  checkSignature: ({ file }, job) => checkSignature(file, job.step),
+  notes: (request) => readArchive(request.file, (snapshot) => notesIn(snapshot, request)),
+  trustedKeys,
+  trustKey,
+  distrustKey,
+  verifyReceipt: verdictOn,
+} satisfies Partial<Handlers>;
