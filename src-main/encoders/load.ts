@@ -1,6 +1,7 @@
 // Users' own encoders. A module is loaded only because a user named it, never because an archive did.
 
-import { statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { explaining } from '../archive/failures.ts';
@@ -57,6 +58,8 @@ async function importEncoder(path: string): Promise<EncoderModule> {
 
   // A thread keeps every module that it has loaded, so an edited file needs a new address.
   const address = `${pathToFileURL(path).href}?${explaining(path, () => statSync(path).mtimeMs)}`;
+  // CommonJS has a cache of its own, which goes by the real path alone.
+  Reflect.deleteProperty(createRequire(path).cache, realpathSync(path));
   const { default: module } = (await import(address).catch((error: unknown) => {
     throw refusal(messageOf(error), error);
   })) as { default?: unknown };
