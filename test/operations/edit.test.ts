@@ -96,3 +96,12 @@ test('a folder stands for the archives in it, by their content, but not for the 
     stderr: expect.stringContaining('holds no archive'),
   });
 });
+
+test('the command for a document whose name looks like a flag names that very document', async ({ scratch }) => {
+  const document = { file: scratch.fixture('json-v5'), kind: 'k', name: '-draft' };
+  const { uuid } = await cambium.putDocument({ ...document, schema: 'json', body: '{}' });
+  const { command } = await cambium.planDeleteDocument({ ...document, ifCurrent: uuid });
+  expect(command.replaceAll("'", '')).toContain(`--if-current ${uuid} -- delete k -draft`);
+  expect(run(scratch, 'documents', document.file, '--if-current', uuid, '--', 'delete', 'k', '-draft').status).toBe(0);
+  expect((await cambium.documentHistory(document)).at(-1).body).toBeNull();
+});

@@ -57,11 +57,16 @@ function summarise(request: DocumentRequest, snapshot: Snapshot): Omit<Report, '
     rows: 0,
     streams: [],
     leftOut: [],
-    command: commandLine('documents', [file, isPut ? 'put' : 'delete', kind, name], {
-      '--schema': isPut && request.schema,
-      '--if-current': ifCurrent ?? undefined,
-      '--if-absent': ifCurrent === null,
-    }),
+    command: commandLine(
+      'documents',
+      [file],
+      {
+        '--schema': isPut && request.schema,
+        '--if-current': ifCurrent ?? undefined,
+        '--if-absent': ifCurrent === null,
+      },
+      [isPut ? 'put' : 'delete', kind, name],
+    ),
     kind,
     name,
     previous,

@@ -5,14 +5,23 @@ import type { Time } from '../../contract/calls.ts';
 
 type Flags = Record<string, string | readonly string[] | boolean | undefined>;
 
-/** The command that does the same as a request, quoted for a POSIX shell, or on Windows for PowerShell. */
-export function commandLine(command: string, files: readonly string[], flags: Flags = {}): string {
+/**
+ * The command that does the same as a request, quoted for a POSIX shell, or on Windows for PowerShell. `names` are the
+ * operands after the files.
+ */
+export function commandLine(
+  command: string,
+  files: readonly string[],
+  flags: Flags = {},
+  names: readonly string[] = [],
+): string {
   const operands = files.map((file) => (file.startsWith('-') ? `./${file}` : file));
   const options = Object.entries(flags).flatMap(([flag, value]) => {
     if (typeof value === 'boolean') return value ? [flag] : [];
     return [value ?? []].flat().flatMap((each) => [flag, each]);
   });
-  const words = ['cambium', command, ...operands, ...options];
+  const rest = names.some((name) => name.startsWith('-')) ? [...options, '--', ...names] : [...names, ...options];
+  const words = ['cambium', command, ...operands, ...rest];
   return process.platform === 'win32' ? words.map(powerShellWord).join(' ') : join(words);
 }
 
