@@ -311,7 +311,8 @@ test("an untrusted key's version of a note hides no trusted one, and an unsound 
 
   tamper(file, (all, find) => (all[find(/"deleted":false/)] += ' '));
   expect(asUser(scratch, 'other', 'notes', file).status).toBe(3);
-  await sign({ file });
+  for (const call of [cambium.planSign, sign])
+    expect((await call({ file })).notes.filter(({ code }) => code === 'set-aside')).toHaveLength(1);
   expect(await check(file)).toMatchObject({ state: 'unchanged', steps: [{}, { operation: 'seal' }] });
 });
 

@@ -83,9 +83,15 @@ function survey(snapshot: Snapshot, request: AnnotateRequest, job: Job): Survey 
   };
   const flags = { '--id': id, '--text': request.text, '--from': timeFlag(request.from), '--to': timeFlag(request.to) };
   return {
-    ...{ basis: inPlace.basisOf(snapshot), store, content },
+    basis: inPlace.basisOf(snapshot),
+    store,
+    content,
     found: {
-      ...{ operation: 'annotate', notes: [], rows: 0, streams: [], leftOut: [] },
+      operation: 'annotate',
+      notes: [],
+      rows: 0,
+      streams: [],
+      leftOut: [],
       summary: `It is about ${formatSpan({ first: from, last: to })} UTC. Every version stays in the archive.`,
       command: commandLine('annotate', [file], { ...flags, '--delete': request.delete }),
     },
