@@ -1,5 +1,6 @@
 // What Rezolus needs of a segment that was cut, merged or projected.
 
+import { isDeepStrictEqual } from 'node:util';
 import { type Field, type Table, Type } from '@uwdata/flechette';
 import { ascending } from '../../common/collections.ts';
 import { metadataOf } from '../../parquet/columns.ts';
@@ -36,8 +37,8 @@ export const rewriting: Required<Pick<Encoder, 'derive' | 'mergeKeys' | 'canShar
   },
 
   mergeKeys(run, next) {
-    const [a, b] = [withoutOccupantLists(run), withoutOccupantLists(next)];
-    return a.size === b.size && [...a].every(([key, value]) => b.get(key) === value) ? a : undefined;
+    const kept = withoutOccupantLists(run);
+    return isDeepStrictEqual(kept, withoutOccupantLists(next)) ? kept : undefined;
   },
 
   // Rezolus drops a whole table if one segment holds a histogram under two configurations.

@@ -26,7 +26,7 @@ import {
   type Untimed,
   warning,
 } from '../support/reporting.ts';
-import { COLUMNS_DIFFER, type Merging, RunFit } from './merge.ts';
+import { COLUMNS_DIFFER, type Merging, RunFit } from './fit.ts';
 import { mergeRuns } from './merging-ahead.ts';
 import { findRuns, type Runs } from './runs.ts';
 

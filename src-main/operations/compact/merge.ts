@@ -1,120 +1,20 @@
-// Whether segments can share one file, and that file.
+// Makes one segment of a run.
 
-import type { Field, Table } from '@uwdata/flechette';
+import type { Table } from '@uwdata/flechette';
 import type { Segment } from '../../archive/records.ts';
-import { isUnreadable } from '../../common/errors.ts';
 import { spanOf } from '../../common/span.ts';
-import { listed } from '../../common/words.ts';
-import type { Request } from '../../contract/calls.ts';
-import type { Encoder } from '../../encoders/encoder.ts';
-import type { FileKeys } from '../../encoders/module.ts';
 import { rebuildSegment } from '../../encoders/rewrite.ts';
-import { BATCH_BYTES, checkDecodes, decode, readFields } from '../../parquet/codec.ts';
-import { hasDictionary } from '../../parquet/columns.ts';
-import { type Footer, readFooter } from '../../parquet/footer.ts';
-import { decodeRuns, hasSmallChunks, type Opened } from '../../parquet/gather.ts';
-import { checkPages, CODEC } from '../../parquet/pages.ts';
-import { ColumnUnion, conform, fieldKey, placesIn } from '../../parquet/union.ts';
-import { inspect, type Piece } from '../content/piece.ts';
+import { checkDecodes, decode, readFields } from '../../parquet/codec.ts';
+import { readFooter } from '../../parquet/footer.ts';
+import { decodeRuns, type Opened } from '../../parquet/gather.ts';
+import { checkPages } from '../../parquet/pages.ts';
+import { ColumnUnion, conform, placesIn } from '../../parquet/union.ts';
+import { blame, inspect, type Piece } from '../content/piece.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
-import { type Fit, FULL } from './runs.ts';
+import { isWorthCopying, type Merging, RunFit } from './fit.ts';
 
-export interface Merging {
-  stream: string;
-  encoder: Encoder | undefined;
-  policy: NonNullable<Request<'compact'>['columns']>;
-}
-
-/** Encoding a run again takes time and memory by its decoded size. Each of its segments also costs something for each column. */
-const MOST_DECODED_BYTES = 96 * 2 ** 20;
-/** Decoded, as much as the largest segments that Rezolus writes itself. */
-const MOST_COPIED_BYTES = 512 * 2 ** 20;
-const COLUMN_OVERHEAD_BYTES = 600;
-
-export class RunFit implements Fit<Piece> {
-  keys: FileKeys | undefined;
-  /** The distinct schemas of the run, in order. */
-  readonly schemas: Field[][] = [];
-  readonly #merging: Merging;
-  readonly #fields = new Map<string, Field>();
-  #schemaKey: string | undefined;
-  #hasNarrowKeys = false;
-  #segments = 0;
-  #rows = 0;
-  #decodedBytes = 0;
-
-  constructor(merging: Merging) {
-    this.#merging = merging;
-  }
-
-  /** How many rows the Parquet files have. */
-  get rows(): number {
-    return this.#rows;
-  }
-
-  offer(piece: Piece): string | undefined {
-    const { bytes: file } = piece.read();
-    try {
-      return this.take({ file, footer: readFooter(file) });
-    } catch (error) {
-      if (isUnreadable(error)) return 'a segment is not readable Parquet';
-      throw error;
-    }
-  }
-
-  take({ file, footer }: Opened): string | undefined {
-    const fields =
-      footer.schemaKey !== undefined && footer.schemaKey === this.#schemaKey ? undefined : readFields(file);
-    const added = fields?.filter(({ name }) => !this.#fields.has(name)) ?? [];
-    const change = fields && this.#changeIn(fields, added);
-    if (change !== undefined) return change;
-    const keys = this.keys ? (this.#merging.encoder?.mergeKeys ?? sameKeys)(this.keys, footer.keys) : footer.keys;
-    if (!keys) return 'its file metadata changes';
-    // Two dictionaries may have more values together than such keys can number.
-    if (this.#segments > 0 && this.#hasNarrowKeys) return 'a column is a dictionary with keys of under 32 bits';
-    if (footer.rows === 0) return 'a segment has no rows';
-
-    // Under a union, every segment is padded to all the columns.
-    const columns = this.#fields.size + added.length;
-    const [rows, decodedBytes] = [this.#rows + footer.rows, this.#decodedBytes + footer.decodedBytes];
-    const memory = Math.max(decodedBytes, 8 * rows * columns) + (this.#segments + 1) * columns * COLUMN_OVERHEAD_BYTES;
-    if (memory > (isWorthCopying(footer) ? MOST_COPIED_BYTES : MOST_DECODED_BYTES)) return FULL;
-
-    for (const field of added) this.#fields.set(field.name, field);
-    if (fields) this.schemas.push(fields);
-    this.#hasNarrowKeys ||= added.some(({ type }) => hasDictionary(type, 16));
-    [this.keys, this.#schemaKey, this.#rows, this.#decodedBytes] = [keys, footer.schemaKey, rows, decodedBytes];
-    this.#segments++;
-    return undefined;
-  }
-
-  #changeIn(fields: readonly Field[], added: readonly Field[]): string | undefined {
-    const [first] = this.schemas;
-    if (!first) return undefined;
-    const exactly = (schema: readonly Field[]): string =>
-      schema.map((field) => fieldKey(field) + String(field.nullable)).join();
-    if (exactly(first) === exactly(fields)) return undefined;
-
-    const changed = fields.filter((field) => fieldKey(this.#fields.get(field.name) ?? field) !== fieldKey(field));
-    if (changed.length > 0)
-      return `${listed(
-        changed.map(({ name }) => name),
-        2,
-      )} changes type or meaning`;
-    if (this.#merging.policy === 'stop') return COLUMNS_DIFFER;
-    if (new Set(fields.map(({ name }) => name)).size < fields.length) return 'a column name is repeated';
-    const canShare = this.#merging.encoder?.canShare?.([...this.#fields.values(), ...added]) ?? true;
-    return canShare ? undefined : 'a metric changes its configuration';
-  }
-}
-
-/** The one reason for a stop that a union overcomes. */
-export const COLUMNS_DIFFER = 'columns come or go';
-
-function sameKeys(run: FileKeys, next: FileKeys): FileKeys | undefined {
-  return run.size === next.size && [...run].every(([key, value]) => next.get(key) === value) ? run : undefined;
-}
+type Part = Opened & { piece: Piece };
 
 /** `rows` adds up the catalog's, which count input rows and need not be Parquet's. */
 export function mergeRun(run: readonly Piece[], merging: Merging, advance: (bytes: number) => void): Segment {
@@ -125,33 +25,24 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
     advance(piece.bytes);
     return part;
   });
-  const decoded = (): IteratorObject<Table> =>
-    decodeRuns(parts).flatMap(([some, together]) =>
-      together ? [together] : some.flatMap((part) => inspect(withBytes(part), (file) => [...decode(file)])),
-    );
+  const heed = (): void => advance(0);
 
   const union = new ColumnUnion();
   for (const schema of fit.schemas) union.addSchema(schema);
-  const columns = union.resolve(decoded);
+  const columns = union.resolve(() => tablesOf(parts, heed));
   const [only = []] = fit.schemas;
   const isOneSchema = fit.schemas.length === 1;
   const fields = isOneSchema ? only : columns.map(({ field, name }) => ({ ...field, name }));
   const shaped = (table: Table): Table => (isOneSchema ? table : conform(table, columns));
-  const content = { fields, tables: () => decoded().map(shaped) };
+  const content = { fields, tables: () => tablesOf(parts, heed).map(shaped) };
 
   const merged = rebuildSegment(merging.encoder, merging.stream, content, fit.keys ?? new Map(), (writer) => {
     const copies = (part: Part): boolean => {
       if (!isWorthCopying(part.footer)) return false;
       const places = isOneSchema ? [...fields.keys()] : placesIn(readFields(part.file), columns);
-      return places !== undefined && inspect(withBytes(part), () => writer.copy(part, { fields, places }));
+      return places !== undefined && writer.copy(part, { fields, places });
     };
-    for (const [some, together] of decodeRuns(parts)) {
-      if (together) writer.add(shaped(together));
-      else
-        for (const part of some.filter((each) => !copies(each)))
-          inspect(withBytes(part), (file) => decode(file).forEach((table) => writer.add(shaped(table))));
-      advance(0);
-    }
+    for (const table of tablesOf(parts, heed, copies)) writer.add(shaped(table));
   });
 
   // What was copied has been decoded already.
@@ -163,12 +54,17 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
   return { first: 0n, last: 0n, ...spanOf(run), rows: totalRows(run), ...merged };
 }
 
-type Part = Opened & { piece: Piece };
-
-const withBytes = ({ piece, file }: Part): Piece => ({ ...piece, read: () => ({ bytes: file }) });
-
-/** Encoding again pays where chunks are small, or where ZSTD would shrink them and they are quick to decode. */
-const isWorthCopying = (footer: Footer): boolean =>
-  !hasSmallChunks(footer) &&
-  (footer.decodedBytes > BATCH_BYTES ||
-    footer.groups.every(({ chunks }) => chunks.every(({ codec }) => codec === CODEC.zstd)));
+/** The rows in order, but for those of the parts that `copies` takes. */
+function* tablesOf(parts: readonly Part[], heed: () => void, copies?: (part: Part) => boolean): Generator<Table> {
+  for (const [some, together] of decodeRuns(parts)) {
+    if (together) yield together;
+    for (const part of together ? [] : some) {
+      try {
+        if (!copies?.(part)) yield* decode(part.file);
+      } catch (error) {
+        throw blame(part.piece, error);
+      }
+    }
+    heed();
+  }
+}

@@ -5,7 +5,8 @@ import { builtIn } from '../../encoders/choose.ts';
 import { begin, type Chore, oneAhead } from '../../parquet/second-thread.ts';
 import type { Piece } from '../content/piece.ts';
 import { totalBytes } from '../support/reporting.ts';
-import { mergeRun, type Merging } from './merge.ts';
+import type { Merging } from './fit.ts';
+import { mergeRun } from './merge.ts';
 
 type ReadPiece = Omit<Piece, 'read'> & { file: Uint8Array };
 type Order = Omit<Merging, 'encoder'> & { encoderName: string | null; pieces: ReadPiece[] };

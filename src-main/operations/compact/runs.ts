@@ -3,7 +3,7 @@
 import type { SegmentInfo } from '../../contract/catalog.ts';
 import { totalRows } from '../support/reporting.ts';
 
-export interface Target {
+interface Target {
   rows: number;
   bytes: number;
   /** Whether the newest run is merged whole, even where that rewrites much to gain little. */

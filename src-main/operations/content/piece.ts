@@ -70,10 +70,15 @@ export function inspect<Value>(piece: Piece, read: (bytes: Uint8Array) => Value)
   try {
     return read(bytes);
   } catch (error) {
-    if (!isUnreadable(error)) throw error;
-    const message = `The segment of ${piece.origin} from ${formatSpan(piece)} UTC is ${error.kind === 'limit' ? 'too large' : 'damaged'}: ${error.message}.`;
-    throw new CambiumError(error.kind, message, { cause: error });
+    throw blame(piece, error);
   }
+}
+
+/** The error, with the piece named in it if it is about the piece's bytes. */
+export function blame(piece: Piece, error: unknown): unknown {
+  if (!isUnreadable(error)) return error;
+  const message = `The segment of ${piece.origin} from ${formatSpan(piece)} UTC is ${error.kind === 'limit' ? 'too large' : 'damaged'}: ${error.message}.`;
+  return new CambiumError(error.kind, message, { cause: error });
 }
 
 /** The distinct times of its rows within a range, or undefined if they cannot be told. */
