@@ -6,6 +6,7 @@ import { obstacleToEditing } from '../../archive/edit.ts';
 import { readArchive } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { isVacant } from '../../archive/vacancy.ts';
+import { sum } from '../../common/collections.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { ALL_TIME, type Range } from '../../common/span.ts';
 import { readerRefusing } from '../../contract/encoders.ts';
@@ -144,7 +145,7 @@ function joinInto(cold: Snapshot | undefined, { excerpts }: Move, job: Job): New
 }
 
 function targetOf({ cold, inputs }: Move, sources: readonly NewSource[]): Target {
-  const rows = sources.reduce((total, source) => total + rowsOfJoined(source), 0);
+  const rows = sum(sources, rowsOfJoined);
   // An empty file of that name holds nothing to lose.
   return { output: cold, force: identityOf(resolve(cold)) !== undefined, inputs, bytes: estimateBytes(sources), rows };
 }

@@ -8,8 +8,8 @@ import { openWal } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { ascending } from '../../common/collections.ts';
 import { spanOfTimes } from '../../common/span.ts';
-import { rowsIn } from '../../contract/totals.ts';
 import { check } from '../support/job.ts';
+import { rowsHeldBy } from '../support/reporting.ts';
 import { type Assessment, rowsOf, type StreamAssessment } from './assess.ts';
 
 const WAL_PART_BYTES = 16 * 2 ** 20;
@@ -70,7 +70,7 @@ export function mend(editor: Editor, assessment: Assessment): void {
   }
   for (const stream of assessment.streams) mendStream(editor, stream);
   editor.mending.dropLooseEnds();
-  const rows = rowsIn(editor.sources().flatMap(({ id }) => editor.streams(id)));
+  const rows = rowsHeldBy(editor);
   check(rows === rowsOf(assessment), `the archive would have ${rows} rows instead of ${rowsOf(assessment)}`);
 }
 

@@ -7,10 +7,9 @@ import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import { lossOf } from '../../contract/holes.ts';
 import type { RecoverFacts, RecoverPlan, RecoverReceipt } from '../../contract/reports.ts';
-import { rowsIn } from '../../contract/totals.ts';
 import * as inPlace from '../support/in-place.ts';
 import { check, type Job } from '../support/job.ts';
-import type { Untimed } from '../support/reporting.ts';
+import { rowsHeldBy, type Untimed } from '../support/reporting.ts';
 import { needsMending, rowsOf } from './assess.ts';
 import { askSqlite } from './evidence.ts';
 import { planIntoNewFile, recoverIntoNewFile } from './into-new-file.ts';
@@ -93,7 +92,7 @@ async function recoverInPlace(file: string, job: Job): Promise<{ evidence: Evide
     if (job.aftermath === 'untouched') aside.withdraw();
     throw error;
   }
-  const rows = await readWithoutWal(file, (alone) => rowsIn(alone.sources().flatMap(({ id }) => alone.streams(id))));
+  const rows = await readWithoutWal(file, rowsHeldBy);
   check(
     rows === rowsOf(evidence.assessment),
     `the archive alone has ${rows} rows instead of ${rowsOf(evidence.assessment)}`,

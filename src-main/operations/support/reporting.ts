@@ -32,6 +32,9 @@ export const asBlocked = (error: CambiumError | undefined): Failure | null =>
 export const totalRows = (items: readonly { rows: number }[]): number => sum(items, ({ rows }) => rows);
 export const totalBytes = (items: readonly { bytes: number }[]): number => sum(items, ({ bytes }) => bytes);
 
+export const rowsHeldBy = (snapshot: Snapshot): number =>
+  rowsIn(snapshot.sources().flatMap(({ id }) => snapshot.streams(id)));
+
 /** Every stream, whole. */
 export function wholeStreams(snapshot: Snapshot, sources: readonly SourceInfo[]): Report['streams'] {
   return sources.flatMap((source) =>
