@@ -2,7 +2,7 @@
 
 import { appendFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { exists, folderObstacle, syncFile, temporaryIn } from '../archive/disk.ts';
+import { syncFile, syncFolder, temporaryIn } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
 import { refuse } from '../common/errors.ts';
 import { rowsAsText } from '../common/row-text.ts';
@@ -12,7 +12,7 @@ import type { SqlResult } from '../contract/tables.ts';
 import { runQuery, type Sink } from '../views/sql/query.ts';
 import type { Tables } from '../views/table/tables.ts';
 import type { Job } from './support/job.ts';
-import { inputObstacle, outputExists } from './support/output.ts';
+import { fileObstacle, lastLook, occupantObstacle } from './support/output.ts';
 
 export async function saveQuery(
   tables: Tables,
@@ -22,8 +22,8 @@ export async function saveQuery(
 ): Promise<SqlResult> {
   const { output, format, force } = request;
   const folder = dirname(resolve(output));
-  refuse(folderObstacle(folder) ?? inputObstacle({ output, inputs: [tables.snapshot] }));
-  if (exists(output) && !force) throw outputExists(`${output} already exists`);
+  const target = { output, force, inputs: [tables.snapshot] };
+  refuse(fileObstacle(target));
 
   const temporary = temporaryIn(folder);
   try {
@@ -36,7 +36,12 @@ export async function saveQuery(
     const result = await runQuery(tables, request, range, job, newSink);
     explaining(output, () => {
       syncFile(temporary);
+      lastLook(target, job);
+      // A query takes time, in which someone may have taken the name.
+      refuse(occupantObstacle(target));
       renameSync(temporary, output);
+      job.aftermath = 'changed';
+      syncFolder(folder);
     });
     return { ...result, rows: [] };
   } finally {

@@ -1,18 +1,17 @@
 // A new archive is built under a temporary name beside its target, checked, synced, and only then renamed.
 
 import { renameSync, rmSync, statSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
-import { exists, folderObstacle, isFolder, syncFile, syncFolder, temporaryIn } from '../../archive/disk.ts';
+import { dirname, resolve } from 'node:path';
+import { exists, syncFile, syncFolder, temporaryIn } from '../../archive/disk.ts';
 import { editArchive, switchToWal } from '../../archive/edit.ts';
-import { explaining, inUseMessage } from '../../archive/failures.ts';
+import { explaining } from '../../archive/failures.ts';
 import { readWithoutWal } from '../../archive/read.ts';
-import { hasWal, isOpenElsewhere, removeSidecars, walBytes } from '../../archive/sidecars.ts';
+import { hasWal, removeSidecars } from '../../archive/sidecars.ts';
 import { CambiumError, isKind, refuse } from '../../common/errors.ts';
 import type { Plan } from '../../contract/reports.ts';
-import { rowsIn } from '../../contract/totals.ts';
 import { check, type Job } from './job.ts';
 import * as output from './output.ts';
-import { asBlocked } from './reporting.ts';
+import { asBlocked, rowsHeldBy } from './reporting.ts';
 
 export interface Target extends output.Destination {
   /** About how large the archive will be. */
@@ -45,7 +44,7 @@ export async function publishArchive(
     await build(temporary);
     job.step('Checking the new archive');
     const problems = await readWithoutWal(temporary, (built) => {
-      const rows = rowsIn(built.sources().flatMap(({ id }) => built.streams(id)));
+      const rows = rowsHeldBy(built);
       check(rows === target.rows, `the new archive has ${rows} rows instead of ${target.rows}`);
       return built.integrity.pageProblems();
     });
@@ -70,7 +69,7 @@ function moveIntoPlace(temporary: string, target: Target, job: Job): void {
   syncFile(temporary);
   output.lastLook(target, job);
   // Building takes time, in which someone may have taken the name.
-  refuse(occupantObstacle(target));
+  refuse(output.occupantObstacle(target));
   if (hasWal(path) && exists(path)) refuseIfHeld(path);
   // SQLite would replay an older archive's `-wal` into the new one.
   removeSidecars(path);
@@ -90,24 +89,5 @@ function refuseIfHeld(path: string): void {
 }
 
 export function obstacleTo(target: Target): CambiumError | undefined {
-  const folder = dirname(resolve(target.output));
-  return (
-    folderObstacle(folder) ??
-    output.inputObstacle(target) ??
-    occupantObstacle(target) ??
-    output.spaceObstacle(folder, target.bytes)
-  );
-}
-
-function occupantObstacle({ output: path, force }: Target): CambiumError | undefined {
-  if (isFolder(path) || /[\\/]$/.test(path)) return new CambiumError('usage', `${path} is a folder. Name a file.`);
-  if (!exists(path)) {
-    return force || walBytes(path) === 0
-      ? undefined
-      : output.outputExists(`${path}-wal holds rows of an earlier archive`);
-  }
-  if (!force) return output.outputExists(`${path} already exists`);
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats?.isFile() === false) return new CambiumError('usage', `${path} is a pipe or a device. Name a file.`);
-  return stats && isOpenElsewhere(path) ? new CambiumError('in-use', inUseMessage(basename(path))) : undefined;
+  return output.fileObstacle(target) ?? output.spaceObstacle(dirname(resolve(target.output)), target.bytes);
 }

@@ -1,9 +1,10 @@
 // Rules for anything that a job creates.
 
-import { realpathSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { freeBytes, identityOf, isFolder } from '../../archive/disk.ts';
-import { SIDECAR_SUFFIXES } from '../../archive/sidecars.ts';
+import { exists, folderObstacle, freeBytes, identityOf, isFolder } from '../../archive/disk.ts';
+import { inUseMessage } from '../../archive/failures.ts';
+import { isOpenElsewhere, SIDECAR_SUFFIXES, walBytes } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { formatSize } from '../../common/words.ts';
@@ -43,6 +44,21 @@ export function inputObstacle({ output, inputs }: Destination): CambiumError | u
     'output-is-input',
     `The output ${output} would overwrite the input ${basename(input.path)}. Choose another name.`,
   );
+}
+
+/** For an output that is one file. */
+export const fileObstacle = (target: Destination): CambiumError | undefined =>
+  folderObstacle(dirname(resolve(target.output))) ?? inputObstacle(target) ?? occupantObstacle(target);
+
+export function occupantObstacle({ output: path, force }: Destination): CambiumError | undefined {
+  if (isFolder(path) || /[\\/]$/.test(path)) return new CambiumError('usage', `${path} is a folder. Name a file.`);
+  if (!exists(path)) {
+    return force || walBytes(path) === 0 ? undefined : outputExists(`${path}-wal holds rows of an earlier archive`);
+  }
+  if (!force) return outputExists(`${path} already exists`);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile() === false) return new CambiumError('usage', `${path} is a pipe or a device. Name a file.`);
+  return stats && isOpenElsewhere(path) ? new CambiumError('in-use', inUseMessage(basename(path))) : undefined;
 }
 
 export function outputExists(what: string): CambiumError {
