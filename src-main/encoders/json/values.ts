@@ -5,7 +5,7 @@ import { splitNumber } from 'lossless-json';
 import { WIDE_TYPES } from '../../parquet/widening.ts';
 import { stringOf } from './members.ts';
 
-export interface TypedValues {
+interface TypedValues {
   type: DataType;
   values: unknown[];
   /** Whether the values are nested or mixed, and so are stored as JSON text. */

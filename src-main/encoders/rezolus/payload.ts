@@ -44,7 +44,7 @@ export interface Heading {
   window: Window | undefined;
 }
 
-export interface Occupant {
+interface Occupant {
   occupant: bigint;
   labels: Metadata;
 }

@@ -15,7 +15,7 @@ export const PARSERS = {
   occupant: payload.parseOccupantRow,
 };
 
-export type RowLayout = keyof typeof PARSERS;
+type RowLayout = keyof typeof PARSERS;
 
 export function layoutOf({ stream, streams }: StreamContext): RowLayout {
   if (stream.endsWith(OCCUPANTS)) return 'occupant';

@@ -15,7 +15,7 @@ import { type Piece, sealedPieces, storedPieces } from '../content/piece.ts';
 import type { Job } from '../support/job.ts';
 import { dropLiveRows, sealLiveRows } from './unsealed.ts';
 
-export interface Rule {
+interface Rule {
   /** The streams and caller store names that it applies to. */
   names: ReadonlySet<string>;
   cutoff: bigint;

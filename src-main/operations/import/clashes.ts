@@ -7,7 +7,7 @@ import type { Tables } from '../../views/table/tables.ts';
 import { timesIn } from '../../views/table/times.ts';
 import { usualInterval } from '../../views/timeline.ts';
 
-export interface Side {
+interface Side {
   tables: Tables;
   table: StreamTable;
 }

@@ -22,7 +22,7 @@ import { info, namePlaces } from '../support/reporting.ts';
 import { sharedBuckets, usualBucket } from './clashes.ts';
 import { type ImportFindings, type ImportRequest, storeSources } from './survey.ts';
 
-export interface Addition {
+interface Addition {
   clashes: Clash[];
   obstacle: CambiumError | undefined;
   /** By the id of a new source: the archive's source that gets its rows, if one does. */

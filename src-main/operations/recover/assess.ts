@@ -16,7 +16,7 @@ import { nameSources } from '../../views/source-names.ts';
 import { type Examination, examine } from '../damage/examine.ts';
 import { type Job, meter } from '../support/job.ts';
 
-export interface SourceAssessment {
+interface SourceAssessment {
   /** As it will be. */
   source: SourceInfo;
   /** Whether rows name it, but its own record is gone. */

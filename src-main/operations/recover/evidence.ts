@@ -38,7 +38,7 @@ export async function askSqlite(snapshot: Snapshot, aside: SetAside, job: Job): 
   return { ...(await walEvidence(file, path, assessment, aside)), salvaged: undefined };
 }
 
-export interface Staging {
+interface Staging {
   file: string;
   path: string;
   /** Why SQLite will not do. */

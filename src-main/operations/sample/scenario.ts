@@ -5,7 +5,7 @@ import { pack } from 'msgpackr';
 import type { CallerRow, Row } from '../../archive/records.ts';
 import { MILLISECOND, SECOND } from '../../common/duration.ts';
 
-export interface SampleStream {
+interface SampleStream {
   name: string;
   rows: Row[];
   segmentRows: number;

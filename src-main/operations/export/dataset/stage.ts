@@ -17,7 +17,7 @@ import type { DatasetSurvey } from './survey.ts';
 /** A later run holds a file's times in memory, and may have to rewrite it. */
 const PART = { rows: 4_000_000, bytes: 512e6 };
 
-export interface StagedPart extends Written, Span {
+interface StagedPart extends Written, Span {
   path: string;
   source: string;
   /** The stream's survey, and so its name. */
