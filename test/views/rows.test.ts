@@ -143,3 +143,9 @@ test("a stream's columns and footers add up to its segments", async ({ scratch }
   expect(otherBytes).toBeGreaterThan(0);
   expect(otherBytes).toBeLessThan(sealed / 4);
 });
+
+test("a limit does not count rows past the range's end against the next source", async ({ scratch }) => {
+  const request = { file: scratch.fixture('json-v5'), stream: 'sensor/00', to: JSON_START + 2n * SECOND, limit: 3 };
+  const found = objectsOf(await rows(request)).map(({ _source, n }) => `${_source} ${n}`);
+  expect(found).toEqual(['web-01 0', 'web-01 1', 'web-02 0']);
+});

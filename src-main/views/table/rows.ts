@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { getOrAdd } from '../../common/collections.ts';
 import { CambiumError } from '../../common/errors.ts';
-import { includes, later, type Range } from '../../common/span.ts';
+import { covers, includes, later, type Range } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Cell, RowsPage } from '../../contract/tables.ts';
 import { ColumnChoice } from '../columns.ts';
@@ -103,7 +103,7 @@ function partsOf(
       parts.push({ table, piece, outline, ...own });
       // One more than the limit needs is taken, in case another turns out to be damaged.
       if (certain >= limit) break;
-      if (piece.first >= range.from) certain += outline.rows;
+      if (covers(range, piece)) certain += outline.rows;
     }
   }
   if (choice?.hasSeenAny) choice.requireMatches();
