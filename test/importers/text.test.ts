@@ -98,6 +98,12 @@ test.for([
   ['only a header', 'time,v\n', 'bad-input', /no rows/],
   ['a cut-off Parquet file', 'PAR1 and then nothing', 'bad-input', /no Parquet footer/],
   ['a cut-off gzip file', gzipSync(CLEAN).subarray(0, -12), 'bad-input', /unexpected end/],
+  [
+    'UTF-16 that ends inside a character',
+    utf16('time,v\n2026-01-01,123').subarray(0, -1),
+    'bad-input',
+    /cannot be read/,
+  ],
 ])('%s gets a message that names the cause', async ([, content, kind, message], { scratch }) => {
   await expectFailure(read(scratch, content), kind, message);
   expect(scratch.names()).toEqual(['input']);

@@ -33,6 +33,8 @@ export async function* utf8Chunks(
       // UTF-8 is checked by whoever knows the line.
       yield decoder.encoding === 'utf-8' ? chunk : Buffer.from(decoder.decode(chunk, { stream: true }));
     }
+    // It throws if it still holds part of a character.
+    decoder?.decode();
   } catch (error) {
     const explained = explain(error, path);
     throw explained instanceof CambiumError ? explained : badInput(path, `cannot be read (${messageOf(error)})`, error);
