@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { basename } from 'node:path';
 import { sum } from '../common/collections.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
 import type { Connection } from './connection.ts';
+import { damaged } from './failures.ts';
 import type { Lock } from './lock.ts';
 import { Mending } from './mending.ts';
 import type { ClockOffset, Segment, SourceRecord, StreamKey, StreamRow } from './records.ts';
@@ -229,7 +229,7 @@ export class Editor extends Snapshot {
       this.db.value(`SELECT ifnull(max(seq) + 1, 0) FROM segments WHERE ${OF_STREAM}`, sourceId, stream),
     );
     if (Number.isSafeInteger(seq)) return seq;
-    throw new CambiumError('damaged', `${basename(this.file)} is damaged: ${stream} has no plausible next seq.`);
+    throw damaged(this.file, `${stream} has no plausible next seq`);
   }
 
   /** Also rolls back a transaction that is still open. */

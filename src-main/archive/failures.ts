@@ -33,6 +33,10 @@ export function inUseMessage(name: string): string {
   return `${name} is in use: another program has it open. Close it there, or work on a copy.`;
 }
 
+export function damaged(file: string, detail: string): CambiumError {
+  return new CambiumError('damaged', `${basename(file)} is damaged: ${detail}.`);
+}
+
 export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
 }

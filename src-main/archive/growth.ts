@@ -1,12 +1,13 @@
 // What a follower asks several times a second. Each answer comes from an index, however large the catalog is.
 
 import { byUtf8 } from '../common/collections.ts';
-import { ALL_TIME, type Span } from '../common/span.ts';
+import { ALL_TIME, later, type Span } from '../common/span.ts';
 import type { SegmentInfo } from '../contract/catalog.ts';
 import type { Connection } from './connection.ts';
 import type { StreamKey } from './records.ts';
 import type { Layout } from './schema.ts';
 import { inclusive, OF_STREAM, type Stored } from './sql.ts';
+import { checkedSegment, SELECT_SEGMENTS } from './stored-values.ts';
 
 /** Tables whose records may be added at any time, so that only their order of arrival finds the new ones. */
 export type Log = 'caller_rows' | 'clock_offsets';
@@ -64,20 +65,20 @@ export class Growth {
     const first = time('first_ts', 'segments', 'ORDER BY last_ts LIMIT 1') ?? time('min(ts)', 'wal');
     if (first === undefined) return undefined;
     const [sealed = first, live = first] = [time('max(last_ts)', 'segments'), time('max(ts)', 'wal')];
-    return { first, last: sealed > live ? sealed : live };
+    return { first, last: later(sealed, live) };
   }
 
   /** Those that end at or after a time, oldest first. */
   *segmentsFrom({ sourceId, stream }: StreamKey, time: bigint): Generator<SegmentInfo, void> {
-    const sql = `SELECT seq, CAST(rows AS INTEGER) AS rows, first_ts AS first, last_ts AS last, length(bytes) AS bytes
-                 FROM segments WHERE ${OF_STREAM} AND last_ts BETWEEN ? AND ? ORDER BY last_ts, seq LIMIT ? OFFSET ?`;
+    const sql = `${SELECT_SEGMENTS} WHERE ${OF_STREAM} AND last_ts BETWEEN ? AND ? ORDER BY last_ts, seq LIMIT ? OFFSET ?`;
     for (let from = time, skipped = 0; ;) {
       const range = inclusive({ from, to: ALL_TIME.to });
       const some = this.#db.all<Stored<SegmentInfo>>(sql, sourceId, stream, ...range, SEGMENTS_PER_QUERY, skipped);
-      for (const { seq, rows, bytes, first, last } of some) {
+      for (const row of some) {
+        const segment = checkedSegment(this.#db.name, stream, row);
         // Only in a damaged catalog do several end at one time.
-        [from, skipped] = [last, last === from ? skipped + 1 : 1];
-        yield { seq: Number(seq), rows: Number(rows), bytes: Number(bytes), first, last };
+        [from, skipped] = [segment.last, segment.last === from ? skipped + 1 : 1];
+        yield segment;
       }
       if (some.length < SEGMENTS_PER_QUERY) return;
     }

@@ -5,7 +5,7 @@ import { basename } from 'node:path';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { formatCount } from '../common/words.ts';
 import type { Connection } from './connection.ts';
-import { explaining } from './failures.ts';
+import { damaged, explaining } from './failures.ts';
 import { APPLICATION_ID, type Layout, readLayout } from './schema.ts';
 import { walBytes } from './sidecars.ts';
 
@@ -71,7 +71,7 @@ function identifyFrom(db: Connection, outside: Outside): Layout {
 
   const layout = readLayout(db, version);
   const missing = REQUIRED_TABLES.find((table) => !layout.tables.has(table));
-  if (missing) throw new CambiumError('damaged', `${basename(file)} is damaged: it has no ${missing} table.`);
+  if (missing) throw damaged(file, `it has no ${missing} table`);
   return layout;
 }
 
@@ -94,7 +94,7 @@ function diagnose({ size, header: read }: Outside, file: string): CambiumError |
   }
   const wrongLetters = Array.from(start).filter((letter, index) => letter !== SQLITE_MAGIC[index]).length;
   if (size >= SMALLEST_ARCHIVE_BYTES && wrongLetters > 0 && (wrongLetters < 8 || /^\0+$/.test(start)))
-    return new CambiumError('damaged', `${basename(file)} is damaged: its header is overwritten.`);
+    return damaged(file, 'its header is overwritten');
   if (!SQLITE_MAGIC.startsWith(start)) return notAnArchive(file, 'is not a dendro archive: it is not a SQLite file');
 
   // A page size of 1 stands for 65,536.

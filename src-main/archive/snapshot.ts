@@ -8,7 +8,7 @@ import { LIMITS, overLimit } from '../contract/limits.ts';
 import { CallerStore } from './caller-store.ts';
 import type { Connection } from './connection.ts';
 import { Documents } from './documents.ts';
-import { explain } from './failures.ts';
+import { damaged, explain } from './failures.ts';
 import { Growth } from './growth.ts';
 import { identify } from './identify.ts';
 import { Integrity } from './integrity.ts';
@@ -16,6 +16,7 @@ import type { ClockOffset, Row, SourceRecord, StreamKey } from './records.ts';
 import type { Layout } from './schema.ts';
 import { revisionOf } from './sidecars.ts';
 import { inclusive, OF_STREAM, type Stored } from './sql.ts';
+import { checkedKey, checkedSegment, checkedSpan, SELECT_SEGMENTS } from './stored-values.ts';
 import { readStringMap } from './string-map.ts';
 
 /** Live rows are read in parts no larger than this, unless a caller asks otherwise. */
@@ -102,7 +103,7 @@ export class Snapshot {
        FROM sources ORDER BY id`,
     );
     return rows.map((row) => {
-      const id = this.#key(row.id);
+      const id = checkedKey(this.file, row.id);
       return {
         ...row,
         id,
@@ -151,7 +152,7 @@ export class Snapshot {
     const sealedByName = new Map(
       sealed.map(({ name, count, rows, bytes, ...span }) => [
         name,
-        { ...this.#span(span, name), count: Number(count), rows: Number(rows), bytes: Number(bytes) },
+        { ...checkedSpan(this.file, name, span), count: Number(count), rows: Number(rows), bytes: Number(bytes) },
       ]),
     );
     const logged = this.db.all<{ name: string }>(
@@ -167,7 +168,7 @@ export class Snapshot {
 
   /** In `seq` order, which is the order of their rows. */
   segments(key: StreamKey): SegmentInfo[] {
-    return this.segmentsFrom(key, -Infinity, Infinity);
+    return this.segmentsBySeq(key, -Infinity, Infinity);
   }
 
   segmentBytes({ sourceId, stream }: StreamKey, seq: number): Uint8Array {
@@ -211,7 +212,7 @@ export class Snapshot {
       ...inclusive(within),
     );
     if (!totals?.rows) return undefined;
-    return { rows: Number(totals.rows), bytes: Number(totals.bytes), ...this.#span(totals, key.stream) };
+    return { rows: Number(totals.rows), bytes: Number(totals.bytes), ...checkedSpan(this.file, key.stream, totals) };
   }
 
   /** The live rows, oldest first, in parts of bounded size. The caller may write between parts. */
@@ -277,18 +278,12 @@ export class Snapshot {
     });
   }
 
-  protected segmentsFrom({ sourceId, stream }: StreamKey, firstSeq: number, lastSeq: number): SegmentInfo[] {
+  protected segmentsBySeq({ sourceId, stream }: StreamKey, firstSeq: number, lastSeq: number): SegmentInfo[] {
     const rows = this.db.all<Stored<SegmentInfo>>(
-      `SELECT seq, CAST(rows AS INTEGER) AS rows, first_ts AS first, last_ts AS last, length(bytes) AS bytes
-       FROM segments WHERE ${OF_STREAM} AND seq BETWEEN ? AND ? ORDER BY seq`,
+      `${SELECT_SEGMENTS} WHERE ${OF_STREAM} AND seq BETWEEN ? AND ? ORDER BY seq`,
       ...[sourceId, stream, firstSeq, lastSeq],
     );
-    return rows.map((row) => ({
-      seq: this.#key(row.seq),
-      rows: Number(row.rows),
-      ...this.#span(row, stream),
-      bytes: Number(row.bytes),
-    }));
+    return rows.map((row) => checkedSegment(this.file, stream, row));
   }
 
   // eslint-disable-next-line @typescript-eslint/no-unused-vars -- a subclass rescues what it can of the text
@@ -325,24 +320,13 @@ export class Snapshot {
     return value instanceof Uint8Array ? value : undefined;
   }
 
-  /** A column can hold a value of any type. */
   #requireSound({ ts, wallOffset, bytes }: Record<keyof Row, unknown>, stream: string): void {
     if (typeof ts !== 'bigint' || typeof wallOffset !== 'bigint' || bytes === null)
       this.#damaged(`a row of ${stream} has a value of the wrong type`);
     if (typeof bytes === 'bigint') throw overLimit(`The row of ${stream} at ${ts}`, Number(bytes), LIMITS.rowBytes);
   }
 
-  #span({ first, last }: Record<keyof Span, unknown>, stream: string): Span {
-    return typeof first === 'bigint' && typeof last === 'bigint'
-      ? { first, last }
-      : this.#damaged(`a time in ${stream} is not an integer`);
-  }
-
-  #key(value: bigint): number {
-    return Number.isSafeInteger(Number(value)) ? Number(value) : this.#damaged(`${value} is not a plausible id or seq`);
-  }
-
   #damaged(detail: string): never {
-    throw new CambiumError('damaged', `${basename(this.file)} is damaged: ${detail}.`);
+    throw damaged(this.file, detail);
   }
 }

@@ -78,7 +78,7 @@ export class TolerantSnapshot extends Snapshot {
         const missing: number[] = [];
         const known = seqs.flatMap((seq) =>
           unlessDamaged(
-            () => this.segmentsFrom(key, seq, seq),
+            () => this.segmentsBySeq(key, seq, seq),
             () => (missing.push(seq), []),
           ),
         );

@@ -246,3 +246,13 @@ test('workers end though they know of different streams, or cannot read the live
   execute(foreign, `UPDATE sources SET metadata = '{"encoder":"acme/7"}'`);
   expect(await both(await follow(foreign, options), await follow(foreign, options))).toHaveLength(6);
 });
+
+test('a segment whose time is not an integer is damage, to a publisher and in the list of consumers', async ({
+  scratch,
+}) => {
+  const file = ownCopy(scratch, 'json-v4');
+  await numbers(file, { limit: 1 });
+  execute(file, "UPDATE segments SET first_ts = 'soon' WHERE stream = 'sensor/00' AND seq = 1");
+  await expectFailure(Array.fromAsync(cambium.publish(file)), 'damaged', /a time in sensor\/00 is not an integer/);
+  await expectFailure(consumers({ file }), 'damaged', /a time in sensor\/00 is not an integer/);
+});
