@@ -1,4 +1,6 @@
 import type { SourceRecord } from '../archive/records.ts';
+import type { Snapshot } from '../archive/snapshot.ts';
+import { nameSources } from '../views/source-names.ts';
 
 type Identified = Pick<SourceRecord, 'uuid' | 'clockAnchor'>;
 
@@ -13,4 +15,21 @@ export function byIdentity<Source extends Identified>(sources: readonly Source[]
       family.map((source, n) => [n === 0 ? kin : `${kin} ${n + 1}`, source] as const),
     ),
   );
+}
+
+export interface KnownSource {
+  record: SourceRecord;
+  identity: string;
+  /** What tells it from the archive's other sources. */
+  name: string;
+}
+
+export function knownSources(snapshot: Snapshot): KnownSource[] {
+  const records = snapshot.sources();
+  const names = nameSources(records);
+  return [...byIdentity(records)].map(([identity, record]) => ({
+    record,
+    identity,
+    name: names[records.indexOf(record)] ?? '',
+  }));
 }

@@ -15,8 +15,7 @@ import { encodeFrame, type Frame, preamble } from '../contract/frames.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import { describeSource } from '../views/catalog.ts';
 import { resolveTime } from '../views/selection.ts';
-import { nameSources } from '../views/source-names.ts';
-import { byIdentity } from './identities.ts';
+import { knownSources } from './identities.ts';
 import { type LogProgress, startLog, unsentRecords } from './unsent-records.ts';
 import { type Start, startStream, type StreamProgress, unsentRows, unsentSegments } from './unsent-rows.ts';
 
@@ -46,17 +45,13 @@ export function framesPage(snapshot: Snapshot, request: Request<'frames'>, encod
   const earlier = request.progress as Progress | undefined;
   const progress: Progress = earlier ?? { since: sinceOf(snapshot, start), isCaughtUp: false, sources: new Map() };
   const page = new Page(snapshot, release, progress.isCaughtUp);
-  const records = snapshot.sources();
-  const names = nameSources(records);
 
-  const sources = [...byIdentity(records)].map(([identity, record]) => {
+  const sources = knownSources(snapshot).map(({ record, identity, name }) => {
     const from = start === 'latest' && !earlier ? start : progress.since;
     const own = getOrAdd(progress.sources, identity, () => page.greet(record, progress.sources.size, from, encoders));
-    return { record, own };
+    return { record, name, own };
   });
-  progress.isCaughtUp = sources.every(({ record, own }) =>
-    page.poll(record, names[records.indexOf(record)] ?? '', own, progress.since),
-  );
+  progress.isCaughtUp = sources.every(({ record, name, own }) => page.poll(record, name, own, progress.since));
   const bytes = Buffer.concat(earlier ? page.frames : [preamble(), ...page.frames]);
   return { bytes, missed: page.missed, isCaughtUp: progress.isCaughtUp, progress };
 }

@@ -8,10 +8,9 @@ import type { Tracks } from '../contract/following.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import { ColumnChoice } from '../views/columns.ts';
 import { resolveRange, type Selectable, selectStreams, streamsMatching } from '../views/selection.ts';
-import { nameSources } from '../views/source-names.ts';
 import type { Asking } from '../views/table/stream-table.ts';
 import { Tables } from '../views/table/tables.ts';
-import { byIdentity } from './identities.ts';
+import { knownSources } from './identities.ts';
 
 export interface FollowableSource extends Selectable {
   id: number;
@@ -28,9 +27,7 @@ export interface FollowableStream {
 }
 
 export function followable(snapshot: Snapshot, encoders: Encoders): FollowableSource[] {
-  const records = snapshot.sources();
-  const names = nameSources(records);
-  return [...byIdentity(records)].map(([identity, record]) => {
+  return knownSources(snapshot).map(({ record, identity, name }) => {
     const present = snapshot.growth.streamNames(record.id);
     const frontiers = frontiersByStream(record.metadata);
     const support = encoders.choose(
@@ -49,7 +46,7 @@ export function followable(snapshot: Snapshot, encoders: Encoders): FollowableSo
         removedFrom: frontier?.oldest ?? null,
       };
     });
-    return { ...record, identity, name: names[records.indexOf(record)] ?? '', streams };
+    return { ...record, identity, name, streams };
   });
 }
 

@@ -1,15 +1,14 @@
 // How each source of an archive stands against what was signed. A listing leaves out whatever upstream's copy changes.
 
 import { createHash } from 'node:crypto';
-import type { SourceRecord, StreamKey } from '../archive/records.ts';
+import type { StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { byUtf8, sortedEntries, sum } from '../common/collections.ts';
 import { isUnreadable } from '../common/errors.ts';
 import { formatTime } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import type { StreamTotals } from '../contract/catalog.ts';
-import { byIdentity } from '../follow/identities.ts';
-import { nameSources } from '../views/source-names.ts';
+import { type KnownSource, knownSources } from '../follow/identities.ts';
 import { findingAbout, flawFindings, type SourceFinding as Finding } from './findings.ts';
 import { canonical, timeOf } from './forms.ts';
 import type { SourceListing } from './records.ts';
@@ -17,10 +16,7 @@ import { Store, type Version } from './store.ts';
 
 export type OnStep = (step: string, fraction?: number) => void;
 
-export interface SourceChain {
-  record: SourceRecord;
-  identity: string;
-  name: string;
+export interface SourceChain extends KnownSource {
   store: Store;
   /** Its newest result. */
   head: Version<'result'> | undefined;
@@ -33,17 +29,9 @@ export interface Examined extends SourceChain {
 }
 
 export function chainsIn(snapshot: Snapshot): SourceChain[] {
-  const records = snapshot.sources();
-  const names = nameSources(records);
-  return [...byIdentity(records)].map(([identity, record]) => {
-    const store = new Store(record.metadata);
-    return {
-      record,
-      identity,
-      name: names[records.indexOf(record)] ?? '',
-      store,
-      head: store.latest('result', identity),
-    };
+  return knownSources(snapshot).map((source) => {
+    const store = new Store(source.record.metadata);
+    return { ...source, store, head: store.latest('result', source.identity) };
   });
 }
 
