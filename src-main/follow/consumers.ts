@@ -11,12 +11,15 @@ import type { Encoders } from '../encoders/choose.ts';
 import { noMatch } from '../views/patterns.ts';
 import { selectStreams } from '../views/selection.ts';
 import { Positions } from './positions.ts';
-import { chosenOf, followable, rangeIn } from './tracks.ts';
+import { chosenOf, followable, type FollowableSource, rangeIn } from './tracks.ts';
 
 export function consumersOf(snapshot: Snapshot, encoders: Encoders): ConsumerInfo[] {
   using store = Positions.ifAny();
-  if (!store) return [];
-  const followed = followable(snapshot, encoders).flatMap((source) =>
+  return store ? consumersIn(store, snapshot, followable(snapshot, encoders)) : [];
+}
+
+function consumersIn(store: Positions, snapshot: Snapshot, sources: readonly FollowableSource[]): ConsumerInfo[] {
+  const followed = sources.flatMap((source) =>
     store.followersOf(source.identity).map((follower) => ({ source, ...follower })),
   );
   return [...Map.groupBy(followed, ({ name }) => name)].map(([name, records]) => {
@@ -51,39 +54,37 @@ export function resetConsumer(
 ): ConsumerInfo[] {
   const { name, start } = request;
   const sources = followable(snapshot, encoders);
-  const selected = new Map([...selectStreams(sources, request)].map(([{ id }, streams]) => [id, streams]));
+  const selected = selectStreams(sources, request);
   const time = start === 'earliest' || start === 'latest' ? ALL_TIME.from : rangeIn(sources, { from: start }).from;
-  const { streams } = named(consumersOf(snapshot, encoders), name);
-  change((store) => {
-    for (const { sourceId, stream } of streams.filter((each) => selected.get(each.sourceId)?.has(each.stream))) {
-      const source = sources.find(({ id }) => id === sourceId);
-      const held = source?.streams.find((each) => each.name === stream)?.held;
-      if (held)
-        store.place(name, { identity: source.identity, stream }, start === 'latest' ? held.to : later(time, held.from));
+  return changeConsumer(snapshot, sources, name, (store, consumer) => {
+    for (const [{ id, identity, streams }, names] of selected) {
+      const followed = new Set(consumer.streams.flatMap(({ sourceId, stream }) => (sourceId === id ? stream : [])));
+      for (const { name: stream, held } of streams)
+        if (names.has(stream) && followed.has(stream))
+          store.place(name, { identity, stream }, start === 'latest' ? held.to : later(time, held.from));
     }
   });
-  return consumersOf(snapshot, encoders);
 }
 
 export function forgetConsumer(snapshot: Snapshot, name: string, encoders: Encoders): ConsumerInfo[] {
-  if (named(consumersOf(snapshot, encoders), name).workers > 0)
-    throw new CambiumError('in-use', `The consumer ${name} is running. Stop it first.`);
   const sources = followable(snapshot, encoders);
-  change((store) => sources.forEach(({ identity }) => store.forget(name, identity)));
-  return consumersOf(snapshot, encoders);
+  return changeConsumer(snapshot, sources, name, (store, { workers }) => {
+    if (workers > 0) throw new CambiumError('in-use', `The consumer ${name} is running. Stop it first.`);
+    for (const { identity } of sources) store.forget(name, identity);
+  });
 }
 
-function named(consumers: readonly ConsumerInfo[], name: string): ConsumerInfo {
-  const consumer = consumers.find((each) => each.name === name);
-  if (consumer) return consumer;
-  throw noMatch(
-    'consumer',
-    name,
-    consumers.map((each) => each.name),
-  );
-}
-
-function change(work: (store: Positions) => void): void {
-  using store = new Positions();
-  store.transact(() => work(store));
+/** Returns all the consumers as they are afterwards. */
+function changeConsumer(
+  snapshot: Snapshot,
+  sources: readonly FollowableSource[],
+  name: string,
+  change: (store: Positions, consumer: ConsumerInfo) => void,
+): ConsumerInfo[] {
+  using store = Positions.ifAny();
+  const byName = new Map(store && consumersIn(store, snapshot, sources).map((each) => [each.name, each]));
+  const consumer = byName.get(name);
+  if (!store || !consumer) throw noMatch('consumer', name, byName.keys());
+  store.transact(() => change(store, consumer));
+  return consumersIn(store, snapshot, sources);
 }
