@@ -7,7 +7,7 @@ import type { Request, Selection } from '../contract/calls.ts';
 import type { Tracks } from '../contract/following.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import { ColumnChoice } from '../views/columns.ts';
-import { resolveRange, type Selectable, selectStreams, streamsMatching } from '../views/selection.ts';
+import { resolveRange, rowStreams, type Selectable, selectStreams, streamsMatching } from '../views/selection.ts';
 import type { Asking } from '../views/table/stream-table.ts';
 import { Tables } from '../views/table/tables.ts';
 import { knownSources } from './identities.ts';
@@ -50,13 +50,10 @@ export function followable(snapshot: Snapshot, encoders: Encoders): FollowableSo
   });
 }
 
-/** A stream that only labels another's rows is not among them, unless it is selected without that other. */
+/** Undefined if the source is not selected. */
 export function chosenOf(source: FollowableSource, selection: Selection): FollowableStream[] | undefined {
   const names = streamsMatching(source, selection);
-  return (
-    names &&
-    source.streams.filter(({ name, supports }) => names.has(name) && (supports === null || !names.has(supports)))
-  );
+  return names && rowStreams(source.streams, names);
 }
 
 export const rangeIn = (sources: readonly FollowableSource[], times: Pick<Request<'tracks'>, 'from' | 'to'>): Range =>

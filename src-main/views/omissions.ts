@@ -23,9 +23,20 @@ export function withoutEncoder(
   return { ...place, rows, first, last, reason: 'no-encoder', detail };
 }
 
-export function unreadableRows(place: Place, { unreadable }: TailLosses, range: Range = ALL_TIME): Omission[] {
+/** The live rows in the range that an encoder could not read, with why the first could not. */
+export function unreadableIn(
+  { unreadable }: TailLosses,
+  range: Range,
+): (Span & { rows: number; detail: string }) | undefined {
   const inRange = [...unreadable].filter(([ts]) => includes(range, ts));
   const span = spanOfTimes(inRange.map(([ts]) => ts));
-  const [[, reason] = []] = inRange;
-  return span && reason ? [{ ...place, ...span, rows: inRange.length, reason: 'unreadable-rows', detail: reason }] : [];
+  const [first] = inRange;
+  return span && first && { ...span, rows: inRange.length, detail: first[1] };
+}
+
+export function unreadableRows(place: Place, losses: TailLosses, range: Range = ALL_TIME): Omission[] {
+  const lost = unreadableIn(losses, range);
+  if (!lost) return [];
+  const { detail, ...rows } = lost;
+  return [{ ...place, ...rows, reason: 'unreadable-rows', detail }];
 }

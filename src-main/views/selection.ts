@@ -71,6 +71,14 @@ export function streamsMatching(
   return tests.length === 0 ? names : new Set(names.values().filter((name) => tests.some((matches) => matches(name))));
 }
 
+/** The selected streams that give rows. One that only labels another's does not, unless it is selected without that other. */
+export function rowStreams<Stream extends Selectable['streams'][number]>(
+  streams: readonly Stream[],
+  selected: ReadonlySet<string>,
+): Stream[] {
+  return streams.filter(({ name, supports }) => selected.has(name) && (supports === null || !selected.has(supports)));
+}
+
 export function resolveTime(time: Time, rows: Span | undefined): bigint {
   return typeof time === 'bigint' ? time : parseTime(time, { rows });
 }

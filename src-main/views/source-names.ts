@@ -1,5 +1,5 @@
 import type { SourceRecord } from '../archive/records.ts';
-import { unusedName } from '../common/words.ts';
+import { claimName } from '../common/words.ts';
 
 /** The labels that best say what a source is, in order. */
 const NAMING_LABELS = ['name', 'host', 'hostname', 'node', 'service', 'source'];
@@ -14,13 +14,7 @@ export function nameSources(sources: readonly Labelled[]): string[] {
     const peers = byBase.get(baseName(source)) ?? [];
     const telling = [...source.labels].filter(([key, value]) => peers.some(({ labels }) => labels.get(key) !== value));
     const wanted = [...new Set([baseName(source), ...telling.map(([, value]) => value)])].join(' ');
-    const name = unusedName(
-      wanted,
-      (candidate) => taken.has(candidate),
-      (n) => `${wanted} ${n}`,
-    );
-    taken.add(name);
-    return name;
+    return claimName(wanted, taken, (n) => `${wanted} ${n}`);
   });
 }
 

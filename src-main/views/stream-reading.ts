@@ -2,11 +2,13 @@
 
 import type { ReadSegment, StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
+import { sum } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
-import { ALL_TIME, includes, type Range, type Span, touches } from '../common/span.ts';
+import { ALL_TIME, type Range, type Span, touches } from '../common/span.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import { encodeTail, type Tail } from '../encoders/tail.ts';
+import { unreadableIn } from './omissions.ts';
 
 export interface EncodedTail {
   segments: ReadSegment[];
@@ -38,14 +40,12 @@ export function encodedTail(
     const losses = encodeTail(snapshot, { ...tail, within }, (segment) => {
       if (touches(range, segment)) segments.push({ ...segment, seq: null });
     });
-    const lost = [...losses.unreadable].filter(([ts]) => includes(range, ts));
-    const [[first, reason] = [], [last] = []] = [lost[0], lost.at(-1)];
-    const isWhole = first === undefined || last === undefined || reason === undefined;
-    return { segments, unread: isWhole ? undefined : unreadError(key, { rows: lost.length, first, last }, reason) };
+    const lost = unreadableIn(losses, range);
+    return { segments, unread: lost && unreadError(key, lost, lost.detail) };
   };
   const exact = encode(range);
   const isCut = live.rows !== snapshot.liveTotals(key)?.rows;
-  const rows = exact.segments.reduce((total, segment) => total + segment.rows, 0);
+  const rows = sum(exact.segments, (segment) => segment.rows);
   // The rows in the range may need those around it, in ways that the encoder does not tell.
   return isCut && rows < live.rows ? encode(ALL_TIME) : exact;
 }

@@ -1,5 +1,6 @@
 // The SQL that makes an archive's streams, sources and columns into tables.
 
+import type { StreamKey } from '../../archive/records.ts';
 import { getOrAdd } from '../../common/collections.ts';
 import { ALL_TIME, type Range } from '../../common/span.ts';
 import { literal, quoted } from '../../common/sql-text.ts';
@@ -22,10 +23,10 @@ const mapLiteral = (map: ReadonlyMap<string, string>): string =>
 export interface Relation {
   name: string;
   /** The stream of this name in each source. */
-  keys: { sourceId: number; stream: string }[];
+  keys: StreamKey[];
 }
 
-export function relationsOf(keys: readonly Relation['keys'][number][]): Relation[] {
+export function relationsOf(keys: readonly StreamKey[]): Relation[] {
   const taken = new Set<string>();
   return [...Map.groupBy(keys, ({ stream }) => stream)].map(([stream, own]) => {
     const name = unusedName(

@@ -1,14 +1,16 @@
 // Finds the streams that a question is about.
 
+import type { StreamKey } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
+import { getOrAdd } from '../../common/collections.ts';
 import { covers, type Range, touches } from '../../common/span.ts';
 import type { Selection } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import type { Lacking } from '../../contract/tables.ts';
 import { catalogOf } from '../catalog.ts';
 import { noMatch } from '../patterns.ts';
-import { selectStreams } from '../selection.ts';
+import { rowStreams, selectStreams } from '../selection.ts';
 import { type Asking, StreamTable } from './stream-table.ts';
 
 export class Tables {
@@ -23,22 +25,17 @@ export class Tables {
     this.#asking = asking;
   }
 
-  of({ sourceId, stream }: { sourceId: number; stream: string }): StreamTable {
+  of({ sourceId, stream }: StreamKey): StreamTable {
     const key = `${sourceId}:${stream}`;
     const source = this.sources.find(({ id }) => id === sourceId);
     const info = source?.streams.find(({ name }) => name === stream);
     if (!source || !info) throw noMatch('stream', stream, source?.streams.map(({ name }) => name) ?? []);
-    const table = this.#opened.get(key) ?? new StreamTable(this.snapshot, source, info, this.#asking);
-    this.#opened.set(key, table);
-    return table;
+    return getOrAdd(this.#opened, key, () => new StreamTable(this.snapshot, source, info, this.#asking));
   }
 
-  /** A stream that only labels another's rows is not among them, unless it is selected without that other. */
-  selected(selection: Selection): { sourceId: number; stream: string }[] {
+  selected(selection: Selection): StreamKey[] {
     return [...selectStreams(this.sources, selection)].flatMap(([source, names]) =>
-      source.streams.flatMap(({ name, supports }) =>
-        names.has(name) && (supports === null || !names.has(supports)) ? { sourceId: source.id, stream: name } : [],
-      ),
+      rowStreams(source.streams, names).map(({ name }) => ({ sourceId: source.id, stream: name })),
     );
   }
 
