@@ -65,29 +65,21 @@ export async function buildArchive<Value>(
   version: SchemaVersion,
   fill: (editor: Editor, db: Connection) => Value | Promise<Value>,
 ): Promise<Value> {
-  const db = new Connection(path, name, 'create');
-  try {
-    db.dropJournal();
-    // A salvage stores records before, or without, the source that they name.
-    db.exec('PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF');
-    createTables(db, version);
-    db.exec('BEGIN');
-    const editor = new Editor(db, path, { layout: readLayout(db, version) });
-    const value = await fill(editor, db);
-    editor.commit();
-    return value;
-  } finally {
-    db.close();
-  }
+  using db = new Connection(path, name, 'create');
+  db.dropJournal();
+  // A salvage stores records before, or without, the source that they name.
+  db.exec('PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF');
+  createTables(db, version);
+  db.exec('BEGIN');
+  const editor = new Editor(db, path, { layout: readLayout(db, version) });
+  const value = await fill(editor, db);
+  editor.commit();
+  return value;
 }
 
 export function switchToWal(path: string, name: string): void {
-  const db = new Connection(path, name, 'write');
-  try {
-    enterWal(db);
-  } finally {
-    db.close();
-  }
+  using db = new Connection(path, name, 'write');
+  enterWal(db);
 }
 
 /** With any other journal, a reader would block a recorder that resumes the archive. */

@@ -28,14 +28,11 @@ function isFile(file: string): boolean {
 
 /** Through SQLite, which knows not to drop this process's locks, and as immutable, which leaves no trace. */
 function isStamped(file: string): boolean {
-  let db: Connection | undefined;
   try {
-    db = new Connection(resolve(file), file, 'immutable');
+    using db = new Connection(resolve(file), file, 'immutable');
     return Number(db.pragma('application_id')) === APPLICATION_ID;
   } catch (error) {
     if (error instanceof CambiumError) return false;
     throw error;
-  } finally {
-    db?.close();
   }
 }

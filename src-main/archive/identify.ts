@@ -1,11 +1,12 @@
 // Tells an archive from any other file, and says what the other file is.
 
-import { closeSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { formatCount } from '../common/words.ts';
 import type { Connection } from './connection.ts';
 import { damaged, explaining } from './failures.ts';
+import { RawFile } from './pages/raw-file.ts';
 import { APPLICATION_ID, type Layout, readLayout } from './schema.ts';
 import { walBytes } from './sidecars.ts';
 
@@ -77,11 +78,8 @@ function identifyFrom(db: Connection, outside: Outside): Layout {
 
 /** Closing a descriptor drops this process's SQLite locks on the file, so this is only for one that SQLite refused. */
 function readHeader(path: string): Uint8Array {
-  const header = Buffer.alloc(HEADER_BYTES);
-  const descriptor = openSync(path, 'r');
-  const length = readSync(descriptor, header);
-  closeSync(descriptor);
-  return header.subarray(0, length);
+  using file = new RawFile(path);
+  return file.read(0, HEADER_BYTES);
 }
 
 function diagnose({ size, header: read }: Outside, file: string): CambiumError | undefined {

@@ -21,13 +21,9 @@ export function openImage(image: Uint8Array): Editor {
 }
 
 export function emptyImage(version: SchemaVersion): Uint8Array {
-  const db = new Connection(IN_MEMORY, NAME, 'create');
-  try {
-    createTables(db, version);
-    return withJournal(db.serialize(), 'wal');
-  } finally {
-    db.close();
-  }
+  using db = new Connection(IN_MEMORY, NAME, 'create');
+  createTables(db, version);
+  return withJournal(db.serialize(), 'wal');
 }
 
 /** SQLite cannot open a WAL database in memory. On disk, any other kind would let a reader block a recorder. */

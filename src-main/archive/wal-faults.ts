@@ -23,16 +23,13 @@ function strandedCommits(path: string, file: string): CambiumError | undefined {
  */
 export function staleWal(withWal: Snapshot, path: string, file: string): CambiumError | undefined {
   if (walBytes(path) === 0 || isOpenElsewhere(path)) return undefined;
-  let db: Connection | undefined;
   try {
-    db = new Connection(path, file, 'immutable');
+    using db = new Connection(path, file, 'immutable');
     if (!isSetBack(new Snapshot(db, path), withWal)) return undefined;
   } catch (error) {
     // A crash during a checkpoint leaves a main file that makes no sense by itself.
     if (error instanceof CambiumError) return undefined;
     throw error;
-  } finally {
-    db?.close();
   }
   return new CambiumError(
     'damaged',

@@ -1,7 +1,9 @@
 // What every importer is given, and what it gives back. One reads its input twice: to survey it, and to store it.
 
 import { basename } from 'node:path';
+import type { Connection } from '../archive/connection.ts';
 import type { Editor } from '../archive/editor.ts';
+import { openDatabase } from '../archive/foreign.ts';
 import type { SourceRecord } from '../archive/records.ts';
 import { ScratchFolder } from '../archive/scratch.ts';
 import { CambiumError, clauseOf, isUnreadable } from '../common/errors.ts';
@@ -79,6 +81,13 @@ export class Importing implements Disposable {
   hold<Held extends Disposable>(resource: Held): Held {
     this.#held.push(resource);
     return resource;
+  }
+
+  /** Opens an input that was found to be a SQLite file, and holds it. */
+  holdDatabase(path: string): Connection {
+    const db = openDatabase(path);
+    if (!db) throw badInput(path, 'is no longer a SQLite file');
+    return this.hold(db);
   }
 
   newScratch(): ScratchFolder {

@@ -1,10 +1,10 @@
 // Finds or makes the archive and the source that a recorder writes to.
 
-import { z } from 'zod';
+import type { z } from 'zod';
 import { typedDuration } from '../common/duration.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { JSON_ENCODER } from '../contract/encoders.ts';
-import { type StringMap, stringMap } from '../contract/fields.ts';
+import { callback, schemaVersion, type StringMap, stringMap } from '../contract/fields.ts';
 import { validate } from '../contract/validate.ts';
 import { type Duration, positiveDuration, type SchemaOption, type WriterOptions, writerOptions } from './options.ts';
 import { Recorder } from './recorder.ts';
@@ -29,10 +29,8 @@ const recorderOptions = writerOptions.extend({
   metadata: stringMap.default(new Map()),
   policy: sealPolicy.prefault({}),
   keep: positiveDuration.optional(),
-  schema: z.literal([4, 5]).optional(),
-  onWarning: z
-    .custom<(message: string) => void>((value) => typeof value === 'function', 'must be a function')
-    .optional(),
+  schema: schemaVersion.optional(),
+  onWarning: callback<(message: string) => void>(),
 });
 type Settings = z.output<typeof recorderOptions>;
 

@@ -2,7 +2,7 @@
 
 import type { Connection } from '../../archive/connection.ts';
 import type { Editor } from '../../archive/editor.ts';
-import { openDatabase, tablesOf } from '../../archive/foreign.ts';
+import { tablesOf } from '../../archive/foreign.ts';
 import type { CallerRow, ClockOffset, Segment, StreamRow } from '../../archive/records.ts';
 import type { Stored } from '../../archive/sql.ts';
 import { readStringMap } from '../../archive/string-map.ts';
@@ -26,9 +26,7 @@ interface StoredRecording {
 }
 
 export function sqliteRecordings(path: string, importing: Importing): IncomingSource[] {
-  const db = openDatabase(path);
-  if (!db) throw badInput(path, 'is no longer a SQLite file');
-  importing.hold(db);
+  const db = importing.holdDatabase(path);
   const mapOf = (text: string): Map<string, string> => {
     const map = readStringMap(text);
     if (map) return map;

@@ -1,9 +1,9 @@
 // An event log of eventuary-sqlite. Its table may have any name, and only `sequence` orders it.
 
 import type { Connection } from '../../archive/connection.ts';
-import { openDatabase, tablesOf } from '../../archive/foreign.ts';
+import { tablesOf } from '../../archive/foreign.ts';
 import { quoted } from '../../common/sql-text.ts';
-import { badInput, type Importing, readingInput } from '../importing.ts';
+import { type Importing, readingInput } from '../importing.ts';
 import { type RowFile, SAMPLE_ROWS, type Text } from './row-file.ts';
 
 const TELLING_COLUMNS = ['sequence', 'organization', 'namespace', 'topic', 'payload', 'timestamp'];
@@ -13,9 +13,7 @@ export const eventTablesIn = (tables: ReadonlyMap<string, string[]>): [string, s
 
 /** By table. */
 export function eventLogs(path: string, importing: Importing): Map<string, RowFile> {
-  const db = openDatabase(path);
-  if (!db) throw badInput(path, 'is no longer a SQLite file');
-  importing.hold(db);
+  const db = importing.holdDatabase(path);
   return readingInput(
     path,
     () => new Map(eventTablesIn(tablesOf(db)).map(([table, columns]) => [table, eventLog(path, db, table, columns)])),
