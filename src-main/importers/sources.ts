@@ -1,13 +1,10 @@
 // Surveys an import's inputs. Each recording of Rezolus's is a source, and all the tables together are one more.
 
-import { readdirSync } from 'node:fs';
-import { basename, join, relative, resolve } from 'node:path';
 import { identityOf, isFolder } from '../archive/disk.ts';
-import { explaining } from '../archive/failures.ts';
 import { archivesIn } from '../archive/folder.ts';
-import { CambiumError, clauseOf, isKind } from '../common/errors.ts';
-import { counted, listed } from '../common/words.ts';
+import { CambiumError, isKind } from '../common/errors.ts';
 import type { Asking } from '../views/table/stream-table.ts';
+import { filesIn, type Found } from './folder.ts';
 import { type Kind, kindOf } from './formats.ts';
 import { badInput, Importing, type IncomingSource } from './importing.ts';
 import { standaloneRecording } from './rezolus/parquet.ts';
@@ -23,10 +20,6 @@ const RECORDING_READERS = {
 };
 
 export const isRecording = (kind: Kind): kind is keyof typeof RECORDING_READERS => kind in RECORDING_READERS;
-
-interface Found extends Omit<TableFile, 'kind'> {
-  kind: Exclude<Kind, 'folder' | 'archive'>;
-}
 
 /** `output` may lie in a folder that is imported, and is no input. */
 export function findInputs(operands: readonly string[], output: string | undefined, importing: Importing): Found[] {
@@ -79,50 +72,4 @@ export async function areImportable(operands: readonly string[], asking: Asking)
     if (isKind(error, 'bad-input')) return false;
     throw error;
   }
-}
-
-/** What other tools keep beside their data. */
-const NOT_DATA = /^_|^(readme|licen[cs]e)(\.txt)?$|\.md$|^((manifest|receipts)\.json|columns\.parquet)$/i;
-const CLUTTER = /^\.|^(_success|thumbs\.db|desktop\.ini)$|-(wal|shm|journal)$/i;
-
-function filesIn(operand: string, output: string | undefined, importing: Importing): Found[] {
-  const [skipped, passed]: [string[], string[]] = [[], []];
-  const walk = (folder: string): Found[] =>
-    explaining(folder, () => readdirSync(folder, { withFileTypes: true }))
-      .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))
-      .flatMap((entry) => {
-        const path = join(folder, entry.name);
-        if (CLUTTER.test(entry.name) || resolve(path) === resolve(output ?? '')) return [];
-        if (NOT_DATA.test(entry.name)) {
-          passed.push(relative(operand, path));
-          return [];
-        }
-        importing.step('Looking for files', 0);
-        try {
-          const kind = kindOf(path);
-          // A link to a folder may lead in a circle.
-          if (kind === 'folder' && entry.isDirectory()) return walk(path);
-          if (kind !== 'folder' && kind !== 'archive') return { path, kind, operand };
-          skipped.push(`${relative(operand, path)} is ${kind === 'archive' ? 'an archive' : 'a link to a folder'}`);
-        } catch (error) {
-          if (!isKind(error, 'bad-input')) throw error;
-          skipped.push(clauseOf(error));
-        }
-        return [];
-      });
-  const found = walk(operand);
-  if (found.length === 0)
-    throw badInput(resolve(operand), `holds nothing to import${skipped.length > 0 ? `: ${listed(skipped)}` : ''}`);
-  if (passed.length > 0)
-    importing.note(
-      'info',
-      'files-passed',
-      `${listed(passed)} in ${basename(resolve(operand))} ${passed.length > 1 ? 'are' : 'is'} not taken for data.`,
-      'Name a file itself to import it.',
-    );
-  if (skipped.length > 0) {
-    const title = `${counted(skipped.length, 'file')} in ${basename(resolve(operand))} cannot be imported.`;
-    importing.note('warning', 'files-skipped', title, `${skipped.join('; ')}.`);
-  }
-  return found;
 }

@@ -1,8 +1,9 @@
 // Whether a receipt fits its function's descriptor, and its direct inputs.
 
 import { z } from 'zod';
-import { canonical, demand, parseAs, refusingAs, sha256 } from './forms.ts';
+import { canonical, demand, refusingAs, sha256 } from './forms.ts';
 import { argumentOf, type Cell, cellSchema, isSortedSet, type Receipt } from './receipt.ts';
+import { parseAs } from './strict-json.ts';
 
 const text = z.string();
 

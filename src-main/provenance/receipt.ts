@@ -4,19 +4,8 @@ import { createPublicKey, verify } from 'node:crypto';
 import { Point } from '@noble/ed25519';
 import { z } from 'zod';
 import { parseJson } from '../common/json.ts';
-import {
-  canonical,
-  checkValue,
-  demand,
-  HASH,
-  isHex,
-  isHost,
-  isInstant,
-  isName,
-  parseAs,
-  refusingAs,
-  sha256,
-} from './forms.ts';
+import { canonical, checkValue, demand, HASH, isHex, isHost, isInstant, isName, refusingAs, sha256 } from './forms.ts';
+import { parseAs } from './strict-json.ts';
 
 export const PROTOCOL = 'datumesh/1';
 const MOST_INPUTS = 4096;

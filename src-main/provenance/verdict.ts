@@ -3,8 +3,9 @@
 import type { Request } from '../contract/calls.ts';
 import type { Verdict } from '../contract/provenance.ts';
 import { checkDerivation, descriptorSchema } from './derivation.ts';
-import { blobOf, demand, parseAs, Refusal, refusingAs } from './forms.ts';
+import { blobOf, demand, Refusal, refusingAs } from './forms.ts';
 import { authenticate, hashOf, readReceipt, type Receipt } from './receipt.ts';
+import { parseAs } from './strict-json.ts';
 
 export function verdictOn(request: Request<'verifyReceipt'>): Verdict {
   const { keys, descriptor, inputs, manifests, recomputedValue, content } = request;
