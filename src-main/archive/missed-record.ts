@@ -9,7 +9,7 @@ export const MISSED_KEY = 'cambium.missed';
 const MOST_KEPT = 1000;
 
 const record = z.array(z.object({ stream: z.string(), from: z.bigint(), to: z.bigint() }));
-export type MissedRange = z.infer<typeof record>[number];
+type MissedRange = z.infer<typeof record>[number];
 
 export const readMissed = (metadata: ReadonlyMap<string, string>): MissedRange[] =>
   record.safeParse(parseExactJson(metadata.get(MISSED_KEY))).data ?? [];

@@ -7,7 +7,7 @@ import type { Frontier, Pin } from '../contract/catalog.ts';
 
 export const RETENTION_KEY = 'cambium.retention';
 
-export interface RetentionRecord {
+interface RetentionRecord {
   frontiers: Frontier[];
   pins: Pin[];
 }

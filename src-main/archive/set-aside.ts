@@ -7,7 +7,7 @@ import { Connection } from './connection.ts';
 import { exists, syncFile, syncFolder, temporaryIn } from './disk.ts';
 import { explaining } from './failures.ts';
 
-export interface Remains {
+interface Remains {
   /** A `record` is as SQLite stores it, `seq` has the number of a `page`, and the offset of a part of the `wal`. */
   what: 'segment' | 'index' | 'row' | 'labels' | 'metadata' | 'uuid' | 'record' | 'page' | 'wal';
   sourceId?: number;

@@ -18,7 +18,7 @@ export interface FollowableSource extends Selectable {
   streams: FollowableStream[];
 }
 
-export interface FollowableStream {
+interface FollowableStream {
   name: string;
   supports: string | null;
   /** From its oldest row to just past its newest. It is empty where retention has left none. */

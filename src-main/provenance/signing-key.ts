@@ -15,7 +15,7 @@ import type { Entries } from './store.ts';
 
 export const KEY_FILE = join(home, 'signing-key.pem');
 
-export interface Statement<Of extends Fn> {
+interface Statement<Of extends Fn> {
   fn: Of;
   id: string;
   content: Content<Of>;

@@ -28,7 +28,7 @@ export type Version<Of extends Fn = Fn> = {
 }[Of];
 
 /** An entry that does not hold up, with the verifier's code for why. */
-export interface Flaw {
+interface Flaw {
   key: string;
   code: string;
 }
@@ -73,8 +73,8 @@ export class Store {
     return all.filter(({ receipt }) => asOf === undefined || timeOf(receipt.asof) <= asOf);
   }
 
-  latest<Of extends Fn>(fn: Of, id: string, asOf?: bigint): Version<Of> | undefined {
-    return this.versions(fn, id, asOf).at(-1);
+  latest<Of extends Fn>(fn: Of, id: string): Version<Of> | undefined {
+    return this.versions(fn, id).at(-1);
   }
 
   inputsOf({ receipt }: Version): Version[] {

@@ -7,7 +7,7 @@ import { noMatch } from './patterns.ts';
 
 type ByUuid = ReadonlyMap<string, DocumentRevision>;
 
-export interface MergedDocuments {
+interface MergedDocuments {
   /** Each once, in the order in which to store them. */
   revisions: DocumentRevision[];
   forks: DocumentFork[];

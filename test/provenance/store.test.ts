@@ -17,7 +17,7 @@ test("a cell's versions are only added, each later than the last, and adding one
   const [first, second] = [store.append(note(10)), store.append(note(20))];
   expect(store.append(note(10)).hash).toBe(first.hash);
   for (const seconds of [15, 20]) expect(() => store.append(note(seconds, 'other'))).toThrow(/later than the last/);
-  expect([9, 10, 19, 20].map((time) => store.latest('annotation', 'n', BigInt(time) * SECOND))).toEqual([
+  expect([9, 10, 19, 20].map((time) => store.versions('annotation', 'n', BigInt(time) * SECOND).at(-1))).toEqual([
     undefined,
     first,
     first,

@@ -4,7 +4,7 @@ import { type Cell, readVarint } from './node.ts';
 
 export type Value = bigint | string | Buffer | null;
 
-export interface Heading {
+interface Heading {
   /** A letter for each column: `n`ull, `i`nteger, `f`loat, `t`ext or `b`lob. */
   shape: string;
   serialTypes: number[];

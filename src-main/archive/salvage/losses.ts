@@ -12,7 +12,7 @@ import type { Listing } from './loader.ts';
 import type { ListedTable } from './tables.ts';
 
 /** Rows whose count and times are known. */
-export type LostRun = StreamKey & Span & { rows: number };
+type LostRun = StreamKey & Span & { rows: number };
 
 export interface Losses {
   lost: LostRun[];

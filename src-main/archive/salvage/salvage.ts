@@ -23,7 +23,7 @@ export interface Salvaged extends Losses {
   foreignTables: string[];
 }
 
-export interface Salvaging {
+interface Salvaging {
   /** The real path of the damaged file, and the temporary one of the new archive. */
   from: string;
   to: string;

@@ -38,7 +38,7 @@ const commit = z.object({
   ),
 });
 
-export interface TimeseriesTable {
+interface TimeseriesTable {
   files: string[];
   stated: NonNullable<RowFile['stated']>;
 }

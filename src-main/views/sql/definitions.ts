@@ -20,7 +20,7 @@ const folded = (name: string): string => name.toLowerCase();
 const mapLiteral = (map: ReadonlyMap<string, string>): string =>
   `MAP([${[...map.keys()].map(literal).join()}]::VARCHAR[], [${[...map.values()].map(literal).join()}]::VARCHAR[])`;
 
-export interface Relation {
+interface Relation {
   name: string;
   /** The stream of this name in each source. */
   keys: StreamKey[];
