@@ -1,10 +1,10 @@
 // The connection of a writer that appends while others read.
 
-import { realpathSync, renameSync, rmSync } from 'node:fs';
+import { realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { refuse } from '../common/errors.ts';
 import { Connection } from './connection.ts';
-import { exists, syncFile, syncFolder, temporaryIn } from './disk.ts';
+import { exists, rename, syncFile, syncFolder, temporaryIn } from './disk.ts';
 import { buildArchive, DURABLE_SETTINGS, enterWal, switchToWal, writeProtection } from './edit.ts';
 import { Editor } from './editor.ts';
 import { explaining } from './failures.ts';
@@ -33,7 +33,7 @@ export async function createToAppend(file: string, version: SchemaVersion, busyM
       syncFile(temporary);
       refuse(obstacleToCreating(file));
       removeSidecars(path);
-      renameSync(temporary, path);
+      rename(temporary, path);
       syncFolder(dirname(path));
     });
   } catch (error) {

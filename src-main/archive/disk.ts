@@ -7,6 +7,7 @@ import {
   fsyncSync,
   lstatSync,
   openSync,
+  renameSync,
   statfsSync,
   statSync,
 } from 'node:fs';
@@ -55,6 +56,25 @@ export function folderObstacle(folder: string): CambiumError | undefined {
   return isWritable(folder)
     ? undefined
     : new CambiumError('read-only', `The folder ${folder} is read-only. Choose another.`);
+}
+
+/** Hidden files, and what a file manager leaves in any folder that it shows. */
+export const isClutter = (name: string): boolean => /^\.|^(thumbs\.db|desktop\.ini)$/i.test(name);
+
+/** On Windows, a virus scanner or an indexer holds a new file for a moment, and nobody can rename it meanwhile. */
+const RENAME_PAUSES = process.platform === 'win32' ? [20, 80, 400, 1500, 3000] : [];
+
+export function rename(from: string, to: string): void {
+  for (const milliseconds of RENAME_PAUSES) {
+    try {
+      renameSync(from, to);
+      return;
+    } catch (error) {
+      if (!['EPERM', 'EACCES', 'EBUSY'].includes(codeOf(error))) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)), 0, 0, milliseconds);
+    }
+  }
+  renameSync(from, to);
 }
 
 export function syncFile(path: string): void {

@@ -1,10 +1,10 @@
 // Where a recovery puts damaged bytes: a SQLite file of its own, with one table. It appears whole, or not at all.
 
-import { renameSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unusedName } from '../common/words.ts';
 import { Connection } from './connection.ts';
-import { exists, syncFile, syncFolder, temporaryIn } from './disk.ts';
+import { exists, rename, syncFile, syncFolder, temporaryIn } from './disk.ts';
 import { explaining } from './failures.ts';
 
 interface Remains {
@@ -68,7 +68,7 @@ export class SetAside implements Disposable {
     this.#db.close();
     explaining(this.path, () => {
       syncFile(temporary);
-      renameSync(temporary, this.path);
+      rename(temporary, this.path);
       this.#isPublished = true;
       syncFolder(dirname(this.path));
     });

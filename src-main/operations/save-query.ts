@@ -1,8 +1,8 @@
 // Writes a query's whole result to a file, which appears only once it is complete.
 
-import { appendFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { syncFile, syncFolder, temporaryIn } from '../archive/disk.ts';
+import { rename, syncFile, syncFolder, temporaryIn } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
 import { refuse } from '../common/errors.ts';
 import { rowsAsText } from '../common/row-text.ts';
@@ -39,7 +39,7 @@ export async function saveQuery(
       lastLook(target, job);
       // A query takes time, in which someone may have taken the name.
       refuse(occupantObstacle(target));
-      renameSync(temporary, output);
+      rename(temporary, output);
       job.aftermath = 'changed';
       syncFolder(folder);
     });

@@ -1,9 +1,9 @@
 // An export's files, and the `receipts.json` that signs them.
 
-import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { digestOfFile, exists, syncFolder, temporaryIn } from '../archive/disk.ts';
+import { digestOfFile, exists, rename, syncFolder, temporaryIn } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
 import { byUtf8, sum } from '../common/collections.ts';
 import { LIMITS } from '../contract/limits.ts';
@@ -67,7 +67,7 @@ export function writeReceipts(folder: string, entries: Entries): void {
   try {
     explaining(RECEIPTS_FILE, () => {
       writeFileSync(temporary, `${json}\n`, { flush: true });
-      renameSync(temporary, join(folder, RECEIPTS_FILE));
+      rename(temporary, join(folder, RECEIPTS_FILE));
       syncFolder(folder);
     });
   } finally {

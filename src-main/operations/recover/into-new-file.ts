@@ -1,9 +1,9 @@
 // A recovery that only reads its input. Where SQLite can be trusted it mends an exact copy, and otherwise it salvages.
 
-import { realpathSync, renameSync, rmSync, statSync } from 'node:fs';
+import { realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { folderObstacle, temporaryIn } from '../../archive/disk.ts';
+import { folderObstacle, rename, temporaryIn } from '../../archive/disk.ts';
 import { editArchive } from '../../archive/edit.ts';
 import { readArchive } from '../../archive/read.ts';
 import { SetAside } from '../../archive/set-aside.ts';
@@ -111,7 +111,7 @@ async function bySalvaging<Value>(
       target.bytes = statSync(temporary).size + aside.bytes;
       rmSync(temporary);
     }
-    const build = (to: string): void => renameSync(temporary, to);
+    const build = (to: string): void => rename(temporary, to);
     return await finish({ evidence, target: { ...target, rows: rowsOf(evidence.assessment) }, build });
   } finally {
     rmSync(temporary, { force: true });

@@ -1,8 +1,8 @@
 // A new archive is built under a temporary name beside its target, checked, synced, and only then renamed.
 
-import { renameSync, rmSync, statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { exists, syncFile, syncFolder, temporaryIn } from '../../archive/disk.ts';
+import { exists, rename, syncFile, syncFolder, temporaryIn } from '../../archive/disk.ts';
 import { editArchive, switchToWal } from '../../archive/edit.ts';
 import { explaining } from '../../archive/failures.ts';
 import { readWithoutWal } from '../../archive/read.ts';
@@ -73,7 +73,7 @@ function moveIntoPlace(temporary: string, target: Target, job: Job): void {
   if (hasWal(path) && exists(path)) refuseIfHeld(path);
   // SQLite would replay an older archive's `-wal` into the new one.
   removeSidecars(path);
-  renameSync(temporary, path);
+  rename(temporary, path);
   job.aftermath = 'changed';
   syncFolder(dirname(path));
 }

@@ -1,8 +1,8 @@
 // Gathers a run's change to a dataset as it is now, which another host may have added to meanwhile.
 
-import { mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFolder } from '../../../archive/disk.ts';
+import { isFolder, rename } from '../../../archive/disk.ts';
 import { RawFile } from '../../../archive/pages/raw-file.ts';
 import { CambiumError } from '../../../common/errors.ts';
 import { isoTime } from '../../../common/time-format.ts';
@@ -52,14 +52,14 @@ export function gatherChange(
     const isAsWritten = schema.columns.every(
       ({ name, identity }, index) => written[index]?.name === name && written[index].identity === identity,
     );
-    if (isAsWritten) renameSync(from, join(changes, path));
+    if (isAsWritten) rename(from, join(changes, path));
     else rewrite(from, written, schema, join(changes, path), job.heed);
     const columns = TIME_FIELDS.length + schema.columns.length;
     return { path, source, sourceName, stream, table: schema.name, rows, columns, first, last };
   });
   const callerStore = staged.callerStore.map(({ path: from, source, rows }) => {
     const path = newPart(`caller_store/source=${source}`);
-    renameSync(from, join(changes, path));
+    rename(from, join(changes, path));
     return { path, source, rows };
   });
 

@@ -1,10 +1,10 @@
 // Runs take turns to change a dataset. A change is first gathered in one folder, so that whoever comes after a crash can
 // finish it.
 
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { Connection } from '../../../archive/connection.ts';
-import { syncFolder } from '../../../archive/disk.ts';
+import { rename, syncFolder } from '../../../archive/disk.ts';
 import { isKind } from '../../../common/errors.ts';
 import { MANIFEST } from '../../../contract/reports.ts';
 import type { Job } from '../../support/job.ts';
@@ -35,7 +35,7 @@ function tryToTake(lock: Connection): boolean {
 /** `changes` has the files as the dataset will, the manifest included. Call it in turn. */
 export function applyChanges(folder: string, changes: string, job: Job): void {
   syncFoldersOf(changes, filesIn(changes));
-  renameSync(changes, join(folder, PENDING));
+  rename(changes, join(folder, PENDING));
   job.aftermath = 'changed';
   syncFolder(folder);
   finishPending(folder);
@@ -51,7 +51,7 @@ function finishPending(folder: string): void {
   for (const paths of [others, manifest]) {
     for (const path of paths) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
-      renameSync(join(pending, path), join(folder, path));
+      rename(join(pending, path), join(folder, path));
     }
     syncFoldersOf(folder, paths);
   }
