@@ -100,14 +100,14 @@ export const annotate = method('annotate');
 export const planAnnotate = method('planAnnotate');
 
 export { openRecorder, type RecorderOptions } from './library/open-recorder.ts';
-export type { Recorder } from './library/recorder.ts';
+export type { RecordedSource, Recorder } from './library/recorder.ts';
 export { type LinesOptions, type LinesSummary, recordLines } from './library/record-lines.ts';
 export { createWriter, openWriter, type Resumption, type Writer } from './library/writer.ts';
 export type { SourceWriter } from './library/source-writer.ts';
 export type { OpenOptions, WriterOptions } from './library/options.ts';
 export { SealAccount, type SealPolicy } from './library/seal-policy.ts';
 export { openReader, type Reader, type TimeRange } from './library/reader.ts';
-export { createEditor, type Editor, openEditor } from './library/editor.ts';
+export { createEditor, type Editor, openEditor, type SourceChange } from './library/editor.ts';
 export { type Consumer, type Delivery, follow } from './library/consumer/consumer.ts';
 export type { FollowOptions } from './library/consumer/options.ts';
 export { publish, type PublishOptions } from './library/publish.ts';

@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { exists, rename } from '../archive/disk.ts';
 import { home } from '../archive/user-folders.ts';
 import { THEMES } from '../contract/bridge.ts';
 
@@ -17,21 +18,25 @@ const schema = z.looseObject({
 
 export type Settings = z.infer<typeof schema>;
 
-/** Missing or broken settings are the defaults. */
-export function readSettings(): Settings {
+/** Undefined if they are missing or broken. */
+function storedSettings(): Settings | undefined {
   try {
     return schema.parse(JSON.parse(readFileSync(FILE, 'utf8')));
   } catch {
-    return schema.parse({});
+    return undefined;
   }
 }
+
+export const readSettings = (): Settings => storedSettings() ?? schema.parse({});
 
 export function changeSettings(change: Partial<Settings>): void {
   try {
     mkdirSync(home, { recursive: true });
+    // A slip in editing the file by hand should not cost the saved queries.
+    if (!storedSettings() && exists(FILE)) rename(FILE, `${FILE}.broken`);
     const temporary = `${FILE}.${process.pid}`;
     writeFileSync(temporary, JSON.stringify({ ...readSettings(), ...change }, null, 2));
-    renameSync(temporary, FILE);
+    rename(temporary, FILE);
   } catch (error) {
     // A full disk is a reason to open an archive, so it must not prevent that.
     console.warn('Settings were not saved:', error);

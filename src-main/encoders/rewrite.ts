@@ -5,39 +5,20 @@ import type { Segment } from '../archive/records.ts';
 import { includes, type Range } from '../common/span.ts';
 import { slices } from '../parquet/codec.ts';
 import { holdsNanoseconds } from '../parquet/columns.ts';
-import { ParquetWriter } from '../parquet/writer.ts';
+import { type ParquetWriter, writeInMemory } from '../parquet/writer.ts';
 import type { Content, Encoder } from './encoder.ts';
 import type { FileKeys } from './module.ts';
 
-type Rewritten = Pick<Segment, 'bytes' | 'index'>;
-
-/** The tables have equal fields. */
-export const rewriteSegment = (
-  encoder: Encoder | undefined,
-  stream: string,
-  tables: readonly Table[],
-  keys: FileKeys,
-): Rewritten => rebuildSegment(encoder, stream, { fields: tables[0]?.schema.fields ?? [], tables: () => tables }, keys);
-
-/**
- * `fill` may add the content in a cheaper way than as tables. A caller index describes other bytes, so only an encoder can
- * supply a new one.
- */
+/** `fill` adds the content, in the cheapest way. A caller index describes other bytes, so only an encoder can supply a new one. */
 export function rebuildSegment(
   encoder: Encoder | undefined,
   stream: string,
   content: Content,
   keys: FileKeys,
-  fill = (writer: ParquetWriter): void => {
-    for (const table of content.tables()) writer.add(table);
-  },
-): Rewritten {
+  fill: (writer: ParquetWriter) => void,
+): Pick<Segment, 'bytes' | 'index'> {
   const derived = encoder?.derive?.(stream, content, keys);
-  const chunks: Uint8Array[] = [];
-  const writer = new ParquetWriter((bytes) => chunks.push(bytes), derived?.keys ?? keys);
-  fill(writer);
-  writer.finish();
-  return { bytes: Buffer.concat(chunks), index: derived?.index };
+  return { bytes: writeInMemory(derived?.keys ?? keys, fill), index: derived?.index };
 }
 
 /** Undefined unless the column is there, and holds 64-bit integers. */

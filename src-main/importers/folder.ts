@@ -2,6 +2,7 @@
 
 import { readdirSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
+import { isClutter } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
 import { clauseOf, isKind } from '../common/errors.ts';
 import { counted, listed } from '../common/words.ts';
@@ -15,7 +16,7 @@ export interface Found extends Omit<TableFile, 'kind'> {
 
 /** What other tools keep beside their data. */
 const NOT_DATA = /^_|^(readme|licen[cs]e)(\.txt)?$|\.md$|^((manifest|receipts)\.json|columns\.parquet)$/i;
-const CLUTTER = /^\.|^(_success|thumbs\.db|desktop\.ini)$|-(wal|shm|journal)$/i;
+const BY_PRODUCTS = /^_success$|-(wal|shm|journal|lock)$/i;
 
 export function filesIn(operand: string, output: string | undefined, importing: Importing): Found[] {
   const [skipped, passed]: [string[], string[]] = [[], []];
@@ -24,7 +25,7 @@ export function filesIn(operand: string, output: string | undefined, importing: 
       .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))
       .flatMap((entry) => {
         const path = join(folder, entry.name);
-        if (CLUTTER.test(entry.name) || resolve(path) === resolve(output ?? '')) return [];
+        if (isClutter(entry.name) || BY_PRODUCTS.test(entry.name) || resolve(path) === resolve(output ?? '')) return [];
         if (NOT_DATA.test(entry.name)) {
           passed.push(relative(operand, path));
           return [];

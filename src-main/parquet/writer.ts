@@ -132,6 +132,14 @@ export class ParquetWriter {
   }
 }
 
+export function writeInMemory(keys: ReadonlyMap<string, string>, fill: (writer: ParquetWriter) => void): Uint8Array {
+  const chunks: Uint8Array[] = [];
+  const writer = new ParquetWriter((bytes) => chunks.push(bytes), keys);
+  fill(writer);
+  writer.finish();
+  return Buffer.concat(chunks);
+}
+
 const isStoredAlike = (a: Branch, b: Branch | undefined): boolean =>
   a.elements.length === b?.elements.length &&
   a.elements.every(

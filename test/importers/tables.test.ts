@@ -113,7 +113,8 @@ test('a folder is one table, whatever its formats, with the partitions in its pa
     'load/two.parquet',
     parquet({ time: [arrow.utf8(), ['1970-01-01 00:00:02']], v: [arrow.int64(), [2n]] }),
   );
-  for (const name of ['_SUCCESS', 'README.txt', 'book.xlsx']) scratch.write(`load/${name}`, 'PK\x03\x04');
+  for (const name of ['_SUCCESS', '.DS_Store', 'old.dendro-lock', 'README.txt', 'book.xlsx'])
+    scratch.write(`load/${name}`, 'PK\x03\x04');
 
   const { held, notes, outcome } = await imported(scratch, scratch.path('load'));
   expect(held.load.map(({ _ts, v, host }) => [_ts / SECOND, v, host])).toEqual([

@@ -2,10 +2,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { field, int64 } from '@uwdata/flechette';
 import { exportArchives, planExport, seal } from '../../src-main/index.ts';
+import { encode } from '../../src-main/parquet/codec.ts';
+import { tableOf } from '../../src-main/parquet/columns.ts';
 import { CAMBIUM } from '../support/cli.ts';
 import { SECOND } from '../support/files.ts';
 import { readManifest, readParquet } from '../support/parquet.ts';
+import { archiveOf } from '../support/segments.ts';
 import { append, column, emptyArchive, execute, run } from '../support/sql.ts';
 import { cancellingAt, expect, expectFailure, test } from '../support/unit.ts';
 
@@ -161,4 +165,10 @@ test('a dataset and a plain export do not share a folder, and runs select the sa
   await exportArchives({ files, output: scratch.path('plain') });
   await expectFailure(add(scratch, files, { output: scratch.path('plain') }), 'conflict', /not a dataset's/);
   await expectFailure(add(scratch, files, { output: scratch.folder }), 'conflict', /holds no dataset/);
+});
+
+test('a row without a time is refused by name', async ({ scratch }) => {
+  const bytes = encode(tableOf([{ field: field('_ts', int64()), values: [1n, null] }], 2));
+  const file = await archiveOf(scratch, { s: [{ first: 1n, last: 2n, rows: 2, bytes }] });
+  await expectFailure(add(scratch, [file]), 'unsupported', /the column _ts of s has nulls.*Nothing was changed/);
 });

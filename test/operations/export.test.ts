@@ -233,6 +233,7 @@ test('no name in an archive steers a path, or overwrites another stream', async 
 test('force replaces an earlier export, and spares everything else in its folder', async ({ scratch }) => {
   const [files, output] = [[scratch.fixture('json-v5')], scratch.path('out')];
   mkdirSync(output);
+  scratch.write('out/.DS_Store', '');
   await exportArchives({ files, output });
   scratch.write('out/web-01/mine.parquet', 'mine');
   await expectFailure(exportArchives({ files, output }), 'output-exists', /not empty/);
@@ -243,6 +244,7 @@ test('force replaces an earlier export, and spares everything else in its folder
       .map((path) => path.replaceAll('\\', '/'))
       .sort(),
   ).toEqual([
+    '.DS_Store',
     'manifest.json',
     'web-01',
     'web-01/_caller_store.parquet',

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { readdirSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { encoderModule } from '../support/encoders.ts';
 import { column } from '../support/sql.ts';
@@ -47,6 +47,19 @@ test('the settings and receipts that 0.1.0 stored are read', async ({ scratch })
     await page.getByRole('button', { name: /Changed api/ }).click();
     await expect(inspector).toContainText('Edit receipt');
     expect(await app.evaluate(({ nativeTheme }) => nativeTheme.themeSource)).toBe('dark');
+  } finally {
+    await app.close();
+  }
+});
+
+test('settings that cannot be read are kept aside, not overwritten', async ({ scratch }) => {
+  const broken = '{"queries": ["SELECT 1",]}';
+  mkdirSync(scratch.path('home'));
+  scratch.write('home/settings.json', broken);
+  const { app } = await launch(scratch.path('home'), scratch.fixture('json-v5'));
+  try {
+    await expect.poll(() => readdirSync(scratch.path('home'))).toContain('settings.json.broken');
+    expect(readFileSync(scratch.path('home/settings.json.broken'), 'utf8')).toBe(broken);
   } finally {
     await app.close();
   }

@@ -9,9 +9,9 @@ import { sum } from '../../common/collections.ts';
 import { later } from '../../common/span.ts';
 import { literal, quoted } from '../../common/sql-text.ts';
 import { typedRows } from '../../encoders/json/encoder.ts';
-import { rewriteSegment } from '../../encoders/rewrite.ts';
 import { cutInto } from '../../parquet/cut.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
+import { writeInMemory } from '../../parquet/writer.ts';
 import type { DuckDb } from '../../views/sql/duckdb.ts';
 import type { Importing } from '../importing.ts';
 import type { Types } from './common-types.ts';
@@ -61,7 +61,7 @@ export async function storeTyped(
         first: first ?? 0n,
         last: latest ?? 0n,
         rows: part.rows,
-        ...rewriteSegment(undefined, part.stream, tables.splice(0), new Map()),
+        bytes: writeInMemory(new Map(), (writer) => tables.splice(0).forEach((each) => writer.add(each))),
       },
     );
     first = undefined;

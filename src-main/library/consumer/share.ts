@@ -23,13 +23,12 @@ export class Share {
     this.#following = following;
     this.#store = new Positions(following.name === undefined ? 'in memory' : 'stored');
     this.#worker = { name: following.name ?? '', owner: randomUUID(), identities: [] };
-    this.#floor = this.#store.transact(() => {
-      const [known] = found.identities.flatMap((identity) => this.#recordOf(identity) ?? []);
-      const floor = known?.floor ?? found.range.from;
-      const startOf = ({ held }: TrackEnds): bigint => (following.start === 'latest' ? held.to : held.from);
-      this.#enrol(found, floor, known ? startOfLateStream : startOf);
-      return floor;
-    });
+    try {
+      this.#floor = this.#store.transact(() => this.#start(found));
+    } catch (error) {
+      this.#store[Symbol.dispose]();
+      throw error;
+    }
   }
 
   get tracks(): ReadonlyMap<string, TrackEnds> {
@@ -69,6 +68,15 @@ export class Share {
 
   #recordOf(identity: string): Followed | undefined {
     return this.#store.followersOf(identity).find(({ name }) => name === this.#worker.name);
+  }
+
+  /** Returns the time before which it never reads. */
+  #start(found: Tracks): bigint {
+    const [known] = found.identities.flatMap((identity) => this.#recordOf(identity) ?? []);
+    const floor = known?.floor ?? found.range.from;
+    const startOf = ({ held }: TrackEnds): bigint => (this.#following.start === 'latest' ? held.to : held.from);
+    this.#enrol(found, floor, known ? startOfLateStream : startOf);
+    return floor;
   }
 
   #enrol(found: Tracks, floor: bigint, startOf: (track: TrackEnds) => bigint): void {

@@ -3,7 +3,7 @@
 import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
-import { exists, folderObstacle, isFolder, syncFolder, temporaryIn } from '../../archive/disk.ts';
+import { exists, folderObstacle, isClutter, isFolder, rename, syncFolder, temporaryIn } from '../../archive/disk.ts';
 import { explaining } from '../../archive/failures.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
@@ -33,7 +33,7 @@ function occupantObstacle({ output: folder, force }: output.Destination): Cambiu
   if (!isFolder(folder)) return inTheWay(`${folder} is a file, and an export is a folder`);
   if (!filesOfEarlierExport(folder))
     return inTheWay(`${folder} has a ${MANIFEST} that is not an export's, or is a dataset's`);
-  const isEmpty = explaining(folder, () => fs.readdirSync(folder)).length === 0;
+  const isEmpty = explaining(folder, () => fs.readdirSync(folder)).every(isClutter);
   return force || isEmpty ? undefined : output.outputExists(`The folder ${folder} already exists, and is not empty`);
 }
 
@@ -54,7 +54,7 @@ export function publishFolder<Report extends Pick<ExportFacts, 'files' | 'caller
       const paths = [...[...report.files, ...report.callerStore].map(({ path }) => path), MANIFEST];
       output.lastLook(target, job);
       if (host === folder) mergeInto(target, staging, paths, job);
-      else fs.renameSync(staging, folder);
+      else rename(staging, folder);
       job.aftermath = 'changed';
       new Set([host, ...paths.map((path) => dirname(join(folder, path)))]).forEach(syncFolder);
       return report;
@@ -81,7 +81,7 @@ function mergeInto(target: output.Destination, staging: string, paths: readonly 
     fs.rmSync(path, { force: true });
   for (const path of paths) {
     fs.mkdirSync(dirname(inFolder(path)), { recursive: true });
-    fs.renameSync(join(staging, path), inFolder(path));
+    rename(join(staging, path), inFolder(path));
   }
   for (const emptied of new Set(stale.map((path) => dirname(path)))) {
     if (isFolder(emptied) && fs.readdirSync(emptied).length === 0) fs.rmdirSync(emptied);

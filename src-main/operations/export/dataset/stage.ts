@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import { getOrAdd } from '../../../common/collections.ts';
 import { DAY } from '../../../common/duration.ts';
+import { CambiumError } from '../../../common/errors.ts';
 import { floorDivide, joinSpans, type Span, spanOf, spanOfTimes } from '../../../common/span.ts';
 import { timesIn } from '../../../encoders/rewrite.ts';
 import { cutInto } from '../../../parquet/cut.ts';
@@ -76,7 +77,9 @@ function* stageStream(
 
   try {
     for (const whole of survey.tables(({ bytes }) => advance(bytes))) {
-      for (const { table, part } of cutInto([whole], runsIn(timesIn(whole, timeColumn) ?? [], isHeld))) {
+      const all = timesIn(whole, timeColumn);
+      if (!all) throw withoutTimes(survey.stream.name, timeColumn);
+      for (const { table, part } of cutInto([whole], runsIn(all, isHeld))) {
         const { day, times } = part;
         if (day === undefined) {
           survey.heldRows += part.rows;
@@ -98,6 +101,11 @@ function* stageStream(
   } finally {
     open?.writer[Symbol.dispose]();
   }
+}
+
+function withoutTimes(stream: string, column: string): CambiumError {
+  const cause = `A dataset needs a time for every row, and the column ${column} of ${stream} has nulls`;
+  return new CambiumError('unsupported', `${cause}. Export that stream as plain files instead.`);
 }
 
 /** Unbroken runs of rows of one day. Those that are held already have none. */
