@@ -10,7 +10,6 @@
   import Swatch from '../parts/Swatch.svelte';
   import { withoutFlags } from '../parts/words.ts';
   import PreviewLanes, { MOST_LANES, type PreviewLane } from '../sheets/parts/PreviewLanes.svelte';
-  import { actionsOf } from '../state/commands.ts';
   import type { FolderEntry, OpenFolder } from '../state/folder.svelte.ts';
   import { baseName } from '../state/paths.ts';
   import { poll } from '../state/polling.ts';
@@ -27,7 +26,7 @@
   ] as const;
 
   const workspace = getWorkspace();
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
   const failure = $derived(workspace.failure ?? folder.failure);
   const shown = $derived(folder.entries.slice(0, MOST_LANES));
   const selectedCount = $derived(folder.entries.filter(({ file }) => folder.selected.has(file)).length);

@@ -4,7 +4,6 @@
   import { describeHole, lossOf } from '../../src-main/contract/holes.ts';
   import { liveRowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import { withoutFlags } from '../parts/words.ts';
-  import { actionsOf } from '../state/commands.ts';
   import { baseName } from '../state/paths.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import Banner from './Banner.svelte';
@@ -12,7 +11,7 @@
   const workspace = getWorkspace();
   const view = getView();
   const { archive } = view;
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
 
   let isDismissed = $state(false);
   const isUnattended = $derived(!archive.isLive && !archive.isChecking && !archive.inUse);

@@ -4,13 +4,12 @@
   import { fieldTime } from '../../src-main/common/time-format.ts';
   import { parseRangeEnd, parseTime } from '../../src-main/common/time-parse.ts';
   import { counted } from '../../src-main/common/words.ts';
-  import { actionsOf } from '../state/commands.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
 
   const workspace = getWorkspace();
   const view = getView();
   const { archive, selection, viewport } = view;
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
   const { range } = $derived(selection);
 
   type Edge = 'from' | 'to';

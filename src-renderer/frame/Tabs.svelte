@@ -1,13 +1,12 @@
 <script lang="ts">
   import { ZoomIn, ZoomOut } from '@lucide/svelte';
-  import { actionsOf } from '../state/commands.ts';
   import { TABS } from '../state/view.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
 
   const workspace = getWorkspace();
   const view = getView();
   const { archive, viewport } = view;
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
 
   function onkeydown({ key, currentTarget }: KeyboardEvent & { currentTarget: HTMLElement }): void {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[key];

@@ -13,7 +13,7 @@
   } from '@lucide/svelte';
   import { COMMANDS } from '../../src-main/contract/commands.ts';
   import { shell, showMenu } from '../client.ts';
-  import { actionsOf, menuItems } from '../state/commands.ts';
+  import { menuItems } from '../state/commands.ts';
   import { baseName, folderOf } from '../state/paths.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
 
@@ -22,7 +22,7 @@
   const workspace = getWorkspace();
   const view = getView();
   const { archive } = view;
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
 
   const BUTTONS = [
     { command: 'seal', Icon: Package },

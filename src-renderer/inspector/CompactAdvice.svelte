@@ -5,14 +5,13 @@
   import { wouldGainByCompacting } from '../../src-main/contract/compaction.ts';
   import { segmentsIn } from '../../src-main/contract/totals.ts';
   import { sum } from '../../src-main/common/collections.ts';
-  import { actionsOf } from '../state/commands.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Section from './Section.svelte';
 
   const { streams }: { streams: readonly StreamInfo[] } = $props();
 
   const workspace = getWorkspace();
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
   const fragmented = $derived(streams.filter(wouldGainByCompacting));
   const segments = $derived(segmentsIn(fragmented));
 </script>

@@ -5,7 +5,6 @@
   import { formatCount, formatSize } from '../../src-main/common/words.ts';
   import BytesViewer from '../parts/BytesViewer.svelte';
   import FailurePane from '../parts/FailurePane.svelte';
-  import { actionsOf } from '../state/commands.ts';
   import { Query } from '../state/query.svelte.ts';
   import type { LaneItem } from '../state/selection.svelte.ts';
   import type { Track } from '../state/tracks.ts';
@@ -18,7 +17,7 @@
   const { track, item }: { track: Track; item: LaneItem } = $props();
   const { archive } = getView();
   const workspace = getWorkspace();
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
 
   // Each of these changes only with its value, so a live archive's refreshes do not ask for the index again.
   const { sourceId, stream } = $derived(track);

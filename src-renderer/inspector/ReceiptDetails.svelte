@@ -10,7 +10,6 @@
   import CommandLine from '../parts/CommandLine.svelte';
   import Notes from '../parts/Notes.svelte';
   import Stages from '../parts/Stages.svelte';
-  import { actionsOf } from '../state/commands.ts';
   import { TITLES } from '../state/jobs.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Heading from './Heading.svelte';
@@ -25,7 +24,7 @@
   const notes = $derived(receipt.notes.filter(({ code }) => operation !== 'recover' || !ACCOUNTED.has(code)));
 
   const workspace = getWorkspace();
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
 
   const nextStep = $derived.by((): { label: string; run: (() => unknown) | undefined } => {
     const output = 'output' in receipt ? receipt.output : null;

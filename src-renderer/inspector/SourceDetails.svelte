@@ -3,7 +3,6 @@
   import type { SourceInfo } from '../../src-main/contract/catalog.ts';
   import { isChainKey } from '../../src-main/contract/provenance.ts';
   import { liveRowsIn, spanOfSources } from '../../src-main/contract/totals.ts';
-  import { actionsOf } from '../state/commands.ts';
   import { STATE_WORDS } from '../state/liveness.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import EventList from './EventList.svelte';
@@ -15,7 +14,7 @@
   const { source }: { source: SourceInfo } = $props();
   const { archive } = getView();
   const workspace = getWorkspace();
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
 
   const sessions = $derived(
     source.writerSessions.map(({ started, dendro }, index): Fact => {

@@ -3,13 +3,12 @@
   import { counted, SAFE_BUT_UNREADABLE } from '../../src-main/common/words.ts';
   import type { SourceInfo } from '../../src-main/contract/catalog.ts';
   import Notes from '../parts/Notes.svelte';
-  import { actionsOf } from '../state/commands.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Section from './Section.svelte';
 
   const { source, rows }: { source: SourceInfo; rows: number } = $props();
   const workspace = getWorkspace();
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
 </script>
 
 {#if rows > 0 && source.encoder === null}

@@ -4,7 +4,6 @@
   import type { Verification } from '../../src-main/contract/verification.ts';
   import { shell } from '../client.ts';
   import Findings from '../parts/Findings.svelte';
-  import { actionsOf } from '../state/commands.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import Heading from './Heading.svelte';
   import Section from './Section.svelte';
@@ -14,7 +13,7 @@
 
   const workspace = getWorkspace();
   const view = getView();
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
   const errors = $derived(findings.filter(({ level }) => level === 'error').length);
 
   const save = (): Promise<void> =>

@@ -2,7 +2,7 @@ import { sum } from '../../src-main/common/collections.ts';
 import { covers, earlier, later, type Range, type Span, touches } from '../../src-main/common/span.ts';
 import type { Track } from '../state/tracks.ts';
 
-export interface Share {
+interface Share {
   name: string;
   rows: number;
   liveRows: number;

@@ -2,14 +2,13 @@
   import { formatSpan, formatTime } from '../../src-main/common/time-format.ts';
   import { nameOfSigner } from '../../src-main/contract/provenance.ts';
   import FailurePane from '../parts/FailurePane.svelte';
-  import { actionsOf } from '../state/commands.ts';
   import { Query } from '../state/query.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import SignatureReport from './SignatureReport.svelte';
 
   const workspace = getWorkspace();
   const { archive } = getView();
-  const commands = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
 
   let asOf = $state('');
   let history = $state(false);
@@ -22,8 +21,8 @@
   <div class="pane">
     <div class="page">
       <SignatureReport request={() => archive.lately({})} ontrust={() => notes.askAgain()}>
-        {#snippet actions()}
-          <button class="button" disabled={!commands.sign} onclick={commands.sign}>Sign…</button>
+        {#snippet controls()}
+          <button class="button" disabled={!actions.sign} onclick={actions.sign}>Sign…</button>
         {/snippet}
       </SignatureReport>
 
@@ -34,7 +33,7 @@
           <span class="field">
             <input class="mono" aria-label="As of" placeholder="As of, such as now-1d" bind:value={asOf} />
           </span>
-          <button class="button" disabled={!commands.annotate} onclick={commands.annotate}>Add…</button>
+          <button class="button" disabled={!actions.annotate} onclick={actions.annotate}>Add…</button>
         </div>
         {#if notes.failure}<FailurePane failure={notes.failure} />{/if}
         {#each notes.value?.notes ?? [] as note (note.hash)}
@@ -50,7 +49,7 @@
             </div>
             <button
               class="link"
-              disabled={!commands.annotate}
+              disabled={!actions.annotate}
               onclick={() => (workspace.sheet = { name: 'annotate', note })}
             >
               Edit…

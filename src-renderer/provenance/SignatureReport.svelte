@@ -13,11 +13,11 @@
   interface Props {
     request: () => Request<'checkSignature'>;
     headlineId?: string;
-    actions?: Snippet;
+    controls?: Snippet;
     ontrust?: () => void;
   }
 
-  const { request, headlineId, actions, ontrust }: Props = $props();
+  const { request, headlineId, controls, ontrust }: Props = $props();
   const query = new Query('checkSignature', () => request());
   const check = $derived(query.value);
 
@@ -51,7 +51,7 @@
           <p class={holds(state) ? 'muted' : 'broken'}>{source === null ? '' : `${source}: `}{detail}</p>
         {/each}
       </div>
-      {@render actions?.()}
+      {@render controls?.()}
     </div>
     {#if check.signers.length > 0}
       <section aria-label="Keys">

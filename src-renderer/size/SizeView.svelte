@@ -8,7 +8,6 @@
   import LackingNote from '../parts/LackingNote.svelte';
   import ProgressLine from '../parts/ProgressLine.svelte';
   import { stablePlace } from '../rows/streams.svelte.ts';
-  import { actionsOf } from '../state/commands.ts';
   import { Query } from '../state/query.svelte.ts';
   import { trackKey } from '../state/tracks.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
@@ -26,7 +25,7 @@
 
   const workspace = getWorkspace();
   const { archive, explorer, selection } = getView();
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
   const track = $derived(selection.tracks.length === 1 ? selection.tracks[0] : undefined);
   const place = stablePlace(() => track);
   const sizes = new Query('sizes', () => archive.lately({}));

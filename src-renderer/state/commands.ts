@@ -6,7 +6,7 @@ import { TABS } from './view.svelte.ts';
 import type { SheetRequest, Workspace } from './workspace.svelte.ts';
 
 /** `sealAll` is for buttons that speak of the whole archive, and so must not depend on the selection. */
-export type Actions = Partial<Record<Command | 'sealAll', () => void>>;
+type Actions = Partial<Record<Command | 'sealAll', () => void>>;
 
 export const ZOOM_STEP = 1.6;
 
@@ -88,7 +88,5 @@ export function actionsOf(workspace: Workspace): Actions {
   };
 }
 
-export function menuItems(workspace: Workspace, ...commands: Command[]): MenuItem[] {
-  const actions = actionsOf(workspace);
-  return commands.map((command) => ({ label: COMMANDS[command].label, run: actions[command] }));
-}
+export const menuItems = ({ actions }: Workspace, ...commands: Command[]): MenuItem[] =>
+  commands.map((command) => ({ label: COMMANDS[command].label, run: actions[command] }));

@@ -3,7 +3,7 @@ import type { OpenArchive } from './archive.svelte.ts';
 import type { Selection } from './selection.svelte.ts';
 import type { Track } from './tracks.ts';
 
-export type Alignment = 'clock' | 'start' | 'event';
+type Alignment = 'clock' | 'start' | 'event';
 
 /** What the views of one stream show. It outlasts a change of tab. */
 export class Explorer {

@@ -4,12 +4,11 @@ import { MINUTE } from '../../src-main/common/duration.ts';
 import { formatTime } from '../../src-main/common/time-format.ts';
 import { parseTime } from '../../src-main/common/time-parse.ts';
 import { type Command, COMMANDS } from '../../src-main/contract/commands.ts';
-import { actionsOf } from './commands.ts';
 import { baseName } from './paths.ts';
 import type { ArchiveView } from './view.svelte.ts';
 import type { Workspace } from './workspace.svelte.ts';
 
-export interface Entry {
+interface Entry {
   label: string;
   /** What it is, or why it cannot be chosen. */
   detail: string;
@@ -23,8 +22,7 @@ const NEEDS: Partial<Record<Command, string>> = {
 };
 
 export function entriesFor(workspace: Workspace, typed: string, recent: readonly string[]): Entry[] {
-  const { view, job } = workspace;
-  const actions = actionsOf(workspace);
+  const { view, job, actions } = workspace;
   const whyNot = (command: Command): string =>
     job ? 'A job is running' : view ? (NEEDS[command] ?? 'Not in this view') : 'Open an archive first';
   const commands = (Object.keys(COMMANDS) as Command[])

@@ -25,7 +25,7 @@ export const TABS = [
   { tab: 'provenance', label: 'Provenance', command: 'showProvenance' },
 ] as const;
 
-export type Tab = (typeof TABS)[number]['tab'];
+type Tab = (typeof TABS)[number]['tab'];
 
 /** Removed time takes at most one part in this many of a fitted view, since a rolling recording has removed nearly everything. */
 const REMOVED_SHARE = 5n;

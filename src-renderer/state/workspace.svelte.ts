@@ -5,6 +5,7 @@ import type { Operation } from '../../src-main/contract/operations.ts';
 import type { NoteVersion } from '../../src-main/contract/provenance.ts';
 import type { Receipt } from '../../src-main/contract/reports.ts';
 import { engine, shell } from '../client.ts';
+import { actionsOf } from './commands.ts';
 import { OpenFolder } from './folder.svelte.ts';
 import { RunningJob } from './jobs.svelte.ts';
 import { ArchiveView } from './view.svelte.ts';
@@ -55,6 +56,8 @@ export class Workspace {
   salvageable = $state<string>();
   sheet = $state.raw<SheetRequest>();
   job = $state.raw<RunningJob>();
+
+  readonly actions = $derived(actionsOf(this));
 
   /** The archive or folder that the window shows. */
   get shown(): string | undefined {

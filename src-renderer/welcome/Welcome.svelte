@@ -4,12 +4,11 @@
   import { shell } from '../client.ts';
   import FailurePane from '../parts/FailurePane.svelte';
   import ProgressLine from '../parts/ProgressLine.svelte';
-  import { actionsOf } from '../state/commands.ts';
   import { baseName, folderOf } from '../state/paths.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
 
   const workspace = getWorkspace();
-  const actions = $derived(actionsOf(workspace));
+  const { actions } = $derived(workspace);
 </script>
 
 <main>
