@@ -24,7 +24,7 @@
 
 {#snippet total(title: string, rows: number, isLoss = false)}
   <h3 class="cluster">
-    <span class="spacer">{title}</span><span class={{ loss: isLoss }}>{counted(rows, 'row')}</span>
+    <span class="spacer">{title}</span><span class={{ problem: isLoss }}>{counted(rows, 'row')}</span>
   </h3>
 {/snippet}
 
@@ -110,10 +110,6 @@
 <style>
   h3 {
     margin-bottom: 3px;
-  }
-
-  .loss {
-    color: var(--removed);
   }
 
   .entry {

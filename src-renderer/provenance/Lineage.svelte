@@ -31,7 +31,7 @@
       <li class="selectable" style:height="{ROW}px" title={JSON.stringify(step.parameters, null, 1)}>
         <p class="clipped">{step.summary}</p>
         <p class="small muted clipped">
-          {#if caveats}<span class="caveat">{caveats}</span>{/if}
+          {#if caveats}<span class="problem">{caveats}</span>{/if}
           {formatTime(step.time)} UTC, signed by {nameOfSigner(step.signer)}{originsOf(step)}
         </p>
       </li>
@@ -64,9 +64,5 @@
     margin: 0;
     padding: 0;
     list-style: none;
-  }
-
-  .caveat {
-    color: var(--removed);
   }
 </style>

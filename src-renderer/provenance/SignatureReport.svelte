@@ -48,7 +48,7 @@
           </p>
         {/if}
         {#each check.findings as { state, source, detail }, index (index)}
-          <p class={holds(state) ? 'muted' : 'broken'}>{source === null ? '' : `${source}: `}{detail}</p>
+          <p class={holds(state) ? 'muted' : 'problem'}>{source === null ? '' : `${source}: `}{detail}</p>
         {/each}
       </div>
       {@render controls?.()}
@@ -91,9 +91,5 @@
   h2 {
     margin-bottom: 2px;
     font-size: 17px;
-  }
-
-  .broken {
-    color: var(--removed);
   }
 </style>

@@ -38,11 +38,6 @@
     view.sql.text = queryFor(explorer.track?.stream ?? '', list.series, chosen);
     view.tab = 'sql';
   }
-
-  function focusWhenAsked(field: HTMLInputElement): void {
-    if (view.wantsFilter) field.select();
-    view.wantsFilter = false;
-  }
 </script>
 
 <label class="field small search">
@@ -52,7 +47,7 @@
     placeholder="Metric, label or column name"
     aria-label="Search columns"
     bind:value={explorer.search}
-    {@attach focusWhenAsked}
+    {@attach view.filterFocus.grant}
   />
 </label>
 

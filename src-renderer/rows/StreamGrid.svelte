@@ -120,11 +120,6 @@
     workspace.attempt(
       () => (explorer.wantedTime = parseTime(text, { rows: explorer.track?.info, day: topTime ?? undefined })),
     );
-
-  function focusWhenAsked(field: HTMLInputElement): void {
-    if (view.wantsTime) field.select();
-    view.wantsTime = false;
-  }
 </script>
 
 <div class="bar cluster small">
@@ -146,7 +141,7 @@
       placeholder="Go to time"
       aria-label="Go to time"
       onkeydown={({ key, currentTarget }) => key === 'Enter' && goTo(currentTarget.value)}
-      {@attach focusWhenAsked}
+      {@attach view.timeFocus.grant}
     />
   </span>
   <span class="exact mono clipped spacer">{value === undefined ? '' : cellText(value)}</span>

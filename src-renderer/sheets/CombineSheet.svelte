@@ -83,11 +83,8 @@
     return { name, detail, tracks, rows, bytes };
   }
 
-  async function showResult(receipt: NewArchiveReceipt): Promise<void> {
-    // A window without an archive has no other place for the receipt.
-    if ((workspace.view ?? workspace.folder) && !opensResult) return;
-    await workspace.open(receipt.output);
-    workspace.showReceipt(receipt);
+  function showResult(receipt: NewArchiveReceipt): void {
+    if (opensResult) void workspace.openResult(receipt, receipt.output);
   }
 </script>
 
@@ -101,7 +98,7 @@
     ? 'Name the new archive'
     : `Add ${files.length === 0 ? 'the recordings to combine' : 'another recording'}`}
   action={() => 'Combine'}
-  ondone={(receipt) => void showResult(receipt)}
+  ondone={showResult}
 >
   {#snippet options(plan)}
     <div class="option">

@@ -3,7 +3,6 @@
   import { untrack } from 'svelte';
   import { counted, listed } from '../../src-main/common/words.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
-  import type { ImportReceipt } from '../../src-main/contract/imports.ts';
   import { shell } from '../client.ts';
   import { baseName, sibling } from '../state/paths.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
@@ -71,11 +70,6 @@
   function choose(chosen: string[]): void {
     if (chosen.length > 0) [inputs, reading, by] = [chosen, {}, undefined];
   }
-
-  async function showResult(receipt: ImportReceipt): Promise<void> {
-    await workspace.open(receipt.output);
-    workspace.showReceipt(receipt);
-  }
 </script>
 
 <JobSheet
@@ -86,7 +80,7 @@
     ? 'Name the new archive'
     : 'Choose CSV, JSON Lines, Parquet or .rez files, or a folder of them'}
   action={({ rows }) => (rows > 0 ? `Import ${counted(rows, 'row')}` : undefined)}
-  ondone={(receipt) => void showResult(receipt)}
+  ondone={(receipt) => void workspace.openResult(receipt, receipt.output)}
 >
   {#snippet options(plan)}
     {const table = $derived(plan?.inputs.findLast(({ columns }) => columns.length > 0))}

@@ -22,10 +22,8 @@
     return needed ? 'Recover' : undefined;
   }
 
-  async function showResult(receipt: RecoverReceipt): Promise<void> {
-    if (workspace.shown !== undefined || receipt.output === null) return;
-    await workspace.open(receipt.output);
-    workspace.showReceipt(receipt);
+  function showResult(receipt: RecoverReceipt): void {
+    if (workspace.shown === undefined && receipt.output !== null) void workspace.openResult(receipt, receipt.output);
   }
 </script>
 

@@ -102,8 +102,4 @@
     padding: 8px 0;
     border-bottom: var(--line);
   }
-
-  .problem {
-    color: var(--removed);
-  }
 </style>

@@ -82,8 +82,11 @@ export function actionsOf(workspace: Workspace): Actions {
     showInFolder: attempting(() => shell('showInFolder', { path: view.archive.file })),
     ...Object.fromEntries(TABS.map(({ tab, command }) => [command, () => (view.tab = tab)])),
     showSpans: showing({ name: 'spans' }),
-    find: view.tab === 'timeline' || view.tab === 'rows' ? () => (view.wantsFilter = true) : undefined,
-    goToTime: () => ([view.tab, view.wantsTime] = ['rows', true]),
+    find: view.tab === 'timeline' || view.tab === 'rows' ? () => view.filterFocus.ask() : undefined,
+    goToTime() {
+      view.tab = 'rows';
+      view.timeFocus.ask();
+    },
     toggleInspector: () => (view.isInspectorOpen = !view.isInspectorOpen),
   };
 }

@@ -7,6 +7,7 @@ import { SqlSession } from '../sql/session.svelte.ts';
 import { findingMarks, holeMarks, marksOf } from '../timeline/marks.ts';
 import { OpenArchive } from './archive.svelte.ts';
 import { Explorer } from './explorer.svelte.ts';
+import { FocusRequest } from './focus-request.svelte.ts';
 import { MetricIndex } from './metric-index.svelte.ts';
 import { Selection } from './selection.svelte.ts';
 import { trackKey } from './tracks.ts';
@@ -43,9 +44,9 @@ export class ArchiveView {
   /** The receipt that the inspector shows. */
   receipt = $state.raw<Receipt>();
   isShowingVerification = $state(false);
-  /** Set to ask the view to focus its filter, or its field for a time to go to. */
-  wantsFilter = $state(false);
-  wantsTime = $state(false);
+  /** For the view's filter, and for its field for a time to go to. */
+  readonly filterFocus = new FocusRequest();
+  readonly timeFocus = new FocusRequest();
 
   #verified = $state.raw<{ verification: Verification; revision: string }>();
 

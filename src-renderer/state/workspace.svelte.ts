@@ -115,6 +115,12 @@ export class Workspace {
     }
   }
 
+  /** Opens the archive that a job made. A window that showed nothing has no other place for the receipt. */
+  async openResult(receipt: Receipt, output: string): Promise<void> {
+    await this.open(output);
+    this.showReceipt(receipt);
+  }
+
   showReceipt(receipt: Receipt): void {
     if (this.folder) this.folder.receipt = receipt;
     if (!this.view) return;

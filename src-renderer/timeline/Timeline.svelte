@@ -55,13 +55,6 @@
   function pressHandle(start: PointerEvent, anchor: bigint): void {
     drag(start, (event) => gestures.stretch(anchor, event));
   }
-
-  function focusWhenAsked(field: HTMLInputElement): void {
-    if (!view.wantsFilter) return;
-    field.focus();
-    field.select();
-    view.wantsFilter = false;
-  }
 </script>
 
 <!-- The wheel listener is attached by hand because it must not be passive. -->
@@ -79,7 +72,7 @@
         placeholder="Filter streams"
         aria-label="Filter streams"
         bind:value={filter}
-        {@attach focusWhenAsked}
+        {@attach view.filterFocus.grant}
       />
     </label>
     <div

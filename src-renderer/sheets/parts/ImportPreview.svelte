@@ -108,8 +108,4 @@
     font-variant-numeric: tabular-nums;
     text-align: right;
   }
-
-  .problem {
-    color: var(--removed);
-  }
 </style>

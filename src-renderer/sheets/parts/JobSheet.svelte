@@ -146,7 +146,7 @@
       </button>
     {:else}
       {#if plan?.blocked}
-        <p class="blocked small selectable spacer" role="alert">{withoutFlags(plan.blocked.message)}</p>
+        <p class="problem small selectable spacer" role="alert">{withoutFlags(plan.blocked.message)}</p>
       {:else if plan}
         <CommandLine command={plan.command} />
       {:else}
@@ -214,10 +214,6 @@
     --progress-width: 240px;
     gap: 12px;
     min-width: 0;
-  }
-
-  .blocked {
-    color: var(--removed);
   }
 
   .sign {

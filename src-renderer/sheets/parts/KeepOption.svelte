@@ -76,7 +76,7 @@
   {:else}
     <span class="field"><input aria-label="Greatest size" aria-invalid={'mistake' in rule} bind:value={size} /></span>
   {/if}
-  <p class={['small', 'mistake' in rule ? 'mistake' : 'muted']} aria-live="polite">
+  <p class={['small', 'mistake' in rule ? 'problem' : 'muted']} aria-live="polite">
     {#if 'mistake' in rule}
       {rule.mistake}
     {:else if 'before' in rule}
@@ -90,10 +90,6 @@
 </div>
 
 <style>
-  .mistake {
-    color: var(--removed);
-  }
-
   .amount {
     display: grid;
     grid-template-columns: 72px 1fr;
