@@ -9,11 +9,11 @@
   import ReceiptDetails from '../inspector/ReceiptDetails.svelte';
   import Swatch from '../parts/Swatch.svelte';
   import { withoutFlags } from '../parts/words.ts';
-  import PreviewLanes, { MOST_LANES, type PreviewLane } from '../sheets/parts/PreviewLanes.svelte';
   import type { FolderEntry, OpenFolder } from '../state/folder.svelte.ts';
   import { baseName } from '../state/paths.ts';
   import { poll } from '../state/polling.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
+  import PreviewLanes, { MOST_LANES, type PreviewLane } from '../timeline/PreviewLanes.svelte';
 
   const { folder, isMac }: { folder: OpenFolder; isMac: boolean } = $props();
 

@@ -10,9 +10,9 @@
   import StreamChoice from '../parts/StreamChoice.svelte';
   import { matching } from '../rows/series.ts';
   import { stablePlace } from '../rows/streams.svelte.ts';
-  import PreviewLanes from '../sheets/parts/PreviewLanes.svelte';
   import { Query } from '../state/query.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
+  import PreviewLanes from '../timeline/PreviewLanes.svelte';
 
   const MOST = 300;
 

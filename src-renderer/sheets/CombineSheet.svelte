@@ -12,11 +12,11 @@
   import { tracksOf } from '../state/tracks.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import { joinMarks, legendOf } from '../timeline/marks.ts';
+  import PreviewLanes, { MOST_LANES, type PreviewLane } from '../timeline/PreviewLanes.svelte';
   import ConflictOption from './parts/ConflictOption.svelte';
   import JobSheet from './parts/JobSheet.svelte';
   import { Output } from './parts/output.svelte.ts';
   import OutputOption from './parts/OutputOption.svelte';
-  import PreviewLanes, { MOST_LANES, type PreviewLane } from './parts/PreviewLanes.svelte';
 
   const { initial }: { initial: string[] } = $props();
 

@@ -6,6 +6,7 @@
   import Swatch from '../parts/Swatch.svelte';
   import { getView } from '../state/workspace.svelte.ts';
   import type { Scale } from './scale.ts';
+  import Strip from './Strip.svelte';
 
   const { scale }: { scale: Scale } = $props();
 
@@ -45,46 +46,25 @@
 </script>
 
 {#if events.length > 0}
-  <div class="events small" role="group" aria-label="Events">
-    <span class="muted name">Events</span>
-    <div class="axis">
-      {#each placed as { sourceId, event, x, isFlipped, room } (x)}
-        {const label = $derived(`${event.description}, ${formatTime(event.time)}`)}
-        <button
-          class={{ flipped: isFlipped }}
-          style:left="{x + (isFlipped ? 4 : -4)}px"
-          style:max-width="{room}px"
-          title={label}
-          aria-label={label}
-          onclick={() => inspect(sourceId, event)}
-        >
-          <Swatch style="event" />
-          {#if room > LABEL_PIXELS}<span class="clipped">{event.description}</span>{/if}
-        </button>
-      {/each}
-    </div>
-  </div>
+  <Strip name="Events" height={26}>
+    {#each placed as { sourceId, event, x, isFlipped, room } (x)}
+      {const label = $derived(`${event.description}, ${formatTime(event.time)}`)}
+      <button
+        class={{ flipped: isFlipped }}
+        style:left="{x + (isFlipped ? 4 : -4)}px"
+        style:max-width="{room}px"
+        title={label}
+        aria-label={label}
+        onclick={() => inspect(sourceId, event)}
+      >
+        <Swatch style="event" />
+        {#if room > LABEL_PIXELS}<span class="clipped">{event.description}</span>{/if}
+      </button>
+    {/each}
+  </Strip>
 {/if}
 
 <style>
-  .events {
-    display: grid;
-    flex: none;
-    grid-template-columns: var(--columns);
-    align-items: center;
-    height: 27px;
-    border-bottom: var(--line);
-  }
-
-  .name {
-    padding-left: 36px;
-  }
-
-  .axis {
-    position: relative;
-    height: 100%;
-  }
-
   button {
     position: absolute;
     display: flex;

@@ -10,8 +10,8 @@
   import Events from './Events.svelte';
   import { drag, Gestures } from './gestures.ts';
   import Lanes from './Lanes.svelte';
-  import Notes from './Notes.svelte';
   import { Scale } from './scale.ts';
+  import SignedNotes from './SignedNotes.svelte';
   import Ticks from './Ticks.svelte';
 
   const view = getView();
@@ -93,7 +93,7 @@
   </div>
 
   <Events {scale} />
-  <Notes {scale} />
+  <SignedNotes {scale} />
   <Consumers {scale} />
   <Lanes {scale} {gestures} {filter} />
 

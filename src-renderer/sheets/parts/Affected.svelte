@@ -5,8 +5,8 @@
   import { baseName } from '../../state/paths.ts';
   import { tracksOf } from '../../state/tracks.ts';
   import { marksOf } from '../../timeline/marks.ts';
+  import PreviewLanes, { MOST_LANES } from '../../timeline/PreviewLanes.svelte';
   import AffectedStreams from './AffectedStreams.svelte';
-  import PreviewLanes, { MOST_LANES } from './PreviewLanes.svelte';
   import type { Subject } from './subject.ts';
 
   interface Props {

@@ -7,7 +7,7 @@
   import type { OpenArchive } from '../../state/archive.svelte.ts';
   import { trackKey } from '../../state/tracks.ts';
   import { legendOf, marksOf } from '../../timeline/marks.ts';
-  import PreviewLanes, { MOST_LANES } from './PreviewLanes.svelte';
+  import PreviewLanes, { MOST_LANES } from '../../timeline/PreviewLanes.svelte';
 
   interface Props {
     archive: OpenArchive;

@@ -1,7 +1,7 @@
 <!-- The timeline's lanes and marks, in small, on one axis. -->
 <script lang="ts" module>
-  import type { Track } from '../../state/tracks.ts';
-  import type { Mark } from '../../timeline/marks.ts';
+  import type { Track } from '../state/tracks.ts';
+  import type { Mark } from './marks.ts';
 
   /** A canvas has a greatest height. */
   export const MOST_LANES = 300;
@@ -19,13 +19,13 @@
 
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { includes, spanOf } from '../../../src-main/common/span.ts';
-  import { formatCount, formatSize } from '../../../src-main/common/words.ts';
-  import StreamName from '../../parts/StreamName.svelte';
-  import { fitted } from '../../state/viewport.svelte.ts';
-  import LaneCanvas from '../../timeline/LaneCanvas.svelte';
-  import { Scale } from '../../timeline/scale.ts';
-  import Ticks from '../../timeline/Ticks.svelte';
+  import { includes, spanOf } from '../../src-main/common/span.ts';
+  import { formatCount, formatSize } from '../../src-main/common/words.ts';
+  import StreamName from '../parts/StreamName.svelte';
+  import { fitted } from '../state/viewport.svelte.ts';
+  import LaneCanvas from './LaneCanvas.svelte';
+  import { Scale } from './scale.ts';
+  import Ticks from './Ticks.svelte';
 
   interface Props {
     lanes: readonly PreviewLane[];

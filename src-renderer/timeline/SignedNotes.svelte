@@ -4,10 +4,11 @@
   import { Query } from '../state/query.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import type { Scale } from './scale.ts';
+  import Strip from './Strip.svelte';
 
   const { scale }: { scale: Scale } = $props();
 
-  const [LINE_PIXELS, LEAST_PIXELS, MOST_LINES] = [20, 8, 4];
+  const [LINE_PIXELS, LEAST_PIXELS, MARGIN_PIXELS, MOST_LINES] = [20, 8, 3, 4];
 
   const workspace = getWorkspace();
   const { archive } = getView();
@@ -29,49 +30,30 @@
 </script>
 
 {#if notes.value?.notes.length}
-  <div class="notes small" role="group" aria-label="Notes">
-    <span class="muted name">Notes</span>
-    <div class="axis" style:height="{lines * LINE_PIXELS}px">
-      {#each placed as { note, left, width, line } (note.hash)}
-        {const label = $derived(`${note.text}, signed by ${nameOfSigner(note.signer)}`)}
-        <button
-          class={['clipped', note.signer.trust]}
-          style:left="{left}px"
-          style:top="{line * LINE_PIXELS}px"
-          style:width="{width}px"
-          title={label}
-          aria-label={label}
-          disabled={workspace.job !== undefined}
-          onclick={() => (workspace.sheet = { name: 'annotate', note })}
-        >
-          {note.text}
-        </button>
-      {/each}
-    </div>
-  </div>
+  <Strip name="Notes" height={lines * LINE_PIXELS + 2 * MARGIN_PIXELS}>
+    {#each placed as { note, left, width, line } (note.hash)}
+      {const label = $derived(`${note.text}, signed by ${nameOfSigner(note.signer)}`)}
+      <button
+        class={['clipped', note.signer.trust]}
+        style:left="{left}px"
+        style:top="{MARGIN_PIXELS + line * LINE_PIXELS}px"
+        style:width="{width}px"
+        title={label}
+        aria-label={label}
+        disabled={workspace.job !== undefined}
+        onclick={() => (workspace.sheet = { name: 'annotate', note })}
+      >
+        {note.text}
+      </button>
+    {/each}
+  </Strip>
 {/if}
 
 <style>
-  .notes {
-    display: grid;
-    flex: none;
-    grid-template-columns: var(--columns);
-    align-items: center;
-    padding: 4px var(--gutter) 2px 0;
-    border-bottom: var(--line);
-  }
-
-  .name {
-    padding-left: 36px;
-  }
-
-  .axis {
-    position: relative;
-  }
-
   button {
     position: absolute;
     height: 18px;
+    margin-block: 1px;
     border: 1px solid var(--event);
     border-radius: 4px;
     background: color-mix(in srgb, var(--event) 10%, var(--background));
