@@ -1,22 +1,14 @@
 <script lang="ts">
   import SignatureReport from '../provenance/SignatureReport.svelte';
   import { baseName } from '../state/paths.ts';
-  import { getWorkspace } from '../state/workspace.svelte.ts';
-  import Dialog from './parts/Dialog.svelte';
+  import InfoSheet from './parts/InfoSheet.svelte';
 
   const { folder }: { folder: string } = $props();
-
-  const workspace = getWorkspace();
-  const close = (): void => (workspace.sheet = undefined);
 </script>
 
-<Dialog title="Signature" subtitle={baseName(folder)} width={760} ondismiss={close} onenter={() => undefined}>
+<InfoSheet title="Signature" subtitle={baseName(folder)} width={760}>
   <div class="body"><SignatureReport request={() => ({ file: folder })} headlineId="sheet-headline" /></div>
-  {#snippet footer()}
-    <span class="spacer"></span>
-    <button class="button primary" onclick={close}>Done</button>
-  {/snippet}
-</Dialog>
+</InfoSheet>
 
 <style>
   .body {

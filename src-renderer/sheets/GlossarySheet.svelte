@@ -1,9 +1,5 @@
 <script lang="ts">
-  import { getWorkspace } from '../state/workspace.svelte.ts';
-  import Dialog from './parts/Dialog.svelte';
-
-  const workspace = getWorkspace();
-  const close = (): void => void (workspace.sheet = undefined);
+  import InfoSheet from './parts/InfoSheet.svelte';
 
   const TERMS = {
     Archive: 'One file that holds a recording, or several.',
@@ -26,7 +22,7 @@
   };
 </script>
 
-<Dialog title="Glossary" width={680} ondismiss={close} onenter={close}>
+<InfoSheet title="Glossary" width={680}>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls in a small window, so the keyboard must reach it) -->
   <dl id="sheet-headline" class="selectable" tabindex="0">
     {#each Object.entries(TERMS) as [term, meaning] (term)}
@@ -34,11 +30,7 @@
       <dd>{meaning}</dd>
     {/each}
   </dl>
-  {#snippet footer()}
-    <span class="spacer"></span>
-    <button class="button primary" onclick={close}>Done</button>
-  {/snippet}
-</Dialog>
+</InfoSheet>
 
 <style>
   dl {

@@ -8,17 +8,13 @@
   import Segmented from '../parts/Segmented.svelte';
   import { baseName } from '../state/paths.ts';
   import { prefer, preferences } from '../state/preferences.svelte.ts';
-  import { getWorkspace } from '../state/workspace.svelte.ts';
-  import Dialog from './parts/Dialog.svelte';
+  import InfoSheet from './parts/InfoSheet.svelte';
 
   const THEME_CHOICES = [
     { value: 'system', label: 'As the system' },
     { value: 'light', label: 'Light' },
     { value: 'dark', label: 'Dark' },
   ] as const;
-
-  const workspace = getWorkspace();
-  const close = (): void => (workspace.sheet = undefined);
 
   let encoders = $state.raw<InstalledEncoder[]>([]);
   let failure = $state.raw<Failure>();
@@ -35,7 +31,7 @@
   onMount(() => void showAfter());
 </script>
 
-<Dialog title="Settings" width={620} ondismiss={close} onenter={close}>
+<InfoSheet title="Settings" width={620}>
   <section class="option">
     <h2>Appearance</h2>
     <div class="cluster">
@@ -81,11 +77,7 @@
       </button>
     </div>
   </section>
-  {#snippet footer()}
-    <span class="spacer"></span>
-    <button class="button primary" onclick={close}>Done</button>
-  {/snippet}
-</Dialog>
+</InfoSheet>
 
 <style>
   section {

@@ -1,11 +1,8 @@
 <script lang="ts">
   import { COMMANDS } from '../../src-main/contract/commands.ts';
-  import { getWorkspace } from '../state/workspace.svelte.ts';
-  import Dialog from './parts/Dialog.svelte';
+  import InfoSheet from './parts/InfoSheet.svelte';
 
   const { isMac }: { isMac: boolean } = $props();
-  const workspace = getWorkspace();
-  const close = (): void => (workspace.sheet = undefined);
 
   const GROUPS: Record<string, [string, string][]> = {
     Anywhere: [
@@ -39,7 +36,7 @@
   };
 </script>
 
-<Dialog title="Shortcuts" width={760} ondismiss={close} onenter={close}>
+<InfoSheet title="Shortcuts" width={760}>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls in a small window, so the keyboard must reach it) -->
   <div class="groups" id="sheet-headline" tabindex="0">
     {#each Object.entries(GROUPS) as [title, shortcuts] (title)}
@@ -53,11 +50,7 @@
       </table>
     {/each}
   </div>
-  {#snippet footer()}
-    <span class="spacer"></span>
-    <button class="button primary" onclick={close}>Done</button>
-  {/snippet}
-</Dialog>
+</InfoSheet>
 
 <style>
   .groups {

@@ -4,14 +4,11 @@
   import { fieldTime } from '../../src-main/common/time-format.ts';
   import DataGrid from '../grid/DataGrid.svelte';
   import type { ArchiveView } from '../state/view.svelte.ts';
-  import { getWorkspace } from '../state/workspace.svelte.ts';
   import { describeItem, itemsOf } from '../timeline/items.ts';
-  import Dialog from './parts/Dialog.svelte';
+  import InfoSheet from './parts/InfoSheet.svelte';
 
   const { view }: { view: ArchiveView } = $props();
 
-  const workspace = getWorkspace();
-  const close = (): void => void (workspace.sheet = undefined);
   const columns = ['Stream', 'What', 'From (UTC)', 'To (UTC)'].map((title) => ({ title, details: [] }));
   const spans = $derived.by(() => {
     const { scope, range } = view.selection;
@@ -28,7 +25,7 @@
   }
 </script>
 
-<Dialog title="Timeline as a table" width={900} ondismiss={close} onenter={close}>
+<InfoSheet title="Timeline as a table" width={900}>
   <div id="sheet-headline">
     <DataGrid
       label="Segments, gaps and unsealed rows"
@@ -37,11 +34,7 @@
       cellAt={(row, column) => cellsOf(row)[column]}
     />
   </div>
-  {#snippet footer()}
-    <span class="spacer"></span>
-    <button class="button primary" onclick={close}>Done</button>
-  {/snippet}
-</Dialog>
+</InfoSheet>
 
 <style>
   div {

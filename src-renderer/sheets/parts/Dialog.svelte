@@ -10,7 +10,7 @@
     /** Escape was pressed. */
     ondismiss: () => void;
     /** Enter was pressed, anywhere but on a control that has its own use for it. */
-    onenter: () => void;
+    onenter: (event: KeyboardEvent) => void;
     aside?: Snippet;
     children: Snippet;
     footer: Snippet;
@@ -32,7 +32,7 @@
 
   function onkeydown(event: KeyboardEvent): void {
     if (event.key === 'Enter' && !(event.target instanceof Element && event.target.closest('button, select')))
-      onenter();
+      onenter(event);
     if (event.key !== 'Escape') return;
     event.stopPropagation();
     ondismiss();
