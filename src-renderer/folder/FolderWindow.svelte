@@ -6,6 +6,8 @@
   import { counted, formatSize, listed } from '../../src-main/common/words.ts';
   import { rowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import Banner from '../frame/Banner.svelte';
+  import CommandButton from '../frame/CommandButton.svelte';
+  import WindowFrame from '../frame/WindowFrame.svelte';
   import ReceiptDetails from '../inspector/ReceiptDetails.svelte';
   import Swatch from '../parts/Swatch.svelte';
   import { withoutFlags } from '../parts/words.ts';
@@ -18,18 +20,11 @@
   const { folder, isMac }: { folder: OpenFolder; isMac: boolean } = $props();
 
   const POLL_MILLISECONDS = 2000;
-  const BUTTONS = [
-    { command: 'evict', label: 'Retention…', Icon: CalendarClock },
-    { command: 'compact', label: 'Compact…', Icon: Layers },
-    { command: 'combine', label: 'Combine…', Icon: Merge },
-    { command: 'verify', label: 'Verify…', Icon: ShieldCheck },
-  ] as const;
 
   const workspace = getWorkspace();
-  const { actions } = $derived(workspace);
-  const failure = $derived(workspace.failure ?? folder.failure);
   const shown = $derived(folder.entries.slice(0, MOST_LANES));
   const selectedCount = $derived(folder.entries.filter(({ file }) => folder.selected.has(file)).length);
+  const totalBytes = $derived(sum(folder.entries, ({ timeline }) => timeline?.bytes ?? 0));
   onMount(() => poll(() => (workspace.job ? undefined : folder.refresh()), POLL_MILLISECONDS, 0));
 
   function laneOf({ file, timeline, tracks, failure: unreadable }: FolderEntry): PreviewLane {
@@ -38,15 +33,8 @@
     const { sources, inUse, walBytes, bytes, holes } = timeline;
     const isClosed = walBytes === 0 && sources.every(({ complete }) => complete);
     const state = holes.length > 0 ? 'Damaged' : inUse ? 'In use' : isClosed ? 'Finished' : 'Not closed';
-    const detail = [
-      state,
-      listed(
-        sources.map((source) => source.name),
-        2,
-      ),
-    ]
-      .filter(Boolean)
-      .join(' · ');
+    const names = sources.map((source) => source.name);
+    const detail = names.length > 0 ? `${state} · ${listed(names, 2)}` : state;
     return { name, detail, tracks, rows: rowsIn(streamsOf(sources)), bytes };
   }
 
@@ -55,98 +43,68 @@
   }
 </script>
 
-<div class="window">
-  <header class={['cluster', { inset: isMac }]}>
+<WindowFrame {isMac} isInspectorOpen={folder.receipt !== undefined}>
+  {#snippet titleBar()}
     <h1 class="clipped" title={folder.path}>{baseName(folder.path)}</h1>
     <span class="muted clipped spacer">
       {selectedCount > 0 ? `${counted(selectedCount, 'archive')} selected` : 'Select some archives, or act on all'}
     </span>
-    {#each BUTTONS as { command, label, Icon } (command)}
-      <button class="quiet" disabled={!actions[command]} onclick={actions[command]}><Icon size={15} /> {label}</button>
-    {/each}
-  </header>
-  <div class="body">
-    <main>
-      {#if failure}<Banner title="That did not work." detail={failure.message} />{/if}
-      {#if shown.length === 0}
-        <p class="empty">This folder holds no archive.</p>
-      {:else}
-        <div class="lanes">
-          <PreviewLanes lanes={shown.map(laneOf)} headings={['Archive', 'Rows']} label="Archives" nameWidth={280}>
-            {#snippet start(index)}
-              {const { file, timeline } = $derived(shown[index] ?? { file: '', timeline: undefined })}
-              <input
-                type="checkbox"
-                aria-label="Select {baseName(file)}"
-                disabled={!timeline}
-                bind:checked={() => folder.selected.has(file), (isSelected) => select(file, isSelected)}
-              />
-            {/snippet}
-            {#snippet title(index)}
-              {const file = $derived(shown[index]?.file ?? '')}
-              <button class="link clipped" title="Open {file}" onclick={() => workspace.open(file)}>
-                {baseName(file)}
-              </button>
-            {/snippet}
-          </PreviewLanes>
-          {#if shown.length < folder.entries.length}
-            <p class="empty">Only the first {MOST_LANES} are listed. With none selected, an action applies to all.</p>
-          {/if}
-        </div>
+    <CommandButton command="evict" Icon={CalendarClock} />
+    <CommandButton command="compact" Icon={Layers} />
+    <CommandButton command="combine" Icon={Merge} />
+    <CommandButton command="verify" Icon={ShieldCheck} />
+  {/snippet}
+
+  {#if folder.failure}<Banner title="This is the folder as it was last seen." detail={folder.failure.message} />{/if}
+  {#if shown.length === 0}
+    <p class="empty">This folder holds no archive.</p>
+  {:else}
+    <section>
+      <PreviewLanes lanes={shown.map(laneOf)} headings={['Archive', 'Rows']} label="Archives" nameWidth={280}>
+        {#snippet start(index)}
+          {const { file, timeline } = $derived(shown[index] ?? { file: '', timeline: undefined })}
+          <input
+            type="checkbox"
+            aria-label="Select {baseName(file)}"
+            disabled={!timeline}
+            bind:checked={() => folder.selected.has(file), (isSelected) => select(file, isSelected)}
+          />
+        {/snippet}
+        {#snippet title(index)}
+          {const file = $derived(shown[index]?.file ?? '')}
+          <button class="link clipped" title="Open {file}" onclick={() => workspace.open(file)}>
+            {baseName(file)}
+          </button>
+        {/snippet}
+      </PreviewLanes>
+      {#if shown.length < folder.entries.length}
+        <p class="empty">Only the first {MOST_LANES} are listed. With none selected, an action applies to all.</p>
       {/if}
-    </main>
-    {#if folder.receipt}
-      <aside aria-label="Inspector">
-        <ReceiptDetails receipt={folder.receipt} ondone={() => (folder.receipt = undefined)} />
-      </aside>
-    {/if}
-  </div>
-  <footer class="small muted">
+    </section>
+  {/if}
+
+  {#snippet inspector()}
+    {#if folder.receipt}<ReceiptDetails receipt={folder.receipt} ondone={() => (folder.receipt = undefined)} />{/if}
+  {/snippet}
+
+  {#snippet statusBar()}
     <span class="spacer">
-      {counted(folder.entries.length, 'archive')}, {formatSize(
-        sum(folder.entries, ({ timeline }) => timeline?.bytes ?? 0),
-      )}. Times are in UTC.
+      {counted(folder.entries.length, 'archive')}, {formatSize(totalBytes)}. Times are in UTC.
     </span>
     <Swatch style="sealed" label="Sealed" />
     <Swatch style="live" label="Not yet sealed" />
-  </footer>
-</div>
+  {/snippet}
+</WindowFrame>
 
 <style>
-  .window {
-    display: grid;
-    grid-template: auto minmax(0, 1fr) auto / minmax(0, 1fr);
-    height: 100%;
+  h1 {
+    margin-left: 6px;
   }
 
-  header {
-    height: 46px;
-    padding: 0 12px 0 16px;
-    border-bottom: var(--line);
-    background: var(--chrome);
-  }
-
-  .inset {
-    padding-left: 84px;
-    -webkit-app-region: drag;
-
-    & button {
-      -webkit-app-region: no-drag;
-    }
-  }
-
-  .body {
-    display: flex;
-  }
-
-  main {
+  section {
     flex: 1;
-    min-width: 0;
-    overflow: auto;
-  }
-
-  .lanes {
     padding: 12px 16px;
+    overflow: auto;
   }
 
   input {
@@ -155,24 +113,5 @@
 
   .link {
     max-width: 100%;
-  }
-
-  aside {
-    display: flex;
-    flex: 0 0 300px;
-    flex-direction: column;
-    min-width: 0;
-    border-left: var(--line);
-    font-size: 12px;
-  }
-
-  footer {
-    display: flex;
-    align-items: center;
-    gap: 16px;
-    height: 28px;
-    padding: 0 16px;
-    border-top: var(--line);
-    background: var(--chrome);
   }
 </style>

@@ -3,7 +3,6 @@
   import { formatSpan } from '../../src-main/common/time-format.ts';
   import { describeHole, lossOf } from '../../src-main/contract/holes.ts';
   import { liveRowsIn, streamsOf } from '../../src-main/contract/totals.ts';
-  import { withoutFlags } from '../parts/words.ts';
   import { baseName } from '../state/paths.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import Banner from './Banner.svelte';
@@ -27,14 +26,6 @@
   const WHY = 'Its recorder may have crashed, or this is a copy of a running archive. You can read it as it is.';
   const dismiss = (): void => void (isDismissed = true);
 </script>
-
-{#if workspace.failure}
-  <Banner
-    title="That did not work."
-    detail={withoutFlags(workspace.failure.message)}
-    ondismiss={() => (workspace.failure = undefined)}
-  />
-{/if}
 
 {#if archive.failure}
   <Banner title="This is the archive as it was last seen." detail={archive.failure.message} />

@@ -16,45 +16,32 @@
   const unsealed = $derived(liveRowsIn(archive.streams));
 </script>
 
-<footer class="small muted">
-  <span title="{formatCount(bytes)} bytes">
-    {counted(sources.length, 'source')}, {counted(archive.streams.length, 'stream')}, {formatSize(bytes)}
+<span title="{formatCount(bytes)} bytes">
+  {counted(sources.length, 'source')}, {counted(archive.streams.length, 'stream')}, {formatSize(bytes)}
+</span>
+{#if job?.isInBackground}
+  <span class="job cluster">
+    <button class="link" onclick={() => (job.isInBackground = false)}>{TITLES[job.operation]}</button>
+    <JobProgress {job} />
   </span>
-  {#if job?.isInBackground}
-    <span class="job cluster">
-      <button class="link" onclick={() => (job.isInBackground = false)}>{TITLES[job.operation]}</button>
-      <JobProgress {job} />
-    </span>
-  {:else}
-    {#if unsealed > 0}<span>{counted(unsealed, 'row')} not yet sealed</span>{/if}
-    {#if archive.span}<span class="clipped">Newest row {formatTime(archive.span.last)}</span>{/if}
-  {/if}
-  <span class="spacer"></span>
-  {#if view.tab === 'timeline'}
-    <Swatch style="sealed" label="Sealed" />
-    <Swatch style="live" label="Not yet sealed" />
-    <Swatch style="gap" label="Gap" />
-    {#if view.marks.length === 0 && archive.tracks.some(({ removed }) => removed)}<Swatch
-        style="removed"
-        label="Removed"
-      />{/if}
-    <Swatch style="event" label="Event" />
-    {#each legendOf(view.marks) as { style, label } (label)}<Swatch {style} {label} />{/each}
-  {/if}
-</footer>
+{:else}
+  {#if unsealed > 0}<span>{counted(unsealed, 'row')} not yet sealed</span>{/if}
+  {#if archive.span}<span class="clipped">Newest row {formatTime(archive.span.last)}</span>{/if}
+{/if}
+<span class="spacer"></span>
+{#if view.tab === 'timeline'}
+  <Swatch style="sealed" label="Sealed" />
+  <Swatch style="live" label="Not yet sealed" />
+  <Swatch style="gap" label="Gap" />
+  {#if view.marks.length === 0 && archive.tracks.some(({ removed }) => removed)}<Swatch
+      style="removed"
+      label="Removed"
+    />{/if}
+  <Swatch style="event" label="Event" />
+  {#each legendOf(view.marks) as { style, label } (label)}<Swatch {style} {label} />{/each}
+{/if}
 
 <style>
-  footer {
-    display: flex;
-    align-items: center;
-    gap: 16px;
-    height: 26px;
-    padding: 0 16px;
-    border-top: var(--line);
-    background: var(--chrome);
-    white-space: nowrap;
-  }
-
   .job {
     --progress-width: 120px;
     min-width: 0;

@@ -11,11 +11,11 @@
     Search,
     Upload,
   } from '@lucide/svelte';
-  import { COMMANDS } from '../../src-main/contract/commands.ts';
   import { shell, showMenu } from '../client.ts';
   import { menuItems } from '../state/commands.ts';
   import { baseName, folderOf } from '../state/paths.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+  import CommandButton from './CommandButton.svelte';
 
   const { isMac }: { isMac: boolean } = $props();
 
@@ -23,13 +23,6 @@
   const view = getView();
   const { archive } = view;
   const { actions } = $derived(workspace);
-
-  const BUTTONS = [
-    { command: 'seal', Icon: Package },
-    { command: 'evict', Icon: CalendarClock },
-    { command: 'combine', Icon: Merge },
-    { command: 'export', Icon: Upload },
-  ] as const;
 
   async function switchArchive(): Promise<void> {
     const others = (await shell('recentFiles', {})).filter((file) => file !== archive.file);
@@ -42,86 +35,68 @@
   }
 </script>
 
-<div class={['bar cluster', { inset: isMac }]}>
-  <button class="quiet switcher" title={archive.file} aria-haspopup="menu" onclick={switchArchive}>
-    <span class="folder muted clipped">{baseName(folderOf(archive.file).slice(0, -1))} /</span>
-    <h1 class="clipped">{baseName(archive.file)}</h1>
-    <ChevronDown size={14} />
-  </button>
+<button class="quiet switcher" title={archive.file} aria-haspopup="menu" onclick={switchArchive}>
+  <span class="folder muted clipped">{baseName(folderOf(archive.file).slice(0, -1))} /</span>
+  <h1 class="clipped">{baseName(archive.file)}</h1>
+  <ChevronDown size={14} />
+</button>
 
-  {#if archive.isLive}
-    <span class="pill live"><i></i> Live</span>
-  {:else if archive.isChecking}
-    <span class="pill">Checking…</span>
-  {:else if archive.inUse}
-    <span class="pill" title="Another program has this archive open."><Lock size={12} /> In use</span>
-  {/if}
-  <span class="pill" title="Looking changes nothing. An action takes write access only while it runs.">
-    <Eye size={13} /> Read-only
-  </span>
+{#if archive.isLive}
+  <span class="pill live"><i></i> Live</span>
+{:else if archive.isChecking}
+  <span class="pill">Checking…</span>
+{:else if archive.inUse}
+  <span class="pill" title="Another program has this archive open."><Lock size={12} /> In use</span>
+{/if}
+<span class="pill" title="Looking changes nothing. An action takes write access only while it runs.">
+  <Eye size={13} /> Read-only
+</span>
 
-  <span class="spacer"></span>
-  {#each BUTTONS as { command, Icon } (command)}
-    <button class="quiet" disabled={!actions[command]} onclick={actions[command]}>
-      <Icon size={15} />
-      {COMMANDS[command].label}
-    </button>
-  {/each}
-  <button
-    class="quiet"
-    aria-label="More actions"
-    aria-haspopup="menu"
-    onclick={() =>
-      showMenu(
-        menuItems(
-          workspace,
-          'trim',
-          'compact',
-          'restore',
-          'edit',
-          'addEvent',
-          'annotate',
-          'sign',
-          'verify',
-          'recover',
-          'copy',
-          'showInFolder',
-        ),
-      )}
-  >
-    <Ellipsis size={16} />
-  </button>
-  <span class="separator"></span>
-  <button class="field find small muted" aria-label="Find a stream or command" onclick={actions.palette}>
-    <Search size={14} /> <span class="spacer">Find a stream or command</span>
-    <span aria-hidden="true">{isMac ? '⌘K' : 'Ctrl+K'}</span>
-  </button>
-  <button
-    class="quiet"
-    aria-label="Inspector"
-    title="Inspector"
-    aria-pressed={view.isInspectorOpen}
-    onclick={actions.toggleInspector}
-  >
-    <PanelRight size={15} />
-  </button>
-</div>
+<span class="spacer"></span>
+<CommandButton command="seal" Icon={Package} />
+<CommandButton command="evict" Icon={CalendarClock} />
+<CommandButton command="combine" Icon={Merge} />
+<CommandButton command="export" Icon={Upload} />
+<button
+  class="quiet"
+  aria-label="More actions"
+  aria-haspopup="menu"
+  onclick={() =>
+    showMenu(
+      menuItems(
+        workspace,
+        'trim',
+        'compact',
+        'restore',
+        'edit',
+        'addEvent',
+        'annotate',
+        'sign',
+        'verify',
+        'recover',
+        'copy',
+        'showInFolder',
+      ),
+    )}
+>
+  <Ellipsis size={16} />
+</button>
+<span class="separator"></span>
+<button class="field find small muted" aria-label="Find a stream or command" onclick={actions.palette}>
+  <Search size={14} /> <span class="spacer">Find a stream or command</span>
+  <span aria-hidden="true">{isMac ? '⌘K' : 'Ctrl+K'}</span>
+</button>
+<button
+  class="quiet"
+  aria-label="Inspector"
+  title="Inspector"
+  aria-pressed={view.isInspectorOpen}
+  onclick={actions.toggleInspector}
+>
+  <PanelRight size={15} />
+</button>
 
 <style>
-  .bar {
-    height: 46px;
-    padding: 0 10px;
-  }
-
-  .inset {
-    padding-left: 84px;
-    -webkit-app-region: drag;
-
-    & button {
-      -webkit-app-region: no-drag;
-    }
-  }
-
   .switcher {
     flex: 0 1 auto;
     gap: 4px;

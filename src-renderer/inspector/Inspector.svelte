@@ -18,38 +18,20 @@
   const [track] = $derived(tracks);
 </script>
 
-<aside aria-label="Inspector">
-  {#if view.receipt}
-    <ReceiptDetails receipt={view.receipt} ondone={() => view.dismissResult()} />
-  {:else if view.isShowingVerification && view.verification}
-    <VerificationDetails verification={view.verification} />
-  {:else if focus?.kind === 'event' && source}
-    <EventDetails event={focus.event} {source} />
-  {:else if source && !range && tracks.every(({ sourceId }) => sourceId === source.id)}
-    <SourceDetails {source} />
-  {:else if range ?? tracks.length > 1}
-    <SelectionDetails />
-  {:else if track && focus?.kind === 'stream' && focus.key === track.key && focus.item}
-    <ItemDetails {track} item={focus.item} />
-  {:else if track}
-    <StreamDetails {track} />
-  {:else}
-    <ArchiveDetails />
-  {/if}
-</aside>
-
-<style>
-  aside {
-    display: flex;
-    flex: none;
-    flex-direction: column;
-    width: 300px;
-    overflow: hidden auto;
-    border-left: var(--line);
-    font-size: 12px;
-
-    &:has(:global(.receipt)) {
-      width: 360px;
-    }
-  }
-</style>
+{#if view.receipt}
+  <ReceiptDetails receipt={view.receipt} ondone={() => view.dismissResult()} />
+{:else if view.isShowingVerification && view.verification}
+  <VerificationDetails verification={view.verification} />
+{:else if focus?.kind === 'event' && source}
+  <EventDetails event={focus.event} {source} />
+{:else if source && !range && tracks.every(({ sourceId }) => sourceId === source.id)}
+  <SourceDetails {source} />
+{:else if range ?? tracks.length > 1}
+  <SelectionDetails />
+{:else if track && focus?.kind === 'stream' && focus.key === track.key && focus.item}
+  <ItemDetails {track} item={focus.item} />
+{:else if track}
+  <StreamDetails {track} />
+{:else}
+  <ArchiveDetails />
+{/if}
