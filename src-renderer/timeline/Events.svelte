@@ -40,7 +40,7 @@
   });
 
   function inspect(sourceId: number, event: SourceEvent): void {
-    view.receipt = undefined;
+    view.dismissResult();
     view.selection.focus = { kind: 'event', sourceId, event };
   }
 </script>

@@ -1,11 +1,11 @@
 import { existsSync, statSync, truncateSync } from 'node:fs';
 import { recorded } from '../faults/archives.ts';
 import { pagesOf, zero } from '../support/damage.ts';
-import { encoderModule } from '../support/encoders.ts';
 import { crash } from '../support/recorder.ts';
-import { append, emptyArchive, execute, numbered } from '../support/sql.ts';
+import { execute } from '../support/sql.ts';
 import { stored } from '../support/writing.ts';
 import { expect, test } from './app.ts';
+import { sealing } from './sealing.ts';
 
 test('verify marks a damaged segment, and recover accounts for it', async ({ scratch, start }) => {
   const file = scratch.fixture('json-v4');
@@ -24,6 +24,16 @@ test('verify marks a damaged segment, and recover accounts for it', async ({ scr
   await expect(lane('sensor/01').getByRole('gridcell')).toContainText(['0', '30']);
   await expect(inspector.getByRole('button', { name: 'json-v4.dendro.damaged' })).toBeVisible();
   await expect(page.getByRole('button', { name: 'Zoom to lost rows' })).toBeVisible();
+});
+
+test('a click on an event takes the inspector back from a verification', async ({ start }) => {
+  const { page, sheet, inspector, menu } = await start();
+  await menu('openSample');
+  await menu('verify');
+  await sheet.getByRole('button', { name: 'Verify' }).click();
+  await expect(inspector).toContainText('No damage was found');
+  await page.getByRole('group', { name: 'Events' }).getByRole('button').first().click();
+  await expect(inspector).toContainText('Event of');
 });
 
 test('a file that will not open is salvaged from the welcome screen', async ({ scratch, start }) => {
@@ -53,25 +63,6 @@ test('a partly damaged archive opens, and a folder is verified as a whole', asyn
   await expect(sheet).toContainText('1 archive did not pass');
   await expect(sheet.getByRole('region', { name: 'bad.dendro' })).toContainText('cannot be read');
 });
-
-/** Starts to seal with an encoder that runs `code` once the file `armed` exists, which is after the preview. */
-async function sealing({ scratch, start }, code) {
-  const file = emptyArchive(scratch);
-  execute(file, `UPDATE sources SET metadata = '{"encoder":"text/1"}'`);
-  append(file, 's', numbered(1, 3));
-  const exists = (name) => `process.getBuiltinModule('fs').existsSync(${JSON.stringify(scratch.path(name))})`;
-  const window = await start(file);
-  await window.answerDialogs(
-    encoderModule(scratch, `encode(_, rows) { if (${exists('armed')}) { ${code(exists)} } return segmentOf(rows); }`),
-  );
-  await window.page.evaluate(() => globalThis.cambium.shell('installEncoder', {}));
-  await window.menu('seal');
-  const button = window.sheet.getByRole('button', { name: 'Seal 3 rows' });
-  await expect(button).toBeEnabled();
-  scratch.write('armed', '');
-  await button.click();
-  return { ...window, file };
-}
 
 test('a job that runs out of memory fails with a message, and the app carries on', async ({ scratch, start }) => {
   const hoard = () => `process.getBuiltinModule('fs').rmSync(${JSON.stringify(scratch.path('armed'))});
