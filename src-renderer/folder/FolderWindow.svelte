@@ -23,7 +23,7 @@
 
   const workspace = getWorkspace();
   const shown = $derived(folder.entries.slice(0, MOST_LANES));
-  const selectedCount = $derived(folder.entries.filter(({ file }) => folder.selected.has(file)).length);
+  const selectedCount = $derived(folder.ticked.length);
   const totalBytes = $derived(sum(folder.entries, ({ timeline }) => timeline?.bytes ?? 0));
   onMount(() => poll(() => (workspace.job ? undefined : folder.refresh()), POLL_MILLISECONDS, 0));
 
@@ -66,7 +66,7 @@
           <input
             type="checkbox"
             aria-label="Select {baseName(file)}"
-            disabled={!timeline}
+            disabled={!timeline && !folder.selected.has(file)}
             bind:checked={() => folder.selected.has(file), (isSelected) => select(file, isSelected)}
           />
         {/snippet}

@@ -15,9 +15,7 @@
 
   const workspace = getWorkspace();
   const { view, folder } = workspace;
-  const inFolder = folder?.entries.map(({ file }) => file) ?? [];
-  const chosen = inFolder.filter((file) => folder?.selected.has(file));
-  const files = view ? [view.archive.file] : chosen.length > 0 ? chosen : inFolder;
+  const files = view ? [view.archive.file] : (folder?.scope.map(({ file }) => file) ?? []);
 
   let deep = $state(true);
   let progress = $state.raw<Progress>();

@@ -20,12 +20,11 @@ export class OpenFolder {
   receipt = $state.raw<Receipt>();
   failure = $state.raw<Failure>();
 
-  /** The archives that an action applies to. Nothing selected means all that can be read. */
-  readonly chosen = $derived.by(() => {
-    const readable = this.entries.flatMap(({ timeline }) => timeline ?? []);
-    const selected = readable.filter(({ file }) => this.selected.has(file));
-    return selected.length > 0 ? selected : readable;
-  });
+  readonly ticked = $derived(this.entries.filter(({ file }) => this.selected.has(file)));
+  /** What an action applies to. Nothing selected means everything. */
+  readonly scope = $derived(this.ticked.length > 0 ? this.ticked : this.entries);
+  /** Those of them that can be read. */
+  readonly chosen = $derived(this.scope.flatMap(({ timeline }) => timeline ?? []));
 
   constructor(path: string, files: readonly string[]) {
     this.path = path;

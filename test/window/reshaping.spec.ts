@@ -119,3 +119,18 @@ test("a folder's archives are listed, and retention over those selected is previ
   await run('Restore 240 rows');
   expect(files.map(segmentsIn)).toEqual([6, 12, 2]);
 });
+
+test("a folder's jobs do not turn to the other archives when the selected one cannot be read", async ({
+  scratch,
+  start,
+}) => {
+  for (const name of ['json-v4', 'json-v5']) scratch.fixture(name);
+  const { page } = await start(scratch.folder);
+  const [box, retention] = [page.getByLabel('Select json-v4.dendro'), page.getByRole('button', { name: 'Retention…' })];
+  await box.check();
+  scratch.write('json-v4.dendro', 'not an archive');
+  await expect(page.getByText('json-v4.dendro is not a dendro archive')).toBeVisible();
+  await expect(retention).toBeDisabled();
+  await box.uncheck();
+  await expect(retention).toBeEnabled();
+});
