@@ -21,6 +21,17 @@ test('Enter never deletes rows, and Escape returns the focus', async ({ scratch,
   expect(column(file, 'SELECT count(*) FROM segments')).toEqual([6n]);
 });
 
+test('the Enter that closes a sheet does not press the button that opened it', async ({ scratch, start }) => {
+  const { page, sheet } = await start(scratch.fixture('json-v4'));
+  const opener = page.getByRole('button', { name: 'Find a stream or command' });
+  await opener.click();
+  await sheet.getByRole('combobox').fill('size');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('tab', { name: 'Size' })).toHaveAttribute('aria-selected', 'true');
+  await expect(opener).toBeFocused();
+  await expect(sheet).toBeHidden();
+});
+
 test('unreadable rows are named, and deleted only by choice', async ({ scratch, start }) => {
   const { sheet, inspector, menu, run } = await start(scratch.fixture('rezolus-synth'));
   await menu('seal');

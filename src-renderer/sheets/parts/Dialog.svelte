@@ -31,8 +31,11 @@
   }
 
   function onkeydown(event: KeyboardEvent): void {
-    if (event.key === 'Enter' && !(event.target instanceof Element && event.target.closest('button, select')))
+    if (event.key === 'Enter' && !(event.target instanceof Element && event.target.closest('button, select'))) {
+      // If the sheet closes, the key would go on to press the button that gets the focus back.
+      event.preventDefault();
       onenter(event);
+    }
     if (event.key !== 'Escape') return;
     event.stopPropagation();
     ondismiss();
