@@ -10,7 +10,7 @@
 
   const workspace = setWorkspace(new Workspace());
   // A sheet is modal for the menu bar too.
-  const actions = $derived(workspace.sheet && !workspace.job?.isInBackground ? {} : workspace.actions);
+  const actions = $derived(workspace.isModal ? {} : workspace.actions);
   /** Undefined until the desktop has said what this window is for. */
   let isMac = $state<boolean>();
   let isDropTarget = $state(false);
@@ -35,7 +35,7 @@
   });
 
   function ondragover(event: DragEvent): void {
-    isDropTarget = event.dataTransfer?.types.includes('Files') === true && !workspace.sheet;
+    isDropTarget = event.dataTransfer?.types.includes('Files') === true && !workspace.isModal;
     if (isDropTarget) event.preventDefault();
   }
 

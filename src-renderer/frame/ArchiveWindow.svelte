@@ -41,7 +41,7 @@
   const hasDetails = $derived(showsResult || view.tab === 'timeline' || view.tab === 'callerStore');
 
   function onkeydown({ key, target, defaultPrevented }: KeyboardEvent): void {
-    if (key !== 'Escape' || defaultPrevented || workspace.sheet || target instanceof HTMLInputElement) return;
+    if (key !== 'Escape' || defaultPrevented || workspace.isModal || target instanceof HTMLInputElement) return;
     if (showsResult) view.dismissResult();
     else view.selection.clear();
   }

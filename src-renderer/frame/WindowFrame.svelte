@@ -34,7 +34,7 @@
   }
 
   function onkeydown({ key, shiftKey }: KeyboardEvent): void {
-    if (key === 'F6' && !workspace.sheet) focusNextPane(shiftKey ? -1 : 1);
+    if (key === 'F6' && !workspace.isModal) focusNextPane(shiftKey ? -1 : 1);
   }
 </script>
 

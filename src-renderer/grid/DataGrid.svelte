@@ -121,7 +121,7 @@
   const showValue = (): Promise<void> =>
     workspace.attempt(async () => {
       const title = columns[focus.column]?.title ?? '';
-      workspace.sheet = { name: 'value', title, text: clipboardText(await read(areaBetween(focus, focus))) };
+      workspace.value = { title, text: clipboardText(await read(areaBetween(focus, focus))) };
     });
 
   function onkeydown(event: KeyboardEvent): void {

@@ -34,7 +34,7 @@
     if (receipt.operation === 'evict' && receipt.cold !== null && moved) {
       const files = [...new Set(receipt.streams.map(({ file }) => file))];
       const undo = { cold: receipt.cold, from: moved.first };
-      return { label: 'Undo…', run: () => (workspace.sheet = { name: 'restore', files, undo }) };
+      return { label: 'Undo…', run: workspace.opener({ name: 'restore', files, undo }) };
     }
     if (output !== null && operation !== 'export' && output !== view?.archive.file)
       return { label: 'Open', run: () => workspace.open(output) };

@@ -39,7 +39,7 @@
   };
 
   const workspace = getWorkspace();
-  const { sheet, view } = $derived(workspace);
+  const { sheet, value, view } = $derived(workspace);
 </script>
 
 {#if sheet?.name === 'shortcuts'}
@@ -48,8 +48,6 @@
   <Palette {isMac} />
 {:else if sheet?.name === 'glossary'}
   <GlossarySheet />
-{:else if sheet?.name === 'value'}
-  <ValueSheet title={sheet.title} text={sheet.text} />
 {:else if sheet?.name === 'settings'}
   <SettingsSheet />
 {:else if sheet?.name === 'combine'}
@@ -78,3 +76,5 @@
   {const Sheet = $derived(ARCHIVE_SHEETS[sheet.name])}
   <Sheet {view} />
 {/if}
+
+{#if value}<ValueSheet {...value} />{/if}

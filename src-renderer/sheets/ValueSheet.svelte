@@ -7,12 +7,12 @@
 
   const SHOWN = 100_000;
   const workspace = getWorkspace();
-  const close = (): void => void (workspace.sheet = undefined);
+  const close = (): void => (workspace.value = undefined);
 </script>
 
-<Dialog title="Value" subtitle={title} width={640} ondismiss={close} onenter={close}>
+<Dialog title="Value" subtitle={title} width={640} describedBy="whole-value" ondismiss={close} onenter={close}>
   <textarea
-    id="sheet-headline"
+    id="whole-value"
     class="mono"
     aria-label="Value"
     readonly

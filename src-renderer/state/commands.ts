@@ -3,7 +3,7 @@
 import { type Command, COMMANDS } from '../../src-main/contract/commands.ts';
 import { engine, type MenuItem, shell } from '../client.ts';
 import { TABS } from './view.svelte.ts';
-import type { SheetRequest, Workspace } from './workspace.svelte.ts';
+import type { Workspace } from './workspace.svelte.ts';
 
 /** `sealAll` is for buttons that speak of the whole archive, and so must not depend on the selection. */
 type Actions = Partial<Record<Command | 'sealAll', () => void>>;
@@ -14,9 +14,7 @@ export function actionsOf(workspace: Workspace): Actions {
   const { view, folder, job } = workspace;
 
   const attempting = (work: () => Promise<unknown>) => () => void workspace.attempt(work);
-  // The sheet of a job in the background is only hidden, and a window has room for one.
-  const showing = (request: SheetRequest): (() => void) | undefined =>
-    job ? undefined : () => (workspace.sheet = request);
+  const showing = workspace.opener.bind(workspace);
 
   const anywhere: Actions = {
     open: attempting(async () => workspace.receive(await shell('chooseArchives', { several: true }))),

@@ -17,7 +17,7 @@ export interface Restoring {
   undo?: { cold: string; from: bigint };
 }
 
-export type SheetRequest =
+type SheetRequest =
   | {
       name:
         | 'seal'
@@ -36,7 +36,6 @@ export type SheetRequest =
         | 'glossary'
         | 'shortcuts';
     }
-  | { name: 'value'; title: string; text: string }
   | { name: 'consumer'; consumer: string }
   | { name: 'annotate'; note?: NoteVersion }
   | { name: 'checkExport'; folder: string }
@@ -55,13 +54,22 @@ export class Workspace {
   /** The file that would not open, if that is the failure and a salvage may help. */
   salvageable = $state<string>();
   sheet = $state.raw<SheetRequest>();
+  /** A grid's whole value. It opens over any sheet, since a hidden job has only its sheet to cancel or fail in. */
+  value = $state.raw<{ title: string; text: string }>();
   job = $state.raw<RunningJob>();
 
   readonly actions = $derived(actionsOf(this));
+  /** Whether a sheet is in front. That of a job in the background is not. */
+  readonly isModal = $derived(this.value !== undefined || (this.sheet !== undefined && !this.job?.isInBackground));
 
   /** The archive or folder that the window shows. */
   get shown(): string | undefined {
     return this.view?.archive.file ?? this.folder?.path;
+  }
+
+  /** An action that opens a sheet. There is none while a job runs, since a window has room for one sheet. */
+  opener(request: SheetRequest): (() => void) | undefined {
+    return this.job ? undefined : () => (this.sheet = request);
   }
 
   /** An archive or a folder. In this window if it shows nothing yet. */

@@ -1,6 +1,7 @@
 import { startRecorder } from '../support/recorder.ts';
 import { append, column, emptyArchive, numbered } from '../support/sql.ts';
 import { expect, test } from './app.ts';
+import { sealing } from './sealing.ts';
 
 test('Enter never deletes rows, and Escape returns the focus', async ({ scratch, start }) => {
   const file = scratch.fixture('json-v4');
@@ -66,6 +67,68 @@ test('a long job shrinks to the status bar, and cancelling it leaves nothing', a
   await sheet.getByRole('button', { name: 'Cancel' }).click();
   await expect(sheet).toContainText('Cancelled. Nothing was changed.');
   await expect.poll(() => scratch.names()).toEqual(['made.dendro']);
+});
+
+const untilGo = (exists) => `while (!${exists('go')});`;
+
+/** A seal that runs until the file `go` exists, hidden behind a query's result. */
+async function hiddenJob(fixtures) {
+  const window = await sealing(fixtures, untilGo, async ({ page, menu }) => {
+    await menu('showSql');
+    await page.getByRole('textbox', { name: 'Query' }).press('ControlOrMeta+a');
+    await page.keyboard.insertText('SELECT 42');
+    await page.getByRole('button', { name: 'Run' }).click();
+    await page.getByRole('gridcell').first().waitFor();
+  });
+  await window.sheet.getByRole('button', { name: 'Hide' }).click();
+  return window;
+}
+
+test('a hidden job keeps its sheet when a value is shown', async ({ scratch, start }) => {
+  const { page, sheet } = await hiddenJob({ scratch, start });
+  try {
+    await page.getByRole('grid').press('Space');
+    await expect(sheet).toHaveAccessibleName('Value');
+    await page.keyboard.press('Escape');
+    await page.getByRole('contentinfo').getByRole('button', { name: 'Seal' }).click();
+    await expect(sheet.getByRole('button', { name: 'Cancel' })).toBeVisible();
+  } finally {
+    scratch.write('go', '');
+    await expect(page.getByRole('heading', { name: 'Seal receipt' })).toBeVisible();
+  }
+});
+
+test("a receipt's Undo waits for a hidden job", async ({ scratch, start }) => {
+  const undo = ({ inspector }) => inspector.getByRole('button', { name: 'Undo…' });
+  const window = await sealing({ scratch, start }, untilGo, async (opened) => {
+    await opened.menu('evict');
+    await opened.sheet.getByLabel('Amount').fill('1ns');
+    await opened.sheet.getByLabel('Older rows that are not yet sealed').selectOption('Move them too');
+    await opened.run(/^Move /);
+    await expect(undo(opened)).toBeVisible();
+  });
+  await window.sheet.getByRole('button', { name: 'Hide' }).click();
+  try {
+    await expect(undo(window)).toBeHidden();
+  } finally {
+    scratch.write('go', '');
+    await expect(window.page.getByRole('heading', { name: 'Seal receipt' })).toBeVisible();
+  }
+});
+
+test('F6 and Escape work while a job is hidden', async ({ scratch, start }) => {
+  const { page } = await hiddenJob({ scratch, start });
+  try {
+    await page.getByLabel('Range start').fill('start');
+    await page.keyboard.press('Enter');
+    await page.getByRole('grid').press('Escape');
+    await expect(page.getByLabel('Range start')).toHaveValue('');
+    await page.keyboard.press('F6');
+    await expect(page.getByRole('grid')).not.toBeFocused();
+  } finally {
+    scratch.write('go', '');
+    await expect(page.getByRole('heading', { name: 'Seal receipt' })).toBeVisible();
+  }
 });
 
 test('an existing output is replaced only by agreement, and an input never', async ({ scratch, start }) => {

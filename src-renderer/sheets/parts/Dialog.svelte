@@ -6,6 +6,8 @@
     title: string;
     subtitle?: string;
     width: number;
+    /** The id of what a screen reader says after the title. */
+    describedBy?: string;
     isHidden?: boolean;
     /** Escape was pressed. */
     ondismiss: () => void;
@@ -16,7 +18,18 @@
     footer: Snippet;
   }
 
-  const { title, subtitle, width, isHidden = false, ondismiss, onenter, aside, children, footer }: Props = $props();
+  const {
+    title,
+    subtitle,
+    width,
+    describedBy = 'sheet-headline',
+    isHidden = false,
+    ondismiss,
+    onenter,
+    aside,
+    children,
+    footer,
+  }: Props = $props();
 
   function show(dialog: HTMLDialogElement): (() => void) | undefined {
     if (isHidden) return undefined;
@@ -44,7 +57,7 @@
 
 <dialog
   aria-label={title}
-  aria-describedby="sheet-headline"
+  aria-describedby={describedBy}
   closedby="none"
   tabindex="-1"
   style:width="{width}px"
