@@ -27,6 +27,7 @@
   const scope = new Scope(() => view);
   let layout = $state<keyof typeof LAYOUTS>('parquet');
   let readable = $state(true);
+  let smallest = $state(false);
   const output = new Output(() => sibling(file, `-${layout}`));
   let usesRange = $state(true);
   let columns = $state.raw<string[]>([]);
@@ -38,7 +39,7 @@
       ...output.request,
       ...(layout === 'dataset'
         ? { dataset: true, force: false }
-        : { format: layout, readable: readable && hasCodedNames }),
+        : { format: layout, readable: readable && hasCodedNames, smallest: smallest && layout === 'parquet' }),
       ...scope.filters,
       ...(usesRange && range),
       columns,
@@ -63,6 +64,12 @@
       {#if hasCodedNames && layout !== 'dataset'}
         <label class="choice">
           <input type="checkbox" bind:checked={readable} /> Name columns by metric and labels
+        </label>
+      {/if}
+      {#if layout === 'parquet'}
+        <label class="choice">
+          <input type="checkbox" bind:checked={smallest} />
+          <span>Smallest files <span class="hint">Slower: packs everything again with ZSTD.</span></span>
         </label>
       {/if}
     </div>

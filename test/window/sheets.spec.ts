@@ -33,6 +33,21 @@ test('the Enter that closes a sheet does not press the button that opened it', a
   await expect(sheet).toBeHidden();
 });
 
+test('an export can be made as small as possible, where it is Parquet files', async ({ scratch, start }) => {
+  const { sheet, inspector, menu, run } = await start(scratch.fixture('json-v4'));
+  await menu('export');
+  const smallest = sheet.getByLabel('Smallest files');
+  await smallest.check();
+  await expect(sheet).toContainText('--smallest');
+  await sheet.getByLabel('Format').selectOption('CSV files');
+  await expect(sheet).toContainText('--format csv');
+  await expect(smallest).toBeHidden();
+  await expect(sheet).not.toContainText('--smallest');
+  await sheet.getByLabel('Format').selectOption('Parquet files');
+  await run('Export 2 files');
+  await expect(inspector).toContainText('--smallest');
+});
+
 test('unreadable rows are named, and deleted only by choice', async ({ scratch, start }) => {
   const { sheet, inspector, menu, run } = await start(scratch.fixture('rezolus-synth'));
   await menu('seal');
