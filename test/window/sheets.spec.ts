@@ -90,7 +90,7 @@ const untilGo = (exists) => `while (!${exists('go')});`;
 async function hiddenJob(fixtures) {
   const window = await sealing(fixtures, untilGo, async ({ page, menu }) => {
     await menu('showSql');
-    await page.getByRole('textbox', { name: 'Query' }).press('ControlOrMeta+a');
+    for (const key of ['ControlOrMeta+a', 'Backspace']) await page.getByRole('textbox', { name: 'Query' }).press(key);
     await page.keyboard.insertText('SELECT 42');
     await page.getByRole('button', { name: 'Run' }).click();
     await page.getByRole('gridcell').first().waitFor();
