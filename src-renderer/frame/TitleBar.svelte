@@ -13,7 +13,7 @@
   } from '@lucide/svelte';
   import { shell, showMenu } from '../client.ts';
   import { menuItems } from '../state/commands.ts';
-  import { baseName, folderOf } from '../state/paths.ts';
+  import { baseName, folderOf, parentOf } from '../state/paths.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import CommandButton from './CommandButton.svelte';
 
@@ -27,10 +27,7 @@
   async function switchArchive(): Promise<void> {
     const others = (await shell('recentFiles', {})).filter((file) => file !== archive.file);
     const recent = others.map((file) => ({ label: file, run: () => workspace.open(file) }));
-    const parent = {
-      label: 'Open Its Folder',
-      run: () => workspace.open(folderOf(archive.file).replace(/(?<=.)[\\/]$/, '')),
-    };
+    const parent = { label: 'Open Its Folder', run: () => workspace.open(parentOf(archive.file)) };
     await showMenu([...menuItems(workspace, 'open', 'showInFolder'), parent, null, ...recent]);
   }
 </script>
