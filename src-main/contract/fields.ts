@@ -34,6 +34,12 @@ export const duration = z.union([z.bigint().nonnegative(), z.string()], 'must be
 /** Bytes, or text such as `2GB`. */
 export const size = z.union([z.int().positive(), z.string()], 'must be a number of bytes or a string');
 
+export const flag = z.boolean().optional();
+export const file = { file: path };
+export const newFile = { output: path, force: flag };
+export const range = { from: time.optional(), to: time.optional() };
+export const selection = z.strictObject({ sources: patterns, streams: patterns });
+
 /** It stays on the caller's thread, wherever it is called from. */
 export const callback = <Callback>(): z.ZodOptional<z.ZodCustom<Callback, Callback>> =>
   z.custom<Callback>((value) => typeof value === 'function', 'must be a function').optional();

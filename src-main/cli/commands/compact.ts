@@ -1,5 +1,5 @@
 import { Option } from '@commander-js/extra-typings';
-import { COLUMN_POLICIES } from '../../contract/calls.ts';
+import { COLUMN_POLICIES } from '../../contract/calls/operations.ts';
 import { perform } from '../operation.ts';
 import * as options from '../options.ts';
 

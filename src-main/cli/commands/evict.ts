@@ -1,6 +1,6 @@
 import { Option } from '@commander-js/extra-typings';
 import { CambiumError } from '../../common/errors.ts';
-import { UNSEALED_FATES } from '../../contract/calls.ts';
+import { UNSEALED_FATES } from '../../contract/calls/operations.ts';
 import { perform } from '../operation.ts';
 import * as options from '../options.ts';
 

@@ -1,0 +1,69 @@
+// Questions about what rows hold.
+
+import { z } from 'zod';
+import { duration, file, flag, name, newFile, patterns, range, selection } from '../fields.ts';
+import type * as tables from '../tables.ts';
+
+const count = z.int().positive();
+const stream = z.strictObject({ ...file, sourceId: z.int(), stream: z.string() });
+const seriesIds = z.array(z.string());
+const quantile = z.number().min(0).max(1).optional();
+const sql = z.strictObject({
+  ...file,
+  ...range,
+  sources: patterns,
+  query: z.string().regex(/\S/, 'must not be empty'),
+  limit: count.optional(),
+});
+
+export const requests = {
+  rows: z.strictObject({
+    ...file,
+    ...range,
+    stream: name,
+    sources: patterns,
+    columns: patterns,
+    limit: count.optional(),
+    page: z.string().optional(),
+  }),
+  sql,
+  saveSql: sql.extend({ ...newFile, format: z.enum(['csv', 'jsonl']) }),
+  coverage: selection.extend({ ...file, ...range, bucket: duration, window: duration.optional() }),
+  series: stream.extend(range),
+  /** `at` is the first row's number, or a time. Unless `whole`, a stored histogram is its count, and long text is cut. */
+  grid: stream.extend({
+    ...range,
+    series: seriesIds,
+    at: z.union([z.int().nonnegative(), z.bigint()]),
+    count,
+    show: z.enum(['stored', 'rates']).optional(),
+    whole: flag,
+    quantile,
+  }),
+  /** Each line adds up its series, and has at most two points in each of `points` slots of time. `most` keeps those with the highest peaks. */
+  chart: stream.extend({
+    ...range,
+    lines: z.array(z.strictObject({ name: z.string(), series: seriesIds })),
+    quantile,
+    points: count,
+    most: count.optional(),
+  }),
+  schemaHistory: stream.extend(range),
+  columnSizes: stream,
+  sizes: z.strictObject(file),
+  innerGaps: z.strictObject(file),
+};
+
+export interface Results {
+  rows: tables.RowsPage;
+  sql: tables.SqlResult;
+  saveSql: tables.SqlResult;
+  coverage: tables.Coverage;
+  series: tables.SeriesList;
+  grid: tables.GridBlock;
+  chart: tables.Chart;
+  schemaHistory: tables.SchemaHistory;
+  columnSizes: tables.ColumnSizes;
+  sizes: tables.Sizes;
+  innerGaps: tables.InnerGaps[];
+}
