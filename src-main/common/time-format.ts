@@ -1,5 +1,5 @@
 import { DAY, SECOND } from './duration.ts';
-import { floorDivide, type Span } from './span.ts';
+import { floorDivide, type Range, type Span } from './span.ts';
 
 export const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 const WEEKDAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
@@ -40,3 +40,5 @@ export function formatSpan({ first, last }: Span): string {
   const sameDay = floorDivide(first, DAY) === floorDivide(last, DAY);
   return `${formatTime(first)} to ${sameDay ? formatClock(last) : formatTime(last)}`;
 }
+
+export const formatRange = ({ from, to }: Range): string => formatSpan({ first: from, last: to });

@@ -35,7 +35,7 @@ export const COMMANDS = {
   addEvent: { label: 'Add Event…' },
   pin: { label: 'Pin Range…' },
   unpin: { label: 'Remove Pins…' },
-  drop: { label: 'Delete Selected…' },
+  drop: { label: 'Drop Selected…' },
   verify: { label: 'Verify…' },
   recover: { label: 'Recover…' },
   sign: { label: 'Sign…' },

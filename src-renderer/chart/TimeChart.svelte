@@ -4,7 +4,7 @@
   import type { Snippet } from 'svelte';
   import { MediaQuery } from 'svelte/reactivity';
   import { earlier, later, type Range } from '../../src-main/common/span.ts';
-  import { formatSpan } from '../../src-main/common/time-format.ts';
+  import { formatRange } from '../../src-main/common/time-format.ts';
   import { shell } from '../client.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { drag } from '../timeline/gestures.ts';
@@ -63,7 +63,7 @@
 
   const save = (node: HTMLElement): Promise<void> =>
     workspace.attempt(async () => {
-      const caption = `${title}, ${measure}, ${formatSpan({ first: range.from, last: range.to })} UTC`;
+      const caption = `${title}, ${measure}, ${formatRange(range)} UTC`;
       const content = await pictureOf(node, caption, lines ?? []);
       await shell('saveAs', { name: `${title.replace(/[^\w-]+/g, '_')}.png`, content });
     });

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { formatDuration, typedDuration } from '../../src-main/common/duration.ts';
   import { later } from '../../src-main/common/span.ts';
-  import { formatSpan } from '../../src-main/common/time-format.ts';
+  import { formatRange } from '../../src-main/common/time-format.ts';
   import { formatShare } from '../../src-main/common/words.ts';
   import { Query } from '../state/query.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
@@ -42,7 +42,7 @@
     <p class="muted">Last full window</p>
     {#if lastWindow}
       <button class="link" title="Select it" onclick={() => (selection.range = lastWindow)}>
-        {formatSpan({ first: lastWindow.from, last: lastWindow.to })}
+        {formatRange(lastWindow)}
       </button>
     {:else}
       <p>none</p>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatSpan, formatTime } from '../../src-main/common/time-format.ts';
+  import { formatRange, formatTime } from '../../src-main/common/time-format.ts';
   import type { SourceInfo } from '../../src-main/contract/catalog.ts';
   import { isChainKey } from '../../src-main/contract/provenance.ts';
   import { liveRowsIn, spanOfSources } from '../../src-main/contract/totals.ts';
@@ -43,7 +43,7 @@
 {#if source.pins.length > 0}
   <Section
     title="Pinned"
-    facts={source.pins.map(({ from, to, reason }) => [reason || 'Range', formatSpan({ first: from, last: to })])}
+    facts={source.pins.map(({ from, to, reason }) => [reason || 'Range', formatRange({ from, to })])}
   >
     <button class="link" disabled={!actions.unpin} onclick={actions.unpin}>Remove pins…</button>
   </Section>

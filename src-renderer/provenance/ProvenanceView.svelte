@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatSpan, formatTime } from '../../src-main/common/time-format.ts';
+  import { formatRange, formatTime } from '../../src-main/common/time-format.ts';
   import { nameOfSigner } from '../../src-main/contract/provenance.ts';
   import FailurePane from '../parts/FailurePane.svelte';
   import { Query } from '../state/query.svelte.ts';
@@ -43,7 +43,7 @@
                 {#if note.deleted}<s>{note.text}</s> (deleted){:else}{note.text}{/if}
               </p>
               <p class="small muted">
-                About {formatSpan({ first: note.from, last: note.to })}. Written {formatTime(note.written)} UTC by
+                About {formatRange(note)}. Written {formatTime(note.written)} UTC by
                 {nameOfSigner(note.signer)}.
               </p>
             </div>

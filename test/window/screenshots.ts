@@ -3,16 +3,27 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT, Scratch } from '../support/files.ts';
+import { asUser } from '../support/signing.ts';
 import { launch } from './app.ts';
 
 const scratch = new Scratch();
-const { app, page, sheet, lane, pointOn, drag, menu } = await launch(scratch.path('recordings'));
-const save = (name) => page.screenshot({ path: join(ROOT, 'docs/images', `${name}.png`), animations: 'disabled' });
 
-await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setContentSize(1280, 780));
-await menu('theme-light');
+async function open(height, ...files) {
+  const window = await launch(scratch.path('recordings'), ...files);
+  await window.app.evaluate(
+    ({ BrowserWindow }, height) => BrowserWindow.getAllWindows()[0].setContentSize(1280, height),
+    height,
+  );
+  await window.menu('theme-light');
+  const save = (name) =>
+    window.page.screenshot({ path: join(ROOT, 'docs/images', `${name}.png`), animations: 'disabled' });
+  return { ...window, save };
+}
+
+const { app, page, sheet, lane, pointOn, drag, menu, save } = await open(780);
 await page.getByRole('button', { name: 'Open a sample' }).click();
 await drag(await pointOn(lane('cache_hits'), 0.495), await pointOn(lane('memory'), 0.738));
+await page.getByText('Reading the rows’ times…').waitFor({ state: 'hidden' });
 await save('timeline');
 
 await page.keyboard.press('Escape');
@@ -51,4 +62,19 @@ const icon = await page.evaluate(
 writeFileSync(join(ROOT, 'assets/icon.png'), Buffer.from(icon, 'base64'));
 
 await app.close();
+
+for (const command of [
+  'sample -o before.dendro',
+  'sample -o after.dendro',
+  'seal before.dendro --sign',
+  'seal after.dendro --sign',
+  'combine before.dendro after.dendro -o both.dendro --sign',
+  'trim both.dendro -o recordings/incident.dendro --from end-10m --sign',
+])
+  asUser(scratch, 'sender', ...command.split(' '));
+const received = await open(640, scratch.path('recordings/incident.dendro'));
+await received.menu('showProvenance');
+await received.page.getByText('is unchanged since it was signed').waitFor();
+await received.save('provenance');
+await received.app.close();
 scratch.remove();

@@ -1,5 +1,5 @@
 import { formatDuration } from '../../common/duration.ts';
-import { formatSpan } from '../../common/time-format.ts';
+import { formatRange } from '../../common/time-format.ts';
 import { formatShare } from '../../common/words.ts';
 import type { Coverage, CoverageFigures } from '../../contract/tables.ts';
 import { ask } from '../ask.ts';
@@ -32,11 +32,11 @@ function coverageLines({ range, bucket, streams, together }: Coverage): string[]
   const cells = ({ ratio, longestGap, lastWindow, isExact }: CoverageFigures): string[] => [
     `${isExact ? '' : 'at most '}${formatShare(ratio)}`,
     longestGap === 0 ? 'none' : formatDuration(BigInt(longestGap) * bucket),
-    lastWindow ? formatSpan({ first: lastWindow.from, last: lastWindow.to }) : 'none',
+    lastWindow ? formatRange(lastWindow) : 'none',
   ];
   const rows = streams.map((stream) => [stream.sourceName, stream.name, ...cells(stream)]);
   return [
-    `${formatSpan({ first: range.from, last: range.to })} UTC, in buckets of ${formatDuration(bucket)}`,
+    `${formatRange(range)} UTC, in buckets of ${formatDuration(bucket)}`,
     ...table('llrrl', [
       ['Source', 'Stream', 'Covered', 'Longest gap', 'Last full window (UTC)'],
       ...rows,

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { formatSpan, formatTime } from '../../common/time-format.ts';
+import { formatRange, formatSpan, formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize, listed, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
 import type { ArchiveInfo, SourceInfo } from '../../contract/catalog.ts';
 import { describeHole } from '../../contract/holes.ts';
@@ -71,7 +71,7 @@ function sourceLines(source: SourceInfo): string[] {
       printable(`  Retention removed rows before ${since} from ${listed(alike.map(({ stream }) => stream))}.`),
     );
   for (const { from, to, reason } of source.pins)
-    lines.push(printable(`  Pinned: ${formatSpan({ first: from, last: to })}  ${reason}`));
+    lines.push(printable(`  Pinned: ${formatRange({ from, to })}  ${reason}`));
   if (events.length > EVENTS_SHOWN) lines.push(`  and ${counted(events.length - EVENTS_SHOWN, 'more event')}`);
   if (source.encoder === null && liveRowsIn(streams) > 0) {
     const named = source.metadata.has('encoder') ? ` (encoder ${source.metadata.get('encoder') ?? ''})` : '';

@@ -1,4 +1,4 @@
-import { formatSpan, formatTime } from '../../common/time-format.ts';
+import { formatRange, formatTime } from '../../common/time-format.ts';
 import { nameOfSigner } from '../../contract/provenance.ts';
 import { ask } from '../ask.ts';
 import * as options from '../options.ts';
@@ -13,7 +13,7 @@ export const notes = options
     const found = await ask('notes', { file, asOf, history });
     const rows = found.notes.map(({ id, from, to, text, deleted, written, signer }) => [
       id,
-      formatSpan({ first: from, last: to }),
+      formatRange({ from, to }),
       formatTime(written),
       nameOfSigner(signer),
       deleted ? '(deleted)' : text,

@@ -8,7 +8,7 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { toJson } from '../../common/json.ts';
 import type { Span } from '../../common/span.ts';
-import { formatSpan, formatTime } from '../../common/time-format.ts';
+import { formatRange, formatTime } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
@@ -159,7 +159,7 @@ function editSource(source: SourceInfo, request: EditRequest, rows: Span | undef
     const pin = { ...range, reason: request.pin.reason };
     if (!pins.some((held) => toJson(held) === toJson(pin))) {
       pins.push(pin);
-      changes.push(`Pin ${formatSpan({ first: range.from, last: range.to })} UTC`);
+      changes.push(`Pin ${formatRange(range)} UTC`);
     }
   }
   return {

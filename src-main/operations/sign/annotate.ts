@@ -6,7 +6,7 @@ import { readArchive } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { later } from '../../common/span.ts';
-import { formatSpan } from '../../common/time-format.ts';
+import { formatRange } from '../../common/time-format.ts';
 import { now } from '../../common/time-parse.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { AnnotatePlan, AnnotateReceipt, Report } from '../../contract/reports.ts';
@@ -92,7 +92,7 @@ function survey(snapshot: Snapshot, request: AnnotateRequest, job: Job): Survey 
       rows: 0,
       streams: [],
       leftOut: [],
-      summary: `It is about ${formatSpan({ first: from, last: to })} UTC. Every version stays in the archive.`,
+      summary: `It is about ${formatRange({ from, to })} UTC. Every version stays in the archive.`,
       command: commandLine('annotate', [file], { ...flags, '--delete': request.delete }),
     },
   };
