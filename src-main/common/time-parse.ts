@@ -3,7 +3,7 @@ import { CambiumError } from './errors.ts';
 import { ALL_TIME, earlier, floorDivide, later, type Span } from './span.ts';
 import { MONTHS } from './time-format.ts';
 
-export interface TimeContext {
+interface TimeContext {
   /** The oldest and newest row, which `start` and `end` name. */
   rows: Span | undefined;
   /** A time on the day that a bare `16:50` falls on. Without it, a time needs its date. */

@@ -16,7 +16,7 @@ const schema = z.looseObject({
   queries: z.array(z.string()).catch([]),
 });
 
-export type Settings = z.infer<typeof schema>;
+type Settings = z.infer<typeof schema>;
 
 /** Undefined if they are missing or broken. */
 function storedSettings(): Settings | undefined {

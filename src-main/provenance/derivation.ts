@@ -20,7 +20,7 @@ const manifestSchema = z.strictObject({
 });
 type Slice = z.infer<typeof manifestSchema>['slice'];
 
-export interface Inputs {
+interface Inputs {
   /** One that is authentic, and has this hash. It may refuse. */
   receipt: (hash: string) => Receipt | undefined;
   manifest?: (entry: string) => string | undefined;

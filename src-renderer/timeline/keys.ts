@@ -8,7 +8,7 @@ import { focusedRow, focusOn, type Row } from './rows.ts';
 
 const PAN_SHARE = 0.15;
 
-export interface Lanes {
+interface Lanes {
   rows: readonly Row[];
   setCollapsed: (sourceId: number, isCollapsed: boolean) => void;
 }

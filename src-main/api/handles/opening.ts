@@ -18,13 +18,13 @@ import { Subscriber } from '../../writer/replica/subscriber.ts';
 import { Editing } from './editing.ts';
 import { Reading } from './reading.ts';
 
-export interface ArchiveOpening {
+interface ArchiveOpening {
   /** A path, or an image. */
   archive: string | Uint8Array;
   encoders: readonly string[];
 }
 
-export interface WriterOpening {
+interface WriterOpening {
   archive: string;
   /** The schema to create the archive in, or undefined to open one that exists. */
   create: SchemaVersion | undefined;
@@ -35,7 +35,7 @@ export interface WriterOpening {
   checkpointInterval: bigint;
 }
 
-export interface SubscriberOpening extends ArchiveOpening {
+interface SubscriberOpening extends ArchiveOpening {
   archive: string;
   schema: SchemaVersion;
 }

@@ -7,7 +7,7 @@ import { BUCKETS, type ColumnData, isUint64, metadataOf } from '../../parquet/co
 import type { Histogram, Kind, Metadata, Value, Window } from './payload.ts';
 
 export const TIMESTAMP = 'timestamp';
-export const WALL_OFFSET = ':wall_offset';
+const WALL_OFFSET = ':wall_offset';
 export const WINDOW_BEGIN = ':window_begin';
 export const WINDOW_WIDTH = ':window_width';
 export const OCCUPANT = 'occupant';

@@ -20,7 +20,7 @@ export interface Window {
   end: bigint;
 }
 
-export interface Cell {
+interface Cell {
   name: string;
   metadata: Metadata | undefined;
   kind: Kind;

@@ -30,7 +30,7 @@ import { droppedValueNotes } from '../support/tail-losses.ts';
 import { goneFrom, removesAnything, type SourceCut } from './cut.ts';
 import type { Survey } from './survey.ts';
 
-export interface Move {
+interface Move {
   cold: string;
   inputs: readonly Snapshot[];
   /** What leaves each source, with whatever those rows need in order to be read by themselves. */

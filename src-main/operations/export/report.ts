@@ -13,7 +13,7 @@ import { holeNotes, info, namePlaces, omissionNotes, totalBytes, totalRows, warn
 import { droppedValueNotes } from '../support/tail-losses.ts';
 import type { ExportSurvey, StreamFile } from './survey.ts';
 
-export type ExportFindings = Omit<Report, 'headline'> & ExportFacts;
+type ExportFindings = Omit<Report, 'headline'> & ExportFacts;
 
 export const EXACT_IN_PANDAS = 'In pandas, dtype_backend="pyarrow" keeps 64-bit values exact.';
 

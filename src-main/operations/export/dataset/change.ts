@@ -18,7 +18,7 @@ import { Schemas, type TableSchema, TIME_FIELDS } from './schemas.ts';
 import type { Staged } from './stage.ts';
 import type { DatasetSurvey } from './survey.ts';
 
-export interface Change extends Pick<ExportFacts, 'files' | 'callerStore'> {
+interface Change extends Pick<ExportFacts, 'files' | 'callerStore'> {
   /** Earlier files that were given the new columns. */
   rewritten: number;
 }
