@@ -4,7 +4,6 @@ import type { Request } from '../contract/calls.ts';
 import type { SignableOperation } from '../contract/operations.ts';
 import type { Plan, Receipt } from '../contract/reports.ts';
 import { unsignedStepNotes } from '../operations/sign/unsigned-step.ts';
-import type { Job } from '../operations/support/job.ts';
 import type { Untimed } from '../operations/support/reporting.ts';
 import { ACCESS } from './access.ts';
 import type { Handler } from './handlers.ts';

@@ -18,7 +18,7 @@ export const answers = {
   info: (request, job) =>
     readRecording(request.file, job, (snapshot) => describeSelection(snapshot, job.encoders, request)),
   timeline: ({ file }, job) => readArchive(file, (snapshot) => describeTimeline(snapshot, job.encoders)),
-  pulse({ file }) {
+  pulse: ({ file }) => {
     const path = locate(file);
     return { revision: revisionOf(path), inUse: isOpenElsewhere(path), positionsRevision: Positions.revision() };
   },
