@@ -75,6 +75,11 @@ export class Connection implements Disposable {
     this.#db.unsafeMode(false);
   }
 
+  /** Where most pages are touched once, reusing 2 MB of buffers is quicker than filling better-sqlite3's 16 MB. */
+  shrinkCache(): void {
+    this.pragma('cache_size = -2000');
+  }
+
   /** Copies every page that this connection sees. Errors are the destination's, so the caller explains them. */
   async backUp(destination: string, onStep: (fraction: number) => void): Promise<void> {
     const PAGES_PER_STEP = 2048;

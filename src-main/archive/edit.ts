@@ -70,6 +70,7 @@ export async function buildArchive<Value>(
   // A salvage stores records before, or without, the source that they name.
   db.exec('PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF');
   createTables(db, version);
+  db.shrinkCache();
   db.exec('BEGIN');
   const editor = new Editor(db, path, { layout: readLayout(db, version) });
   const value = await fill(editor, db);

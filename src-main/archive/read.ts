@@ -61,7 +61,9 @@ async function ask<Answer>(
 ): Promise<Answer> {
   try {
     db.exec('PRAGMA trusted_schema = OFF; BEGIN');
-    return await question(new Snapshot(db, path, { confirm }));
+    const snapshot = new Snapshot(db, path, { confirm });
+    db.shrinkCache();
+    return await question(snapshot);
   } finally {
     db.close();
   }

@@ -33,7 +33,13 @@ export function storedPieces(snapshot: Snapshot, key: StreamKey): Piece[] {
   return snapshot.segments(key).map((segment) => ({
     ...segment,
     origin,
-    read: () => ({ bytes: snapshot.segmentBytes(key, segment.seq), index: snapshot.segmentIndex(key, segment.seq) }),
+    read: () => ({
+      bytes: snapshot.segmentBytes(key, segment.seq),
+      // Most readers want only the bytes.
+      get index() {
+        return snapshot.segmentIndex(key, segment.seq);
+      },
+    }),
   }));
 }
 
