@@ -18,8 +18,11 @@ function mustRun(...command) {
 
 export const dendro = (...args) => JSON.parse(mustRun(oracle('dendro'), ...args));
 export const rezolus = (...args) => JSON.parse(mustRun(oracle('rezolus'), ...args));
-export const python = (script, ...args) =>
-  JSON.parse(mustRun(process.env.CAMBIUM_PYTHON, join(import.meta.dirname, script), ...args));
+
+export function python(script, ...args) {
+  const scripts = ['run_script.py', script].map((name) => join(import.meta.dirname, name));
+  return JSON.parse(mustRun(process.env.CAMBIUM_PYTHON, ...scripts, ...args));
+}
 
 /** What Rezolus finds in each source. `from` and `to` are as Cambium has them, with `to` excluded. */
 export function series(file, { from = 0n, to = 2n ** 63n } = {}, ...flags) {
