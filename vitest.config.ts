@@ -23,7 +23,7 @@ export default defineConfig({
     // Much of a test's time is waiting for a disk or a process.
     maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
-      project('unit', 240_000, { include: ['test/**/*.test.ts'], exclude: ['test/{interop,faults}/**'] }),
+      project('unit', 60_000, { include: ['test/**/*.test.ts'], exclude: ['test/{interop,faults}/**'] }),
       project('faults', 3_600_000, { include: ['test/faults/*.test.ts'] }),
       project('interop', 300_000, { include: ['test/interop/*.test.ts'] }),
     ],

@@ -90,7 +90,7 @@ function shapeOf(value, path) {
   return [path, ...members.flatMap(([key, item]) => shapeOf(item, path + key))];
 }
 
-test("the commands' JSON", async ({ scratch }) => {
+test("the commands' JSON", { timeout: 240_000 }, async ({ scratch }) => {
   scratch.fixture('json-v5', 'a');
   scratch.write('body.json', '{}');
   scratch.write('table.csv', 'time,n\n2026-01-01T00:00:00,1\n');
