@@ -137,6 +137,17 @@ test('a folder is one table, whatever its formats, with the partitions in its pa
   ]);
 });
 
+test('values that would give one name to two streams are refused, and others may hold a slash', async ({ scratch }) => {
+  const inputs = [scratch.write('in.csv', 'time,x,y\n2026-01-01,a/b,c\n2026-01-02,a,b/c\n')];
+  await expectFailure(
+    importFiles({ inputs, output: scratch.path('out'), by: ['x', 'y'] }),
+    'usage',
+    /\["a\/b","c"\] and \["a","b\/c"\] would both be the stream a\/b\/c.*--by/,
+  );
+  expect(scratch.names()).toEqual(['in.csv']);
+  expect(Object.keys((await imported(scratch, inputs, { by: ['y', 'x'] })).held)).toEqual(['b/c/a', 'c/a/b']);
+});
+
 test("Parquet files that disagree on a column's type lose no digit", async ({ scratch }) => {
   const part = (name, type, value) =>
     scratch.write(name, parquet({ time: [arrow.utf8(), [`1970-01-0${name}`]], v: [type, [value]] }));

@@ -29,6 +29,8 @@ export interface Table {
 export interface ScannedStream extends IncomingStream {
   /** Its place among the table's streams. */
   id: number;
+  /** The values that it was split by, as JSON. Its name can be ambiguous, since they may hold its separator. */
+  key: string;
 }
 
 export interface Scan {
@@ -72,18 +74,17 @@ export async function scanTable({ name, files, order }: Table, scanner: Scanner)
     };
 
     const streamOf = (cells: Text[], time: bigint): ScannedStream => {
-      const entity = by.length === 0 ? [] : cells.slice(timeColumns.length).map((cell) => (cell ?? '') || NO_VALUE);
-      const key = by.length === 0 ? name : (name ? [name, ...entity] : entity).join('/');
+      const entity = cells.slice(timeColumns.length).map((cell) => (cell ?? '') || NO_VALUE);
+      const key = by.length === 0 ? '[]' : JSON.stringify(entity);
       let stream = streams.get(key);
       if (stream) return stream;
       if (streams.size === LIMITS.importedStreams) {
         const cause = `${listed(by)} in ${basename(path)} would give over ${formatCount(LIMITS.importedStreams)} streams`;
         throw new CambiumError('limit', `${cause}. Choose a column with fewer values (--by).`);
       }
-      streams.set(
-        key,
-        (stream = { id: streams.size, name: key.toWellFormed(), rows: 0, bytes: 0, first: time, last: time }),
-      );
+      const joined = (name ? [name, ...entity] : entity).join('/').toWellFormed();
+      stream = { id: streams.size, key, name: joined, rows: 0, bytes: 0, first: time, last: time };
+      streams.set(key, stream);
       return stream;
     };
 

@@ -18,7 +18,7 @@ import { eventLogs } from './event-log.ts';
 import { isJsonLines, jsonLinesFile } from './json-lines.ts';
 import { parquetFile } from './parquet.ts';
 import { type RowFile, withConstants } from './row-file.ts';
-import { type KeyedFile, type Scan, scanTable, type Table } from './scan.ts';
+import { type KeyedFile, type Scan, type ScannedStream, scanTable, type Table } from './scan.ts';
 import { storeObjects } from './store-objects.ts';
 import { storeTyped } from './store-typed.ts';
 import { headOf } from './text.ts';
@@ -45,6 +45,7 @@ export async function tablesSource(inputs: readonly TableFile[], importing: Impo
   const surveyed: { table: Table; scan: Scan }[] = [];
   for (const table of await tablesOf(inputs, importing)) surveyed.push(await survey(table, importing));
   const streams = surveyed.flatMap(({ scan }) => scan.streams);
+  refuseSharedNames(streams);
   return {
     record: {
       labels: new Map(),
@@ -68,6 +69,14 @@ export async function tablesSource(inputs: readonly TableFile[], importing: Impo
       }
     },
   };
+}
+
+function refuseSharedNames(streams: readonly ScannedStream[]): void {
+  for (const [name, [one, other]] of Map.groupBy(streams, (stream) => stream.name)) {
+    if (!one || !other) continue;
+    const cause = `The rows of ${one.key} and ${other.key} would both be the stream ${name}`;
+    throw new CambiumError('usage', `${cause}. Split by other columns, or in another order (--by).`);
+  }
 }
 
 /** Each file or folder that was named is one table, unless `--stream` makes them all one. */
