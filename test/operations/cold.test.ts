@@ -104,6 +104,8 @@ test('an unfit cold archive is refused before any row leaves', async ({ scratch 
   const file = await built(scratch, { s: [[1], [2]] });
   const evict = (cold) => cambium.evict({ files: [file], cold, before: 2n });
   await expectFailure(evict(file), 'output-is-input', /its own cold archive/);
+  for (const suffix of ['-wal', '-shm', '-journal'])
+    await expectFailure(evict(file + suffix), 'output-is-input', /its own cold archive/);
   await expectFailure(evict(scratch.write('notes', 'some text '.repeat(20))), 'not-an-archive', /notes/);
   await expectFailure(evict(scratch.path('absent/cold')), 'not-found', /does not exist/);
   await expectFailure(

@@ -45,7 +45,10 @@ test('an output that is an input under any name is refused, even by force', asyn
   for (const output of [
     file,
     `${file}-wal`,
-    ...['symbolic', 'hard', 'here/json-v4.dendro'].map((name) => scratch.path(name)),
+    `${file}-WAL`,
+    ...['symbolic', 'hard', 'hard-shm', 'here/json-v4.dendro', 'here/json-v4.dendro-journal'].map((name) =>
+      scratch.path(name),
+    ),
   ]) {
     await expectFailure(
       copy({ file, output, force: true }),

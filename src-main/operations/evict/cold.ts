@@ -24,7 +24,7 @@ import { refuseTwins } from '../support/copies.ts';
 import * as inPlace from '../support/in-place.ts';
 import { check, type Job, meter } from '../support/job.ts';
 import { outputReadiness, type Target } from '../support/new-archive.ts';
-import { spaceIn, spaceObstacle } from '../support/output.ts';
+import { inputObstacle, spaceIn, spaceObstacle } from '../support/output.ts';
 import { info, asBlocked, warning } from '../support/reporting.ts';
 import { droppedValueNotes } from '../support/tail-losses.ts';
 import { goneFrom, removesAnything, type SourceCut } from './cut.ts';
@@ -38,7 +38,7 @@ interface Move {
 }
 
 export function moveOf(cold: string, inputs: readonly Snapshot[], { archives }: Survey): Move {
-  if (inputs.some(({ path }) => identityOf(path) === identityOf(cold)))
+  if (inputObstacle({ output: cold, inputs }))
     throw new CambiumError('output-is-input', `${cold} cannot be its own cold archive. Name another file.`);
   const excerpts = inputs.flatMap((snapshot, index) =>
     (archives[index]?.cuts ?? []).filter(removesAnything).map((cut) => leaving(snapshot, cut)),

@@ -1,7 +1,7 @@
 // Rules for anything that a job creates.
 
-import { realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { statSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import { exists, folderObstacle, freeBytes, identityOf, isFolder } from '../../archive/disk.ts';
 import { inUseMessage } from '../../archive/failures.ts';
 import { isOpenElsewhere, SIDECAR_SUFFIXES, walBytes } from '../../archive/sidecars.ts';
@@ -31,14 +31,18 @@ export function spaceObstacle(folder: string, needed: number): CambiumError | un
   return new CambiumError('disk-full', `The disk that holds ${folder} is too full: ${figures}.`);
 }
 
-/** An input's companion files are part of it, whether or not they exist right now. */
+/**
+ * An input's companion files are part of it, whether or not they exist right now. Files are compared, never names,
+ * since a disk may ignore letter case.
+ */
 export function inputObstacle({ output, inputs }: Destination): CambiumError | undefined {
-  const folder = dirname(resolve(output));
-  const real = isFolder(folder) ? join(realpathSync(folder), basename(output)) : output;
-  const identity = identityOf(output);
-  const isOutput = (path: string): boolean =>
-    path === real || (identity !== undefined && identityOf(path) === identity);
-  const input = inputs.find(({ path }) => ['', ...SIDECAR_SUFFIXES].some((suffix) => isOutput(path + suffix)));
+  const owners = SIDECAR_SUFFIXES.filter((suffix) => output.toLowerCase().endsWith(suffix)).map((suffix) =>
+    output.slice(0, -suffix.length),
+  );
+  const endangered = new Set([output, ...owners].flatMap((path) => identityOf(path) ?? []));
+  const input = inputs.find(({ path }) =>
+    ['', ...SIDECAR_SUFFIXES].some((suffix) => endangered.has(identityOf(path + suffix) ?? '')),
+  );
   if (input === undefined) return undefined;
   return new CambiumError(
     'output-is-input',
