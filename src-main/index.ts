@@ -149,11 +149,6 @@ export type {
   StreamInfo,
 } from './contract/catalog.ts';
 export type { Note, Omission, Plan, Progress, Receipt } from './contract/reports.ts';
-export type { EvictPlan, ExportPlan, NewArchivePlan, RecoverPlan, SealPlan } from './contract/reports.ts';
-export type {
-  EvictReceipt,
-  ExportReceipt,
-  NewArchiveReceipt,
-  RecoverReceipt,
-  SealReceipt,
-} from './contract/reports.ts';
+export type { ExportPlan, ExportReceipt } from './contract/exports.ts';
+export type { EvictPlan, NewArchivePlan, RecoverPlan, SealPlan } from './contract/reports.ts';
+export type { EvictReceipt, NewArchiveReceipt, RecoverReceipt, SealReceipt } from './contract/reports.ts';

@@ -1,6 +1,7 @@
 import type { Failure } from '../common/errors.ts';
 import type { Span } from '../common/span.ts';
 import type { DocumentFork, DocumentName, Hole, SourceKey } from './catalog.ts';
+import type { ExportPlan, ExportReceipt } from './exports.ts';
 import type { ImportPlan, ImportReceipt } from './imports.ts';
 
 export interface Progress {
@@ -251,40 +252,6 @@ export interface DropFacts {
   callerEntries: number;
 }
 
-/** An export's own files, beside its rows. */
-export const MANIFEST = 'manifest.json';
-export const RECEIPTS_FILE = 'receipts.json';
-
-export const EXPORT_FORMATS = ['parquet', 'csv', 'jsonl'] as const;
-export type ExportFormat = (typeof EXPORT_FORMATS)[number];
-
-export interface ExportedFile {
-  /** Relative to the export's folder, with forward slashes. */
-  path: string;
-  /** The source's uuid. */
-  source: string | null;
-  sourceName: string;
-  stream: string;
-  rows: number;
-  columns: number;
-}
-
-export interface ExportFacts {
-  operation: 'export';
-  output: string;
-  format: ExportFormat;
-  /** In a dataset's plan, the folders that get files. */
-  files: ExportedFile[];
-  /** The files of sources' caller stores. A plan does not list them. */
-  callerStore: Pick<ExportedFile, 'path' | 'source' | 'rows'>[];
-  /** Single values of live rows that the encoder has no place for. The notes name them. */
-  droppedValues: number;
-  /** Where damage hides rows that nobody can count. */
-  holes: (Hole & { file: string })[];
-  /** In a plan, an estimate. */
-  bytes: number;
-}
-
 export interface DocumentFacts extends DocumentName {
   operation: 'putDocument' | 'deleteDocument';
   /** The uuid of the revision that was current, or null if there was none. */
@@ -301,7 +268,6 @@ export type SealPlan = InPlacePlan & SealFacts;
 export type EvictPlan = InPlacePlan & EvictFacts;
 export type RecoverPlan = PlanBase & RecoverFacts;
 export type NewArchivePlan = PlanBase & NewArchiveFacts;
-export type ExportPlan = PlanBase & ExportFacts;
 export type CombinePlan = PlanBase & CombineFacts;
 export type RestorePlan = InPlacePlan & RestoreFacts;
 export type CompactPlan = InPlacePlan & CompactFacts;
@@ -327,7 +293,6 @@ export type SealReceipt = ReceiptBase & SealFacts;
 export type EvictReceipt = ReceiptBase & EvictFacts;
 export type RecoverReceipt = ReceiptBase & RecoverFacts;
 export type NewArchiveReceipt = ReceiptBase & NewArchiveFacts;
-export type ExportReceipt = ReceiptBase & ExportFacts;
 export type CombineReceipt = ReceiptBase & CombineFacts;
 export type RestoreReceipt = ReceiptBase & RestoreFacts;
 export type CompactReceipt = ReceiptBase & CompactFacts;

@@ -13,7 +13,7 @@ import {
   type SignatureFinding,
   type SignatureState,
 } from '../contract/provenance.ts';
-import { MANIFEST, RECEIPTS_FILE } from '../contract/reports.ts';
+import { MANIFEST, RECEIPTS_FILE } from '../contract/exports.ts';
 import { examineArchive } from './archives.ts';
 import { examineExport } from './exports.ts';
 import { worstOf } from './findings.ts';

@@ -8,7 +8,7 @@ import { explaining } from '../archive/failures.ts';
 import { byUtf8, sum } from '../common/collections.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { CHAIN_PREFIXES } from '../contract/provenance.ts';
-import { RECEIPTS_FILE } from '../contract/reports.ts';
+import { RECEIPTS_FILE } from '../contract/exports.ts';
 import { findingAbout, flawFindings, type SourceFinding } from './findings.ts';
 import { sha256 } from './forms.ts';
 import { EXPORT_ID, type FileListing } from './records.ts';

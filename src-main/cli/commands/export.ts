@@ -1,5 +1,5 @@
 import { Option } from '@commander-js/extra-typings';
-import { EXPORT_FORMATS } from '../../contract/reports.ts';
+import { EXPORT_FORMATS } from '../../contract/exports.ts';
 import { perform } from '../operation.ts';
 import * as options from '../options.ts';
 

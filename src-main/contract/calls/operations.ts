@@ -2,6 +2,7 @@
 
 import { z } from 'zod';
 import { TIME_UNITS } from '../../common/time-values.ts';
+import { EXPORT_FORMATS, type ExportPlan, type ExportReceipt } from '../exports.ts';
 import {
   documentChange,
   duration,
@@ -22,7 +23,7 @@ import {
 } from '../fields.ts';
 import { DATE_ORDERS, DECIMAL_MARKS, type ImportPlan, type ImportReceipt } from '../imports.ts';
 import { LIMITS } from '../limits.ts';
-import * as reports from '../reports.ts';
+import type * as reports from '../reports.ts';
 
 export const UNSEALED_FATES = ['keep', 'seal', 'drop'] as const;
 export const COLUMN_POLICIES = ['stop', 'union'] as const;
@@ -91,7 +92,7 @@ const combine = z.strictObject({
   relabel: z.array(z.strictObject({ of: name.optional(), labels: stringMap })).optional(),
 });
 const copy = z.strictObject({ ...file, ...newFile, ...signable });
-const format = z.enum(reports.EXPORT_FORMATS).optional();
+const format = z.enum(EXPORT_FORMATS).optional();
 const exportArchives = selection
   .extend({
     ...files,
@@ -208,8 +209,8 @@ export interface Results {
   combine: reports.CombineReceipt;
   planCopy: reports.NewArchivePlan;
   copy: reports.NewArchiveReceipt;
-  planExport: reports.ExportPlan;
-  export: reports.ExportReceipt;
+  planExport: ExportPlan;
+  export: ExportReceipt;
   planImport: ImportPlan;
   import: ImportReceipt;
   planSample: reports.NewArchivePlan;

@@ -7,7 +7,7 @@ import { clauseOf, isUnreadable } from '../../common/errors.ts';
 import type { Range } from '../../common/span.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import { wholeHole } from '../../contract/holes.ts';
-import type { ExportFacts } from '../../contract/reports.ts';
+import type { ExportFacts } from '../../contract/exports.ts';
 import { BATCH_BYTES } from '../../parquet/codec.ts';
 import { tableOf } from '../../parquet/columns.ts';
 

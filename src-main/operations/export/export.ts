@@ -3,7 +3,7 @@ import { basename, join, resolve } from 'node:path';
 import type { Field } from '@uwdata/flechette';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import { MANIFEST, type ExportFacts, type ExportPlan, type ExportReceipt } from '../../contract/reports.ts';
+import { MANIFEST, type ExportFacts, type ExportPlan, type ExportReceipt } from '../../contract/exports.ts';
 import { hasSmallChunks, type Opened } from '../../parquet/gather.ts';
 import { readRecordings } from '../import/recordings.ts';
 import { type Job, meter } from '../support/job.ts';

@@ -7,7 +7,8 @@ import { exists, folderObstacle, isClutter, isFolder, rename, syncFolder, tempor
 import { explaining } from '../../archive/failures.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
-import { type ExportFacts, MANIFEST, type Note, RECEIPTS_FILE } from '../../contract/reports.ts';
+import { type ExportFacts, MANIFEST, RECEIPTS_FILE } from '../../contract/exports.ts';
+import type { Note } from '../../contract/reports.ts';
 import type { Job } from '../support/job.ts';
 import * as output from '../support/output.ts';
 import { warning } from '../support/reporting.ts';

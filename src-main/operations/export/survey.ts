@@ -9,7 +9,7 @@ import { formatSpan } from '../../common/time-format.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Hole, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import { wholeHole } from '../../contract/holes.ts';
-import type { ExportFacts, ExportFormat } from '../../contract/reports.ts';
+import type { ExportFacts, ExportFormat } from '../../contract/exports.ts';
 import { bytesIn, spanOfSources } from '../../contract/totals.ts';
 import { describeAll, tailOf } from '../../views/catalog.ts';
 import { ColumnChoice } from '../../views/columns.ts';

@@ -5,7 +5,7 @@ import { basename, dirname } from 'node:path';
 import type { Field, Table } from '@uwdata/flechette';
 import { RawFile } from '../../archive/pages/raw-file.ts';
 import { rowsAsText } from '../../common/row-text.ts';
-import type { ExportFormat } from '../../contract/reports.ts';
+import type { ExportFormat } from '../../contract/exports.ts';
 import { isJsonColumn } from '../../encoders/json/encoder.ts';
 import type { FileKeys } from '../../encoders/module.ts';
 import type { Opened } from '../../parquet/gather.ts';

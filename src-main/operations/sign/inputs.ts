@@ -7,7 +7,7 @@ import { readArchive } from '../../archive/read.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
 import { isKind, isUnreadable } from '../../common/errors.ts';
 import { CHAIN_PREFIXES } from '../../contract/provenance.ts';
-import { RECEIPTS_FILE } from '../../contract/reports.ts';
+import { RECEIPTS_FILE } from '../../contract/exports.ts';
 import { examineArchive, type ExaminedArchive } from '../../provenance/archives.ts';
 import { type ExaminedExport, examineExport } from '../../provenance/exports.ts';
 import { worstOf } from '../../provenance/findings.ts';

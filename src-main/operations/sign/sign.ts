@@ -8,15 +8,8 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import {
-  MANIFEST,
-  type Note,
-  type Plan,
-  type Report,
-  type SignFacts,
-  type SignPlan,
-  type SignReceipt,
-} from '../../contract/reports.ts';
+import { MANIFEST } from '../../contract/exports.ts';
+import type { Note, Plan, Report, SignFacts, SignPlan, SignReceipt } from '../../contract/reports.ts';
 import { liveRowsIn, streamsOf } from '../../contract/totals.ts';
 import { filesIn } from '../../provenance/exports.ts';
 import { SigningKey } from '../../provenance/signing-key.ts';

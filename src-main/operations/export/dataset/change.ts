@@ -7,7 +7,7 @@ import { RawFile } from '../../../archive/pages/raw-file.ts';
 import { CambiumError } from '../../../common/errors.ts';
 import { isoTime } from '../../../common/time-format.ts';
 import { claimName } from '../../../common/words.ts';
-import type { ExportFacts } from '../../../contract/reports.ts';
+import type { ExportFacts } from '../../../contract/exports.ts';
 import { readFooter } from '../../../parquet/footer.ts';
 import { ParquetReader } from '../../../parquet/reader.ts';
 import type { Job } from '../../support/job.ts';

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { explaining } from '../../../archive/failures.ts';
 import { CambiumError } from '../../../common/errors.ts';
 import { parseJson } from '../../../common/json.ts';
-import { MANIFEST } from '../../../contract/reports.ts';
+import { MANIFEST } from '../../../contract/exports.ts';
 
 const LAYOUT = 'cambium-dataset/1';
 

@@ -8,7 +8,7 @@ import { spanOf } from '../../../common/span.ts';
 import { formatSpan } from '../../../common/time-format.ts';
 import { counted } from '../../../common/words.ts';
 import { describeHole } from '../../../contract/holes.ts';
-import { MANIFEST } from '../../../contract/reports.ts';
+import { MANIFEST } from '../../../contract/exports.ts';
 import { tableOf } from '../../../parquet/columns.ts';
 import { holesOf, sourceEntry } from '../report.ts';
 import { writeFile } from '../write.ts';

@@ -6,7 +6,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { Connection } from '../../../archive/connection.ts';
 import { rename, syncFolder } from '../../../archive/disk.ts';
 import { isKind } from '../../../common/errors.ts';
-import { MANIFEST } from '../../../contract/reports.ts';
+import { MANIFEST } from '../../../contract/exports.ts';
 import type { Job } from '../../support/job.ts';
 
 const [LOCK, PENDING] = ['.cambium-lock', '.cambium-pending'];
