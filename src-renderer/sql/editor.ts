@@ -49,6 +49,7 @@ export class QueryEditor {
       this.#names.of([]),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ 'aria-label': 'Query' }),
+      EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       EditorView.updateListener.of(({ docChanged, state }) => docChanged && onchange(state.doc.toString())),
     ];
     this.#view = new EditorView({ doc: text, extensions, parent: root, root });
@@ -81,6 +82,13 @@ export class QueryEditor {
   destroy(): void {
     this.#view.destroy();
   }
+}
+
+/** Chromium would carry the selection's colour over in an inline style, which the page's security policy refuses. */
+function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  if (inputType !== 'insertText' || data === null || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
+  return true;
 }
 
 function completing(streams: ReadonlyMap<string, readonly Series[]>): Extension {

@@ -5,15 +5,13 @@ import { expect, test } from './app.ts';
 async function showSql(window) {
   await window.menu('showSql');
   const editor = window.page.getByRole('textbox', { name: 'Query' });
-  async function clear() {
-    for (const key of ['ControlOrMeta+a', 'Backspace']) await editor.press(key);
-  }
+  const selectAll = () => editor.press('ControlOrMeta+a');
   async function ask(query) {
-    await clear();
+    await selectAll();
     await window.page.keyboard.insertText(query);
     await editor.press('ControlOrMeta+Enter');
   }
-  return { ...window, editor, clear, ask, cells: window.page.getByRole('gridcell') };
+  return { ...window, editor, selectAll, ask, cells: window.page.getByRole('gridcell') };
 }
 
 test('a query is answered exactly, copied and exported', async ({ scratch, start }) => {
@@ -45,8 +43,8 @@ test('a query follows the range, and its result is charted', async ({ scratch, s
 });
 
 test('names complete, a mistake is marked at its place, and a long query is cancelled', async ({ scratch, start }) => {
-  const { page, editor, clear, ask } = await showSql(await start(scratch.fixture('json-v5')));
-  await clear();
+  const { page, editor, selectAll, ask } = await showSql(await start(scratch.fixture('json-v5')));
+  await selectAll();
   await editor.pressSequentially('FROM sens');
   await page.getByRole('option', { name: 'sensor/01' }).click();
   await expect(editor).toHaveText('FROM "sensor/01"');
