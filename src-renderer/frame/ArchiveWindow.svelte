@@ -37,19 +37,16 @@
   // While a job runs, the views hold their last picture.
   onMount(() => view.archive.follow(() => workspace.job !== undefined));
 
-  const showsResult = $derived(view.receipt !== undefined || view.isShowingVerification);
-  const hasDetails = $derived(showsResult || view.tab === 'timeline' || view.tab === 'callerStore');
-
   function onkeydown({ key, target, defaultPrevented }: KeyboardEvent): void {
     if (key !== 'Escape' || defaultPrevented || workspace.isModal || target instanceof HTMLInputElement) return;
-    if (showsResult) view.dismissResult();
+    if (view.showsResult) view.dismissResult();
     else view.selection.clear();
   }
 </script>
 
 <svelte:window {onkeydown} />
 
-<WindowFrame {isMac} isInspectorOpen={view.isInspectorOpen && hasDetails}>
+<WindowFrame {isMac} isInspectorOpen={view.isInspectorOpen && view.hasDetails}>
   {#snippet titleBar()}<TitleBar {isMac} />{/snippet}
   {#snippet tabs()}<Tabs />{/snippet}
   <Banners />

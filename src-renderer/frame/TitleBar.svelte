@@ -87,7 +87,8 @@
   class="quiet"
   aria-label="Inspector"
   title="Inspector"
-  aria-pressed={view.isInspectorOpen}
+  aria-pressed={view.isInspectorOpen && view.hasDetails}
+  disabled={!actions.toggleInspector}
   onclick={actions.toggleInspector}
 >
   <PanelRight size={15} />

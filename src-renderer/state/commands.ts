@@ -85,7 +85,7 @@ export function actionsOf(workspace: Workspace): Actions {
       view.tab = 'rows';
       view.timeFocus.ask();
     },
-    toggleInspector: () => (view.isInspectorOpen = !view.isInspectorOpen),
+    toggleInspector: view.hasDetails ? () => (view.isInspectorOpen = !view.isInspectorOpen) : undefined,
   };
 }
 

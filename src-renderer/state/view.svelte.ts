@@ -48,6 +48,10 @@ export class ArchiveView {
   readonly filterFocus = new FocusRequest();
   readonly timeFocus = new FocusRequest();
 
+  readonly showsResult = $derived(this.receipt !== undefined || this.isShowingVerification);
+  /** Whether the inspector has anything to describe. */
+  readonly hasDetails = $derived(this.showsResult || this.tab === 'timeline' || this.tab === 'callerStore');
+
   #verified = $state.raw<{ verification: Verification; revision: string }>();
 
   /** The latest, until the archive changes. */

@@ -48,6 +48,17 @@ test('a receipt outlasts its window', async ({ scratch, start }) => {
   await expect(inspector.getByRole('heading', { name: 'Seal receipt' })).toBeVisible();
 });
 
+test('the inspector is offered only where it has something to describe', async ({ scratch, start }) => {
+  const { page, menu, inspector } = await start(scratch.fixture('json-v5'));
+  await menu('toggleInspector');
+  await expect(inspector).toBeHidden();
+  await menu('showSchema');
+  await expect(page.getByRole('button', { name: 'Inspector' })).toBeDisabled();
+  await menu('showTimeline');
+  await page.getByRole('button', { name: 'Inspector' }).click();
+  await expect(inspector).toBeVisible();
+});
+
 test('the palette runs a command or says why not, and F6 and arrows move around', async ({ scratch, start }) => {
   const { page, menu, sheet } = await start(scratch.fixture('json-v4'));
   await page.getByRole('treegrid').waitFor();
