@@ -14,8 +14,8 @@
     {#each largest as size (size)}
       <div class="row">
         <StreamName name={size.name} />
-        <i style:width="{(100 * size.bytes) / Math.max(largest[0]?.bytes ?? 0, 1)}%"></i>
         <span class="size">{formatSize(size.bytes)}</span>
+        <i style:width="{(100 * size.bytes) / Math.max(largest[0]?.bytes ?? 0, 1)}%"></i>
       </div>
     {/each}
     {#if sizes.length > SHOWN}<p class="muted">and {counted(sizes.length - SHOWN, 'smaller stream')}</p>{/if}
@@ -23,16 +23,16 @@
 {/if}
 
 <style>
+  /* The bar goes underneath, since real names need the whole line to be told apart. */
   .row {
     display: grid;
-    grid-template-columns: minmax(0, 1fr) 56px 54px;
-    align-items: center;
-    gap: 8px;
+    grid-template-columns: minmax(0, 1fr) 54px;
+    gap: 1px 8px;
   }
 
   i {
     min-width: 2px;
-    height: 6px;
+    height: 4px;
     border-radius: 2px;
     background: var(--sealed);
   }
