@@ -75,7 +75,7 @@ export async function scanTable({ name, files, order }: Table, scanner: Scanner)
 
     const streamOf = (cells: Text[], time: bigint): ScannedStream => {
       const entity = cells.slice(timeColumns.length).map((cell) => (cell ?? '') || NO_VALUE);
-      const key = by.length === 0 ? '[]' : JSON.stringify(entity);
+      const key = JSON.stringify(entity);
       let stream = streams.get(key);
       if (stream) return stream;
       if (streams.size === LIMITS.importedStreams) {
