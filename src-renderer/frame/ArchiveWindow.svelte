@@ -46,7 +46,7 @@
 
 <svelte:window {onkeydown} />
 
-<WindowFrame {isMac} isInspectorOpen={view.isInspectorOpen && view.hasDetails}>
+<WindowFrame {isMac} isInspectorOpen={view.showsInspector}>
   {#snippet titleBar()}<TitleBar {isMac} />{/snippet}
   {#snippet tabs()}<Tabs />{/snippet}
   <Banners />

@@ -87,7 +87,7 @@
   class="quiet"
   aria-label="Inspector"
   title="Inspector"
-  aria-pressed={view.isInspectorOpen && view.hasDetails}
+  aria-pressed={view.showsInspector}
   disabled={!actions.toggleInspector}
   onclick={actions.toggleInspector}
 >

@@ -51,6 +51,7 @@ export class ArchiveView {
   readonly showsResult = $derived(this.receipt !== undefined || this.isShowingVerification);
   /** Whether the inspector has anything to describe. */
   readonly hasDetails = $derived(this.showsResult || this.tab === 'timeline' || this.tab === 'callerStore');
+  readonly showsInspector = $derived(this.isInspectorOpen && this.hasDetails);
 
   #verified = $state.raw<{ verification: Verification; revision: string }>();
 
