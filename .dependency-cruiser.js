@@ -5,6 +5,7 @@ const LAYERS = [
   'archive',
   'parquet',
   'encoders',
+  'stream',
   'views',
   'importers',
   'follow',
@@ -35,7 +36,7 @@ export default {
       'fronts-use-the-engine',
       { path: '^src-main/(cli/|desktop/|index)' },
       {
-        path: '^src-main/(parquet|encoders|views|importers|follow|provenance|operations|writer)/',
+        path: '^src-main/(parquet|encoders|stream|views|importers|follow|provenance|operations|writer)/',
         dependencyTypesNot: ['type-only'],
       },
     ),

@@ -71,8 +71,8 @@ export const loadHandler: { [Name in Call]: Loader<Name> } = {
   seal: async () => timed(signable('seal', (await import('../operations/seal/seal.ts')).seal)),
   planEvict: async () => signablePlan('evict', (await import('../operations/evict/evict.ts')).planEvict),
   evict: async () => timed(signable('evict', (await import('../operations/evict/evict.ts')).evict)),
-  planRestore: async () => signablePlan('restore', (await import('../operations/restore.ts')).planRestore),
-  restore: async () => timed(signable('restore', (await import('../operations/restore.ts')).restore)),
+  planRestore: async () => signablePlan('restore', (await import('../operations/restore/restore.ts')).planRestore),
+  restore: async () => timed(signable('restore', (await import('../operations/restore/restore.ts')).restore)),
   planTrim: async () => signablePlan('trim', (await import('../operations/trim/trim.ts')).planTrim),
   trim: async () => timed(signable('trim', (await import('../operations/trim/trim.ts')).trim)),
   planCompact: async () => signablePlan('compact', (await import('../operations/compact/compact.ts')).planCompact),
@@ -93,10 +93,14 @@ export const loadHandler: { [Name in Call]: Loader<Name> } = {
   import: async () => timed(signable('import', (await import('../operations/import/import.ts')).importFiles)),
   planSample: async () => (await import('../operations/sample/sample.ts')).planSample,
   sample: async () => timed((await import('../operations/sample/sample.ts')).sample),
-  planPutDocument: async () => (await import('../operations/documents/documents.ts')).planDocument,
-  putDocument: async () => timed((await import('../operations/documents/documents.ts')).changeDocument),
-  planDeleteDocument: async () => (await import('../operations/documents/documents.ts')).planDocument,
-  deleteDocument: async () => timed((await import('../operations/documents/documents.ts')).changeDocument),
+  planPutDocument: async () =>
+    signablePlan('putDocument', (await import('../operations/documents/documents.ts')).planDocument),
+  putDocument: async () =>
+    timed(signable('putDocument', (await import('../operations/documents/documents.ts')).changeDocument)),
+  planDeleteDocument: async () =>
+    signablePlan('deleteDocument', (await import('../operations/documents/documents.ts')).planDocument),
+  deleteDocument: async () =>
+    timed(signable('deleteDocument', (await import('../operations/documents/documents.ts')).changeDocument)),
   planSign: async () => (await import('../operations/sign/sign.ts')).planSign,
   sign: async () => timed((await import('../operations/sign/sign.ts')).sign),
   planAnnotate: async () => (await import('../operations/sign/annotate.ts')).planAnnotate,

@@ -16,7 +16,13 @@ export const signablePlan =
   ): Handler<Request<Name>, Out> =>
   async (request, job) => {
     const planned = await plan(request, job);
-    if (wantsSigning(request)) return (await import('../operations/sign/signed-job.ts')).withSigning(planned);
+    if (wantsSigning(request))
+      return (await import('../operations/sign/signed-job.ts')).withSigning(
+        planned,
+        request,
+        ACCESS[name](request),
+        job,
+      );
     return { ...planned, notes: [...planned.notes, ...(await unsignedStepNotes(name, ACCESS[name](request)))] };
   };
 

@@ -25,7 +25,7 @@ const START_MILLISECONDS = 400;
  */
 const THREAD_LIMITS = { maxOldGenerationSizeMb: 1536, codeRangeSizeMb: 64, maxYoungGenerationSizeMb: 96 };
 
-type RunOptions = Omit<CallOptions, 'encoders'> & { encoders: EncoderModules };
+type RunOptions = Omit<CallOptions, 'encoders'> & { encoders: EncoderModules; asksFirst: boolean };
 
 class Threads {
   readonly #pool: Piscina;
@@ -80,7 +80,7 @@ class Threads {
   async #dispatch<Name extends Call>(
     name: Name,
     request: Request<Name>,
-    { signal, onProgress, encoders }: RunOptions,
+    { signal, onProgress, ...settings }: RunOptions,
   ): Promise<Result<Name>> {
     const cancelled = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
     const cancel = (): number => Atomics.store(cancelled, 0, 1);
@@ -89,7 +89,7 @@ class Threads {
     signal?.addEventListener('abort', cancel);
     if (onProgress) reports.on('message', onProgress);
 
-    const task: Task<Name> = { name, request, cancelled, progress, encoders };
+    const task: Task<Name> = { name, request, cancelled, progress, ...settings };
     const reply = this.#pool.run(task, { transferList: [progress] }) as Promise<Reply<Result<Name>>>;
     try {
       return fromReply(await reply.catch((cause: unknown) => threadDied(name, cause)));

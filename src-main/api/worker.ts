@@ -20,6 +20,7 @@ export interface Task<Name extends Call = Call> {
   cancelled: Int32Array;
   progress: MessagePort;
   encoders: EncoderModules;
+  asksFirst: boolean;
 }
 
 allowHelper(threadFile('helper'));
@@ -39,6 +40,7 @@ export async function answer<Name extends Call>({
   cancelled,
   progress,
   encoders,
+  asksFirst,
 }: Task<Name>): Promise<Reply<Result<Name>>> {
   let reportedAt = -Infinity;
   const job: Job = {
@@ -46,6 +48,9 @@ export async function answer<Name extends Call>({
     encoders: new Encoders(),
     heed() {
       if (Atomics.load(cancelled, 0) === 1) throw new CambiumError('cancelled', 'Cancelled.');
+    },
+    requireConsent() {
+      if (asksFirst) throw new CambiumError('unconfirmed', 'The user has yet to agree to this job.');
     },
     step(step, fraction) {
       job.heed();

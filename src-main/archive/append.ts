@@ -4,12 +4,12 @@ import { realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { refuse } from '../common/errors.ts';
 import { Connection } from './connection.ts';
-import { exists, rename, syncFile, syncFolder, temporaryIn } from './disk.ts';
+import { exists, temporaryIn } from './disk.ts';
 import { buildArchive, DURABLE_SETTINGS, enterWal, switchToWal, writeProtection } from './edit.ts';
 import { Editor } from './editor.ts';
-import { explaining } from './failures.ts';
 import { identify } from './identify.ts';
 import { type Lock, takeLock } from './lock.ts';
+import { occupantOf, publishFile } from './publish-file.ts';
 import { readArchive } from './read.ts';
 import { addHeartbeatColumns, type SchemaVersion } from './schema.ts';
 import { removeSidecars } from './sidecars.ts';
@@ -24,18 +24,15 @@ const CACHE_KIBIBYTES = 16 * 1024;
 export async function createToAppend(file: string, version: SchemaVersion, busyMilliseconds: number): Promise<Editor> {
   refuse(obstacleToCreating(file));
   const path = exists(file) ? realpathSync(file) : join(realpathSync(dirname(resolve(file))), basename(file));
+  const occupant = occupantOf(path);
   const lock = takeLock(path, file);
   const temporary = temporaryIn(dirname(path));
   try {
     await buildArchive(temporary, file, version, () => undefined);
     switchToWal(temporary, file);
-    explaining(file, () => {
-      syncFile(temporary);
-      refuse(obstacleToCreating(file));
-      removeSidecars(path);
-      rename(temporary, path);
-      syncFolder(dirname(path));
-    });
+    // The name may have been taken before `occupant` was read.
+    refuse(obstacleToCreating(file));
+    publishFile(temporary, path, occupant);
   } catch (error) {
     lock.release();
     rmSync(temporary, { force: true });

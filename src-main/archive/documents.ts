@@ -20,9 +20,13 @@ export class Documents {
     this.#hasTable = tables.has('documents');
   }
 
-  /** Every revision, oldest first. */
-  revisions(): Iterable<DocumentRevision> {
-    return this.#hasTable ? this.#db.each(`${SELECT} ORDER BY id`) : [];
+  /** Oldest first, after the first `skipped`. */
+  revisions(skipped = 0): Iterable<DocumentRevision> {
+    return this.#hasTable ? this.#db.each(`${SELECT} ORDER BY id LIMIT -1 OFFSET ?`, skipped) : [];
+  }
+
+  revision(uuid: string): DocumentRevision | undefined {
+    return this.#select('WHERE uuid = ?', uuid)[0];
   }
 
   /** The current revision of each document that is not deleted, by kind and name. */

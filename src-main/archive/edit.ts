@@ -11,7 +11,7 @@ import { lockFileOf, takeLock } from './lock.ts';
 import { createTables, readLayout, type SchemaVersion } from './schema.ts';
 import { isOpenElsewhere } from './sidecars.ts';
 
-const LOCK_WAIT_MILLISECONDS = 1000;
+export const LOCK_WAIT_MILLISECONDS = 1000;
 
 /** Without the two `fullfsync` settings, macOS leaves a commit in the drive's cache. */
 export const DURABLE_SETTINGS = `

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { sum } from '../common/collections.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
-import { ALL_TIME, type Range } from '../common/span.ts';
+import { ALL_TIME, later, type Range } from '../common/span.ts';
 import type { Connection } from './connection.ts';
 import { damaged } from './failures.ts';
 import type { Lock } from './lock.ts';
@@ -104,10 +104,11 @@ export class Editor extends Snapshot {
   }
 
   deleteSegments(key: StreamKey, seqs: readonly number[]): void {
+    const sql = `DELETE FROM segments WHERE ${OF_STREAM} AND seq = ? RETURNING last_ts`;
+    const ends = seqs.map((seq) => this.db.value(sql, key.sourceId, key.stream, seq));
     // Rows that a segment shadows would turn live again once it is gone.
-    this.deleteShadowedRows(key);
-    const sql = `DELETE FROM segments WHERE ${OF_STREAM} AND seq = ?`;
-    for (const seq of seqs) this.db.run(sql, key.sourceId, key.stream, seq);
+    const end = ends.filter((last) => typeof last === 'bigint').reduce(later, ALL_TIME.from - 1n);
+    this.deleteRows(key, { from: ALL_TIME.from, to: end + 1n });
   }
 
   /** Some may be stored though it throws, so call it where that can be taken back. */

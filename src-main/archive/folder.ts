@@ -4,9 +4,11 @@ import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { byUtf8 } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
+import { isColdArchive } from '../contract/cold.ts';
 import { Connection } from './connection.ts';
 import { explaining } from './failures.ts';
 import { APPLICATION_ID } from './schema.ts';
+import { Snapshot } from './snapshot.ts';
 
 /** By name, without those of its subfolders. One that is named as an archive counts even if it does not open. */
 export function archivesIn(folder: string): string[] {
@@ -26,11 +28,17 @@ function isFile(file: string): boolean {
   }
 }
 
+const isStamped = (file: string): boolean =>
+  holds(file, (db) => Number(db.pragma('application_id')) === APPLICATION_ID);
+
+export const isCold = (file: string): boolean =>
+  holds(file, (db) => isColdArchive(file, new Snapshot(db, resolve(file)).sources()));
+
 /** Through SQLite, which knows not to drop this process's locks, and as immutable, which leaves no trace. */
-function isStamped(file: string): boolean {
+function holds(file: string, test: (db: Connection) => boolean): boolean {
   try {
     using db = new Connection(resolve(file), file, 'immutable');
-    return Number(db.pragma('application_id')) === APPLICATION_ID;
+    return test(db);
   } catch (error) {
     if (error instanceof CambiumError) return false;
     throw error;

@@ -84,6 +84,18 @@ export class Growth {
     }
   }
 
+  /** Segments are numbered as they are stored. This is the number of the latest. */
+  segmentMark(): bigint {
+    return this.#db.value('SELECT ifnull(max(rowid), 0) FROM segments') as bigint;
+  }
+
+  /** Those that were stored after a mark, and end before a time. */
+  segmentsBehind({ sourceId, stream }: StreamKey, mark: bigint, time: bigint): SegmentInfo[] {
+    const sql = `${SELECT_SEGMENTS} WHERE rowid > ? AND +source_id = ? AND +stream = ? AND +last_ts < ? ORDER BY rowid`;
+    const rows = this.#db.all<Stored<SegmentInfo>>(sql, mark, sourceId, stream, time);
+    return rows.map((row) => checkedSegment(this.#db.name, stream, row));
+  }
+
   /** The place of a record, or else of the log's newest. */
   mark(log: Log, id?: bigint): Mark {
     if (!this.#layout.tables.has(log)) return { id: 0n, stamp: undefined };

@@ -6,7 +6,8 @@ import { CambiumError } from '../common/errors.ts';
 import { isRecord } from '../common/json.ts';
 
 type Metadata = ReadonlyMap<string, string>;
-export type ListKey = 'events' | 'writer_sessions' | 'producer_epochs';
+export const LIST_KEYS = ['events', 'writer_sessions', 'producer_epochs'] as const;
+export type ListKey = (typeof LIST_KEYS)[number];
 
 /** Only a writer sets these, as it opens a source. */
 export const WRITER_KEYS = ['encoder', 'writer_sessions'];

@@ -4,8 +4,8 @@ import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unusedName } from '../common/words.ts';
 import { Connection } from './connection.ts';
-import { exists, rename, syncFile, syncFolder, temporaryIn } from './disk.ts';
-import { explaining } from './failures.ts';
+import { exists, temporaryIn } from './disk.ts';
+import { occupantOf, publishFile } from './publish-file.ts';
 
 interface Remains {
   /** A `record` is as SQLite stores it, `seq` has the number of a `page`, and the offset of a part of the `wal`. */
@@ -32,6 +32,7 @@ export class SetAside implements Disposable {
   readonly path: string;
   count = 0;
   bytes = 0;
+  readonly #occupant: string;
   readonly #temporary: string | undefined;
   #db: Connection | undefined;
   #isPublished = false;
@@ -39,6 +40,7 @@ export class SetAside implements Disposable {
   /** In a `plan`, it only counts. */
   constructor(archive: string, purpose: 'plan' | 'run') {
     this.path = unusedName(`${archive}.damaged`, exists, (n) => `${archive}.damaged-${n}`);
+    this.#occupant = occupantOf(this.path);
     this.#temporary = purpose === 'run' ? temporaryIn(dirname(archive)) : undefined;
   }
 
@@ -66,12 +68,7 @@ export class SetAside implements Disposable {
     if (!this.#db || this.count === 0 || temporary === undefined) return;
     this.#db.exec('COMMIT');
     this.#db.close();
-    explaining(this.path, () => {
-      syncFile(temporary);
-      rename(temporary, this.path);
-      this.#isPublished = true;
-      syncFolder(dirname(this.path));
-    });
+    publishFile(temporary, this.path, this.#occupant, () => (this.#isPublished = true));
   }
 
   /** For when the job fails after all, with the damaged bytes still where they were. */

@@ -249,6 +249,12 @@ export class Snapshot {
     return this.db.each('SELECT ts, offset_ns AS offset FROM clock_offsets WHERE source_id = ? ORDER BY ts', sourceId);
   }
 
+  /** As `clockOffsets`, each with its place in the order of arrival. */
+  numberedClockOffsets(sourceId: number): Iterable<ClockOffset & { id: bigint }> {
+    const sql = 'SELECT rowid AS id, ts, offset_ns AS offset FROM clock_offsets WHERE source_id = ? ORDER BY ts';
+    return this.db.each(sql, sourceId);
+  }
+
   /**
    * The newest time that a newer dendro has deleted under each name. Nothing may be written there again. An archive
    * without its `bounds` table has none.

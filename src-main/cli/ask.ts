@@ -1,4 +1,4 @@
-import { call } from '../api/engine.ts';
+import { call, type FrontOptions } from '../api/engine.ts';
 import type { Call, Request, Result } from '../contract/calls.ts';
 import { clearProgress, showProgress } from './terminal.ts';
 
@@ -23,9 +23,10 @@ export async function ask<Name extends Call>(
   name: Name,
   request: Request<Name>,
   encoders?: readonly string[],
+  front?: FrontOptions,
 ): Promise<Result<Name>> {
   try {
-    return await call(name, request, { signal: interrupted, onProgress: showProgress, encoders });
+    return await call(name, request, { signal: interrupted, onProgress: showProgress, encoders }, front);
   } finally {
     clearProgress();
   }

@@ -1,6 +1,6 @@
 // What every command that changes or creates a file does: plan or run, ask before deleting, and report.
 
-import { CambiumError } from '../common/errors.ts';
+import { CambiumError, isKind } from '../common/errors.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { formatCount, formatSize } from '../common/words.ts';
 import type { Request } from '../contract/calls.ts';
@@ -14,16 +14,17 @@ interface Flags {
   json?: boolean;
   dryRun?: boolean;
   sign?: boolean;
+  acceptChanges?: boolean;
   encoder?: string[];
-  /** Whether the command may delete rows, and the user has not yet agreed to that. */
-  askFirst?: boolean;
+  yes?: boolean;
 }
 
 const STREAMS_SHOWN = 12;
 
 export async function perform<Name extends Operation>(name: Name, given: Request<Name>, flags: Flags): Promise<void> {
-  const request = flags.sign ? { ...given, sign: true } : given;
-  const plan = (): Promise<Plan> => ask<PlanCall<Operation>>(PLAN_OF[name], request, flags.encoder);
+  const { sign, acceptChanges, encoder } = flags;
+  const request = { ...given, ...(sign && { sign }), ...(acceptChanges && { acceptChanges }) };
+  const plan = (): Promise<Plan> => ask<PlanCall<Operation>>(PLAN_OF[name], request, encoder);
   if (flags.dryRun) {
     const planned = await plan();
     if (flags.json) printJson(planned);
@@ -32,8 +33,12 @@ export async function perform<Name extends Operation>(name: Name, given: Request
     return;
   }
 
-  const agreed = flags.askFirst ? await agreement(await plan()) : {};
-  const receipt: Receipt = await ask(name, { ...request, ...agreed }, flags.encoder);
+  const receipt: Receipt = await ask(name, request, encoder, { asksFirst: !flags.yes }).catch(
+    async (error: unknown) => {
+      if (!isKind(error, 'unconfirmed')) throw error;
+      return ask(name, { ...request, ...(await agreement(await plan())) }, encoder);
+    },
+  );
   if (flags.json) printJson(receipt);
   else print(...reportLines(receipt), ...receipt.checks.map((check) => styled('dim', `✓ ${check}`)));
   if (receipt.outcome === 'incomplete') process.exitCode = EXIT.incomplete;
@@ -46,9 +51,10 @@ function refuseIfBlocked({ blocked }: Plan): void {
 /** What to add to the request so that the run does no more than the user agreed to. */
 async function agreement(plan: Plan): Promise<{ expect?: string }> {
   refuseIfBlocked(plan);
-  if (plan.permanent) {
+  const question = plan.question ?? (plan.permanent ? 'This cannot be undone. Go ahead?' : undefined);
+  if (question !== undefined) {
     process.stderr.write(`${planLines(plan).join('\n')}\n\n`);
-    await agree('Delete them?', interrupted);
+    await agree(question, interrupted);
   }
   return 'token' in plan ? { expect: plan.token } : {};
 }

@@ -19,7 +19,12 @@ export const to = new Option('--to <time>', 'up to this time, which is excluded'
 export const start = new Option('--start <where>', 'earliest (the default), latest, or a time');
 export const dryRun = new Option('--dry-run', 'show the plan, and change nothing');
 export const sign = new Option('--sign', 'sign the result, and so add this step to its chain of signed receipts');
-export const yes = new Option('-y, --yes', 'delete without asking');
+export const acceptChanges = new Option(
+  '--accept-changes',
+  'sign even if an earlier signature no longer holds; every later check says so',
+);
+export const yes = new Option('-y, --yes', 'go ahead without asking');
+export const ignoreConsumers = new Option('--ignore-consumers', 'remove rows that a consumer has yet to read too');
 export const force = new Option('--force', 'replace the output if it exists');
 export const output = new Option('-o, --output <file>', 'the new archive').makeOptionMandatory();
 

@@ -30,13 +30,12 @@ export async function write(text: string | Uint8Array): Promise<void> {
 }
 
 export function reportLacking(answers: readonly Lacking[]): void {
-  for (const line of new Set(answers.flatMap(describeLacking))) {
-    inform(`! ${line}`);
-    process.exitCode = EXIT.incomplete;
-  }
+  for (const line of new Set(answers.flatMap(describeLacking))) reportShortfall(line);
 }
 
-export function reportMissed(missed: Missed): void {
-  inform(`! ${describeMissed(missed)}`);
+export const reportMissed = (missed: Missed): void => reportShortfall(describeMissed(missed));
+
+export function reportShortfall(message: string): void {
+  inform(`! ${message}`);
   process.exitCode = EXIT.incomplete;
 }

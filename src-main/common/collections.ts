@@ -12,6 +12,17 @@ export function ascending(a: bigint, b: bigint): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
+/** The index of the first that is not less than `value`. */
+export function lowerBound(sorted: ArrayLike<bigint>, value: bigint): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] ?? value) < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** The order of UTF-8 bytes, which dendro uses for every name. JavaScript's own order differs past U+FFFF. */
 export function byUtf8(a: string, b: string): number {
   for (let i = 0; i < a.length && i < b.length; i++) {

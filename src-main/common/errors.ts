@@ -22,6 +22,7 @@ export type ErrorKind =
   | 'query'
   | 'changed'
   | 'cancelled'
+  | 'unconfirmed'
   | 'unfinished'
   | 'internal';
 

@@ -55,7 +55,7 @@ export interface SourceInfo {
 
 export interface Frontier {
   stream: string;
-  /** Rows before this may be gone. Only whole segments go, so some may remain. */
+  /** Rows before this may be gone. Some may remain, in a segment that was kept whole. */
   since: bigint;
   /** One past the newest row that was sealed when retention last ran. */
   seal: bigint;
@@ -133,8 +133,8 @@ export interface Lane {
   interval: bigint;
   /** Breaks between segments, or before the live rows: each from the row before it to the row after it. */
   gaps: Span[];
-  /** Where retention removed rows. Segments that it had to keep may lie inside. */
-  removed: Span | null;
+  /** Where retention removed rows, in time order. */
+  removed: Span[];
 }
 
 /** Says which source something belongs to. */

@@ -1,7 +1,7 @@
 // What an export writes, and says of itself.
 
 import type { Hole } from './catalog.ts';
-import type { PlanBase, ReceiptBase } from './reports.ts';
+import type { BindingPlan, PlanBase, ReceiptBase } from './reports.ts';
 
 /** An export's own files, beside its rows. */
 export const MANIFEST = 'manifest.json';
@@ -37,5 +37,6 @@ export interface ExportFacts {
   bytes: number;
 }
 
-export type ExportPlan = PlanBase & ExportFacts;
+/** That of a dataset has no token: a run adds whatever is new by then. */
+export type ExportPlan = (PlanBase | BindingPlan) & ExportFacts;
 export type ExportReceipt = ReceiptBase & ExportFacts;

@@ -36,7 +36,9 @@ export const size = z.union([z.int().positive(), z.string()], 'must be a number 
 
 export const flag = z.boolean().optional();
 export const file = { file: path };
-export const newFile = { output: path, force: flag };
+/** A plan's `token`. */
+export const expect = { expect: z.string().optional() };
+export const newFile = { output: path, force: flag, ...expect };
 export const range = { from: time.optional(), to: time.optional() };
 export const selection = z.strictObject({ sources: patterns, streams: patterns });
 

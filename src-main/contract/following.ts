@@ -2,6 +2,7 @@
 
 import { ALL_TIME, earlier, type Range, type Span } from '../common/span.ts';
 import { isoTime } from '../common/time-format.ts';
+import { listed } from '../common/words.ts';
 import type { Frontier, SourceKey } from './catalog.ts';
 import type { Cell } from './tables.ts';
 
@@ -14,12 +15,19 @@ export interface Missed extends Range {
   source: string | null;
   sourceName: string;
   stream: string;
-  reason: 'removed' | 'unreadable' | 'too-old';
+  reason: 'removed' | 'unreadable' | 'too-old' | 'too-large';
   detail: string;
 }
 
 export const describeMissed = ({ stream, sourceName, from, to, detail }: Missed): string =>
   `Missed: the rows of ${stream} of ${sourceName} from ${isoTime(from)} to ${isoTime(to)}: ${detail}.`;
+
+/** `the consumers a and b` */
+export const consumersNamed = (names: readonly string[]): string =>
+  `the ${names.length === 1 ? 'consumer' : 'consumers'} ${listed(names)}`;
+
+export const describeHeldBack = (consumers: readonly string[]): string =>
+  `Older rows are kept until they have been read by ${consumersNamed(consumers)}.`;
 
 export type Loss = Omit<Missed, 'source' | 'sourceName' | 'stream'>;
 
@@ -53,6 +61,9 @@ export interface Replicated {
   segmentsHeld: number;
   callerEntries: number;
   clockOffsets: number;
+  /** Revisions of documents, and those that the copy cannot hold since it has schema 4. */
+  documents: number;
+  documentsLeftOut: number;
   /** How often the publisher said that it had passed over an interval. */
   gaps: number;
   unknownFrames: number;
@@ -69,6 +80,8 @@ export const nothingReplicated = (): Replicated => ({
   segmentsHeld: 0,
   callerEntries: 0,
   clockOffsets: 0,
+  documents: 0,
+  documentsLeftOut: 0,
   gaps: 0,
   unknownFrames: 0,
   missed: [],
@@ -77,6 +90,8 @@ export const nothingReplicated = (): Replicated => ({
 export interface FramesPage {
   bytes: Uint8Array;
   missed: Missed[];
+  /** A sentence for each thing other than rows that the subscriber's release cannot be sent. */
+  unsent: string[];
   isCaughtUp: boolean;
   /** To pass to the next call. Only the publisher understands it. */
   progress: unknown;
@@ -116,6 +131,8 @@ export interface Entry extends Track, Pick<Missed, 'source' | 'sourceName'> {
 
 export interface EntriesPage {
   entries: Entry[];
+  /** The streams in which no row was written behind the position, and how far each is sealed. */
+  checked: (Track & { sealedTo: bigint })[];
   /** Live rows that have no encoder. They come once the recorder has sealed them. */
   undecoded: Missed[];
 }

@@ -1,6 +1,7 @@
 // The frames of dendro's replication protocol 1.
 
 import { CambiumError } from '../common/errors.ts';
+import type { DocumentRevision } from './catalog.ts';
 import { LIMITS, overLimit } from './limits.ts';
 import { badFrames, bool, bytes, type Codec, Cursor, i64, list, map, optional, record } from './wire.ts';
 import { text, u32, u64, u8 } from './wire.ts';
@@ -32,6 +33,9 @@ interface Bodies {
   completion: { complete: boolean };
   /** Cambium's own: retention removed this range before it was sent. */
   missed: { stream: string; from: bigint; to: bigint };
+  /** Cambium's own, and about no source: the schema that a copy needs, and one revision of a document. */
+  schema: { version: number };
+  document: { revision: DocumentRevision };
 }
 
 export type FrameKind = keyof Bodies;
@@ -53,6 +57,16 @@ const KINDS: { [Kind in FrameKind]: [code: number, body: Codec<Bodies[Kind]>] } 
   sourceUpdate: [6, record({ seen: i64, labels: map, metadata: map })],
   completion: [0x60, record({ complete: bool })],
   missed: [0x61, record({ stream: text, from: i64, to: i64 })],
+  schema: [0x62, record({ version: u8 })],
+  document: [
+    0x63,
+    record({
+      revision: record<DocumentRevision>({
+        ...{ uuid: text, kind: text, name: text, created: i64 },
+        ...{ schema: optional(text), body: optional(text), supersedes: optional(text) },
+      }),
+    }),
+  ],
 };
 
 const KIND_OF_CODE = new Map(Object.entries(KINDS).map(([kind, [code]]) => [code, kind as FrameKind]));
@@ -63,14 +77,42 @@ const VERSION = 1;
 /** What a stream of frames starts with. */
 export const preamble = (): Uint8Array => Uint8Array.of(...new TextEncoder().encode(MAGIC), VERSION, 0);
 
+/**
+ * A frame that is too long goes in parts, each headed like a segment of a source that cannot exist. Upstream then stops
+ * with an error, where it would pass over a kind that it does not know, and so lose the rows in silence.
+ */
+const PART_HEADING = Uint8Array.of(KINDS.segment[0], 0xff, 0xff, 0xff, 0xff);
+const PART_BYTES = 16 * 2 ** 20;
+/** A segment and its index, each at its limit. */
+const MOST_BYTES_IN_PARTS = 2 * LIMITS.segmentBytes + 2 ** 20;
+
+const lengthOf = <Kind extends FrameKind>(frame: Frame<Kind>): number =>
+  u8.size(0) + u32.size(frame.ordinal) + KINDS[frame.kind][1].size(frame);
+
+export const fitsOneFrame = (frame: Frame): boolean => lengthOf(frame) <= LIMITS.frameBytes;
+
 /** With its length in front, as it goes into a stream. */
-export function encodeFrame<Kind extends FrameKind>(frame: Frame<Kind>): Uint8Array {
-  const [code, body] = KINDS[frame.kind];
-  const length = u8.size(code) + u32.size(frame.ordinal) + body.size(frame);
-  if (length > LIMITS.frameBytes) {
-    const what = 'stream' in frame ? `A segment of ${frame.stream}` : 'A frame';
-    throw overLimit(`${what}, which cannot be sent in parts,`, length, LIMITS.frameBytes);
-  }
+export function encodeFrame(frame: Frame): Uint8Array {
+  if (fitsOneFrame(frame)) return encodeWhole(frame);
+  throw overLimit('stream' in frame ? `A segment of ${frame.stream}` : 'A frame', lengthOf(frame), LIMITS.frameBytes);
+}
+
+/** As `encodeFrame`, in parts if need be, which only Cambium reads. */
+export function encodeInParts(frame: Frame): Uint8Array[] {
+  if (fitsOneFrame(frame)) return [encodeWhole(frame)];
+  const payload = encodeWhole(frame).subarray(u32.size(0));
+  return Array.from({ length: Math.ceil(payload.length / PART_BYTES) }, (_, index) => {
+    const part = payload.subarray(index * PART_BYTES, (index + 1) * PART_BYTES);
+    const heading = new Cursor(new Uint8Array(u32.size(0) + PART_HEADING.length + bool.size(true)));
+    u32.write(heading, heading.bytes.length - u32.size(0) + part.length);
+    heading.bytes.set(PART_HEADING, heading.pass(PART_HEADING.length));
+    bool.write(heading, (index + 1) * PART_BYTES >= payload.length);
+    return [heading.bytes, part];
+  }).flat();
+}
+
+function encodeWhole<Kind extends FrameKind>(frame: Frame<Kind>): Uint8Array {
+  const [[code, body], length] = [KINDS[frame.kind], lengthOf(frame)];
   const at = new Cursor(new Uint8Array(u32.size(length) + length));
   u32.write(at, length);
   u8.write(at, code);
@@ -89,8 +131,29 @@ export function decodeFrame(payload: Uint8Array): Frame | undefined {
   return frame;
 }
 
-/** Cuts a stream, however it arrives, into its frames' payloads. */
+/** The payload of each frame in a stream, with those that come in parts made whole. */
 export async function* payloadsIn(input: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array, void> {
+  let [parts, length]: [Uint8Array[], number] = [[], 0];
+  for await (const payload of cutIntoFrames(input)) {
+    const isPart = PART_HEADING.every((byte, index) => payload[index] === byte);
+    if (!isPart && parts.length > 0) throw badFrames('a frame lacks its last part');
+    if (!isPart) {
+      yield payload;
+      continue;
+    }
+    const part = payload.subarray(PART_HEADING.length + 1);
+    parts.push(part);
+    if ((length += part.length) > MOST_BYTES_IN_PARTS) throw overLimit('A frame in parts', length, MOST_BYTES_IN_PARTS);
+    if (payload[PART_HEADING.length] !== 1) continue;
+    const whole = new Cursor(new Uint8Array(length));
+    for (const each of parts) whole.bytes.set(each, whole.pass(each.length));
+    [parts, length] = [[], 0];
+    yield whole.bytes;
+  }
+  if (parts.length > 0) throw badFrames('it ends inside a frame');
+}
+
+async function* cutIntoFrames(input: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array, void> {
   let part: 'preamble' | 'length' | 'payload' = 'preamble';
   let at = new Cursor(new Uint8Array(preamble().length));
   for await (let chunk of input) {

@@ -33,6 +33,7 @@ const writes = {
   evict: source.extend({
     before: edge,
     unsealed: z.enum(['keep', 'drop']).optional(),
+    ignoreConsumers: field.flag,
     streams: callback<(name: string) => boolean | Promise<boolean>>(),
     callerFloor: callback<(name: string, oldestRow: bigint | null) => bigint | Promise<bigint>>(),
   }),
@@ -84,6 +85,7 @@ export const writerRequests = {
   }),
   append: editorRequests.addRows,
   seal: source.extend({ streams: z.array(text).readonly().optional(), maxRows: z.int().positive().optional() }),
+  findRepeats: stream.extend({ lines: z.array(z.object({ time: nanoseconds, bytes })) }),
   adopt: newStream.extend({ segment }),
   setIdentity: source.extend({ labels: stringMap, metadata: stringMap }),
   addEvent: source.extend({

@@ -3,7 +3,7 @@
 import type { Span } from '../common/span.ts';
 import type { TimeUnit } from '../common/time-values.ts';
 import type { SourceKey } from './catalog.ts';
-import type { PlanBase, ReceiptBase } from './reports.ts';
+import type { BindingPlan, ReceiptBase } from './reports.ts';
 
 export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
 export const DECIMAL_MARKS = ['.', ','] as const;
@@ -60,5 +60,5 @@ export interface ImportFacts {
   clashes: Clash[];
 }
 
-export type ImportPlan = PlanBase & ImportFacts;
+export type ImportPlan = BindingPlan & ImportFacts;
 export type ImportReceipt = ReceiptBase & ImportFacts;

@@ -26,8 +26,8 @@ export type PlanCall<Name extends Operation> = (typeof PLAN_OF)[Name];
 
 export const isOperation = (call: string): call is Operation => Object.hasOwn(PLAN_OF, call);
 
-/** These take no `sign`: they are always signed, or leave nothing that a signature covers. */
-const UNSIGNABLE = ['sign', 'annotate', 'sample', 'putDocument', 'deleteDocument'] as const satisfies Operation[];
+/** These take no `sign`: they are always signed, or invent their rows. */
+const UNSIGNABLE = ['sign', 'annotate', 'sample'] as const satisfies Operation[];
 export type SignableOperation = Exclude<Operation, (typeof UNSIGNABLE)[number]>;
 
 export const isSignable = (operation: Operation): operation is SignableOperation =>

@@ -14,6 +14,10 @@ export type NoteCode =
   | Omission['reason']
   | 'dropped-values'
   | 'damaged-file'
+  | 'damage-copied'
+  | 'damage-replaced'
+  | 'cold-is-recording'
+  | 'segments-cut'
   | 'unfinished'
   | 'holes'
   | 'set-aside'
@@ -110,11 +114,13 @@ export interface PlanBase extends Report {
   space: { needed: number; available: number };
   /** Why the job would be refused if it ran now. */
   blocked: Failure | null;
-  /** Whether the job deletes rows or entries for good. */
+  /** Whether the job destroys rows, values, entries or caller indexes for good. */
   permanent: boolean;
+  /** What the user must agree to first, where that is something else. */
+  question?: string;
 }
 
-interface InPlacePlan extends PlanBase {
+export interface BindingPlan extends PlanBase {
   /** Pass this as `expect` to have the run refuse to do anything but what this plan says. */
   token: string;
 }
@@ -140,7 +146,7 @@ export interface SealFacts {
   segments: number;
   /** Unreadable rows that `dropUnreadable` deletes. */
   droppedRows: number;
-  /** Single values that the encoder has no place for. The notes name them. */
+  /** Single values that it deletes, since the encoder has no place for them. The notes name them. */
   droppedValues: number;
 }
 
@@ -262,17 +268,17 @@ export interface SignFacts {
   operation: 'sign';
 }
 
-export type SignPlan = PlanBase & SignFacts;
+export type SignPlan = BindingPlan & SignFacts;
 export type AnnotatePlan = PlanBase & { operation: 'annotate' };
-export type SealPlan = InPlacePlan & SealFacts;
-export type EvictPlan = InPlacePlan & EvictFacts;
-export type RecoverPlan = PlanBase & RecoverFacts;
-export type NewArchivePlan = PlanBase & NewArchiveFacts;
-export type CombinePlan = PlanBase & CombineFacts;
-export type RestorePlan = InPlacePlan & RestoreFacts;
-export type CompactPlan = InPlacePlan & CompactFacts;
-export type EditPlan = InPlacePlan & EditFacts;
-export type DropPlan = InPlacePlan & DropFacts;
+export type SealPlan = BindingPlan & SealFacts;
+export type EvictPlan = BindingPlan & EvictFacts;
+export type RecoverPlan = BindingPlan & RecoverFacts;
+export type NewArchivePlan = BindingPlan & NewArchiveFacts;
+export type CombinePlan = BindingPlan & CombineFacts;
+export type RestorePlan = BindingPlan & RestoreFacts;
+export type CompactPlan = BindingPlan & CompactFacts;
+export type EditPlan = BindingPlan & EditFacts;
+export type DropPlan = BindingPlan & DropFacts;
 export type DocumentPlan = PlanBase & DocumentFacts;
 export type Plan =
   | SealPlan
@@ -290,7 +296,8 @@ export type Plan =
   | AnnotatePlan;
 
 export type SealReceipt = ReceiptBase & SealFacts;
-export type EvictReceipt = ReceiptBase & EvictFacts;
+/** `move` is what a restore needs in order to undo it, and the archives that it took from. */
+export type EvictReceipt = ReceiptBase & EvictFacts & { move: { id: string; files: string[] } | null };
 export type RecoverReceipt = ReceiptBase & RecoverFacts;
 export type NewArchiveReceipt = ReceiptBase & NewArchiveFacts;
 export type CombineReceipt = ReceiptBase & CombineFacts;

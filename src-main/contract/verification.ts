@@ -1,5 +1,6 @@
 import type { Span } from '../common/span.ts';
 import type { SourceKey } from './catalog.ts';
+import type { SignatureState } from './provenance.ts';
 
 export interface Verification {
   file: string;
@@ -10,6 +11,7 @@ export interface Verification {
   segments: number;
   /** Live rows, and those that a segment shadows. */
   walRows: number;
+  signature: SignatureState;
   /** Whether no finding is an error. */
   sound: boolean;
   findings: Finding[];
@@ -36,7 +38,8 @@ export type FindingCode =
   | 'unanchored-rows'
   | 'over-limit'
   | 'encoder-failed'
-  | 'no-encoder';
+  | 'no-encoder'
+  | 'signature-mismatch';
 
 export interface Finding {
   code: FindingCode;
@@ -48,3 +51,7 @@ export interface Finding {
   place: (SourceKey & { stream: string }) | null;
   span: Span | null;
 }
+
+/** Whether more is wrong than a signature, which any unsigned change also breaks. */
+export const hasDamage = ({ findings }: Verification): boolean =>
+  findings.some(({ level, code }) => level === 'error' && code !== 'signature-mismatch');

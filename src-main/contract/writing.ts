@@ -19,8 +19,7 @@ export interface Sealed {
   rows: number;
   /** Rows at the start of a tail that the encoder left out. They are gone. */
   skipped: (Span & { stream: string; rows: number })[];
-  /** Single values that the encoder had no place for. */
-  droppedValues: number;
+
   /** Why the seal could not be saved for now, or null. Its rows stay live, and the next retention pass tries again. */
   deferred: string | null;
 }
@@ -33,6 +32,8 @@ export interface Evicted {
   callerRows: number;
   /** Selected streams that were spared, because their deferred seal still cannot be saved. */
   heldStreams: string[];
+  /** Consumers that have yet to read rows from before the cutoff, which therefore stay. */
+  heldBy: string[];
 }
 
 export interface WriterStatus {

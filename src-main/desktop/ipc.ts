@@ -35,7 +35,7 @@ export function listenToWindows(): void {
           signal: controller.signal,
           onProgress: (progress) => window.send({ type: 'progress', id, progress }),
         },
-        readSettings().encoders,
+        { installed: readSettings().encoders },
       );
       const result = name === 'verify' || isOperation(name) ? remembered(name, request, answer) : answer;
       window.calls.set(id, { name, controller });

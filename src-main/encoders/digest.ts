@@ -1,4 +1,5 @@
-// Tells whether two segments hold the same row, though their columns differ in order, type or number.
+// Tells whether two segments hold the same row, though their columns differ in order, type or number. Signatures store
+// these digests, so they must never change.
 
 import { hash } from 'node:crypto';
 import type { Field, Table } from '@uwdata/flechette';
@@ -8,26 +9,37 @@ import { metadataOf } from '../parquet/columns.ts';
 import type { ColumnMeaning, Encoder } from './encoder.ts';
 import { timesIn } from './rewrite.ts';
 
-/** A digest of all that the tables hold at each time, or undefined if their rows' times cannot be told. */
-export function digestRows(encoder: Encoder, tables: Iterable<Table>): Map<bigint, string> | undefined {
+const digestOf = (text: string | Uint8Array): string => hash('sha256', text, 'base64');
+
+export const meaningOf = (encoder: Encoder, field: Field): ColumnMeaning =>
+  encoder.meaningOf?.(field) ?? plainMeaning(field);
+
+/**
+ * A digest of all that the tables hold at each time, or undefined if their rows' times cannot be told. A column that
+ * `meaning` gives none does not count.
+ */
+export function digestRows(
+  encoder: Encoder,
+  tables: Iterable<Table>,
+  meaning = (field: Field): ColumnMeaning | undefined => meaningOf(encoder, field),
+): Map<bigint, string> | undefined {
   const digests = new Map<bigint, string>();
   for (const table of tables) {
     const times = encoder.timeColumn === undefined ? undefined : timesIn(table, encoder.timeColumn);
     if (!times) return undefined;
-    const columns = table.schema.fields
-      .map((field, index) => {
-        const { identity, textOf } = encoder.meaningOf?.(field) ?? plainMeaning(field);
-        return { label: hash('sha1', identity, 'base64'), textOf, values: table.getChildAt(index) };
-      })
-      .sort((a, b) => (a.label < b.label ? -1 : Number(a.label > b.label)));
-
+    const columns = table.schema.fields.flatMap((field, index) => {
+      const own = meaning(field);
+      return own ? { ...own, label: digestOf(own.identity), values: table.getChildAt(index) } : [];
+    });
     times.forEach((time, row) => {
-      let text = digests.get(time) ?? '';
-      for (const { label, textOf, values } of columns) {
+      const cells: string[] = [];
+      for (const { label, textOf, membersOf, values } of columns) {
         const value: unknown = values.at(row);
-        if (value !== null) text += `${label}${textOf(value)}\n`;
+        if (value === null) continue;
+        if (!membersOf) cells.push(label + textOf(value));
+        else for (const [identity, text] of membersOf(value)) cells.push(digestOf(identity) + text);
       }
-      digests.set(time, hash('sha1', text, 'base64'));
+      digests.set(time, digestOf(`${digests.get(time) ?? ''}\n${cells.sort().join('\n')}`));
     });
   }
   return digests;
@@ -43,5 +55,5 @@ export function plainText(value: unknown): string {
   if (typeof value === 'number') return String(Number.isInteger(value) ? BigInt(value) : value);
   if (typeof value === 'bigint') return String(value);
   if (!ArrayBuffer.isView(value)) return toJson(value);
-  return hash('sha1', new Uint8Array(value.buffer, value.byteOffset, value.byteLength), 'base64');
+  return digestOf(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
 }

@@ -11,6 +11,9 @@ export interface Encoder extends SegmentEncoder {
   /** Whether each row that goes into a segment shows there under its own time, and needs no other row. */
   readonly keepsEveryRow?: boolean;
 
+  /** The column that, added to a row's time, gives the time that the row came with. */
+  readonly offsetColumn?: string;
+
   /** The names that people may ask for a column by, the most telling first. Without this, only the stored one. */
   namesOf?(field: Field): string[];
 
@@ -59,6 +62,8 @@ export interface ColumnMeaning {
   identity: string;
   /** Equal for values that mean the same. */
   textOf: (value: unknown) => string;
+  /** For a column that holds the values of several: each one's identity and text. */
+  membersOf?: (value: unknown) => [identity: string, text: string][];
 }
 
 /** A supporting stream gives meaning to another's rows, from any time. The two are selected together. */

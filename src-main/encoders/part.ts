@@ -26,6 +26,9 @@ export interface TailLosses {
   droppedValues: { ts: bigint; column: string }[];
 }
 
+export const isLossless = ({ unreadable, droppedValues }: TailLosses): boolean =>
+  unreadable.size + droppedValues.length === 0;
+
 export interface Encoded extends TailLosses {
   segment: Segment | undefined;
   /** The run of the rows that the segment accounts for. */

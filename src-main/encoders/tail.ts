@@ -21,10 +21,14 @@ interface PartRows {
 
 type Part = PartRows & Encoded;
 
+/** Each split encodes the rest of its part again. */
+const MOST_SPLITS = 32;
+
 /** Encodes a stream's live rows as one or more segments, and hands each over with its last row. */
 export function encodeTail(snapshot: Snapshot, tail: Tail, take: (segment: Segment, lastRow: Row) => void): TailLosses {
   const losses: TailLosses = { unreadable: new Map(), droppedValues: [] };
-  for (const { rows, segment, start, end, unreadable, droppedValues } of encodeParts(snapshot, tail)) {
+  const parts = encodeParts(snapshot, tail).flatMap((part) => splitAtMisfits(tail, part));
+  for (const { rows, segment, start, end, unreadable, droppedValues } of parts) {
     for (const [ts, reason] of unreadable) losses.unreadable.set(ts, reason);
     for (const dropped of droppedValues) losses.droppedValues.push(dropped);
     const readable = rows.slice(start, end).filter(({ ts }) => !unreadable.has(ts));
@@ -83,6 +87,30 @@ function* encodeParts(snapshot: Snapshot, tail: Tail): Generator<Part> {
     }
   }
   if (previous) yield previous;
+}
+
+/** A value that has no place in its column, as when a counter turns into a gauge, may have one in a segment of its own. */
+function* splitAtMisfits(tail: Tail, whole: Part): Generator<Part> {
+  const partOf = (earlier: readonly Row[], rows: Row[]): Part => ({
+    earlier,
+    rows,
+    ...encodePart(tail, earlier, rows),
+  });
+  let rest = whole;
+  for (let splits = 0; splits < MOST_SPLITS; splits++) {
+    const misfits = new Set(rest.droppedValues.map(({ ts }) => ts));
+    const at = misfits.size > 0 ? rest.rows.findIndex(({ ts }) => misfits.has(ts)) : 0;
+    if (at <= 0) break;
+    const head = partOf(rest.earlier, rest.rows.slice(0, at));
+    const next = partOf(anchorsIn(tail, [...head.earlier, ...head.rows]), rest.rows.slice(at));
+    const isGain =
+      next.droppedValues.length < rest.droppedValues.length || next.droppedValues[0]?.ts !== next.rows[0]?.ts;
+    if (!isGain || !meetCleanly(head, next) || head.unreadable.size + next.unreadable.size > rest.unreadable.size)
+      break;
+    yield head;
+    rest = next;
+  }
+  yield rest;
 }
 
 /** Whether every row near the edge between two parts is in a segment, or reported as unreadable. */

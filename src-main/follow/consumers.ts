@@ -4,12 +4,15 @@ import type { StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { sum } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
-import { ALL_TIME, later } from '../common/span.ts';
+import { ALL_TIME, earlier, later } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { ConsumerInfo, ConsumerPosition } from '../contract/following.ts';
+import type { StreamRows } from '../contract/reports.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import { noMatch } from '../views/patterns.ts';
 import { selectStreams } from '../views/selection.ts';
+import { knownSources } from './identities.ts';
+import { lateTimes } from './late-rows.ts';
 import { Positions } from './positions.ts';
 import { chosenOf, followable, type FollowableSource, rangeIn } from './tracks.ts';
 
@@ -28,9 +31,12 @@ function consumersIn(store: Positions, snapshot: Snapshot, sources: readonly Fol
       return source.streams.flatMap((stream): ConsumerPosition[] => {
         if (!chosen.has(stream) && !(positions.has(stream.name) && stream.supports === null)) return [];
         const key = { sourceId: source.id, stream: stream.name };
-        const position = positions.get(stream.name) ?? later(floor, stream.held.from);
+        const place = positions.get(stream.name) ?? { position: later(floor, stream.held.from), settled: ALL_TIME.to };
+        const delivered = store.delivered(name, { identity: source.identity, stream: stream.name }, place);
+        const late = lateTimes(snapshot, key, source.encoder, { from: place.settled, to: place.position }, delivered);
+        const position = late[0] ?? place.position;
         const lag = later(0n, stream.held.to - position);
-        const rowsBehind = rowsFrom(snapshot, key, position);
+        const rowsBehind = late.length + rowsFrom(snapshot, key, place.position);
         return [{ ...key, source: source.uuid, sourceName: source.name, position, lag, rowsBehind }];
       });
     });
@@ -47,6 +53,22 @@ function rowsFrom(snapshot: Snapshot, key: StreamKey, time: bigint): number {
   return sealed + snapshot.integrity.walRows(key, { from: later(time, snapshot.liveRange(key).from), to: ALL_TIME.to });
 }
 
+/** Leaves word for each consumer that has passed some of these new rows for good. Returns their names. */
+export function noteRowsBehind(snapshot: Snapshot, added: readonly StreamRows[]): string[] {
+  using store = Positions.ifAny();
+  const passed = knownSources(snapshot).flatMap(({ record, identity }) =>
+    (store?.followersOf(identity) ?? []).flatMap(({ name, floor, positions }) =>
+      added.flatMap((rows) => {
+        const settled = rows.sourceId === record.id ? positions.get(rows.stream)?.settled : undefined;
+        const [first, last] = [later(rows.first, floor), earlier(rows.last, (settled ?? floor) - 1n)];
+        return first <= last ? { name, identity, rows: { ...rows, first, last } } : [];
+      }),
+    ),
+  );
+  store?.transact(() => passed.forEach(({ name, identity, rows }) => store.addNotice(name, identity, rows)));
+  return [...new Set(passed.map(({ name }) => name))];
+}
+
 export function resetConsumer(
   snapshot: Snapshot,
   request: Request<'resetConsumer'>,
@@ -59,9 +81,11 @@ export function resetConsumer(
   return changeConsumer(snapshot, sources, name, (store, consumer) => {
     for (const [{ id, identity, streams }, names] of selected) {
       const followed = new Set(consumer.streams.flatMap(({ sourceId, stream }) => (sourceId === id ? stream : [])));
-      for (const { name: stream, held } of streams)
-        if (names.has(stream) && followed.has(stream))
-          store.place(name, { identity, stream }, start === 'latest' ? held.to : later(time, held.from));
+      for (const { name: stream, held } of streams) {
+        if (!names.has(stream) || !followed.has(stream)) continue;
+        const settled = start === 'latest' ? held.to : time;
+        store.place(name, { identity, stream }, { position: later(settled, held.from), settled });
+      }
     }
   });
 }

@@ -4,7 +4,7 @@ import { readMissed } from '../archive/missed-record.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { ascending, getOrAdd, sum } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
-import { ALL_TIME, earlier, includes, later, type Range } from '../common/span.ts';
+import { ALL_TIME, earlier, includes, later, type Range, spanOfTimes } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { SourceInfo } from '../contract/catalog.ts';
 import {
@@ -26,6 +26,7 @@ import { timeIndex } from '../views/table/series.ts';
 import type { Asking, Piece, StreamTable } from '../views/table/stream-table.ts';
 import { Tables } from '../views/table/tables.ts';
 import { byIdentity } from './identities.ts';
+import { lateTimes } from './late-rows.ts';
 import { type Layout, layoutOf, rowOf, valueOf } from './row-layout.ts';
 
 /** A page ends once it has about this many values. */
@@ -39,17 +40,27 @@ export function entriesPage(snapshot: Snapshot, { wanted, columns }: Request<'en
   const tables = new Tables(snapshot, asking);
   const records = byIdentity(snapshot.sources());
   const reader = new EntryReader(tables, ColumnChoice.of(columns));
+  const checked: EntriesPage['checked'] = [];
   const entries = wanted
     .toSorted((a, b) => ascending(a.from, b.from))
-    .flatMap(({ identity, stream, ...range }) => {
+    .flatMap(({ identity, stream, checkedTo, fetchedTimes, ...range }) => {
       const source = tables.sources.find(({ id }) => id === records.get(identity)?.id);
-      if (!source || reader.isFull) return [];
+      if (!source || !reader.hasRoom()) return [];
+      const [key, behind] = [
+        { sourceId: source.id, stream },
+        { from: checkedTo, to: range.from },
+      ];
+      const times = lateTimes(snapshot, key, asking.encoders.of(source), behind, fetchedTimes);
+      const late = reader.readAt(source, stream, times);
+      if (late.length === 0 && reader.hasRoom())
+        checked.push({ identity, stream, sealedTo: snapshot.liveRange(key).from });
+      const contents = range.from < range.to && reader.hasRoom() ? reader.read(source, stream, range) : [];
       const place = { identity, stream, source: source.uuid, sourceName: source.name };
-      return reader.read(source, stream, range).map((content) => ({ ...place, ...content }));
+      return [...late, ...contents].map((content) => ({ ...place, ...content }));
     });
   const [hole] = tables.lacking(ALL_TIME).holes;
   if (hole) throw new CambiumError('damaged', `${describeHole(hole, tables.sources)}.`);
-  return { entries: entries.sort((a, b) => ascending(a.ts, b.ts)), undecoded: reader.undecoded };
+  return { entries: entries.sort((a, b) => ascending(a.ts, b.ts)), checked, undecoded: reader.undecoded };
 }
 
 class EntryReader {
@@ -64,8 +75,24 @@ class EntryReader {
     this.#choice = choice;
   }
 
-  get isFull(): boolean {
-    return this.#room <= 0;
+  hasRoom(): boolean {
+    return this.#room > 0;
+  }
+
+  /** The rows at these times, or the first of them. */
+  readAt(source: SourceInfo, stream: string, times: readonly bigint[]): Content[] {
+    const [span, wanted] = [spanOfTimes(times), new Set(times)];
+    if (!span) return [];
+    const contents = this.read(source, stream, { from: span.first, to: span.last + 1n });
+    const late = contents.filter(({ ts, rows }) => rows.length > 0 && wanted.has(ts));
+    if (late.length > 0 || this.hasRoom()) return late;
+    this.#room = PAGE_VALUES;
+    const reached = contents.at(-1)?.ts ?? span.last;
+    return this.readAt(
+      source,
+      stream,
+      times.filter((time) => time > reached),
+    );
   }
 
   read(source: SourceInfo, stream: string, range: Range): Content[] {
@@ -84,9 +111,9 @@ class EntryReader {
     for (const [piece, outline] of table.piecesFrom(range.from)) {
       if (piece.first >= range.to) break;
       for (const content of this.#rowsOf(table, piece, outline, range, occupants)) read.push(content);
-      if (this.isFull) break;
+      if (!this.hasRoom()) break;
     }
-    const reached = { from: range.from, to: this.isFull ? (read.at(-1)?.ts ?? range.from) + 1n : range.to };
+    const reached = { from: range.from, to: this.hasRoom() ? range.to : (read.at(-1)?.ts ?? range.from) + 1n };
     const unreplicated = readMissed(source.metadata).flatMap((each) =>
       each.stream === stream ? { ...each, ...UNREPLICATED } : [],
     );

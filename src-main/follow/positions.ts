@@ -10,12 +10,14 @@ import { IN_MEMORY, revisionOf } from '../archive/sidecars.ts';
 import { home } from '../archive/user-folders.ts';
 import { CambiumError } from '../common/errors.ts';
 import { ALL_TIME, earlier } from '../common/span.ts';
-import type { Track } from '../contract/following.ts';
+import type { Missed, Track } from '../contract/following.ts';
+import type { StreamRows } from '../contract/reports.ts';
 
 const FILE = join(home, 'consumers.sqlite');
-const VERSION = 1n;
 
-const TABLES = `
+/** Each takes the file from the version that is its index to the next. */
+const MIGRATIONS = [
+  `
   CREATE TABLE followed (
     name TEXT, identity TEXT, floor INTEGER NOT NULL, streams TEXT NOT NULL, PRIMARY KEY (identity, name)
   );
@@ -27,9 +29,24 @@ const TABLES = `
     owner TEXT PRIMARY KEY, name TEXT NOT NULL, team TEXT NOT NULL, identities TEXT NOT NULL, host TEXT NOT NULL, pid INTEGER NOT NULL,
     expires INTEGER NOT NULL
   );
-  PRAGMA user_version = ${VERSION}`;
+  `,
+  `ALTER TABLE positions ADD COLUMN settled INTEGER;
+  UPDATE positions SET settled = position;
+  CREATE TABLE delivered (name TEXT, identity TEXT, stream TEXT, ts INTEGER, PRIMARY KEY (identity, name, stream, ts)) WITHOUT ROWID;
+  CREATE TABLE notices (
+    name TEXT, identity TEXT, stream TEXT, source TEXT, source_name TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL
+  );`,
+];
 
 const OF_TRACK = 'name = ? AND identity = ? AND stream = ?';
+
+/** Where a consumer stands in one stream. */
+export interface Place {
+  /** Every row before this is acknowledged, unless it was written after the position had passed. */
+  position: bigint;
+  /** Every row before this is acknowledged, and none can be appended. Of later ones, those that are have their times stored. */
+  settled: bigint;
+}
 
 /** One consumer's record of one source. */
 export interface Followed {
@@ -37,8 +54,7 @@ export interface Followed {
   /** A stream that has no position yet starts here, if it matches one of `streams`, or there is none. */
   floor: bigint;
   streams: string[];
-  /** Every row before a stream's position is acknowledged. */
-  positions: Map<string, bigint>;
+  positions: Map<string, Place>;
 }
 
 export interface Worker {
@@ -69,10 +85,11 @@ export class Positions implements Disposable {
       // A position that a power cut takes back only makes rows come again.
       this.#db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
       this.transact(() => {
-        const version = this.#db.pragma('user_version');
-        if (version === 0n) this.#db.exec(TABLES);
-        else if (version !== VERSION)
+        const version = Number(this.#db.pragma('user_version'));
+        if (version > MIGRATIONS.length)
           throw new CambiumError('unsupported', `${FILE} is from a later release of Cambium.`);
+        if (version < MIGRATIONS.length)
+          this.#db.exec(`${MIGRATIONS.slice(version).join('')} PRAGMA user_version = ${MIGRATIONS.length}`);
       });
     } catch (error) {
       this.#db.close();
@@ -91,6 +108,7 @@ export class Positions implements Disposable {
   }
 
   transact<Value>(work: () => Value): Value {
+    if (this.#db.inTransaction) return work();
     this.#db.run('BEGIN IMMEDIATE');
     try {
       const value = work();
@@ -107,9 +125,9 @@ export class Positions implements Disposable {
       identity,
     );
     return followed.map(({ name, floor, streams }) => {
-      const sql = 'SELECT stream, position FROM positions WHERE identity = ? AND name = ?';
-      const rows = this.#db.all<{ stream: string; position: bigint }>(sql, identity, name);
-      const positions = new Map(rows.map(({ stream, position }) => [stream, position]));
+      const sql = 'SELECT stream, position, settled FROM positions WHERE identity = ? AND name = ?';
+      const rows = this.#db.all<Place & { stream: string }>(sql, identity, name);
+      const positions = new Map(rows.map(({ stream, ...place }) => [stream, place]));
       return { name, floor, streams: JSON.parse(streams) as string[], positions };
     });
   }
@@ -120,14 +138,38 @@ export class Positions implements Disposable {
   }
 
   /** Moves a position either way, and so takes the stream from any worker that has it. */
-  place(name: string, { identity, stream }: Track, position: bigint): void {
-    const sql = `INSERT INTO positions (name, identity, stream, position) VALUES (?, ?, ?, ?)
-                 ON CONFLICT DO UPDATE SET position = excluded.position, owner = NULL, generation = generation + 1`;
-    this.#db.run(sql, name, identity, stream, storable(position));
+  place(name: string, { identity, stream }: Track, { position, settled }: Place): void {
+    const sql = `INSERT INTO positions (name, identity, stream, position, settled) VALUES (?, ?, ?, ?, ?)
+                 ON CONFLICT DO UPDATE SET position = excluded.position, settled = excluded.settled, owner = NULL, generation = generation + 1`;
+    this.#db.run(sql, name, identity, stream, storable(position), storable(settled));
+    this.#db.run(`DELETE FROM delivered WHERE ${OF_TRACK}`, name, identity, stream);
+    this.#db.run(`DELETE FROM notices WHERE ${OF_TRACK} AND first >= ?`, name, identity, stream, storable(position));
+  }
+
+  /** The times of the acknowledged rows from where the stream is settled to the position. */
+  delivered(name: string, { identity, stream }: Track, { position }: Place): BigInt64Array {
+    const sql = `SELECT ts FROM delivered WHERE ${OF_TRACK} AND ts < ?`;
+    return BigInt64Array.from(this.#db.all<{ ts: bigint }>(sql, name, identity, stream, position), ({ ts }) => ts);
+  }
+
+  /** Of rows that were added where the consumer had settled. */
+  addNotice(name: string, identity: string, { stream, source, sourceName, first, last }: StreamRows): void {
+    const sql = 'INSERT INTO notices VALUES (?, ?, ?, ?, ?, ?, ?)';
+    this.#db.run(sql, name, identity, stream, source, sourceName, first, last);
+  }
+
+  /** A notice stays if `report` throws. */
+  reportNotices({ name, identity, stream }: Lease, report: (missed: Missed) => void): void {
+    const sql = `SELECT rowid AS id, source, source_name AS sourceName, first AS "from", last + 1 AS "to" FROM notices WHERE ${OF_TRACK}`;
+    type Notice = Pick<Missed, 'source' | 'sourceName' | 'from' | 'to'> & { id: bigint };
+    for (const { id, ...notice } of this.#db.all<Notice>(sql, name, identity, stream)) {
+      report({ ...notice, stream, reason: 'too-old', detail: 'an import added them behind this consumer' });
+      this.#db.run('DELETE FROM notices WHERE rowid = ?', id);
+    }
   }
 
   forget(name: string, identity: string): void {
-    for (const table of ['followed', 'positions'])
+    for (const table of ['followed', 'positions', 'delivered', 'notices'])
       this.#db.run(`DELETE FROM ${table} WHERE name = ? AND identity = ?`, name, identity);
   }
 
@@ -161,22 +203,27 @@ export class Positions implements Disposable {
   }
 
   /** Undefined while another running worker has the stream. */
-  claim(
-    { name, owner }: Pick<Worker, 'name' | 'owner'>,
-    { identity, stream }: Track,
-  ): (Lease & { position: bigint }) | undefined {
-    const [claimed] = this.#db.all<{ generation: bigint; position: bigint }>(
+  claim({ name, owner }: Pick<Worker, 'name' | 'owner'>, { identity, stream }: Track): (Lease & Place) | undefined {
+    const [claimed] = this.#db.all<Place & { generation: bigint }>(
       `UPDATE positions SET owner = ?, generation = generation + 1
        WHERE ${OF_TRACK} AND NOT EXISTS (SELECT 1 FROM workers WHERE owner = positions.owner AND owner <> ?)
-       RETURNING generation, position`,
+       RETURNING generation, position, settled`,
       ...[owner, name, identity, stream, owner],
     );
     return claimed && { name, owner, identity, stream, ...claimed };
   }
 
   /** It only moves forward. This and `release` return whether the lease still counted. */
-  checkpoint(lease: Lease, position: bigint): boolean {
-    return this.#fenced(lease, 'position = max(position, ?)', storable(position));
+  checkpoint(lease: Lease, { position, settled }: Place, acknowledged: readonly bigint[] = []): boolean {
+    const track = [lease.name, lease.identity, lease.stream];
+    const change = 'position = max(position, ?), settled = max(settled, ?)';
+    return this.transact(() => {
+      if (!this.#fenced(lease, change, storable(position), storable(settled))) return false;
+      this.#db.run(`DELETE FROM delivered WHERE ${OF_TRACK} AND ts < ?`, ...track, storable(settled));
+      for (const ts of acknowledged.filter((time) => time >= settled))
+        this.#db.run('INSERT OR IGNORE INTO delivered VALUES (?, ?, ?, ?)', ...track, ts);
+      return true;
+    });
   }
 
   release(lease: Lease): boolean {

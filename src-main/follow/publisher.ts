@@ -2,22 +2,33 @@
 // keeps nothing between pages but the progress that it returns, and so a page that fails has moved nothing on.
 
 import { hash } from 'node:crypto';
-import type { SourceRecord } from '../archive/records.ts';
+import type { SourceRecord, StreamKey } from '../archive/records.ts';
 import { frontiersByStream } from '../archive/retention-record.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { writeStringMap } from '../archive/string-map.ts';
 import { ascending, getOrAdd } from '../common/collections.ts';
 import { ALL_TIME, spanOf } from '../common/span.ts';
 import { now } from '../common/time-parse.ts';
+import { listed } from '../common/words.ts';
 import type { Request } from '../contract/calls.ts';
-import { type FramesPage, type Missed, overtaken } from '../contract/following.ts';
-import { encodeFrame, type Frame, preamble } from '../contract/frames.ts';
+import type { SegmentInfo } from '../contract/catalog.ts';
+import { type FramesPage, type Loss, lossOf, type Missed, overtaken } from '../contract/following.ts';
+import { encodeFrame, encodeInParts, fitsOneFrame, type Frame, preamble } from '../contract/frames.ts';
 import type { Encoders } from '../encoders/choose.ts';
-import { describeSource } from '../views/catalog.ts';
+import type { Encoder } from '../encoders/encoder.ts';
+import { FrameCheck } from '../stream/frame-check.ts';
+import { hiddenTail } from '../stream/hidden-rows.ts';
 import { resolveTime } from '../views/selection.ts';
 import { knownSources } from './identities.ts';
 import { type LogProgress, startLog, unsentRecords } from './unsent-records.ts';
-import { type Start, startStream, type StreamProgress, unsentRows, unsentSegments } from './unsent-rows.ts';
+import {
+  segmentsBehind,
+  type Start,
+  startStream,
+  type StreamProgress,
+  unsentRows,
+  unsentSegments,
+} from './unsent-rows.ts';
 
 const PAGE_BYTES = 8 * 2 ** 20;
 
@@ -25,10 +36,14 @@ interface Progress {
   since: bigint;
   isCaughtUp: boolean;
   sources: Map<string, SourceProgress>;
+  /** How many revisions of documents were dealt with. */
+  documents: number;
 }
 
 interface SourceProgress {
   ordinal: number;
+  place: Pick<Missed, 'source' | 'sourceName'>;
+  encoder: string | null;
   polls: bigint;
   /** How many caller store entries were sent, which serves as the index state. */
   entries: bigint;
@@ -43,17 +58,24 @@ interface SourceProgress {
 export function framesPage(snapshot: Snapshot, request: Request<'frames'>, encoders: Encoders): FramesPage {
   const { start = 'earliest', release } = request;
   const earlier = request.progress as Progress | undefined;
-  const progress: Progress = earlier ?? { since: sinceOf(snapshot, start), isCaughtUp: false, sources: new Map() };
-  const page = new Page(snapshot, release, progress.isCaughtUp);
+  const progress: Progress = earlier ?? {
+    since: sinceOf(snapshot, start),
+    isCaughtUp: false,
+    sources: new Map(),
+    documents: 0,
+  };
+  const page = new Page(snapshot, encoders, release, progress.isCaughtUp);
+  if (!earlier) page.announceSchema(request.follow === true);
 
   const sources = knownSources(snapshot).map(({ record, identity, name }) => {
     const from = start === 'latest' && !earlier ? start : progress.since;
-    const own = getOrAdd(progress.sources, identity, () => page.greet(record, progress.sources.size, from, encoders));
-    return { record, name, own };
+    const own = getOrAdd(progress.sources, identity, () => page.greet(record, name, progress.sources.size, from));
+    return { record, own };
   });
-  progress.isCaughtUp = sources.every(({ record, name, own }) => page.poll(record, name, own, progress.since));
+  progress.isCaughtUp =
+    sources.every(({ record, own }) => page.poll(record, own, progress.since)) && page.sendDocuments(progress);
   const bytes = Buffer.concat(earlier ? page.frames : [preamble(), ...page.frames]);
-  return { bytes, missed: page.missed, isCaughtUp: progress.isCaughtUp, progress };
+  return { bytes, missed: page.missed, unsent: page.unsent, isCaughtUp: progress.isCaughtUp, progress };
 }
 
 function sinceOf(snapshot: Snapshot, start: bigint | string): bigint {
@@ -71,30 +93,63 @@ const descriptionOf = ({ labels, metadata }: SourceRecord): string =>
 class Page {
   readonly frames: Uint8Array[] = [];
   readonly missed: Missed[] = [];
+  readonly unsent: string[] = [];
   readonly #snapshot: Snapshot;
+  readonly #encoders: Encoders;
   /** Undefined where the subscriber is Cambium. */
   readonly #release: Request<'frames'>['release'];
   readonly #wasCaughtUp: boolean;
   #room = PAGE_BYTES;
 
-  constructor(snapshot: Snapshot, release: Request<'frames'>['release'], wasCaughtUp: boolean) {
+  constructor(snapshot: Snapshot, encoders: Encoders, release: Request<'frames'>['release'], wasCaughtUp: boolean) {
+    this.#encoders = encoders;
     this.#snapshot = snapshot;
     this.#release = release;
     this.#wasCaughtUp = wasCaughtUp;
   }
 
-  greet(record: SourceRecord, ordinal: number, start: Start, encoders: Encoders): SourceProgress {
+  /** A copy gets its schema as it is made. While following, a first document may come at any time. */
+  announceSchema(follows: boolean): void {
+    const { layout, documents } = this.#snapshot;
+    const [first] = documents.revisions();
+    if (!this.#release && layout.version === 5 && (follows || first))
+      this.#send({ kind: 'schema', ordinal: 0, version: 5 });
+  }
+
+  /** Returns whether they have all fitted. */
+  sendDocuments(progress: Progress): boolean {
+    const names = new Set<string>();
+    for (const revision of this.#snapshot.documents.revisions(progress.documents)) {
+      if (this.#room <= 0) return false;
+      progress.documents++;
+      if (this.#release) names.add(`${revision.kind}/${revision.name}`);
+      else this.#send({ kind: 'document', ordinal: 0, revision });
+    }
+    if (names.size > 0) this.#withhold(`the documents ${listed([...names])}`);
+    return true;
+  }
+
+  greet(record: SourceRecord, sourceName: string, ordinal: number, start: Start): SourceProgress {
     const snapshot = this.#snapshot;
+    const place = { source: record.uuid, sourceName };
     this.#send({ ...record, kind: 'handshake', ordinal });
-    // Rows may depend on a supporting stream's, and on the caller store, from any earlier time.
-    const described = start === ALL_TIME.from ? [] : describeSource(snapshot, encoders, record).streams;
-    const supporting = new Set(described.flatMap(({ name, supports }) => (supports === null ? [] : name)));
-    const streams = snapshot.growth.streamNames(record.id).map((stream) => {
-      const from = supporting.has(stream) ? ALL_TIME.from : start;
+
+    const names = new Set(snapshot.growth.streamNames(record.id));
+    const encoder = this.#encoders.choose(
+      snapshot,
+      record,
+      [...names].map((name) => ({ name })),
+    );
+    const streams = [...names].map((stream) => {
+      this.#reportHiddenRows({ sourceId: record.id, stream }, encoder, place);
+      // Rows may depend on a supporting stream's, and on the caller store, from any earlier time.
+      const from = encoder?.support?.supportedBy({ stream, streams: names }) === undefined ? start : ALL_TIME.from;
       return [stream, startStream(snapshot, { sourceId: record.id, stream }, from)] as const;
     });
     return {
       ordinal,
+      place,
+      encoder: encoder?.name ?? null,
       polls: 0n,
       entries: 0n,
       description: descriptionOf(record),
@@ -106,17 +161,37 @@ class Page {
   }
 
   /** Returns whether all that the source has to send has fitted. */
-  poll(record: SourceRecord, name: string, own: SourceProgress, since: bigint): boolean {
+  poll(record: SourceRecord, own: SourceProgress, since: bigint): boolean {
     const { ordinal } = own;
     const description = descriptionOf(record);
-    if (description !== own.description && this.#release !== '0.2.1')
-      this.#send({ ...record, kind: 'sourceUpdate', ordinal, seen: now() });
+    if (description !== own.description && this.#release === '0.2.1')
+      this.#withhold(`a change to the labels or metadata of ${own.place.sourceName}`);
+    else if (description !== own.description) this.#send({ ...record, kind: 'sourceUpdate', ordinal, seen: now() });
     own.description = description;
-    this.#findStreams(record, name, own, since);
+    this.#findStreams(record, own, since);
     return this.#sendRecords(record.id, own) && this.#sendSegments(record.id, own) && this.#sendRows(record, own);
   }
 
-  #findStreams(record: SourceRecord, sourceName: string, own: SourceProgress, since: bigint): void {
+  #reportHiddenRows(key: StreamKey, encoder: Encoder | undefined, place: SourceProgress['place']): void {
+    const hidden = hiddenTail(this.#snapshot, key, encoder);
+    const span =
+      hidden &&
+      this.#snapshot.integrity.walSpan(key, {
+        from: (hidden.after ?? ALL_TIME.from) + 1n,
+        to: this.#snapshot.liveRange(key).from,
+      });
+    if (span) this.#miss(place, key, lossOf(span, 'unreadable', 'damage hides them, and Recover brings them back'));
+  }
+
+  #miss(place: SourceProgress['place'], { stream }: StreamKey, lost: Loss): void {
+    this.missed.push({ ...lost, ...place, stream });
+  }
+
+  #withhold(what: string): void {
+    this.unsent.push(`Left out: ${what}, which the subscriber of dendro ${this.#release ?? ''} cannot take.`);
+  }
+
+  #findStreams(record: SourceRecord, own: SourceProgress, since: bigint): void {
     const { growth } = this.#snapshot;
     const frontiers = frontiersByStream(record.metadata);
     for (const stream of new Set([...own.streams.keys(), ...growth.streamNames(record.id)])) {
@@ -125,7 +200,7 @@ class Page {
       const lost = overtaken(progress.unsentFrom, growth.span(key)?.first, frontier);
       if (!lost) continue;
       progress.unsentFrom = lost.to;
-      this.missed.push({ ...lost, source: record.uuid, sourceName, stream });
+      this.#miss(own.place, key, lost);
       if (!this.#release) this.#send({ ...lost, kind: 'missed', ordinal: own.ordinal, stream });
     }
   }
@@ -151,16 +226,41 @@ class Page {
     return this.#room > 0;
   }
 
-  #sendSegments(sourceId: number, { ordinal, streams }: SourceProgress): boolean {
-    for (const [stream, progress] of streams) {
+  #sendSegments(sourceId: number, own: SourceProgress): boolean {
+    const mark = this.#snapshot.growth.segmentMark();
+    for (const [stream, progress] of own.streams) {
       const key = { sourceId, stream };
-      for (const { seq, rows, first, last } of unsentSegments(this.#snapshot, key, progress, this.#release)) {
-        const [bytes, index = null] = [this.#snapshot.segmentBytes(key, seq), this.#snapshot.segmentIndex(key, seq)];
-        this.#send({ kind: 'segment', ordinal, stream, rows: BigInt(rows), first, last, bytes, index });
+      for (const segment of segmentsBehind(this.#snapshot, key, progress, mark)) {
+        if (!this.#release) this.#sendSegment(key, segment, own);
+        else this.#miss(own.place, key, lossOf(segment, 'too-old', 'they were added or merged behind what was sent'));
+      }
+      for (const segment of unsentSegments(this.#snapshot, key, progress, this.#release)) {
+        this.#sendSegment(key, segment, own);
         if (this.#room <= 0) return false;
       }
     }
     return true;
+  }
+
+  #sendSegment(key: StreamKey, segment: SegmentInfo, { ordinal, place, encoder }: SourceProgress): void {
+    const { seq, rows, first, last } = segment;
+    const [bytes, index = null] = [this.#snapshot.segmentBytes(key, seq), this.#snapshot.segmentIndex(key, seq)];
+    const frame = {
+      kind: 'segment' as const,
+      ordinal,
+      stream: key.stream,
+      rows: BigInt(rows),
+      first,
+      last,
+      bytes,
+      index,
+    };
+    const frames = new FrameCheck(this.#encoders.of({ encoder }));
+    frames.add(segment, bytes);
+    for (const { detail } of frames.damaged)
+      this.#miss(place, key, lossOf(segment, 'unreadable', `their segment is sent as it is, though ${detail}`));
+    if (!this.#release || fitsOneFrame(frame)) this.#send(frame);
+    else this.#miss(place, key, lossOf(segment, 'too-large', `dendro ${this.#release} takes no segment over 64 MiB`));
   }
 
   #sendRows(record: SourceRecord, own: SourceProgress): boolean {
@@ -178,9 +278,10 @@ class Page {
   }
 
   #send(frame: Frame): void {
-    const bytes = encodeFrame(frame);
-    this.frames.push(bytes);
-    this.#room -= bytes.length;
+    for (const bytes of this.#release ? [encodeFrame(frame)] : encodeInParts(frame)) {
+      this.frames.push(bytes);
+      this.#room -= bytes.length;
+    }
   }
 }
 

@@ -6,6 +6,7 @@ import { later, type Range, spanOf } from '../common/span.ts';
 import type { Request, Selection } from '../contract/calls.ts';
 import type { Tracks } from '../contract/following.ts';
 import type { Encoders } from '../encoders/choose.ts';
+import type { Encoder } from '../encoders/encoder.ts';
 import { ColumnChoice } from '../views/columns.ts';
 import { resolveRange, rowStreams, type Selectable, selectStreams, streamsMatching } from '../views/selection.ts';
 import type { Asking } from '../views/table/stream-table.ts';
@@ -15,6 +16,7 @@ import { knownSources } from './identities.ts';
 export interface FollowableSource extends Selectable {
   id: number;
   identity: string;
+  encoder: Encoder | undefined;
   streams: FollowableStream[];
 }
 
@@ -30,23 +32,23 @@ export function followable(snapshot: Snapshot, encoders: Encoders): FollowableSo
   return knownSources(snapshot).map(({ record, identity, name }) => {
     const present = snapshot.growth.streamNames(record.id);
     const frontiers = frontiersByStream(record.metadata);
-    const support = encoders.choose(
+    const encoder = encoders.choose(
       snapshot,
       record,
       present.map((name) => ({ name })),
-    )?.support;
+    );
     const all = new Set([...present, ...frontiers.keys()]);
     const streams = [...all].map((stream) => {
       const [span, frontier] = [snapshot.growth.span({ sourceId: record.id, stream }), frontiers.get(stream)];
       const end = (frontier?.newest ?? 0n) + 1n;
       return {
         name: stream,
-        supports: support?.supportedBy({ stream, streams: all }) ?? null,
+        supports: encoder?.support?.supportedBy({ stream, streams: all }) ?? null,
         held: span ? { from: span.first, to: span.last + 1n } : { from: end, to: end },
         removedFrom: frontier?.oldest ?? null,
       };
     });
-    return { ...record, identity, name, streams };
+    return { ...record, identity, name, encoder, streams };
   });
 }
 

@@ -18,6 +18,8 @@ export interface StreamProgress {
   /** How many live rows lie before that. More than this means that one was written behind it. */
   liveRows: number;
   hasSentLiveRows: boolean;
+  /** The archive's segment mark when the stream was last looked at. */
+  mark: bigint;
 }
 
 /** A start at a time takes whole segments, and the whole tail. `removedFrom` is of a stream that lost rows unseen. */
@@ -27,15 +29,27 @@ export function startStream(
   start: Start,
   removedFrom?: bigint | null,
 ): StreamProgress {
-  const live = snapshot.liveRange(key);
+  const [live, mark] = [snapshot.liveRange(key), snapshot.growth.segmentMark()];
   if (start === 'latest') {
     const unsentFrom = (snapshot.growth.span(key)?.last ?? live.from) + 1n;
     const liveRows = snapshot.integrity.walRows(key, live);
-    return { unsealedFrom: live.from, unsentFrom, liveRows, hasSentLiveRows: false };
+    return { unsealedFrom: live.from, unsentFrom, liveRows, hasSentLiveRows: false, mark };
   }
   const [segment] = snapshot.growth.segmentsFrom(key, start);
   const first = segment?.first ?? snapshot.integrity.walSpan(key, live)?.first ?? live.from;
-  return { unsealedFrom: start, unsentFrom: removedFrom ?? first, liveRows: 0, hasSentLiveRows: false };
+  return { unsealedFrom: start, unsentFrom: removedFrom ?? first, liveRows: 0, hasSentLiveRows: false, mark };
+}
+
+/** Those that a restore, an import or a merge has put behind what was sent. Only the subscriber can tell which it lacks. */
+export function segmentsBehind(
+  snapshot: Snapshot,
+  key: StreamKey,
+  progress: StreamProgress,
+  mark: bigint,
+): SegmentInfo[] {
+  const since = progress.mark;
+  progress.mark = mark;
+  return mark > since ? snapshot.growth.segmentsBehind(key, since, progress.unsealedFrom) : [];
 }
 
 /** `release` is that of an upstream subscriber, which refuses a segment that covers any row that it has. */

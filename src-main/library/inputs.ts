@@ -17,6 +17,8 @@ export interface Retention {
   before: bigint;
   /** What becomes of older rows that are not yet sealed. They are kept by default. */
   unsealed?: 'keep' | 'drop';
+  /** Also deletes rows that a consumer has yet to read. */
+  ignoreConsumers?: boolean;
   /** Selects among the source's streams and caller store names. All of them by default. */
   streams?: (name: string) => boolean | Promise<boolean>;
   /**

@@ -4,9 +4,17 @@ import type { z } from 'zod';
 import { typedDuration } from '../common/duration.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { JSON_ENCODER } from '../contract/encoders.ts';
-import { callback, schemaVersion, type StringMap, stringMap } from '../contract/fields.ts';
+import { callback, flag, schemaVersion, type StringMap, stringMap } from '../contract/fields.ts';
+import { describeHeldBack } from '../contract/following.ts';
 import { validate } from '../contract/validate.ts';
-import { type Duration, positiveDuration, type SchemaOption, type WriterOptions, writerOptions } from './options.ts';
+import {
+  type Duration,
+  positiveDuration,
+  type SchemaOption,
+  warnProcess,
+  type WriterOptions,
+  writerOptions,
+} from './options.ts';
 import { Recorder } from './recorder.ts';
 import { KEEP_KEY, planRecording, readerLost, type RecordingPlan } from './recording-plan.ts';
 import { type SealPolicy, sealPolicy } from './seal-policy.ts';
@@ -20,6 +28,10 @@ export interface RecorderOptions extends WriterOptions, SchemaOption {
   policy?: SealPolicy;
   /** Makes the source a rolling one: its segments older than this are deleted, whoever recorded them. */
   keep?: Duration;
+  /** Lets `keep` delete rows that a consumer has yet to read. */
+  ignoreConsumers?: boolean;
+  /** Hears which consumers have begun to keep `keep` from deleting rows. By default, `onWarning` does. */
+  onHeldBack?: (consumers: string[]) => void;
   /** Hears of what goes wrong between rows, such as a seal that failed. By default, a process warning. */
   onWarning?: (message: string) => void;
 }
@@ -29,6 +41,8 @@ const recorderOptions = writerOptions.extend({
   metadata: stringMap.default(new Map()),
   policy: sealPolicy.prefault({}),
   keep: positiveDuration.optional(),
+  ignoreConsumers: flag,
+  onHeldBack: callback<(consumers: string[]) => void>(),
   schema: schemaVersion.optional(),
   onWarning: callback<(message: string) => void>(),
 });
@@ -51,15 +65,15 @@ export async function openRecorder(file: string, options: RecorderOptions = {}):
     const source = await openSource(writer, plan, settings);
     const reader = plan && readerLost(plan, encoder);
     if (reader) warn(`${reader} will no longer open this archive, since it now holds another recorder's source.`);
-    const held = plan?.source ?? { labels, streams: [] };
-    return new Recorder(writer, source, { held, policy, keep, signal, warn, isJson: encoder === JSON_ENCODER });
+    const held = plan?.source ?? { labels, streams: [], frontiers: [] };
+    const { ignoreConsumers, onHeldBack = (consumers: string[]) => warn(describeHeldBack(consumers)) } = settings;
+    const isJson = encoder === JSON_ENCODER;
+    return new Recorder(writer, source, { held, policy, keep, ignoreConsumers, onHeldBack, signal, warn, isJson });
   } catch (error) {
     await writer.close();
     throw error;
   }
 }
-
-const warnProcess = (message: string): void => process.emitWarning(message, 'CambiumWarning');
 
 async function openArchive(settings: Settings): Promise<{ writer: Writer; isNew: boolean }> {
   const { archive, schema, encoder, busyTimeout, heartbeatInterval, checkpointInterval } = settings;

@@ -35,6 +35,9 @@ export interface WriterOptions extends Abortable {
   checkpointInterval?: Duration;
 }
 
+/** For what a caller should hear of, but has given no callback for. */
+export const warnProcess = (message: string): void => process.emitWarning(message, 'CambiumWarning');
+
 export const positiveDuration = duration.transform(toNanoseconds).refine((time) => time > 0n, 'must be more than 0');
 const interval = positiveDuration.refine((time) => time >= MILLISECOND, 'must be at least 1 ms');
 export const signal = z.instanceof(AbortSignal).optional();

@@ -3,7 +3,7 @@
 import { addAbortSignal, PassThrough, Readable } from 'node:stream';
 import { z } from 'zod';
 import { CambiumError, isKind, messageOf } from '../common/errors.ts';
-import { joinSpans, type Span } from '../common/span.ts';
+import { ALL_TIME, includes, joinSpans, type Span } from '../common/span.ts';
 import { TIME_UNITS, type TimeUnit, TimeValues } from '../common/time-values.ts';
 import { counted, formatSize, listed } from '../common/words.ts';
 import { name } from '../contract/fields.ts';
@@ -13,6 +13,7 @@ import { forEachMember, requireObject, stringOf } from '../encoders/json/members
 import { type Line, linesOf } from '../importers/lines.ts';
 import { openRecorder, type RecorderOptions } from './open-recorder.ts';
 import type { Recorder } from './recorder.ts';
+import type { Replay } from './replay.ts';
 
 export interface LinesOptions extends RecorderOptions {
   stream: string;
@@ -20,7 +21,7 @@ export interface LinesOptions extends RecorderOptions {
   timeKey?: string;
   /** The unit of numeric times. By default, the one that puts the first between 2005 and 2100, or else nanoseconds. */
   timeUnit?: TimeUnit;
-  /** Hears how many rows are durable, after each commit. */
+  /** Hears how many rows are durable, repeats included, after each commit. */
   onCommit?: (rows: number) => void;
   /** Hears of each line that is not stored. Recording goes on. */
   onBadLine?: (line: number, reason: string) => void;
@@ -35,13 +36,25 @@ export interface LinesSummary {
   first: bigint | null;
   last: bigint | null;
   badLines: number;
+  /** Lines that an earlier run had stored, with the same time and content. They are not stored again. */
+  repeats: number;
   /** Rows not stored at their own time, because that was taken, sealed, or a lone leap into the future. */
   movedRows: number;
-  /** Rows that `keep` deleted, of this run or an earlier one. */
+  /** Rows that `keep` deleted, of this run or an earlier one, and lines from time that it had already removed. */
   evictedRows: number;
   /** Null unless some time was a number. */
   timeUnit: TimeUnit | null;
 }
+
+interface Parsed {
+  number: number;
+  bytes: Buffer;
+  /** Undefined for one that is timed as it arrives. */
+  time: bigint | undefined;
+}
+
+const isTimed = (line: Parsed): line is Parsed & { time: bigint } =>
+  line.time !== undefined && includes(ALL_TIME, line.time);
 
 /** Between looks at how much is waiting, in case the input comes as one huge chunk. */
 const LINES_PER_LOOK = 4096;
@@ -94,16 +107,20 @@ class LineRecorder {
   readonly #recorder: Recorder;
   readonly #options: LinesOptions;
   readonly #times: TimeValues;
+  readonly #replay: Replay;
   /** Aborts with the first failure that is not one line's fault. */
   readonly #failure = new AbortController();
   #span: Span | undefined;
   #badLines = 0;
   #movedRows = 0;
+  #repeats = 0;
+  #expired = 0;
   #reportedRows = 0;
 
   constructor(recorder: Recorder, options: LinesOptions) {
     this.#recorder = recorder;
     this.#options = options;
+    this.#replay = recorder.replayOf(options.stream);
     this.#times = new TimeValues(options.timeUnit);
   }
 
@@ -111,11 +128,10 @@ class LineRecorder {
     const failed = this.#failure.signal;
     try {
       for await (const batch of linesOf(addAbortSignal(failed, chunks), LIMITS.rowBytes)) {
-        for (const line of batch) {
-          this.#add(line);
-          if (line.number % LINES_PER_LOOK === 0) await this.#recorder.ready();
+        for (let start = 0; start < batch.length; start += LINES_PER_LOOK) {
+          await this.#addAll(batch.slice(start, start + LINES_PER_LOOK).flatMap((line) => this.#parse(line)));
+          await this.#recorder.ready();
         }
-        await this.#recorder.ready();
       }
     } catch (error) {
       this.#failure.abort(error);
@@ -135,23 +151,41 @@ class LineRecorder {
       first: this.#span?.first ?? null,
       last: this.#span?.last ?? null,
       badLines: this.#badLines,
+      repeats: this.#repeats,
       movedRows: this.#movedRows,
-      evictedRows: this.#recorder.evictedRows,
+      evictedRows: this.#recorder.evictedRows + this.#expired,
       timeUnit: this.#times.unit ?? null,
     };
   }
 
-  #add({ number, bytes }: Line): void {
+  #parse({ number, bytes }: Line): Parsed | [] {
     try {
       if (!bytes) throw new Error(`it is longer than ${formatSize(LIMITS.rowBytes)}`);
-      const time = this.#timeOf(bytes);
-      this.#recorder.record(this.#options.stream, bytes, time).then(
-        (ts) => this.#stored(ts, time),
-        (error: unknown) => this.#refused(number, error),
-      );
+      return { number, bytes, time: this.#timeOf(bytes) };
     } catch (error) {
       this.#report(number, messageOf(error));
+      return [];
     }
+  }
+
+  async #addAll(lines: readonly Parsed[]): Promise<void> {
+    const timed = lines.filter(isTimed);
+    const fates = (await this.#replay.fatesOf(timed)).values();
+    const repeatsBefore = this.#repeats;
+    for (const line of lines) {
+      const fate = isTimed(line) ? fates.next().value : 'new';
+      if (fate === 'repeat') this.#repeats++;
+      else if (fate === 'expired') this.#expired++;
+      else this.#add(line);
+    }
+    if (this.#repeats > repeatsBefore) this.#committed();
+  }
+
+  #add({ number, bytes, time }: Parsed): void {
+    this.#recorder.record(this.#options.stream, bytes, time).then(
+      (ts) => this.#stored(ts, time),
+      (error: unknown) => this.#refused(number, error),
+    );
   }
 
   #timeOf(bytes: Buffer): bigint | undefined {
@@ -175,7 +209,7 @@ class LineRecorder {
 
   #committed(): void {
     this.#reportedRows = this.#rows;
-    this.#telling(() => this.#options.onCommit?.(this.#rows));
+    this.#telling(() => this.#options.onCommit?.(this.#rows + this.#repeats));
   }
 
   #refused(number: number, error: unknown): void {

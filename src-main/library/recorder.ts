@@ -3,23 +3,27 @@
 import { getOrAdd } from '../common/collections.ts';
 import { MILLISECOND, SECOND } from '../common/duration.ts';
 import { CambiumError, messageOf } from '../common/errors.ts';
-import { earlier } from '../common/span.ts';
+import { earlier, later } from '../common/span.ts';
+import { isoTime } from '../common/time-format.ts';
 import { now } from '../common/time-parse.ts';
 import { counted } from '../common/words.ts';
 import type { SourceInfo } from '../contract/catalog.ts';
 import { checkedRow, type NewRow } from '../contract/packed-rows.ts';
 import { asBuffer, requireObject } from '../encoders/json/members.ts';
+import { Replay } from './replay.ts';
 import { Rolling } from './rolling.ts';
 import { SealAccount } from './seal-policy.ts';
 import type { SourceWriter } from './source-writer.ts';
-import { StreamTimes, tooOld } from './stream-times.ts';
+import { StreamTimes } from './stream-times.ts';
 import type { Writer } from './writer.ts';
 
 interface Settings {
   /** The source as it was before this session. */
-  held: Pick<SourceInfo, 'labels' | 'streams'>;
+  held: Pick<SourceInfo, 'labels' | 'streams' | 'frontiers'>;
   policy: { maxBytes: number; maxRows: number; maxAge: bigint; align?: bigint };
   keep: bigint | undefined;
+  ignoreConsumers: boolean | undefined;
+  onHeldBack: (consumers: string[]) => void;
   signal: AbortSignal | undefined;
   warn: (message: string) => void;
   isJson: boolean;
@@ -53,9 +57,12 @@ export class Recorder implements AsyncDisposable {
     const { held, policy, keep, signal } = settings;
     this.#writer = writer;
     this.#source = source;
-    this.#rolling = keep === undefined ? undefined : new Rolling(source, keep);
+    this.#rolling = keep === undefined ? undefined : new Rolling(source, keep, settings);
     this.#settings = { ...settings, policy: { ...policy, align: policy.align ?? this.#rolling?.segmentLength } };
-    for (const { name, last } of held.streams) this.#stream(name, last);
+    // Time that retention has emptied is not used again, or consumers that have passed it would miss the rows.
+    const ends = new Map(held.frontiers.map(({ stream, newest }) => [stream, newest]));
+    for (const { name, last } of held.streams) ends.set(name, later(last, ends.get(name) ?? last));
+    for (const [name, end] of ends) this.#stream(name, end);
 
     const sealAged = (): void => this.#streams.forEach((stream, name) => this.#sealIfDue(name, stream));
     const timer = setInterval(sealAged, Number(earlier(policy.maxAge / 4n, SECOND) / MILLISECOND)).unref();
@@ -78,9 +85,14 @@ export class Recorder implements AsyncDisposable {
     return this.#rolling?.evictedRows ?? 0;
   }
 
+  /** @internal */
+  replayOf(stream: string): Replay {
+    return new Replay(this.#source, stream, this.#settings.held, this.#settings.keep);
+  }
+
   /**
    * Resolves once the row is durable, with the time at which it is stored. Without `time`, that is now. Rows that
-   * share a time are stored a nanosecond apart.
+   * share a time are stored a nanosecond apart, and one from time that is already sealed just after the seal.
    */
   async record(name: string, data: NewRow['data'], time?: bigint): Promise<bigint> {
     if (this.#settings.signal?.aborted) throw new CambiumError('cancelled', 'Cancelled.');
@@ -100,7 +112,8 @@ export class Recorder implements AsyncDisposable {
     account.add(ts, bytes.length);
     this.#sealIfDue(name, stream);
 
-    if ((await appended).late.length > 0) throw tooOld(ts);
+    if ((await appended).late.length > 0)
+      throw new CambiumError('time-backwards', `The archive takes no row of ${name} at ${isoTime(ts)}.`);
     this.#rolling?.confirmed(ts);
     return ts;
   }
@@ -158,10 +171,9 @@ export class Recorder implements AsyncDisposable {
 
   async #seal(streams: string[] | undefined): Promise<void> {
     const { policy, warn } = this.#settings;
-    const { deferred, skipped, droppedValues } = await this.#source.seal({ streams, maxRows: policy.maxRows });
+    const { deferred, skipped } = await this.#source.seal({ streams, maxRows: policy.maxRows });
     if (deferred) warn(`A seal was put off, and its rows are safe: ${deferred}`);
     for (const { stream, rows } of skipped) warn(`The encoder left out ${counted(rows, 'row')} of ${stream}.`);
-    if (droppedValues > 0) warn(`The encoder had no place for ${counted(droppedValues, 'value')}.`);
   }
 
   #inBackground(work: Promise<void>): void {

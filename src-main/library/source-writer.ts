@@ -5,6 +5,7 @@ import type { StringMap } from '../contract/fields.ts';
 import type { NewRow } from '../contract/packed-rows.ts';
 import type { Appended, Evicted, Sealed } from '../contract/writing.ts';
 import type { OpenedSource } from '../writer/appender.ts';
+import type { TimedLine } from '../writer/earlier-rows.ts';
 import type { AppendQueue, WriterHandle } from './append-queue.ts';
 import type { Retention } from './inputs.ts';
 
@@ -41,6 +42,11 @@ export class SourceWriter {
   /** Seals the live rows of these streams, or of all, in one transaction. `maxRows` caps each segment. */
   async seal(options?: { streams?: readonly string[]; maxRows?: number }): Promise<Sealed> {
     return this.#handle.call('seal', { ...options, ...this.#open });
+  }
+
+  /** @internal */
+  findRepeats(stream: string, lines: TimedLine[]): Promise<{ repeats: boolean[]; reach: bigint }> {
+    return this.#handle.call('findRepeats', { ...this.#open, stream, lines });
   }
 
   /** Stores a segment that was encoded elsewhere. False if the stream is already sealed that far. */

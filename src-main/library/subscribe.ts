@@ -1,20 +1,24 @@
 import { Handle } from '../api/handles/handle.ts';
 import { CambiumError, fromFailure, toFailure } from '../common/errors.ts';
-import { callback, path } from '../contract/fields.ts';
+import { callback, path, schemaVersion } from '../contract/fields.ts';
 import { type Missed, nothingReplicated, type Replicated } from '../contract/following.ts';
-import { payloadsIn } from '../contract/frames.ts';
+import { decodeFrame, payloadsIn } from '../contract/frames.ts';
 import { subscriberRequests } from '../contract/handles.ts';
 import { validate } from '../contract/validate.ts';
 import type { Subscriber } from '../writer/replica/subscriber.ts';
 import { Alarm } from './alarm.ts';
-import { type OpenOptions, openOptions, schema, type SchemaOption } from './options.ts';
+import { type OpenOptions, openOptions, type SchemaOption } from './options.ts';
 
 export interface SubscribeOptions extends OpenOptions, SchemaOption {
   /** Told at once of what the result's `missed` will list. */
   onMissed?: (missed: Missed) => void;
 }
 
-const subscribeOptions = openOptions.extend({ archive: path, schema, onMissed: callback<(missed: Missed) => void>() });
+const subscribeOptions = openOptions.extend({
+  archive: path,
+  schema: schemaVersion.optional(),
+  onMissed: callback<(missed: Missed) => void>(),
+});
 
 /** Frames that arrive during one commit share the next, up to this size. */
 const BATCH_BYTES = 16 * 2 ** 20;
@@ -34,7 +38,12 @@ export async function subscribe(
   try {
     for await (const payloads of inBatches(payloadsIn(input), signal)) {
       // Only now, so that input of another kind leaves no file behind.
-      handle ??= await Handle.open('subscriber', subscriberRequests, opening, undefined);
+      handle ??= await Handle.open(
+        'subscriber',
+        subscriberRequests,
+        { ...opening, schema: opening.schema ?? schemaAskedBy(payloads) },
+        undefined,
+      );
       const { done, refusal } = await handle.send('apply', { payloads });
       addTo(total, done);
       done.missed.forEach((missed) => onMissed?.(missed));
@@ -49,6 +58,12 @@ export async function subscribe(
   } finally {
     await handle?.close();
   }
+}
+
+/** A publisher says so first, if it may send documents. */
+function schemaAskedBy([payload]: readonly Uint8Array[]): 4 | 5 {
+  const frame = payload && decodeFrame(payload);
+  return frame?.kind === 'schema' && frame.version === 5 ? 5 : 4;
 }
 
 /** Reads ahead while a batch is being stored. A failure comes after all that was read before it. */

@@ -2,15 +2,27 @@ import { basename } from 'node:path';
 import { readArchive } from '../archive/read.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { walFault } from '../archive/wal-faults.ts';
+import { isUnreadable } from '../common/errors.ts';
 import { spanOf } from '../common/span.ts';
 import { formatTime } from '../common/time-format.ts';
 import { counted, formatSize } from '../common/words.ts';
 import type { Request } from '../contract/calls.ts';
-import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Note, Report } from '../contract/reports.ts';
+import type {
+  NewArchiveFacts,
+  NewArchivePlan,
+  NewArchiveReceipt,
+  Note,
+  Omission,
+  Report,
+} from '../contract/reports.ts';
+import { FrameCheck } from '../stream/frame-check.ts';
 import { describeSources } from '../views/catalog.ts';
+import { damagedSegments, placeOf } from '../views/omissions.ts';
+import { copiedDamageNotes, outcomeOf } from './content/notes.ts';
 import { commandLine } from './support/command-line.ts';
 import type { Job } from './support/job.ts';
 import { outputReadiness, publishArchive } from './support/new-archive.ts';
+import { outputOf } from './support/output.ts';
 import { totalRows, type Untimed, warning, wholeStreams } from './support/reporting.ts';
 
 type CopyRequest = Request<'copy'>;
@@ -21,27 +33,47 @@ export function planCopy(request: CopyRequest, job: Job): Promise<NewArchivePlan
     return {
       ...report,
       headline: `${counted(report.rows, 'row')} will be copied to ${basename(request.output)}`,
-      ...outputReadiness({ ...request, ...report, inputs: [snapshot] }),
+      ...outputReadiness({ ...report, ...outputOf(request), inputs: [snapshot] }),
     };
   });
 }
 
 export function copy(request: CopyRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
+  const output = outputOf(request);
   return readArchive(request.file, async (snapshot) => {
     const report = summarise(request, snapshot, job);
+    report.notes.push(...copiedDamageNotes(damageIn(snapshot, job)));
     const copyPages = (temporary: string): Promise<void> =>
       snapshot.copyPages(temporary, request.output, (fraction) => job.step('Copying', fraction));
-    const target = { ...request, ...report, inputs: [snapshot] };
+    const target = { ...report, ...output, inputs: [snapshot] };
     const { bytes, problems, checks } = await publishArchive(target, job, copyPages, { mayBeDamaged: true });
+    report.notes.push(...damageNotes(request.file, problems));
     return {
       ...report,
       headline: `Copied ${counted(report.rows, 'row')} to ${basename(request.output)} (${formatSize(bytes)})`,
-      notes: [...report.notes, ...damageNotes(request.file, problems)],
       bytes,
-      outcome: problems.length + report.notes.length > 0 ? 'incomplete' : 'done',
+      outcome: outcomeOf(report),
       checks,
     };
   });
+}
+
+function damageIn(snapshot: Snapshot, job: Job): Omission[] {
+  return describeSources(snapshot, job.encoders).flatMap((source) =>
+    source.streams.flatMap(({ name }) => {
+      const [place, frames] = [placeOf(snapshot, source, name), new FrameCheck(job.encoders.of(source))];
+      for (const segment of snapshot.segments(place)) {
+        job.step(`Checking ${name}`, 0);
+        try {
+          frames.add(segment, snapshot.segmentBytes(place, segment.seq));
+        } catch (error) {
+          // Checking the copy's pages finds damage to them, and a segment past the limit may well be sound.
+          if (!isUnreadable(error)) throw error;
+        }
+      }
+      return damagedSegments(place, frames.damaged);
+    }),
+  );
 }
 
 function damageNotes(file: string, problems: readonly string[]): Note[] {

@@ -2,7 +2,7 @@
 
 import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { rename, syncFile, syncFolder, temporaryIn } from '../archive/disk.ts';
+import { temporaryIn } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
 import { refuse } from '../common/errors.ts';
 import { rowsAsText } from '../common/row-text.ts';
@@ -12,7 +12,7 @@ import type { SqlResult } from '../contract/tables.ts';
 import { runQuery, type Sink } from '../views/sql/query.ts';
 import type { Tables } from '../views/table/tables.ts';
 import type { Job } from './support/job.ts';
-import { fileObstacle, lastLook, occupantObstacle } from './support/output.ts';
+import { fileObstacle, outputOf, publishOutput } from './support/output.ts';
 
 export async function saveQuery(
   tables: Tables,
@@ -20,9 +20,9 @@ export async function saveQuery(
   range: Range,
   job: Job,
 ): Promise<SqlResult> {
-  const { output, format, force } = request;
+  const { output, format } = request;
   const folder = dirname(resolve(output));
-  const target = { output, force, inputs: [tables.snapshot] };
+  const target = { ...outputOf(request), inputs: [tables.snapshot] };
   refuse(fileObstacle(target));
 
   const temporary = temporaryIn(folder);
@@ -34,15 +34,7 @@ export async function saveQuery(
         explaining(output, () => appendFileSync(temporary, rowsAsText(format, names, rows, isFirst)));
     };
     const result = await runQuery(tables, request, range, job, newSink);
-    explaining(output, () => {
-      syncFile(temporary);
-      lastLook(target, job);
-      // A query takes time, in which someone may have taken the name.
-      refuse(occupantObstacle(target));
-      rename(temporary, output);
-      job.aftermath = 'changed';
-      syncFolder(folder);
-    });
+    publishOutput(temporary, target, job);
     return { ...result, rows: [] };
   } finally {
     rmSync(temporary, { force: true });

@@ -4,6 +4,7 @@
 import { createRequire } from 'node:module';
 import { type Field, Table, tableFromIPC, tableToIPC } from '@uwdata/flechette';
 import type * as ParquetWasm from 'parquet-wasm/node';
+import { repeatedBytes } from './expansion.ts';
 import { readFooter, unreadableParquet } from './footer.ts';
 import { checkPages } from './pages.ts';
 
@@ -45,10 +46,18 @@ export function readFields(file: Uint8Array): Field[] {
   return reading((wasm) => fromIpc(wasm.readSchema(file).intoIPCStream())).schema.fields;
 }
 
+/** About how much memory the rows take once decoded. It throws for a file that is past a limit. */
+export function checkedSize(file: Uint8Array, footer = readFooter(file)): number {
+  checkPages(file, footer);
+  const repeated = repeatedBytes(file, footer, (some, offset, limit) =>
+    reading(() => fromIpc(parquetToIpc(some, offset, limit))).children.flatMap(({ data }) => data),
+  );
+  return footer.decodedBytes + repeated;
+}
+
 function* batchesOf(file: Uint8Array): Generator<{ offset: number; limit: number }> {
   const footer = readFooter(file);
-  checkPages(file, footer);
-  const { rows, decodedBytes } = footer;
+  const [rows, decodedBytes] = [footer.rows, checkedSize(file, footer)];
   const most = Math.max(1, Math.floor((rows * BATCH_BYTES) / Math.max(decodedBytes, 1)));
   for (let offset = 0; offset < rows; offset += most) yield { offset, limit: Math.min(most, rows - offset) };
 }

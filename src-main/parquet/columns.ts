@@ -1,6 +1,7 @@
 // Arrow tables from plain arrays.
 
 import * as arrow from '@uwdata/flechette';
+import { sum } from '../common/collections.ts';
 
 export interface ColumnData {
   field: arrow.Field;
@@ -89,4 +90,13 @@ export function hasDictionary(type: arrow.DataType, keyBits = 64): boolean {
     (type.typeId === arrow.Type.Dictionary && type.indices.bitWidth <= keyBits) ||
     ('children' in type && type.children.some((child) => hasDictionary(child.type, keyBits)))
   );
+}
+
+/** What one column of one batch costs besides its values. It bounds a row group made of tiny batches. */
+const BATCH_OVERHEAD_BYTES = 512;
+
+export function bytesOf(batch: arrow.Batch<unknown>): number {
+  // flechette declares these as always present, but each type has only some of them.
+  const { values, offsets, children } = batch as Partial<arrow.Batch<unknown>>;
+  return BATCH_OVERHEAD_BYTES + (values?.byteLength ?? 0) + (offsets?.byteLength ?? 0) + sum(children ?? [], bytesOf);
 }

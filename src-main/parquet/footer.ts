@@ -11,6 +11,8 @@ export interface SchemaElement {
   children: number;
   /** Equal for elements whose values are stored alike: by physical type, length and repetition. */
   storage: number;
+  /** Of a value of fixed length, or else 0. */
+  width: number;
   raw: Uint8Array;
 }
 
@@ -60,6 +62,21 @@ const hasMagicAt = (file: Uint8Array, at: number): boolean =>
 
 export const isParquet = (file: Uint8Array): boolean => hasMagicAt(file, 0);
 
+/** What is wrong with the two ends of a file, if anything. */
+export function frameFault(file: Uint8Array): string | undefined {
+  return isParquet(file) ? endingFault(file) : 'it does not start as a Parquet file does';
+}
+
+function endingFault(file: Uint8Array): string | undefined {
+  if (file.length < 12 || !hasMagicAt(file, file.length - 4)) return 'it has no Parquet footer';
+  const length = footerLength(file);
+  if (length > file.length - 8) return 'its footer is longer than the file';
+  return length === 0 || file[file.length - 8 - length] === 0 ? 'its footer is blank' : undefined;
+}
+
+const footerLength = (file: Uint8Array): number =>
+  new DataView(file.buffer, file.byteOffset).getUint32(file.length - 8, true);
+
 export function unreadableParquet(error: unknown): CambiumError {
   if (isUnreadable(error)) return error;
   // The file may be sound, and only beyond this decoder.
@@ -79,10 +96,9 @@ export function readFooter(file: Uint8Array): Footer {
 /** It needs only the end of the file. */
 export function parseFooter(file: Uint8Array): Footer {
   try {
-    const end = file.length - 8;
-    if (file.length < 12 || !hasMagicAt(file, end + 4)) throw new Error('it has no Parquet footer');
-    const length = new DataView(file.buffer, file.byteOffset).getUint32(end, true);
-    if (length > end) throw new Error('its footer is longer than the file');
+    const fault = endingFault(file);
+    if (fault !== undefined) throw new Error(fault);
+    const [end, length] = [file.length - 8, footerLength(file)];
     requireWithin('footerBytes', length, 'for its footer');
     const footer = footerIn(new ThriftReader(file.subarray(0, end), end - length));
     checkFooter(footer);
@@ -137,23 +153,32 @@ function footerIn(reader: ThriftReader): Footer {
   // One Arrow schema can be stored in several ways, such as a time in different units.
   footer.schemaKey = footer.keys.get(ARROW_SCHEMA)?.concat(storedSchema);
   footer.keys.delete(ARROW_SCHEMA);
-  footer.decodedBytes = Math.max(footer.decodedBytes, footer.rows);
+  footer.decodedBytes = Math.max(footer.decodedBytes + wideValueBytes(footer), footer.rows);
   return footer;
+}
+
+/** A value of fixed length takes all of it once decoded, though it be null or come from a dictionary. */
+function wideValueBytes({ schema, groups }: Footer): number {
+  if (schema.every(({ width }) => width <= 8)) return 0;
+  const widths = schema.flatMap(({ children, width }) => (children === 0 ? Math.max(0, width - 8) : []));
+  return sum(groups, ({ chunks }) =>
+    chunks.reduce((bytes, { values }, leaf) => bytes + values * (widths[leaf] ?? 0), 0),
+  );
 }
 
 function elementIn(reader: ThriftReader): SchemaElement {
   const start = reader.at;
-  let [name, children, storage]: [Uint8Array | undefined, number, number] = [undefined, 0, 0];
+  let [name, children, storage, width]: [Uint8Array | undefined, number, number, number] = [undefined, 0, 0, 0];
   for (let id = 0; (id = reader.field(id));) {
     if (id === 1) storage += 1 + reader.integer();
-    else if (id === 2) storage += 64 * reader.integer();
+    else if (id === 2) storage += 64 * (width = reader.integer());
     else if (id === 3) storage += 16 * reader.integer();
     else if (id === 4) name = reader.binary();
     else if (id === 5) children = reader.integer();
     else reader.skip();
   }
   if (!name || children < 0) throw new Error('a column has no name');
-  return { name, children, storage, raw: reader.since(start) };
+  return { name, children, storage, width, raw: reader.since(start) };
 }
 
 function groupIn(reader: ThriftReader, footer: Footer): RowGroup {

@@ -5,10 +5,9 @@ import type { Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
 import { isUnreadable } from '../common/errors.ts';
 import { DECODE } from './chores.ts';
-import { BATCH_BYTES, fromIpc } from './codec.ts';
+import { BATCH_BYTES, checkedSize, fromIpc } from './codec.ts';
 import type { Chunk, Footer } from './footer.ts';
 import { assemble, endToEnd, placedFrom } from './join.ts';
-import { checkPages } from './pages.ts';
 import { begin } from './second-thread.ts';
 
 export interface Opened {
@@ -79,7 +78,7 @@ export function* decodeRuns<Item extends Opened>(
 }
 
 function beginDecoding(run: readonly Opened[]): () => Table | undefined {
-  for (const { file, footer } of run) checkPages(file, footer);
+  if (sum(run, ({ file, footer }) => checkedSize(file, footer)) > 2 * BATCH_BYTES) return () => undefined;
   const { footer: layout } = run.reduce((first) => first);
   const columns = (layout.groups[0]?.chunks ?? []).map((model, leaf) =>
     endToEnd(run.map(({ file, footer }) => placedFrom(file, footer.groups[0]?.chunks[leaf] ?? model))),

@@ -4,11 +4,13 @@ import { CambiumError } from '../common/errors.ts';
 import { formatCount, formatSize } from '../common/words.ts';
 import type { Footer, SchemaElement } from './footer.ts';
 
-const PARQUET_LIMITS = {
+export const PARQUET_LIMITS = {
   footerBytes: 100e6,
   columns: 100_000,
   nesting: 32,
   decodedBytes: 16e9,
+  /** Text that a dictionary or a shared prefix stands for, and that takes no room of its own in the file. */
+  repeatedBytes: 1e9,
   /** A row, or one page of one column, is decoded in one piece. */
   pieceBytes: 256e6,
 };

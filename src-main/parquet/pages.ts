@@ -10,7 +10,12 @@ interface Page {
   unpackedBytes: number;
   storedBytes: number;
   values: number;
+  /** Only of a dictionary. */
+  entries?: number;
+  sharesPrefixes?: boolean;
 }
+
+const DELTA_BYTE_ARRAY = 7;
 
 /** The decoder believes a page's own header rather than the footer, so they must agree, and be within the limits. */
 export function checkPages(file: Uint8Array, { groups }: Footer): void {
@@ -44,18 +49,21 @@ function walk(file: Uint8Array, { start, length, values }: Chunk): number {
   }
 }
 
-function pageIn(reader: ThriftReader): Page {
-  const page = { unpackedBytes: -1, storedBytes: -1, values: 0 };
+/** Leaves the reader at the end of its header. */
+export function pageIn(reader: ThriftReader): Page {
+  const page: Page = { unpackedBytes: -1, storedBytes: -1, values: 0 };
   for (let id = 0; (id = reader.field(id));) {
     if (id === 2) page.unpackedBytes = reader.integer();
     else if (id === 3) page.storedBytes = reader.integer();
-    else if ((id === 5 || id === 8) && reader.type === TYPE.struct) {
+    else if ((id === 5 || id === 7 || id === 8) && reader.type === TYPE.struct) {
       for (let inner = 0; (inner = reader.field(inner));) {
-        if (inner === 1) page.values = reader.integer();
+        if (inner === 1) page[id === 7 ? 'entries' : 'values'] = reader.integer();
+        else if (inner === (id === 8 ? 4 : 2)) page.sharesPrefixes = reader.integer() === DELTA_BYTE_ARRAY;
         else reader.skip();
       }
     } else reader.skip();
   }
-  if (page.unpackedBytes < 0 || page.storedBytes < 0) throw new Error('a page has no length');
+  if (Math.min(page.unpackedBytes, page.storedBytes, page.values, page.entries ?? 0) < 0)
+    throw new Error('a page has no length');
   return page;
 }

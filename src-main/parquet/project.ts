@@ -10,8 +10,18 @@ import {
   unreadableParquet,
 } from './footer.ts';
 import { assemble, type Placed } from './join.ts';
-import type { ByteSource } from './reader.ts';
+
 import { ThriftWriter, TYPE } from './thrift.ts';
+
+export interface ByteSource {
+  size: number;
+  read(offset: number, length: number): Uint8Array;
+}
+
+export const inMemory = (file: Uint8Array): ByteSource => ({
+  size: file.length,
+  read: (offset, length) => file.subarray(offset, offset + length),
+});
 
 /** A top-level column: where its elements lie in the schema, and its leaves among a row group's chunks. */
 export interface Branch {
@@ -75,11 +85,11 @@ export function withRowGroups(file: ByteSource, layout: Layout, groups: readonly
   );
 }
 
-function rootOf(children: number): SchemaElement {
+export function rootOf(children: number): SchemaElement {
   const [out, name] = [new ThriftWriter(), Buffer.from('schema')];
   out.struct(undefined, () => {
     out.binary(4, name);
     out.integer(5, TYPE.i32, children);
   });
-  return { name, children, storage: 0, raw: out.bytes };
+  return { name, children, storage: 0, width: 0, raw: out.bytes };
 }

@@ -2,14 +2,10 @@
 
 import type { Field, Table } from '@uwdata/flechette';
 import { decode, readFields } from './codec.ts';
+import { mayRepeat } from './expansion.ts';
 import { type Footer, parseFooter, rowsClaimedBy } from './footer.ts';
 import { requireWithin } from './limits.ts';
-import { project, withRowGroups } from './project.ts';
-
-export interface ByteSource {
-  size: number;
-  read(offset: number, length: number): Uint8Array;
-}
+import { branchesOf, type ByteSource, chunksOf, project, withRowGroups } from './project.ts';
 
 export class ParquetReader {
   readonly footer: Footer;
@@ -31,6 +27,12 @@ export class ParquetReader {
     return readFields(this.#ending);
   }
 
+  repeatingColumns(): number[] {
+    return branchesOf(this.footer).flatMap((branch, column) =>
+      this.footer.groups.some((group) => chunksOf(group, branch).some(mayRepeat)) ? column : [],
+    );
+  }
+
   /** Each as a file of its own. With `columns`, only those, as `project` gives them. */
   *rowGroups(columns?: readonly number[]): Generator<Uint8Array> {
     for (const group of this.footer.groups) {
@@ -49,8 +51,3 @@ export function rowsWrittenTo(source: ByteSource): number | undefined {
   const length = Buffer.from(source.read(source.size - 8, 4)).readUInt32LE();
   return rowsClaimedBy(source.read(source.size - 8 - length, length));
 }
-
-export const inMemory = (file: Uint8Array): ByteSource => ({
-  size: file.length,
-  read: (offset, length) => file.subarray(offset, offset + length),
-});

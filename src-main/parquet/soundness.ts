@@ -4,8 +4,7 @@
 import { sum } from '../common/collections.ts';
 import { CHECK_DECODE } from './chores.ts';
 import type { Footer } from './footer.ts';
-import { branchesOf, chunksOf, project } from './project.ts';
-import { inMemory } from './reader.ts';
+import { branchesOf, chunksOf, inMemory, project } from './project.ts';
 import { begin } from './second-thread.ts';
 
 /** A few columns at a time are quicker than a few rows at a time, which go over each page again. */

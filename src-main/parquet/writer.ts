@@ -2,7 +2,7 @@ import { type Batch, Column, type Field, Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
 import { ENCODE } from './chores.ts';
 import { BATCH_BYTES, encode, toIpc } from './codec.ts';
-import { columnOf, hasDictionary } from './columns.ts';
+import { bytesOf, columnOf, hasDictionary } from './columns.ts';
 import { type Footer, readFooter } from './footer.ts';
 import type { Opened } from './gather.ts';
 import { endToEnd, ParquetJoiner, type Placed, placedFrom } from './join.ts';
@@ -19,9 +19,6 @@ const MOST_COPIED_GROUPS = 16_000;
 
 /** Not every reader of archives has the others. */
 const COPIED_CODECS: number[] = [CODEC.none, CODEC.zstd, CODEC.lz4];
-
-/** What one column of one batch costs besides its values. It bounds a row group made of tiny batches. */
-const BATCH_OVERHEAD_BYTES = 512;
 
 /** Where each of the writer's columns is in a file, which has it in the same type. Undefined for one that it lacks. */
 export interface Mapping {
@@ -167,10 +164,4 @@ function nullColumns(fields: readonly Field[], rows: number): Placed[][] {
       ),
     ),
   );
-}
-
-function bytesOf(batch: Batch<unknown>): number {
-  // flechette declares these as always present, but each type has only some of them.
-  const { values, offsets, children } = batch as Partial<Batch<unknown>>;
-  return BATCH_OVERHEAD_BYTES + (values?.byteLength ?? 0) + (offsets?.byteLength ?? 0) + sum(children ?? [], bytesOf);
 }

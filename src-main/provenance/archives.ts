@@ -4,7 +4,7 @@ import type { Snapshot } from '../archive/snapshot.ts';
 import { TolerantSnapshot } from '../archive/tolerant.ts';
 import { findingAbout, type SourceFinding } from './findings.ts';
 import { requestOf } from './lineage.ts';
-import { chainsIn, examine, type Examined, type OnStep, type SourceChain } from './sources.ts';
+import { chainsIn, examine, type Examined, type Examiner, type SourceChain } from './sources.ts';
 
 export interface ExaminedArchive {
   sources: Examined[];
@@ -12,7 +12,11 @@ export interface ExaminedArchive {
   findings: SourceFinding[];
 }
 
-export function examineArchive(snapshot: Snapshot, step: OnStep): ExaminedArchive {
+export function examineArchive(
+  snapshot: Snapshot,
+  examiner: Examiner,
+  purpose: 'check' | 'sign' = 'check',
+): ExaminedArchive {
   const chains = chainsIn(snapshot);
   const requests = chains.flatMap(({ store, head }) => (head && requestOf(store, head)) ?? []);
   const signed = [...new Map(requests.map((request) => [request.hash, request])).values()].flatMap(
@@ -30,7 +34,7 @@ export function examineArchive(snapshot: Snapshot, step: OnStep): ExaminedArchiv
   const present = new Set(chains.map(({ identity }) => identity));
   const gone = new Set(signed.flatMap(({ identity, name }) => (present.has(identity) ? [] : name)));
   return {
-    sources: examine(snapshot, chains, step).map((source) => ({
+    sources: examine(snapshot, chains, examiner, purpose).map((source) => ({
       ...source,
       findings: [...source.findings, ...lacks(source)],
     })),

@@ -9,6 +9,7 @@ import { isKind } from '../common/errors.ts';
 import {
   caveatsOf,
   hasChain,
+  holds,
   type SignatureCheck,
   type SignatureFinding,
   type SignatureState,
@@ -18,7 +19,7 @@ import { examineArchive } from './archives.ts';
 import { examineExport } from './exports.ts';
 import { worstOf } from './findings.ts';
 import { type Headed, lineageOf, stepsOf } from './lineage.ts';
-import type { OnStep } from './sources.ts';
+import { type Examiner, type OnStep, signedListingOf } from './sources.ts';
 import { knownSigners } from './trust.ts';
 
 const HEADLINES: Record<SignatureState, string> = {
@@ -36,8 +37,17 @@ interface Found {
   findings: SignatureFinding[];
 }
 
-export async function checkSignature(given: string, step: OnStep): Promise<SignatureCheck> {
-  const { path, chains, findings } = await inspect(given, step);
+const UNCOVERED =
+  'Cambium 0.1.0 made this signature, which covers only labels and sealed segments: not unsealed rows, metadata, ' +
+  'events, the caller store, caller indexes, clock offsets, documents, or whether a source is complete.';
+
+export const checkSignature = async (path: string, examiner: Examiner): Promise<SignatureCheck> =>
+  checkOf(await inspect(path, examiner));
+
+export const checkArchive = (snapshot: Snapshot, examiner: Examiner): SignatureCheck =>
+  checkOf({ path: snapshot.file, ...inArchive(snapshot, examiner) });
+
+function checkOf({ path, chains, findings }: Found): SignatureCheck {
   const signerOf = knownSigners();
   const steps = stepsOf(chains, signerOf);
   const versions = chains.flatMap(({ store, head }) => [
@@ -46,13 +56,16 @@ export async function checkSignature(given: string, step: OnStep): Promise<Signa
   ]);
   const signers = [...new Set(versions.map(({ fingerprint }) => fingerprint))].map(signerOf);
   const state = worstOf(chains.some(({ head }) => head) ? findings : [...findings, { state: 'unsigned' }]);
+  const accepted = steps.flatMap(caveatsOf);
+  const isPartial = chains.map(signedListingOf).some((listing) => listing && !listing.contents);
+  const history = accepted.length > 0 && holds(state) ? ', but its signer accepted an earlier change' : '';
   return {
     path,
     state,
-    headline: `${basename(resolve(path))} ${HEADLINES[state]}`,
+    headline: `${basename(resolve(path))} ${HEADLINES[state]}${history}`,
     isTrusted: steps.length > 0 && signers.every(({ trust }) => trust !== 'unknown'),
     findings,
-    caveats: steps.flatMap(caveatsOf),
+    caveats: isPartial ? [...accepted, UNCOVERED] : accepted,
     signers,
     lineage: lineageOf(steps),
     steps,
@@ -60,10 +73,11 @@ export async function checkSignature(given: string, step: OnStep): Promise<Signa
 }
 
 /** A file or a folder inside a signed export stands for that export. */
-async function inspect(path: string, step: OnStep): Promise<Found> {
+async function inspect(path: string, examiner: Examiner): Promise<Found> {
+  const { step } = examiner;
   if (isFolder(path)) return inExport(exportAround(path) ?? path, step);
   try {
-    return await readArchive(path, (snapshot) => ({ path, ...inArchive(new TolerantSnapshot(snapshot), step) }));
+    return await readArchive(path, (snapshot) => ({ path, ...inArchive(new TolerantSnapshot(snapshot), examiner) }));
   } catch (error) {
     const folder = isKind(error, 'not-an-archive') ? exportAround(dirname(path)) : undefined;
     if (folder === undefined) throw error;
@@ -84,9 +98,9 @@ async function inExport(path: string, step: OnStep): Promise<Found> {
   return { path, chains: [examined], findings: examined.findings.map((finding) => ({ ...finding, source: null })) };
 }
 
-function inArchive(snapshot: Snapshot, step: OnStep): Omit<Found, 'path'> {
+function inArchive(snapshot: Snapshot, examiner: Examiner): Omit<Found, 'path'> {
   if (!hasChain(snapshot.sources())) return { chains: [], findings: [] };
-  const { sources, findings } = examineArchive(snapshot, step);
+  const { sources, findings } = examineArchive(snapshot, examiner);
   const isSigned = sources.some(({ head }) => head);
   const ofSources = sources.flatMap(({ name: source, findings: own }) =>
     // Among signed sources, one that is not is something added.

@@ -28,10 +28,30 @@ export const EXPORT_ID = 'export';
 const text = z.string();
 const time = text.regex(/^-?\d{1,19}$/);
 
+/** The first `count` of something that may only be added to. */
+const series = z.object({ count: z.int().nonnegative(), digest: text });
+const named = series.extend({ name: text });
+
+const sourceContents = z.object({
+  complete: z.boolean(),
+  clockAnchor: time,
+  /** `values` is a digest that sealing leaves alone. It is null where the signer could not make one. */
+  tails: z.array(named.extend({ last: time, values: text.nullable() })),
+  metadata: z.array(z.object({ name: text, digest: text })),
+  lists: z.array(named),
+  callerStore: z.array(named),
+  clockOffsets: series,
+  documents: z.array(z.object({ kind: text, name: text, digest: text })),
+  /** The hashes of the signed notes' receipts. */
+  notes: z.array(text),
+});
+
 const sourceListing = z.object({
   uuid: text.nullable(),
   labels: z.array(z.tuple([text, text])),
-  streams: z.array(z.object({ name: text, segments: z.int().positive(), digest: text })),
+  streams: z.array(z.object({ name: text, segments: z.int().positive(), digest: text, indexes: text.optional() })),
+  /** Cambium 0.1.0 signed neither this nor the indexes. */
+  contents: sourceContents.optional(),
 });
 const fileListing = z.object({ files: z.array(z.object({ path: text, bytes: z.int(), digest: text })) });
 
@@ -54,3 +74,6 @@ export const CONTENTS = {
 export type Content<Of extends Fn> = z.infer<(typeof CONTENTS)[Of]>;
 export type SourceListing = z.infer<typeof sourceListing>;
 export type FileListing = z.infer<typeof fileListing>;
+
+export type SourceContents = z.infer<typeof sourceContents>;
+export type Series = z.infer<typeof series>;

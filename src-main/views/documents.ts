@@ -15,7 +15,7 @@ interface MergedDocuments {
 }
 
 const keyOf = ({ kind, name }: DocumentName): string => JSON.stringify([kind, name]);
-const contentOf = ({ kind, name, schema, body }: DocumentRevision): string =>
+export const contentOf = ({ kind, name, schema, body }: DocumentRevision): string =>
   JSON.stringify([kind, name, schema, body]);
 
 export function currentDocuments(snapshot: Snapshot, kind: string | undefined): DocumentRevision[] {

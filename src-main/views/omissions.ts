@@ -23,6 +23,12 @@ export function withoutEncoder(
   return { ...place, rows, first, last, reason: 'no-encoder', detail };
 }
 
+export const damagedSegments = (
+  place: Place,
+  segments: readonly (Span & { rows: number; detail: string })[],
+): Omission[] =>
+  segments.map(({ first, last, rows, detail }) => ({ ...place, first, last, rows, reason: 'damaged-segment', detail }));
+
 /** The live rows in the range that an encoder could not read, with why the first could not. */
 export function unreadableIn(
   { unreadable }: TailLosses,

@@ -1,7 +1,7 @@
 import type { Snapshot } from '../archive/snapshot.ts';
 import { TolerantSnapshot } from '../archive/tolerant.ts';
 import { ascending } from '../common/collections.ts';
-import { earlier, later, type Span } from '../common/span.ts';
+import { later, type Span, spanOf } from '../common/span.ts';
 import type { Lane, SourceInfo, Timeline } from '../contract/catalog.ts';
 import { packSegments } from '../contract/packed-segments.ts';
 import { liveSpanOf } from '../contract/totals.ts';
@@ -24,9 +24,8 @@ export function describeTimeline(strict: Snapshot, encoders: Encoders): Timeline
       const runs = live ? [...segments, { ...live, rows: stream.liveRows }] : segments;
       // A supporting stream gets a row only when something changes, so its silences are not gaps.
       const interval = stream.supports === null ? usualInterval(runs) : 0n;
-      const removed = removedSpan(source, stream.name, runs);
-      const isRemoved = ({ first, last }: Span): boolean =>
-        removed !== null && first < removed.last && last > removed.first;
+      const removed = removedSpans(source, stream.name, runs, interval);
+      const isRemoved = (gap: Span): boolean => removed.some(({ first, last }) => gap.first < last && gap.last > first);
       return {
         ...key,
         segments: packSegments(segments),
@@ -39,14 +38,24 @@ export function describeTimeline(strict: Snapshot, encoders: Encoders): Timeline
   return { ...archive, lanes, revision: snapshot.revision };
 }
 
-function removedSpan({ frontiers, writerSessions }: SourceInfo, stream: string, runs: readonly Run[]): Span | null {
+function removedSpans(
+  { frontiers, writerSessions }: SourceInfo,
+  stream: string,
+  runs: readonly Run[],
+  interval: bigint,
+): Span[] {
   const frontier = frontiers.find((each) => each.stream === stream);
-  if (!frontier) return null;
+  if (!frontier) return [];
   const { since, oldest } = frontier;
-  // A segment that crosses the cutoff was kept whole.
-  const end = earlier(since, runs.find(({ last }) => last >= since)?.first ?? since);
-  const first = oldest ?? writerSessions[0]?.started ?? end;
-  return first < end ? { first, last: end - 1n } : null;
+  const start = oldest ?? writerSessions[0]?.started ?? since;
+  // Rows may lie behind the frontier: in a segment that was kept whole, or because they were restored.
+  const held = runs.filter(({ first }) => first < since);
+  const [lead, reach] = [held[0]?.first ?? since, spanOf(held)?.last ?? since];
+  const breaks = gapsBetween([...held, { first: since, last: since, rows: 1 }], interval);
+  const inner = breaks.filter(({ first }) => first < reach || first < frontier.newest);
+  return [{ first: start - 1n, last: lead }, ...inner]
+    .map(({ first, last }) => ({ first: later(first + 1n, start), last: last - 1n }))
+    .filter(({ first, last }) => first <= last);
 }
 
 function breaksBetween(runs: readonly Run[]): Span[] {

@@ -4,8 +4,9 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Editor } from '../archive/editor.ts';
 import { isRetryable } from '../archive/failures.ts';
 import { checkEvents, checkPatch, withEntry, withEvent, WRITER_KEYS } from '../archive/reserved-keys.ts';
-import { byUtf8 } from '../common/collections.ts';
+import { byUtf8, getOrAdd } from '../common/collections.ts';
 import { CambiumError, messageOf, toFailure } from '../common/errors.ts';
+import { ALL_TIME } from '../common/span.ts';
 import type { DocumentRevision } from '../contract/catalog.ts';
 import type { WriterRequests as Requests } from '../contract/handles.ts';
 import { type AppendOutcomes, unpackAppends } from '../contract/packed-rows.ts';
@@ -13,7 +14,8 @@ import type { Evicted, Sealed, WriterStatus } from '../contract/writing.ts';
 import { Encoders } from '../encoders/choose.ts';
 import { deleteRevision, putRevision } from '../operations/documents/revise.ts';
 import { storeAppends } from './append.ts';
-import { OpenSource, type Session } from './open-source.ts';
+import { EarlierRows } from './earlier-rows.ts';
+import { OpenSource, type OpenStream, type Session } from './open-source.ts';
 import { addCallerRows } from './records.ts';
 import { evictNames, selectNames } from './retention.ts';
 import { adoptSegment, type Advances, nothingSealed, sealStreams } from './seal.ts';
@@ -36,6 +38,7 @@ export class Appender {
   readonly #session: Session;
   readonly #upkeep: Upkeep;
   readonly #sources = new Map<number, OpenSource>();
+  readonly #earlierRows = new Map<OpenStream, EarlierRows>();
   #commits = 0;
 
   constructor(editor: Editor, session: Session, checkpointInterval: bigint) {
@@ -97,6 +100,19 @@ export class Appender {
       }
       return { ...nothingSealed(), deferred: messageOf(error) };
     }
+  }
+
+  /** Which of the lines an earlier session has stored, and the latest time that such a line is known to have had. */
+  findRepeats({ sourceId, stream, lines }: Requests['findRepeats']): { repeats: boolean[]; reach: bigint } {
+    const source = this.#source(sourceId);
+    const key = source.stream(stream);
+    const tail = { ...source.tailContext, key };
+    const earlier = getOrAdd(
+      this.#earlierRows,
+      key,
+      () => new EarlierRows(this.#editor, tail, key.floor ?? ALL_TIME.from),
+    );
+    return { repeats: earlier.match(lines), reach: earlier.reach };
   }
 
   adopt({ sourceId, stream, segment }: Requests['adopt']): Promise<boolean> {
@@ -184,6 +200,7 @@ export class Appender {
         while (performance.now() < deadline && this.#editor.reclaim(RECLAIM.closingPages));
       });
     }
+    for (const earlier of this.#earlierRows.values()) earlier[Symbol.dispose]();
     this.#editor.close();
   }
 

@@ -14,6 +14,7 @@ import type { SourceStatus } from '../contract/writing.ts';
 import { encoderNameOf, mismatch } from '../encoders/choose.ts';
 import type { Encoder } from '../encoders/encoder.ts';
 import type { Tail } from '../encoders/tail.ts';
+import { refuseHiddenRows } from '../stream/hidden-rows.ts';
 import { addSource } from './records.ts';
 
 export interface Session {
@@ -95,6 +96,8 @@ export class OpenSource {
     const streams = editor.streams(record.id);
     const written = encoderNameOf(editor, record, streams);
     if (written !== undefined && (encoder.version ?? written) !== written) throw mismatch([written], encoder);
+
+    for (const { name: stream } of streams) refuseHiddenRows(editor, { sourceId: record.id, stream }, encoder);
 
     const source = new OpenSource(editor, record, encoder, request);
     const { floor, clockAnchor } = source;

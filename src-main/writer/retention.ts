@@ -1,4 +1,4 @@
-// Retention of one source through an open writer or editor. The cut is the one that the evict operation makes.
+// Retention of one source through an open writer or editor. The cut is the evict operation's, in whole segments.
 
 import type { Editor } from '../archive/editor.ts';
 import { sum } from '../common/collections.ts';
@@ -7,8 +7,17 @@ import { ALL_TIME, earlier, later } from '../common/span.ts';
 import type { WriterRequests } from '../contract/handles.ts';
 import type { Evicted } from '../contract/writing.ts';
 import type { Encoders } from '../encoders/choose.ts';
+import { consumersOf } from '../follow/consumers.ts';
 import { applyCut } from '../operations/evict/apply.ts';
-import { callerCut, planCut, removesAnything, type SourceCut, survivingSpan } from '../operations/evict/cut.ts';
+import {
+  callerCut,
+  planCut,
+  refuseUnsoundCut,
+  removesAnything,
+  type SourceCut,
+  survivingSpan,
+} from '../operations/evict/cut.ts';
+import { holdsOn } from '../operations/evict/holds.ts';
 import { unwatchedJob } from '../operations/support/job.ts';
 import { totalRows } from '../operations/support/reporting.ts';
 import { describeSource } from '../views/catalog.ts';
@@ -32,8 +41,10 @@ export async function evictNames(
   refuse(editor.obstacleToDeleting());
   const job = unwatchedJob(encoders);
   const source = describeSource(editor, encoders, editor.source(request.sourceId));
-  const rule = { names, cutoff: request.before, unsealed: request.unsealed ?? 'keep', ignorePins: false, holds: [] };
-  const cut = planCut(editor, source, rule, job);
+  const { before: cutoff, unsealed = 'keep', ignoreConsumers } = request;
+  const holds = ignoreConsumers ? [] : holdsOn(source, names, consumersOf(editor, encoders));
+  const cut = planCut(editor, source, { names, cutoff, unsealed, holds, ignorePins: false, cutsSegments: false }, job);
+  refuseUnsoundCut(editor, cut, encoders);
   if (request.callerFloor) cut.callerFloors = await askFloors(editor, cut, names, request.callerFloor);
   if (removesAnything(cut)) applyCut(editor, cut, () => undefined);
 
@@ -44,6 +55,7 @@ export async function evictNames(
     liveRows: totalRows(cut.streams.flatMap(({ dropped }) => dropped)),
     callerRows: sum(cut.callerFloors, ({ entries }) => entries),
     heldStreams: [],
+    heldBy: cut.holds.map(({ consumer }) => consumer),
   };
 }
 

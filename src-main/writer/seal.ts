@@ -14,7 +14,7 @@ import type { OpenSource, OpenStream } from './open-source.ts';
 /** Where streams stand after a transaction. They move there only once it is committed. */
 export type Advances = Map<OpenStream, Pick<OpenStream, 'watermark' | 'nextSeq'>>;
 
-export const nothingSealed = (): Sealed => ({ segments: 0, rows: 0, skipped: [], droppedValues: 0, deferred: null });
+export const nothingSealed = (): Sealed => ({ segments: 0, rows: 0, skipped: [], deferred: null });
 
 export function sealStreams(
   editor: Editor,
@@ -37,20 +37,23 @@ export function sealStreams(
       if (!newest || ts >= newest.ts) newest = { ts, offset: wallOffset };
     });
     sealed.skipped.push(...skippedRows(key.stream, losses));
-    sealed.droppedValues += losses.droppedValues.length;
+
     editor.deleteShadowedRows(key);
   }
   if (newest) editor.addClockOffset(source.id, newest);
   return [sealed, advances];
 }
 
-/** The contract lets an encoder pass over a leading run. Rows that it says it cannot read are not ours to delete. */
-function skippedRows(stream: string, { unreadable }: TailLosses): Sealed['skipped'] {
+/** The contract lets an encoder pass over a leading run. What it says it cannot keep is not ours to delete. */
+function skippedRows(stream: string, { unreadable, droppedValues }: TailLosses): Sealed['skipped'] {
+  const notSealed = (cause: string): CambiumError =>
+    new CambiumError(
+      'encoder',
+      `${stream} is not sealed, because ${cause}. To delete them, use cambium seal --drop-unreadable.`,
+    );
   const reason = unreadable.values().find((each) => each !== PASSED_OVER);
-  if (reason !== undefined) {
-    const cause = `${stream} is not sealed, because ${counted(unreadable.size, 'row')} cannot be read: ${reason}`;
-    throw new CambiumError('encoder', `${cause}. To delete them, use cambium seal --drop-unreadable.`);
-  }
+  if (reason !== undefined) throw notSealed(`${counted(unreadable.size, 'row')} cannot be read: ${reason}`);
+  if (droppedValues.length > 0) throw notSealed(`Parquet has no place for ${counted(droppedValues.length, 'value')}`);
   const span = spanOfTimes([...unreadable.keys()]);
   return span ? [{ stream, rows: unreadable.size, ...span }] : [];
 }

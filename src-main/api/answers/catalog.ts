@@ -1,7 +1,7 @@
 // The calls that look at an archive without decoding a row.
 
 import { isFolder } from '../../archive/disk.ts';
-import { archivesIn } from '../../archive/folder.ts';
+import { archivesIn, isCold } from '../../archive/folder.ts';
 import { locate } from '../../archive/identify.ts';
 import { readArchive } from '../../archive/read.ts';
 import { isOpenElsewhere, revisionOf } from '../../archive/sidecars.ts';
@@ -28,6 +28,7 @@ export const answers = {
   readings: ({ bytes }) => [...readingsOf(bytes)],
   documents: ({ file, kind }) => readArchive(file, (snapshot) => currentDocuments(snapshot, kind)),
   documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
-  folder: ({ path }) => (isFolder(path) ? archivesIn(path) : null),
+  folder: ({ path, withoutCold }) =>
+    isFolder(path) ? archivesIn(path).filter((file) => !withoutCold || !isCold(file)) : null,
   encoderVersions: (_request, { encoders }) => encoders.versions,
 } satisfies Partial<Handlers>;

@@ -8,7 +8,7 @@ import { verdictOn } from '../../provenance/verdict.ts';
 import type { Handlers } from '../handlers.ts';
 
 export const answers = {
-  checkSignature: ({ file }, job) => checkSignature(file, job.step),
+  checkSignature: ({ file }, job) => checkSignature(file, job),
   notes: (request) => readArchive(request.file, (snapshot) => notesIn(snapshot, request)),
   trustedKeys,
   trustKey,

@@ -19,6 +19,9 @@ type Callback = (...parameters: unknown[]) => unknown;
 /** Inside a callback: the handle that is waiting for it, for as long as it is. */
 const waiting = new AsyncLocalStorage<{ handle?: object }>();
 
+/** Calls run in order, so a callback that awaits one which was made after its own would wait for ever. */
+const CALLBACK_MILLISECONDS = 5000;
+
 const modulesIn = (opening: Parameters<Openers[keyof Openers]>[0]): readonly string[] =>
   'encoders' in opening ? opening.encoders : 'encoder' in opening ? [opening.encoder].filter(isAbsolute) : [];
 
@@ -140,11 +143,18 @@ export class Handle<Served, Methods extends Requests> {
   #callBack(id: number, parameters: unknown[]): Promise<Reply<unknown>> {
     return toReply(async () => {
       const wait: { handle?: object } = { handle: this };
+      const { promise: deadlock, reject } = Promise.withResolvers<never>();
+      const timer = setInterval(() => {
+        if (this.#thread.pending > 1)
+          reject(new Error('it kept later calls waiting for 5 s, and may be awaiting one.'));
+      }, CALLBACK_MILLISECONDS);
       try {
-        return structuredClone(await waiting.run(wait, () => this.#callbacks.get(id)?.(...parameters)));
+        const answer = waiting.run(wait, () => this.#callbacks.get(id)?.(...parameters));
+        return structuredClone(await Promise.race([answer, deadlock]));
       } catch (error) {
         throw new CambiumError('usage', `A callback failed, so nothing was deleted: ${messageOf(error)}`);
       } finally {
+        clearInterval(timer);
         delete wait.handle;
       }
     });

@@ -51,6 +51,11 @@ export class HandleThread {
     return thread;
   }
 
+  /** How many answers it owes. */
+  get pending(): number {
+    return this.#pending;
+  }
+
   get isDead(): boolean {
     return this.#death !== undefined;
   }

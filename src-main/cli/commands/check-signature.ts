@@ -12,8 +12,9 @@ export const checkSignature = options
   )
   .argument('<path>', "the archive, or the export's folder")
   .option('--require-trusted', 'also exit 3 unless you have accepted every key in the chain')
-  .action(async (file, { json, requireTrusted }) => {
-    const check = await ask('checkSignature', { file });
+  .addOption(options.encoder)
+  .action(async (file, { json, requireTrusted, encoder }) => {
+    const check = await ask('checkSignature', { file }, encoder);
     if (json) printJson(check);
     else print(...linesOf(check));
     if (!holds(check.state) || (requireTrusted && !check.isTrusted)) process.exitCode = EXIT.incomplete;

@@ -22,6 +22,7 @@ export const combine = options
   .addOption(options.encoder)
   .addOption(options.force)
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
   .action((files, flags) => {
     const { output, force, schema, prefer } = flags;

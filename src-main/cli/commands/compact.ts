@@ -18,7 +18,9 @@ export const compact = options
   .addOption(options.stream)
   .addOption(options.encoder)
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
+  .addOption(options.yes)
   .action((files, flags) => {
     const { rows, size, columns, full } = flags;
     return perform('compact', { files, rows, size, columns, full, ...options.selectionOf(flags) }, flags);

@@ -7,5 +7,6 @@ export const copy = options
   .addOption(options.output)
   .addOption(options.force)
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
   .action((file, flags) => perform('copy', { file, output: flags.output, force: flags.force }, flags));

@@ -29,6 +29,8 @@ export const documents = options
   .option('--revision <uuid>', 'for show: an earlier revision')
   .option('--if-current <uuid>', 'for put and delete: refuse unless this revision is current')
   .addOption(new Option('--if-absent', 'for put: refuse if the document exists').conflicts('ifCurrent'))
+  .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
   .action(async (file, action, kind, name, body, flags) => {
     if (action === 'list') {

@@ -7,11 +7,13 @@ export const drop = options
   .argument('<file>', 'the archive')
   .addOption(options.source)
   .addOption(options.stream)
+  .addOption(options.ignoreConsumers)
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
   .addOption(options.yes)
   .action((file, flags) => {
     if (!flags.source && !flags.stream)
       throw new CambiumError('usage', 'Say what to delete with --source or --stream.');
-    return perform('drop', { file, ...options.selectionOf(flags) }, { ...flags, askFirst: !flags.yes });
+    return perform('drop', { file, ignoreConsumers: flags.ignoreConsumers, ...options.selectionOf(flags) }, flags);
   });

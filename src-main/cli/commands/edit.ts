@@ -17,6 +17,7 @@ export const edit = options
   .addOption(options.to)
   .option('--unpin', 'remove every pin')
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
   .action((file, flags) => {
     const { event: description, at: time, pin: reason, from, to } = flags;

@@ -22,11 +22,12 @@ export const evict = options
     ).choices(UNSEALED_FATES),
   )
   .option('--ignore-pins', 'remove pinned time too')
-  .option('--ignore-consumers', 'remove rows that a consumer has yet to read too')
+  .addOption(options.ignoreConsumers)
   .addOption(options.source)
   .addOption(options.stream)
   .addOption(options.encoder)
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
   .addOption(options.yes)
   .action((files, flags) => {
@@ -48,5 +49,5 @@ export const evict = options
       ignoreConsumers,
       ...options.selectionOf(flags),
     };
-    return perform('evict', request, { ...flags, askFirst: !flags.yes && cold === undefined });
+    return perform('evict', request, flags);
   });

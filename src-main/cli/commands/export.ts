@@ -25,6 +25,7 @@ export const exportArchives = options
   .option('--force', "replace an earlier export's files; other files in the folder stay")
   .addOption(options.encoder)
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
   .action((files, flags) => {
     const { output, force, format, readable, smallest, dataset, from, to, column: columns } = flags;

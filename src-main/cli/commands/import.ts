@@ -36,9 +36,11 @@ export const importFiles = options
   )
   .addOption(options.force)
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
-  .action((inputs, { json, dryRun, label: labels, ...flags }) => {
+  .addOption(options.yes)
+  .action((inputs, { json, dryRun, yes, label: labels, ...flags }) => {
     if ((flags.output ?? flags.into) === undefined)
       throw new CambiumError('usage', 'Name the new archive with -o, or an existing one with --into.');
-    return perform('import', { inputs, labels, ...flags }, { json, dryRun });
+    return perform('import', { inputs, labels, ...flags }, { json, dryRun, yes });
   });

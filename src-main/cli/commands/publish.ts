@@ -4,7 +4,7 @@ import { DENDRO_RELEASES } from '../../contract/following.ts';
 import { publish as framesOf } from '../../library/publish.ts';
 import { interrupted } from '../ask.ts';
 import * as options from '../options.ts';
-import { reportMissed, write } from '../rows-output.ts';
+import { reportMissed, reportShortfall, write } from '../rows-output.ts';
 
 export const publish = options
   .withExample(new Command('publish'), 'run.dendro --follow | ssh backup cambium subscribe copy.dendro')
@@ -19,7 +19,8 @@ export const publish = options
   )
   .action(async (file, { follow, start, for: release }) => {
     if (process.stdout.isTTY) throw new CambiumError('usage', 'Frames are not text. Send them to a pipe or a file.');
-    for await (const bytes of framesOf(file, { follow, start, release, onMissed: reportMissed, signal: interrupted }))
+    const reports = { onMissed: reportMissed, onUnsent: reportShortfall };
+    for await (const bytes of framesOf(file, { follow, start, release, ...reports, signal: interrupted }))
       await write(bytes);
     if (interrupted.aborted && !follow) throw new CambiumError('cancelled', 'Cancelled before all was sent.');
   });

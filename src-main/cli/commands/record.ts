@@ -6,6 +6,7 @@ import { formatSpan } from '../../common/time-format.ts';
 import { TIME_UNITS, type TimeUnit } from '../../common/time-values.ts';
 import { counted, formatCount, parseSize } from '../../common/words.ts';
 import { JSON_ENCODER } from '../../contract/encoders.ts';
+import { describeHeldBack } from '../../contract/following.ts';
 import { type LinesSummary, recordLines } from '../../library/record-lines.ts';
 import { planRecording, readerLost, type RecordingPlan, shortensKeep } from '../../library/recording-plan.ts';
 import { interrupted } from '../ask.ts';
@@ -32,6 +33,7 @@ export const record = options
   .addOption(new Option('--time-unit <unit>', 'the unit of numeric times, instead of guessing').choices(TIME_UNITS))
   .addOption(options.labels('--label <key=value>', 'a label of the source to resume or add'))
   .option('--keep <duration>', 'make it a rolling recording: delete what is older than this', parseDuration)
+  .addOption(options.ignoreConsumers)
   .option('--seal-rows <count>', 'seal at this many rows (default: 900)', options.count)
   .option('--seal-size <size>', 'seal at this size of rows (default: 8MiB)', parseSize)
   .option('--seal-age <duration>', 'seal this long after the last seal (default: 5m)', parseDuration)
@@ -65,6 +67,8 @@ export const record = options
       stream,
       labels,
       keep,
+      ignoreConsumers: flags.ignoreConsumers,
+      onHeldBack: (consumers) => inform(`${describeHeldBack(consumers)} --ignore-consumers deletes them all the same.`),
       schema: flags.schema,
       timeKey: flags.time,
       timeUnit: flags.timeUnit,
@@ -107,6 +111,7 @@ function summaryOf({
   first,
   last,
   badLines,
+  repeats,
   movedRows,
   evictedRows,
   timeUnit,
@@ -114,6 +119,7 @@ function summaryOf({
   const span = first === null || last === null ? '' : `, ${formatSpan({ first, last })} UTC`;
   return [
     `Recorded ${counted(rows, 'row')} in ${stream} of ${basename(file)}${span}.`,
+    ...(repeats > 0 ? [`Repeats of rows that were stored before: ${formatCount(repeats)}, skipped.`] : []),
     ...(timeUnit ? [`Times were read as ${UNIT_NAMES[timeUnit]}.`] : []),
     ...(movedRows > 0
       ? [`Rows stored just after another, rather than at their own time: ${formatCount(movedRows)}.`]

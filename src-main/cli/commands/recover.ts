@@ -8,5 +8,6 @@ export const recover = options
   .addOption(options.encoder)
   .addOption(options.force)
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
   .action((file, flags) => perform('recover', { file, output: flags.output, force: flags.force }, flags));

@@ -10,6 +10,7 @@ export const restore = options
   .command('restore', 'Bring rows back from a cold archive', 'run.dendro --cold run.cold.dendro')
   .argument('<file>', 'the archive, or a folder of them')
   .requiredOption('--cold <file>', 'the archive that retention moved its rows to, which is not changed')
+  .option('--move <id>', 'undo one retention: bring back exactly what the move of this id took')
   .addOption(options.from)
   .addOption(options.to)
   .addOption(options.source)
@@ -17,13 +18,13 @@ export const restore = options
   .addOption(options.prefer)
   .addOption(options.encoder)
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
   .addOption(options.yes)
   .action(async (operand, flags) => {
-    const { cold, from, to, prefer } = flags;
-    const askFirst = prefer !== undefined && !flags.yes;
+    const { cold, move, from, to, prefer } = flags;
     const restoreInto = (file: string): Promise<void> =>
-      perform('restore', { file, cold, from, to, prefer, ...options.selectionOf(flags) }, { ...flags, askFirst });
+      perform('restore', { file, cold, move, from, to, prefer, ...options.selectionOf(flags) }, flags);
     if (!isFolder(operand)) return restoreInto(operand);
 
     if (flags.json)

@@ -6,13 +6,17 @@ export const seal = options
   .argument('<file>', 'the archive')
   .addOption(options.source)
   .addOption(options.stream)
-  .option('--drop-unreadable', 'delete rows that the encoder cannot read, so that the rest of their stream is sealed')
+  .option(
+    '--drop-unreadable',
+    'delete rows and values that the encoder cannot keep, so that the rest of their stream is sealed',
+  )
   .addOption(options.encoder)
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
   .addOption(options.yes)
   .action((file, flags) => {
     const { dropUnreadable } = flags;
-    const askFirst = dropUnreadable && !flags.yes;
-    return perform('seal', { file, ...options.selectionOf(flags), dropUnreadable }, { ...flags, askFirst });
+
+    return perform('seal', { file, ...options.selectionOf(flags), dropUnreadable }, flags);
   });

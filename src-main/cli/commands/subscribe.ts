@@ -19,15 +19,20 @@ export const subscribe = options
     const done = await storing.finally(() => process.stdin.destroy());
     if (json) printJson(done);
     else print(printable(summaryOf(file, done)));
-    if (done.rowsSkipped + done.gaps > 0) process.exitCode = EXIT.incomplete;
+    if (done.rowsSkipped + done.gaps + done.documentsLeftOut > 0) process.exitCode = EXIT.incomplete;
   });
 
 function summaryOf(file: string, done: Replicated): string {
   const amounts = (segments: number, rows: number): string =>
     `${counted(segments, 'segment')} and ${counted(rows, 'unsealed row')}`;
-  const { segmentsHeld, rowsHeld, rowsSkipped, gaps } = done;
+  const { segmentsHeld, rowsHeld, rowsSkipped, gaps, documents, documentsLeftOut } = done;
+  const revisions = (count: number): string => `${counted(count, 'revision')} of documents`;
   return [
     `Stored ${amounts(done.segments, done.rows)} of ${counted(done.sources, 'source')} in ${basename(file)}.`,
+    ...(documents > 0 ? [`With them came ${revisions(documents)}.`] : []),
+    ...(documentsLeftOut > 0
+      ? [`Left out: ${revisions(documentsLeftOut)}, which need a copy of schema 5 (cambium combine --schema 5).`]
+      : []),
     ...(segmentsHeld + rowsHeld > 0 ? [`It already had ${amounts(segmentsHeld, rowsHeld)}.`] : []),
     ...(rowsSkipped > 0 ? [`Left out: ${counted(rowsSkipped, 'row')} whose caller store entries never came.`] : []),
     ...(gaps > 0 ? [`The publisher passed over ${counted(gaps, 'stretch', 'stretches')} of time.`] : []),

@@ -14,6 +14,7 @@ export const trim = options
   .addOption(options.encoder)
   .addOption(options.force)
   .addOption(options.sign)
+  .addOption(options.acceptChanges)
   .addOption(options.dryRun)
   .action((file, flags) => {
     const { output, force, from, to, column: columns, wholeSegments } = flags;

@@ -1,6 +1,7 @@
 import { formatSpan } from '../../common/time-format.ts';
 import { counted } from '../../common/words.ts';
-import type { Finding, Verification } from '../../contract/verification.ts';
+import { holds } from '../../contract/provenance.ts';
+import { type Finding, hasDamage, type Verification } from '../../contract/verification.ts';
 import { ask } from '../ask.ts';
 import { forEachFile } from '../each-file.ts';
 import * as options from '../options.ts';
@@ -16,10 +17,13 @@ export const verify = options
     if (results.some(({ sound }) => !sound)) process.exitCode = EXIT.incomplete;
   });
 
-function verificationLines({ file, sound, deep, sources, streams, segments, findings }: Verification): string[] {
+function verificationLines(verification: Verification): string[] {
+  const { file, sound, deep, sources, streams, segments, signature, findings } = verification;
   const checked = [counted(sources, 'source'), counted(streams, 'stream'), counted(segments, 'segment')].join(', ');
   const depth = deep ? '' : ' Segments were not decoded; --deep does that.';
-  const verdict = sound ? `is sound: ${checked}.${depth}` : 'has damage.';
+  const signed = holds(signature) ? ' Its signature holds.' : '';
+  const fault = hasDamage(verification) ? 'has damage.' : 'does not match its signature.';
+  const verdict = sound ? `is sound: ${checked}.${signed}${depth}` : fault;
   return [`${styled('bold', file)} ${verdict}`, ...findings.map(findingLine)];
 }
 

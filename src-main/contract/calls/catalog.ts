@@ -32,7 +32,7 @@ export const requests = {
   documents: z.strictObject({ ...file, kind: z.string().optional() }),
   documentHistory: documentName.extend(file),
   verify: z.strictObject({ ...file, deep: flag }),
-  folder: z.strictObject({ path }),
+  folder: z.strictObject({ path, withoutCold: flag }),
   importable: z.strictObject({ inputs: z.array(path) }),
   encoderVersions: z.strictObject({}),
 };

@@ -9,13 +9,20 @@ export const requests = {
     ...file,
     start: time.optional(),
     release: z.enum(following.DENDRO_RELEASES).optional(),
+    follow: flag,
     progress: z.unknown().optional(),
   }),
   tracks: selection.extend({ ...file, ...range, columns: patterns, sealedOnly: flag, mustMatch: flag }),
   entries: z.strictObject({
     ...file,
     columns: patterns,
-    wanted: z.array(z.strictObject({ identity: z.string(), stream: z.string(), from: edge, to: edge })),
+    /** Also the rows from `checkedTo` to `from` that are not at one of the `fetchedTimes`. */
+    wanted: z.array(
+      z.strictObject({
+        ...{ identity: z.string(), stream: z.string(), from: edge, to: edge },
+        ...{ checkedTo: edge, fetchedTimes: z.instanceof(BigInt64Array<ArrayBufferLike>) },
+      }),
+    ),
   }),
   consumers: z.strictObject(file),
   resetConsumer: selection.extend({ ...file, name, start: time }),

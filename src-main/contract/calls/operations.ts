@@ -6,6 +6,7 @@ import { EXPORT_FORMATS, type ExportPlan, type ExportReceipt } from '../exports.
 import {
   documentChange,
   duration,
+  expect,
   file,
   flag,
   name,
@@ -31,10 +32,10 @@ export const COLUMN_POLICIES = ['stop', 'union'] as const;
 const files = { files: z.array(path).min(1, 'must name at least one archive') };
 /** Where copies disagree, the rows of the first of these files that has them count. */
 const prefer = { prefer: z.array(path).optional() };
-const expect = { expect: z.string().optional() };
-
+/** Whether to sign what no longer matches its earlier signature. */
+const acceptChanges = { acceptChanges: flag };
 /** Whether to sign what the operation leaves. */
-const signable = { sign: flag };
+const signable = { sign: flag, ...acceptChanges };
 
 const seal = selection.extend({ ...file, ...expect, ...signable, dropUnreadable: flag });
 const evict = selection
@@ -54,7 +55,18 @@ const evict = selection
     ({ before, keep, maxSize }) => [before, keep, maxSize].filter((rule) => rule !== undefined).length === 1,
     'give either before or keep or maxSize',
   );
-const restore = selection.extend({ ...file, ...signable, ...expect, ...range, ...prefer, cold: path });
+/** `move` is that of a retention's receipt. */
+const restore = selection
+  .extend({
+    ...file,
+    ...signable,
+    ...expect,
+    ...range,
+    ...prefer,
+    cold: path,
+    move: name.optional(),
+  })
+  .refine(({ move, from, to }) => move === undefined || (from ?? to) === undefined, 'give either a move or a range');
 const trim = selection.extend({ ...file, ...signable, ...newFile, ...range, columns: patterns, wholeSegments: flag });
 const compact = selection.extend({
   ...signable,
@@ -79,7 +91,7 @@ const edit = z.strictObject({
   unpin: flag,
 });
 const drop = selection
-  .extend({ ...file, ...expect, ...signable })
+  .extend({ ...file, ...expect, ...signable, ignoreConsumers: flag })
   .refine(({ sources = [], streams = [] }) => sources.length + streams.length > 0, 'give sources or streams');
 const recover = z.strictObject({ ...file, ...newFile, ...signable }).partial({ output: true });
 const combine = z.strictObject({
@@ -114,8 +126,8 @@ const importFiles = z
   .strictObject({
     inputs: z.array(path).min(1, 'must name at least one file or folder'),
     ...signable,
+    ...newFile,
     output: path.optional(),
-    force: flag,
     into: path.optional(),
     /** Of `into`: the one that gets the rows, and the stretch of time that old and new rows may not share. */
     source: name.optional(),
@@ -134,10 +146,10 @@ const importFiles = z
     ({ into, source, bucket }) => into !== undefined || (source ?? bucket) === undefined,
     'source and bucket need into',
   );
-const putDocument = newDocument.extend(file);
-const deleteDocument = documentChange.extend(file);
+const putDocument = newDocument.extend({ ...file, ...signable });
+const deleteDocument = documentChange.extend({ ...file, ...signable });
 const sample = z.strictObject(newFile);
-const sign = z.strictObject(file);
+const sign = z.strictObject({ ...file, ...expect, ...acceptChanges });
 const annotate = z
   .strictObject({
     ...file,

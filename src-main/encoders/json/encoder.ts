@@ -1,6 +1,7 @@
 import { type Field, field, int64, type Table, utf8 } from '@uwdata/flechette';
 import type { Row, Segment } from '../../archive/records.ts';
 import { messageOf } from '../../common/errors.ts';
+import { isRecord, parseJson } from '../../common/json.ts';
 import { unusedName } from '../../common/words.ts';
 import { JSON_ENCODER } from '../../contract/encoders.ts';
 import { LIMITS } from '../../contract/limits.ts';
@@ -11,7 +12,7 @@ import { plainText } from '../digest.ts';
 import { consuming, type Encoder } from '../encoder.ts';
 import type { EncodeContext } from '../module.ts';
 import { type Cells, cellsOf } from './cells.ts';
-import { asBuffer, compactText, requireObject, stringOf } from './members.ts';
+import { asBuffer, compactText, forEachMember, requireObject, stringOf } from './members.ts';
 import { plainColumn } from './plain-values.ts';
 import { exactNumber, typeValues } from './values.ts';
 
@@ -30,6 +31,7 @@ export const jsonEncoder: Encoder = {
   name: JSON_ENCODER,
   version: JSON_ENCODER,
   timeColumn: TIME,
+  offsetColumn: WALL_OFFSET,
   keepsEveryRow: true,
   check: (row) => void checkedObject(row),
   encode: (context, rows) => encodeObjects(context, rows, checkedObject),
@@ -47,7 +49,8 @@ export const jsonEncoder: Encoder = {
     const metadata = metadataOf(field);
     const identity = isReserved(field.name) ? field.name : `key ${metadata.get(KEY) ?? field.name}`;
     const isJson = metadata.get(ENCODING) === 'json';
-    return { identity, textOf: (value) => (isJson ? jsonText(String(value)) : plainText(value)) };
+    const textOf = (value: unknown): string => (isJson ? jsonText(String(value)) : plainText(value));
+    return metadata.get(ENCODING) === 'json-members' ? { identity, textOf, membersOf } : { identity, textOf };
   },
 };
 
@@ -55,6 +58,18 @@ export const jsonEncoder: Encoder = {
 function jsonText(json: string): string {
   const value = json.startsWith('"') ? stringOf(json) : exactNumber(json);
   return value === undefined ? json : plainText(value);
+}
+
+/** Which keys share a column depends on the segment too. */
+function membersOf(value: unknown): [string, string][] {
+  const object = Buffer.from(String(value));
+  if (!isRecord(parseJson(String(value)))) return [['', String(value)]];
+  const members: [string, string][] = [];
+  forEachMember(object, (keyStart, keyEnd, start, end) => {
+    const key = stringOf(object.toString('utf8', keyStart, keyEnd));
+    members.push([`key ${key}`, jsonText(object.toString('utf8', start, end))]);
+  });
+  return members;
 }
 
 /** `objectOf` gives a row as one valid JSON object, or throws the reason why it cannot. */

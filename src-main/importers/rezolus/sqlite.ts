@@ -7,9 +7,10 @@ import type { CallerRow, ClockOffset, Segment, StreamRow } from '../../archive/r
 import type { Stored } from '../../archive/sql.ts';
 import { readStringMap } from '../../archive/string-map.ts';
 import { isUnreadable } from '../../common/errors.ts';
+import { formatSpan } from '../../common/time-format.ts';
 import { rewriting } from '../../encoders/rezolus/rewriting.ts';
 import { decode, readFields } from '../../parquet/codec.ts';
-import { readFooter } from '../../parquet/footer.ts';
+import { frameFault, readFooter } from '../../parquet/footer.ts';
 import { badInput, type Importing, type IncomingSource, type IncomingStream, readingInput } from '../importing.ts';
 import { withProducerVersion } from './segments.ts';
 
@@ -62,7 +63,7 @@ function streamsOf(db: Connection, id: bigint): IncomingStream[] {
   return streams.map((stream) => ({ ...stream, rows: Number(stream.rows), bytes: Number(stream.bytes) }));
 }
 
-function copy(db: Connection, id: bigint, editor: Editor, sourceId: number, { step }: Importing): void {
+function copy(db: Connection, id: bigint, editor: Editor, sourceId: number, importing: Importing): void {
   const total = Number(db.value('SELECT count(*) FROM segments WHERE recording_id = ?', id));
   let done = 0;
   for (const { stream, seq, ...stored } of db.each<Stored<Segment> & { stream: string; seq: bigint }>(
@@ -70,7 +71,12 @@ function copy(db: Connection, id: bigint, editor: Editor, sourceId: number, { st
      FROM segments WHERE recording_id = ? ORDER BY sampler, seq`,
     id,
   )) {
-    step(`Copying ${stream}`, done++ / total);
+    importing.step(`Copying ${stream}`, done++ / total);
+    const fault = frameFault(stored.bytes);
+    if (fault !== undefined) {
+      const detail = `The segment from ${formatSpan(stored)} UTC is copied as it is, though ${fault}. Recover sets it aside.`;
+      importing.note('warning', 'damage-copied', `${stream} has a damaged segment.`, detail);
+    }
     const segment = { ...stored, rows: Number(stored.rows), index: indexOf(stream, stored.bytes) };
     editor.addSegment({ sourceId, stream }, segment, Number(seq));
   }

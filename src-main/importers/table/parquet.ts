@@ -3,6 +3,7 @@
 import { type DataType, type Field, Type } from '@uwdata/flechette';
 import { RawFile } from '../../archive/pages/raw-file.ts';
 import { quoted } from '../../common/sql-text.ts';
+import { checkedSize } from '../../parquet/codec.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
 import type { DuckDb } from '../../views/sql/duckdb.ts';
 import { badInput, readingInput } from '../importing.ts';
@@ -30,6 +31,8 @@ export function parquetFile(path: string, duck: DuckDb): Promise<ParquetFile> {
     fields,
   } = readingInput(path, () => {
     const reader = new ParquetReader(raw);
+    // DuckDB would hand over text that is repeated past the limit, until memory ran out.
+    for (const group of reader.rowGroups(reader.repeatingColumns())) checkedSize(group);
     return { footer: reader.footer, fields: reader.fields() };
   });
   const tooFine = fields.find(({ type }) => isTooFine(type));

@@ -25,7 +25,7 @@ export interface Delivery {
 
 const REBALANCE_MILLISECONDS = 1000;
 
-/** Follows an archive under a name, from where that name stopped. Every row comes at least once, each stream in order. */
+/** Follows an archive under a name, from where that name stopped. Every row comes at least once. */
 export async function follow(file: string, options: FollowOptions = {}): Promise<Consumer> {
   const following = validate('follow', followOptions, { ...options, file });
   return new Consumer(following, await findTracks(following, true));
@@ -115,6 +115,7 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
 
   /** Returns whether there is anything new to consider. */
   async #fetch(): Promise<boolean> {
+    this.#share.reportNotices((missed) => this.#report(missed));
     const { fetched, undecoded } = await this.#feed.next();
     for (const missed of undecoded) this.#report(missed);
     this.#fetched = fetched.reverse();
@@ -127,9 +128,11 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
     const { source, stream, ts, missed } = entry;
     const { filter } = this.#following;
     if (missed) this.#report(missed);
+    const hasRows = entry.rows.length > 0;
     if (filter) entry.rows = entry.rows.filter((row) => isWanted(filter(row, { source, stream, ts })));
-    if (entry.rows.length > 0) lane.open(ts);
+    if (hasRows) lane.open(ts);
     else lane.pass(ts);
+    if (hasRows && entry.rows.length === 0) lane.acknowledge(ts);
     return entry.rows.length > 0;
   }
 

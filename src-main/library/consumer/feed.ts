@@ -57,17 +57,19 @@ export class Feed {
     const { file, columns, encoders } = this.#following;
     if (!this.#ends && this.#watch.isWorthALook()) await this.#look();
     const lanes = new Map([...this.#share.lanes].filter(([key, lane]) => this.#isBehind(key, lane)));
-    const wanted = [...lanes].map(([key, { lease, fetchedTo }]) => {
-      const to = this.#endOf(key) ?? fetchedTo;
-      return { identity: lease.identity, stream: lease.stream, from: fetchedTo, to };
+    const wanted = [...lanes].map(([key, { lease, fetchedTo, checkedTo, fetchedTimes }]) => {
+      const { identity, stream } = lease;
+      return { identity, stream, from: fetchedTo, to: this.#endOf(key) ?? fetchedTo, checkedTo, fetchedTimes };
     });
     const page =
       wanted.length > 0 ? await call('entries', { file, columns, wanted }, { encoders }).catch(unlessInUse) : undefined;
     if (!page) return { fetched: [], undecoded: [] };
 
+    const entries = Map.groupBy(page.entries, keyOf);
+    const sealedTo = new Map(page.checked.map((track) => [keyOf(track), track.sealedTo]));
+    for (const [key, lane] of lanes) lane.addPage(entries.get(key) ?? [], sealedTo.get(key));
     const fetched = page.entries.flatMap((entry) => {
       const lane = lanes.get(keyOf(entry));
-      if (lane) lane.fetchedTo = entry.ts + 1n;
       return lane ? { entry, lane } : [];
     });
     if (fetched.length > 0) return { fetched, undecoded: [] };
@@ -84,7 +86,8 @@ export class Feed {
 
   #isBehind(key: string, lane: Lane): boolean {
     const end = this.#endOf(key);
-    return lane.state === 'held' && !this.#stalled.has(lane) && end !== undefined && lane.fetchedTo < end;
+    const mayLack = end !== undefined && (lane.fetchedTo < end || lane.checkedTo < lane.fetchedTo);
+    return lane.state === 'held' && !this.#stalled.has(lane) && mayLack;
   }
 
   async #look(): Promise<void> {

@@ -2,9 +2,9 @@
 
 import { hash, randomUUID } from 'node:crypto';
 import { MILLISECOND } from '../../common/duration.ts';
-import { later } from '../../common/span.ts';
-import type { Track, TrackEnds, Tracks } from '../../contract/following.ts';
-import { type Followed, Positions, type Worker } from '../../follow/positions.ts';
+import { ALL_TIME, later } from '../../common/span.ts';
+import type { Missed, Track, TrackEnds, Tracks } from '../../contract/following.ts';
+import { type Followed, type Place, Positions, type Worker } from '../../follow/positions.ts';
 import { Lane } from './lane.ts';
 import type { Following } from './options.ts';
 
@@ -55,7 +55,11 @@ export class Share {
 
   /** Whether the consumer as a whole has acknowledged every row before `end`. */
   hasPassed(track: Track, end: bigint): boolean {
-    return (this.#recordOf(track.identity)?.positions.get(track.stream) ?? end) >= end;
+    return (this.#recordOf(track.identity)?.positions.get(track.stream)?.position ?? end) >= end;
+  }
+
+  reportNotices(report: (missed: Missed) => void): void {
+    for (const { lease } of this.lanes.values()) this.#store.reportNotices(lease, report);
   }
 
   leave(): void {
@@ -74,18 +78,23 @@ export class Share {
   #start(found: Tracks): bigint {
     const [known] = found.identities.flatMap((identity) => this.#recordOf(identity) ?? []);
     const floor = known?.floor ?? found.range.from;
-    const startOf = ({ held }: TrackEnds): bigint => (this.#following.start === 'latest' ? held.to : held.from);
+    const startOf = ({ held }: TrackEnds): Place =>
+      this.#following.start === 'latest'
+        ? { position: held.to, settled: held.to }
+        : { position: held.from, settled: ALL_TIME.from };
     this.#enrol(found, floor, known ? startOfLateStream : startOf);
     return floor;
   }
 
-  #enrol(found: Tracks, floor: bigint, startOf: (track: TrackEnds) => bigint): void {
+  #enrol(found: Tracks, floor: bigint, startOf: (track: TrackEnds) => Place): void {
     const [{ name }, { streams = [] }] = [this.#worker, this.#following];
     for (const identity of found.identities) {
       this.#store.follow(name, identity, floor, streams);
       const known = this.#recordOf(identity)?.positions;
-      for (const track of found.tracks.filter((each) => each.identity === identity && !known?.has(each.stream)))
-        this.#store.place(name, track, later(floor, startOf(track)));
+      for (const track of found.tracks.filter((each) => each.identity === identity && !known?.has(each.stream))) {
+        const { position, settled } = startOf(track);
+        this.#store.place(name, track, { position: later(floor, position), settled: later(floor, settled) });
+      }
     }
     this.#worker = { ...this.#worker, identities: found.identities };
     this.#tracks = byKey(found);
@@ -108,7 +117,7 @@ export class Share {
     for (const [key, track] of this.#tracks) {
       const lease = wanted > 0 && !this.lanes.has(key) ? this.#store.claim(this.#worker, track) : undefined;
       if (!lease) continue;
-      this.lanes.set(key, new Lane(this.#store, lease, lease.position));
+      this.lanes.set(key, new Lane(this.#store, lease));
       wanted--;
     }
   }
@@ -117,4 +126,7 @@ export class Share {
 const byKey = ({ tracks }: Tracks): Map<string, TrackEnds> => new Map(tracks.map((track) => [keyOf(track), track]));
 
 /** All of a stream that began after the consumer is its to read, so what retention took from it was missed. */
-const startOfLateStream = ({ held, removedFrom }: TrackEnds): bigint => removedFrom ?? held.from;
+const startOfLateStream = ({ held, removedFrom }: TrackEnds): Place => ({
+  position: removedFrom ?? held.from,
+  settled: ALL_TIME.from,
+});

@@ -8,10 +8,10 @@ import type { Request } from '../../contract/calls.ts';
 import type { CombineFacts, CombinePlan, CombineReceipt, Report } from '../../contract/reports.ts';
 import { mergeDocuments } from '../../views/documents.ts';
 import { CHOOSE_ONE, conflictNotes, preferredOf, unsettled } from '../content/conflicts.ts';
+import { joinNotes, outcomeOf } from '../content/notes.ts';
 import {
   type Contents,
   LACKING,
-  outcomeOf,
   publishContents,
   schemaFor,
   streamsOfJoined,
@@ -22,6 +22,7 @@ import { readRecordings } from '../import/recordings.ts';
 import { commandLine } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
+import { outputOf } from '../support/output.ts';
 import { asBlocked, holeNotes, omissionNotes, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
 import { droppedValueNotes } from '../support/tail-losses.ts';
 import { combineNotes, forkNotes } from './notes.ts';
@@ -38,7 +39,7 @@ interface Survey {
 export function planCombine(request: CombineRequest, job: Job): Promise<CombinePlan> {
   return readRecordings(request.files, job, (inputs) => {
     const { report, obstacle } = survey(request, inputs, job);
-    const readiness = outputReadiness({ ...request, ...report, inputs });
+    const readiness = outputReadiness({ ...report, ...outputOf(request), inputs });
     return {
       ...report,
       headline: `${counted(inputs.length, 'recording')} will become one archive with ${counted(report.sources, 'source')}`,
@@ -49,10 +50,12 @@ export function planCombine(request: CombineRequest, job: Job): Promise<CombineP
 }
 
 export function combine(request: CombineRequest, job: Job): Promise<Untimed<CombineReceipt>> {
+  const output = outputOf(request);
   return readRecordings(request.files, job, async (inputs) => {
     const { contents, report, obstacle } = survey(request, inputs, job);
     refuse(obstacle);
-    const { bytes, checks } = await publishContents({ ...request, ...report, inputs }, contents, job);
+    const { bytes, checks, notes } = await publishContents({ ...report, ...output, inputs }, contents, job);
+    report.notes.push(...notes);
     const result = `${basename(request.output)} (${counted(report.sources, 'source')}, ${formatSize(bytes)})`;
     return {
       ...report,
@@ -93,6 +96,7 @@ function survey(request: CombineRequest, inputs: readonly Snapshot[], job: Job):
           inputs.flatMap(({ lacking }) => lacking),
           [],
         ),
+        ...joinNotes(sources),
         ...conflictNotes(conflicts, preferred),
         ...combineNotes(sources, request.schema === undefined ? inputs : []),
         ...unknownTableNotes(inputs),

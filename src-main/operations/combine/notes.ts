@@ -13,7 +13,7 @@ import type { CombinedSource } from './sources.ts';
 
 /** `deciding` has the inputs, if it is they that decide the schema. */
 export function combineNotes(sources: readonly CombinedSource[], deciding: readonly Snapshot[]): Note[] {
-  const notes = sources.flatMap(joinNotes);
+  const notes = sources.flatMap(copyNotes);
   const described = sources.flatMap(({ copies }) => copies.map(({ source }) => source));
 
   const reader = readerRefusing(
@@ -36,7 +36,7 @@ export function combineNotes(sources: readonly CombinedSource[], deciding: reado
   return notes;
 }
 
-function joinNotes({ name, copies, overlaps, isSetApart, record }: CombinedSource): Note[] {
+function copyNotes({ name, copies, overlaps, isSetApart, record }: CombinedSource): Note[] {
   const notes: Note[] = [];
   if (copies.length > 1) {
     // Supporting streams are copied whole, so their overlap says nothing of where the copies meet.

@@ -4,6 +4,7 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { sortedEntries } from '../../common/collections.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
+import { COLD_KEY } from '../../contract/cold.ts';
 import { bytesIn, streamsOf } from '../../contract/totals.ts';
 import { describeAll } from '../../views/catalog.ts';
 import { selectSources } from '../../views/selection.ts';
@@ -39,13 +40,15 @@ export function sourcesOf(
       : JSON.stringify([source.uuid, sortedEntries(added.get(source) ?? new Map<string, string>())]),
   );
 
+  const isAllCold = owners.keys().every(({ metadata }) => metadata.has(COLD_KEY));
   const uuids = new Set<string | null>();
   const sources = [...groups.values()].map((group) => {
-    const copies = group.map(([source, snapshot]) => wholeSource(snapshot, source));
+    const copies = group.map(([source, snapshot]) => wholeSource(snapshot, source, job.encoders));
     const base = freshest(copies);
     const { uuid, labels, ...rest } = joinRecords(base, copies);
     const isSetApart = uuid !== null && uuids.has(uuid);
     uuids.add(uuid);
+    if (!isAllCold) rest.metadata.delete(COLD_KEY);
     const record = {
       ...rest,
       uuid: isSetApart ? null : uuid,

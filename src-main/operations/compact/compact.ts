@@ -7,26 +7,29 @@ import { formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize, toBytes } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import { COMPACT_TARGET } from '../../contract/compaction.ts';
-import type { CompactFacts, CompactPlan, CompactReceipt, Note } from '../../contract/reports.ts';
+import type { CompactFacts, CompactPlan, CompactReceipt, Note, Omission } from '../../contract/reports.ts';
 import { bytesIn, streamsOf } from '../../contract/totals.ts';
+import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
 import { describeAll } from '../../views/catalog.ts';
-import { type Place, placeOf } from '../../views/omissions.ts';
+import { damagedSegments, type Place, placeOf } from '../../views/omissions.ts';
 import { selectStreams } from '../../views/selection.ts';
-import { type Piece, storedPieces } from '../content/piece.ts';
+import { lostIndexNotes, outcomeOf } from '../content/notes.ts';
+import { hasForeignIndex, type Piece, storedPieces } from '../content/piece.ts';
 import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
+import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
 import {
   asBlocked,
   type Findings,
   info,
   namePlaces,
+  omissionNotes,
   totalBytes,
   totalRows,
   type Untimed,
-  warning,
 } from '../support/reporting.ts';
-import { COLUMNS_DIFFER, type Merging, RunFit } from './fit.ts';
+import { COLUMNS_DIFFER, type Merging, RunFit, UNREADABLE } from './fit.ts';
 import { mergeRuns } from './merging-ahead.ts';
 import { findRuns, type Runs } from './runs.ts';
 
@@ -51,26 +54,30 @@ export async function planCompact(request: CompactRequest, job: Job): Promise<Co
   const readiness = inPlace.readiness(archives, spaceFor(found));
   return {
     ...found,
-    headline:
-      found.merges > 0
-        ? `${counted(found.before, 'segment')} will become ${formatCount(found.after)}`
-        : NOTHING_TO_MERGE,
+    headline: found.merges > 0 ? mergingOf(found, 'will become') : NOTHING_TO_MERGE,
     summary: 'Larger segments take less space and read faster. No rows are removed.',
     ...readiness,
     blocked: readiness.blocked ?? asBlocked(inPlace.spaceObstacleAt(archives, spaceFor(found))),
-    permanent: false,
-    token: tokenOf(archives),
+    permanent: losesIndexes(archives),
+    token: planToken(archives),
   };
 }
 
 export async function compact(request: CompactRequest, job: Job): Promise<Untimed<CompactReceipt>> {
   const archives = await readArchives(request.files, (snapshots) => survey(snapshots, request, job));
-  inPlace.refuseIfStale(tokenOf(archives), request.expect);
+  refuseIfStale(planToken(archives), request.expect);
   const found = summarise(request, archives, job);
   if (found.merges === 0) {
     inPlace.refuseIfBlocked(archives);
-    return { ...found, headline: NOTHING_TO_MERGE, summary: 'Nothing was changed.', outcome: 'done', checks: [] };
+    return {
+      ...found,
+      headline: NOTHING_TO_MERGE,
+      summary: 'Nothing was changed.',
+      outcome: outcomeOf(found),
+      checks: [],
+    };
   }
+  if (losesIndexes(archives)) job.requireConsent();
   refuse(inPlace.spaceObstacleAt(archives, spaceFor(found)));
 
   return inPlace.holdingAll(archives, job, (held) => {
@@ -89,10 +96,10 @@ export async function compact(request: CompactRequest, job: Job): Promise<Untime
     const done = summarise(request, saved, job);
     return {
       ...done,
-      headline: `Merged ${counted(done.before, 'segment')} into ${formatCount(done.after)}`,
+      headline: `Merged ${mergingOf(done, 'into')}`,
       summary: `The size went from ${before} to ${sizeOf(held)}.`,
       notes: [...notes, ...done.notes],
-      outcome: saved.length < held.length ? 'incomplete' : 'done',
+      outcome: saved.length < held.length ? 'incomplete' : outcomeOf(done),
       checks: ['Every merged segment reads, with all the rows of its parts'],
     };
   });
@@ -108,11 +115,17 @@ function runsIn(
   return merges.map((run) => ({ place, merging, pieces: run.flatMap(({ seq }) => bySeq.get(seq) ?? []) }));
 }
 
+const mergingOf = ({ before, after }: CompactFacts, verb: string): string =>
+  `${counted(before, 'segment')} ${verb} ${formatCount(after)}`;
+
+const losesIndexes = (archives: readonly ArchiveRuns[]): boolean =>
+  archives.some(({ streams }) => streams.some(({ lostIndexes }) => lostIndexes > 0));
+
 /** What is merged goes through the `-wal`. It is rarely larger than its parts. */
 const spaceFor = ({ streams }: CompactFindings): number => totalBytes(streams);
 
-const tokenOf = (archives: readonly ArchiveRuns[]): string =>
-  inPlace.tokenOf(
+const planToken = (archives: readonly ArchiveRuns[]): string =>
+  tokenOf(
     archives,
     archives.map(({ streams }) => streams.map(({ merges }) => merges.map((run) => [run[0]?.seq, run.length]))),
   );
@@ -134,17 +147,17 @@ function survey(snapshots: readonly Snapshot[], request: CompactRequest, job: Jo
       [...names].map((stream): StreamRuns => {
         const place = placeOf(snapshot, source, stream);
         const merging = { stream, encoder: job.encoders.of(source), policy };
+        refuseHiddenRows(snapshot, place, merging.encoder);
         const pieces = storedPieces(snapshot, place);
         const runs = findRuns(pieces, { rows, bytes: toBytes(size), isFull }, () => {
           const fit = new RunFit(merging);
           return { offer: (piece) => (advance(`Reading ${stream}`, piece.bytes), fit.offer(piece)) };
         });
-        const hasIndex = ({ seq }: Piece): boolean => seq !== null && snapshot.segmentIndex(place, seq) !== undefined;
-        const lostIndexes = merging.encoder?.derive ? 0 : runs.merges.flat().filter(hasIndex).length;
+        const lostIndexes = runs.merges.flat().filter((piece) => hasForeignIndex(piece, merging.encoder)).length;
         return { ...runs, place, merging, segments: pieces.length, lostIndexes };
       }),
     );
-    return { ...inPlace.basisOf(snapshot), streams };
+    return { ...inPlace.soundBasisOf(snapshot), streams };
   });
 }
 
@@ -160,12 +173,17 @@ function summarise(request: CompactRequest, archives: readonly ArchiveRuns[], jo
   const stops = all.flatMap(({ place, stops: own }) =>
     own.map(({ segment, reason }) => ({ ...place, time: segment.first, reason })),
   );
+  const leftOut = all.flatMap(damageIn);
   return {
     operation: 'compact',
-    notes: [...stopNotes(stops), ...surprises(all)],
+    notes: [
+      ...omissionNotes(leftOut, () => 'Those segments stay as they are. Recover sets them aside.'),
+      ...stopNotes(stops),
+      ...surprises(all),
+    ],
     rows: totalRows(streams),
     streams,
-    leftOut: [],
+    leftOut,
     command: commandLine('compact', request.files, {
       '--rows': request.rows?.toString(),
       '--size': request.size?.toString(),
@@ -180,6 +198,16 @@ function summarise(request: CompactRequest, archives: readonly ArchiveRuns[], jo
     merges: runs.length,
     stops,
   };
+}
+
+/** An encoder that names no time column may have a format of its own. */
+function damageIn({ place, stops, merging, merges }: StreamRuns): Omission[] {
+  const expectsParquet = merging.encoder?.timeColumn !== undefined || merges.length > 0;
+  const unreadable = stops.filter(({ reason }) => expectsParquet && reason === UNREADABLE);
+  return damagedSegments(
+    place,
+    unreadable.map(({ segment, reason }) => ({ ...segment, detail: reason })),
+  );
 }
 
 function stopNotes(stops: CompactFacts['stops']): Note[] {
@@ -198,23 +226,11 @@ function stopNotes(stops: CompactFacts['stops']): Note[] {
 }
 
 function surprises(all: readonly StreamRuns[]): Note[] {
-  const notes: Note[] = [];
+  const notes = lostIndexNotes(
+    'Merging',
+    all.flatMap(({ place, lostIndexes }) => Array<Place>(lostIndexes).fill(place)),
+  );
   const named = (some: readonly StreamRuns[]): string => namePlaces(some.map(({ place }) => place));
-  const losing = all.filter(({ lostIndexes }) => lostIndexes > 0);
-  if (losing.length > 0) {
-    const title = `The merged segments lose ${counted(
-      sum(losing, ({ lostIndexes }) => lostIndexes),
-      'caller index',
-      'caller indexes',
-    )}.`;
-    notes.push(
-      warning(
-        'indexes-dropped',
-        title,
-        `Their recorder kept one beside each segment of ${named(losing)}, and only it can make them.`,
-      ),
-    );
-  }
   const tiered = all.filter(({ spared }) => spared.length > 0);
   if (tiered.length > 0) {
     const detail = `In ${named(tiered)} they wait for the newer ones to catch up, so that compacting often rewrites little. A full merge (--full) includes them.`;

@@ -54,7 +54,7 @@ export class RunFit implements Fit<Piece> {
     try {
       return this.take({ file, footer: readFooter(file) });
     } catch (error) {
-      if (isUnreadable(error)) return 'a segment is not readable Parquet';
+      if (isUnreadable(error)) return error.kind === 'limit' ? 'a segment is past a limit' : UNREADABLE;
       throw error;
     }
   }
@@ -104,6 +104,8 @@ export class RunFit implements Fit<Piece> {
     return canShare ? undefined : 'a metric changes its configuration';
   }
 }
+
+export const UNREADABLE = 'a segment is not readable Parquet';
 
 /** The one reason for a stop that a union overcomes. */
 export const COLUMNS_DIFFER = 'columns come or go';

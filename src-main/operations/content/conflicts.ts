@@ -40,22 +40,31 @@ export function unsettled(
   return open.length > 0 ? new CambiumError('conflict', `${describe(open)} ${advice}`) : undefined;
 }
 
-/** For a join in place, where a row that is left out would be gone. */
+/** For a join in place, where a row or a value that is left out would be gone. */
 export function obstacleToJoining(
   sources: readonly Joined[],
   preferred: readonly string[],
   advice: string,
 ): CambiumError | undefined {
-  const leftOut = sources.flatMap((source) => source.leftOut);
-  if (leftOut.length === 0)
-    return unsettled(
-      sources.flatMap(({ conflicts }) => conflicts),
-      preferred,
-      advice,
-    );
-  const rows = `${counted(totalRows(leftOut), 'unsealed row')} of ${namePlaces(leftOut)}`;
-  const remedy = `Deal with them in ${listed([...new Set(leftOut.map(({ file }) => file))])} first, with cambium recover or cambium seal`;
-  return new CambiumError('encoder', `${rows} would have to be sealed, and cannot be read. ${remedy}.`);
+  const { damaged = [], unsealable = [] } = Object.groupBy(
+    sources.flatMap(({ leftOut }) => leftOut),
+    ({ reason }) => (reason === 'damaged-segment' ? 'damaged' : 'unsealable'),
+  );
+  const dropped = sources.flatMap((source) => source.dropped);
+  const filesOf = (places: readonly { file: string }[]): string => listed([...new Set(places.map(({ file }) => file))]);
+  if (damaged.length > 0) {
+    const cause = `${filesOf(damaged)} has a damaged segment of ${namePlaces(damaged)}`;
+    return new CambiumError('damaged', `${cause}, and no other copy has all its rows.`);
+  }
+  const places = [...unsealable, ...dropped];
+  if (places.length > 0) {
+    const loss = unsealable.length > 0 ? counted(totalRows(unsealable), 'row') : counted(dropped.length, 'value');
+    const remedy = `Deal with them in ${filesOf(places)} first, with cambium recover or cambium seal`;
+    const cause = `Unsealed rows of ${namePlaces(places)} would have to be sealed, which would lose ${loss}`;
+    return new CambiumError('encoder', `${cause}. ${remedy}.`);
+  }
+  const conflicts = sources.flatMap((source) => source.conflicts);
+  return unsettled(conflicts, preferred, advice);
 }
 
 export const CHOOSE_ONE = 'A copy that was trimmed to fewer columns differs too. Choose the one to believe (--prefer).';

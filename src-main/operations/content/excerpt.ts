@@ -4,6 +4,9 @@ import type { Row, SourceRecord, StreamKey } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { ALL_TIME, type Range, type Span, spanOf } from '../../common/span.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
+import type { Encoders } from '../../encoders/choose.ts';
+import type { Encoder } from '../../encoders/encoder.ts';
+import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
 import { totalBytes, totalRows } from '../support/reporting.ts';
 import { type Piece, storedPieces } from './piece.ts';
 
@@ -25,23 +28,24 @@ export interface Excerpt {
   clockOffsets: Range;
 }
 
-export function wholeSource(snapshot: Snapshot, source: SourceInfo): Excerpt {
+export function wholeSource(snapshot: Snapshot, source: SourceInfo, encoders: Encoders): Excerpt {
+  const encoder = encoders.of(source);
   return {
     snapshot,
     source,
     record: snapshot.source(source.id),
     streams: new Map(
-      source.streams.map(({ name }) => [name, wholeStream(snapshot, { sourceId: source.id, stream: name })]),
+      source.streams.map(({ name }) => [name, wholeStream(snapshot, { sourceId: source.id, stream: name }, encoder)]),
     ),
     callerRanges: new Map(snapshot.callerStore.totals(source.id).map(({ name }) => [name, ALL_TIME])),
     clockOffsets: ALL_TIME,
   };
 }
 
-export const wholeStream = (snapshot: Snapshot, key: StreamKey): StreamExcerpt => ({
-  pieces: storedPieces(snapshot, key),
-  live: liveWithin(snapshot, key, ALL_TIME),
-});
+export function wholeStream(snapshot: Snapshot, key: StreamKey, encoder: Encoder | undefined): StreamExcerpt {
+  refuseHiddenRows(snapshot, key, encoder);
+  return { pieces: storedPieces(snapshot, key), live: liveWithin(snapshot, key, ALL_TIME) };
+}
 
 export function liveWithin(snapshot: Snapshot, key: StreamKey, within: Range): StreamExcerpt['live'] {
   const totals = snapshot.liveTotals(key, within);

@@ -1,10 +1,12 @@
 // Lays one copy's segments over those already held, so that each row is there once.
 
 import { ascending } from '../../common/collections.ts';
+import { clauseOf, isKind } from '../../common/errors.ts';
 import { overlap, type Span, spanOfTimes } from '../../common/span.ts';
 import { digestRows } from '../../encoders/digest.ts';
 import type { Tail } from '../../encoders/tail.ts';
-import { decode } from '../../parquet/codec.ts';
+import { checkDecodes, decode } from '../../parquet/codec.ts';
+import { isParquet } from '../../parquet/footer.ts';
 import type { Excerpt } from './excerpt.ts';
 import { inspect, type Piece, reshaped } from './piece.ts';
 
@@ -17,6 +19,8 @@ export interface Joining {
   tail: Tail | undefined;
   /** Hears of rows that are already held. `other` is the copy that has other values there, if it has. */
   onHeld: (rows: Span & { rows: number }, copy: Excerpt, other?: Excerpt) => void;
+  /** Hears of a segment that does not decode, and so gives way to another copy's. */
+  onDamaged: (piece: OwnedPiece, reason: string) => void;
   /** Throws the reason why the copies cannot be joined. */
   needsEncoder: () => never;
   advance: (bytes: number) => void;
@@ -39,8 +43,8 @@ export function overlay(held: readonly OwnedPiece[], incoming: readonly OwnedPie
   return [...passed, ...ahead.reverse()];
 }
 
-function resolve(met: OwnedPiece[], piece: OwnedPiece, digests: Digests, joining: Joining): OwnedPiece[] {
-  const [only] = met;
+function resolve(overlapping: OwnedPiece[], piece: OwnedPiece, digests: Digests, joining: Joining): OwnedPiece[] {
+  const [only] = overlapping;
   if (!only) return [piece];
   if (
     only.first === piece.first &&
@@ -48,8 +52,14 @@ function resolve(met: OwnedPiece[], piece: OwnedPiece, digests: Digests, joining
     Buffer.compare(only.read().bytes, piece.read().bytes) === 0
   ) {
     joining.onHeld(piece, piece.owner);
-    return met;
+    return overlapping;
   }
+
+  const expectsParquet = digests.areByTime || [piece, only].some((each) => isParquet(each.read().bytes));
+  const decodes = (each: OwnedPiece): boolean => !expectsParquet || digests.decodes(each);
+  const met = overlapping.filter(decodes);
+  if (!decodes(piece)) return met;
+  if (met.length === 0) return [piece];
 
   let held = 0;
   for (const holder of met) {
@@ -100,6 +110,23 @@ class Digests {
 
   constructor(joining: Joining) {
     this.#joining = joining;
+  }
+
+  get areByTime(): boolean {
+    return this.#joining.tail?.encoder.timeColumn !== undefined;
+  }
+
+  /** One that does not is reported. */
+  decodes(piece: OwnedPiece): boolean {
+    try {
+      if (this.areByTime) this.of(piece);
+      else inspect(piece, checkDecodes);
+      return true;
+    } catch (error) {
+      if (!isKind(error, 'damaged') || !isKind(error.cause, 'damaged')) throw error;
+      this.#joining.onDamaged(piece, clauseOf(error.cause));
+      return false;
+    }
   }
 
   of(piece: Piece): Map<bigint, string> {

@@ -1,11 +1,11 @@
 // Works out one source from its copies, with each row once. It only reads.
 
 import type { Row } from '../../archive/records.ts';
-import { ascending, byUtf8, getOrAdd } from '../../common/collections.ts';
+import { ascending, byUtf8, getOrAdd, sum } from '../../common/collections.ts';
 import { CambiumError } from '../../common/errors.ts';
-import { ALL_TIME, earlier, joinSpans, later, type Span } from '../../common/span.ts';
+import { ALL_TIME, covers, earlier, joinSpans, later, type Span, touches } from '../../common/span.ts';
 import type { Conflict, Omission, Overlap } from '../../contract/reports.ts';
-import { PASSED_OVER } from '../../encoders/encoder.ts';
+import { type Encoder, PASSED_OVER } from '../../encoders/encoder.ts';
 import { neededBefore, type Tail } from '../../encoders/tail.ts';
 import { placeOf, unreadableRows } from '../../views/omissions.ts';
 import type { Job } from '../support/job.ts';
@@ -13,7 +13,7 @@ import { totalRows } from '../support/reporting.ts';
 import { type DroppedValue, droppedValues } from '../support/tail-losses.ts';
 import { type Excerpt, liveRowsOf, liveWithin, type Run, type StreamExcerpt } from './excerpt.ts';
 import { type Joining, overlay, type OwnedPiece } from './join-segments.ts';
-import { sealedPieces } from './piece.ts';
+import { sealedPieces, timesOf } from './piece.ts';
 
 export interface JoinedStream {
   pieces: OwnedPiece[];
@@ -25,11 +25,14 @@ export interface JoinedStream {
 export interface Joined {
   /** Where they differ, the earlier counts. */
   copies: readonly Excerpt[];
+  encoder: Encoder | undefined;
   streams: Map<string, JoinedStream>;
   /** Rows that an earlier copy also has, by copy and stream. */
   overlaps: Overlap[];
   conflicts: Conflict[];
-  /** Live rows that had to be sealed and could not be, and single values that sealing has no place for. */
+  /** Damaged segments whose rows all come from another copy. */
+  replaced: Omission[];
+  /** Rows of those that no copy has whole, live rows that had to be sealed and could not be, and single values that sealing has no place for. */
   leftOut: Omission[];
   dropped: DroppedValue[];
 }
@@ -51,7 +54,8 @@ export function joinCopies(
   // One copy may lack the stream by which the encoder tells how to read another.
   const everyStream = new Set(copies.flatMap(({ source }) => source.streams.map(({ name }) => name)));
   const encoder = copies.map(({ source }) => job.encoders.of(source)).find(Boolean);
-  const joined: Joined = { copies, streams: new Map(), overlaps: [], conflicts: [], leftOut: [], dropped: [] };
+  const findings = { overlaps: [], conflicts: [], replaced: [], leftOut: [], dropped: [] };
+  const joined: Joined = { copies, encoder, streams: new Map(), ...findings };
 
   for (const stream of [...names].sort(byUtf8)) {
     const parts = copies.flatMap((copy): Part[] => {
@@ -61,19 +65,34 @@ export function joinCopies(
       return excerpt ? [{ ...excerpt, copy, tail }] : [];
     });
     const tally = new Tally(stream);
-    joined.streams.set(
-      stream,
-      joinStream(stream, parts, joined, {
-        tail: parts[0]?.tail,
-        onHeld: (rows, copy, other) => tally.add(rows, copy, other),
-        needsEncoder: () => refuseWithoutEncoder(stream, parts),
-        advance: (bytes) => advance(`Comparing the copies of ${stream}`, bytes),
-      }),
-    );
+    const damaged = new Map<OwnedPiece, string>();
+    const content = joinStream(stream, parts, joined, {
+      tail: parts[0]?.tail,
+      onHeld: (rows, copy, other) => tally.add(rows, copy, other),
+      onDamaged: (piece, reason) => damaged.set(piece, reason),
+      needsEncoder: () => refuseWithoutEncoder(stream, parts),
+      advance: (bytes) => advance(`Comparing the copies of ${stream}`, bytes),
+    });
+    joined.streams.set(stream, content);
+    for (const [{ owner, first, last, rows }, detail] of damaged) {
+      const place = placeOf(owner.snapshot, owner.source, stream);
+      const omission = { ...place, first, last, rows, reason: 'damaged-segment' as const, detail };
+      const missing = rows - rowsWithin(content.pieces, omission, encoder);
+      if (missing > 0) joined.leftOut.push({ ...omission, rows: missing });
+      else joined.replaced.push(omission);
+    }
     joined.overlaps.push(...tally.overlaps.values());
     joined.conflicts.push(...tally.conflicts.values());
   }
   return joined;
+}
+
+function rowsWithin(pieces: readonly OwnedPiece[], { first, last }: Span, encoder: Encoder | undefined): number {
+  const range = { from: first, to: last + 1n };
+  return sum(
+    pieces.filter((piece) => touches(range, piece)),
+    (piece) => (covers(range, piece) ? piece.rows : ((encoder && timesOf(piece, encoder, range)?.size) ?? 0)),
+  );
 }
 
 function joinStream(stream: string, parts: readonly Part[], losses: Losses, joining: Joining): JoinedStream {

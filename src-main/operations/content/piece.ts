@@ -7,13 +7,12 @@ import { CambiumError, isUnreadable } from '../../common/errors.ts';
 import { includes, type Range, type Span, spanOfTimes } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
-import { rebuildSegment, rowsWithin, timesIn } from '../../encoders/rewrite.ts';
+import { rebuildSegment, rowsWithin } from '../../encoders/rewrite.ts';
 import type { TailLosses } from '../../encoders/part.ts';
 import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { decode, readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
-import { project } from '../../parquet/project.ts';
-import { inMemory } from '../../parquet/reader.ts';
+import { timesOfSegment } from '../../stream/segment-times.ts';
 
 export interface Piece extends Span {
   rows: number;
@@ -23,6 +22,8 @@ export interface Piece extends Span {
   seq: number | null;
   /** For one that was encoded from live rows: that of its last row. */
   clockOffset?: ClockOffset;
+  /** For one that is made from a segment whose caller index nobody can make again: that segment. */
+  unindexed?: Piece;
   /** For messages. */
   origin: string;
   read: () => Pick<Segment, 'bytes' | 'index'>;
@@ -34,8 +35,10 @@ export function storedPieces(snapshot: Snapshot, key: StreamKey): Piece[] {
     ...segment,
     origin,
     read: () => ({
-      bytes: snapshot.segmentBytes(key, segment.seq),
-      // Most readers want only the bytes.
+      // Most readers want only one of them.
+      get bytes() {
+        return snapshot.segmentBytes(key, segment.seq);
+      },
       get index() {
         return snapshot.segmentIndex(key, segment.seq);
       },
@@ -88,21 +91,14 @@ export function blame(piece: Piece, error: unknown): unknown {
 }
 
 /** The distinct times of its rows within a range, or undefined if they cannot be told. */
-export function timesOf(piece: Piece, { timeColumn }: Encoder, range: Range): Set<bigint> | undefined {
-  if (timeColumn === undefined) return undefined;
-  return inspect(piece, (bytes) => {
-    const footer = readFooter(bytes);
-    const place = readFields(bytes).findIndex(({ name }) => name === timeColumn);
-    if (place < 0) return undefined;
-    const distinct = new Set<bigint>();
-    for (const table of decode(project(inMemory(bytes), footer, [place]))) {
-      const times = timesIn(table, timeColumn);
-      if (!times) return undefined;
-      for (const time of times) if (includes(range, time)) distinct.add(time);
-    }
-    return distinct;
-  });
+export function timesOf(piece: Piece, encoder: Encoder, range: Range): Set<bigint> | undefined {
+  const times = inspect(piece, (bytes) => timesOfSegment(bytes, encoder));
+  return times && new Set(times.filter((time) => includes(range, time)));
 }
+
+/** Whether it has a caller index that only its recorder can make, and that any rewriting therefore loses. */
+export const hasForeignIndex = (piece: Piece, encoder: Encoder | undefined): boolean =>
+  !encoder?.derive && piece.seq !== null && piece.read().index !== undefined;
 
 export interface Reshaping {
   /** The rows to keep, if not all: those at these times, which are all that the piece has from the first to the last. */
@@ -143,6 +139,7 @@ export function reshaped(piece: Piece, { encoder, key }: Tail, { times, columns 
     bytes: Math.round(piece.bytes * share),
     seq: null,
     clockOffset,
+    unindexed: hasForeignIndex(piece, encoder) ? piece : piece.unindexed,
     origin: piece.origin,
     read,
   };

@@ -8,7 +8,7 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { refuse } from '../../common/errors.ts';
 import { listed } from '../../common/words.ts';
 import type { DocumentRevision } from '../../contract/catalog.ts';
-import type { Note, Receipt, Report } from '../../contract/reports.ts';
+import type { Note, Report } from '../../contract/reports.ts';
 import { placeOf } from '../../views/omissions.ts';
 import { hiddenRecords } from '../damage/structure.ts';
 import { type Job, meter } from '../support/job.ts';
@@ -16,6 +16,7 @@ import { publishArchive, type Published, type Target } from '../support/new-arch
 import { totalBytes, warning } from '../support/reporting.ts';
 import { totalsOf } from './excerpt.ts';
 import type { Joined } from './join.ts';
+import { copiedDamageNotes } from './notes.ts';
 import { storeJoined } from './store.ts';
 
 export interface NewSource extends Joined {
@@ -33,26 +34,23 @@ export const schemaFor = (inputs: readonly Snapshot[]): SchemaVersion =>
 
 export const LACKING = 'They stay in the original, but the new archive lacks them.';
 
-export function outcomeOf({ leftOut, notes }: Pick<Report, 'leftOut' | 'notes'>): Receipt['outcome'] {
-  const lacks =
-    leftOut.length > 0 || notes.some(({ code }) => ['dropped-values', 'tables-left-out', 'holes'].includes(code));
-  return lacks ? 'incomplete' : 'done';
-}
-
-export function publishContents(
+/** `notes` name the damage that it has copied. */
+export async function publishContents(
   target: Target,
   { schema, sources, revisions }: Contents,
   job: Job,
-): Promise<Published> {
+): Promise<Published & { notes: Note[] }> {
   for (const input of new Set(sources.flatMap(({ copies }) => copies.map(({ snapshot }) => snapshot))))
     refuse(hiddenRecords(input));
   const advance = meter(job, totalBytes(streamsOfJoined(sources)));
-  return publishArchive(target, job, (temporary) =>
+  let notes: Note[] = [];
+  const published = await publishArchive(target, job, (temporary) =>
     buildArchive(temporary, target.output, schema, (editor) => {
-      for (const source of sources) storeJoined(editor, source, source.record, advance);
+      notes = copiedDamageNotes(sources.flatMap((source) => storeJoined(editor, source, source.record, advance)));
       for (const revision of revisions) editor.documents.add(revision);
     }),
   );
+  return { ...published, notes };
 }
 
 /** Each stream is placed in the first copy that has it. */

@@ -2,8 +2,13 @@
 
 import type { Editor } from '../../archive/editor.ts';
 import type { SourceRecord, StreamKey, StreamRow } from '../../archive/records.ts';
+import { getOrAdd } from '../../common/collections.ts';
 import { includes } from '../../common/span.ts';
+import type { Omission } from '../../contract/reports.ts';
 import { rowsIn } from '../../contract/totals.ts';
+import type { Encoder } from '../../encoders/encoder.ts';
+import { FrameCheck } from '../../stream/frame-check.ts';
+import { damagedSegments, placeOf } from '../../views/omissions.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import { type Excerpt, totalsOf } from './excerpt.ts';
@@ -17,8 +22,12 @@ type Advance = (step: string, bytes: number) => void;
 export const rowsOfJoined = ({ streams }: Joined): number =>
   totalRows([...streams.values()].flatMap((stream) => totalsOf(stream) ?? []));
 
-/** If one of the copies was read from `editor`, it must be whole, and it is brought up to the rest. */
-export function storeJoined(editor: Editor, joined: Joined, record: SourceRecord, advance: Advance): void {
+/**
+ * If one of the copies was read from `editor`, it must be whole, and it is brought up to the rest. Returns the damaged
+ * segments that it has copied.
+ */
+export function storeJoined(editor: Editor, joined: Joined, record: SourceRecord, advance: Advance): Omission[] {
+  const damaged: Omission[][] = [];
   const target = joined.copies.find(({ snapshot }) => snapshot === editor);
   const sourceId = target?.source.id ?? editor.addSource(record);
   if (target) editor.changeSource(sourceId, record);
@@ -26,7 +35,7 @@ export function storeJoined(editor: Editor, joined: Joined, record: SourceRecord
   for (const [stream, content] of joined.streams) {
     const key = { sourceId, stream };
     const step = (bytes: number): void => advance(`Copying ${stream}`, bytes);
-    storeSegments(editor, key, content, target, step);
+    damaged.push(storeSegments(editor, key, content, { target, encoder: joined.encoder }, step));
     storeLiveRows(editor, key, content, target, step);
   }
   for (const copy of joined.copies.filter((each) => each !== target)) {
@@ -39,6 +48,7 @@ export function storeJoined(editor: Editor, joined: Joined, record: SourceRecord
   }
   const [stored, planned] = [rowsIn(editor.streams(sourceId)), rowsOfJoined(joined)];
   check(stored === planned, `a source would have ${stored} rows instead of ${planned}`);
+  return damaged.flat();
 }
 
 /** `seq` must follow time. A segment keeps the one that it has wherever that allows. */
@@ -46,9 +56,9 @@ function storeSegments(
   editor: Editor,
   key: StreamKey,
   { pieces }: JoinedStream,
-  target: Excerpt | undefined,
+  { target, encoder }: { target: Excerpt | undefined; encoder: Encoder | undefined },
   step: (bytes: number) => void,
-): void {
+): Omission[] {
   const isOneCopy = new Set(pieces.map(({ owner }) => owner)).size === 1;
   let next = 0;
   const places = pieces.map((piece) => {
@@ -70,13 +80,19 @@ function storeSegments(
   // They only move up, so going backwards each finds its place free.
   for (const { from, seq } of places.toReversed())
     if (from !== null && from !== seq) editor.moveSegment(key, from, seq);
+  const checks = new Map<Excerpt, FrameCheck>();
   for (const { piece, seq, from, made } of places) {
     if (from !== null) continue;
-    editor.addSegment(key, made ?? segmentOf(piece), seq);
+    const segment = made ?? segmentOf(piece);
+    getOrAdd(checks, piece.owner, () => new FrameCheck(encoder)).add(piece, segment.bytes);
+    editor.addSegment(key, segment, seq);
     if (piece.clockOffset) editor.addClockOffset(key.sourceId, piece.clockOffset);
     step(piece.bytes);
   }
   editor.deleteShadowedRows(key);
+  return [...checks].flatMap(([{ snapshot, source }, frames]) =>
+    damagedSegments(placeOf(snapshot, source, key.stream), frames.damaged),
+  );
 }
 
 function storeLiveRows(

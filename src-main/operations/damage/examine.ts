@@ -3,9 +3,7 @@
 import type { StreamKey } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { clauseOf, isKind, isUnreadable } from '../../common/errors.ts';
-import { ALL_TIME, type Span } from '../../common/span.ts';
-import { counted } from '../../common/words.ts';
-import type { Hole } from '../../contract/catalog.ts';
+import type { Span } from '../../common/span.ts';
 import { type Encoder, isForLackOfAnchor } from '../../encoders/encoder.ts';
 import { timesIn } from '../../encoders/rewrite.ts';
 import { encodeTail, type Tail } from '../../encoders/tail.ts';
@@ -63,26 +61,6 @@ export function examine(
   }
   advance(live.bytes);
   return found;
-}
-
-/** Rows that a segment shadows should be in it. If its listed end is too late, they are not, and no reader shows them. */
-export function hiddenTail(snapshot: Snapshot, key: StreamKey, encoder: Encoder | undefined): Hole | undefined {
-  try {
-    const { from } = snapshot.liveRange(key);
-    const newest =
-      snapshot.integrity.walRows(key, { ...ALL_TIME, to: from }) > 0 &&
-      snapshot.segments(key).find(({ last }) => last + 1n === from);
-    const times = newest && decodeSegment(snapshot.segmentBytes(key, newest.seq), encoder, () => undefined).times;
-    const hidden = times ? snapshot.integrity.walRows(key, { from: times.last + 1n, to: from }) : 0;
-    const detail = `A wrong time in the catalog hides ${counted(hidden, 'unsealed row')}`;
-    return times && hidden > 0
-      ? { sourceId: key.sourceId, stream: key.stream, after: times.last, before: null, detail }
-      : undefined;
-  } catch (error) {
-    // Whoever reads the stream meets this damage too.
-    if (isUnreadable(error)) return undefined;
-    throw error;
-  }
 }
 
 function decodeSegment(

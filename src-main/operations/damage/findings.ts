@@ -28,6 +28,7 @@ const ADVICE: Record<FindingCode, string> = {
     'Another copy may have that row: combine the two. To seal the rest, delete these (cambium seal --drop-unreadable).',
   'over-limit': 'It may be sound. Read it with the program that wrote it.',
   'encoder-failed': 'They may be sound. Mend the encoder, or seal them with the recorder.',
+  'signature-mismatch': 'Either it is damaged, or it was changed without being signed. Compare it with another copy.',
   'no-encoder': 'Give its encoder (--encoder) to check them.',
 };
 

@@ -11,17 +11,20 @@ import { isoTime } from '../../common/time-format.ts';
 import { counted, sentence } from '../../common/words.ts';
 import type { SegmentInfo, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import { spanOfHole } from '../../contract/holes.ts';
+import { holds, isBroken } from '../../contract/provenance.ts';
 import { bytesIn, liveSpanOf, segmentsIn, sourceKeyOf, spanOfSources, streamsOf } from '../../contract/totals.ts';
 import type { Finding, FindingCode, Verification } from '../../contract/verification.ts';
+import { checkArchive } from '../../provenance/check.ts';
+import { hiddenTail } from '../../stream/hidden-rows.ts';
 import { describeSources, tailOf } from '../../views/catalog.ts';
 import { type Job, meter } from '../support/job.ts';
-import { examine, hiddenTail } from './examine.ts';
+import { examine } from './examine.ts';
 import { finding } from './findings.ts';
 import { structuralFaults } from './structure.ts';
 
-type Counts = Pick<Verification, 'sources' | 'streams' | 'segments' | 'walRows'>;
+type Counts = Pick<Verification, 'sources' | 'streams' | 'segments' | 'walRows' | 'signature'>;
 
-const NOTHING: Counts = { sources: 0, streams: 0, segments: 0, walRows: 0 };
+const NOTHING: Counts = { sources: 0, streams: 0, segments: 0, walRows: 0, signature: 'unsigned' };
 const UNCHECKED = { limit: 'over-limit', encoder: 'encoder-failed', damaged: 'unreadable-catalog' } as const;
 
 const verdict = (file: string, deep: boolean, counts: Counts, findings: Finding[]): Verification => ({
@@ -100,7 +103,23 @@ function checkSources(snapshot: TolerantSnapshot, deep: boolean, job: Job, findi
       if (isWalkable) walRows += countWalRows(subject, job);
     }
   }
-  return { sources: sources.length, streams: streams.length, segments: segmentsIn(streams), walRows };
+  return {
+    sources: sources.length,
+    streams: streams.length,
+    segments: segmentsIn(streams),
+    walRows,
+    signature: checkSigned(snapshot, job, findings),
+  };
+}
+
+function checkSigned(snapshot: TolerantSnapshot, job: Job, findings: Finding[]): Counts['signature'] {
+  const check = checkArchive(snapshot, job);
+  if (!isBroken(check.state)) return check.state;
+  const causes = check.findings.flatMap(({ state, source, detail }) =>
+    holds(state) ? [] : source === null ? detail : `${source}: ${detail}`,
+  );
+  findings.push(finding('signature-mismatch', ['The signature does not match.', ...causes.slice(0, 3)].join(' ')));
+  return check.state;
 }
 
 function referenceFindings({ integrity }: Snapshot, sources: readonly SourceInfo[]): Finding[] {

@@ -10,14 +10,19 @@ import { CambiumError, refuse } from '../../common/errors.ts';
 import { ALL_TIME } from '../../common/span.ts';
 import { counted, formatSize, listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { SourceInfo } from '../../contract/catalog.ts';
+import type { Frontier, SourceInfo } from '../../contract/catalog.ts';
+import { consumersNamed } from '../../contract/following.ts';
 import type { DropFacts, DropPlan, DropReceipt } from '../../contract/reports.ts';
+import { consumersOf } from '../../follow/consumers.ts';
 import { describeSources } from '../../views/catalog.ts';
 import { selectStreams } from '../../views/selection.ts';
+import { holdsOn } from '../evict/holds.ts';
 import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import { check, type Job } from '../support/job.ts';
+import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
 import {
+  asBlocked,
   type Findings,
   info,
   namePlaces,
@@ -32,20 +37,26 @@ type DropRequest = Request<'drop'>;
 interface Survey {
   basis: inPlace.Basis;
   selected: Map<SourceInfo, Set<string>>;
+  /** Those that have yet to read some of the rows. */
+  consumers: string[];
   /** What goes, in words. */
   subject: string;
   found: Findings & DropFacts;
 }
 
 export async function planDrop(request: DropRequest, job: Job): Promise<DropPlan> {
-  const { basis, subject, found } = await readArchive(request.file, (snapshot) => survey(snapshot, request, job));
+  const { basis, subject, found, consumers } = await readArchive(request.file, (snapshot) =>
+    survey(snapshot, request, job),
+  );
+  const { space, blocked } = inPlace.readiness([basis], 0);
   return {
     ...found,
     headline: `${counted(found.rows, 'row')} will be deleted for good`,
     summary: `That is all of ${subject}. This cannot be undone.`,
-    ...inPlace.readiness([basis], 0),
+    space,
+    blocked: blocked ?? asBlocked(consumerObstacle(consumers, request)),
     permanent: true,
-    token: inPlace.tokenOf([basis], found.command),
+    token: tokenOf([basis], found.command),
   };
 }
 
@@ -53,10 +64,13 @@ export async function drop(request: DropRequest, job: Job): Promise<Untimed<Drop
   const { basis, selected, subject, found } = await readArchive(request.file, (snapshot) =>
     survey(snapshot, request, job),
   );
-  inPlace.refuseIfStale(inPlace.tokenOf([basis], found.command), request.expect);
+  refuseIfStale(tokenOf([basis], found.command), request.expect);
+  job.requireConsent();
   return inPlace.changeInPlace(basis, job, (editor) => {
+    const consumers = yetToRead(editor, selected, job);
+    refuse(consumerObstacle(consumers, request));
     for (const [source, names] of selected) {
-      dropNames(editor, source, names, job);
+      dropNames(editor, source, names, consumers.length > 0, job);
       if (dropsSources(request)) editor.deleteSource(source.id);
     }
     const { notes } = inPlace.saveAll([{ editor }], job);
@@ -73,7 +87,29 @@ export async function drop(request: DropRequest, job: Job): Promise<Untimed<Drop
 
 const dropsSources = ({ streams = [] }: DropRequest): boolean => streams.length === 0;
 
-function dropNames(editor: Editor, source: SourceInfo, names: ReadonlySet<string>, job: Job): void {
+function yetToRead(snapshot: Snapshot, selected: Survey['selected'], job: Job): string[] {
+  const consumers = consumersOf(snapshot, job.encoders);
+  const holds = [...selected].flatMap(([source, names]) => holdsOn(source, names, consumers));
+  return [...new Set(holds.map(({ consumer }) => consumer))];
+}
+
+function consumerObstacle(consumers: readonly string[], { ignoreConsumers }: DropRequest): CambiumError | undefined {
+  if (consumers.length === 0 || ignoreConsumers) return undefined;
+  const cause = `Some of the rows have yet to be read by ${consumersNamed(consumers)}`;
+  return new CambiumError('conflict', `${cause}. Wait for that, or ignore consumers (--ignore-consumers).`);
+}
+
+/** A frontier is what tells a consumer that rows were removed before it had them. */
+const frontierOfDropped = ({ name: stream, first, last }: SourceInfo['streams'][number]): Frontier => ({
+  stream,
+  since: last + 1n,
+  seal: last + 1n,
+  oldest: first,
+  newest: last,
+  next: null,
+});
+
+function dropNames(editor: Editor, source: SourceInfo, names: ReadonlySet<string>, isUnread: boolean, job: Job): void {
   for (const stream of names) {
     job.step(`Removing ${stream}`);
     const key = { sourceId: source.id, stream };
@@ -88,7 +124,10 @@ function dropNames(editor: Editor, source: SourceInfo, names: ReadonlySet<string
     JSON.stringify(streams.map(({ name, sealedRows, liveRows }) => [name, sealedRows, liveRows]));
   const expected = source.streams.filter(({ name }) => !names.has(name));
   check(countsOf(editor.streams(source.id)) === countsOf(expected), `other streams of ${source.name} would change`);
-  const frontiers = source.frontiers.filter(({ stream }) => !names.has(stream));
+  const frontiers = [
+    ...source.frontiers.filter(({ stream }) => !names.has(stream)),
+    ...source.streams.filter(({ name }) => isUnread && names.has(name)).map(frontierOfDropped),
+  ];
   editor.changeSource(source.id, { metadata: withRetention(source.metadata, { frontiers }) });
 }
 
@@ -119,9 +158,12 @@ function survey(snapshot: Snapshot, request: DropRequest, job: Job): Survey {
   );
   const pinned = sources.filter(({ pins }) => pins.length > 0).map(({ name }) => name);
   const entries = counted(callerEntries, 'caller store entry', 'caller store entries');
+  const consumers = yetToRead(snapshot, selected, job);
+  const unread = `Some of the rows have yet to be read by ${consumersNamed(consumers)}.`;
   const found: Survey['found'] = {
     operation: 'drop',
     notes: [
+      ...(consumers.length > 0 ? [warning('unread', unread, 'Once they are deleted, no consumer can get them.')] : []),
       ...(pinned.length > 0
         ? [warning('pinned', `${listed(pinned)} has a pinned range.`, 'A pin holds back retention, but not this.')]
         : []),
@@ -132,11 +174,15 @@ function survey(snapshot: Snapshot, request: DropRequest, job: Job): Survey {
     rows: totalRows(streams),
     streams,
     leftOut: [],
-    command: commandLine('drop', [request.file], { '--source': request.sources, '--stream': request.streams }),
+    command: commandLine('drop', [request.file], {
+      '--source': request.sources,
+      '--stream': request.streams,
+      '--ignore-consumers': request.ignoreConsumers,
+    }),
     sources: dropsSources(request) ? sources.length : 0,
     callerEntries,
   };
   const names = listed([...new Set([...selected.values()].flatMap((own) => [...own]))]);
   const subject = dropsSources(request) ? listed(sources.map(({ name }) => name)) : namePlaces(streams) || names;
-  return { basis: inPlace.basisOf(snapshot), selected, subject, found };
+  return { basis: inPlace.soundBasisOf(snapshot), selected, consumers, subject, found };
 }

@@ -20,6 +20,7 @@ import { resolveRange, resolveTime, selectSources } from '../../views/selection.
 import { commandLine, timeFlag } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
+import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
 import type { Findings, Untimed } from '../support/reporting.ts';
 
 type EditRequest = Request<'edit'>;
@@ -36,13 +37,13 @@ export async function planEdit(request: EditRequest, job: Job): Promise<EditPlan
     summary: summaryOf(found),
     ...inPlace.readiness([basis], 0),
     permanent: false,
-    token: inPlace.tokenOf([basis], found.command),
+    token: tokenOf([basis], found.command),
   };
 }
 
 export async function edit(request: EditRequest, job: Job): Promise<Untimed<EditReceipt>> {
   const { basis, edited, found } = await readArchive(request.file, (snapshot) => survey(snapshot, request, job));
-  inPlace.refuseIfStale(inPlace.tokenOf([basis], found.command), request.expect);
+  refuseIfStale(tokenOf([basis], found.command), request.expect);
   const headline = edited.length > 0 ? `Changed ${listed(edited.map(({ name }) => name))}` : 'Nothing was changed';
   if (edited.length > 0) {
     inPlace.changeInPlace(basis, job, (editor) => {

@@ -5,10 +5,12 @@ import { withRetention } from '../../archive/retention-record.ts';
 import { ALL_TIME, earlier, later, spanOf } from '../../common/span.ts';
 import type { Frontier } from '../../contract/catalog.ts';
 import { rowsIn } from '../../contract/totals.ts';
-import { segmentOf } from '../content/piece.ts';
+import { checkDecodes } from '../../parquet/codec.ts';
+import { segmentOf, storedPieces } from '../content/piece.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
-import { goneFrom, type SourceCut, type StreamCut, survivingSpan } from './cut.ts';
+import { splitAt } from './crossing.ts';
+import { goneFrom, newlySealed, type SourceCut, type StreamCut, survivingSpan } from './cut.ts';
 
 const SEGMENTS_PER_STEP = 64;
 
@@ -16,7 +18,7 @@ type Advance = (step: string, rows: number) => void;
 
 export function applyCut(editor: Editor, cut: SourceCut, advance: Advance): void {
   const { source, cutoff } = cut;
-  for (const stream of cut.streams) cutStream(editor, stream, advance);
+  for (const stream of cut.streams) cutStream(editor, stream, cutoff, advance);
   for (const { name, floor } of cut.callerFloors) {
     editor.callerStore.delete({ sourceId: source.id, stream: name }, { from: ALL_TIME.from, to: floor });
   }
@@ -29,12 +31,25 @@ export function applyCut(editor: Editor, cut: SourceCut, advance: Advance): void
   editor.changeSource(source.id, { metadata: withRetention(source.metadata, { frontiers: frontiersAfter(cut) }) });
 }
 
-function cutStream(editor: Editor, { place, removed, kept, dropped }: StreamCut, advance: Advance): void {
-  for (const piece of kept.filter(({ seq }) => seq === null)) {
+/** The plan's halves were read through a snapshot that may be closed. */
+function keepNewerHalf(editor: Editor, { place, split }: StreamCut, cutoff: bigint): void {
+  const whole = split && storedPieces(editor, place).find(({ seq }) => seq === split.seq);
+  const [, newer] = (whole && splitAt(cutoff, whole, split.tail)) ?? [];
+  if (!split || !newer) return;
+  const segment = segmentOf(newer);
+  checkDecodes(segment.bytes);
+  editor.deleteSegments(place, [split.seq]);
+  editor.addSegment(place, segment, split.seq);
+}
+
+function cutStream(editor: Editor, cut: StreamCut, cutoff: bigint, advance: Advance): void {
+  const { place, removed, kept, dropped } = cut;
+  keepNewerHalf(editor, cut, cutoff);
+  for (const piece of newlySealed(cut, kept)) {
     editor.addSegment(place, segmentOf(piece));
     if (piece.clockOffset) editor.addClockOffset(place.sourceId, piece.clockOffset);
   }
-  for (const { first, last } of [...dropped, ...[...removed, ...kept].filter(({ seq }) => seq === null)])
+  for (const { first, last } of [...dropped, ...newlySealed(cut, [...removed, ...kept])])
     editor.deleteRows(place, { from: first, to: last + 1n });
   for (let start = 0; start < removed.length; start += SEGMENTS_PER_STEP) {
     const batch = removed.slice(start, start + SEGMENTS_PER_STEP);
@@ -46,7 +61,11 @@ function cutStream(editor: Editor, { place, removed, kept, dropped }: StreamCut,
   }
 }
 
-function frontiersAfter({ source, streams, cutoff }: SourceCut): Frontier[] {
+export function frontiersAfter({
+  source,
+  streams,
+  cutoff,
+}: Pick<SourceCut, 'source' | 'streams' | 'cutoff'>): Frontier[] {
   const frontiers = new Map(source.frontiers.map((frontier) => [frontier.stream, frontier]));
   for (const cut of streams) {
     const { stream } = cut.place;

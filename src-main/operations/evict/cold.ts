@@ -1,22 +1,30 @@
 // Copies what a retention pass removes into a cold archive, and checks that it is there.
 
+import { randomBytes } from 'node:crypto';
 import { basename, dirname, resolve } from 'node:path';
-import { identityOf, isOnOneDisk } from '../../archive/disk.ts';
+import { exists, isOnOneDisk } from '../../archive/disk.ts';
 import { obstacleToEditing } from '../../archive/edit.ts';
+import { readMoves, withMoves } from '../../archive/move-record.ts';
+import { occupantOf } from '../../archive/publish-file.ts';
 import { readArchive } from '../../archive/read.ts';
+import { revisionOf } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { isVacant } from '../../archive/vacancy.ts';
 import { sum } from '../../common/collections.ts';
-import { CambiumError, refuse } from '../../common/errors.ts';
-import { ALL_TIME, type Range } from '../../common/span.ts';
+import { CambiumError, isKind, refuse } from '../../common/errors.ts';
+import type { Range } from '../../common/span.ts';
+import { counted, listed } from '../../common/words.ts';
+import type { SourceInfo } from '../../contract/catalog.ts';
+import { COLD_KEY, isColdArchive } from '../../contract/cold.ts';
 import { readerRefusing } from '../../contract/encoders.ts';
 import type { Note, Plan } from '../../contract/reports.ts';
-import { rowsIn } from '../../contract/totals.ts';
+import { rowsIn, streamsOf } from '../../contract/totals.ts';
 import { describeQuietly } from '../../views/catalog.ts';
 import { obstacleToJoining } from '../content/conflicts.ts';
-import { type Excerpt, liveWithin, type StreamExcerpt, wholeSource, wholeStream } from '../content/excerpt.ts';
+import { type Excerpt, wholeSource } from '../content/excerpt.ts';
 import { freshest, joinRecords } from '../content/join-records.ts';
 import { joinCopies } from '../content/join.ts';
+import { copiedDamageNotes, joinNotes, lostIndexes } from '../content/notes.ts';
 import { type NewSource, publishContents, schemaFor } from '../content/publish.ts';
 import { estimateBytes } from '../content/sizes.ts';
 import { rowsOfJoined, storeJoined } from '../content/store.ts';
@@ -25,52 +33,77 @@ import * as inPlace from '../support/in-place.ts';
 import { check, type Job, meter } from '../support/job.ts';
 import { outputReadiness, type Target } from '../support/new-archive.ts';
 import { inputObstacle, spaceIn, spaceObstacle } from '../support/output.ts';
-import { info, asBlocked, warning } from '../support/reporting.ts';
-import { droppedValueNotes } from '../support/tail-losses.ts';
-import { goneFrom, removesAnything, type SourceCut } from './cut.ts';
+import { asBlocked, info, warning } from '../support/reporting.ts';
+import { removesAnything } from './cut.ts';
+import { type Leaving, leaving, recordOf } from './leaving.ts';
 import type { Survey } from './survey.ts';
 
-interface Move {
+export interface Move {
+  id: string;
   cold: string;
+  /** What had the cold archive's name when the move was worked out. */
+  occupant: string;
   inputs: readonly Snapshot[];
-  /** What leaves each source, with whatever those rows need in order to be read by themselves. */
-  excerpts: Excerpt[];
+  excerpts: Leaving[];
 }
 
-export function moveOf(cold: string, inputs: readonly Snapshot[], { archives }: Survey): Move {
+/** A move whose rows the cold archive was seen to hold, at `basis`. */
+export interface Moved {
+  id: string;
+  basis: inPlace.Basis;
+  notes: Note[];
+}
+
+export function moveOf(cold: string, inputs: readonly Snapshot[], { archives }: Survey, job: Job): Move {
   if (inputObstacle({ output: cold, inputs }))
     throw new CambiumError('output-is-input', `${cold} cannot be its own cold archive. Name another file.`);
   const excerpts = inputs.flatMap((snapshot, index) =>
-    (archives[index]?.cuts ?? []).filter(removesAnything).map((cut) => leaving(snapshot, cut)),
+    (archives[index]?.cuts ?? []).filter(removesAnything).map((cut) => leaving(snapshot, cut, job.encoders)),
   );
   for (const snapshot of inputs) refuseTwins(snapshot);
-  return { cold, inputs, excerpts };
+  return { id: randomBytes(4).toString('hex'), cold, occupant: occupantOf(cold), inputs, excerpts };
 }
 
-export async function planMove(move: Move, job: Job): Promise<Pick<Plan, 'space' | 'blocked' | 'notes'>> {
+type MovePlan = Pick<Plan, 'space' | 'blocked' | 'notes' | 'permanent' | 'question'>;
+
+export async function planMove(move: Move, job: Job): Promise<MovePlan> {
   const alone = joinInto(undefined, move, job);
   if (isVacant(move.cold)) {
     const { space, blocked } = outputReadiness(targetOf(move, alone));
-    return { space, blocked: asBlocked(obstacleIn(alone)) ?? blocked, notes: notesOf(move, alone, []) };
+    const permanent = lostIndexes(alone).length > 0;
+    return { space, blocked: asBlocked(obstacleIn(alone)) ?? blocked, notes: notesOf(move, alone, []), permanent };
   }
   return readArchive(move.cold, (cold) => {
     const [folder, needed, sources] = [dirname(cold.path), spaceToAdd(alone), joinInto(cold, move, job)];
-    const obstacle = obstacleIn(sources) ?? obstacleToEditing(move.cold) ?? spaceObstacle(folder, needed);
-    const notes = notesOf(move, sources, describeQuietly(cold, job.encoders));
-    return { space: { needed, available: spaceIn(folder) }, blocked: asBlocked(obstacle), notes };
+    const held = describeQuietly(cold, job.encoders);
+    return {
+      space: { needed, available: spaceIn(folder) },
+      blocked: asBlocked(obstacleIn(sources) ?? obstacleToEditing(move.cold) ?? spaceObstacle(folder, needed)),
+      notes: notesOf(move, sources, held),
+      permanent: lostIndexes(sources).length > 0,
+      ...(isRecording(move, held) && { question: `Add the rows to the recording ${basename(move.cold)}?` }),
+    };
   });
 }
 
-/** Doing it again adds nothing, so a pass that was cut short can simply be repeated. */
-export async function carryOut(move: Move, job: Job): Promise<Note[]> {
-  const stored = await (isVacant(move.cold) ? create : extend)(move, joinInto(undefined, move, job), job);
+/** Doing it again adds no row, so a pass that was cut short can simply be repeated. */
+export async function carryOut(move: Move, job: Job): Promise<Moved> {
+  const notes = await (isVacant(move.cold) ? create : extend)(move, joinInto(undefined, move, job), job);
   job.aftermath = 'copied';
 
   job.step(`Checking ${basename(move.cold)}`);
   return readArchive(move.cold, (cold) => {
     for (const joined of joinInto(cold, move, job))
       check(isHeldBy(cold, joined), `${basename(move.cold)} does not hold all that is to be moved`);
-    return notesOf(move, stored, describeQuietly(cold, job.encoders));
+    return { id: move.id, basis: inPlace.basisOf(cold), notes };
+  });
+}
+
+/** A reader keeps every other job from changing or replacing the cold archive while `remove` runs. */
+export function whileHeld<Value>({ basis }: Moved, remove: () => Value): Promise<Value> {
+  return readArchive(basis.file, (cold) => {
+    if (revisionOf(cold.path) === basis.revision) return remove();
+    throw new CambiumError('changed', `${basename(basis.file)} changed after it was checked. Try again.`);
   });
 }
 
@@ -80,23 +113,39 @@ const obstacleIn = (sources: readonly NewSource[]): CambiumError | undefined =>
 /** It goes through the `-wal` first. */
 const spaceToAdd = (sources: readonly NewSource[]): number => 2 * estimateBytes(sources);
 
-async function create(move: Move, sources: NewSource[], job: Job): Promise<NewSource[]> {
-  refuse(obstacleIn(sources));
-  await publishContents(targetOf(move, sources), { schema: schemaFor(move.inputs), sources, revisions: [] }, job);
-  return sources;
+/** One that is not marked as cold still is, if it has a source from which retention has removed rows. */
+function isRecording({ cold, excerpts }: Move, held: readonly SourceInfo[]): boolean {
+  const evicted = new Set(excerpts.flatMap(({ source }) => (source.frontiers.length > 0 ? source.uuid : [])));
+  return held.length > 0 && !isColdArchive(cold, held) && !held.some(({ uuid }) => evicted.has(uuid));
 }
 
-async function extend(move: Move, alone: NewSource[], job: Job): Promise<NewSource[]> {
-  const basis = await readArchive(move.cold, inPlace.basisOf);
+async function create(move: Move, sources: NewSource[], job: Job): Promise<Note[]> {
+  refuse(obstacleIn(sources));
+  if (lostIndexes(sources).length > 0) job.requireConsent();
+  const contents = { schema: schemaFor(move.inputs), sources, revisions: [] };
+  const { notes } = await publishContents(targetOf(move, sources), contents, job).catch((error: unknown) => {
+    // The engine then starts again, and adds to the cold archive that another job has made.
+    throw isKind(error, 'output-exists') && !isVacant(move.cold) ? new CambiumError('changed', error.message) : error;
+  });
+  return [...notesOf(move, sources, []), ...notes];
+}
+
+async function extend(move: Move, alone: NewSource[], job: Job): Promise<Note[]> {
+  const [basis, held] = await readArchive(
+    move.cold,
+    (cold) => [inPlace.soundBasisOf(cold), describeQuietly(cold, job.encoders)] as const,
+  );
+  if (isRecording(move, held)) job.requireConsent();
   refuse(spaceObstacle(dirname(basis.path), spaceToAdd(alone)));
   return inPlace.changeInPlace(basis, job, (editor) => {
     const sources = joinInto(editor, move, job);
     refuse(obstacleIn(sources));
+    if (lostIndexes(sources).length > 0) job.requireConsent();
     const advance = meter(job, estimateBytes(alone));
-    for (const source of sources) storeJoined(editor, source, source.record, advance);
+    const damaged = sources.flatMap((source) => storeJoined(editor, source, source.record, advance));
     inPlace.commit(editor, job);
     editor.checkpoint();
-    return sources;
+    return [...notesOf(move, sources, held), ...copiedDamageNotes(damaged)];
   });
 }
 
@@ -110,60 +159,46 @@ function isHeldBy(cold: Snapshot, joined: NewSource): boolean {
   );
 }
 
-function leaving(snapshot: Snapshot, { source, streams: cuts, callerFloors, cutoff }: SourceCut): Excerpt {
-  if (source.uuid === null) {
-    const cause = `${source.name} in ${basename(snapshot.file)} has no uuid, by which its rows could find their way back`;
-    throw new CambiumError('unsupported', `${cause}. A copy made with cambium combine has one.`);
-  }
-  const old = { from: ALL_TIME.from, to: cutoff };
-  const moved = new Set(cuts.filter((cut) => goneFrom(cut).length > 0).map(({ stream }) => stream.name));
-  const streams = new Map<string, StreamExcerpt>();
-  for (const { place, stream, removed, dropped } of cuts) {
-    if (stream.supports !== null && moved.has(stream.supports)) streams.set(stream.name, wholeStream(snapshot, place));
-    else if (moved.has(stream.name))
-      streams.set(stream.name, {
-        pieces: removed,
-        live: dropped.length > 0 ? liveWithin(snapshot, place, old) : undefined,
-      });
-  }
-  const names = new Set([...streams.keys(), ...callerFloors.map(({ name }) => name)]);
-  const callerRanges = new Map(
-    snapshot.callerStore.totals(source.id, old).flatMap(({ name }) => (names.has(name) ? [[name, old]] : [])),
-  );
-  return { snapshot, source, record: snapshot.source(source.id), streams, callerRanges, clockOffsets: old };
-}
-
 /** Each leaving source, joined with what the cold archive already has of it. */
-function joinInto(cold: Snapshot | undefined, { excerpts }: Move, job: Job): NewSource[] {
+function joinInto(cold: Snapshot | undefined, { id, excerpts }: Move, job: Job): NewSource[] {
   const held = cold ? describeQuietly(cold, job.encoders) : [];
   return [...Map.groupBy(excerpts, ({ source }) => source.uuid)].map(([uuid, own]) => {
     const existing = held.find((source) => source.uuid === uuid);
-    const copies = cold && existing ? [wholeSource(cold, existing), ...own] : own;
-    const joined = joinCopies(copies, job, (step) => job.step(step, 0));
-    return { ...joined, record: joinRecords(freshest(own), copies) };
+    const earlier = cold && existing ? [wholeSource(cold, existing, job.encoders)] : [];
+    const copies = [...earlier, ...own];
+    const record = joinRecords(freshest(own), copies);
+    const moves = [
+      ...(existing ? readMoves(existing.metadata) : []),
+      ...own.map((each) => recordOf(id, each, earlier)),
+    ];
+    const metadata = withMoves(record.metadata, moves).set(COLD_KEY, 'true');
+    return { ...joinCopies(copies, job, (step) => job.step(step, 0)), record: { ...record, metadata } };
   });
 }
 
-function targetOf({ cold, inputs }: Move, sources: readonly NewSource[]): Target {
-  const rows = sum(sources, rowsOfJoined);
+function targetOf({ cold, occupant, inputs }: Move, sources: readonly NewSource[]): Target {
   // An empty file of that name holds nothing to lose.
-  return { output: cold, force: identityOf(resolve(cold)) !== undefined, inputs, bytes: estimateBytes(sources), rows };
+  const force = exists(cold) && isVacant(cold);
+  return { output: cold, force, occupant, inputs, bytes: estimateBytes(sources), rows: sum(sources, rowsOfJoined) };
 }
 
-function notesOf({ cold, excerpts }: Move, joined: readonly NewSource[], held: readonly Excerpt['source'][]): Note[] {
-  const sources = [...held, ...excerpts.map(({ source }) => source)];
+/** `held` is what the cold archive had before. */
+function notesOf(move: Move, joined: readonly NewSource[], held: readonly SourceInfo[]): Note[] {
+  const { excerpts } = move;
+  const [name, sources] = [basename(move.cold), [...held, ...excerpts.map(({ source }) => source)]];
   const reader = readerRefusing(
     sources.map(({ metadata }) => metadata.get('encoder')),
     sources.map(({ encoder }) => encoder),
   );
-  const detail = "It will hold another recorder's sources too. Restoring from it is not affected.";
-  const dropped = joined.flatMap((source) => source.dropped);
-  const isBeside = excerpts.every(({ snapshot }) => isOnOneDisk(snapshot.path, dirname(resolve(cold))));
+  const mixing = "It will hold another recorder's sources too. Restoring from it is not affected.";
+  const contents = `It holds ${counted(rowsIn(streamsOf(held)), 'row')} of ${listed(held.map((source) => source.name))}. With the moved rows, it counts as a cold archive.`;
+  const isBeside = excerpts.every(({ snapshot }) => isOnOneDisk(snapshot.path, dirname(resolve(move.cold))));
   return [
-    ...(reader ? [warning('reader-refuses', `${reader} will not open ${basename(cold)}.`, detail)] : []),
+    ...(isRecording(move, held) ? [warning('cold-is-recording', `${name} is a recording.`, contents)] : []),
+    ...(reader ? [warning('reader-refuses', `${reader} will not open ${name}.`, mixing)] : []),
+    ...joinNotes(joined),
     ...(isBeside
-      ? [info('same-disk', `${basename(cold)} is on the same disk.`, 'To free space there, move it to another.')]
+      ? [info('same-disk', `${name} is on the same disk.`, 'To free space there, move it to another.')]
       : []),
-    ...droppedValueNotes(dropped, `Their rows are sealed in ${basename(cold)}, which discards them.`),
   ];
 }

@@ -5,14 +5,18 @@ import { isUnreadable } from '../../common/errors.ts';
 import { ALL_TIME, earlier, type Span, spanOf } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Pin, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
-import { liveSpanOf } from '../../contract/totals.ts';
+import { liveSpanOf, spanOfSources } from '../../contract/totals.ts';
+import type { Encoders } from '../../encoders/choose.ts';
 import type { Support } from '../../encoders/encoder.ts';
 import type { Tail } from '../../encoders/tail.ts';
+import { refuseHiddenRows, refuseMislistedSegments } from '../../stream/hidden-rows.ts';
 import { tailOf } from '../../views/catalog.ts';
 import { type Place, placeOf } from '../../views/omissions.ts';
 import type { Run } from '../content/excerpt.ts';
 import { type Piece, sealedPieces, storedPieces } from '../content/piece.ts';
 import type { Job } from '../support/job.ts';
+import { isWorthCutting, splitAt } from './crossing.ts';
+import type { Hold } from './holds.ts';
 import { dropLiveRows, sealLiveRows } from './unsealed.ts';
 
 interface Rule {
@@ -22,21 +26,19 @@ interface Rule {
   unsealed: NonNullable<Request<'evict'>['unsealed']>;
   ignorePins: boolean;
   holds: readonly Hold[];
-}
-
-/** The oldest row of a source that a consumer has yet to acknowledge. */
-export interface Hold {
-  consumer: string;
-  from: bigint;
+  /** Whether a long segment that crosses the cutoff is cut there. */
+  cutsSegments: boolean;
 }
 
 export interface StreamCut {
   place: Place;
   stream: StreamInfo;
   isSelected: boolean;
-  /** One without a `seq` is made by sealing live rows first. */
+  /** One without a `seq` is made by sealing live rows first, or is half of the `split`. */
   removed: Piece[];
   kept: Piece[];
+  /** The segment that is cut at the cutoff. */
+  split?: { seq: number; halves: Piece[]; tail: Tail };
   /** Those of `kept` that are old enough to go, but that another stream's rows need. */
   needed: Piece[];
   /** Runs of live rows that go. */
@@ -62,10 +64,23 @@ export const survivingSpan = ({ kept, live }: StreamCut): Span | undefined => sp
 
 export const goneFrom = ({ removed, dropped }: StreamCut): Run[] => [...removed, ...dropped];
 
+/** Those of its pieces that are made by sealing live rows. */
+export const newlySealed = ({ split }: StreamCut, pieces: readonly Piece[]): Piece[] =>
+  pieces.filter((piece) => piece.seq === null && !split?.halves.includes(piece));
+
 export const removesAnything = ({ streams, callerFloors }: SourceCut): boolean =>
   callerFloors.length > 0 || streams.some((cut) => goneFrom(cut).length > 0);
 
-/** Only whole segments go, and nothing that the remaining rows need. */
+/** A wrong catalog could have it remove rows that are newer than the cutoff. */
+export function refuseUnsoundCut(snapshot: Snapshot, { source, streams, cutoff }: SourceCut, encoders: Encoders): void {
+  for (const { place, removed } of streams.filter(({ isSelected }) => isSelected)) {
+    refuseHiddenRows(snapshot, place, encoders.of(source));
+    if (removed.length > 0)
+      refuseMislistedSegments(snapshot, place, encoders.of(source), { ...ALL_TIME, from: cutoff });
+  }
+}
+
+/** Nothing goes that the remaining rows need. */
 export function planCut(snapshot: Snapshot, source: SourceInfo, rule: Rule, job: Job): SourceCut {
   const { names, unsealed } = rule;
   const isInTheWay = ({ from }: Pin | Hold): boolean => from < rule.cutoff;
@@ -90,6 +105,9 @@ export function planCut(snapshot: Snapshot, source: SourceInfo, rule: Rule, job:
   const { ordinary = [], supporting = [] } = Object.groupBy(cuts.values(), ({ stream }) =>
     stream.supports === null ? 'ordinary' : 'supporting',
   );
+  const newest = spanOfSources([source])?.last ?? cutoff;
+  for (const cut of ordinary.filter(({ isSelected }) => isSelected && rule.cutsSegments))
+    cutCrossing(cut, tailOf(source, cut.stream.name, job.encoders), cutoff, newest);
   for (const cut of [...ordinary, ...supporting]) {
     const table = cut.stream.supports === null ? undefined : cuts.get(cut.stream.supports);
     if (table && survivingSpan(table)) {
@@ -114,6 +132,16 @@ export function planCut(snapshot: Snapshot, source: SourceInfo, rule: Rule, job:
     })
     .filter(({ entries }) => entries > 0);
   return { source, cutoff, pins, holds, streams: [...cuts.values()], callerFloors };
+}
+
+function cutCrossing(cut: StreamCut, tail: Tail | undefined, cutoff: bigint, newest: bigint): void {
+  const [crossing] = cut.kept;
+  if (!tail || !crossing || crossing.seq === null || !isWorthCutting(crossing, cutoff, newest)) return;
+  const halves = splitAt(cutoff, crossing, tail);
+  if (!halves) return;
+  cut.removed.push(halves[0]);
+  cut.kept[0] = halves[1];
+  cut.split = { seq: crossing.seq, halves, tail };
 }
 
 function* remainingSegments(

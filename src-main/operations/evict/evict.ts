@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { occupantOf } from '../../archive/publish-file.ts';
 import { readArchives } from '../../archive/read.ts';
 import { sum } from '../../common/collections.ts';
 import { formatTime } from '../../common/time-format.ts';
@@ -7,16 +8,17 @@ import type { Request } from '../../contract/calls.ts';
 import type { EvictPlan, EvictReceipt, NoteCode } from '../../contract/reports.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
+import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
 import { totalBytes, type Untimed } from '../support/reporting.ts';
 import { applyCut } from './apply.ts';
-import { carryOut, moveOf, planMove } from './cold.ts';
+import { carryOut, type Moved, moveOf, planMove, whileHeld } from './cold.ts';
 import { goneFrom, removesAnything } from './cut.ts';
 import { type EvictFindings, isAffected, summarise } from './summary.ts';
-import { type ArchiveCut, survey } from './survey.ts';
+import { type ArchiveCut, refuseNewHolds, survey, type Survey } from './survey.ts';
 
 type EvictRequest = Request<'evict'>;
 
-const SHORTFALLS = new Set<NoteCode>(['archives-unchanged', 'size-not-reached', 'dropped-values']);
+const SHORTFALLS = new Set<NoteCode>(['archives-unchanged', 'size-not-reached', 'damage-copied', 'damage-replaced']);
 
 const keptFrom = (cutoff: bigint): string => `Everything since ${formatTime(cutoff)} UTC is kept.`;
 
@@ -28,10 +30,11 @@ export function planEvict(request: EvictRequest, job: Job): Promise<EvictPlan> {
   const { cold } = request;
   return readArchives(request.files, async (snapshots) => {
     const surveyed = survey(snapshots, request, job);
+    const token = planToken(surveyed.archives, cold);
     const found = summarise(request, surveyed, job);
     const what = whatGoes(found);
     const own = inPlace.readiness(surveyed.archives, workingSpace(totalBytes(found.streams)));
-    const move = what && cold !== undefined ? await planMove(moveOf(cold, snapshots, surveyed), job) : undefined;
+    const move = what && cold !== undefined ? await planMove(moveOf(cold, snapshots, surveyed, job), job) : undefined;
     const fate = cold === undefined ? 'will be deleted for good' : `will move to ${basename(cold)}`;
     const undoing =
       cold === undefined ? ' This cannot be undone.' : ' Rows leave only after their copy has been checked.';
@@ -42,32 +45,46 @@ export function planEvict(request: EvictRequest, job: Job): Promise<EvictPlan> {
       notes: [...found.notes, ...(move?.notes ?? [])],
       space: move?.space ?? own.space,
       blocked: own.blocked ?? move?.blocked ?? null,
-      permanent: what !== undefined && cold === undefined,
-      token: tokenOf(surveyed.archives),
+      permanent: move?.permanent ?? what !== undefined,
+      ...(move?.question !== undefined && { question: move.question }),
+      token,
     };
   });
 }
 
 export async function evict(request: EvictRequest, job: Job): Promise<Untimed<EvictReceipt>> {
   const { cold } = request;
-  const { surveyed, found, moveNotes } = await readArchives(request.files, async (snapshots) => {
+  const { surveyed, found, moved } = await readArchives(request.files, async (snapshots) => {
     const pass = survey(snapshots, request, job);
-    inPlace.refuseIfStale(tokenOf(pass.archives), request.expect);
+    refuseIfStale(planToken(pass.archives, cold), request.expect);
     inPlace.refuseIfBlocked(pass.archives);
     const summary = summarise(request, pass, job);
-    const move = cold !== undefined && whatGoes(summary) ? moveOf(cold, snapshots, pass) : undefined;
-    return { surveyed: pass, found: summary, moveNotes: move ? await carryOut(move, job) : [] };
+    if (cold === undefined && whatGoes(summary)) job.requireConsent();
+    const move = cold !== undefined && whatGoes(summary) ? moveOf(cold, snapshots, pass, job) : undefined;
+    return { surveyed: pass, found: summary, moved: move && (await carryOut(move, job)) };
   });
-  const { archives, cutoff } = surveyed;
-  const outcomeOf = ({ notes }: EvictFindings): EvictReceipt['outcome'] =>
-    notes.some(({ code }) => SHORTFALLS.has(code)) ? 'incomplete' : 'done';
-  if (!archives.some((archive) => isAffected(archive, request))) {
-    const summary = `${keptFrom(cutoff)} Nothing was changed.`;
-    return { ...found, headline: nothingGoes(request, found), summary, outcome: outcomeOf(found), checks: [] };
+  if (!surveyed.archives.some((archive) => isAffected(archive, request))) {
+    const [headline, summary] = [nothingGoes(request, found), `${keptFrom(surveyed.cutoff)} Nothing was changed.`];
+    return { ...found, headline, summary, outcome: outcomeOf(found), checks: [], move: null };
   }
+  const run = (): Untimed<EvictReceipt> => remove(request, surveyed, found.rows, moved, job);
+  return moved ? whileHeld(moved, run) : run();
+}
 
+const outcomeOf = ({ notes }: EvictFindings): EvictReceipt['outcome'] =>
+  notes.some(({ code }) => SHORTFALLS.has(code)) ? 'incomplete' : 'done';
+
+function remove(
+  request: EvictRequest,
+  { archives, cutoff }: Survey,
+  rows: number,
+  moved: Moved | undefined,
+  job: Job,
+): Untimed<EvictReceipt> {
+  const { cold } = request;
   return inPlace.holdingAll(archives, job, (held) => {
-    const advance = meter(job, found.rows);
+    if (!request.ignoreConsumers) for (const { editor, cuts } of held) refuseNewHolds(editor, cuts, job);
+    const advance = meter(job, rows);
     for (const { editor, cuts } of held) for (const cut of cuts.filter(removesAnything)) applyCut(editor, cut, advance);
     const { saved, notes } = inPlace.saveAll(held, job);
 
@@ -77,13 +94,15 @@ export async function evict(request: EvictRequest, job: Job): Promise<Untimed<Ev
       job,
       sum(saved, ({ editor }) => editor.size().bytes),
     );
-    done.notes.push(...moveNotes, ...notes);
+    done.notes.push(...(moved?.notes ?? []), ...notes);
+    const files = saved.flatMap(({ file, cuts }) => (cuts.some(removesAnything) ? file : []));
     const what = whatGoes(done) ?? 'nothing';
     const sizes = `The size went from ${formatSize(done.before.bytes)} to ${formatSize(done.after.bytes)}.`;
     return {
       ...done,
       headline: cold === undefined ? `Deleted ${what}` : `Moved ${what} to ${basename(cold)}`,
-      summary: `${keptFrom(cutoff)} ${sizes}`,
+      summary: `${keptFrom(cutoff)} ${sizes}${moved ? ` This move has the id ${moved.id}.` : ''}`,
+      move: moved ? { id: moved.id, files } : null,
       outcome: outcomeOf(done),
       checks: [
         ...(cold === undefined ? [] : ['The cold archive holds every row that left']),
@@ -94,18 +113,20 @@ export async function evict(request: EvictRequest, job: Job): Promise<Untimed<Ev
 }
 
 /** It covers what goes rather than the cutoff, since one such as `now-7d` moves between a preview and its run. */
-function tokenOf(archives: readonly ArchiveCut[]): string {
+function planToken(archives: readonly ArchiveCut[], cold: string | undefined): string {
   const effect = archives
     .flatMap(({ cuts }) => cuts)
     .map(({ streams, callerFloors }) => [
       streams.map((cut) => goneFrom(cut).map(({ first, last }) => [first, last])),
       callerFloors.map(({ name, entries }) => [name, entries]),
     ]);
-  return inPlace.tokenOf(archives, effect);
+  return tokenOf(archives, [effect, cold && occupantOf(cold)]);
 }
 
 function nothingGoes({ cold, maxSize }: EvictRequest, { before, after, notes }: EvictFindings): string {
   if (notes.some(({ code }) => code === 'pinned' || code === 'unread')) return 'The older rows are held back';
+  if (notes.some(({ code }) => code === 'segments-kept-whole' || code === 'unsealed-kept'))
+    return 'The older rows stay';
   if (maxSize === undefined) return `Nothing is old enough to ${cold === undefined ? 'delete' : 'move'}`;
   return after.bytes < before.bytes ? 'No rows go, but free space returns to the disk' : 'No rows go';
 }

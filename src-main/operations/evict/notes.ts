@@ -5,6 +5,7 @@ import { formatDuration } from '../../common/duration.ts';
 import { earlier, spanOf } from '../../common/span.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatSize, listed } from '../../common/words.ts';
+import { consumersNamed } from '../../contract/following.ts';
 import type { Note } from '../../contract/reports.ts';
 import { info, namePlaces, totalRows, warning } from '../support/reporting.ts';
 import { type SourceCut, type StreamCut, survivingSpan } from './cut.ts';
@@ -33,6 +34,11 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
 
   // A supporting stream keeps old rows for the sake of others, which has its own note.
   const ordinary = selected.filter(({ stream }) => stream.supports === null);
+  const split = ordinary.filter((cut) => cut.split);
+  if (split.length > 0) {
+    const detail = `In ${named(split)}, keeping it whole would keep much more than was asked.`;
+    notes.push(info('segments-cut', 'The segment that crosses the line is cut there.', detail));
+  }
   const straddling = ordinary.flatMap(
     ({ kept }) => spanOf(kept.filter(({ first, last }) => first < cutoff && last >= cutoff)) ?? [],
   );
@@ -43,7 +49,7 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
       info(
         'segments-kept-whole',
         title,
-        'Rows are stored in blocks called segments, and a segment that crosses the line is kept whole.',
+        'Rows are stored in blocks called segments, and one that crosses the line is kept whole if it is short, or cannot be cut without loss.',
       ),
     );
   }
@@ -89,8 +95,8 @@ export function holdNotes(cuts: readonly SourceCut[]): Note[] {
       `${source.name} keeps everything since ${formatTime(starts.map(({ from }) => from).reduce(earlier))} UTC.`;
     const reasons = listed(pins.flatMap(({ reason }) => (reason ? `"${reason}"` : [])));
     const pinned = `A pin${reasons && `, ${reasons},`} holds it back, unless pins are ignored (--ignore-pins).`;
-    const names = listed(holds.map(({ consumer }) => consumer));
-    const unread = `The ${holds.length === 1 ? `consumer ${names} has` : `consumers ${names} have`} yet to read it, which holds it back unless consumers are ignored (--ignore-consumers).`;
+    const names = consumersNamed(holds.map(({ consumer }) => consumer));
+    const unread = `It has yet to be read by ${names}, which holds it back unless consumers are ignored (--ignore-consumers).`;
     return [
       ...(pins.length > 0 ? [warning('pinned', keeps(pins), pinned)] : []),
       ...(holds.length > 0 ? [warning('unread', keeps(holds), unread)] : []),

@@ -1,7 +1,7 @@
 // Retention by size: how large archives will be after a pass, and the cutoff that makes them small enough.
 
 import { ascending, sum } from '../../common/collections.ts';
-import type { Span } from '../../common/span.ts';
+import { type Span, spanOf } from '../../common/span.ts';
 import { liveSpanOf } from '../../contract/totals.ts';
 import { OVERHEAD_BYTES, storedBytes } from '../content/sizes.ts';
 import { totalBytes } from '../support/reporting.ts';
@@ -9,6 +9,9 @@ import type { ArchiveCut, Survey } from './survey.ts';
 
 /** At how many places a run of live rows, or of caller store entries, may be cut. */
 const CUTS_PER_RUN = 1024n;
+/** More than this many are cut as one. */
+const MOST_RUNS = 1000;
+const FEW_SEGMENTS = 3;
 
 const entryBytes = (names: readonly { entries: number; bytes: number }[]): number =>
   totalBytes(names) + sum(names, ({ entries }) => entries) * OVERHEAD_BYTES.row;
@@ -50,10 +53,12 @@ function cutoffsIn({ archives }: Survey): bigint[] {
   const streams = archives.flatMap(({ cuts }) => cuts.flatMap((cut) => cut.streams));
   const runs: Span[] = [
     ...streams.flatMap(({ stream }) => liveSpanOf(stream) ?? []),
+    // A stream of few segments, such as an import, can come down to a size only by being cut.
+    ...streams.flatMap(({ kept }) => (kept.length <= FEW_SEGMENTS ? kept : [])),
     ...archives.flatMap(({ callerNames }) => callerNames),
   ];
   const ends = new Set(streams.flatMap(({ kept }) => kept.map(({ last }) => last)));
-  for (const { first, last } of runs)
+  for (const { first, last } of runs.length > MOST_RUNS ? [spanOf(runs) ?? []].flat() : runs)
     for (let step = 0n; step <= CUTS_PER_RUN; step++) ends.add(first + ((last - first) * step) / CUTS_PER_RUN);
   return [...ends].sort(ascending).map((last) => last + 1n);
 }

@@ -9,7 +9,7 @@ import { rowsIn, spanOfSources, spanOfStreams, streamsOf } from '../../contract/
 import { commandLine, durationFlag, timeFlag } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
 import { type Findings, totalBytes, totalRows } from '../support/reporting.ts';
-import { goneFrom, removesAnything, survivingSpan } from './cut.ts';
+import { goneFrom, newlySealed, removesAnything, survivingSpan } from './cut.ts';
 import { holdNotes, retentionNotes, sizeNotes } from './notes.ts';
 import { bytesAfter } from './size.ts';
 import { type ArchiveCut, type Survey, totalEntries } from './survey.ts';
@@ -70,9 +70,7 @@ export function summarise(
     }),
     cutoff,
     segments: sum(cuts, ({ removed }) => removed.length),
-    unsealedRows: totalRows(
-      cuts.flatMap(({ removed, dropped }) => [...dropped, ...removed.filter(({ seq }) => seq === null)]),
-    ),
+    unsealedRows: totalRows(cuts.flatMap((cut) => [...cut.dropped, ...newlySealed(cut, cut.removed)])),
     cold: request.cold ?? null,
     before,
     after,

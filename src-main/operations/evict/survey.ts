@@ -4,20 +4,20 @@ import type { CallerTotals } from '../../archive/caller-store.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
 import { toNanoseconds } from '../../common/duration.ts';
-import { refuse } from '../../common/errors.ts';
-import { ALL_TIME, earlier, later, type Span, spanOf } from '../../common/span.ts';
+import { CambiumError, refuse } from '../../common/errors.ts';
+import { ALL_TIME, later, type Span, spanOf } from '../../common/span.ts';
 import { now } from '../../common/time-parse.ts';
 import { toBytes } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
-import type { ConsumerInfo } from '../../contract/following.ts';
 import { spanOfSources, streamsOf } from '../../contract/totals.ts';
 import { consumersOf } from '../../follow/consumers.ts';
 import { describeAll } from '../../views/catalog.ts';
 import { resolveTime, selectStreams } from '../../views/selection.ts';
-import { type Basis, basisOf } from '../support/in-place.ts';
+import { type Basis, soundBasisOf } from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
-import { type Hold, planCut, type SourceCut } from './cut.ts';
+import { goneFrom, planCut, refuseUnsoundCut, type SourceCut } from './cut.ts';
+import { holdsOn } from './holds.ts';
 import { fitting } from './size.ts';
 
 type EvictRequest = Request<'evict'>;
@@ -53,32 +53,41 @@ export function survey(snapshots: readonly Snapshot[], request: EvictRequest, jo
     snapshots.map((each) => [each, request.ignoreConsumers ? [] : consumersOf(each, job.encoders)]),
   );
 
+  const bases = new Map(snapshots.map((snapshot) => [snapshot, soundBasisOf(snapshot)]));
+
   const surveyAt = (cutoff: bigint): Survey => {
-    const archives = snapshots.map((snapshot) => {
+    const archives = [...bases].map(([snapshot, basis]) => {
       const own = sources.filter((source) => owners.get(source) === snapshot);
       const cuts = own.map((source) => {
         const names = selected.get(source) ?? new Set();
         const holds = holdsOn(source, names, consumers.get(snapshot) ?? []);
-        return planCut(snapshot, source, { names, cutoff, unsealed, ignorePins, holds }, job);
+        return planCut(snapshot, source, { names, cutoff, unsealed, ignorePins, holds, cutsSegments: true }, job);
       });
       const callerNames = own.flatMap((source) => callerStores.get(source) ?? []);
       const fixedBytes = sum(own, ({ metadata }) => [...metadata].join().length) + snapshot.documents.bytes();
-      return { ...basisOf(snapshot), ...snapshot.size(), fixedBytes, cuts, callerNames };
+      return { ...basis, ...snapshot.size(), fixedBytes, cuts, callerNames };
     });
     return { archives, cutoff };
   };
-  if (request.maxSize === undefined) return surveyAt(cutoffOf(request, spanOfSources(sources)));
   const start = spanOf([...streamsOf(sources), ...[...callerStores.values()].flat()])?.first ?? now();
-  return fitting(toBytes(request.maxSize), surveyAt(start), surveyAt);
+  const pass =
+    request.maxSize === undefined
+      ? surveyAt(cutoffOf(request, spanOfSources(sources)))
+      : fitting(toBytes(request.maxSize), surveyAt(start), surveyAt);
+  snapshots.forEach((snapshot, index) => {
+    for (const cut of pass.archives[index]?.cuts ?? []) refuseUnsoundCut(snapshot, cut, job.encoders);
+  });
+  return pass;
 }
 
-function holdsOn({ id }: SourceInfo, names: ReadonlySet<string>, consumers: readonly ConsumerInfo[]): Hold[] {
-  return consumers.flatMap(({ name, streams }) => {
-    const unread = streams.filter(
-      ({ sourceId, stream, rowsBehind }) => sourceId === id && names.has(stream) && rowsBehind > 0,
-    );
-    return unread.length > 0 ? { consumer: name, from: unread.map(({ position }) => position).reduce(earlier) } : [];
-  });
+/** Positions are not in the archive, so a consumer may have started, or been reset, though the archive is as planned. */
+export function refuseNewHolds(snapshot: Snapshot, cuts: readonly SourceCut[], job: Job): void {
+  const consumers = consumersOf(snapshot, job.encoders);
+  for (const { source, streams, cutoff } of cuts) {
+    const names = new Set(streams.flatMap((cut) => (goneFrom(cut).length > 0 ? cut.stream.name : [])));
+    const hold = holdsOn(source, names, consumers).find(({ from }) => from < cutoff);
+    if (hold) throw new CambiumError('changed', `The consumer ${hold.consumer} now needs rows that were to go.`);
+  }
 }
 
 function cutoffOf({ before, keep = 0n }: EvictRequest, rows: Span | undefined): bigint {

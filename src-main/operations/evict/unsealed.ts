@@ -3,10 +3,12 @@
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
 import { ALL_TIME, later } from '../../common/span.ts';
+import { isLossless } from '../../encoders/part.ts';
 import { neededBefore, type Tail } from '../../encoders/tail.ts';
-import { type Piece, reshaped, sealedPieces, timesOf } from '../content/piece.ts';
+import { sealedPieces } from '../content/piece.ts';
 import type { Job } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
+import { splitAt } from './crossing.ts';
 import type { StreamCut } from './cut.ts';
 
 /** All but those that later rows need. Without an encoder to say which, only a tail that is old throughout goes. */
@@ -32,18 +34,10 @@ export function dropLiveRows(snapshot: Snapshot, cut: StreamCut, tail: Tail | un
 /** The new segments then go or stay as any other. A tail that sealing would lose anything of stays as it is. */
 export function sealLiveRows(snapshot: Snapshot, cut: StreamCut, tail: Tail, cutoff: bigint, job: Job): void {
   const { pieces, losses } = sealedPieces(snapshot, tail, () => job.step(`Sealing ${cut.place.stream}`));
-  if (pieces.length === 0 || losses.unreadable.size + losses.droppedValues.length > 0) return;
-  for (const piece of pieces.flatMap((whole) => splitAt(cutoff, whole, tail)))
+  if (pieces.length === 0 || !isLossless(losses)) return;
+  for (const piece of pieces.flatMap((whole) => splitAt(cutoff, whole, tail) ?? whole))
     (piece.last < cutoff ? cut.removed : cut.kept).push(piece);
   const from = pieces.reduce((time, { last }) => later(time, last + 1n), ALL_TIME.from);
   cut.live = snapshot.liveTotals(cut.place, { from, to: ALL_TIME.to });
   cut.oldLiveRows = snapshot.liveTotals(cut.place, { from, to: cutoff })?.rows ?? 0;
-}
-
-function splitAt(cutoff: bigint, piece: Piece, tail: Tail): Piece[] {
-  const times = piece.first < cutoff && piece.last >= cutoff ? timesOf(piece, tail.encoder, ALL_TIME) : undefined;
-  // A live row that left no Parquet row would belong to neither half.
-  if (times?.size !== piece.rows) return [piece];
-  const halves = Map.groupBy(times, (time) => time < cutoff);
-  return [...halves.values()].map((half) => reshaped(piece, tail, { times: half }));
 }

@@ -7,11 +7,11 @@ import { MANIFEST, type ExportFacts, type ExportPlan, type ExportReceipt } from 
 import { hasSmallChunks, type Opened } from '../../parquet/gather.ts';
 import { readRecordings } from '../import/recordings.ts';
 import { type Job, meter } from '../support/job.ts';
-import { spaceIn } from '../support/output.ts';
+import { outputToken, spaceIn } from '../support/output.ts';
 import { asBlocked, totalBytes, type Untimed } from '../support/reporting.ts';
 import { entryTables } from './caller-entries.ts';
 import { exportDataset, planDataset } from './dataset/dataset.ts';
-import { hostFolder, obstacleTo, publishFolder, replacementNotes } from './folder.ts';
+import { folderOf, hostFolder, obstacleTo, publishFolder, replacementNotes } from './folder.ts';
 import { EXACT_IN_PANDAS, isComplete, manifestOf, summarise } from './report.ts';
 import { type ExportSurvey, type StreamFile, surveyExport } from './survey.ts';
 import { FileWriter, writeFile } from './write.ts';
@@ -24,12 +24,13 @@ export function planExport(request: ExportRequest, job: Job): Promise<ExportPlan
   return readRecordings(request.files, job, (inputs) => {
     if (request.dataset) return planDataset(request, inputs, job);
     const found = summarise(request, surveyExport(inputs, request, job));
-    const target = { ...request, inputs };
+    const target = { ...folderOf(request), inputs };
     return {
       ...found,
       headline: `${counted(found.rows, 'row')} will be exported to ${counted(found.files.length, FILE_KINDS[found.format])}`,
       notes: [...replacementNotes(target), ...found.notes],
-      space: { needed: found.bytes, available: spaceIn(hostFolder(target)) },
+      space: { needed: found.bytes, available: spaceIn(hostFolder(target.output)) },
+      token: outputToken(target),
       blocked: asBlocked(obstacleTo(target)),
       permanent: false,
     };
@@ -37,9 +38,10 @@ export function planExport(request: ExportRequest, job: Job): Promise<ExportPlan
 }
 
 export function exportArchives(request: ExportRequest, job: Job): Promise<Untimed<ExportReceipt>> {
+  if (request.dataset) return readRecordings(request.files, job, (inputs) => exportDataset(request, inputs, job));
+  const folder = folderOf(request);
   return readRecordings(request.files, job, (inputs) => {
-    if (request.dataset) return exportDataset(request, inputs, job);
-    const target = { ...request, inputs };
+    const target = { ...folder, inputs };
     const replaced = replacementNotes(target);
     const done = publishFolder(target, job, (staging) => {
       const survey = surveyExport(inputs, request, job);

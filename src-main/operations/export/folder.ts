@@ -4,7 +4,8 @@ import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { exists, folderObstacle, isClutter, isFolder, rename, syncFolder, temporaryIn } from '../../archive/disk.ts';
-import { explaining } from '../../archive/failures.ts';
+import { codeOf, explaining } from '../../archive/failures.ts';
+import { nameTaken, occupantOf } from '../../archive/publish-file.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
 import { type ExportFacts, MANIFEST, RECEIPTS_FILE } from '../../contract/exports.ts';
@@ -21,12 +22,22 @@ const earlierManifest = z.object({
   layout: z.never().optional(),
 });
 
+/** Whichever export has moved its files under this name is the only one that may put them in place. */
+const SAVING = '.cambium-saving';
+/** That takes a moment, so only a kill leaves it there for longer. */
+const SAVING_MILLISECONDS = 60_000;
+
+/** An export's manifest stands for it. */
+export const folderOf = (request: Parameters<typeof output.outputOf>[0]): output.Output =>
+  output.outputOf(request, markerOf(request.output));
+
+const markerOf = (folder: string): string => (exists(folder) && !isFolder(folder) ? folder : join(folder, MANIFEST));
+
 /** The folder that must take new entries: the output itself if it exists. */
-export const hostFolder = ({ output: folder }: output.Destination): string =>
-  isFolder(folder) ? resolve(folder) : dirname(resolve(folder));
+export const hostFolder = (folder: string): string => (isFolder(folder) ? resolve(folder) : dirname(resolve(folder)));
 
 export function obstacleTo(target: output.Destination): CambiumError | undefined {
-  return folderObstacle(hostFolder(target)) ?? output.inputObstacle(target) ?? occupantObstacle(target);
+  return folderObstacle(hostFolder(target.output)) ?? output.inputObstacle(target) ?? occupantObstacle(target);
 }
 
 function occupantObstacle({ output: folder, force }: output.Destination): CambiumError | undefined {
@@ -46,16 +57,20 @@ export function publishFolder<Report extends Pick<ExportFacts, 'files' | 'caller
 ): Report {
   refuse(obstacleTo(target));
   const folder = resolve(target.output);
-  const host = hostFolder(target);
-  const staging = temporaryIn(host);
+  const host = hostFolder(folder);
+  let staging = temporaryIn(host);
   return explaining(target.output, () => {
     try {
       fs.mkdirSync(staging);
       const report = fill(staging);
       const paths = [...[...report.files, ...report.callerStore].map(({ path }) => path), MANIFEST];
       output.lastLook(target, job);
-      if (host === folder) mergeInto(target, staging, paths, job);
-      else rename(staging, folder);
+      if (host === folder) {
+        staging = claimFolder(folder, staging);
+        mergeInto(target, staging, paths, job);
+      } else {
+        renameUnlessTaken(staging, folder, folder);
+      }
       job.aftermath = 'changed';
       new Set([host, ...paths.map((path) => dirname(join(folder, path)))]).forEach(syncFolder);
       return report;
@@ -65,8 +80,28 @@ export function publishFolder<Report extends Pick<ExportFacts, 'files' | 'caller
   });
 }
 
+/** Renaming a folder replaces only an empty one. */
+function renameUnlessTaken(from: string, to: string, folder: string): void {
+  try {
+    rename(from, to);
+  } catch (error) {
+    throw ['ENOTEMPTY', 'EEXIST', 'ENOTDIR', 'EPERM'].includes(codeOf(error)) && exists(to) ? nameTaken(folder) : error;
+  }
+}
+
+/** Returns where the staged files then are. */
+function claimFolder(folder: string, staging: string): string {
+  const claim = join(folder, SAVING);
+  const age = Date.now() - (fs.statSync(claim, { throwIfNoEntry: false })?.ctimeMs ?? Infinity);
+  if (age > SAVING_MILLISECONDS) fs.rmSync(claim, { recursive: true, force: true });
+  renameUnlessTaken(staging, claim, folder);
+  return claim;
+}
+
 /** Replaces an earlier export's files, and leaves everything else in the folder alone. */
 function mergeInto(target: output.Destination, staging: string, paths: readonly string[], job: Job): void {
+  if (occupantOf(markerOf(target.output)) !== target.occupant) throw nameTaken(target.output);
+  refuse(occupantObstacle(target));
   const inFolder = (path: string): string => join(target.output, path);
   const stale = (filesOfEarlierExport(target.output) ?? []).filter((path) => !paths.includes(path)).map(inFolder);
   for (const path of [...paths.map(inFolder), ...stale]) {

@@ -14,13 +14,13 @@ import { decode, readFields } from '../../parquet/codec.ts';
 import { holdsNanoseconds } from '../../parquet/columns.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import { decodeRuns, type Opened } from '../../parquet/gather.ts';
-import { project } from '../../parquet/project.ts';
-import { inMemory } from '../../parquet/reader.ts';
+import { inMemory, project } from '../../parquet/project.ts';
 import { ColumnUnion, type UnitedColumn } from '../../parquet/union.ts';
+import { hiddenTail } from '../../stream/hidden-rows.ts';
 import type { ColumnChoice } from '../../views/columns.ts';
 import { type Place, placeOf, unreadableRows, withoutEncoder } from '../../views/omissions.ts';
 import { type DroppedValue, droppedValues } from '../support/tail-losses.ts';
-import { hiddenTail } from '../damage/examine.ts';
+
 import { type Piece, tablesOf } from './pieces.ts';
 
 export interface StreamScope {

@@ -40,6 +40,7 @@ export async function readConverted<Answer>(
 
   using importing = new Importing({}, job);
   const sources = await surveySources([{ path, kind, operand: path }], importing);
+  // Damage that only storing finds is for the question to meet.
   const lacking = importing.notes.map(({ title }) => wholeHole(title.replace(/\.$/, '')));
   using scratch = new ScratchFolder();
   return await buildArchive(join(scratch.path, 'converted'), path, 4, async (editor, db) => {

@@ -5,16 +5,20 @@ import { explaining } from '../../archive/failures.ts';
 import { readArchive } from '../../archive/read.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted, formatSize } from '../../common/words.ts';
+import { consumersNamed } from '../../contract/following.ts';
 import type { ImportPlan, ImportReceipt } from '../../contract/imports.ts';
-import type { NoteCode } from '../../contract/reports.ts';
+import type { Note, NoteCode } from '../../contract/reports.ts';
+import { noteRowsBehind } from '../../follow/consumers.ts';
 import { Importing, type IncomingSource } from '../../importers/importing.ts';
 import { obstacleToJoining } from '../content/conflicts.ts';
+import { joinNotes, lostIndexes } from '../content/notes.ts';
 import { storeJoined } from '../content/store.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { obstacleTo, outputReadiness, publishArchive, type Target } from '../support/new-archive.ts';
-import { asBlocked, totalBytes, type Untimed } from '../support/reporting.ts';
-import { droppedValueNotes } from '../support/tail-losses.ts';
+import { type Output, outputOf } from '../support/output.ts';
+import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
+import { asBlocked, totalBytes, type Untimed, warning } from '../support/reporting.ts';
 import { placed, surveyAddition, withStaged } from './into.ts';
 import {
   type ImportFindings,
@@ -28,7 +32,7 @@ import {
 
 /** A plan that fails for one of these still shows what it has read, so that a person can choose. */
 const ASKING = ['usage', 'no-match', 'bad-input'];
-const LOSSES: NoteCode[] = ['rows-refused', 'input-cut', 'files-skipped', 'dropped-values'];
+const LOSSES: NoteCode[] = ['rows-refused', 'input-cut', 'files-skipped', 'damage-copied'];
 
 export async function planImport(request: ImportRequest, job: Job): Promise<ImportPlan> {
   using importing = new Importing(request, job);
@@ -37,7 +41,7 @@ export async function planImport(request: ImportRequest, job: Job): Promise<Impo
   } catch (error) {
     if (!(error instanceof CambiumError && ASKING.includes(error.kind)) || importing.previews.length === 0) throw error;
     const found = summarise(request, [], importing);
-    const readiness = { space: { needed: 0, available: 0 }, blocked: asBlocked(error), permanent: false };
+    const readiness = { space: { needed: 0, available: 0 }, blocked: asBlocked(error), permanent: false, token: '' };
     return { ...found, headline: `${inputNames(request)} cannot be imported yet`, ...readiness };
   }
 }
@@ -48,7 +52,7 @@ async function plan(request: ImportRequest, importing: Importing, job: Job): Pro
   if (into === undefined) {
     const found = summarise(request, sources, importing);
     const headline = `${counted(found.rows, 'row')} will become an archive with ${counted(found.streams.length, 'stream')}`;
-    return { ...found, headline, ...outputReadiness(targetFor(request, paths, found)) };
+    return { ...found, headline, ...outputReadiness(targetFor(outputFor(request), paths, found)) };
   }
   return withStaged(sources, importing, (staged) =>
     readArchive(into, (archive) => {
@@ -56,28 +60,31 @@ async function plan(request: ImportRequest, importing: Importing, job: Job): Pro
       const found = placed(summarise(request, sources, importing, archive.sources()), addition);
       // The rows go through the `-wal` first.
       const readiness = inPlace.readiness([archive], 2 * totalBytes(found.streams));
+      const joined = addition.obstacle ? [] : addition.join();
       return {
         ...found,
         headline: `${counted(found.rows, 'row')} will be added to ${basename(into)}`,
+        notes: [...found.notes, ...joinNotes(joined)],
         ...readiness,
-        blocked: asBlocked(addition.obstacle) ?? readiness.blocked,
-        permanent: false,
+        blocked: asBlocked(addition.obstacle ?? obstacleToJoining(joined, [], '')) ?? readiness.blocked,
+        permanent: lostIndexes(joined).length > 0,
+        token: tokenOf([inPlace.soundBasisOf(archive)], found.command),
       };
     }),
   );
 }
 
 export async function importFiles(request: ImportRequest, job: Job): Promise<Untimed<ImportReceipt>> {
-  const { into } = request;
   // Reading the inputs may take minutes, so what can be refused without them is refused first.
-  if (into === undefined) refuse(obstacleTo(targetFor(request, request.inputs, { rows: 0, streams: [] })));
-  else inPlace.refuseIfBlocked([await readArchive(into, inPlace.basisOf)]);
+  const target = request.into ?? outputFor(request);
+  if (typeof target === 'string') inPlace.refuseIfBlocked([await readArchive(target, inPlace.basisOf)]);
+  else refuse(obstacleTo(targetFor(target, request.inputs, { rows: 0, streams: [] })));
 
   using importing = new Importing(request, job, dirname(resolve(targetOf(request))));
   const { sources, paths } = await surveyImport(request, importing);
-  const done = await (into === undefined
-    ? makeArchive(request, sources, paths, importing, job)
-    : addTo(into, request, sources, importing, job));
+  const done = await (typeof target === 'string'
+    ? addTo(target, request, sources, importing, job)
+    : makeArchive(request, sources, (found) => targetFor(target, paths, found), importing, job));
   return { ...done, outcome: done.notes.some(({ code }) => LOSSES.includes(code)) ? 'incomplete' : 'done' };
 }
 
@@ -86,16 +93,21 @@ type Done = Omit<Untimed<ImportReceipt>, 'outcome'>;
 async function makeArchive(
   request: ImportRequest,
   sources: IncomingSource[],
-  paths: string[],
+  targetOfFound: (found: ImportFindings) => Target,
   importing: Importing,
   job: Job,
 ): Promise<Done> {
   const found = summarise(request, sources, importing);
-  const { bytes, checks } = await publishArchive(targetFor(request, paths, found), job, (temporary) =>
+  const { bytes, checks } = await publishArchive(targetOfFound(found), job, (temporary) =>
     buildArchive(temporary, found.output, 4, (editor) => storeSources(editor, sources)),
   );
   const result = `${basename(found.output)} (${counted(found.streams.length, 'stream')}, ${formatSize(bytes)})`;
-  return { ...found, headline: `Imported ${counted(found.rows, 'row')} into ${result}`, checks };
+  // Storing may have added notes.
+  return {
+    ...summarise(request, sources, importing),
+    headline: `Imported ${counted(found.rows, 'row')} into ${result}`,
+    checks,
+  };
 }
 
 function addTo(
@@ -106,38 +118,43 @@ function addTo(
   job: Job,
 ): Promise<Done> {
   return withStaged(sources, importing, async (staged) => {
-    const basis = await readArchive(into, inPlace.basisOf);
+    const basis = await readArchive(into, inPlace.soundBasisOf);
     return inPlace.changeInPlace(basis, job, (editor) => {
       const addition = surveyAddition(request, sources, editor, staged, job);
       const found = placed(summarise(request, sources, importing, editor.sources()), addition);
+      refuseIfStale(tokenOf([basis], found.command), request.expect);
       refuse(addition.obstacle ?? inPlace.spaceObstacleAt([basis], 2 * totalBytes(found.streams)));
       const joined = addition.join();
       refuse(obstacleToJoining(joined, [], ''));
+      if (lostIndexes(joined).length > 0) job.requireConsent();
       const advance = meter(job, totalBytes(found.streams));
       for (const source of joined) storeJoined(editor, source, source.record, advance);
       job.step('Saving');
+      const behind = noteRowsBehind(editor, found.streams);
       inPlace.commit(editor, job);
       return {
         ...found,
         headline: `Added ${counted(found.rows, 'row')} to ${basename(into)}`,
-        notes: [
-          ...found.notes,
-          ...droppedValueNotes(
-            joined.flatMap(({ dropped }) => dropped),
-            'Sealing discards them, as the recorder would.',
-          ),
-        ],
+        notes: [...found.notes, ...joinNotes(joined), ...passedNotes(behind)],
         checks: ['Each source has its old rows and the new ones'],
       };
     });
   });
 }
 
+function passedNotes(consumers: readonly string[]): Note[] {
+  const detail = 'Each is told of them when it next runs, and gets them if it is reset to before them.';
+  const title = `Some of the rows lie behind the position of ${consumersNamed(consumers)}.`;
+  return consumers.length > 0 ? [warning('unread', title, detail)] : [];
+}
+
+const outputFor = (request: ImportRequest): Output => outputOf({ ...request, output: targetOf(request) });
+
 function targetFor(
-  request: ImportRequest,
+  output: Output,
   paths: readonly string[],
   { rows, streams }: Pick<ImportFindings, 'rows' | 'streams'>,
 ): Target {
   const inputs = paths.map((path) => ({ path: explaining(path, () => realpathSync(path)), confirm: () => undefined }));
-  return { output: targetOf(request), force: request.force, inputs, rows, bytes: totalBytes(streams) };
+  return { ...output, inputs, rows, bytes: totalBytes(streams) };
 }

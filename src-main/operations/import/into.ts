@@ -79,7 +79,10 @@ export function surveyAddition(
     homes: new Map(pairs.map(({ source, home }) => [source.id, home])),
     join: () =>
       pairs.map(({ source, home }) => {
-        const [added, base] = [wholeSource(staged, source), home && wholeSource(archive, home)];
+        const [added, base] = [
+          wholeSource(staged, source, job.encoders),
+          home && wholeSource(archive, home, job.encoders),
+        ];
         const record = base
           ? {
               ...base.record,

@@ -9,18 +9,16 @@ import { readArchive } from '../../archive/read.ts';
 import { SetAside } from '../../archive/set-aside.ts';
 import { removeSidecars } from '../../archive/sidecars.ts';
 import { type CambiumError, refuse } from '../../common/errors.ts';
-import type { Plan } from '../../contract/reports.ts';
 import type { Job } from '../support/job.ts';
-import { obstacleTo, outputReadiness, publishArchive, type Target } from '../support/new-archive.ts';
+import { obstacleTo, outputReadiness, publishArchive, type Readiness, type Target } from '../support/new-archive.ts';
+import type { Output } from '../support/output.ts';
 import { needsMending, rowsOf } from './assess.ts';
 import { askSqlite, isRefusal, readPages } from './evidence.ts';
 import { mend } from './mend.ts';
 import type { Evidence } from './report.ts';
 
-interface Destination {
+interface Destination extends Output {
   file: string;
-  output: string;
-  force?: boolean;
 }
 
 /** A recovery that is worked out. `build` puts the mended archive at the path that it is given. */
@@ -37,10 +35,7 @@ interface Preparing<Value> extends Destination {
   finish: (prepared: Prepared) => Value | Promise<Value>;
 }
 
-export function planIntoNewFile(
-  request: Destination,
-  job: Job,
-): Promise<{ evidence: Evidence; readiness: Pick<Plan, 'space' | 'blocked' | 'permanent'> }> {
+export function planIntoNewFile(request: Destination, job: Job): Promise<{ evidence: Evidence; readiness: Readiness }> {
   return prepare({
     ...request,
     purpose: 'plan',
@@ -74,10 +69,11 @@ async function prepare<Value>(preparing: Preparing<Value>): Promise<Value> {
   }
 }
 
-async function byCopying<Value>({ file, output, force, purpose, job, finish }: Preparing<Value>): Promise<Value> {
+async function byCopying<Value>({ file, purpose, job, finish, ...destination }: Preparing<Value>): Promise<Value> {
+  const { output } = destination;
   using aside = new SetAside(resolve(output), purpose);
   return await readArchive(file, async (snapshot) => {
-    const target = { output, force, inputs: [snapshot], bytes: snapshot.size().bytes, rows: 0 };
+    const target = { ...destination, inputs: [snapshot], bytes: snapshot.size().bytes, rows: 0 };
     if (purpose === 'run') refuse(obstacleTo(target));
     const evidence = await askSqlite(snapshot, aside, job);
     const { assessment } = evidence;
@@ -96,11 +92,12 @@ async function byCopying<Value>({ file, output, force, purpose, job, finish }: P
 
 /** How much can be saved is known only by saving it, so even a plan does that, into a file of its own. */
 async function bySalvaging<Value>(
-  { file, output, force, purpose, job, finish }: Preparing<Value>,
+  { file, purpose, job, finish, ...destination }: Preparing<Value>,
   refusal: CambiumError,
 ): Promise<Value> {
+  const { output } = destination;
   const path = realpathSync(file);
-  const target = { output, force, inputs: [{ path, confirm: () => undefined }], bytes: 0, rows: 0 };
+  const target = { ...destination, inputs: [{ path, confirm: () => undefined }], bytes: 0, rows: 0 };
   if (purpose === 'run') refuse(obstacleTo(target));
   const folder = dirname(resolve(output));
   const temporary = temporaryIn(folderObstacle(folder) ? tmpdir() : folder);

@@ -9,6 +9,8 @@ import { lossOf } from '../../contract/holes.ts';
 import type { RecoverFacts, RecoverPlan, RecoverReceipt } from '../../contract/reports.ts';
 import * as inPlace from '../support/in-place.ts';
 import { check, type Job } from '../support/job.ts';
+import { outputOf } from '../support/output.ts';
+import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
 import { rowsHeldBy, type Untimed } from '../support/reporting.ts';
 import { needsMending, rowsOf } from './assess.ts';
 import { askSqlite } from './evidence.ts';
@@ -24,7 +26,7 @@ const DECODED = 'Every remaining segment opens and reads';
 export async function planRecover(request: RecoverRequest, job: Job): Promise<RecoverPlan> {
   const { file, output } = request;
   if (output !== undefined) {
-    const { evidence, readiness } = await planIntoNewFile({ ...request, output }, job);
+    const { evidence, readiness } = await planIntoNewFile({ file, ...outputOf({ ...request, output }) }, job);
     const found = summarise(request, evidence, job);
     const headline = `${counted(savedRows(found), 'row')} will be saved in ${basename(output)}${lossOf(found)}`;
     return { ...found, headline, summary: `${basename(file)} is not changed.`, ...readiness };
@@ -44,6 +46,7 @@ export async function planRecover(request: RecoverRequest, job: Job): Promise<Re
           : `${counted(savedRows(found), 'row')} can be read.`,
       ...inPlace.readiness([snapshot], found.walBytes + aside.bytes),
       permanent: false,
+      token: tokenOf([snapshot], 'recover'),
     };
   });
 }
@@ -51,8 +54,8 @@ export async function planRecover(request: RecoverRequest, job: Job): Promise<Re
 export async function recover(request: RecoverRequest, job: Job): Promise<Untimed<RecoverReceipt>> {
   const { file, output } = request;
   const { evidence, checks } = await (output === undefined
-    ? recoverInPlace(file, job)
-    : recoverIntoNewFile({ ...request, output }, job));
+    ? recoverInPlace(request, job)
+    : recoverIntoNewFile({ file, ...outputOf({ ...request, output }) }, job));
   const found = summarise(request, evidence, job);
   const isChecked = evidence.assessment.streams.every(({ unchecked }) => unchecked.length === 0);
   return {
@@ -67,9 +70,13 @@ export async function recover(request: RecoverRequest, job: Job): Promise<Untime
   };
 }
 
-async function recoverInPlace(file: string, job: Job): Promise<{ evidence: Evidence; checks: string[] }> {
+async function recoverInPlace(
+  { file, expect }: RecoverRequest,
+  job: Job,
+): Promise<{ evidence: Evidence; checks: string[] }> {
   using aside = new SetAside(resolve(file), 'run');
   const { basis, evidence } = await readArchive(file, async (snapshot) => {
+    refuseIfStale(tokenOf([snapshot], 'recover'), expect);
     inPlace.refuseIfBlocked([snapshot]);
     return { basis: inPlace.basisOf(snapshot), evidence: await askSqlite(snapshot, aside, job) };
   });

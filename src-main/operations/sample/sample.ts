@@ -10,6 +10,7 @@ import { encodeTail } from '../../encoders/tail.ts';
 import { commandLine } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness, publishArchive } from '../support/new-archive.ts';
+import { outputOf } from '../support/output.ts';
 import type { Untimed } from '../support/reporting.ts';
 import { RESTART, type SampleSource, sampleSources, START } from './scenario.ts';
 
@@ -18,13 +19,14 @@ type SampleRequest = Request<'sample'>;
 export function planSample(request: SampleRequest): NewArchivePlan {
   const report = summarise(request, sampleSources());
   const headline = `A sample with ${counted(report.rows, 'row')} will be written to ${basename(request.output)}`;
-  return { ...report, headline, ...outputReadiness({ ...request, ...report, inputs: [] }) };
+  return { ...report, headline, ...outputReadiness({ ...report, ...outputOf(request), inputs: [] }) };
 }
 
 export async function sample(request: SampleRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
+  const output = outputOf(request);
   const sources = sampleSources();
   const report = summarise(request, sources);
-  const { bytes, checks } = await publishArchive({ ...request, ...report, inputs: [] }, job, (temporary) =>
+  const { bytes, checks } = await publishArchive({ ...report, ...output, inputs: [] }, job, (temporary) =>
     buildArchive(temporary, request.output, 4, (editor) => {
       for (const source of sources) record(editor, source, job);
     }),

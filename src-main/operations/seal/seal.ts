@@ -2,13 +2,15 @@ import { basename } from 'node:path';
 import { readArchive } from '../../archive/read.ts';
 import { sum } from '../../common/collections.ts';
 import { spanOf } from '../../common/span.ts';
-import { counted, formatSize, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
+import { counted, formatSize, listed, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Omission, SealFacts, SealPlan, SealReceipt } from '../../contract/reports.ts';
 import { unreadableRows } from '../../views/omissions.ts';
+import { outcomeOf } from '../content/notes.ts';
 import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
+import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
 import { type Findings, omissionNotes, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
 import { droppedValueNotes, droppedValues } from '../support/tail-losses.ts';
 import { type Candidate, findTails, type Outcome, rehearse, sealTail } from './tails.ts';
@@ -24,9 +26,9 @@ export function planSeal(request: SealRequest, job: Job): Promise<SealPlan> {
       rehearse(snapshot, candidate, ({ rows }) => advance(`Reading ${candidate.key.stream}`, rows)),
     );
     const found = summarise(request, outcomes, unknown, job);
-    const permanent = found.droppedRows > 0;
+    const permanent = found.droppedRows + found.droppedValues > 0;
     const sealing = `${counted(found.rows, 'row')} will be sealed into ${counted(found.segments, 'segment')}`;
-    const dropping = permanent ? `, and ${counted(found.droppedRows, 'unreadable row')} deleted for good` : '';
+    const dropping = permanent ? `, and ${whatIsDropped(found)} deleted for good` : '';
     const purpose = 'Seal packs the newest rows into Parquet segments, which are smaller and open in other tools.';
     return {
       ...found,
@@ -35,7 +37,7 @@ export function planSeal(request: SealRequest, job: Job): Promise<SealPlan> {
       // Each segment is written to the `-wal` first, and then to the archive.
       ...inPlace.readiness([snapshot], 2 * totalBytes(found.streams)),
       permanent,
-      token: tokenOf(snapshot, candidates),
+      token: planToken(inPlace.soundBasisOf(snapshot), candidates),
     };
   });
 }
@@ -43,15 +45,16 @@ export function planSeal(request: SealRequest, job: Job): Promise<SealPlan> {
 export async function seal(request: SealRequest, job: Job): Promise<Untimed<SealReceipt>> {
   const name = basename(request.file);
   const { basis, candidates, unknown } = await readArchive(request.file, (snapshot) => ({
-    basis: inPlace.basisOf(snapshot),
+    basis: inPlace.soundBasisOf(snapshot),
     ...findTails(snapshot, request, job.encoders),
   }));
-  inPlace.refuseIfStale(tokenOf(basis, candidates), request.expect);
+  refuseIfStale(planToken(basis, candidates), request.expect);
   if (candidates.length === 0) {
     inPlace.refuseIfBlocked([basis]);
     return receiptOf(summarise(request, [], unknown, job), `${name} was not changed.`);
   }
 
+  if (request.dropUnreadable) job.requireConsent();
   return inPlace.changeInPlace(basis, job, (editor) => {
     const advance = meter(job, totalRows(candidates));
     const outcomes = candidates.map((candidate) =>
@@ -64,9 +67,9 @@ export async function seal(request: SealRequest, job: Job): Promise<Untimed<Seal
   });
 }
 
-function tokenOf(basis: inPlace.Basis, candidates: readonly Candidate[]): string {
+function planToken(basis: inPlace.Basis, candidates: readonly Candidate[]): string {
   const effect = candidates.map(({ key, dropUnreadable }) => [key.sourceId, key.stream, dropUnreadable]);
-  return inPlace.tokenOf([basis], effect);
+  return tokenOf([basis], effect);
 }
 
 function summarise(
@@ -77,7 +80,7 @@ function summarise(
 ): SealFindings {
   const sealed = outcomes.filter(({ isSealed }) => isSealed);
   const leftOut = [...unknown, ...outcomes.flatMap(({ place, losses }) => unreadableRows(place, losses))];
-  const dropped = sealed.flatMap(({ place, losses }) => droppedValues(place, losses));
+  const dropped = outcomes.flatMap(({ place, losses }) => droppedValues(place, losses));
   const streams = sealed.flatMap(({ place, segments }) => {
     const span = spanOf(segments);
     return span ? { ...place, ...span, rows: totalRows(segments), bytes: totalBytes(segments) } : [];
@@ -86,14 +89,11 @@ function summarise(
   const fate = (reason: Omission['reason']): string => {
     if (reason === 'no-encoder') return SAFE_BUT_UNREADABLE;
     if (request.dropUnreadable) return 'They are deleted for good, so that the rest can be sealed.';
-    return 'Those streams are not sealed at all, unless the unreadable rows are dropped (--drop-unreadable).';
+    return 'Those streams are not sealed at all, unless these are deleted (--drop-unreadable).';
   };
   return {
     operation: 'seal',
-    notes: [
-      ...omissionNotes(leftOut, fate),
-      ...droppedValueNotes(dropped, 'Sealing discards them for good, as the recorder would.'),
-    ],
+    notes: [...omissionNotes(leftOut, fate), ...droppedValueNotes(dropped, fate('unreadable-rows'))],
     rows: totalRows(streams),
     streams,
     leftOut,
@@ -105,24 +105,30 @@ function summarise(
     }),
     segments: sum(sealed, ({ segments }) => segments.length),
     droppedRows: sum(sealed, ({ losses }) => losses.unreadable.size),
-    droppedValues: dropped.length,
+    droppedValues: request.dropUnreadable ? dropped.length : 0,
   };
 }
 
 const hasEffect = ({ rows, droppedRows }: SealFindings): boolean => rows + droppedRows > 0;
 
-const nothingToSeal = ({ leftOut }: SealFindings): string =>
-  leftOut.length > 0 ? 'No rows can be sealed' : 'There is nothing to seal';
+const whatIsDropped = ({ droppedRows, droppedValues: values }: SealFindings): string =>
+  listed([
+    ...(droppedRows > 0 ? [counted(droppedRows, 'unreadable row')] : []),
+    ...(values > 0 ? [counted(values, 'value')] : []),
+  ]);
+
+const nothingToSeal = (found: SealFindings): string =>
+  outcomeOf(found) === 'incomplete' ? 'No rows can be sealed' : 'There is nothing to seal';
 
 function receiptOf(found: SealFindings, summary: string): Untimed<SealReceipt> {
   const sealed = `Sealed ${counted(found.rows, 'row')} into ${counted(found.segments, 'segment')}`;
-  const dropping = found.droppedRows > 0 ? `, and deleted ${counted(found.droppedRows, 'unreadable row')}` : '';
+  const dropping = whatIsDropped(found) && `, and deleted ${whatIsDropped(found)}`;
   const checks = ['Every new segment opens and reads', 'Every row that was not yet sealed is accounted for'];
   return {
     ...found,
     headline: hasEffect(found) ? sealed + dropping : nothingToSeal(found),
     summary,
-    outcome: found.leftOut.length + found.droppedValues > 0 ? 'incomplete' : 'done',
+    outcome: outcomeOf(found),
     checks: found.segments > 0 ? checks : [],
   };
 }

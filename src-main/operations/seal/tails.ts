@@ -9,10 +9,11 @@ import type { Request } from '../../contract/calls.ts';
 import type { Omission } from '../../contract/reports.ts';
 import { liveSpanOf } from '../../contract/totals.ts';
 import type { Encoders } from '../../encoders/choose.ts';
-import type { TailLosses } from '../../encoders/part.ts';
+import { isLossless, type TailLosses } from '../../encoders/part.ts';
 import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
 import { isParquet } from '../../parquet/footer.ts';
+import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
 import { describeSources, tailOf } from '../../views/catalog.ts';
 import { type Place, placeOf, withoutEncoder } from '../../views/omissions.ts';
 import { selectStreams } from '../../views/selection.ts';
@@ -30,7 +31,7 @@ export interface Outcome {
   place: Place;
   segments: (Span & { rows: number; bytes: number })[];
   losses: TailLosses;
-  /** False where unreadable rows hold the stream back. */
+  /** False where unreadable rows, or values that have no place, hold the stream back. */
   isSealed: boolean;
 }
 
@@ -45,10 +46,11 @@ export function findTails(
   const unknown: Omission[] = [];
   for (const [source, names] of selectStreams(describeSources(snapshot, encoders), request)) {
     for (const stream of source.streams) {
-      const live = liveSpanOf(stream);
-      if (!live || !names.has(stream.name)) continue;
+      if (!names.has(stream.name)) continue;
       const key = placeOf(snapshot, source, stream.name);
-      const tail = tailOf(source, stream.name, encoders);
+      const [live, tail] = [liveSpanOf(stream), tailOf(source, stream.name, encoders)];
+      refuseHiddenRows(snapshot, key, tail?.encoder);
+      if (!live) continue;
       if (tail) candidates.push({ ...tail, key, rows: stream.liveRows, dropUnreadable });
       else unknown.push(withoutEncoder(key, source, { ...live, rows: stream.liveRows }));
     }
@@ -68,7 +70,7 @@ export function rehearse(
     segments.push({ first, last, rows, bytes: bytes.length });
     take(segment, lastRow);
   });
-  return { place: candidate.key, segments, losses, isSealed: losses.unreadable.size === 0 || candidate.dropUnreadable };
+  return { place: candidate.key, segments, losses, isSealed: isLossless(losses) || candidate.dropUnreadable };
 }
 
 export function sealTail(editor: Editor, candidate: Candidate, advance: (rows: number) => void): Outcome {

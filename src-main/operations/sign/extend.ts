@@ -60,7 +60,7 @@ function issue(
 /** Damage that hides a segment would be signed as if the segment had never been. */
 function examineToSign(snapshot: Snapshot, job: Job): ExaminedArchive {
   refuse(hiddenRecords(snapshot));
-  return examineArchive(snapshot, job.step);
+  return examineArchive(snapshot, job, 'sign');
 }
 
 export async function signArchive(file: string, job: Job, stepOf: (now: ExaminedArchive) => SignedStep): Promise<void> {
@@ -70,8 +70,7 @@ export async function signArchive(file: string, job: Job, stepOf: (now: Examined
   );
   const [{ sources }, signed] = [examined, stepOf(examined)];
   const subjects = sources.map(({ identity, name, record, store, listing }): Subject => {
-    if (!listing)
-      throw new CambiumError('damaged', `${basename(file)} is damaged: a segment of ${name} cannot be read.`);
+    if (!listing) throw new CambiumError('damaged', `${basename(file)} is damaged: part of ${name} cannot be read.`);
     // A source that a combine has set apart under a new uuid still carries the receipts of what it was.
     // An export among the inputs has been imported.
     const isItsOwn = ([head]: Version[]): boolean =>

@@ -3,9 +3,11 @@
 import { statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { digestOfFile, exists, isFolder } from '../../archive/disk.ts';
+import { locate } from '../../archive/identify.ts';
 import { readArchive } from '../../archive/read.ts';
+import { revisionOf } from '../../archive/sidecars.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
-import { isKind, isUnreadable } from '../../common/errors.ts';
+import { CambiumError, isKind, isUnreadable } from '../../common/errors.ts';
 import { CHAIN_PREFIXES } from '../../contract/provenance.ts';
 import { RECEIPTS_FILE } from '../../contract/exports.ts';
 import { examineArchive, type ExaminedArchive } from '../../provenance/archives.ts';
@@ -16,12 +18,15 @@ import type { Headed } from '../../provenance/lineage.ts';
 import type { Content } from '../../provenance/records.ts';
 import type { Version } from '../../provenance/store.ts';
 import type { Job } from '../support/job.ts';
+import { isSigned } from './unsigned-step.ts';
 
 export interface Input {
   /** As it was given. */
   path: string;
   stated: Content<'request'>['inputs'][number];
   uuid?: string | null;
+  /** Of an archive that could be read. */
+  revision?: string;
   /** Its newest result and all that that builds on, unless any of those is unsound. */
   chain: Version[];
 }
@@ -47,10 +52,23 @@ export function inputOfExport(path: string, examined: ExaminedExport): Input {
   return { path, stated: { file: basename(resolve(path)), source: null, digest, state }, chain: soundChain(examined) };
 }
 
+export async function signedAmong(files: readonly string[]): Promise<string[]> {
+  const signed: string[] = [];
+  for (const file of files)
+    if (isFolder(file) ? exists(join(file, RECEIPTS_FILE)) : await isSigned(file)) signed.push(file);
+  return signed;
+}
+
 export async function surveyInputs(files: readonly string[], job: Job): Promise<Input[]> {
   const inputs: Input[] = [];
   for (const file of files) inputs.push(...(await surveyInput(file, job)));
   return inputs;
+}
+
+/** Hashing takes time, and a change made meanwhile would be signed unseen. */
+export function refuseIfChangedSince(inputs: readonly Input[]): void {
+  const stale = inputs.find(({ path, revision }) => revision !== undefined && revisionOf(locate(path)) !== revision);
+  if (stale) throw new CambiumError('changed', `${stale.stated.file} changed while it was being checked. Try again.`);
 }
 
 async function surveyInput(file: string, job: Job): Promise<Input[]> {
@@ -58,7 +76,10 @@ async function surveyInput(file: string, job: Job): Promise<Input[]> {
     return [inputOfExport(file, await examineExport(file, job.step))];
   try {
     return await readArchive(file, (snapshot) =>
-      inputsOfArchive(file, examineArchive(new TolerantSnapshot(snapshot), job.step)),
+      inputsOfArchive(file, examineArchive(new TolerantSnapshot(snapshot), job)).map((input) => ({
+        ...input,
+        revision: snapshot.revision,
+      })),
     );
   } catch (error) {
     // What to make of such an input is the operation's business.

@@ -3,46 +3,59 @@
 import { randomUUID } from 'node:crypto';
 import { basename, join, resolve } from 'node:path';
 import { exists, folderObstacle, isFolder } from '../../archive/disk.ts';
+import { locate } from '../../archive/identify.ts';
+import { occupantOf } from '../../archive/publish-file.ts';
 import { readArchive } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { CambiumError } from '../../common/errors.ts';
+import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import { MANIFEST } from '../../contract/exports.ts';
 import type { Note, Plan, Report, SignFacts, SignPlan, SignReceipt } from '../../contract/reports.ts';
-import { liveRowsIn, streamsOf } from '../../contract/totals.ts';
 import { filesIn } from '../../provenance/exports.ts';
 import { SigningKey } from '../../provenance/signing-key.ts';
 import { chainsIn, type SourceChain } from '../../provenance/sources.ts';
 import { describeSources } from '../../views/catalog.ts';
-import { placeOf } from '../../views/omissions.ts';
 import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
 import { spaceIn } from '../support/output.ts';
-import { asBlocked, info, totalRows, type Untimed, warning } from '../support/reporting.ts';
+import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
+import { asBlocked, totalRows, type Untimed, warning, wholeStreams } from '../support/reporting.ts';
 import { type SignedStep, signArchive, signExport } from './extend.ts';
-import { type Input, inputOfExport, inputsOfArchive } from './inputs.ts';
-import { inputNotes, keyNotes, signedWith } from './warnings.ts';
+import { type Input, inputOfExport, inputsOfArchive, signedAmong, surveyInputs } from './inputs.ts';
+import { acceptFlag, inputNotes, keyNotes, obstacleToSigning, signedWith } from './warnings.ts';
 
 interface Survey extends Pick<Plan, 'space' | 'blocked'> {
   found: Omit<Report, 'headline'> & SignFacts;
 }
 
-export async function planSign({ file }: Request<'sign'>, job: Job): Promise<SignPlan> {
+/** A user who accepts a change accepts the one that the plan found. */
+const planToken = (file: string): string =>
+  tokenOf([], occupantOf(isFolder(file) ? join(file, MANIFEST) : locate(file)));
+
+export async function planSign(request: Request<'sign'>, job: Job): Promise<SignPlan> {
+  const { file } = request;
+  const token = planToken(file);
   const [{ found, ...readiness }, chains] = isFolder(file)
     ? [surveyExport(file), []]
     : await readArchive(file, (snapshot) => [surveyArchive(snapshot, job), chainsIn(snapshot)] as const);
+  const inputs = await surveyInputs(await signedAmong([file]), job);
   return {
     ...found,
     ...readiness,
+    blocked: readiness.blocked ?? asBlocked(obstacleToSigning(inputs, request)),
+    command: found.command + acceptFlag(request),
+    token,
     headline: `${basename(resolve(file))} will be signed`,
-    notes: [...found.notes, ...flawNotes(chains), ...keyNotes()],
+    notes: [...found.notes, ...flawNotes(chains), ...inputNotes(inputs), ...keyNotes()],
     permanent: false,
   };
 }
 
-export async function sign({ file }: Request<'sign'>, job: Job): Promise<Untimed<SignReceipt>> {
+export async function sign(request: Request<'sign'>, job: Job): Promise<Untimed<SignReceipt>> {
+  const { file } = request;
+  refuseIfStale(planToken(file), request.expect);
   const isExport = isFolder(file);
   const { blocked, found } = isExport
     ? surveyExport(file)
@@ -50,12 +63,19 @@ export async function sign({ file }: Request<'sign'>, job: Job): Promise<Untimed
   if (blocked) throw new CambiumError(blocked.kind, blocked.message);
   const [name, key] = [basename(resolve(file)), SigningKey.obtain()];
   const stepOf = (inputs: Input[], chains: readonly SourceChain[]): SignedStep => {
+    refuse(obstacleToSigning(inputs, request));
     found.notes.push(...flawNotes(chains), ...inputNotes(inputs));
     return { id: randomUUID(), key, operation: 'sign', summary: `Signed ${name}`, parameters: {}, inputs };
   };
   if (isExport) await signExport(file, job, (now) => stepOf([inputOfExport(file, now)], []));
   else await signArchive(file, job, (now) => stepOf(inputsOfArchive(file, now), now.sources));
-  return { ...found, headline: `Signed ${name}`, outcome: 'done', checks: [signedWith(key)] };
+  return {
+    ...found,
+    command: found.command + acceptFlag(request),
+    headline: `Signed ${name}`,
+    outcome: 'done',
+    checks: [signedWith(key)],
+  };
 }
 
 const commonTo = (file: string): Pick<Survey['found'], 'operation' | 'leftOut' | 'command'> => ({
@@ -78,20 +98,10 @@ function surveyExport(folder: string): Survey {
 function surveyArchive(snapshot: Snapshot, job: Job): Survey {
   const sources = describeSources(snapshot, job.encoders);
   if (sources.length === 0) throw new CambiumError('no-match', `${basename(snapshot.file)} has no source to sign.`);
-  const streams = sources.flatMap((source) =>
-    source.streams.flatMap(({ name, first, seal, sealedRows, bytes }) =>
-      seal === null ? [] : { ...placeOf(snapshot, source, name), first, last: seal - 1n, rows: sealedRows, bytes },
-    ),
-  );
-  const notes = unsealedNotes(liveRowsIn(streamsOf(sources)));
-  const summary = `The signature covers the labels and ${counted(totalRows(streams), 'sealed row')} of ${counted(sources.length, 'source')}.`;
-  const found = { ...commonTo(snapshot.file), summary, notes, rows: totalRows(streams), streams };
+  const streams = wholeStreams(snapshot, sources);
+  const summary = `The signature covers ${counted(totalRows(streams), 'row')} of ${counted(sources.length, 'source')}, and all that describes them.`;
+  const found = { ...commonTo(snapshot.file), summary, notes: [], rows: totalRows(streams), streams };
   return { ...inPlace.readiness([inPlace.basisOf(snapshot)], 0), found };
-}
-
-function unsealedNotes(liveRows: number): Note[] {
-  const title = `It does not cover ${counted(liveRows, 'unsealed row')}.`;
-  return liveRows > 0 ? [info('unsealed-kept', title, 'Seal first to have them signed.')] : [];
 }
 
 function flawNotes(chains: readonly SourceChain[]): Note[] {

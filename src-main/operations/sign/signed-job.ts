@@ -3,40 +3,64 @@
 import { randomUUID } from 'node:crypto';
 import { basename, resolve } from 'node:path';
 import { exists } from '../../archive/disk.ts';
-import { CambiumError } from '../../common/errors.ts';
+import { CambiumError, refuse } from '../../common/errors.ts';
 import { toJson } from '../../common/json.ts';
 import type { Plan, Receipt } from '../../contract/reports.ts';
 import { SigningKey } from '../../provenance/signing-key.ts';
 import type { Job } from '../support/job.ts';
-import { type Untimed, warning } from '../support/reporting.ts';
+import { asBlocked, type Untimed, warning } from '../support/reporting.ts';
 import { signArchive, signExport } from './extend.ts';
-import { type Input, surveyInputs } from './inputs.ts';
-import { inputNotes, keyNotes, signedWith } from './warnings.ts';
+import { type Input, inputsOfArchive, refuseIfChangedSince, signedAmong, surveyInputs } from './inputs.ts';
+import { acceptFlag, inputNotes, keyNotes, obstacleToSigning, signedWith } from './warnings.ts';
 
 const PATH_FIELDS = new Set(['file', 'files', 'inputs', 'output', 'into', 'cold', 'prefer']);
-const UNSTATED_FIELDS = new Set(['sign', 'expect', 'force']);
+/** A document's body is in the result's listing. */
+const UNSTATED_FIELDS = new Set(['sign', 'acceptChanges', 'expect', 'force', 'body']);
 
-export const withSigning = <Own extends Plan>(plan: Own): Own => ({
-  ...plan,
-  notes: [...plan.notes, ...keyNotes()],
-  command: `${plan.command} --sign`,
-});
+interface SignedRequest {
+  output?: string;
+  cold?: string;
+  dataset?: boolean;
+  acceptChanges?: boolean;
+}
+
+interface Access {
+  reads: readonly string[];
+  changes: readonly string[];
+}
+
+/** A dataset is added to, so what it holds already is an input too. */
+function inputsNamedBy({ output, dataset }: SignedRequest, { reads, changes }: Access): string[] {
+  const named = [...reads, ...changes.filter((file) => file !== output), ...(dataset && output ? [output] : [])];
+  return [...new Set(named)].filter(exists);
+}
+
+export async function withSigning<Own extends Plan>(
+  plan: Own,
+  request: SignedRequest,
+  access: Access,
+  job: Job,
+): Promise<Own> {
+  const inputs = await surveyInputs(await signedAmong(inputsNamedBy(request, access)), job);
+  return {
+    ...plan,
+    notes: [...plan.notes, ...inputNotes(inputs), ...keyNotes()],
+    blocked: plan.blocked ?? asBlocked(obstacleToSigning(inputs, request)),
+    command: `${plan.command} --sign${acceptFlag(request)}`,
+  };
+}
 
 export async function runSigned<Own extends Untimed<Receipt>>(
-  request: object,
-  { reads, changes }: { reads: readonly string[]; changes: readonly string[] },
+  request: SignedRequest,
+  access: Access,
   job: Job,
   run: () => Own | Promise<Own>,
 ): Promise<Own> {
   const key = SigningKey.obtain();
-  const { output, cold, dataset } = request as { output?: string; cold?: string; dataset?: boolean };
-  // A dataset is added to, so what it holds already is an input too.
-  const read = new Set([
-    ...reads,
-    ...changes.filter((file) => file !== output),
-    ...(dataset && output ? [output] : []),
-  ]);
-  const surveyed = await surveyInputs([...read].filter(exists), job);
+  const [{ output, cold }, { changes }] = [request, access];
+  const surveyed = await surveyInputs(inputsNamedBy(request, access), job);
+  refuse(obstacleToSigning(surveyed, request));
+  refuseIfChangedSince(surveyed.filter(({ path }) => changes.includes(path)));
   const done = await run();
 
   const isExport = done.operation === 'export';
@@ -52,11 +76,21 @@ export async function runSigned<Own extends Untimed<Receipt>>(
   // Archives that one job changes side by side have nothing to do with each other.
   const inputsOf = (file: string): Input[] =>
     inputs.filter(({ path }) => path === file || file === cold || path === cold || !changes.includes(path));
-  const receipt = { ...done, notes: [...done.notes, ...inputNotes(inputs)], command: `${done.command} --sign` };
+  const receipt = {
+    ...done,
+    notes: [...done.notes, ...inputNotes(inputs)],
+    command: `${done.command} --sign${acceptFlag(request)}`,
+  };
+  // A file that had to be salvaged could not be checked, but what was saved of it can.
+  const wasSalvaged = done.operation === 'recover' && inputs.every(({ revision }) => revision === undefined);
   try {
     if (isExport && output !== undefined) await signExport(output, job, () => ({ ...step, inputs }));
     for (const file of changes.filter(exists))
-      await signArchive(file, job, () => ({ ...step, inputs: inputsOf(file) }));
+      await signArchive(file, job, (now) => {
+        const own = wasSalvaged ? inputsOfArchive(inputs[0]?.path ?? file, now) : inputsOf(file);
+        refuse(obstacleToSigning(own, request));
+        return { ...step, inputs: own };
+      });
     return { ...receipt, checks: [...done.checks, signedWith(key)] };
   } catch (error) {
     if (!(error instanceof CambiumError)) throw error;

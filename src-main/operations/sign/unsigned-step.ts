@@ -8,7 +8,16 @@ import type { Note } from '../../contract/reports.ts';
 import { warning } from '../support/reporting.ts';
 
 /** These can leave something other than what was signed. */
-const BREAKING: readonly Operation[] = ['compact', 'drop', 'edit', 'evict', 'restore', 'trim'];
+const BREAKING: readonly Operation[] = [
+  'compact',
+  'deleteDocument',
+  'drop',
+  'edit',
+  'evict',
+  'putDocument',
+  'restore',
+  'trim',
+];
 
 /** Otherwise the receiver would be the first to learn that a signature no longer holds. */
 export async function unsignedStepNotes(
@@ -19,12 +28,12 @@ export async function unsignedStepNotes(
   for (const file of !BREAKING.includes(operation) ? [] : operation === 'trim' ? reads : changes)
     if (await isSigned(file)) signed.push(basename(file));
   if (signed.length === 0) return [];
-  const detail = 'Unless it is signed too (--sign), any change to segments or labels shows when the result is checked.';
+  const detail = 'Unless it is signed too (--sign), whatever it changes shows when the result is checked.';
   return [warning('chain-not-extended', `This step is not signed, but ${listed(signed)} has signed receipts.`, detail)];
 }
 
 /** A file that cannot be read is the operation's business. */
-async function isSigned(file: string): Promise<boolean> {
+export async function isSigned(file: string): Promise<boolean> {
   try {
     return await readArchive(file, (snapshot) => hasChain(snapshot.sources()));
   } catch (error) {

@@ -1,5 +1,6 @@
 // What a person should know of a signature that is made.
 
+import { CambiumError } from '../../common/errors.ts';
 import { listed } from '../../common/words.ts';
 import { formatFingerprint, isBroken } from '../../contract/provenance.ts';
 import type { Note } from '../../contract/reports.ts';
@@ -15,9 +16,27 @@ export const keyNotes = (): Note[] =>
 export const signedWith = ({ fingerprint }: SigningKey): string =>
   `Signed with your key, ${formatFingerprint(fingerprint)}`;
 
+const changedAmong = (inputs: readonly Input[]): string =>
+  listed([...new Set(inputs.flatMap(({ stated }) => (isBroken(stated.state) ? stated.file : [])))]);
+
 export function inputNotes(inputs: readonly Input[]): Note[] {
-  const doubtful = inputs.filter(({ stated }) => isBroken(stated.state));
-  const files = listed([...new Set(doubtful.map(({ stated }) => stated.file))]);
-  if (doubtful.length === 0) return [];
-  return [warning('input-changed', `The earlier signature of ${files} no longer held.`, 'The new receipt says so.')];
+  const files = changedAmong(inputs);
+  if (!files) return [];
+  const detail = 'If the change is accepted, every later check says so.';
+  return [warning('input-changed', `The earlier signature of ${files} does not hold.`, detail)];
 }
+
+/** A new signature would otherwise vouch for a change that nobody has looked at. */
+export function obstacleToSigning(
+  inputs: readonly Input[],
+  { acceptChanges }: { acceptChanges?: boolean },
+): CambiumError | undefined {
+  const files = changedAmong(inputs);
+  if (!files || acceptChanges) return undefined;
+  const remedy =
+    'See what differs (cambium check-signature). To sign all the same, accept the change (--accept-changes)';
+  return new CambiumError('conflict', `The earlier signature of ${files} does not hold. ${remedy}.`);
+}
+
+export const acceptFlag = ({ acceptChanges }: { acceptChanges?: boolean }): string =>
+  acceptChanges ? ' --accept-changes' : '';

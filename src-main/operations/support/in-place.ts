@@ -1,6 +1,5 @@
 // What every change in place shares: it is planned on a reader, and runs only on the very archive that was planned.
 
-import { createHash } from 'node:crypto';
 import { basename, dirname } from 'node:path';
 import { freeBytes } from '../../archive/disk.ts';
 import { editArchive, obstacleToEditing } from '../../archive/edit.ts';
@@ -9,9 +8,9 @@ import { walBytes } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { walFault } from '../../archive/wal-faults.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
-import { toJson } from '../../common/json.ts';
 import { counted } from '../../common/words.ts';
 import type { Note, Plan } from '../../contract/reports.ts';
+import { hiddenRecords } from '../damage/structure.ts';
 import type { Job } from './job.ts';
 import { spaceObstacle } from './output.ts';
 import { asBlocked, warning } from './reporting.ts';
@@ -25,21 +24,10 @@ export function basisOf(snapshot: Snapshot): Basis {
   return { file: snapshot.file, path: snapshot.path, revision: snapshot.revision };
 }
 
-/** `effect` is whatever, given the same archives, decides what the job does. */
-export function tokenOf(archives: readonly Basis[], effect: unknown): string {
-  const revisions = archives.map(({ revision }) => revision);
-  return createHash('sha256')
-    .update(toJson([revisions, effect]))
-    .digest('hex')
-    .slice(0, 16);
-}
-
-export function refuseIfStale(token: string, expect = token): void {
-  if (expect === token) return;
-  throw new CambiumError(
-    'changed',
-    'The archive or the request has changed since the job was planned. Preview it again.',
-  );
+/** As `basisOf`, for a job that moves or deletes rows. It would lose those that damage keeps it from finding. */
+export function soundBasisOf(snapshot: Snapshot): Basis {
+  refuse(hiddenRecords(snapshot));
+  return basisOf(snapshot);
 }
 
 export function readiness(archives: readonly Basis[], needed: number): Pick<Plan, 'space' | 'blocked'> {

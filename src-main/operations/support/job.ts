@@ -10,6 +10,8 @@ export interface Job {
   step: (step: string, fraction?: number) => void;
   /** As `step`, where there is no progress to report. */
   heed: () => void;
+  /** Call it before doing what a user must agree to. It throws the kind `unconfirmed` if the caller has yet to ask. */
+  requireConsent: () => void;
   aftermath: Aftermath;
   encoders: Encoders;
 }
@@ -18,6 +20,7 @@ export interface Job {
 export const unwatchedJob = (encoders: Encoders): Job => ({
   step: () => undefined,
   heed: () => undefined,
+  requireConsent: () => undefined,
   aftermath: 'untouched',
   encoders,
 });

@@ -1,14 +1,13 @@
-// A new archive is built under a temporary name beside its target, checked, synced, and only then renamed.
+// A new archive is built under a temporary name beside its target, checked, synced, and only then given its name.
 
 import { rmSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { exists, rename, syncFile, syncFolder, temporaryIn } from '../../archive/disk.ts';
-import { editArchive, switchToWal } from '../../archive/edit.ts';
-import { explaining } from '../../archive/failures.ts';
+import { temporaryIn } from '../../archive/disk.ts';
+import { switchToWal } from '../../archive/edit.ts';
 import { readWithoutWal } from '../../archive/read.ts';
-import { hasWal, removeSidecars } from '../../archive/sidecars.ts';
-import { CambiumError, isKind, refuse } from '../../common/errors.ts';
-import type { Plan } from '../../contract/reports.ts';
+import { removeSidecars } from '../../archive/sidecars.ts';
+import { CambiumError, refuse } from '../../common/errors.ts';
+import type { NewArchivePlan } from '../../contract/reports.ts';
 import { check, type Job } from './job.ts';
 import * as output from './output.ts';
 import { asBlocked, rowsHeldBy } from './reporting.ts';
@@ -26,9 +25,15 @@ export interface Published {
   checks: string[];
 }
 
-export function outputReadiness(target: Target): Pick<Plan, 'space' | 'blocked' | 'permanent'> {
-  const available = output.spaceIn(dirname(resolve(target.output)));
-  return { space: { needed: target.bytes, available }, blocked: asBlocked(obstacleTo(target)), permanent: false };
+export type Readiness = Pick<NewArchivePlan, 'space' | 'blocked' | 'permanent' | 'token'>;
+
+export function outputReadiness(target: Target): Readiness {
+  return {
+    space: { needed: target.bytes, available: output.spaceIn(dirname(resolve(target.output))) },
+    blocked: asBlocked(obstacleTo(target)),
+    permanent: false,
+    token: output.outputToken(target),
+  };
 }
 
 /** `build` writes the archive at the path that it is given. */
@@ -52,7 +57,7 @@ export async function publishArchive(
     switchToWal(temporary, target.output);
 
     const { size } = statSync(temporary);
-    explaining(target.output, () => moveIntoPlace(temporary, target, job));
+    output.publishOutput(temporary, target, job);
     const checks = [
       'The new archive has as many rows as planned',
       ...(problems.length === 0 ? ['It passes its integrity check'] : []),
@@ -61,30 +66,6 @@ export async function publishArchive(
   } finally {
     rmSync(temporary, { force: true });
     removeSidecars(temporary);
-  }
-}
-
-function moveIntoPlace(temporary: string, target: Target, job: Job): void {
-  const path = resolve(target.output);
-  syncFile(temporary);
-  output.lastLook(target, job);
-  // Building takes time, in which someone may have taken the name.
-  refuse(output.occupantObstacle(target));
-  if (hasWal(path) && exists(path)) refuseIfHeld(path);
-  // SQLite would replay an older archive's `-wal` into the new one.
-  removeSidecars(path);
-  rename(temporary, path);
-  job.aftermath = 'changed';
-  syncFolder(dirname(path));
-}
-
-/** Only the lock tells on every system. Taking it also folds in the `-wal`, so a failed rename loses none of its rows. */
-function refuseIfHeld(path: string): void {
-  try {
-    editArchive(path, () => undefined);
-  } catch (error) {
-    // A file that cannot be edited for any other reason can still be replaced.
-    if (!(error instanceof CambiumError) || isKind(error, 'in-use')) throw error;
   }
 }
 

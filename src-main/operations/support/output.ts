@@ -4,20 +4,44 @@ import { statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { exists, folderObstacle, freeBytes, identityOf, isFolder } from '../../archive/disk.ts';
 import { inUseMessage } from '../../archive/failures.ts';
+import { occupantOf, publishFile } from '../../archive/publish-file.ts';
 import { isOpenElsewhere, SIDECAR_SUFFIXES, walBytes } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { formatSize } from '../../common/words.ts';
 import type { Job } from './job.ts';
+import { refuseIfStale, tokenOf } from './plan-token.ts';
 
-export interface Destination {
+export interface Output {
   output: string;
   force?: boolean;
+  /** What had the name when the job began. Nothing else is replaced. */
+  occupant: string;
+}
+
+export interface Destination extends Output {
   inputs: readonly Pick<Snapshot, 'path' | 'confirm'>[];
 }
 
+export const outputToken = ({ occupant }: Output): string => tokenOf([], occupant);
+
+/** Call it before any other work. `marker` is the file that stands for the output, if that is a folder. */
+export function outputOf(
+  { output, force, expect }: { output: string; force?: boolean; expect?: string },
+  marker = output,
+): Output {
+  const found = { output, force, occupant: occupantOf(marker) };
+  refuseIfStale(outputToken(found), expect);
+  return found;
+}
+
+export function publishOutput(temporary: string, target: Destination, job: Job): void {
+  lastLook(target, job);
+  publishFile(temporary, resolve(target.output), target.occupant, () => (job.aftermath = 'changed'));
+}
+
 /** The last moment before publishing at which a job can be cancelled, or find that what it read has changed. */
-export function lastLook({ inputs }: Destination, job: Job): void {
+export function lastLook({ inputs }: Pick<Destination, 'inputs'>, job: Job): void {
   job.step('Saving');
   for (const input of inputs) input.confirm('last');
 }
@@ -35,7 +59,7 @@ export function spaceObstacle(folder: string, needed: number): CambiumError | un
  * An input's companion files are part of it, whether or not they exist right now. Files are compared, never names,
  * since a disk may ignore letter case.
  */
-export function inputObstacle({ output, inputs }: Destination): CambiumError | undefined {
+export function inputObstacle({ output, inputs }: Pick<Destination, 'output' | 'inputs'>): CambiumError | undefined {
   const owners = SIDECAR_SUFFIXES.filter((suffix) => output.toLowerCase().endsWith(suffix)).map((suffix) =>
     output.slice(0, -suffix.length),
   );
@@ -54,7 +78,7 @@ export function inputObstacle({ output, inputs }: Destination): CambiumError | u
 export const fileObstacle = (target: Destination): CambiumError | undefined =>
   folderObstacle(dirname(resolve(target.output))) ?? inputObstacle(target) ?? occupantObstacle(target);
 
-export function occupantObstacle({ output: path, force }: Destination): CambiumError | undefined {
+function occupantObstacle({ output: path, force }: Destination): CambiumError | undefined {
   if (isFolder(path) || /[\\/]$/.test(path)) return new CambiumError('usage', `${path} is a folder. Name a file.`);
   if (!exists(path)) {
     return force || walBytes(path) === 0 ? undefined : outputExists(`${path}-wal holds rows of an earlier archive`);

@@ -7,6 +7,7 @@ import type { TailLosses } from '../../encoders/part.ts';
 import { neededBefore, type Tail } from '../../encoders/tail.ts';
 import { readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
+import { refuseHiddenRows, refuseMislistedSegments } from '../../stream/hidden-rows.ts';
 import type { ColumnChoice } from '../../views/columns.ts';
 import type { Place } from '../../views/omissions.ts';
 import { liveWithin, type StreamExcerpt } from '../content/excerpt.ts';
@@ -41,6 +42,8 @@ export function trimStream(
   advance: (bytes: number) => void,
 ): StreamTrim {
   const { range } = rule;
+  refuseHiddenRows(snapshot, place, tail?.encoder, range);
+  refuseMislistedSegments(snapshot, place, tail?.encoder, range);
   // Only an encoder that knows which column is time can say what a cut or a projection must keep.
   const cutter = tail?.encoder.timeColumn === undefined ? undefined : tail;
   const columns = cutter && rule.columns;

@@ -15,18 +15,13 @@ import { placeOf, unreadableRows } from '../../views/omissions.ts';
 import { resolveRange, selectStreams } from '../../views/selection.ts';
 import { type Excerpt, totalsOf, wholeStream } from '../content/excerpt.ts';
 import { joinCopies } from '../content/join.ts';
-import {
-  type Contents,
-  LACKING,
-  outcomeOf,
-  publishContents,
-  streamsOfJoined,
-  unknownTableNotes,
-} from '../content/publish.ts';
+import { joinNotes, outcomeOf } from '../content/notes.ts';
+import { type Contents, LACKING, publishContents, streamsOfJoined, unknownTableNotes } from '../content/publish.ts';
 import { estimateBytes } from '../content/sizes.ts';
 import { commandLine, timeFlag } from '../support/command-line.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
+import { outputOf } from '../support/output.ts';
 import { info, namePlaces, omissionNotes, totalRows, type Untimed, warning } from '../support/reporting.ts';
 import { droppedValueNotes, droppedValues } from '../support/tail-losses.ts';
 import { type StreamTrim, type TrimRule, trimStream } from './stream-trim.ts';
@@ -46,15 +41,17 @@ export function planTrim(request: TrimRequest, job: Job): Promise<NewArchivePlan
   return readArchive(request.file, (snapshot) => {
     const { report } = survey(request, snapshot, job);
     const headline = `${counted(report.rows, 'row')} will be copied to ${basename(request.output)}`;
-    return { ...report, headline, ...outputReadiness({ ...request, ...report, inputs: [snapshot] }) };
+    return { ...report, headline, ...outputReadiness({ ...report, ...outputOf(request), inputs: [snapshot] }) };
   });
 }
 
 export function trim(request: TrimRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
+  const output = outputOf(request);
   return readArchive(request.file, async (snapshot) => {
     const { report, contents } = survey(request, snapshot, job);
-    const { bytes, checks } = await publishContents({ ...request, ...report, inputs: [snapshot] }, contents, job);
+    const { bytes, checks, notes } = await publishContents({ ...report, ...output, inputs: [snapshot] }, contents, job);
     const headline = `Copied ${counted(report.rows, 'row')} to ${basename(request.output)} (${formatSize(bytes)})`;
+    report.notes.push(...notes);
     return { ...report, headline, bytes, outcome: outcomeOf(report), checks };
   });
 }
@@ -86,6 +83,7 @@ function survey(request: TrimRequest, snapshot: Snapshot, job: Job): { report: T
     notes: [
       ...omissionNotes(leftOut, () => LACKING),
       ...droppedValueNotes(dropped, LACKING),
+      ...joinNotes(sources),
       ...startNotes(request, [...selected.keys()], range),
       ...surprises(trimmed, rule, job),
       ...unknownTableNotes([snapshot]),
@@ -131,7 +129,7 @@ function trimSource(
   const supporting = chosen
     .filter(({ supports }) => supports !== null && kept.has(supports))
     .map(({ name }) => placeOf(snapshot, source, name))
-    .map((place) => ({ place, losses: undefined, ...wholeStream(snapshot, place) }));
+    .map((place) => ({ place, losses: undefined, ...wholeStream(snapshot, place, job.encoders.of(source)) }));
 
   const streams = new Map([...kept.values(), ...supporting].map((each) => [each.place.stream, each]));
   const callerRanges = new Map<string, Range>();

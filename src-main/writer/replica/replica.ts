@@ -2,19 +2,25 @@
 
 import type { Editor } from '../../archive/editor.ts';
 import { MISSED_KEY, readMissed, withMissed } from '../../archive/missed-record.ts';
-import type { SourceRecord } from '../../archive/records.ts';
+import type { SourceRecord, StreamRow } from '../../archive/records.ts';
 import { withEntry, WRITER_KEYS } from '../../archive/reserved-keys.ts';
 import { RETENTION_KEY } from '../../archive/retention-record.ts';
 import { SECOND } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { spanOfTimes } from '../../common/span.ts';
-import { type Loss, type Missed, overtaken, type Replicated } from '../../contract/following.ts';
+import type { SourceInfo } from '../../contract/catalog.ts';
+import { type Loss, lossOf, type Missed, overtaken, type Replicated } from '../../contract/following.ts';
 import type { Frame, FrameKind, IndexState } from '../../contract/frames.ts';
 import { LIMITS, overLimit } from '../../contract/limits.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { kinOf } from '../../follow/identities.ts';
-import { nameSources } from '../../views/source-names.ts';
+
+import { FrameCheck } from '../../stream/frame-check.ts';
+import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
+import { timesWithin } from '../../stream/segment-times.ts';
+import { describeSource, tailOf } from '../../views/catalog.ts';
 import { sessionEntry } from '../open-source.ts';
+import { requireSameRows, requireSameSegment } from './agreement.ts';
 import { Resumption } from './resumption.ts';
 import { takeSegment } from './segments.ts';
 
@@ -30,6 +36,9 @@ export class Replica {
   readonly #place: Pick<Missed, 'source' | 'sourceName'>;
   /** Undefined for a source that this connection has added. */
   readonly #resumption: Resumption | undefined;
+  /** As it was when the connection began. */
+  readonly #source: SourceInfo;
+  readonly #endsBefore: Map<string, bigint>;
   #index: { state: IndexState; hasFull: boolean } = { state: { a: 0n, b: 0n }, hasFull: false };
   #seq: bigint | undefined;
   readonly #complete: { said: boolean; stored: boolean };
@@ -45,6 +54,9 @@ export class Replica {
     const isSame = (source: SourceRecord): boolean =>
       kinOf({ ...source, uuid: handshake.uuid === null ? null : source.uuid }) === kinOf(handshake);
     const held = editor.sources().find((source) => !taken.has(source.id) && isSame(source));
+    const before = held && describeSource(editor, encoders, held);
+    for (const { name: stream } of before?.streams ?? [])
+      refuseHiddenRows(editor, { sourceId: held?.id ?? 0, stream }, before && encoders.of(before));
     this.#editor = editor;
     this.#encoders = encoders;
     this.id = held?.id ?? addCopyOf(editor, handshake);
@@ -52,8 +64,9 @@ export class Replica {
     if (held) this.#describe(handshake);
     editor.changeSource(this.id, { heartbeatInterval: HEARTBEAT_INTERVAL });
 
-    const source = editor.source(this.id);
-    this.#place = { source: source.uuid, sourceName: nameSources([source]).join() };
+    const source = (this.#source = before ?? describeSource(editor, encoders, editor.source(this.id)));
+    this.#endsBefore = new Map(source.streams.map(({ name, last }) => [name, last]));
+    this.#place = { source: source.uuid, sourceName: source.name };
     this.#complete = { said: handshake.complete, stored: source.complete };
     for (const [stream, lost] of this.#resumption?.removedMeanwhile() ?? []) this.#miss(stream, lost, done);
     this.beat();
@@ -63,7 +76,7 @@ export class Replica {
     if (!this.#complete.stored) this.#editor.beat(this.id);
   }
 
-  take(frame: Frame<Exclude<FrameKind, 'handshake'>>, done: Replicated): void {
+  take(frame: Frame<Exclude<FrameKind, 'handshake' | 'schema' | 'document'>>, done: Replicated): void {
     switch (frame.kind) {
       case 'index':
         this.#takeEntry(frame, done);
@@ -126,7 +139,12 @@ export class Replica {
       return;
     }
 
-    for (const [stream, all] of Map.groupBy(rows, (row) => row.stream)) {
+    const byStream = Map.groupBy(rows, (row) => row.stream);
+    for (const [stream, all] of byStream) {
+      const again = all.filter(({ ts }) => this.#wasHeld(stream, ts));
+      requireSameRows(this.#editor, { sourceId: this.id, stream }, again);
+    }
+    for (const [stream, all] of byStream) {
       this.#miss(stream, this.#resumption?.lossBefore(stream, spanOfTimes(all.map(({ ts }) => ts))?.first), done);
       const { from } = this.#editor.liveRange({ sourceId: this.id, stream });
       const added = this.#editor.addMissingRows(
@@ -134,7 +152,13 @@ export class Replica {
         all.filter(({ ts }) => ts >= from),
       );
       done.rows += added;
-      done.rowsHeld += all.length - added;
+      const lacking = this.#lackingAmong(
+        stream,
+        all.filter(({ ts }) => ts < from),
+      );
+      const span = spanOfTimes(lacking);
+      this.#miss(stream, span && lossOf(span, 'too-old', 'the copy has already sealed later ones'), done);
+      done.rowsHeld += all.length - added - lacking.length;
     }
     // A publisher sends a source's rows last, so a copy that is cut off before them does not look finished.
     const { said, stored } = this.#complete;
@@ -142,12 +166,45 @@ export class Replica {
     this.#complete.stored = said;
   }
 
+  /** Whether the copy reached that far before this connection. */
+  #wasHeld(stream: string, time: bigint): boolean {
+    return time <= (this.#endsBefore.get(stream) ?? time - 1n);
+  }
+
+  /** The times of those rows from behind the copy's seal that it neither has nor has had. */
+  #lackingAmong(stream: string, rows: readonly StreamRow[]): bigint[] {
+    const encoder = this.#encoders.of(this.#source);
+    const removedTo = this.#source.frontiers.find((frontier) => frontier.stream === stream)?.newest;
+    const times = rows.map(({ ts }) => ts).filter((ts) => ts > (removedTo ?? ts - 1n));
+    const span = spanOfTimes(times);
+    if (!span || !encoder?.keepsEveryRow) return [];
+    const held = timesWithin(this.#editor, { sourceId: this.id, stream }, encoder, {
+      from: span.first,
+      to: span.last + 1n,
+    });
+    return times.filter((ts) => !held.has(ts));
+  }
+
   #takeSegment(frame: Frame<'segment'>, done: Replicated): void {
+    const { stream, first, last, bytes } = frame;
+    if (this.#wasHeld(stream, first))
+      requireSameSegment(
+        this.#editor,
+        { sourceId: this.id, stream },
+        frame,
+        tailOf(this.#source, stream, this.#encoders),
+      );
+    const frames = new FrameCheck(this.#encoders.of(this.#source));
+    frames.add({ first, last, rows: Number(frame.rows) }, bytes);
     const { fate, lost } = takeSegment(this.#editor, this.#encoders, this.id, frame);
     this.#miss(frame.stream, this.#resumption?.lossBefore(frame.stream, frame.first), done);
     if (fate === 'stored') done.segments++;
     if (fate === 'held') done.segmentsHeld++;
     this.#miss(frame.stream, lost, done);
+    for (const { detail } of fate === 'stored' ? frames.damaged : []) {
+      const damage = lossOf(frame, 'unreadable', `their segment is stored as it came, though ${detail}`);
+      done.missed.push({ ...this.#place, stream, ...damage });
+    }
   }
 
   #miss(stream: string, lost: Loss | undefined, done: Replicated): void {

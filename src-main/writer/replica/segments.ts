@@ -77,9 +77,10 @@ function sealOlderRows(
   if (!tail) throw clash(frame, `${hiding}, which only the recorder's encoder (--encoder) can seal`);
 
   const segments: Segment[] = [];
-  const { unreadable } = encodeTail(editor, { ...tail, within }, (segment) => segments.push(segment));
+  const { unreadable, droppedValues } = encodeTail(editor, { ...tail, within }, (segment) => segments.push(segment));
   const reason = unreadable.values().find((each) => !isForLackOfAnchor(each));
   if (reason !== undefined) throw clash(frame, `${hiding}, which cannot be sealed: ${reason}`);
+  if (droppedValues.length > 0) throw clash(frame, `${hiding}, and sealing those would lose values`);
   const span = spanOfTimes([...unreadable.keys()]);
   return { segments, lost: span && lossOf(span, 'unreadable', 'the rows that they depend on never came') };
 }

@@ -2,12 +2,13 @@
 
 import type { Editor } from '../../archive/editor.ts';
 import { SECOND } from '../../common/duration.ts';
-import { type Failure, isKind, toFailure } from '../../common/errors.ts';
+import { CambiumError, type Failure, isKind, toFailure } from '../../common/errors.ts';
 import { nothingReplicated, type Replicated } from '../../contract/following.ts';
 import { decodeFrame, type Frame } from '../../contract/frames.ts';
 import type { SubscriberRequests } from '../../contract/handles.ts';
 import { badFrames } from '../../contract/wire.ts';
 import type { Encoders } from '../../encoders/choose.ts';
+import { contentOf } from '../../views/documents.ts';
 import { Upkeep } from '../upkeep.ts';
 import { HEARTBEAT_INTERVAL, Replica } from './replica.ts';
 
@@ -50,10 +51,28 @@ export class Subscriber {
     this.#editor.close();
   }
 
+  #takeRevision({ revision }: Frame<'document'>, done: Replicated): void {
+    const { documents } = this.#editor;
+    const [held, { uuid, kind, name, schema, body }] = [documents.revision(revision.uuid), revision];
+    if ((schema === null) !== (body === null)) throw badFrames(`the document ${kind}/${name} is not whole`);
+    if (held && contentOf(held) !== contentOf(revision))
+      throw new CambiumError('conflict', `The copy disagrees about revision ${uuid} of the document ${kind}/${name}.`);
+    if (documents.obstacleToAdding()) {
+      done.documentsLeftOut++;
+    } else if (!held) {
+      documents.add(revision);
+      done.documents++;
+    }
+  }
+
   #take(frame: Frame | undefined, done: Replicated): void {
     const replica = frame && this.#replicas.get(frame.ordinal);
     if (!frame) {
       done.unknownFrames++;
+    } else if (frame.kind === 'schema') {
+      // It has served to create the copy.
+    } else if (frame.kind === 'document') {
+      this.#takeRevision(frame, done);
     } else if (frame.kind === 'handshake') {
       if (replica) throw badFrames(`source ${frame.ordinal} has a second handshake`);
       const taken = new Set(this.#replicas.values().map(({ id }) => id));

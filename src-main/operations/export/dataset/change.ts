@@ -26,7 +26,7 @@ interface Change extends Pick<ExportFacts, 'files' | 'callerStore'> {
 /** Fills `changes` with every file that is new or replaced. */
 export function gatherChange(
   survey: DatasetSurvey,
-  staged: Staged,
+  staged: Staged & Pick<Manifest, 'segments'>,
   current: Manifest,
   [folder, changes]: [string, string],
   job: Job,
@@ -63,7 +63,8 @@ export function gatherChange(
     return { path, source, rows };
   });
 
-  writeRecords(changes, survey, current, { files, callerStore, tables: [...schemas.touched.values()] });
+  const tables = [...schemas.touched.values()];
+  writeRecords(changes, survey, current, { files, callerStore, tables, segments: staged.segments });
   return { files, callerStore, rewritten: stale.length };
 }
 

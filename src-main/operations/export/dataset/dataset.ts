@@ -17,6 +17,7 @@ import { lastLook, spaceIn } from '../../support/output.ts';
 import { asBlocked, info, totalBytes, totalRows, type Untimed } from '../../support/reporting.ts';
 import { hostFolder } from '../folder.ts';
 import { EXACT_IN_PANDAS, isComplete, summarise } from '../report.ts';
+import { requireAgreement } from './agreement.ts';
 import { gatherChange } from './change.ts';
 import { readManifest } from './manifest.ts';
 import { stage } from './stage.ts';
@@ -28,6 +29,7 @@ type ExportRequest = Request<'export'>;
 export function planDataset(request: ExportRequest, inputs: readonly Snapshot[], job: Job): ExportPlan {
   const { output, columns = [] } = request;
   const survey = surveyDataset(request, inputs, readManifest(output, columns), job);
+  requireAgreement(survey, output, job);
   const found = summarise(request, survey);
   const stale = survey.schemas.staleFiles();
   const needed = found.bytes + sum(stale, ({ path }) => statSync(join(output, path)).size);
@@ -38,7 +40,7 @@ export function planDataset(request: ExportRequest, inputs: readonly Snapshot[],
         ? `${counted(found.rows, 'row')} will be added to ${counted(survey.schemas.touched.size, 'table')}`
         : 'The dataset has every row already',
     notes: [...found.notes, ...notesOn(survey, stale.length)],
-    space: { needed, available: spaceIn(hostFolder({ output, inputs })) },
+    space: { needed, available: spaceIn(hostFolder(output)) },
     blocked: asBlocked(obstacleTo(output)),
     permanent: false,
   };
@@ -52,14 +54,23 @@ export function exportDataset(request: ExportRequest, inputs: readonly Snapshot[
     : readManifest(output, columns);
   const survey = surveyDataset(request, inputs, manifest, job);
 
+  const segments = requireAgreement(survey, output, job);
+
   return explaining(output, () => {
     mkdirSync(output, { recursive: true });
     using scratch = new ScratchFolder(output);
     const staged = stage(survey, output, scratch.path, job);
     const { rewritten, ...added } = inTurn(output, job, () => {
       const changes = join(scratch.path, 'changes');
-      const change = gatherChange(survey, staged, readManifest(output, columns), [output, changes], job);
-      lastLook({ output, inputs }, job);
+      const change = gatherChange(
+        survey,
+        { ...staged, segments },
+        readManifest(output, columns),
+        [output, changes],
+        job,
+      );
+      lastLook({ inputs }, job);
+
       applyChanges(output, changes, job);
       return change;
     });
@@ -90,7 +101,7 @@ function obstacleTo(output: string): CambiumError | undefined {
     isFolder(output) && explaining(output, () => readdirSync(output)).some((name) => !name.startsWith('.'));
   if (isInUse && !isDataset(output) && !exists(join(output, MANIFEST)))
     return new CambiumError('conflict', `The folder ${output} is not empty, and holds no dataset. Choose another.`);
-  return folderObstacle(hostFolder({ output, inputs: [] }));
+  return folderObstacle(hostFolder(output));
 }
 
 function notesOn({ surveys, schemas }: DatasetSurvey, rewritten: number): Note[] {

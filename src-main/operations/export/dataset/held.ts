@@ -3,6 +3,7 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { RawFile } from '../../../archive/pages/raw-file.ts';
+import { lowerBound } from '../../../common/collections.ts';
 import { overlap, type Span } from '../../../common/span.ts';
 import { ParquetReader } from '../../../parquet/reader.ts';
 import type { Entry } from '../caller-entries.ts';
@@ -35,15 +36,7 @@ function sortedTimesOfPart(path: string): BigInt64Array {
   return times.sort();
 }
 
-function has(sorted: BigInt64Array, time: bigint): boolean {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] ?? time) < time) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low] === time;
-}
+const has = (sorted: BigInt64Array, time: bigint): boolean => sorted[lowerBound(sorted, time)] === time;
 
 /** Those that the files lack. Equal entries are legal, so each of theirs stands for one. */
 export function* newEntries(entries: Iterable<Entry>, paths: readonly string[]): Generator<Entry> {

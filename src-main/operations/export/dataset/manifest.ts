@@ -47,6 +47,8 @@ const schema = z.object({
   ),
   tables: z.array(z.object({ name: z.string().regex(/^\w+$/), stream: z.string(), columns: z.array(column) })),
   sources: z.array(z.looseObject({ uuid: z.string(), last: z.coerce.bigint() })),
+  /** Digests of the segments that are known to agree with the files, and that a later run need not decode. */
+  segments: z.array(z.object({ source: z.string(), stream: z.string(), digests: z.string() })).default([]),
   lacking: z.array(z.object({ source: z.string(), stream: z.string().nullable(), detail: z.string() })),
 });
 
@@ -65,6 +67,7 @@ export function readManifest(folder: string, columnPatterns: string[]): Manifest
       callerStore: [],
       tables: [],
       sources: [],
+      segments: [],
       lacking: [],
     };
   const manifest = schema.safeParse(parseJson(explaining(path, () => readFileSync(path, 'utf8')))).data;
@@ -84,6 +87,8 @@ export function readManifest(folder: string, columnPatterns: string[]): Manifest
   return {
     ...manifest,
     files,
+    // Another copy may take the place of a file that is gone.
+    segments: files.length === manifest.files.length ? manifest.segments : [],
     callerStore: manifest.callerStore.filter(isThere),
     tables: manifest.tables.filter(({ name }) => filled.has(name)),
   };

@@ -20,7 +20,7 @@ export function writeRecords(
   folder: string,
   survey: DatasetSurvey,
   current: Manifest,
-  added: Pick<Manifest, 'files' | 'callerStore' | 'tables'>,
+  added: Pick<Manifest, 'files' | 'callerStore' | 'tables' | 'segments'>,
 ): void {
   const tables = [...current.tables, ...added.tables].map(
     ({ name, stream, columns }) => [name, { name, stream, columns }] as const,
@@ -37,10 +37,17 @@ export function writeRecords(
     callerStore: [...current.callerStore, ...added.callerStore],
     tables: [...new Map(tables).values()],
     sources: sourcesAfter(survey, current),
+    segments: unitedSegments([...current.segments, ...added.segments]),
     lacking,
   };
   writeColumns(join(folder, 'columns.parquet'), manifest);
   writeFileSync(join(folder, MANIFEST), `${toJson(manifest)}\n`, { flush: true });
+}
+
+function unitedSegments(all: Manifest['segments']): Manifest['segments'] {
+  return Array.from(Map.groupBy(all, ({ source, stream }) => `${source} ${stream}`).values(), (entries) =>
+    entries.reduce((a, b) => ({ ...a, digests: [...new Set(`${a.digests} ${b.digests}`.match(/\S+/g))].join(' ') })),
+  );
 }
 
 /** Of the copies of a source, the one that reaches furthest describes it. */

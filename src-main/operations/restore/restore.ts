@@ -1,33 +1,38 @@
 // Brings rows back from a cold archive, which is only read.
 
 import { basename } from 'node:path';
-import { readArchive, readArchives } from '../archive/read.ts';
-import { withRetention } from '../archive/retention-record.ts';
-import type { Snapshot } from '../archive/snapshot.ts';
-import { sum } from '../common/collections.ts';
-import { CambiumError, refuse } from '../common/errors.ts';
-import { ALL_TIME, later, type Range, spanOf, touches } from '../common/span.ts';
-import { formatSpan } from '../common/time-format.ts';
-import { counted } from '../common/words.ts';
-import type { Request } from '../contract/calls.ts';
-import type { Frontier, SourceInfo } from '../contract/catalog.ts';
-import type { RestoreFacts, RestorePlan, RestoreReceipt } from '../contract/reports.ts';
-import { rowsIn, spanOfSources } from '../contract/totals.ts';
-import { describeQuietly, describeSources } from '../views/catalog.ts';
-import { placeOf } from '../views/omissions.ts';
-import { resolveRange, selectStreams } from '../views/selection.ts';
-import { CHOOSE_ONE, conflictNotes, obstacleToJoining, preferredFirst, preferredOf } from './content/conflicts.ts';
-import { type Excerpt, totalsOf, wholeSource } from './content/excerpt.ts';
-import { frontiersOf } from './content/join-records.ts';
-import { joinCopies, type JoinedStream } from './content/join.ts';
-import type { NewSource } from './content/publish.ts';
-import { storeJoined } from './content/store.ts';
-import { commandLine, timeFlag } from './support/command-line.ts';
-import { refuseTwins } from './support/copies.ts';
-import * as inPlace from './support/in-place.ts';
-import { type Job, meter } from './support/job.ts';
-import { asBlocked, type Findings, info, totalBytes, totalRows, type Untimed } from './support/reporting.ts';
-import { droppedValueNotes } from './support/tail-losses.ts';
+import { type MoveRecord, readMoves } from '../../archive/move-record.ts';
+import { readArchive, readArchives } from '../../archive/read.ts';
+import { withRetention } from '../../archive/retention-record.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { sum } from '../../common/collections.ts';
+import { CambiumError, refuse } from '../../common/errors.ts';
+import { spanOf } from '../../common/span.ts';
+import { formatSpan } from '../../common/time-format.ts';
+import { counted } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { SourceInfo } from '../../contract/catalog.ts';
+import type { RestoreFacts, RestorePlan, RestoreReceipt } from '../../contract/reports.ts';
+import { rowsIn, spanOfSources } from '../../contract/totals.ts';
+import { describeQuietly, describeSources } from '../../views/catalog.ts';
+import { placeOf } from '../../views/omissions.ts';
+import { noMatch } from '../../views/patterns.ts';
+import { resolveRange, selectStreams } from '../../views/selection.ts';
+import { CHOOSE_ONE, conflictNotes, obstacleToJoining, preferredFirst, preferredOf } from '../content/conflicts.ts';
+import { totalsOf, wholeSource } from '../content/excerpt.ts';
+
+import { joinCopies } from '../content/join.ts';
+import { copiedDamageNotes, joinNotes, lostIndexes, outcomeOf } from '../content/notes.ts';
+import type { NewSource } from '../content/publish.ts';
+import { storeJoined } from '../content/store.ts';
+import { hiddenRecords } from '../damage/structure.ts';
+import { commandLine, timeFlag } from '../support/command-line.ts';
+import { refuseTwins } from '../support/copies.ts';
+import * as inPlace from '../support/in-place.ts';
+import { type Job, meter } from '../support/job.ts';
+import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
+import { asBlocked, type Findings, info, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
+import { frontiersAfter, movedBy, within } from './returning.ts';
 
 type RestoreRequest = Request<'restore'>;
 
@@ -39,7 +44,8 @@ interface Survey {
 
 export function planRestore(request: RestoreRequest, job: Job): Promise<RestorePlan> {
   return readBoth(request, (hot, cold) => {
-    const { found, obstacle } = survey(request, hot, cold, job);
+    const planned = survey(request, hot, cold, job);
+    const { found, obstacle } = planned;
     // The rows go through the `-wal` first.
     const readiness = inPlace.readiness([hot], 2 * totalBytes(found.streams));
     const span = spanOf(found.streams);
@@ -50,21 +56,24 @@ export function planRestore(request: RestoreRequest, job: Job): Promise<RestoreP
       summary: `${span ? `From ${formatSpan(span)} UTC. ` : ''}${basename(request.cold)} is not changed.`,
       ...readiness,
       blocked: asBlocked(obstacle ?? inPlace.spaceObstacleAt([hot], readiness.space.needed)) ?? readiness.blocked,
-      permanent: rows > found.rows,
-      token: inPlace.tokenOf([hot, cold], found.command),
+      permanent: isPermanent(planned, request),
+      token: tokenOf([inPlace.soundBasisOf(hot), cold], found.command),
     };
   });
 }
 
 export async function restore(request: RestoreRequest, job: Job): Promise<Untimed<RestoreReceipt>> {
-  const basis = await readBoth(request, inPlace.basisOf);
+  const basis = await readBoth(request, inPlace.soundBasisOf);
   return readArchive(request.cold, (cold) =>
     inPlace.changeInPlace(basis, job, (editor) => {
-      const { sources, found, obstacle } = survey(request, editor, cold, job);
-      inPlace.refuseIfStale(inPlace.tokenOf([basis, cold], found.command), request.expect);
+      const planned = survey(request, editor, cold, job);
+      const { sources, found, obstacle } = planned;
+      refuseIfStale(tokenOf([basis, cold], found.command), request.expect);
       refuse(obstacle ?? inPlace.spaceObstacleAt([basis], 2 * totalBytes(found.streams)));
+      if (isPermanent(planned, request)) job.requireConsent();
       const advance = meter(job, totalBytes(found.streams));
-      for (const source of sources) storeJoined(editor, source, source.record, advance);
+      const damaged = sources.flatMap((source) => storeJoined(editor, source, source.record, advance));
+      found.notes.push(...copiedDamageNotes(damaged));
       job.step('Saving');
       cold.confirm('last');
       inPlace.commit(editor, job);
@@ -73,7 +82,7 @@ export async function restore(request: RestoreRequest, job: Job): Promise<Untime
         ...found,
         headline: rows > 0 ? `Restored ${counted(rows, 'row')}` : 'No row was missing',
         summary: `${basename(request.cold)} was not changed.`,
-        outcome: found.notes.some(({ code }) => code === 'dropped-values') ? 'incomplete' : 'done',
+        outcome: outcomeOf(found),
         checks: ['Each stream has the rows of both archives, once'],
       };
     }),
@@ -91,7 +100,14 @@ function readBoth<Answer>(
 const rowsFromCold = ({ rows, conflicts }: Survey['found'], { file }: RestoreRequest): number =>
   rows + totalRows(conflicts.filter((conflict) => conflict.file === file));
 
+const isPermanent = ({ found, sources }: Survey, request: RestoreRequest): boolean =>
+  rowsFromCold(found, request) > found.rows || lostIndexes(sources).length > 0;
+
+const movesOf = ({ metadata }: SourceInfo, { move }: RestoreRequest): MoveRecord[] =>
+  readMoves(metadata).filter(({ id }) => id === move);
+
 function survey(request: RestoreRequest, hot: Snapshot, cold: Snapshot, job: Job): Survey {
+  refuse(hiddenRecords(cold));
   const preferred = preferredOf(request.prefer, [request.file, request.cold]);
   refuseTwins(hot);
   const own = describeSources(hot, job.encoders);
@@ -103,17 +119,35 @@ function survey(request: RestoreRequest, hot: Snapshot, cold: Snapshot, job: Job
     throw new CambiumError('no-match', `${cause}. To put unrelated recordings together, combine them.`);
   }
 
+  if (request.move !== undefined && moved.every((source) => movesOf(source, request).length === 0)) {
+    const known = moved.flatMap(({ metadata }) => readMoves(metadata).map(({ id }) => id));
+    throw noMatch('move', request.move, known);
+  }
+
   const range = resolveRange(request, spanOfSources(moved));
   const selected = selectStreams(moved, request, ({ id }) => cold.callerStore.totals(id).map(({ name }) => name));
   const returning = Map.groupBy(selected, ([source]) => homeOf(source));
   const sources = [...returning].flatMap(([home, parts]) => {
     if (!home) return [];
-    const base = wholeSource(hot, home);
-    const wholes = parts.map(([source]) => wholeSource(cold, source));
-    const excerpts = parts.map(([source, names]) => within(wholeSource(cold, source), names, range));
+    const base = wholeSource(hot, home, job.encoders);
+    const wholes = parts.map(([source, names]) => ({ whole: wholeSource(cold, source, job.encoders), names }));
+    const undone = wholes.flatMap(({ whole, names }) =>
+      movesOf(whole.source, request).map((move) => ({ move, excerpt: movedBy(move, whole, names, job) })),
+    );
+    const excerpts =
+      request.move === undefined
+        ? wholes.map(({ whole, names }) => within(whole, names, range))
+        : undone.map(({ excerpt }) => excerpt);
     const joined = joinCopies(preferredFirst([base, ...excerpts], preferred), job, (step) => job.step(step, 0));
+    joined.leftOut.push(...undone.flatMap(({ excerpt }) => excerpt.leftOut));
+    const frontiers = frontiersAfter(
+      base,
+      wholes.map(({ whole }) => whole),
+      joined.streams,
+      undone.flatMap(({ move, excerpt }) => move.streams.filter(({ name }) => excerpt.streams.has(name))),
+    );
     // Whatever else was edited since the move, such as a pin or an event, stays as it is now.
-    const metadata = withRetention(home.metadata, { frontiers: frontiersAfter(base, wholes, joined.streams) });
+    const metadata = withRetention(home.metadata, { frontiers });
     return { ...joined, record: { ...base.record, metadata }, home };
   });
 
@@ -132,10 +166,8 @@ function survey(request: RestoreRequest, hot: Snapshot, cold: Snapshot, job: Job
     operation: 'restore',
     notes: [
       ...conflictNotes(conflicts, preferred),
-      ...droppedValueNotes(
-        sources.flatMap(({ dropped }) => dropped),
-        'Sealing discards them, as the recorder would.',
-      ),
+      ...joinNotes(sources),
+
       ...(held > 0
         ? [info('copies-joined', `The two archives share ${counted(held, 'row')}.`, 'Each is kept once.')]
         : []),
@@ -145,6 +177,7 @@ function survey(request: RestoreRequest, hot: Snapshot, cold: Snapshot, job: Job
     leftOut: [],
     command: commandLine('restore', [request.file], {
       '--cold': request.cold,
+      '--move': request.move,
       '--from': timeFlag(request.from),
       '--to': timeFlag(request.to),
       '--source': request.sources,
@@ -156,41 +189,4 @@ function survey(request: RestoreRequest, hot: Snapshot, cold: Snapshot, job: Job
     conflicts,
   };
   return { sources, found, obstacle: obstacleToJoining(sources, preferred, CHOOSE_ONE) };
-}
-
-/** The named streams' segments and tails that touch the range, whole, and all that they may need. */
-function within(whole: Excerpt, names: ReadonlySet<string>, range: Range): Excerpt {
-  const supporting = new Set(whole.source.streams.flatMap(({ name, supports }) => (supports === null ? [] : name)));
-  const streams = [...whole.streams].flatMap(([name, { pieces, live }]) => {
-    const reach = supporting.has(name) ? ALL_TIME : range;
-    const part = {
-      pieces: pieces.filter((piece) => touches(reach, piece)),
-      live: live && touches(reach, live) ? live : undefined,
-    };
-    return names.has(name) && totalsOf(part) ? [[name, part] as const] : [];
-  });
-  const taken = new Map(streams);
-  const callerRanges = [...whole.callerRanges.keys()]
-    .filter((name) => names.has(name))
-    .map((name) => {
-      const stream = taken.get(name);
-      const last = stream && totalsOf(stream)?.last;
-      return [name, { ...ALL_TIME, to: last === undefined ? range.to : later(range.to, last + 1n) }] as const;
-    });
-  return { ...whole, streams: taken, callerRanges: new Map(callerRanges) };
-}
-
-/** A stream's frontier moves back only once all that the cold archive has of it is back. */
-function frontiersAfter(hot: Excerpt, cold: readonly Excerpt[], joined: ReadonlyMap<string, JoinedStream>): Frontier[] {
-  const restored = frontiersOf([hot, ...cold]);
-  return hot.source.frontiers.flatMap((frontier) => {
-    const { stream } = frontier;
-    const { pieces = [], live } = joined.get(stream) ?? {};
-    const isAllBack = cold.every(({ streams }) => {
-      const moved = totalsOf(streams.get(stream) ?? { pieces: [], live: undefined });
-      const held = [...pieces, ...(live ? [live] : [])].filter(({ first }) => moved && first <= moved.last);
-      return totalRows(held) >= (moved?.rows ?? 0);
-    });
-    return isAllBack ? restored.filter((each) => each.stream === stream) : frontier;
-  });
 }

@@ -1,0 +1,78 @@
+// Gives a finished temporary file its name, without replacing anything but what its job saw there.
+
+import { closeSync, linkSync, lstatSync, openSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { CambiumError, isKind } from '../common/errors.ts';
+import { Connection } from './connection.ts';
+import { exists, rename, syncFile, syncFolder } from './disk.ts';
+import { LOCK_WAIT_MILLISECONDS } from './edit.ts';
+import { codeOf, explaining } from './failures.ts';
+import { removeSidecars, revisionOf, SIDECAR_SUFFIXES } from './sidecars.ts';
+import { isVacant } from './vacancy.ts';
+
+/** Stands for whatever has the name now, which may be nothing. It differs once a file appears there, or changes. */
+export function occupantOf(path: string): string {
+  return explaining(
+    path,
+    () => `${lstatSync(path, { bigint: true, throwIfNoEntry: false })?.ino ?? ''}/${revisionOf(path)}`,
+  );
+}
+
+export const nameTaken = (path: string): CambiumError =>
+  new CambiumError('output-exists', `${path} appeared or changed while the job ran, so it is not replaced.`);
+
+/** `path` is absolute. `onPublished` is called as soon as the file has it, though what follows may still fail. */
+export function publishFile(temporary: string, path: string, occupant: string, onPublished?: () => void): void {
+  explaining(path, () => {
+    syncFile(temporary);
+    const [isTaken, sidecars] = [exists(path), SIDECAR_SUFFIXES.map((suffix) => path + suffix).filter(exists)];
+    if (occupantOf(path) !== occupant) throw nameTaken(path);
+    if (isTaken) replace(temporary, path, occupant);
+    else create(temporary, path, sidecars);
+    onPublished?.();
+    rmSync(temporary, { force: true });
+    syncFolder(dirname(path));
+  });
+}
+
+/** A link fails where a rename would replace. */
+function create(temporary: string, path: string, sidecars: readonly string[]): void {
+  // SQLite would replay an older archive's `-wal` into the new one.
+  for (const sidecar of sidecars) rmSync(sidecar, { force: true });
+  try {
+    linkSync(temporary, path);
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') throw nameTaken(path);
+    if (!['EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR'].includes(codeOf(error))) throw error;
+    // A disk without hard links, such as FAT, can still create an empty file exclusively.
+    closeSync(openSync(path, 'wx'));
+    replace(temporary, path, occupantOf(path));
+  }
+}
+
+/** SQLite's lock on the old file keeps other jobs from changing or replacing it between the check and the rename. */
+function replace(temporary: string, path: string, occupant: string): void {
+  using lock = lockOf(path);
+  if (occupantOf(path) !== occupant) throw nameTaken(path);
+  // So that a failed rename loses none of the rows in its `-wal`.
+  lock?.pragma('wal_checkpoint(TRUNCATE)');
+  // Windows renames nothing over an open file, which also keeps it from replacing one that another job has opened.
+  if (process.platform === 'win32') lock?.close();
+  removeSidecars(path);
+  rename(temporary, path);
+}
+
+/** Undefined for a file that SQLite cannot write, and that no job can therefore be changing. */
+function lockOf(path: string): Connection | undefined {
+  let db: Connection | undefined;
+  try {
+    // Whoever holds an empty file is replacing it. After a wait, SQLite would delete the new file's `-wal` as stale.
+    db = new Connection(path, path, 'write', isVacant(path) ? 0 : LOCK_WAIT_MILLISECONDS);
+    db.exec('PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK');
+    return db;
+  } catch (error) {
+    db?.close();
+    if (error instanceof CambiumError && !isKind(error, 'in-use')) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,29 @@
+// The segment that crosses a cutoff.
+
+import { isUnreadable } from '../../common/errors.ts';
+import { ALL_TIME, type Span } from '../../common/span.ts';
+import type { Tail } from '../../encoders/tail.ts';
+import { hasForeignIndex, type Piece, reshaped, timesOf } from '../content/piece.ts';
+
+/** Cutting rewrites a segment, which pays only where it is long beside the time that is to be kept, up to `newest`. */
+export const isWorthCutting = ({ first, last }: Span, cutoff: bigint, newest: bigint): boolean =>
+  2n * (cutoff - first) > newest - cutoff || last - first > newest - cutoff;
+
+/** Its rows from before the cutoff, and the rest. Undefined unless it has both, and can be cut with nothing lost. */
+export function splitAt(cutoff: bigint, piece: Piece, tail: Tail): [older: Piece, newer: Piece] | undefined {
+  if (piece.first >= cutoff || piece.last < cutoff || hasForeignIndex(piece, tail.encoder)) return undefined;
+  const times = readableTimes(piece, tail);
+  // A row that left no Parquet row would belong to neither half.
+  if (times?.size !== piece.rows) return undefined;
+  const { older, newer } = Object.groupBy(times, (time) => (time < cutoff ? 'older' : 'newer'));
+  return older && newer && [reshaped(piece, tail, { times: older }), reshaped(piece, tail, { times: newer })];
+}
+
+function readableTimes(piece: Piece, { encoder }: Tail): Set<bigint> | undefined {
+  try {
+    return timesOf(piece, encoder, ALL_TIME);
+  } catch (error) {
+    if (isUnreadable(error)) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,201 @@
+// A dataset has each time of a stream once, so copies of a source must agree: with each other, and with what it has.
+
+import { hash } from 'node:crypto';
+import { join } from 'node:path';
+import { type Field, Table } from '@uwdata/flechette';
+import { RawFile } from '../../../archive/pages/raw-file.ts';
+import type { Snapshot } from '../../../archive/snapshot.ts';
+import { sortedEntries } from '../../../common/collections.ts';
+import { CambiumError, isUnreadable, refuse } from '../../../common/errors.ts';
+import { covers, includes, overlap, type Span, spanOf, spanOfTimes, touches } from '../../../common/span.ts';
+import { formatSpan } from '../../../common/time-format.ts';
+import { counted } from '../../../common/words.ts';
+import { digestRows, meaningOf } from '../../../encoders/digest.ts';
+import type { ColumnMeaning, Encoder } from '../../../encoders/encoder.ts';
+import { rowsWhere, timesIn } from '../../../encoders/rewrite.ts';
+import { decode } from '../../../parquet/codec.ts';
+import { readFooter } from '../../../parquet/footer.ts';
+import { inMemory, project } from '../../../parquet/project.ts';
+import { ParquetReader } from '../../../parquet/reader.ts';
+import { tailOf } from '../../../views/catalog.ts';
+import { ColumnChoice } from '../../../views/columns.ts';
+import { unsettled } from '../../content/conflicts.ts';
+import { type Excerpt, liveWithin } from '../../content/excerpt.ts';
+import { joinCopies } from '../../content/join.ts';
+import { type Piece, sealedPieces, storedPieces } from '../../content/piece.ts';
+import type { Job } from '../../support/job.ts';
+import type { StreamSurvey } from '../stream-survey.ts';
+import type { Manifest } from './manifest.ts';
+import { TIME_FIELDS } from './schemas.ts';
+import type { DatasetSurvey } from './survey.ts';
+
+/** Small segments are compared together, since each comparison decodes a row group of the dataset. */
+const ROWS_AT_ONCE = 20_000;
+
+const ADVICE = 'Combine the copies, choosing the one to believe, and export the result to a new dataset.';
+
+/** Throws if any two disagree. Returns the segments that the dataset will then be known to agree with. */
+export function requireAgreement(survey: DatasetSurvey, folder: string, job: Job): Manifest['segments'] {
+  const timed = survey.surveys.filter(({ encoder, stream }) => encoder?.timeColumn && stream.supports === null);
+  for (const copies of Map.groupBy(timed, ({ source, stream }) => `${survey.uuidOf(source)} ${stream.name}`).values())
+    if (copies.length > 1) compareCopies(survey, copies, job);
+  return timed.map((stream) => compareWithDataset(survey, stream, folder, job));
+}
+
+function snapshotOf({ owners }: DatasetSurvey, { source }: StreamSurvey): Snapshot {
+  const snapshot = owners.get(source);
+  if (!snapshot) throw new CambiumError('internal', `${source.name} has no archive.`);
+  return snapshot;
+}
+
+function compareCopies(survey: DatasetSurvey, copies: readonly StreamSurvey[], job: Job): void {
+  const { range } = survey;
+  const excerpts = copies.map((copy): Excerpt => {
+    const [snapshot, { source, place }] = [snapshotOf(survey, copy), copy];
+    const pieces = storedPieces(snapshot, place).filter((piece) => touches(range, piece));
+    const streams = new Map([[place.stream, { pieces, live: liveWithin(snapshot, place, range) }]]);
+    return {
+      snapshot,
+      source,
+      record: snapshot.source(source.id),
+      streams,
+      callerRanges: new Map(),
+      clockOffsets: range,
+    };
+  });
+  const { conflicts } = joinCopies(excerpts, job, (step) => job.step(step, 0));
+  refuse(
+    unsettled(
+      conflicts.filter((conflict) => touches(range, conflict)),
+      [],
+      ADVICE,
+    ),
+  );
+}
+
+function compareWithDataset(
+  survey: DatasetSurvey,
+  own: StreamSurvey,
+  folder: string,
+  job: Job,
+): Manifest['segments'][number] {
+  const { manifest, range } = survey;
+  const [snapshot, source, { stream }] = [snapshotOf(survey, own), survey.uuidOf(own.source), own.place];
+  const isOwn = (entry: { source: string; stream: string }): boolean =>
+    entry.source === source && entry.stream === stream;
+  const files = manifest.files.filter(isOwn);
+  const isHeld = (span: Span): boolean => touches(range, span) && files.some((file) => overlap(file, span));
+  const known = new Set(manifest.segments.filter(isOwn).flatMap(({ digests }) => digests.split(' ')));
+  const tail = tailOf(own.source, stream, job.encoders);
+
+  const digests: string[] = [];
+  const unknown = storedPieces(snapshot, own.place).filter((piece) => {
+    if (!touches(range, piece) || own.leftOut.some((rows) => overlap(rows, piece))) return false;
+    job.step(`Comparing ${stream} with the dataset`, 0);
+    const digest = hash('sha256', piece.read().bytes, 'base64url').slice(0, 16);
+    if (covers(range, piece)) digests.push(digest);
+    return !known.has(digest) && isHeld(piece);
+  });
+  const live = snapshot.liveTotals(own.place, range);
+  const unsealed = tail && live && isHeld(live) ? sealedPieces(snapshot, tail, job.heed).pieces.filter(isHeld) : [];
+
+  for (const pieces of inBatches([...unknown, ...unsealed])) {
+    job.heed();
+    const differing = tail ? differingTimes(tail.encoder, pieces, files, manifest, folder) : [];
+    const times = differing.filter((time) => includes(range, time));
+    const span = spanOfTimes(times);
+    if (!span) continue;
+    const where = `${counted(times.length, 'row')} of ${stream} of ${own.source.name}, ${formatSpan(span)} UTC`;
+    throw new CambiumError('conflict', `${snapshot.file} and the dataset disagree about ${where}. ${ADVICE}`);
+  }
+  return { source, stream, digests: digests.join(' ') };
+}
+
+function* inBatches(pieces: readonly Piece[]): Generator<Piece[]> {
+  let [batch, rows]: [Piece[], number] = [[], 0];
+  for (const piece of pieces) {
+    batch.push(piece);
+    if ((rows += piece.rows) < ROWS_AT_ONCE && piece.bytes < 2 ** 20) continue;
+    yield batch;
+    [batch, rows] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** A dataset may have more columns than a copy that was trimmed, so only those of the pieces count. */
+function differingTimes(
+  encoder: Encoder,
+  pieces: readonly Piece[],
+  files: Manifest['files'],
+  manifest: Manifest,
+  folder: string,
+): bigint[] {
+  const choice = ColumnChoice.of(manifest.columnPatterns);
+  const compared = new Set<string>();
+  const ours = new Map<bigint, string>();
+  const offered = (field: Field): ColumnMeaning | undefined => {
+    const meaning = choice?.choose([field], encoder).size === 0 ? undefined : seriesOf(encoder, field);
+    if (meaning) compared.add(meaning.identity);
+    return meaning;
+  };
+  for (const piece of pieces) {
+    try {
+      for (const [time, digest] of digestRows(encoder, decode(piece.read().bytes), offered) ?? [])
+        ours.set(time, digest);
+    } catch (error) {
+      // The export reports it, and takes none of its rows.
+      if (!isUnreadable(error)) throw error;
+    }
+  }
+  const span = spanOf(pieces);
+  const held = files
+    .filter((file) => span && overlap(file, span))
+    .values()
+    .flatMap((file) =>
+      heldRows(join(folder, file.path), fieldsOf(manifest, file.table), encoder.timeColumn ?? '', ours),
+    );
+  const theirs = digestRows(encoder, held, (field) => {
+    const meaning = seriesOf(encoder, field);
+    return meaning && compared.has(meaning.identity) ? meaning : undefined;
+  });
+  return [...(theirs ?? [])].flatMap(([time, digest]) => (ours.get(time) === digest ? [] : time));
+}
+
+/** Sources that share a table store one series under different names, so a column goes by what it holds. */
+function seriesOf(encoder: Encoder, field: Field): ColumnMeaning | undefined {
+  if (field.name === encoder.timeColumn) return undefined;
+  if (!encoder.describe) return meaningOf(encoder, field);
+  const facts = encoder.describe(field, { metric: field.name, labels: new Map(), unit: null, kind: 'other' });
+  return (
+    facts && { ...meaningOf(encoder, field), identity: JSON.stringify([facts.metric, sortedEntries(facts.labels)]) }
+  );
+}
+
+const fieldsOf = ({ tables }: Manifest, table: string): Pick<Field, 'name' | 'metadata'>[] =>
+  (tables.find(({ name }) => name === table)?.columns ?? []).map(({ originalName, metadata }) => ({
+    name: originalName,
+    metadata: new Map(Object.entries(metadata)),
+  }));
+
+/** A file's rows at some times, under the names that they had in the archive. */
+function* heldRows(
+  path: string,
+  stored: readonly Pick<Field, 'name' | 'metadata'>[],
+  timeColumn: string,
+  times: ReadonlyMap<bigint, unknown>,
+): Generator<Table> {
+  const timeName = TIME_FIELDS[0]?.name ?? '';
+  const isWanted = (time: bigint): boolean => times.has(time);
+  using raw = new RawFile(path);
+  for (const group of new ParquetReader(raw).rowGroups()) {
+    const onlyTimes = decode(project(inMemory(group), readFooter(group), [0]));
+    if (!onlyTimes.some((table) => timesIn(table, timeName)?.some(isWanted))) continue;
+    for (const { schema, children } of decode(group).flatMap((table) => rowsWhere(table, timeName, isWanted))) {
+      const fields = schema.fields.map((field, index) => ({
+        ...field,
+        ...(index === 0 ? { name: timeColumn } : stored[index - TIME_FIELDS.length]),
+      }));
+      yield new Table({ fields: fields.toSpliced(1, 1) }, children.toSpliced(1, 1));
+    }
+  }
+}

@@ -1,0 +1,100 @@
+// A dictionary, or a prefix shared with the value before, lets a few stored bytes stand for any number of long values.
+// No footer says what they come to, so that is bounded here, and where need be measured.
+
+import { type Batch, Type } from '@uwdata/flechette';
+import { sum } from '../common/collections.ts';
+import { bytesOf } from './columns.ts';
+import type { Chunk, Footer, SchemaElement } from './footer.ts';
+import { assemble } from './join.ts';
+import { PARQUET_LIMITS, requireWithin } from './limits.ts';
+import { pageIn } from './pages.ts';
+import { branchesOf, chunksOf, inMemory, project, rootOf } from './project.ts';
+
+import { ThriftReader, ThriftWriter, TYPE } from './thrift.ts';
+
+/** Decodes some rows of a file, as one batch for each column. */
+type Decoder = (file: Uint8Array, offset: number, limit: number) => Batch<unknown>[];
+
+const [BYTE_ARRAY, PLAIN, RLE] = [6, 0, 3];
+/** What costs no more than this to decode is not looked into. */
+const SMALL_BYTES = 24 * 2 ** 20;
+const PROBE_BYTES = 64 * 2 ** 20;
+
+/** Whether the footer alone leaves room for it to be past the limit. */
+export const mayRepeat = ({ type, values, unpackedBytes, dictionaryBytes }: Chunk): boolean =>
+  type === BYTE_ARRAY && dictionaryBytes > 0 && values * unpackedBytes > PARQUET_LIMITS.repeatedBytes;
+
+/** How many bytes of repeated text the file decodes to, at most. Past the limit, it throws. */
+export function repeatedBytes(file: Uint8Array, footer: Footer, decoder: Decoder): number {
+  if (footer.groups.every(({ chunks }) => chunks.every(({ type }) => type !== BYTE_ARRAY))) return 0;
+  const bounds = branchesOf(footer).map((branch) =>
+    sum(footer.groups, (group) => sum(chunksOf(group, branch), (chunk) => boundOf(file, chunk, decoder))),
+  );
+  const bound = sum(bounds, (bytes) => bytes);
+  if (bound <= PARQUET_LIMITS.repeatedBytes) return bound;
+
+  const columns = bounds.flatMap((bytes, column) => (bytes > 0 ? column : []));
+  const isFlat = (chunk: Chunk, rows: number): boolean => chunk.values === rows;
+  const branches = branchesOf(footer).filter((_, column) => columns.includes(column));
+  // One row of a list could hold all its values, and a row is decoded in one piece.
+  const areFlat = footer.groups.every((group) =>
+    branches.every((branch) => chunksOf(group, branch).every((chunk) => isFlat(chunk, group.rows))),
+  );
+  if (!areFlat) requireWithin('repeatedBytes', bound, 'of repeated text');
+  requireWithin('pieceBytes', bound / footer.rows, 'for each row');
+
+  const [narrow, step] = [project(inMemory(file), footer, columns), Math.ceil((footer.rows * PROBE_BYTES) / bound)];
+  let measured = 0;
+  for (let offset = 0; offset < footer.rows; offset += step) {
+    measured += sum(decoder(narrow, offset, Math.min(step, footer.rows - offset)), bytesOf);
+    if (measured > PARQUET_LIMITS.repeatedBytes)
+      requireWithin(
+        'repeatedBytes',
+        (measured * footer.rows) / Math.min(offset + step, footer.rows),
+        'of repeated text',
+      );
+  }
+  return measured;
+}
+
+function boundOf(file: Uint8Array, chunk: Chunk, decoder: Decoder): number {
+  if (chunk.type !== BYTE_ARRAY) return 0;
+  let [longest, bound] = [0, 0];
+  for (const reader = new ThriftReader(file, chunk.start); reader.at < chunk.start + chunk.length;) {
+    const { unpackedBytes, storedBytes, values, entries, sharesPrefixes } = pageIn(reader);
+    const stored = file.subarray(reader.at, (reader.at += storedBytes));
+    if (entries === undefined) bound += values * (sharesPrefixes ? unpackedBytes : longest);
+    else if (chunk.values * unpackedBytes <= SMALL_BYTES || entries === 0) longest = unpackedBytes;
+    else longest = longestIn(decoder(asColumn(chunk, stored, unpackedBytes, entries), 0, entries));
+  }
+  return bound;
+}
+
+/** A dictionary's page holds its entries as a plain page would, so under another header it is a column of them. */
+function asColumn(chunk: Chunk, stored: Uint8Array, unpackedBytes: number, values: number): Uint8Array {
+  requireWithin('pieceBytes', 4 * values, 'for one page');
+  const header = new ThriftWriter();
+  header.struct(undefined, () => {
+    [0, unpackedBytes, stored.length].forEach((value, index) => header.integer(index + 1, TYPE.i32, value));
+    header.struct(5, () =>
+      [values, PLAIN, RLE, RLE].forEach((value, index) => header.integer(index + 1, TYPE.i32, value)),
+    );
+  });
+  const [element, name] = [new ThriftWriter(), Buffer.from('entry')];
+  element.struct(undefined, () => {
+    element.integer(1, TYPE.i32, BYTE_ARRAY);
+    element.integer(3, TYPE.i32, 0);
+    element.binary(4, name);
+  });
+  const leaf: SchemaElement = { name, children: 0, storage: 0, width: 0, raw: element.bytes };
+  const placed = {
+    chunk: { ...chunk, values, dictionaryBytes: 0, statistics: undefined },
+    parts: [header.bytes, stored],
+  };
+  return assemble({ schema: [rootOf(1), leaf], trailer: undefined }, [{ rows: values, columns: [placed] }]);
+}
+
+function longestIn([entries]: readonly Batch<unknown>[]): number {
+  const ends = Array.from(entries?.type.typeId === Type.Binary ? (entries.offsets as Int32Array) : []);
+  return ends.reduce((longest, end, index) => Math.max(longest, end - (ends[index - 1] ?? 0)), 0);
+}

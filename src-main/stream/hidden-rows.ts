@@ -1,0 +1,97 @@
+// Rows that a wrong catalog keeps from every reader. Recover brings them back, so no job may go on as if they were not there.
+
+import type { StreamKey } from '../archive/records.ts';
+import type { Snapshot } from '../archive/snapshot.ts';
+import { damaged } from '../archive/failures.ts';
+import { isKind, isUnreadable } from '../common/errors.ts';
+import { ALL_TIME, includes, later, type Range, spanOfTimes, touches } from '../common/span.ts';
+import { formatSpan } from '../common/time-format.ts';
+import { counted } from '../common/words.ts';
+import type { Hole, SegmentInfo } from '../contract/catalog.ts';
+import type { Encoder } from '../encoders/encoder.ts';
+import { checkDecodes } from '../parquet/codec.ts';
+import { isParquet } from '../parquet/footer.ts';
+import { readableTimes, timesOfSegment } from './segment-times.ts';
+
+/** Unsealed rows at or before a segment's listed end should be in a segment. These are in none that can be read. */
+export function hiddenTail(snapshot: Snapshot, key: StreamKey, encoder: Encoder | undefined): Hole | undefined {
+  try {
+    const { from: to } = snapshot.liveRange(key);
+    const shadowed = snapshot.integrity.walSpan(key, { ...ALL_TIME, to });
+    if (!shadowed) return undefined;
+    const from = snapshot
+      .segments(key)
+      .map((segment) => (segment.last < shadowed.first ? segment.last + 1n : trueEnd(snapshot, key, segment, encoder)))
+      .reduce(later, ALL_TIME.from);
+    const rows = snapshot.integrity.walRows(key, { from, to });
+    const detail = `A wrong time in the catalog, or a damaged segment, hides ${counted(rows, 'unsealed row')}`;
+    const after = later(from, shadowed.first) - 1n;
+    return rows > 0 ? { sourceId: key.sourceId, stream: key.stream, after, before: null, detail } : undefined;
+  } catch (error) {
+    // Whoever reads the stream meets this damage too.
+    if (isUnreadable(error)) return undefined;
+    throw error;
+  }
+}
+
+/** One past the newest row that the segment really holds. */
+function trueEnd(snapshot: Snapshot, key: StreamKey, segment: SegmentInfo, encoder: Encoder | undefined): bigint {
+  try {
+    const bytes = snapshot.segmentBytes(key, segment.seq);
+    if (isParquet(bytes)) checkDecodes(bytes);
+    return (spanOfTimes(timesOfSegment(bytes, encoder) ?? []) ?? segment).last + 1n;
+  } catch (error) {
+    if (isKind(error, 'damaged')) return ALL_TIME.from;
+    throw error;
+  }
+}
+
+/** For a job that rewrites a stream, or copies the rows that it has in `range`. */
+export function refuseHiddenRows(
+  snapshot: Snapshot,
+  key: StreamKey,
+  encoder: Encoder | undefined,
+  range: Range = ALL_TIME,
+): void {
+  if (snapshot.integrity.walRows(key, { ...range, to: snapshot.liveRange(key).from }) === 0) return;
+  const hidden = hiddenTail(snapshot, key, encoder);
+  if (hidden && (hidden.after ?? range.from) < range.to - 1n)
+    throw damaged(snapshot.file, `${hidden.detail.replace(/^A/, 'a')} of ${key.stream}`);
+  if (encoder?.timeColumn === undefined) refuseDoubtfulRows(snapshot, key);
+}
+
+/** Without times to compare, the catalog must do: what a recorder leaves after a seal ends where a segment does. */
+function refuseDoubtfulRows(snapshot: Snapshot, key: StreamKey): void {
+  const shadowed = snapshot.integrity.walSpan(key, { ...ALL_TIME, to: snapshot.liveRange(key).from });
+  const cover = snapshot.segments(key).find(({ last }) => shadowed && last >= shadowed.last);
+  if (!shadowed || !cover || cover.last === shadowed.last || !isParquet(snapshot.segmentBytes(key, cover.seq))) return;
+  const cause = `a segment of ${key.stream} hides unsealed rows from ${formatSpan(shadowed)} UTC`;
+  throw damaged(snapshot.file, `${cause}, and only their encoder (--encoder) can tell whether it holds them`);
+}
+
+/**
+ * For a job that leaves out, or deletes, the segments that the catalog puts outside `range`. Where the catalog is in
+ * order, only the nearest on either side could reach into it.
+ */
+export function refuseMislistedSegments(
+  snapshot: Snapshot,
+  key: StreamKey,
+  encoder: Encoder | undefined,
+  range: Range,
+): void {
+  if (encoder?.timeColumn === undefined) return;
+  const segments = snapshot.segments(key);
+  const suspects = segments.filter((segment, index) => {
+    const [before, after] = [segments[index - 1], segments[index + 1]];
+    const isInOrder = segment.first <= segment.last && segment.first > (before?.last ?? segment.first - 1n);
+    const isNearest =
+      segment.last < range.from
+        ? (after?.last ?? range.from) >= range.from
+        : (before?.first ?? ALL_TIME.from) < range.to;
+    return !touches(range, segment) && (isNearest || !isInOrder);
+  });
+  for (const { seq } of suspects) {
+    if (readableTimes(snapshot, key, seq, encoder).some((time) => includes(range, time)))
+      throw damaged(snapshot.file, `the catalog has the wrong times for segment ${seq} of ${key.stream}`);
+  }
+}

@@ -1,0 +1,44 @@
+import type { StreamKey } from '../archive/records.ts';
+import type { Snapshot } from '../archive/snapshot.ts';
+import { isUnreadable } from '../common/errors.ts';
+import { includes, type Range, touches } from '../common/span.ts';
+import type { Encoder } from '../encoders/encoder.ts';
+import { timesIn } from '../encoders/rewrite.ts';
+import { decode, readFields } from '../parquet/codec.ts';
+import { readFooter } from '../parquet/footer.ts';
+import { inMemory, project } from '../parquet/project.ts';
+
+/** One column of times, a value for each Parquet row. Undefined if the segment has no such column. */
+export function timeColumnOf(segment: Uint8Array, name: string | undefined): bigint[] | undefined {
+  if (name === undefined) return undefined;
+  const footer = readFooter(segment);
+  const place = readFields(segment).findIndex((field) => field.name === name);
+  if (place < 0) return undefined;
+  const batches = Array.from(decode(project(inMemory(segment), footer, [place])), (table) => timesIn(table, name));
+  return batches.every((times) => times !== undefined) ? batches.flat() : undefined;
+}
+
+/** Undefined if they cannot be told. */
+export const timesOfSegment = (segment: Uint8Array, encoder: Encoder | undefined): bigint[] | undefined =>
+  timeColumnOf(segment, encoder?.timeColumn);
+
+/** None for a segment that is damaged, which whoever reads its rows reports. */
+export function readableTimes(snapshot: Snapshot, key: StreamKey, seq: number, encoder: Encoder): bigint[] {
+  try {
+    return timesOfSegment(snapshot.segmentBytes(key, seq), encoder) ?? [];
+  } catch (error) {
+    if (isUnreadable(error)) return [];
+    throw error;
+  }
+}
+
+/** Of the stream's sealed and live rows in the range. */
+export function timesWithin(snapshot: Snapshot, key: StreamKey, encoder: Encoder, range: Range): Set<bigint> {
+  const runs: bigint[][] = [];
+  for (const segment of snapshot.growth.segmentsFrom(key, range.from)) {
+    if (!touches(range, segment)) break;
+    runs.push(readableTimes(snapshot, key, segment.seq, encoder));
+  }
+  if (snapshot.liveRange(key).from < range.to) runs.push(snapshot.liveTimes(key));
+  return new Set(runs.flat().filter((time) => includes(range, time)));
+}
