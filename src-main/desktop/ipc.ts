@@ -3,12 +3,12 @@
 import { ipcMain } from 'electron';
 import { z } from 'zod';
 import { call } from '../api/engine.ts';
-import { CambiumError, fromReply, toReply } from '../common/errors.ts';
-import { type Channel, type PastJob, type ShellCall, type ShellRequest, shellRequests } from '../contract/bridge.ts';
+import { CambiumError, toReply } from '../common/errors.ts';
+import { type Channel, type ShellCall, type ShellRequest, shellRequests } from '../contract/bridge.ts';
 import { type Call, type Request, requests } from '../contract/calls.ts';
 import { isOperation } from '../contract/operations.ts';
 import { validate } from '../contract/validate.ts';
-import { remember } from './past-jobs.ts';
+import { remembering } from './past-jobs.ts';
 import { isOwnPage } from './security.ts';
 import { readSettings } from './settings.ts';
 import { shellHandlers } from './shell.ts';
@@ -27,17 +27,16 @@ export function listenToWindows(): void {
     z.strictObject({ id: z.int(), name: engineCall, request: z.unknown() }),
     async ({ id, name, request }, window) => {
       const controller = new AbortController();
+      const { signal } = controller;
       // The engine validates the request itself.
-      const answer = call(
-        name,
-        request as Request<Call>,
-        {
-          signal: controller.signal,
-          onProgress: (progress) => window.send({ type: 'progress', id, progress }),
-        },
-        readSettings().encoders,
-      );
-      const result = name === 'verify' || isOperation(name) ? remembered(name, request, answer) : answer;
+      const run = (): Promise<unknown> =>
+        call(
+          name,
+          request as Request<Call>,
+          { signal, onProgress: (progress) => window.send({ type: 'progress', id, progress }) },
+          readSettings().encoders,
+        );
+      const result = name === 'verify' || isOperation(name) ? remembering(name, request, run, signal) : run();
       window.calls.set(id, { name, controller });
       running.add(result);
       try {
@@ -55,12 +54,6 @@ export function listenToWindows(): void {
   handle('shell', z.strictObject({ name: shellCall, request: z.unknown() }), ({ name, request }, window) =>
     answerShell(name, request, window),
   );
-}
-
-async function remembered(name: PastJob['call'], request: unknown, answer: Promise<unknown>): Promise<unknown> {
-  const reply = await toReply(() => answer);
-  await remember(name, request, reply);
-  return fromReply(reply);
 }
 
 // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it ties a handler to its own request

@@ -1,56 +1,59 @@
 // What the windows' jobs came to, kept by archive in the user's folder.
 
-import { hash, randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { deserialize, serialize } from 'node:v8';
-import { home } from '../archive/user-folders.ts';
-import type { Reply } from '../common/errors.ts';
+import { fromReply, type Reply, toReply } from '../common/errors.ts';
 import { now } from '../common/time-parse.ts';
 import type { PastJob } from '../contract/bridge.ts';
 import type { Receipt } from '../contract/reports.ts';
 import type { Verification } from '../contract/verification.ts';
+import { stampOf } from './archive-stamp.ts';
+import { folderOf, type JobFolder, jobFolders } from './job-folders.ts';
+import { withMovedPaths } from './moved-paths.ts';
 
-const KEPT = 100;
-
-const folderOf = async (file: string): Promise<string> =>
-  join(home, 'receipts', hash('sha256', await realpath(file)).slice(0, 32));
-const newestFirst = async (folder: string): Promise<string[]> =>
-  (await readdir(folder))
-    .sort()
-    .reverse()
-    .map((name) => join(folder, name));
-
-/** Under each archive that the job read or made. Failing to is no reason to fail the job. */
-export async function remember(call: PastJob['call'], request: unknown, reply: Reply<unknown>): Promise<void> {
-  if ('failure' in reply && reply.failure.kind === 'cancelled') return;
-  const outcome =
-    'failure' in reply
-      ? reply
-      : call === 'verify'
-        ? { verification: reply.value as Verification }
-        : { receipt: reply.value as Receipt };
-  const job: PastJob = { call, finished: now(), ...outcome };
+/** Runs a job, and keeps its outcome under each archive that it read or made. Failing to is no reason to fail the job. */
+export async function remembering(
+  call: PastJob['call'],
+  request: unknown,
+  run: () => Promise<unknown>,
+  signal?: AbortSignal,
+): Promise<unknown> {
   const { file, files, into, output } = Object(request) as Record<string, unknown>;
-  const archives = [file, files, into, call === 'export' ? undefined : output]
-    .flat()
-    .filter((path) => typeof path === 'string');
+  // An archive that has come from another disk is known by its contents, which the job may change.
+  const inputs = await foldersOf([file, files, into].flat(), signal);
+  const reply = await toReply(run);
+  if ('failure' in reply && reply.failure.kind === 'cancelled') return fromReply(reply);
+
+  const job: PastJob = { call, finished: now(), ...outcomeOf(call, reply) };
+  const outputs = await foldersOf(call === 'export' || 'failure' in reply ? [] : [output]);
   await Promise.allSettled(
-    archives.map(async (archive) => {
-      const folder = await folderOf(archive);
-      await mkdir(folder, { recursive: true });
-      // V8's format keeps bigints, and later versions read what earlier ones wrote.
-      await writeFile(join(folder, `${job.finished}-${randomUUID()}`), serialize(job));
-      for (const old of (await newestFirst(folder)).slice(KEPT)) await rm(old);
+    [...inputs, ...outputs].map(async ([archive, folder]) => {
+      const stamp = (await stampOf(archive)) ?? folder.stamp;
+      folder.add({ ...job, file: archive });
+      folder.restamp(stamp);
     }),
   );
+  return fromReply(reply);
 }
 
-/** One that cannot be read is passed over. */
+/** Newest first. They name the archive as `file`, whatever it was called then. */
 export async function pastJobs(file: string): Promise<PastJob[]> {
-  const paths = await folderOf(file)
-    .then(newestFirst)
-    .catch(() => []);
-  const jobs = await Promise.allSettled(paths.map(async (path) => deserialize(await readFile(path)) as PastJob));
-  return jobs.flatMap((job) => (job.status === 'fulfilled' ? job.value : []));
+  const folder = (await foldersOf([file])).get(file);
+  return folder?.jobs().map(({ file: then, ...job }) => withMovedPaths(job, then, file)) ?? [];
+}
+
+function outcomeOf(call: PastJob['call'], reply: Reply<unknown>): Omit<PastJob, 'call' | 'finished'> {
+  if ('failure' in reply) return reply;
+  return call === 'verify' ? { verification: reply.value as Verification } : { receipt: reply.value as Receipt };
+}
+
+/** Of those that are the paths of files. */
+async function foldersOf(paths: readonly unknown[], signal?: AbortSignal): Promise<Map<string, JobFolder>> {
+  const files = paths.filter((path) => typeof path === 'string');
+  try {
+    const stamps = await Promise.all(files.map(async (file) => ({ file, stamp: await stampOf(file, signal) })));
+    const known = files.length > 0 ? jobFolders() : [];
+    return new Map(stamps.flatMap(({ file, stamp }) => (stamp ? [[file, folderOf(file, stamp, known)]] : [])));
+  } catch (error) {
+    console.warn('Receipts cannot be read:', error);
+    return new Map();
+  }
 }

@@ -39,7 +39,7 @@ test("an encoder added in the settings lets another recorder's rows be sealed", 
 test('the settings and receipts that 0.1.0 stored are read', async ({ scratch }) => {
   storedBy('0.1.0', scratch);
   const [file, receipts] = [scratch.path('run.dendro'), scratch.path('home/receipts')];
-  // Receipts go by the archive's path.
+  // It kept receipts by the archive's path.
   renameSync(join(receipts, readdirSync(receipts)[0]), join(receipts, hash('sha256', file).slice(0, 32)));
   const { app, page, inspector, menu } = await launch(scratch.path('home'), file);
   try {
