@@ -4,13 +4,35 @@ import type { Field } from '@uwdata/flechette';
 import type { Encoder } from '../encoders/encoder.ts';
 import { matcher, noMatch } from './patterns.ts';
 
+/** A series as an export names it, such as `cpu_usage{id=0,state=user}`, with any ending that the export adds. */
+const SERIES = /^([^{]+)\{(.+=.*)\}(?::\w+)?(?:#\d+)?$/s;
+
+/** Whether a column that has these names is wanted. */
+type Test = (names: readonly string[]) => boolean;
+
+function byName(pattern: string): Test {
+  const matches = matcher(pattern);
+  return (names) => names.includes(pattern) || names.some(matches);
+}
+
+/** A series must have the metric and every label given, and may have more. */
+function testOf(pattern: string): Test {
+  const whole = byName(pattern);
+  const [, metric, labels] = SERIES.exec(pattern) ?? [];
+  if (metric === undefined || labels === undefined) return whole;
+  const pairs = labels.split(/,\s*(?=[^,=]+=)/).map((pair) => pair.replace(/="(.*)"$/s, '=$1'));
+  const parts = [metric, ...pairs].map(byName);
+  return (names) => whole(names) || parts.every((test) => test(names));
+}
+
 export class ColumnChoice {
-  readonly #tests: Map<string, (name: string) => boolean>;
+  readonly #tests: Map<string, Test>;
+  readonly #matched = new Set<string>();
   /** Every name that a column could have been chosen by. */
   readonly #considered = new Set<string>();
 
   private constructor(patterns: readonly string[]) {
-    this.#tests = new Map(patterns.map((pattern) => [pattern, matcher(pattern)]));
+    this.#tests = new Map(patterns.map((pattern) => [pattern, testOf(pattern)]));
   }
 
   /** Undefined where there is no pattern, and so every column is wanted. */
@@ -27,7 +49,9 @@ export class ColumnChoice {
     const isWanted = (field: Field): boolean => {
       const names = encoder?.namesOf?.(field) ?? [field.name];
       for (const name of names) this.#considered.add(name);
-      return this.#tests.values().some((matches) => names.some(matches));
+      const matching = [...this.#tests].filter(([, test]) => test(names));
+      for (const [pattern] of matching) this.#matched.add(pattern);
+      return matching.length > 0;
     };
     const chosen = new Set(fields.filter(isWanted));
     return chosen.union(new Set(chosen.size > 0 ? encoder?.companionsOf(chosen, fields) : []));
@@ -35,15 +59,14 @@ export class ColumnChoice {
 
   /** Call it once every stream has been seen. */
   requireMatches(): void {
-    const names = [...this.#considered];
-    const [unmatched] = [...this.#tests].find(([, matches]) => !names.some(matches)) ?? [];
+    const unmatched = this.#tests.keys().find((pattern) => !this.#matched.has(pattern));
     if (unmatched === undefined) return;
     // Names that people chose say more than labels, or than those that a recorder numbered.
     const isObscure = (name: string): number => Number(/^[\d:]|=/.test(name));
     throw noMatch(
       'column',
       unmatched,
-      names.sort((a, b) => isObscure(a) - isObscure(b)),
+      [...this.#considered].sort((a, b) => isObscure(a) - isObscure(b)),
     );
   }
 }
