@@ -1,6 +1,11 @@
 import { basename } from 'node:path';
 import { CambiumError, type ErrorKind, messageOf } from '../common/errors.ts';
 
+const shortened = (name: string): string => name.replace(/^(.{30}).{2,}(.{15})$/su, '$1…$2');
+
+/** The system's words, from between its code and the call that failed. */
+const withoutCode = (detail: string): string => /^E[A-Z]+: ([^,]+)/.exec(detail)?.[1] ?? detail;
+
 /** Patterns over `CODE: message`, from SQLite or the system. The first that matches explains the error. */
 const CAUSES: [RegExp, ErrorKind, (name: string, detail: string) => string][] = [
   [/^(ENOENT|ENOTDIR):/, 'not-found', (name) => `${name} does not exist.`],
@@ -9,6 +14,7 @@ const CAUSES: [RegExp, ErrorKind, (name: string, detail: string) => string][] = 
     'no-access',
     (name) => `Access to ${name} was denied. Check its permissions, and its folder's.`,
   ],
+  [/^ENAMETOOLONG:/, 'usage', (name) => `The name ${shortened(name)} is too long for this disk. Choose a shorter one.`],
   [/^(EROFS|SQLITE_READONLY)/, 'read-only', (name) => `${name} cannot be written where it is. Work on a copy.`],
   [
     /^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR_SHMSIZE):/,
@@ -24,9 +30,10 @@ const CAUSES: [RegExp, ErrorKind, (name: string, detail: string) => string][] = 
   [/^(EBUSY:|SQLITE_(BUSY|LOCKED))/, 'in-use', inUseMessage],
   [/^SQLITE_CONSTRAINT_FOREIGNKEY/, 'no-match', (name) => `${name} has no source with that id.`],
   [/^SQLITE_CONSTRAINT/, 'conflict', (name, detail) => `${name} refused the change: ${detail}.`],
-  [/^SQLITE_(CORRUPT|NOTADB|MISMATCH|ERROR)/, 'damaged', (name, detail) => `${name} is damaged: ${detail}.`],
+  [/^SQLITE_(CORRUPT|NOTADB)/, 'damaged', (name) => `${name} is damaged: some of its pages cannot be read.`],
+  [/^SQLITE_(MISMATCH|ERROR)/, 'damaged', (name, detail) => `${name} is damaged: ${detail}.`],
   [/^SQLITE_(TOOBIG|NOMEM)/, 'limit', (name) => `${name} holds a value that is too large to read.`],
-  [/^(E[A-Z]+:|SQLITE_)/, 'io', (name, detail) => `${name} could not be read or written: ${detail}.`],
+  [/^(E[A-Z]+:|SQLITE_)/, 'io', (name, detail) => `${name} could not be read or written: ${withoutCode(detail)}.`],
 ];
 
 export function inUseMessage(name: string): string {

@@ -6,13 +6,18 @@ import { CambiumError, isKind } from '../common/errors.ts';
 import { formatCount } from '../common/words.ts';
 import type { Connection } from './connection.ts';
 import { damaged, explaining } from './failures.ts';
+import { readNode } from './pages/node.ts';
 import { RawFile } from './pages/raw-file.ts';
+import { headingOf } from './pages/record.ts';
+import { tableOf } from './salvage/tables.ts';
 import { APPLICATION_ID, type Layout, readLayout } from './schema.ts';
 import { walBytes } from './sidecars.ts';
 
 const SQLITE_MAGIC = 'SQLite format 3\0';
 const HEADER_BYTES = 100;
 const SMALLEST_ARCHIVE_BYTES = 4096;
+const USUAL_PAGE_BYTES = 4096;
+const SAMPLED_BYTES = 256 * USUAL_PAGE_BYTES;
 const REQUIRED_TABLES = ['sources', 'segments', 'wal', 'clock_offsets'];
 
 /** The real path of `file`, which is where SQLite keeps its companion files. */
@@ -30,15 +35,15 @@ export function locate(file: string): string {
 interface Outside {
   size: number;
   hasWal: boolean;
-  header: () => Uint8Array;
+  start: () => Uint8Array;
 }
 
 export function identify(db: Connection, path: string): Layout {
-  return identifyFrom(db, { size: statSync(path).size, hasWal: walBytes(path) > 0, header: () => readHeader(path) });
+  return identifyFrom(db, { size: statSync(path).size, hasWal: walBytes(path) > 0, start: () => readStart(path) });
 }
 
 export function identifyImage(db: Connection, image: Uint8Array): Layout {
-  return identifyFrom(db, { size: image.length, hasWal: false, header: () => image.subarray(0, HEADER_BYTES) });
+  return identifyFrom(db, { size: image.length, hasWal: false, start: () => image.subarray(0, SAMPLED_BYTES) });
 }
 
 function identifyFrom(db: Connection, outside: Outside): Layout {
@@ -77,21 +82,25 @@ function identifyFrom(db: Connection, outside: Outside): Layout {
 }
 
 /** Closing a descriptor drops this process's SQLite locks on the file, so this is only for one that SQLite refused. */
-function readHeader(path: string): Uint8Array {
+function readStart(path: string): Uint8Array {
   using file = new RawFile(path);
-  return file.read(0, HEADER_BYTES);
+  return file.read(0, SAMPLED_BYTES);
 }
 
-function diagnose({ size, header: read }: Outside, file: string): CambiumError | undefined {
-  const header = Buffer.alloc(HEADER_BYTES);
-  header.set(read());
+function diagnose({ size, start: read }: Outside, file: string): CambiumError | undefined {
+  const sample = Buffer.from(read());
+  const header = Buffer.concat([sample], HEADER_BYTES);
   const start = header.toString('latin1', 0, Math.min(size, SQLITE_MAGIC.length));
   if (start.startsWith('PAR1')) return notAnArchive(file, 'is a Parquet file, not a dendro archive. Import it first');
   if (/^\x37\x7f.[\x82\x83]/s.test(start)) {
     return notAnArchive(file, 'is the companion file of an archive. Open the file without "-wal" in its name');
   }
   const wrongLetters = Array.from(start).filter((letter, index) => letter !== SQLITE_MAGIC[index]).length;
-  if (size >= SMALLEST_ARCHIVE_BYTES && wrongLetters > 0 && (wrongLetters < 8 || /^\0+$/.test(start)))
+  if (
+    size >= SMALLEST_ARCHIVE_BYTES &&
+    wrongLetters > 0 &&
+    (wrongLetters < 8 || /^\0+$/.test(start) || holdsRecords(sample))
+  )
     return damaged(file, 'its header is overwritten');
   if (!SQLITE_MAGIC.startsWith(start)) return notAnArchive(file, 'is not a dendro archive: it is not a SQLite file');
 
@@ -99,6 +108,16 @@ function diagnose({ size, header: read }: Outside, file: string): CambiumError |
   const pageSize = header.readUInt16BE(16) === 1 ? 65536 : header.readUInt16BE(16);
   const expected = Math.max(pageSize * header.readUInt32BE(28), HEADER_BYTES);
   return size < expected ? truncated(file, size, expected) : undefined;
+}
+
+/** Whether some page still has a segment or a row on it, whatever became of the first. */
+function holdsRecords(sample: Buffer): boolean {
+  for (let at = USUAL_PAGE_BYTES; at < sample.length; at += USUAL_PAGE_BYTES) {
+    const node = readNode(sample.subarray(at, at + USUAL_PAGE_BYTES), at / USUAL_PAGE_BYTES + 1, USUAL_PAGE_BYTES);
+    const tables = node?.cells.map((cell) => tableOf(headingOf(cell)?.shape ?? '', cell.rowid !== undefined));
+    if (node?.isWhole && tables?.some((table) => table === 'segments' || table === 'wal')) return true;
+  }
+  return false;
 }
 
 function truncated(file: string, size: number, expected: number): CambiumError {

@@ -2,6 +2,7 @@
 
 import { isKind } from '../common/errors.ts';
 import { ALL_TIME, type Range, type Span } from '../common/span.ts';
+import { listed } from '../common/words.ts';
 import type { Connection } from './connection.ts';
 import type { StreamKey } from './records.ts';
 import type { Layout } from './schema.ts';
@@ -17,6 +18,16 @@ const TYPES = {
   caller_rows: { integer: ['source_id', 'ts'], text: ['stream'], other: ['blob'] },
 };
 
+/** A line of SQLite's check, which is written for its own developers. */
+function inPlainWords(line: string): string {
+  if (line.endsWith('never used')) return 'some pages are cut off from the rest';
+  if (/^freelist/i.test(line)) return 'its list of free pages is wrong';
+  if (/\bindex\b/.test(line)) return 'its indexes disagree with its records';
+  if (/\bvalue in\b|constraint/.test(line)) return 'a record has a missing or impossible value';
+  const page = /\bpage (\d+)/i.exec(line)?.[1];
+  return page === undefined ? 'its pages do not fit together' : `page ${page} is garbled`;
+}
+
 export class Integrity {
   readonly #db: Connection;
   readonly #layout: Layout;
@@ -26,17 +37,17 @@ export class Integrity {
     this.#layout = layout;
   }
 
-  /** What SQLite finds wrong with the pages. It reads the whole file. `full` also compares indexes with tables. */
+  /** What SQLite finds wrong with the pages, as a clause. It reads the whole file. `full` also compares indexes with tables. */
   pageProblems(depth: 'quick' | 'full' = 'quick'): string[] {
     try {
       const pragma = depth === 'quick' ? 'quick_check' : 'integrity_check';
       const lines = this.#db.all<Record<string, string>>(`PRAGMA ${pragma}(${MOST_PAGE_PROBLEMS})`);
-      return lines
-        .map((row) => row[pragma] ?? '')
-        .filter((line) => line !== 'ok')
-        .map((line) => line.replace(/^\*\*\*.*\n/, '').replaceAll('\n', '; '));
+      const problems = lines
+        .flatMap((row) => (row[pragma] ?? '').split('\n'))
+        .filter((line) => line !== 'ok' && !line.startsWith('***'));
+      return problems.length > 0 ? [listed([...new Set(problems.map(inPlainWords))], MOST_PAGE_PROBLEMS)] : [];
     } catch (error) {
-      if (isKind(error, 'damaged')) return ['its pages cannot be walked'];
+      if (isKind(error, 'damaged')) return ['some of its pages cannot be read'];
       throw error;
     }
   }

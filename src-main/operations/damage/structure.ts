@@ -9,7 +9,7 @@ const UNLISTED = 'its indexes do not lead to every record';
 
 /** Each as a clause. With any of these, only a salvage can be trusted to find every row. */
 export function structuralFaults({ integrity }: Snapshot, depth: 'quick' | 'full'): string[] {
-  const problems = integrity.pageProblems(depth).map((problem) => `SQLite reports: ${problem}`);
+  const problems = integrity.pageProblems(depth);
   if (problems.length > 0) return problems;
   try {
     const mistyped = integrity.mistypedTables().map((table) => `the ${table} table has a value of the wrong type`);

@@ -1,5 +1,6 @@
 // What an export says of itself: in its plan, its receipt and its manifest.
 
+import { basename } from 'node:path';
 import { toJson } from '../../common/json.ts';
 import { covers, earlier, later, type Range, type Span, spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
@@ -19,6 +20,7 @@ type ExportFindings = Omit<Report, 'headline'> & ExportFacts;
 export const EXACT_IN_PANDAS = 'In pandas, dtype_backend="pyarrow" keeps 64-bit values exact.';
 
 const LACKING = 'They stay in the archive, but the export lacks them.';
+const RECOVER_FIRST = 'Recover it into a new file (cambium recover -o), and export that: it may have more rows.';
 
 export const isComplete = ({ leftOut, holes, droppedValues }: ExportFindings): boolean =>
   leftOut.length + holes.length + droppedValues === 0;
@@ -51,6 +53,7 @@ export function summarise(request: Request<'export'>, whole: ExportSurvey): Expo
           surveys.flatMap(({ place, source }) => (place.file === file ? source : [])),
         ),
       ),
+      ...whole.damagedFiles.map((file) => warning('damaged-file', `${basename(file)} is damaged.`, RECOVER_FIRST)),
       ...droppedValueNotes(dropped, LACKING),
       ...surprises(files, range, request.dataset === true),
     ],

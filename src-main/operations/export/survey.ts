@@ -1,5 +1,6 @@
 // Applies an export's selection to its archives, and surveys each stream that it picks.
 
+import { damaged } from '../../archive/failures.ts';
 import { inspectWal } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
@@ -37,6 +38,8 @@ export interface ExportSurvey {
   /** Every selected stream, including those that give no file. */
   surveys: StreamSurvey[];
   holes: ExportFacts['holes'];
+  /** The archives in which a recovery may find what the holes hide. */
+  damagedFiles: string[];
   files: StreamFile[];
   callerStores: CallerEntries[];
   names: FileNames;
@@ -48,6 +51,8 @@ interface Chosen {
   source: SourceInfo;
   streams: StreamInfo[];
 }
+
+const TORN = 'The last write in the -wal is cut off or damaged';
 
 const hasFile = ({ rows, columns }: StreamSurvey): boolean => rows > 0 && columns.length > 0;
 
@@ -99,7 +104,11 @@ export function surveyExport(
     ...snapshots.flatMap((snapshot) => holesIn(snapshot, chosen, range)),
     ...surveys.flatMap((survey) => survey.holes),
   ];
-  if (holes.length === 0) requireRows(surveys, held);
+  // No recovery can find what a conversion lacks, or a write that was never finished.
+  const damagedFiles = snapshots.flatMap(({ file, lacking }) =>
+    lacking.length === 0 && holes.some((hole) => hole.file === file && hole.detail !== TORN) ? file : [],
+  );
+  if (holes.length === 0 || damagedFiles.length > 0) requireRows(surveys, held, damagedFiles);
   // Streams that have nothing new are not looked into.
   if (surveys.every(({ heldRows }) => heldRows === 0)) wanted?.requireMatches();
 
@@ -124,6 +133,7 @@ export function surveyExport(
     owners: new Map(taken.map(({ source, snapshot }) => [source, snapshot])),
     surveys,
     holes,
+    damagedFiles,
     files,
     callerStores: taken.map(
       ({ snapshot, source }) =>
@@ -151,16 +161,13 @@ function holesIn(snapshot: TolerantSnapshot, chosen: readonly Chosen[], { from, 
     snapshot.holes.some(({ stream }) => stream !== null),
   );
   const isTorn = inspectWal(snapshot.path)?.ending === 'torn';
-  const unplaced = hidden
-    ? [wholeHole(clauseOf(hidden))]
-    : isTorn
-      ? [wholeHole('The last write in the -wal is cut off or damaged')]
-      : [];
+  const unplaced = hidden ? [wholeHole(clauseOf(hidden))] : isTorn ? [wholeHole(TORN)] : [];
   return [...placed, ...unplaced].map((hole) => ({ ...hole, file }));
 }
 
-function requireRows(surveys: readonly StreamSurvey[], held: Span | undefined): void {
+function requireRows(surveys: readonly StreamSurvey[], held: Span | undefined, [damagedFile]: readonly string[]): void {
   if (surveys.some(({ rows, heldRows, leftOut }) => rows + heldRows + leftOut.length > 0)) return;
+  if (damagedFile !== undefined) throw damaged(damagedFile, 'no selected row can be read');
   if (!held) throw new CambiumError('no-match', 'There are no rows to export.');
   throw new CambiumError('no-match', `No selected row lies in this range. The rows run from ${formatSpan(held)} UTC.`);
 }
