@@ -19,7 +19,7 @@
   );
 
   const { holes, sources } = $derived(archive.timeline);
-  const recovery = $derived(view.receipt?.operation === 'recover' ? view.receipt : undefined);
+  const { recovery } = $derived(view);
   const lost = $derived(spanOf(view.marks.filter(({ style }) => style === 'removed' || style === 'unknown')));
 
   const NOT_CLOSED = 'This recording was not closed.';

@@ -8,7 +8,7 @@
 
   const workspace = getWorkspace();
   const view = getView();
-  const { archive, selection, viewport } = view;
+  const { archive, selection } = view;
   const { actions } = $derived(workspace);
   const { range } = $derived(selection);
 
@@ -25,7 +25,7 @@
   /** The two fields count together, so they can be filled in either order. */
   function enter(changed: Edge, text: string): void {
     typed = { ...typed, [changed]: text };
-    const context = { rows: archive.span, day: (viewport.range.from + viewport.range.to) / 2n };
+    const context = { rows: archive.span, day: view.day };
     let edge: Edge = 'from';
     try {
       const from = parseTime(typed.from.trim() || 'start', context);

@@ -3,6 +3,21 @@ import { formatCount, formatSize } from '../../src-main/common/words.ts';
 import type { Receipt, RecoverFacts, Totals } from '../../src-main/contract/reports.ts';
 import type { Fact } from './facts.ts';
 
+/** What a job did to the rows that its receipt counts. */
+const ROWS = {
+  seal: 'Rows sealed',
+  compact: 'Rows merged',
+  restore: 'Rows restored',
+  drop: 'Rows deleted',
+  import: 'Rows imported',
+  export: 'Rows exported',
+  combine: 'Rows combined',
+  copy: 'Rows copied',
+  trim: 'Rows copied',
+  sample: 'Rows written',
+  sign: 'Rows signed',
+};
+
 export const totalsFacts = ({ oldest, rows, callerEntries, bytes }: Totals): [string, string][] => [
   ['Oldest row', oldest === null ? 'none' : formatTime(oldest)],
   ['Rows', formatCount(rows)],
@@ -10,26 +25,42 @@ export const totalsFacts = ({ oldest, rows, callerEntries, bytes }: Totals): [st
   ['File size', formatSize(bytes)],
 ];
 
+const rescuedFact = (rows: number | null): [string, string] => [
+  'Of all these, rescued from the companion file',
+  rows === null ? 'unknown' : formatCount(rows),
+];
+
+/** The figure that tells what a recovery did for a stream. Only rows from a companion file count as rescued. */
+export const gainOf = ({ output, rescuedRows }: RecoverFacts): { heading: string; figure: 'rescued' | 'saved' } =>
+  output === null && rescuedRows ? { heading: 'Rescued', figure: 'rescued' } : { heading: 'Saved', figure: 'saved' };
+
 export const recoveryFacts = ({
   sealedRows,
   liveRows,
   rescuedRows,
   lostRows,
   holes,
+  walBytes,
 }: RecoverFacts): [string, string][] => [
   ['Sealed rows', formatCount(sealedRows)],
   ['Rows not yet sealed', formatCount(liveRows)],
-  ['Of all these, rescued from the companion file', rescuedRows === null ? 'unknown' : formatCount(rescuedRows)],
+  ...(walBytes > 0 ? [rescuedFact(rescuedRows)] : []),
   ['Lost', holes.length === 0 ? formatCount(lostRows) : lostRows > 0 ? `at least ${formatCount(lostRows)}` : 'unknown'],
 ];
 
 export function receiptFacts(receipt: Exclude<Receipt, RecoverFacts>): Fact[] {
-  if (receipt.operation === 'evict') return totalsFacts(receipt.after);
+  if (receipt.operation === 'evict') {
+    const gone = receipt.cold === null ? 'Rows deleted' : 'Rows moved';
+    return [
+      [gone, formatCount(receipt.rows)],
+      ...totalsFacts(receipt.after).map(([name, value]): Fact => [`${name} afterwards`, value]),
+    ];
+  }
   if ('previous' in receipt) return [['Document', `${receipt.kind}/${receipt.name}`]];
   if (receipt.operation === 'annotate') return [['Note', receipt.id]];
   if (receipt.operation === 'edit') return [['Sources changed', formatCount(receipt.sources)]];
   const counts: Fact[] = [
-    ['Rows', formatCount(receipt.rows)],
+    [ROWS[receipt.operation], formatCount(receipt.rows)],
     ['Streams', formatCount(receipt.streams.length)],
   ];
   if (receipt.operation === 'seal') return [...counts, ['New segments', formatCount(receipt.segments)]];

@@ -2,7 +2,7 @@
   import { untrack } from 'svelte';
   import { counted } from '../../src-main/common/words.ts';
   import type { RecoverPlan, RecoverReceipt } from '../../src-main/contract/reports.ts';
-  import { recoveryFacts } from '../inspector/receipt-facts.ts';
+  import { gainOf, recoveryFacts } from '../inspector/receipt-facts.ts';
   import { baseName, sibling } from '../state/paths.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import AffectedStreams from './parts/AffectedStreams.svelte';
@@ -52,7 +52,13 @@
     {#if !isInPlace}<OutputOption {output} {plan} />{/if}
   {/snippet}
   {#snippet preview(plan)}
-    {#if view}<AffectedStreams archive={view.archive} {plan} rowsHeading="Rescued" />{/if}
+    {#if view && plan}
+      {const { heading, figure } = $derived(gainOf(plan))}
+      {const figures = $derived(
+        figure === 'saved' ? plan.accounts.map((account) => ({ ...account, rows: account.saved })) : undefined,
+      )}
+      <AffectedStreams archive={view.archive} {plan} rowsHeading={heading} {figures} />
+    {/if}
   {/snippet}
   {#snippet figures(plan)}
     <table class="figures">

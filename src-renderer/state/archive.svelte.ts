@@ -55,7 +55,9 @@ export class OpenArchive {
   }
 
   /** Reads the archive again if it has changed, or `anyway`. */
-  async refresh({ anyway = false } = {}): Promise<void> {
+  async refresh({ anyway = false, afterJob = false } = {}): Promise<void> {
+    // A job of this window that moves the newest row is no sign of a recorder.
+    const isOwnChange = afterJob && !this.isLive;
     try {
       const { revision, inUse, positionsRevision } = await engine('pulse', { file: this.file });
       if (anyway || revision !== this.timeline.revision) this.timeline = await engine('timeline', { file: this.file });
@@ -65,7 +67,7 @@ export class OpenArchive {
     } catch (error) {
       this.failure = toFailure(error);
     }
-    this.#observe();
+    this.#observe(isOwnChange);
     if (anyway) this.#lately = { ...this.#lately };
   }
 
@@ -81,13 +83,17 @@ export class OpenArchive {
     this.#consumersAsOf = revisions;
   }
 
-  #observe(): void {
+  #observe(isOwnChange = false): void {
     const now = (this.#now = performance.now());
     const { revision } = this.timeline;
     if (revision !== this.#lately.revision && (!this.inUse || now - this.#lately.at > LATELY_MILLISECONDS))
       this.#lately = { file: this.file, revision, at: now };
     this.#seen = new Map(
-      this.timeline.sources.map((source) => [source.id, observe(this.#seen.get(source.id), source, this.inUse, now)]),
+      this.timeline.sources.map((source) => {
+        const before = this.#seen.get(source.id);
+        const seen = observe(before, source, this.inUse, now);
+        return [source.id, isOwnChange && before ? { ...before, signs: seen.signs } : seen];
+      }),
     );
   }
 }

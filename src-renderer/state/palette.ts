@@ -74,7 +74,7 @@ function streamEntries(view: ArchiveView): Entry[] {
 
 function timeEntries(view: ArchiveView, typed: string): Entry[] {
   try {
-    const time = parseTime(typed, { rows: view.archive.span, day: view.viewport.range.from });
+    const time = parseTime(typed, { rows: view.archive.span, day: view.day });
     const run = (): void =>
       view.tab === 'rows'
         ? void (view.explorer.wantedTime = time)

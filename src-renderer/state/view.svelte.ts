@@ -61,18 +61,21 @@ export class ArchiveView {
     return this.archive.isLive || revision === this.archive.timeline.revision ? verification : undefined;
   });
 
+  /** The receipt shown, if it is of a recovery that mended or made this file. One into another file left this as it was. */
+  readonly recovery = $derived.by(() => {
+    const { receipt, archive } = this;
+    return receipt?.operation === 'recover' && (receipt.output ?? archive.file) === archive.file ? receipt : undefined;
+  });
+
   readonly marks = $derived.by(() => {
     const { file, timeline, span } = this.archive;
-    if (this.receipt) return marksOf(this.receipt, file);
+    const shown = this.receipt?.operation === 'recover' ? this.recovery : this.receipt;
+    if (shown) return marksOf(shown, file);
     return this.verification ? findingMarks(this.verification.findings) : holeMarks(timeline.holes, span, 'Damaged');
   });
 
-  /** Each stream's part in the recovery whose receipt is shown. */
-  readonly accounts = $derived.by(() =>
-    this.receipt?.operation === 'recover'
-      ? new Map(this.receipt.accounts.map((each) => [trackKey(each), each]))
-      : undefined,
-  );
+  /** Each stream's part in that recovery. */
+  readonly accounts = $derived(this.recovery && new Map(this.recovery.accounts.map((each) => [trackKey(each), each])));
 
   /** Whether it is known that SQLite cannot read all of it, so that only a recovery into a new file will do. */
   readonly needsSalvage = $derived.by(
@@ -95,6 +98,12 @@ export class ArchiveView {
       return { first: earlier(held.first, reach), last: held.last };
     };
     this.viewport = new Viewport(content, () => archive.isLive);
+  }
+
+  /** A time on the day that a typed `16:50` falls on. */
+  get day(): bigint {
+    const { from, to } = this.viewport.range;
+    return (from + to) / 2n;
   }
 
   showVerification(verification: Verification): void {

@@ -1,5 +1,5 @@
 import { createContext } from 'svelte';
-import { type Failure, toFailure } from '../../src-main/common/errors.ts';
+import { type Failure, isKind, toFailure } from '../../src-main/common/errors.ts';
 import type { Request } from '../../src-main/contract/calls.ts';
 import type { Operation } from '../../src-main/contract/operations.ts';
 import type { NoteVersion } from '../../src-main/contract/provenance.ts';
@@ -57,6 +57,8 @@ export class Workspace {
   /** A grid's whole value. It opens over any sheet, since a hidden job has only its sheet to cancel or fail in. */
   value = $state.raw<{ title: string; text: string }>();
   job = $state.raw<RunningJob>();
+  /** What `~` stands for in a typed path. */
+  homeFolder = '';
 
   readonly actions = $derived(actionsOf(this));
   /** Whether a sheet is in front. That of a job in the background is not. */
@@ -88,7 +90,9 @@ export class Workspace {
     });
     if (this.failure?.kind === 'not-an-archive' && (await this.#offerImport([file]))) this.failure = undefined;
     this.opening = undefined;
-    if (this.failure?.kind === 'damaged') this.salvageable = file;
+    // A garbled header can pass for another program's.
+    const isMistaken = this.failure?.kind === 'not-an-archive' && /\.dendro$/i.test(file);
+    if (this.failure?.kind === 'damaged' || isMistaken) this.salvageable = file;
   }
 
   /** Files of other formats are offered to Import, and several archives at once to Combine. */
@@ -114,7 +118,7 @@ export class Workspace {
     this.job = new RunningJob(operation, request);
     try {
       const receipt = await this.job.done;
-      await (this.view?.archive ?? this.folder)?.refresh();
+      await (this.view?.archive.refresh({ afterJob: true }) ?? this.folder?.refresh());
       this.sheet = undefined;
       this.showReceipt(receipt);
       return receipt;
@@ -138,10 +142,18 @@ export class Workspace {
 
   async #offerImport(files: string[]): Promise<boolean> {
     const isImportable = await engine('importable', { inputs: files }).catch(() => false);
-    if (isImportable) this.sheet = { name: 'import', files };
-    return isImportable;
+    if (!isImportable || (files.length === 1 && (await isDamagedArchive(files.join())))) return false;
+    this.sheet = { name: 'import', files };
+    return true;
   }
 }
+
+/** One whose first page is garbled can pass for text. */
+const isDamagedArchive = (file: string): Promise<boolean> =>
+  engine('timeline', { file }).then(
+    () => false,
+    (error: unknown) => isKind(error, 'damaged'),
+  );
 
 export const [getWorkspace, setWorkspace] = createContext<Workspace>();
 export const [getView, setView] = createContext<ArchiveView>();

@@ -3,6 +3,7 @@
   import { sum } from '../../src-main/common/collections.ts';
   import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
   import { bytesIn, labelsOf, liveRowsIn, rowsIn } from '../../src-main/contract/totals.ts';
+  import { gainOf } from '../inspector/receipt-facts.ts';
   import StreamName from '../parts/StreamName.svelte';
   import { STATE_WORDS } from '../state/liveness.ts';
   import { getView } from '../state/workspace.svelte.ts';
@@ -64,10 +65,11 @@
       {#each labelsOf(source) as label (label)}<span>{label}</span>{/each}
     {/if}
   </span>
-  {#if accounts}
+  {#if accounts && view.recovery}
+    {const { figure } = $derived(gainOf(view.recovery))}
     {const lost = $derived(sum(accounts, (account) => account.lost))}
     {const isUncertain = $derived(accounts.some((account) => account.isUncertain))}
-    <span class="figure" role="gridcell">{formatCount(sum(accounts, ({ rescued }) => rescued))}</span>
+    <span class="figure" role="gridcell">{formatCount(sum(accounts, (account) => account[figure]))}</span>
     <span class={['figure', { loss: lost > 0 || isUncertain }]} role="gridcell">
       {#if isUncertain}{lost > 0 ? `${formatCount(lost)}+` : 'unknown'}{:else}{lost > 0 ? formatCount(lost) : '–'}{/if}
     </span>

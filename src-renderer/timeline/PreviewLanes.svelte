@@ -84,7 +84,7 @@
       {/if}
     </div>
     <span class="figure" role="columnheader">{headings[1]}</span>
-    <span class="figure" role="columnheader">Size</span>
+    <span class="figure" role="columnheader">{lanes.some(({ bytes }) => bytes !== undefined) ? 'Size' : ''}</span>
   </div>
   {#each lanes as { name, detail, rows, bytes }, index (index)}
     <div class="lane" role="row">

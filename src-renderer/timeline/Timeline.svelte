@@ -5,6 +5,7 @@
   import { formatDuration } from '../../src-main/common/duration.ts';
   import { formatClock, formatDay } from '../../src-main/common/time-format.ts';
   import { Query } from '../state/query.svelte.ts';
+  import { gainOf } from '../inspector/receipt-facts.ts';
   import { getView } from '../state/workspace.svelte.ts';
   import Consumers from './Consumers.svelte';
   import Events from './Events.svelte';
@@ -88,8 +89,8 @@
         <Ticks {scale} />
       {/if}
     </div>
-    <span class="total">{view.accounts ? 'Rescued' : 'Rows'}</span>
-    <span class="total">{view.accounts ? 'Lost' : 'Size'}</span>
+    <span class="total">{view.recovery ? gainOf(view.recovery).heading : 'Rows'}</span>
+    <span class="total">{view.recovery ? 'Lost' : 'Size'}</span>
   </div>
 
   <Events {scale} />

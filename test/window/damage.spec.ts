@@ -1,6 +1,6 @@
 import { existsSync, statSync, truncateSync } from 'node:fs';
 import { recorded } from '../faults/archives.ts';
-import { pagesOf, zero } from '../support/damage.ts';
+import { change, PAGE, pagesOf, zero } from '../support/damage.ts';
 import { crash } from '../support/recorder.ts';
 import { execute } from '../support/sql.ts';
 import { stored } from '../support/writing.ts';
@@ -39,12 +39,19 @@ test('a click on an event takes the inspector back from a verification', async (
 test('a file that will not open is salvaged from the welcome screen', async ({ scratch, start }) => {
   const file = await recorded(scratch.path('cut.dendro'));
   truncateSync(file, statSync(file).size - 100_000);
-  const { page, inspector, run, lane } = await start(file);
+  const garbled = change(scratch.fixture('json-v4', 'garbled'), (bytes) => bytes.fill('garbled', 0, PAGE));
+  const unstamped = change(scratch.fixture('json-v4', 'unstamped.dendro'), (bytes) => bytes.fill(7, 68, 72));
+  const { page, inspector, run, lane, drop } = await start(unstamped);
+  await expect(page.getByRole('button', { name: 'Recover unstamped.dendro…' })).toBeVisible();
+  await drop(garbled);
+  await expect(page.getByRole('button', { name: 'Recover garbled…' })).toBeVisible();
+  await drop(file);
   await expect(page.getByRole('alert')).toContainText('is truncated');
   await page.getByRole('button', { name: 'Recover cut.dendro…' }).click();
   await run(/^Save [\d,]+ rows/);
   await expect(inspector).toContainText('cut-recovered.dendro');
-  await expect(lane('a/large')).toBeVisible();
+  await expect(lane('a/large').getByRole('gridcell').nth(1)).toHaveText(/^[1-9]/);
+  await expect(page.getByRole('main').getByText('Saved', { exact: true }).first()).toBeVisible();
 });
 
 test('a partly damaged archive opens, and a folder is verified as a whole', async ({ scratch, start }) => {
@@ -54,6 +61,10 @@ test('a partly damaged archive opens, and a folder is verified as a whole', asyn
   await expect(one.page.getByText('Part of this archive is damaged.')).toBeVisible();
   await one.page.getByRole('button', { name: 'Recover…' }).click();
   await expect(one.sheet.getByRole('radio', { name: /new file/ })).toBeChecked();
+  await expect(one.sheet.getByRole('columnheader', { name: 'Saved' })).toBeVisible();
+  await one.run(/^Save [\d,]+ rows/);
+  await expect(one.page.getByText('Part of this archive is damaged.')).toBeVisible();
+  await expect(one.page.getByText(/^Recovered|Rescued/)).toBeHidden();
   await one.app.close();
 
   scratch.fixture('json-v4');

@@ -13,21 +13,23 @@
     archive: OpenArchive;
     plan: Plan | undefined;
     rowsHeading: string;
+    /** The figures to show, where they are not those of the plan's streams. */
+    figures?: readonly { sourceId: number; stream: string; rows: number; bytes?: number }[];
     line?: { time: bigint; label: string };
   }
 
-  const { archive, plan, rowsHeading, line }: Props = $props();
+  const { archive, plan, rowsHeading, figures, line }: Props = $props();
 
   const FEW = 6;
   let showsAll = $state(false);
 
   const marks = $derived(plan ? marksOf(plan, archive.file) : []);
   const affected = $derived.by(() => {
-    const effects = new Map(plan?.streams.map((effect) => [trackKey(effect), effect]));
+    const effects = new Map((figures ?? plan?.streams)?.map((effect) => [trackKey(effect), effect]));
     const marksByTrack = Map.groupBy(marks, ({ key }) => key);
     const tracks = archive.tracks.filter(({ key }) => effects.has(key) || marksByTrack.has(key));
     const lanes = tracks.map((track) => {
-      const { rows = 0, bytes = 0 } = effects.get(track.key) ?? {};
+      const { rows, bytes } = effects.get(track.key) ?? { rows: 0, bytes: 0 };
       return { name: track.label, tracks: [track], marks: marksByTrack.get(track.key), rows, bytes };
     });
     const harmed = new Set([
@@ -35,7 +37,7 @@
       ...marks.flatMap(({ key, style }) => (style === 'unknown' ? key : [])),
     ]);
     const harmOf = ({ tracks: [track] }: (typeof lanes)[number]): number => Number(harmed.has(track?.key ?? ''));
-    return lanes.sort((a, b) => harmOf(b) - harmOf(a) || b.bytes - a.bytes);
+    return lanes.sort((a, b) => harmOf(b) - harmOf(a) || (b.bytes ?? b.rows) - (a.bytes ?? a.rows));
   });
 
   const lanes = $derived.by(() => {
@@ -47,7 +49,7 @@
       tracks: others.flatMap(({ tracks }) => tracks),
       marks: others.flatMap((lane) => lane.marks ?? []),
       rows: sum(others, ({ rows }) => rows),
-      bytes: sum(others, ({ bytes }) => bytes),
+      bytes: others.some(({ bytes }) => bytes === undefined) ? undefined : sum(others, ({ bytes = 0 }) => bytes),
     };
     return [...affected.slice(0, room - 1), summary];
   });
