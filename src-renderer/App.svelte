@@ -18,6 +18,7 @@
   onMount(() => {
     void shell('start', {}).then((start) => {
       if (start.file !== null) void workspace.open(start.file);
+      workspace.homeFolder = start.homeFolder;
       isMac = start.isMac;
     });
     return listen((event) => {

@@ -1,7 +1,7 @@
 import { DAY, MILLISECOND, parseDuration, SECOND } from './duration.ts';
 import { CambiumError } from './errors.ts';
 import { ALL_TIME, earlier, floorDivide, later, type Span } from './span.ts';
-import { MONTHS } from './time-format.ts';
+import { isoTime, MONTHS } from './time-format.ts';
 
 interface TimeContext {
   /** The oldest and newest row, which `start` and `end` name. */
@@ -51,6 +51,12 @@ export function parseTime(typed: string, context: TimeContext): bigint {
 /** As `parseTime`, for the excluded end of a range. There a bare `end` lies just past the newest row, to include it. */
 export function parseRangeEnd(typed: string, context: TimeContext): bigint {
   return parseTime(typed, context) + (typed.trim().toLowerCase() === 'end' ? 1n : 0n);
+}
+
+/** Gives a bare `16:50` its date, for a reader that has no day in view. Any other text stays as it is. */
+export function onDay(typed: string, day: bigint): string {
+  const time = CLOCK.test(typed.trim()) ? parseCalendarTime(typed.trim(), day) : undefined;
+  return time === undefined ? typed : isoTime(time);
 }
 
 /** The unit in which a number that is decades away from the rows would be within a year of them. */

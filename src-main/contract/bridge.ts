@@ -34,7 +34,7 @@ export const shellRequests = {
   /** Tells the desktop which archive this window shows or is opening, and which commands apply. */
   setWindow: z.strictObject({ file: path.nullable(), isShown: z.boolean(), enabled: z.array(z.string()) }),
   openInOwnWindow: z.strictObject({ file: path }),
-  samplePath: nothing,
+  sample: nothing,
   chooseArchives: z.strictObject({ several: z.boolean() }),
   chooseInputs: nothing,
   chooseFolder: nothing,
@@ -54,11 +54,11 @@ export const shellRequests = {
 };
 
 interface ShellResults {
-  start: { file: string | null; isMac: boolean };
+  start: { file: string | null; isMac: boolean; homeFolder: string };
   recentFiles: string[];
   setWindow: undefined;
   openInOwnWindow: undefined;
-  samplePath: string;
+  sample: { file: string; exists: boolean };
   chooseArchives: string[];
   chooseInputs: string[];
   /** Empty if none was chosen. */

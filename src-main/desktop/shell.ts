@@ -1,8 +1,10 @@
 // What a window asks of the desktop itself: dialogs, menus and the clipboard.
 
 import { mkdir, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { clipboard, dialog, Menu, shell } from 'electron';
+import { exists } from '../archive/disk.ts';
 import { explain } from '../archive/failures.ts';
 import { home } from '../archive/user-folders.ts';
 import type { ShellCall, ShellRequest, ShellResult } from '../contract/bridge.ts';
@@ -30,7 +32,7 @@ const failingAt =
   };
 
 export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
-  start: (_request, { file }) => ({ file, isMac: process.platform === 'darwin' }),
+  start: (_request, { file }) => ({ file, isMac: process.platform === 'darwin', homeFolder: homedir() }),
 
   recentFiles: () => readSettings().recentFiles,
 
@@ -49,9 +51,10 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
     AppWindow.open(file);
   },
 
-  async samplePath() {
+  async sample() {
     await mkdir(home, { recursive: true }).catch(failingAt(home));
-    return join(home, 'sample.dendro');
+    const file = join(home, 'sample.dendro');
+    return { file, exists: exists(file) };
   },
 
   async chooseArchives({ several }, { browser, file }) {

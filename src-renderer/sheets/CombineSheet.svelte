@@ -8,7 +8,7 @@
   import { rowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import { engine, shell } from '../client.ts';
   import Swatch from '../parts/Swatch.svelte';
-  import { baseName, folderOf } from '../state/paths.ts';
+  import { folderOf, nameAmong } from '../state/paths.ts';
   import { tracksOf } from '../state/tracks.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import { joinMarks, legendOf } from '../timeline/marks.ts';
@@ -17,6 +17,7 @@
   import JobSheet from './parts/JobSheet.svelte';
   import { Output } from './parts/output.svelte.ts';
   import OutputOption from './parts/OutputOption.svelte';
+  import { labelsIn } from './parts/typed-lists.ts';
 
   const { initial }: { initial: string[] } = $props();
 
@@ -32,14 +33,22 @@
   /** As typed, by file. */
   const newLabels = new SvelteMap<string, string>();
 
+  const labelsOf = (file: string): Map<string, string> | undefined => labelsIn(newLabels.get(file) ?? '');
+  const nameOf = (file: string): string => nameAmong(file, files);
+
   const relabel = $derived(
     files.flatMap((file) => {
-      const pairs = [...(newLabels.get(file) ?? '').matchAll(/([^\s,=]+)=([^\s,]+)/g)];
-      return pairs.length > 0
-        ? { of: file, labels: new Map(pairs.map(([, key = '', value = '']) => [key, value])) }
-        : [];
+      const labels = labelsOf(file);
+      return labels?.size ? { of: file, labels } : [];
     }),
   );
+  /** What keeps the options from making a request. */
+  const prompt = $derived.by(() => {
+    if (files.length < 2) return `Add ${files.length === 0 ? 'the recordings to combine' : 'another recording'}`;
+    const mistyped = files.find((file) => !labelsOf(file));
+    if (mistyped !== undefined) return `Write the labels for ${nameOf(mistyped)} like arm=a, site=New York`;
+    return output.request ? undefined : 'Name the new archive';
+  });
 
   function add(chosen: readonly string[]): void {
     files = [...files, ...chosen.filter((file) => !files.includes(file))];
@@ -55,7 +64,7 @@
     const timeline = timelines.get(file);
     if (!timeline)
       return {
-        name: baseName(file),
+        name: nameOf(file),
         detail: timeline === undefined ? 'Reading…' : plan ? 'Converted on the way' : 'Not an archive',
         tracks: [],
       };
@@ -65,7 +74,7 @@
       2,
     )}, ${counted(streams.length, 'stream')}`;
     return {
-      name: baseName(file),
+      name: nameOf(file),
       detail,
       tracks: tracksOf(timeline),
       marks: plan && joinMarks(plan, file),
@@ -91,12 +100,10 @@
 <JobSheet
   operation="combine"
   subtitle="into a new archive"
-  request={files.length > 1 && output.request
+  request={prompt === undefined && output.request
     ? { files, ...output.request, relabel, prefer: prefer.filter((file) => files.includes(file)) }
     : undefined}
-  prompt={files.length > 1
-    ? 'Name the new archive'
-    : `Add ${files.length === 0 ? 'the recordings to combine' : 'another recording'}`}
+  {prompt}
   action={() => 'Combine'}
   ondone={showResult}
 >
@@ -113,10 +120,11 @@
         <h3>New labels</h3>
         {#each files as file, index (file)}
           <label class="relabel small">
-            <span class="clipped muted" title={file}>{baseName(file)}</span>
+            <span class="clipped muted" title={file}>{nameOf(file)}</span>
             <span class="field">
               <input
-                aria-label="Labels for {baseName(file)}"
+                aria-label="Labels for {nameOf(file)}"
+                aria-invalid={!labelsOf(file)}
                 placeholder="arm={String.fromCharCode('a'.charCodeAt(0) + index)}"
                 bind:value={() => newLabels.get(file) ?? '', (text) => newLabels.set(file, text)}
               />
@@ -140,7 +148,7 @@
         {#snippet end(index)}
           <button
             class="quiet remove"
-            aria-label="Remove {baseName(files[index] ?? '')}"
+            aria-label="Remove {nameOf(files[index] ?? '')}"
             onclick={() => (files = files.toSpliced(index, 1))}
           >
             <X size={14} />
@@ -169,9 +177,8 @@
 <style>
   .relabel {
     display: grid;
-    grid-template-columns: 1fr 1fr;
-    align-items: center;
-    gap: 8px;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 2px;
   }
 
   .legend {

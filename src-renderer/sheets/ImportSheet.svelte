@@ -4,7 +4,7 @@
   import { counted, listed } from '../../src-main/common/words.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
   import { shell } from '../client.ts';
-  import { baseName, sibling } from '../state/paths.ts';
+  import { baseName, nameAmong, sibling } from '../state/paths.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import ChoiceOption from './parts/ChoiceOption.svelte';
   import ImportPreview from './parts/ImportPreview.svelte';
@@ -40,6 +40,7 @@
     'euc-kr',
     'utf-16le',
   ];
+  const NAMED = 2;
   const BUCKETS = ['1ns', '1ms', '1s', '1m', '1h', '1d'];
 
   const workspace = getWorkspace();
@@ -74,7 +75,10 @@
 
 <JobSheet
   operation="import"
-  subtitle={listed(inputs.map(baseName), 2)}
+  subtitle={listed(
+    inputs.map((input, index) => (index < NAMED ? nameAmong(input, inputs) : input)),
+    NAMED,
+  )}
   {request}
   prompt={inputs.length > 0
     ? 'Name the new archive'

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { fieldTime } from '../../src-main/common/time-format.ts';
+  import { onDay } from '../../src-main/common/time-parse.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
   import { baseName } from '../state/paths.ts';
   import type { ArchiveView } from '../state/view.svelte.ts';
@@ -19,6 +20,7 @@
     tracks: selection.tracks,
   }));
   const sources = source ? [source.name] : [...new Set(tracks.map((track) => track.source.name))];
+  const day = untrack(() => range?.from ?? view.day);
   let words = $state('');
   let from = $state(range ? fieldTime(range.from) : 'start');
   let to = $state(range ? fieldTime(range.to) : 'end');
@@ -26,8 +28,11 @@
   const request = $derived.by((): Request<'edit'> | undefined => {
     const subject = { file: archive.file, sources };
     if (mark === 'unpin') return { ...subject, unpin: true };
-    if (mark === 'pin') return { ...subject, pin: { from, to, reason: words.trim() } };
-    return words.trim() === '' ? undefined : { ...subject, event: { time: from, description: words.trim() } };
+    if (mark === 'pin')
+      return { ...subject, pin: { from: onDay(from, day), to: onDay(to, day), reason: words.trim() } };
+    return words.trim() === ''
+      ? undefined
+      : { ...subject, event: { time: onDay(from, day), description: words.trim() } };
   });
 </script>
 

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { fieldTime } from '../../src-main/common/time-format.ts';
+  import { onDay } from '../../src-main/common/time-parse.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
   import type { NoteVersion } from '../../src-main/contract/provenance.ts';
   import { baseName } from '../state/paths.ts';
@@ -13,6 +14,7 @@
 
   const { file } = untrack(() => view.archive);
   const range = untrack(() => note ?? view.selection.range);
+  const day = untrack(() => range?.from ?? view.day);
   let text = $state(untrack(() => note?.text ?? ''));
   let from = $state(range ? fieldTime(range.from) : 'start');
   let to = $state(range ? fieldTime(range.to) : 'end');
@@ -20,7 +22,8 @@
 
   const request = $derived.by((): Request<'annotate'> | undefined => {
     if (deletes) return { file, id: note?.id, delete: true };
-    return text.trim() === '' ? undefined : { file, id: note?.id, text: text.trim(), from, to };
+    if (text.trim() === '') return undefined;
+    return { file, id: note?.id, text: text.trim(), from: onDay(from, day), to: onDay(to, day) };
   });
 </script>
 

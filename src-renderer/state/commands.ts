@@ -20,9 +20,10 @@ export function actionsOf(workspace: Workspace): Actions {
     open: attempting(async () => workspace.receive(await shell('chooseArchives', { several: true }))),
     openFolder: attempting(async () => workspace.receive(await shell('chooseFolder', {}))),
     openSample: attempting(async () => {
-      const output = await shell('samplePath', {});
-      await engine('sample', { output, force: true });
-      await workspace.open(output);
+      const { file, exists } = await shell('sample', {});
+      // One that was deleted may have left its companion file.
+      if (!exists) await engine('sample', { output: file, force: true });
+      await workspace.open(file);
     }),
     import: showing({ name: 'import', files: [] }),
     combine: showing({

@@ -14,3 +14,14 @@ export const isAbsolute = (path: string): boolean => /^([a-z]:)?[\\/]/i.test(pat
 export const sibling = (path: string, ending: string): string => path.replace(/\.[^.\\/]*$/, '') + ending;
 
 export const coldNameOf = (path: string): string => sibling(path, '.cold.dendro');
+
+/** Reads a leading `~` as a shell does. */
+export const withHome = (path: string, home: string): string => path.replace(/^~(?=[\\/]|$)/, () => home);
+
+/** The file's name, with as many of its folders as tell it from the `others`. */
+export function nameAmong(path: string, others: readonly string[]): string {
+  const parts = path.split(/(?=[\\/])/);
+  const endings = parts.map((_, index) => parts.slice(-index - 1).join(''));
+  const own = endings.find((ending) => others.every((other) => other === path || !other.endsWith(ending)));
+  return own?.replace(/^[\\/]/, '') ?? path;
+}

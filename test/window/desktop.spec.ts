@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { ROOT } from '../support/files.ts';
 import { expect, FLAGS, test } from './app.ts';
 
@@ -22,13 +22,24 @@ test('a bad file is explained, a dropped one opens, and it is then a recent file
 });
 
 test('several dropped files are offered to Combine, which names two copies of a source', async ({ scratch, start }) => {
-  const files = [scratch.fixture('json-v4', 'a'), scratch.fixture('json-v4', 'b'), scratch.fixture('json-v5', 'c')];
-  const { page, sheet, drop, run } = await start();
+  for (const folder of ['monday', 'friday']) mkdirSync(scratch.path(folder));
+  const files = [
+    scratch.fixture('json-v4', 'monday/a'),
+    scratch.fixture('json-v4', 'friday/a'),
+    scratch.fixture('json-v5', 'c'),
+  ];
+  const { page, sheet, inspector, drop, run } = await start();
   await expect(page.getByRole('heading', { name: 'Cambium' })).toBeVisible();
   await drop(...files);
   await expect(sheet).toContainText('2 copies of db-01 become one source');
-  await sheet.getByRole('button', { name: 'Remove b' }).click();
+  await sheet.getByLabel('Labels for monday/a').fill('site');
+  await expect(sheet).toContainText('Write the labels for monday/a like');
+  await sheet.getByLabel('Labels for monday/a').fill('site=New York, arm = b');
+  await expect(sheet).toContainText('with 4 sources');
+  await sheet.getByRole('button', { name: 'Remove friday/a' }).click();
   await run('Combine');
+  await expect(inspector).toContainText('Rows combined');
+  await expect(page.getByRole('treegrid')).toContainText(/arm=b.*site=New York|site=New York.*arm=b/);
   await expect(page).toHaveTitle('combined.dendro – Cambium');
 });
 

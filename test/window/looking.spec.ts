@@ -1,8 +1,8 @@
 import { append, execute, numbered } from '../support/sql.ts';
 import { expect, test } from './app.ts';
 
-test('the sample shows its sources, events and history', async ({ start }) => {
-  const { page, inspector, lane } = await start();
+test('the sample shows its sources, events and history, and opens again as it was left', async ({ start }) => {
+  const { app, page, sheet, inspector, lane, menu, run } = await start();
   await page.getByRole('button', { name: 'Open a sample' }).click();
   await lane('cache-01').getByRole('rowheader').click();
   await expect(inspector.getByRole('region', { name: 'Labels' })).toContainText('aarch64');
@@ -15,6 +15,20 @@ test('the sample shows its sources, events and history', async ({ start }) => {
   await expect(inspector).toContainText('1776443580000000000');
   await page.getByLabel('Filter streams').fill('CPU');
   await expect(page.getByRole('rowheader')).toHaveCount(3);
+
+  await menu('annotate');
+  await sheet.getByLabel('Note').fill('warm');
+  await sheet.getByLabel('From').fill('16:05');
+  await expect(sheet).toContainText('--from 2026-04-17T16:05:00Z');
+  await page.keyboard.press('Escape');
+  await menu('addEvent');
+  await sheet.getByLabel('Description').fill('Mine');
+  await sheet.getByLabel('At', { exact: true }).fill('16:05');
+  await run('Add Event');
+  await app.close();
+  const again = await start();
+  await again.menu('openSample');
+  await expect(again.page.getByRole('button', { name: /^Mine/ })).toBeVisible();
 });
 
 test('segments, gaps and unsealed rows are drawn, in both themes', async ({ scratch, start }) => {

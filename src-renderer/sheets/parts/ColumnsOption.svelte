@@ -1,11 +1,7 @@
 <script lang="ts">
-  const { onchange }: { onchange: (patterns: string[]) => void } = $props();
+  import { patternsIn } from './typed-lists.ts';
 
-  const patternsIn = (text: string): string[] =>
-    text
-      .split(',')
-      .map((pattern) => pattern.trim())
-      .filter(Boolean);
+  const { onchange }: { onchange: (patterns: string[]) => void } = $props();
 </script>
 
 <div class="option">
@@ -17,5 +13,7 @@
       oninput={({ currentTarget }) => onchange(patternsIn(currentTarget.value))}
     />
   </span>
-  <p class="small muted">Names, metrics or labels, such as tcp_*, state=user. Time is always included.</p>
+  <p class="small muted">
+    Names, metrics or labels, such as tcp_*, state=user or {'cpu_usage{state=user}'}. Time is always included.
+  </p>
 </div>

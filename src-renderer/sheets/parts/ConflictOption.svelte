@@ -1,7 +1,7 @@
 <!-- Appears once copies of a source are found to disagree, and stays while the choice does. -->
 <script lang="ts">
   import type { Conflict } from '../../../src-main/contract/reports.ts';
-  import { baseName } from '../../state/paths.ts';
+  import { nameAmong } from '../../state/paths.ts';
 
   let { conflicts = [], prefer = $bindable() }: { conflicts?: readonly Conflict[]; prefer: string[] } = $props();
 
@@ -20,7 +20,7 @@
           checked={prefer[0] === file}
           onchange={() => (prefer = [file, ...disputing.filter((other) => other !== file)])}
         />
-        <span class="selectable">{baseName(file)}</span>
+        <span class="selectable">{nameAmong(file, disputing)}</span>
       </label>
     {/each}
   </div>

@@ -1,4 +1,5 @@
-import { baseName, folderOf, isAbsolute } from '../../state/paths.ts';
+import { baseName, folderOf, isAbsolute, withHome } from '../../state/paths.ts';
+import { getWorkspace } from '../../state/workspace.svelte.ts';
 
 /** Where a job's output goes: a name as typed, beside a folder that the native dialog can change. */
 export class Output {
@@ -8,6 +9,7 @@ export class Output {
   /** The path that the user agreed to replace. Another path needs another agreement. */
   #replacing = $state<string>();
   readonly #suggest: () => string;
+  readonly #homeFolder = getWorkspace().homeFolder;
 
   constructor(suggest: () => string) {
     this.#suggest = suggest;
@@ -22,11 +24,12 @@ export class Output {
   }
 
   get folder(): string {
-    return isAbsolute(this.name) ? '' : (this.#folder ?? folderOf(this.#suggest()));
+    return this.name === '' ? this.path : folderOf(this.path);
   }
 
   get path(): string {
-    return this.folder + this.name;
+    const typed = withHome(this.name, this.#homeFolder);
+    return isAbsolute(typed) ? typed : (this.#folder ?? folderOf(this.#suggest())) + typed;
   }
 
   set path(path: string) {
