@@ -3,6 +3,7 @@
   import { spanOf } from '../../src-main/common/span.ts';
   import FailurePane from '../parts/FailurePane.svelte';
   import LackingNote from '../parts/LackingNote.svelte';
+  import NoRows from '../parts/NoRows.svelte';
   import ProgressLine from '../parts/ProgressLine.svelte';
   import Segmented from '../parts/Segmented.svelte';
   import StreamChoice from '../parts/StreamChoice.svelte';
@@ -78,7 +79,7 @@
 {/snippet}
 
 {#if !own.place}
-  <p class="empty spacer">This archive has no rows yet.</p>
+  <NoRows />
 {:else}
   <div class="rows">
     <section class="side" aria-label="Stream and columns">

@@ -6,6 +6,7 @@
   import ColumnName from '../parts/ColumnName.svelte';
   import FailurePane from '../parts/FailurePane.svelte';
   import LackingNote from '../parts/LackingNote.svelte';
+  import NoRows from '../parts/NoRows.svelte';
   import ProgressLine from '../parts/ProgressLine.svelte';
   import StreamChoice from '../parts/StreamChoice.svelte';
   import { matching } from '../rows/series.ts';
@@ -54,7 +55,7 @@
 </script>
 
 {#if !explorer.track}
-  <p class="empty spacer">This archive has no rows yet.</p>
+  <NoRows />
 {:else}
   <section class="panes" aria-label="Schema">
     {#if history.isPending}<ProgressLine fraction={history.progress?.fraction} />{/if}

@@ -23,6 +23,6 @@
     <OutputOption {output} {plan} />
   {/snippet}
   {#snippet preview(plan)}
-    <AffectedStreams {archive} {plan} rowsHeading="Rows" />
+    <AffectedStreams {archive} {plan} rowsHeading="Rows copied" />
   {/snippet}
 </JobSheet>

@@ -79,14 +79,14 @@
     <ColumnsOption onchange={(patterns) => (columns = patterns)} />
   {/snippet}
   {#snippet preview(plan)}
-    <AffectedStreams archive={view.archive} {plan} rowsHeading="Rows" />
+    <AffectedStreams archive={view.archive} {plan} rowsHeading="Rows exported" />
   {/snippet}
   {#snippet figures({ files })}
-    <p class="small muted selectable">
-      It writes manifest.json, with {listed(
-        files.map(({ path }) => path),
-        3,
-      )}.
-    </p>
+    {#if files.length > 0}<p class="small muted selectable">
+        It writes manifest.json, with {listed(
+          files.map(({ path }) => path),
+          3,
+        )}.
+      </p>{/if}
   {/snippet}
 </JobSheet>

@@ -48,6 +48,6 @@
   {/snippet}
 
   {#snippet preview(plan)}
-    <AffectedStreams archive={view.archive} {plan} rowsHeading="Rows" />
+    <AffectedStreams archive={view.archive} {plan} rowsHeading="Rows copied" />
   {/snippet}
 </JobSheet>

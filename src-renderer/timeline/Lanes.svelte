@@ -5,6 +5,7 @@
   import { type Span, spanOf } from '../../src-main/common/span.ts';
   import { fieldTime } from '../../src-main/common/time-format.ts';
   import { copyText, showMenu } from '../client.ts';
+  import NoRows from '../parts/NoRows.svelte';
   import { menuItems } from '../state/commands.ts';
   import { preferences } from '../state/preferences.svelte.ts';
   import type { LaneItem } from '../state/selection.svelte.ts';
@@ -198,7 +199,7 @@
     </div>
   </div>
   {#if archive.tracks.length === 0}
-    <p class="empty">This archive has no rows yet.</p>
+    <NoRows />
   {:else if rows.length === 0}
     <p class="empty">No stream matches “{filter}”.</p>
   {/if}

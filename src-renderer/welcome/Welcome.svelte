@@ -91,7 +91,7 @@
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: 24px;
-    width: 484px;
+    width: 660px;
     padding-bottom: 48px;
   }
 

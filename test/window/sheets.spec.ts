@@ -1,3 +1,5 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { startRecorder } from '../support/recorder.ts';
 import { append, column, emptyArchive, numbered } from '../support/sql.ts';
 import { expect, test } from './app.ts';
@@ -33,7 +35,7 @@ test('the Enter that closes a sheet does not press the button that opened it', a
   await expect(sheet).toBeHidden();
 });
 
-test('an export can be made as small as possible, where it is Parquet files', async ({ scratch, start }) => {
+test('an export can be made as small as possible, and names only files that it writes', async ({ scratch, start }) => {
   const { sheet, inspector, menu, run } = await start(scratch.fixture('json-v4'));
   await menu('export');
   const smallest = sheet.getByLabel('Smallest files');
@@ -46,6 +48,15 @@ test('an export can be made as small as possible, where it is Parquet files', as
   await sheet.getByLabel('Format').selectOption('Parquet files');
   await run('Export 2 files');
   await expect(inspector).toContainText('--smallest');
+
+  await menu('export');
+  await sheet.getByLabel('Format').selectOption('dataset');
+  await expect(sheet).toContainText('It writes manifest.json, with');
+  await run('Export 2 streams');
+  await menu('export');
+  await sheet.getByLabel('Format').selectOption('dataset');
+  await expect(sheet).toContainText('--dataset');
+  await expect(sheet).not.toContainText('It writes');
 });
 
 test('unreadable rows are named, and deleted only by choice', async ({ scratch, start }) => {
@@ -56,6 +67,7 @@ test('unreadable rows are named, and deleted only by choice', async ({ scratch, 
   await sheet.getByLabel('Delete them for good').check();
   await run('Seal, and delete 13 rows');
   await expect(inspector).toContainText('Sealed 74 rows into 12 segments, and deleted 13 unreadable rows');
+  await expect(inspector).toContainText(/Rows sealed\s*74/);
 });
 
 test('a run stops and previews again if the archive has changed', async ({ scratch, start }) => {
@@ -152,6 +164,8 @@ test('an existing output is replaced only by agreement, and an input never', asy
   const { sheet, menu, run } = await start(file);
   await menu('copy');
   await expect(sheet.getByRole('alert')).toContainText('already exists');
+  await sheet.getByLabel('Save as').fill('~/out');
+  await expect(sheet).toContainText(`In ${join(homedir(), '/')}`);
   await sheet.getByLabel('Save as').fill('json-v4.dendro');
   await expect(sheet.getByRole('alert')).toContainText('would overwrite the input');
   await expect(sheet.getByRole('button', { name: /^Copy \d/ })).toBeDisabled();

@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import { AxeBuilder } from '@axe-core/playwright';
 import { variedArchive } from '../support/varied.ts';
 import { expect, test } from './app.ts';
@@ -35,17 +36,27 @@ test('a gap inside a segment is on the timeline, and counts against coverage', a
   await expect(page.getByLabel('Range start')).toHaveValue('1970-01-01 00:01:10');
 });
 
-test('a receipt outlasts its window', async ({ scratch, start }) => {
-  const file = scratch.fixture('json-v4');
+test('a receipt outlasts its window, and follows its archive with its Undo', async ({ scratch, start }) => {
+  const [file, moved] = [scratch.fixture('json-v4'), scratch.path('moved.dendro')];
   const first = await start(file);
-  await first.menu('seal');
-  await first.run(/^Seal \d/);
+  await first.menu('evict');
+  await first.sheet.getByText('Since', { exact: true }).click();
+  await first.sheet.getByRole('group', { name: 'What to keep' }).getByRole('textbox').fill('end+1h');
+  await first.sheet.getByLabel('Older rows that are not yet sealed').selectOption('Move them too');
+  await first.run(/^Move /);
+  await expect(first.page.getByText('Retention has left no rows in this archive.')).toBeVisible();
+  await expect(first.page.getByText('Stopped without finishing')).toBeVisible();
   await first.app.close();
 
-  const { page, menu, inspector } = await start(file);
+  renameSync(file, moved);
+  const { page, menu, inspector, run } = await start(moved);
   await menu('showReceipts');
-  await page.getByRole('region', { name: 'Receipts' }).getByRole('button', { name: /Seal/ }).click();
-  await expect(inspector.getByRole('heading', { name: 'Seal receipt' })).toBeVisible();
+  await page
+    .getByRole('region', { name: 'Receipts' })
+    .getByRole('button', { name: /Retention/ })
+    .click();
+  await inspector.getByRole('button', { name: 'Undo…' }).click();
+  await run('Restore 200 rows');
 });
 
 test('the inspector is offered only where it has something to describe', async ({ scratch, start }) => {
