@@ -7,6 +7,7 @@ import { removeEmptySidecars } from '../archive/read.ts';
 import { CambiumError, fromReply, type Reply, toReply } from '../common/errors.ts';
 import { OPENERS } from './handles/opening.ts';
 import { Reading } from './handles/reading.ts';
+import { withRemedy } from './remedy.ts';
 
 export type Openers = typeof OPENERS;
 type Served = Awaited<ReturnType<Openers[keyof Openers]>>;
@@ -27,7 +28,7 @@ const cursors = new Map<number, Generator>();
 let lastCursor = 0;
 
 function inTurn<Value>(work: () => Value | Promise<Value>): Promise<Reply<Value>> {
-  const reply = queue.then(() => toReply(work));
+  const reply = queue.then(() => toReply(work)).then(withRemedy);
   // A busy thread reaches its timers late, so what is due is also done after each call.
   queue = reply.then(tend);
   return reply;

@@ -11,6 +11,7 @@ import { Encoders } from '../encoders/choose.ts';
 import type { Aftermath, Job } from '../operations/support/job.ts';
 import { allowHelper } from '../parquet/second-thread.ts';
 import { loadHandler } from './handlers.ts';
+import { withRemedy } from './remedy.ts';
 import { threadFile } from './thread-files.ts';
 
 export interface Task<Name extends Call = Call> {
@@ -66,23 +67,15 @@ export async function answer<Name extends Call>({
       const handler = await loadHandler[name]();
       return handler(request, job);
     });
-    if (!('failure' in reply)) return reply;
-    const failure = withRemedy(reply.failure, name, request);
-    return { failure: isOperation(name) ? withAftermath(failure, job) : failure };
+    const told = isSalvage(name, request) ? reply : withRemedy(reply);
+    return 'failure' in told && isOperation(name) ? { failure: withAftermath(told.failure, job) } : told;
   } finally {
     progress.close();
   }
 }
 
-function withRemedy(failure: Failure, name: Call, request: object): Failure {
-  const isSalvage =
-    (name === 'recover' || name === 'planRecover') && 'output' in request && request.output !== undefined;
-  if (failure.kind !== 'damaged' || isSalvage) return failure;
-  return {
-    ...failure,
-    message: `${failure.message} Recover it into a new file (cambium recover -o) to save what can be read.`,
-  };
-}
+const isSalvage = (name: Call, request: object): boolean =>
+  (name === 'recover' || name === 'planRecover') && 'output' in request && request.output !== undefined;
 
 function withAftermath(failure: Failure, { aftermath }: Job): Failure {
   const kind = aftermath === 'changed' ? 'unfinished' : failure.kind;

@@ -1,6 +1,7 @@
 // SQLite's companion files, `-wal` and `-shm`. Every path here is an archive's real path.
 
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { explaining } from './failures.ts';
 import { RawFile } from './pages/raw-file.ts';
 import { readWal, type WalContents } from './pages/wal-file.ts';
 
@@ -16,7 +17,8 @@ const walOf = (path: string): string => (path === IN_MEMORY ? IN_MEMORY : `${pat
 
 export const hasWal = (path: string): boolean => existsSync(walOf(path));
 export const hasShm = (path: string): boolean => existsSync(`${path}-shm`);
-export const walBytes = (path: string): number => statSync(walOf(path), { throwIfNoEntry: false })?.size ?? 0;
+export const walBytes = (path: string): number =>
+  explaining(path, () => statSync(walOf(path), { throwIfNoEntry: false })?.size ?? 0);
 
 /** SQLite holds no lock on the `-wal` itself, so closing this drops none. */
 export const openWal = (path: string): RawFile | undefined =>

@@ -19,18 +19,20 @@ function lossText({
 export function accountLines({ accounts, rescuedRows }: RecoverFacts): string[] {
   if (rescuedRows === 0 && !accounts.some(isHarmed)) return [];
   const shown = accounts.toSorted((a, b) => Number(isHarmed(b)) - Number(isHarmed(a))).slice(0, STREAMS_SHOWN);
+  const ifRescued = (cell: string): string[] => (rescuedRows === 0 ? [] : [cell]);
+  const headings = ['Source', 'Stream', 'Saved', ...ifRescued('Rescued'), 'Lost', 'Saved time (UTC)'];
   const rows = shown.map(({ sourceName, stream, saved, rescued, lost, lostSegments, isUncertain, span }) => [
     sourceName,
     stream,
     formatCount(saved),
-    rescuedRows === null ? 'unknown' : formatCount(rescued),
+    ...ifRescued(rescuedRows === null ? 'unknown' : formatCount(rescued)),
     lossText({ lost, lostSegments, isUncertain }),
     span ? formatSpan(span) : '',
   ]);
   const others = accounts.length - shown.length;
   return [
     '',
-    ...table('llrrrl', [['Source', 'Stream', 'Saved', 'Rescued', 'Lost', 'Saved time (UTC)'], ...rows]),
+    ...table(`llr${ifRescued('r').join('')}rl`, [headings, ...rows]),
     ...(others > 0 ? [`  and ${counted(others, 'more stream')}; --json lists them all`] : []),
     '',
   ];

@@ -12,7 +12,10 @@ export const repeatable = <Flags extends string>(
 
 export const source = repeatable('--source <source>', 'only this source: KEY=VALUE, its uuid or its name');
 export const stream = repeatable('--stream <glob>', 'only these streams; SOURCE::GLOB for one source');
-export const column = repeatable('--column <glob>', 'only these columns, by stored name, metric or LABEL=VALUE');
+export const column = repeatable(
+  '--column <glob>',
+  'only these columns, by stored name, metric, LABEL=VALUE or METRIC{LABEL=VALUE}',
+);
 export const prefer = repeatable('--prefer <file>', 'where copies of a source disagree, believe this one');
 export const from = new Option('--from <time>', 'from this time on, such as 2026-04-17T16:50:00 or end-10m');
 export const to = new Option('--to <time>', 'up to this time, which is excluded');

@@ -55,3 +55,8 @@ export interface Finding {
 /** Whether more is wrong than a signature, which any unsigned change also breaks. */
 export const hasDamage = ({ findings }: Verification): boolean =>
   findings.some(({ level, code }) => level === 'error' && code !== 'signature-mismatch');
+
+export function verdictOf(verification: Verification): string {
+  if (hasDamage(verification)) return 'Damage was found';
+  return verification.sound ? 'No damage was found' : 'The signature does not match';
+}

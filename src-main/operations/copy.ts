@@ -79,11 +79,7 @@ function damageIn(snapshot: Snapshot, job: Job): Omission[] {
 function damageNotes(file: string, problems: readonly string[]): Note[] {
   if (problems.length === 0) return [];
   return [
-    warning(
-      'damaged-file',
-      `${basename(file)} is damaged.`,
-      `SQLite reports: ${problems.join('; ')}. Some rows may not be readable.`,
-    ),
+    warning('damaged-file', `${basename(file)} is damaged.`, `Some rows may not be readable: ${problems.join('; ')}.`),
   ];
 }
 

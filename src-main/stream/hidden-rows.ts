@@ -90,8 +90,8 @@ export function refuseMislistedSegments(
         : (before?.first ?? ALL_TIME.from) < range.to;
     return !touches(range, segment) && (isNearest || !isInOrder);
   });
-  for (const { seq } of suspects) {
-    if (readableTimes(snapshot, key, seq, encoder).some((time) => includes(range, time)))
+  for (const { seq, first, last } of suspects) {
+    if (first > last || readableTimes(snapshot, key, seq, encoder).some((time) => includes(range, time)))
       throw damaged(snapshot.file, `the catalog has the wrong times for segment ${seq} of ${key.stream}`);
   }
 }

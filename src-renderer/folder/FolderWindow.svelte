@@ -4,6 +4,7 @@
   import { onMount } from 'svelte';
   import { sum } from '../../src-main/common/collections.ts';
   import { counted, formatSize, listed } from '../../src-main/common/words.ts';
+  import { isColdArchive } from '../../src-main/contract/cold.ts';
   import { rowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import Banner from '../frame/Banner.svelte';
   import CommandButton from '../frame/CommandButton.svelte';
@@ -32,7 +33,8 @@
     if (!timeline) return { name, tracks, detail: withoutFlags(unreadable?.message ?? 'Reading…') };
     const { sources, inUse, walBytes, bytes, holes } = timeline;
     const isClosed = walBytes === 0 && sources.every(({ complete }) => complete);
-    const state = holes.length > 0 ? 'Damaged' : inUse ? 'In use' : isClosed ? 'Finished' : 'Not closed';
+    const atRest = isColdArchive(file, sources) ? 'Cold archive' : isClosed ? 'Finished' : 'Not closed';
+    const state = holes.length > 0 ? 'Damaged' : inUse ? 'In use' : atRest;
     const names = sources.map((source) => source.name);
     const detail = names.length > 0 ? `${state} · ${listed(names, 2)}` : state;
     return { name, detail, tracks, rows: rowsIn(streamsOf(sources)), bytes };

@@ -33,7 +33,7 @@
   <Swatch style="sealed" label="Sealed" />
   <Swatch style="live" label="Not yet sealed" />
   <Swatch style="gap" label="Gap" />
-  {#if view.marks.length === 0 && archive.tracks.some(({ removed }) => removed)}<Swatch
+  {#if view.marks.length === 0 && archive.tracks.some(({ removed }) => removed.length > 0)}<Swatch
       style="removed"
       label="Removed"
     />{/if}

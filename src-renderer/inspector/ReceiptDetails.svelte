@@ -1,7 +1,6 @@
 <script lang="ts">
   import { Check } from '@lucide/svelte';
   import { toJson } from '../../src-main/common/json.ts';
-  import { spanOf } from '../../src-main/common/span.ts';
   import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted } from '../../src-main/common/words.ts';
   import type { NoteCode, Receipt } from '../../src-main/contract/reports.ts';
@@ -30,11 +29,9 @@
     const output = 'output' in receipt ? receipt.output : null;
     const { view } = workspace;
     const unsealed = liveRowsIn(view?.archive.streams ?? []);
-    const moved = spanOf(receipt.streams);
-    if (receipt.operation === 'evict' && receipt.cold !== null && moved) {
-      const files = [...new Set(receipt.streams.map(({ file }) => file))];
-      const undo = { cold: receipt.cold, from: moved.first };
-      return { label: 'Undo…', run: workspace.opener({ name: 'restore', files, undo }) };
+    if (receipt.operation === 'evict' && receipt.cold !== null && receipt.move) {
+      const undo = { cold: receipt.cold, move: receipt.move.id };
+      return { label: 'Undo…', run: workspace.opener({ name: 'restore', files: receipt.move.files, undo }) };
     }
     if (output !== null && operation !== 'export' && output !== view?.archive.file)
       return { label: 'Open', run: () => workspace.open(output) };

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { toJson } from '../../src-main/common/json.ts';
   import { counted, formatCount } from '../../src-main/common/words.ts';
-  import type { Verification } from '../../src-main/contract/verification.ts';
+  import { hasDamage, verdictOf, type Verification } from '../../src-main/contract/verification.ts';
   import { shell } from '../client.ts';
   import Findings from '../parts/Findings.svelte';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
@@ -9,7 +9,8 @@
   import Section from './Section.svelte';
 
   const { verification }: { verification: Verification } = $props();
-  const { sound, deep, findings, sources, streams, segments } = $derived(verification);
+  const { sound, signature, deep, findings, sources, streams, segments } = $derived(verification);
+  const isDamaged = $derived(hasDamage(verification));
 
   const workspace = getWorkspace();
   const view = getView();
@@ -26,9 +27,9 @@
     subtitle={deep ? 'Segments and unsealed rows were decoded' : 'Segments were not decoded'}
   />
   <Section>
-    <h3 role="status">{sound ? 'No damage was found' : `Found ${counted(errors, 'problem')}`}</h3>
-    {#if sound}<p class="muted">
-        The format has no checksums, so a changed value that still decodes cannot be noticed.
+    <h3 role="status">{isDamaged ? `Found ${counted(errors, 'problem')}` : verdictOf(verification)}</h3>
+    {#if sound && signature === 'unsigned'}<p class="muted">
+        The format has no checksums, so only a signature can show that a value which still decodes has changed.
       </p>{/if}
   </Section>
   {#if findings.length > 0}
@@ -47,7 +48,7 @@
 <footer class="cluster">
   <button class="button" onclick={save}>Save…</button>
   <span class="spacer"></span>
-  {#if !sound}<button class="button" disabled={!actions.recover} onclick={actions.recover}>Recover…</button>{/if}
+  {#if isDamaged}<button class="button" disabled={!actions.recover} onclick={actions.recover}>Recover…</button>{/if}
   <button class="button primary" onclick={() => view.dismissResult()}>Done</button>
 </footer>
 

@@ -3,6 +3,7 @@
   import { CircleAlert, CircleCheck, TriangleAlert } from '@lucide/svelte';
   import { formatTime } from '../../src-main/common/time-format.ts';
   import type { PastJob } from '../../src-main/contract/bridge.ts';
+  import { verdictOf } from '../../src-main/contract/verification.ts';
   import { shell } from '../client.ts';
   import { withoutFlags } from '../parts/words.ts';
   import { TITLES } from '../state/jobs.svelte.ts';
@@ -19,8 +20,7 @@
 
   function outcomeOf({ receipt, verification, failure }: PastJob): { words: string; isClean: boolean } {
     if (receipt) return { words: receipt.headline, isClean: receipt.outcome === 'done' };
-    if (verification)
-      return { words: verification.sound ? 'No damage was found' : 'Damage was found', isClean: verification.sound };
+    if (verification) return { words: verdictOf(verification), isClean: verification.sound };
     return { words: withoutFlags(failure?.message ?? ''), isClean: false };
   }
 

@@ -33,8 +33,8 @@
       : undefined,
   );
 
-  const action = ({ before, after, merges }: CompactPlan): string | undefined =>
-    merges > 0 ? `Merge ${counted(before - after + merges, 'segment')}` : undefined;
+  const action = ({ after, merges }: CompactPlan): string | undefined =>
+    merges > 0 ? `Merge into ${counted(after, 'segment')}` : undefined;
 </script>
 
 <JobSheet operation="compact" subtitle={subject.name} {request} prompt="Type a whole number of rows" {action}>
@@ -54,7 +54,7 @@
       <span class="field">
         <input aria-label="Greatest size" placeholder={formatSize(COMPACT_TARGET.bytes)} bind:value={size} />
       </span>
-      <p class="small muted">Retention removes whole segments, so larger ones make it coarser.</p>
+      <p class="small muted">Larger segments take less space, but more memory to read.</p>
     </div>
     {#if scope}<ScopeOption {scope} />{/if}
     <label class="choice">

@@ -4,12 +4,14 @@
   import { baseName } from '../state/paths.ts';
   import type { ArchiveView } from '../state/view.svelte.ts';
   import AffectedStreams from './parts/AffectedStreams.svelte';
+  import ConsumersOption from './parts/ConsumersOption.svelte';
   import JobSheet from './parts/JobSheet.svelte';
 
   const { view }: { view: ArchiveView } = $props();
 
   const { archive, selection } = untrack(() => view);
-  const request = untrack(() => {
+  let ignoreConsumers = $state(false);
+  const chosen = untrack(() => {
     const { source, tracks } = selection;
     const streams = tracks.map((track) => `${track.source.name}::${track.stream}`);
     return { file: archive.file, ...(source ? { sources: [source.name] } : { streams }) };
@@ -19,11 +21,18 @@
 <JobSheet
   operation="drop"
   subtitle={baseName(archive.file)}
-  {request}
+  request={{ ...chosen, ignoreConsumers }}
   action={({ rows }) => `Delete ${counted(rows, 'row')}`}
   ondone={() => selection.clear()}
 >
   {#snippet preview(plan)}
+    {#if selection.range}
+      <p role="note">
+        Drop deletes whole streams, so the selected time range does not apply. To remove part of the time, use Trim or
+        Retention.
+      </p>
+    {/if}
     <AffectedStreams {archive} {plan} rowsHeading="Rows deleted" />
+    <ConsumersOption {plan} bind:ignoreConsumers />
   {/snippet}
 </JobSheet>

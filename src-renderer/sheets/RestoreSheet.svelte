@@ -1,6 +1,5 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted } from '../../src-main/common/words.ts';
   import { baseName, coldNameOf } from '../state/paths.ts';
   import { getWorkspace, type Restoring } from '../state/workspace.svelte.ts';
@@ -18,11 +17,11 @@
     undo,
   } = untrack(() => restoring);
   const cold = new Output(() => undo?.cold ?? coldNameOf(file));
-  let isOnlyLastMove = $state(undo !== undefined);
+  let isOnlyThatMove = $state(undo !== undefined);
   let prefer = $state.raw<string[]>([]);
 
   const request = $derived(
-    cold.request && { file, cold: cold.path, prefer, from: isOnlyLastMove ? undo?.from : undefined },
+    cold.request && { file, cold: cold.path, prefer, move: isOnlyThatMove ? undo?.move : undefined },
   );
 
   function goOn(): void {
@@ -46,8 +45,8 @@
     </div>
     {#if undo}
       <label class="choice">
-        <input type="checkbox" bind:checked={isOnlyLastMove} />
-        <span>Only what was just moved <span class="hint">From {formatTime(undo.from)} UTC on.</span></span>
+        <input type="checkbox" bind:checked={isOnlyThatMove} />
+        <span>Only what that retention moved <span class="hint">Otherwise all that the cold archive has.</span></span>
       </label>
     {/if}
     <ConflictOption conflicts={plan?.conflicts} bind:prefer />

@@ -9,14 +9,15 @@
   import { coldNameOf, folderOf } from '../state/paths.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Affected from './parts/Affected.svelte';
+  import ConsumersOption from './parts/ConsumersOption.svelte';
   import JobSheet from './parts/JobSheet.svelte';
   import KeepOption, { type KeepRule } from './parts/KeepOption.svelte';
   import { Output } from './parts/output.svelte.ts';
   import OutputField from './parts/OutputField.svelte';
   import ScopeOption from './parts/ScopeOption.svelte';
-  import { subjectOf } from './parts/subject.ts';
+  import { subjectOf, withoutColdArchives } from './parts/subject.ts';
 
-  const subject = subjectOf(getWorkspace());
+  const subject = subjectOf(getWorkspace(), withoutColdArchives);
   const { files, scope } = subject;
   const sources = subject.timelines.flatMap((timeline) => timeline.sources);
   const [first = '', second] = files;
@@ -42,8 +43,8 @@
     };
   });
 
-  function action({ permanent, rows, streams, before, after }: EvictPlan): string | undefined {
-    if (permanent) return `Delete ${rows > 0 ? counted(rows, 'row') : 'the entries'}`;
+  function action({ permanent, cold: target, rows, streams, before, after }: EvictPlan): string | undefined {
+    if (permanent && target === null) return `Delete ${rows > 0 ? counted(rows, 'row') : 'the entries'}`;
     if (rows > 0) return `Move ${formatSize(sum(streams, ({ bytes }) => bytes))}`;
     if (after.callerEntries < before.callerEntries) return 'Move the entries';
     return after.bytes < before.bytes ? 'Shrink' : undefined;
@@ -79,11 +80,7 @@
     {#if sources.some(({ pins }) => pins.length > 0)}
       <label class="choice"><input type="checkbox" bind:checked={ignorePins} /> Remove pinned time too</label>
     {/if}
-    {#if ignoreConsumers || plan?.notes.some(({ code }) => code === 'unread')}
-      <label class="choice">
-        <input type="checkbox" bind:checked={ignoreConsumers} /> Remove rows that consumers have yet to read too
-      </label>
-    {/if}
+    <ConsumersOption {plan} bind:ignoreConsumers />
   {/snippet}
 
   {#snippet preview(plan)}

@@ -14,7 +14,8 @@
   const scope = new Scope(() => view);
   let dropUnreadable = $state(false);
 
-  function action({ rows, droppedRows }: SealPlan): string | undefined {
+  function action({ rows, droppedRows, droppedValues }: SealPlan): string | undefined {
+    if (droppedValues > 0 && droppedRows === 0) return `Seal, and delete ${counted(droppedValues, 'value')}`;
     if (droppedRows > 0) return `Seal, and delete ${counted(droppedRows, 'row')}`;
     return rows > 0 ? `Seal ${counted(rows, 'row')}` : undefined;
   }
@@ -28,9 +29,9 @@
 >
   {#snippet options(plan)}
     <ScopeOption {scope} />
-    {#if dropUnreadable || plan?.leftOut.some(({ reason }) => reason === 'unreadable-rows')}
+    {#if dropUnreadable || plan?.notes.some(({ code }) => code === 'unreadable-rows' || code === 'dropped-values')}
       <div class="option">
-        <h3>Rows that cannot be read</h3>
+        <h3>Rows or values that cannot be read</h3>
         <label class="choice">
           <input type="checkbox" bind:checked={dropUnreadable} />
           <span>

@@ -10,8 +10,8 @@
 <JobSheet operation="sign" subtitle={baseName(file)} request={{ file }} action={() => 'Sign'}>
   {#snippet preview()}
     <p>
-      The signature travels inside the archive. Whoever gets it can check that no signed row has changed, and see each
-      signed step that followed.
+      The signature travels inside the archive. Whoever gets it can check that nothing that was signed has changed, and
+      see each signed step that followed.
     </p>
   {/snippet}
 </JobSheet>

@@ -67,7 +67,7 @@
           {troubled.length === 0 ? 'No damage was found' : `${counted(troubled.length, 'archive')} did not pass`}
         {/if}
       </h2>
-      <p class="muted">Pages, the catalog and the order of segments are checked. Nothing is changed.</p>
+      <p class="muted">Pages, the catalog, the order of segments and any signature are checked. Nothing is changed.</p>
     </div>
     <label class="choice">
       <input type="checkbox" disabled={progress !== undefined} bind:checked={deep} />

@@ -92,7 +92,7 @@ export class ArchiveView {
     // A receipt can mark time that the archive no longer holds.
     const content = (): Span | undefined => {
       const held = spanOf([...archive.streams, ...this.marks]);
-      const removed = spanOf(archive.tracks.flatMap((track) => track.removed ?? []));
+      const removed = spanOf(archive.tracks.flatMap((track) => track.removed));
       if (!held || !removed) return held;
       const reach = later(removed.first, held.first - (held.last - held.first) / (REMOVED_SHARE - 1n));
       return { first: earlier(held.first, reach), last: held.last };

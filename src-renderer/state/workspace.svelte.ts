@@ -14,7 +14,7 @@ export interface Restoring {
   /** Each gets a sheet in turn. */
   files: string[];
   /** The move that is being undone. */
-  undo?: { cold: string; from: bigint };
+  undo?: { cold: string; move: string };
 }
 
 type SheetRequest =

@@ -17,7 +17,7 @@ export function itemsOf({ segments, gaps, live, removed }: Track): LaneItem[] {
   const items: LaneItem[] = [
     ...segments.map(({ seq, first, last }) => ({ kind: 'segment' as const, seq, first, last })),
     ...gaps.map((gap) => ({ kind: 'gap' as const, ...gap })),
-    ...(removed ? [{ kind: 'removed' as const, ...removed }] : []),
+    ...removed.map((span) => ({ kind: 'removed' as const, ...span })),
     ...(live ? [{ kind: 'live' as const, ...live }] : []),
   ];
   return items.sort((a, b) => ascending(a.first, b.first));
@@ -37,7 +37,8 @@ export function itemAt(
   const segment = segments[firstReaching(segments, time - interval)] ?? segments.at(-1);
   if (segment && isNear(segment.first, segment.last))
     return { kind: 'segment', seq: segment.seq, first: segment.first, last: segment.last };
-  return removed && time >= removed.first && time <= removed.last ? { kind: 'removed', ...removed } : undefined;
+  const span = removed.find(({ first, last }) => time >= first && time <= last);
+  return span && { kind: 'removed', ...span };
 }
 
 /** The nearest edge of a segment or a tail, or one of `others`, if it is within reach of `x`. */

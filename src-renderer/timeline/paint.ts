@@ -79,10 +79,10 @@ class Painter {
     context.globalAlpha = 1;
 
     const [only] = tracks.length === 1 ? tracks : [];
-    if (only?.removed) {
+    if (only) {
       // Fainter than rows that are about to go.
       context.globalAlpha = 0.45;
-      this.#bar(...this.#edges(only.removed, 0n), 'removed');
+      for (const span of only.removed) this.#bar(...this.#edges(span, 0n), 'removed');
       context.globalAlpha = 1;
     }
     this.#rows(tracks, undefined);

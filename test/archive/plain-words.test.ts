@@ -17,7 +17,7 @@ test('a damaged page and a long name are put in plain words', async ({ scratch }
   await expectFailure(cambium.copy({ file, output }), 'usage', /^The name n{30}…n{15} is too long/);
   withoutSegments(file);
   await expectFailure(cambium.recover({ file }), 'damaged', /damaged: page \d+ is garbled and some pages are cut off/);
-  await expectFailure(cambium.seal({ file }), 'damaged', /damaged: some of its pages cannot be read\./);
+  await expectFailure(cambium.seal({ file }), 'damaged', /damaged: its indexes do not lead to every record\./);
 });
 
 test('an export of a damaged archive names recover, and fails if it has no row', async ({ scratch }) => {

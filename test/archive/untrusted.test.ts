@@ -1,3 +1,5 @@
+import { parquetWriteBuffer } from 'hyparquet-writer';
+import { toJson } from '../../src-main/common/json.ts';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
@@ -114,4 +116,28 @@ test.for([
   const fatal = encoderModule(scratch, `encode() { ${code} }`);
   await expectFailure(cambium.seal({ file }, { encoders: [fatal] }), 'unfinished', message);
   expect((await cambium.seal({ file }, { encoders: [encoderModule(scratch)] })).rows).toBe(2);
+});
+
+test('a small segment that repeats gigabytes of text is past a limit, for every reader', async ({ scratch }) => {
+  const [file, count] = [emptyArchive(scratch), 6000];
+  const times = Array.from({ length: count }, (_, row) => BigInt(row + 1));
+  const columnData = [
+    { name: '_ts', data: times, type: 'INT64' },
+    { name: 'v', data: Array(count).fill('x'.repeat(300_000)), type: 'STRING', encoding: 'RLE_DICTIONARY' },
+  ];
+  const bytes = Buffer.from(parquetWriteBuffer({ columnData, statistics: false, rowGroupSize: count }));
+  expect(bytes.length).toBeLessThan(100_000);
+  addSegment(file, 's', 1, count, bytes);
+  const table = scratch.write('t.parquet', bytes);
+  for (const [name, request] of [
+    ['verify', { file, deep: true }],
+    ['rows', { file, stream: 's' }],
+    ['sql', { file, query: 'SELECT v FROM s', limit: 1 }],
+    ['exportArchives', { files: [file], output: scratch.path('csv'), format: 'csv' }],
+    ['trim', { file, output: scratch.path('part'), from: 10n }],
+    ['importFiles', { inputs: [table], output: scratch.path('new'), time: '_ts' }],
+  ]) {
+    const said = await cambium[name](request).then(toJson, ({ message }) => message);
+    expect.soft(said.slice(0, 2000), name).toMatch(/of repeated text, and the limit is 1.00 GB/);
+  }
 });

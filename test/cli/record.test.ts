@@ -77,7 +77,10 @@ test('labels choose the source to resume, whose streams each have their own time
   const at = (...seconds) => lines(...seconds.map((second) => ({ t: 1776444600 + second })));
   record(scratch, at(10, 20), '--time', 't', '--label', 'host=a');
   expect(record(scratch, at(1), '--time', 't', '--stream', 'earlier').status).toBe(0);
-  expect(record(scratch, at(10, 30), '--time', 't').stderr).toMatch(/^cambium: line 1 .* is too old[^\n]*\n$/);
+  expect(record(scratch, at(10, 30), '--time', 't')).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^Recorded 1 row .* Repeats of rows that were stored before: 1,/),
+  });
   record(scratch, at(1), '--time', 't', '--label', 'host=b');
   expect(record(scratch, at(40))).toMatchObject({ status: 2, stderr: expect.stringContaining('host=a and host=b') });
   expect(await sourcesIn(scratch)).toMatchObject([

@@ -35,6 +35,10 @@ test('what 0.1.0 stored opens whole, and can be carried on with', ({ scratch }) 
   });
   expect(JSON.parse(run('follow', 'run.dendro', '--as', 'report', '--limit', '1')).row.n).toBe(15);
 
+  expect(json('check-signature', 'run.dendro')).toMatchObject({
+    state: 'unchanged',
+    caveats: [expect.stringMatching(/0\.1\.0.*unsealed rows/)],
+  });
   run('restore', 'run.dendro', '--cold', 'cold.dendro', '--sign');
   expect(json('check-signature', 'run.dendro')).toMatchObject({ state: 'unchanged', isTrusted: true, caveats: [] });
   const numbers = run('rows', 'run.dendro', '--stream', 'requests', '--format', 'jsonl').match(/(?<="n":)\d+/g);

@@ -1,7 +1,19 @@
-import { compact, evict, follow, info, publish, rows as rowsOf, seal, subscribe } from '../../src-main/index.ts';
+import { hash } from 'node:crypto';
+import {
+  compact,
+  evict,
+  follow,
+  info,
+  publish,
+  putDocument,
+  rows as rowsOf,
+  seal,
+  subscribe,
+} from '../../src-main/index.ts';
+import { cambium } from '../support/cli.ts';
 import { SYNTH_START, SECOND } from '../support/files.ts';
 import { connection, framesIn, replicate, stopping, storing } from '../support/frames.ts';
-import { column, rows } from '../support/sql.ts';
+import { addSegment, column, opaqueArchive, rows } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 import { at, built, stored, writing } from '../support/writing.ts';
 
@@ -254,4 +266,30 @@ test('a segment of which the copy has only a part does not count as held', async
     segmentsHeld: 0,
     missed: [{ reason: 'too-old', from: 0n, to: 5n }],
   });
+});
+
+test('documents reach another Cambium, and what upstream cannot be sent is named', async ({ scratch }) => {
+  const [file, copy] = [scratch.fixture('json-v5'), scratch.path('copy')];
+  const document = { file, kind: 'k', name: 'n', schema: 's' };
+  for (const body of ['1', '2']) {
+    await putDocument({ ...document, body });
+    expect(await replicate(file, copy)).toMatchObject({ documents: 1 });
+  }
+  expect(rows(copy, 'SELECT * FROM documents')).toEqual(rows(file, 'SELECT * FROM documents'));
+  expect(cambium(scratch, 'publish', file, '--for', '0.6.1')).toMatchObject({
+    status: 3,
+    stderr: expect.stringMatching(/document/),
+  });
+});
+
+test('a segment over 64 MiB reaches another Cambium, and is named where it cannot be sent', async ({ scratch }) => {
+  const [file, copy, missed] = [opaqueArchive(scratch), scratch.path('copy'), []];
+  addSegment(file, 's', 1, 5, Buffer.alloc(65 * 2 ** 20, 'abcdefg'));
+  addSegment(file, 's', 6, 9, 'small');
+  await replicate(file, copy);
+  const digests = (archive) =>
+    column(archive, 'SELECT bytes FROM segments ORDER BY seq').map((each) => hash('sha1', each));
+  expect(digests(copy)).toEqual(digests(file));
+  await Array.fromAsync(publish(file, { release: '0.6.1', onMissed: (each) => missed.push(each) }));
+  expect(missed).toMatchObject([{ reason: 'too-large', from: 1n, to: 6n }]);
 });

@@ -23,15 +23,24 @@ async function timesIn(bytes) {
   return decoded.get(key);
 }
 
-/** Equal for archives with the same rows, labels and documents, however the rows are sealed. */
-async function describeArchive(file) {
-  const lines = column(file, 'SELECT labels FROM sources');
+/** A line for each row that a reader sees, which starts with its source's id. */
+async function rowLines(file) {
+  const lines = [];
   for (const [id, stream, bytes] of rows(file, 'SELECT source_id, stream, bytes FROM segments'))
     lines.push(...(await timesIn(bytes)).map((row) => `${id} ${stream} ${row}`));
   const live = `SELECT source_id, stream, ts, CAST(row AS TEXT) FROM wal
                 WHERE ts > ifnull((SELECT max(last_ts) FROM segments WHERE source_id = wal.source_id AND stream = wal.stream), 0)`;
   for (const [id, stream, ts, json] of rows(file, live))
     lines.push(`${id} ${stream} ${ts} ${JSON.parse(json).n} ${JSON.parse(json).text}`);
+  return lines;
+}
+
+/** The same rows give the same lines in any archive. */
+export const rowsIn = async (file) => (await rowLines(file)).map((line) => line.replace(/^\d+ /, ''));
+
+/** Equal for archives with the same rows, labels and documents, however the rows are sealed. */
+async function describeArchive(file) {
+  const lines = [...column(file, 'SELECT labels FROM sources'), ...(await rowLines(file))];
   const isSchema5 = column(file, 'PRAGMA user_version')[0] === 5n;
   if (isSchema5) lines.push(...column(file, 'SELECT body FROM documents'));
   if (column(file, 'PRAGMA integrity_check')[0] !== 'ok') throw new Error('it fails its integrity check');

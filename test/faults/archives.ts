@@ -17,10 +17,10 @@ export const rowsFrom = (stream, first, count, width = 40) =>
     return { stream, ts: BigInt(n), data: JSON.stringify({ n, text: noise(`${stream}${n}`, width) }) };
   });
 
-/** Two sources, each with small and large segments, a tail of short rows and one of long rows. */
-export async function recorded(file, { schema = 4, rounds = 20 } = {}) {
+/** A source for each host, each with small and large segments, a tail of short rows and one of long rows. */
+export async function recorded(file, { schema = 4, rounds = 20, hosts = ['a', 'b'] } = {}) {
   const writer = await createWriter(file, { schema });
-  for (const host of ['a', 'b']) {
+  for (const host of hosts) {
     const source = await writer.addSource({ labels: { host } });
     for (let round = 0; round < rounds; round++) {
       await source.append([

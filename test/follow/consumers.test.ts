@@ -1,20 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import { onTestFinished } from 'vitest';
 import * as cambium from '../../src-main/index.ts';
 import { cambium as command } from '../support/cli.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
-import { execute, run } from '../support/sql.ts';
+import { execute, ownCopy } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 import { at, writing } from '../support/writing.ts';
 
 const { consumers, evict, follow, forgetConsumer, planEvict, resetConsumer } = cambium;
-
-/** Positions go by uuid, so each test's copy gets its own. */
-function ownCopy(scratch, fixture) {
-  const file = scratch.fixture(fixture);
-  run(file, 'UPDATE sources SET uuid = ? || id', randomUUID());
-  return file;
-}
 
 async function drain(file, options) {
   const deliveries = [];
@@ -111,7 +103,7 @@ test('retention holds back what a consumer has yet to read, and one that is over
   const held = await evict(request);
   expect([held.rows, held.notes[0]]).toMatchObject([
     60,
-    { code: 'unread', detail: expect.stringMatching(/consumer c has/) },
+    { code: 'unread', detail: expect.stringMatching(/by the consumer c,/) },
   ]);
   expect(await numbers(file, { limit: 1 })).toEqual([35]);
 
@@ -255,4 +247,52 @@ test('a segment whose time is not an integer is damage, to a publisher and in th
   execute(file, "UPDATE segments SET first_ts = 'soon' WHERE stream = 'sensor/00' AND seq = 1");
   await expectFailure(Array.fromAsync(cambium.publish(file)), 'damaged', /a time in sensor\/00 is not an integer/);
   await expectFailure(consumers({ file }), 'damaged', /a time in sensor\/00 is not an integer/);
+});
+
+test('a live row that is written behind the position is delivered, once', async ({ scratch }) => {
+  const { file, source } = await writing(scratch, { encoder: 'json/1' });
+  const times = async () => (await drain(file)).map(({ ts }) => Number(ts));
+  await source.append(at('s', 10, 30));
+  expect(await times()).toEqual([10, 30]);
+  await source.append(at('s', 20, 40));
+  expect([await times(), await times()]).toEqual([[20, 40], []]);
+  await source.append(at('s', 25, 50));
+  await source.seal();
+  expect([await times(), await times()]).toEqual([[25, 50], []]);
+});
+
+test('a consumer is told of rows that an import adds behind it', async ({ scratch }) => {
+  const [file, missed] = [scratch.path('a'), []];
+  const table = (name, day) => ({ inputs: [scratch.write(name, `time,n\n2026-01-0${day}T00:00:00,1\n`)], stream: 's' });
+  await cambium.importFiles({ ...table('late.csv', 5), output: file });
+  await drain(file);
+  await cambium.importFiles({ ...table('early.csv', 1), into: file });
+  await drain(file, { onMissed: (each) => missed.push(each) });
+  expect(missed).toMatchObject([{ stream: 's', detail: expect.stringMatching(/import added them/) }]);
+});
+
+test('drop waits for a consumer, which is told if it is overruled', async ({ scratch }) => {
+  const [file, missed] = [ownCopy(scratch, 'json-v4'), []];
+  await numbers(file, { limit: 5 });
+  const request = { file, streams: ['sensor/00'] };
+  await expect(cambium.drop(request)).rejects.toThrow(/yet to be read by the consumer c\./);
+  expect((await cambium.drop({ ...request, ignoreConsumers: true })).rows).toBe(100);
+  expect(await numbers(file, { onMissed: (each) => missed.push(each) })).toEqual([]);
+  expect(missed).toMatchObject([{ reason: 'removed', from: second(4) + 1n }]);
+});
+
+test.for([false, true])('a rolling recording that ignores consumers: %s', async (ignoreConsumers, { scratch }) => {
+  const [file, holders, missed] = [scratch.path('a'), [], []];
+  async function record(from, to) {
+    const options = { keep: '20s', ignoreConsumers, onHeldBack: (names) => holders.push(...names) };
+    await using recorder = await cambium.openRecorder(file, options);
+    await Promise.all(range(from, to).map((n) => recorder.record('sensor/00', { n }, second(n))));
+  }
+  await record(0, 10);
+  await numbers(file, { limit: 5 });
+  await record(10, 200);
+  const delivered = await numbers(file, { onMissed: (each) => missed.push(each.reason) });
+  expect([holders, missed, delivered.length < 195]).toEqual(
+    ignoreConsumers ? [[], ['removed'], true] : [['c'], [], false],
+  );
 });

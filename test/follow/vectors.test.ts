@@ -114,7 +114,8 @@ function leaseSteps() {
   onTestFinished(() => store[Symbol.dispose]());
   const [name, track, leases] = [randomUUID(), { identity: randomUUID(), stream: 's' }, {}];
   store.follow(name, track.identity, 0n, []);
-  store.place(name, track, 0n);
+  const placeAt = (position) => ({ position, settled: position });
+  store.place(name, track, placeAt(0n));
   const fenced = (holds) => (holds ? 'ok' : { error: 'OwnershipLost' });
   const steps = {
     claim({ owner, lease, ms = 60_000 }) {
@@ -126,7 +127,7 @@ function leaseSteps() {
         ? { generation: Number(claimed.generation), checkpoint: Number(claimed.position) || null }
         : 'refused';
     },
-    leaseCheckpoint: ({ lease, cursor }) => fenced(store.checkpoint(leases[lease], BigInt(cursor))),
+    leaseCheckpoint: ({ lease, cursor }) => fenced(store.checkpoint(leases[lease], placeAt(BigInt(cursor)))),
     renew({ lease }) {
       store.renew(leases[lease].worker, 60_000);
       return steps.leaseCheckpoint({ lease, cursor: 0 });
@@ -134,7 +135,7 @@ function leaseSteps() {
     release: ({ lease }) => fenced(store.release(leases[lease])),
     sleep: ({ ms }) => pause(ms),
     commit: ({ cursor }) => steps.claim({ owner: 'A', lease: 'a' }) && steps.leaseCheckpoint({ lease: 'a', cursor }),
-    checkpoint: () => ({ cursor: Number(store.followersOf(track.identity)[0].positions.get('s')) }),
+    checkpoint: () => ({ cursor: Number(store.followersOf(track.identity)[0].positions.get('s').position) }),
   };
   return steps;
 }

@@ -43,7 +43,7 @@ test('it seals a stream that has fallen silent, and stamps rows with the time', 
   await expectFailure(recorder.record('s', {}), 'usage', /closed/);
 });
 
-test('rows that share a time, or come a little late, are all kept, wherever seals fall', async ({ scratch }) => {
+test('rows that share a time, or come late, are all kept, wherever seals fall', async ({ scratch }) => {
   const late = 100n * SECOND;
   for (const maxRows of [1, 2, 900]) {
     const file = scratch.path(`sealed-at-${maxRows}`);
@@ -52,11 +52,8 @@ test('rows that share a time, or come a little late, are all kept, wherever seal
     expect(stored.slice(0, 4)).toEqual(range(4).map((step) => late + step));
     expect((await info({ file })).sources[0].streams[0].sealedRows).toBe(times.length);
   }
-  expect(await recordAll(scratch.path('far'), [late, 0n], { policy: { maxRows: 1 } })).toEqual([
-    late,
-    'time-backwards',
-  ]);
-  expect(await recordAll(scratch.path('far'), [late - SECOND, late])).toEqual(['time-backwards', late + 1n]);
+  expect(await recordAll(scratch.path('far'), [late, 0n], { policy: { maxRows: 1 } })).toEqual([late, late + 1n]);
+  expect(await recordAll(scratch.path('far'), [late - SECOND, late])).toEqual([late + 2n, late + 3n]);
 });
 
 test('a rolling source keeps what it is told to, and at most a quarter more', async ({ scratch }) => {

@@ -1,6 +1,6 @@
 import { combine, info, planCombine } from '../../src-main/index.ts';
 import { crash } from '../support/recorder.ts';
-import { addSegment, append, column, emptyArchive, execute, numbered, rows } from '../support/sql.ts';
+import { addSegment, append, column, emptyArchive, execute, numbered, opaqueArchive, rows } from '../support/sql.ts';
 import { cancellingAt, expect, expectFailure, test } from '../support/unit.ts';
 
 /** All that an archive holds of each source, by uuid rather than by id. */
@@ -52,7 +52,7 @@ test('schema 4 inputs give a schema 4 archive that a recorder can resume', async
 
 test('a crashed input gives its -wal rows, and shadowed rows are left behind', async ({ scratch }) => {
   const crashed = await crash(scratch.fixture('json-v5'), 5);
-  const shadowed = emptyArchive(scratch);
+  const shadowed = opaqueArchive(scratch);
   addSegment(shadowed, 's', 0, 2, 'opaque');
   append(shadowed, 's', numbered(0, 4));
   await combine({ files: [crashed, shadowed], output: scratch.path('out') });

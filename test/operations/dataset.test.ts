@@ -172,3 +172,20 @@ test('a row without a time is refused by name', async ({ scratch }) => {
   const file = await archiveOf(scratch, { s: [{ first: 1n, last: 2n, rows: 2, bytes }] });
   await expectFailure(add(scratch, [file]), 'unsupported', /the column _ts of s has nulls.*Nothing was changed/);
 });
+
+test('copies that disagree are refused, in one run or in two, and copies that agree count once', async ({
+  scratch,
+}) => {
+  const [first, same, other] = ['first', 'same', 'other'].map((name) => scratch.fixture('json-v4', name));
+  await seal({ file: same });
+  execute(other, `UPDATE wal SET row = CAST('{"other":1}' AS BLOB) WHERE stream = 'sensor/00'`);
+  await expectFailure(
+    add(scratch, [first, other]),
+    'conflict',
+    /first and .*other disagree about 10 rows of sensor\/00/,
+  );
+  expect((await add(scratch, [first, same])).rows).toBe(200);
+  const before = scratch.state();
+  await expectFailure(add(scratch, [other]), 'conflict', /disagree/);
+  expect(scratch.state()).toEqual(before);
+});

@@ -4,13 +4,26 @@ import { pack } from 'msgpackr';
 import { evict, info, planEvict, sample, seal } from '../../src-main/index.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { startRecorder } from '../support/recorder.ts';
-import { addSegment, append, column, contents, emptyArchive, execute, numbered, rows, run } from '../support/sql.ts';
+import {
+  addSegment,
+  append,
+  column,
+  contents,
+  emptyArchive,
+  execute,
+  numbered,
+  opaqueArchive,
+  rows,
+  run,
+} from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 
 const at = (seconds) => JSON_START + BigInt(seconds) * SECOND;
 const streamsOf = async (file) => (await info({ file })).sources.flatMap(({ streams }) => streams);
 
-test('only whole segments go, and a row exactly at the cutoff stays', async ({ scratch }) => {
+test('a segment with a caller index goes whole or not at all, and a row exactly at the cutoff stays', async ({
+  scratch,
+}) => {
   const file = scratch.fixture('json-v4');
   expect((await planEvict({ files: [file], before: at(59) })).rows).toBe(60);
   const plan = await planEvict({ files: [file], before: at(59) + 1n });
@@ -27,7 +40,7 @@ test('keeping a duration counts back from the newest row of all the files', asyn
 });
 
 test('rows that are not yet sealed stay, and the rows that segments shadowed do not come back', async ({ scratch }) => {
-  const file = emptyArchive(scratch);
+  const file = opaqueArchive(scratch);
   addSegment(file, 's', -20, -11, 'opaque');
   addSegment(file, 's', 0, 9, 'opaque');
   append(
@@ -162,7 +175,7 @@ test('for any archive and cutoff, what remains is what a simple model says', asy
     fc.array(stream, { minLength: 1, maxLength: 3 }),
     fc.integer({ min: -20, max: 40 }),
     async (streams, cutoff) => {
-      const file = emptyArchive(scratch);
+      const file = opaqueArchive(scratch);
       const expected = streams.map(({ sizes, live, start }, name) => {
         let [next, kept] = [start, live];
         for (const size of sizes) {

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { exportArchives, info, planSeal, seal } from '../../src-main/index.ts';
+import { exportArchives, info, planSeal, rows as rowsOf, seal } from '../../src-main/index.ts';
 import { JSON_START, SECOND, SYNTH_START } from '../support/files.ts';
 import { readExported } from '../support/parquet.ts';
 import { crash, startRecorder } from '../support/recorder.ts';
@@ -59,7 +59,7 @@ test('a stream with unreadable rows is left as it is, and they are named', async
   const before = rows(file, stream);
   const receipt = await seal({ file });
 
-  expect(receipt).toMatchObject({ outcome: 'incomplete', droppedRows: 0, droppedValues: 4 });
+  expect(receipt).toMatchObject({ outcome: 'incomplete', droppedRows: 0, droppedValues: 0 });
   expect(receipt.leftOut).toContainEqual(
     expect.objectContaining({
       stream: 'lost/long',
@@ -140,4 +140,16 @@ test('cancelling takes back the streams already sealed', async ({ scratch }) => 
   await expectFailure(seal({ file }, cancellingAt(/Sealing b/)), 'cancelled', /Nothing was changed/);
   expect(contents(file).segments).toEqual(before);
   expect(await liveRows(file)).toEqual([[20_000, 100_000]]);
+});
+
+test('a value that changes its kind starts a new segment, and so is kept', async ({ scratch }) => {
+  const file = scratch.fixture('rezolus-synth');
+  const [{ name }] = (await info({ file })).sources.filter(({ streams }) =>
+    streams.some((each) => each.name === 'edge'),
+  );
+  const valuesOf = async () => (await rowsOf({ file, stream: `${name}::edge` })).rows;
+  const before = await valuesOf();
+  const receipt = await seal({ file, streams: ['edge'] });
+  expect(receipt).toMatchObject({ outcome: 'done', rows: 15, segments: 4, droppedValues: 0, notes: [] });
+  expect(await valuesOf()).toEqual(before);
 });

@@ -1,6 +1,7 @@
 import { chmodSync, cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import * as cambium from '../../src-main/index.ts';
+import { JSON_START, SECOND } from '../support/files.ts';
 import { asUser, metadataOf, tamper } from '../support/signing.ts';
 import { append, execute, rows, run } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
@@ -23,11 +24,13 @@ test('checking writes nothing, and tells unsigned from unchanged, and from rows 
 }) => {
   const file = scratch.fixture('json-v4');
   expect(await check(file)).toMatchObject({ state: 'unsigned', isTrusted: false, lineage: null });
-  expect((await cambium.planSign({ file })).notes[0].title).toMatch(/not cover 20 unsealed rows/);
   await sign({ file });
-  expect(await outcomeOf(file)).toEqual(['grown', 'sensor/00', 'sensor/01']);
+  expect(await outcomeOf(file)).toEqual(['unchanged']);
+  append(file, 'sensor/00', [[JSON_START + 100n * SECOND, '{"n":100}']]);
+  expect(await outcomeOf(file)).toEqual(['grown', 'sensor/00']);
+  // A recorder seals what was signed as live rows, which changes none of them.
   await cambium.seal({ file });
-  expect((await check(file)).findings[0].detail).toMatch(/covers 20 rows/);
+  expect(await outcomeOf(file)).toEqual(['grown', 'sensor/00', 'clock offsets']);
 
   await sign({ file });
   const before = scratch.state();
@@ -103,19 +106,75 @@ test.for(FORGERIES)('%s is reported as %s, and the archive still opens', async (
   expect((await cambium.notes({ file })).notes).toEqual([]);
 });
 
-test('signing again after a change or a forgery passes, and keeps saying so', async ({ scratch }) => {
+const addDocument = (id, name = 'n') =>
+  `INSERT INTO documents VALUES (${id}, 'uuid-${id}', 'k', '${name}', 's', '1', 7, NULL)`;
+const addEvent = `UPDATE sources SET metadata = json_set(metadata, '$.events',
+  json_insert(metadata ->> 'events', '$.events[#]', json('{"timestamp":5,"description":"later"}')) || '')`;
+
+test.for([
+  ['changed', `UPDATE wal SET row = CAST('{"n":-1}' AS BLOB) WHERE rowid = (SELECT min(rowid) FROM wal)`],
+  ['changed', 'UPDATE wal SET wall_offset = wall_offset + 1'],
+  ['changed', 'DELETE FROM wal WHERE ts = (SELECT max(ts) FROM wal)'],
+  ['changed', `UPDATE sources SET metadata = json_set(metadata, '$.producer_version', 'other')`],
+  ['changed', `UPDATE sources SET metadata = replace(metadata, 'deploy', 'outage')`],
+  ['changed', `UPDATE sources SET metadata = json_remove(metadata, '$.events')`],
+  ['changed', "UPDATE caller_rows SET blob = x'00' WHERE rowid = 1"],
+  ['changed', 'DELETE FROM caller_rows WHERE rowid = 1'],
+  ['changed', "UPDATE documents SET body = '2'"],
+  ['changed', 'DELETE FROM documents'],
+  ['changed', 'UPDATE clock_offsets SET offset_ns = offset_ns + 1'],
+  ['changed', 'DELETE FROM clock_offsets'],
+  ['changed', "UPDATE segment_indexes SET bytes = x'00' WHERE seq = 1"],
+  ['changed', 'DELETE FROM segment_indexes WHERE seq = 1'],
+  ['changed', 'UPDATE sources SET complete = 0'],
+  ['changed', addDocument(2)],
+  ['grown', addDocument(2, 'other')],
+  ['grown', addEvent],
+  ['grown', "INSERT INTO caller_rows SELECT 1, 'notes', max(ts) + 1, x'00' FROM caller_rows"],
+  ['grown', 'INSERT INTO clock_offsets SELECT 1, max(ts) + 1, 0 FROM clock_offsets'],
+])('an archive is %s after %s', async ([state, sql], { scratch }) => {
+  const file = scratch.fixture('json-v5');
+  const events = JSON.stringify({ events: [{ timestamp: 1, description: 'deploy' }] });
+  run(file, `UPDATE sources SET complete = 1, metadata = json_set(metadata, '$.events', ?)`, events);
+  execute(file, addDocument(1));
+  await sign({ file });
+  execute(file, sql);
+  const { sound, signature } = await cambium.verify({ file });
+  expect([(await check(file)).state, signature, sound]).toEqual([state, state, state === 'grown']);
+});
+
+test('no job signs a changed archive until the change is accepted', async ({ scratch }) => {
+  const [file, output] = [await signed(scratch), scratch.path('out')];
+  execute(file, 'DELETE FROM segments WHERE seq = 1');
+  const before = scratch.state();
+  for (const [name, request] of [
+    ['sign', { file }],
+    ['compact', { files: [file], sign: true }],
+    ['trim', { file, output, sign: true }],
+    ['combine', { files: [file], output, sign: true }],
+    ['exportArchives', { files: [file], output, sign: true }],
+  ])
+    await expectFailure(cambium[name](request), 'conflict', /does not hold.*--accept-changes/);
+  expect([scratch.state(), (await cambium.planSign({ file })).blocked.kind]).toEqual([before, 'conflict']);
+
+  await sign({ file, acceptChanges: true });
+  await cambium.edit({ file, labels: { arm: 'a' }, sign: true });
+  expect((await check(file)).caveats).toEqual([expect.stringMatching(/no longer held/)]);
+});
+
+test('signing again after a change or a forgery keeps saying so', async ({ scratch }) => {
   const file = await signed(scratch);
   expect((await cambium.compact({ files: [file] })).notes.at(-1).code).toBe('chain-not-extended');
-  expect((await cambium.trim({ file, output: scratch.path('t'), sign: true })).notes).toMatchObject([
-    { code: 'input-changed' },
-  ]);
+  expect(
+    (await cambium.trim({ file, output: scratch.path('t'), sign: true, acceptChanges: true })).notes,
+  ).toMatchObject([{ code: 'input-changed' }]);
   expect(await check(scratch.path('t'))).toMatchObject({
     state: 'unchanged',
     steps: [{ inputs: [{ state: 'changed' }] }, {}],
   });
 
   tamper(file, (all, find) => (all[find(OLDEST)] = undefined));
-  await sign({ file });
+  await sign({ file, acceptChanges: true });
   expect(await check(file)).toMatchObject({ state: 'unchanged', steps: [{ inputs: [{ state: 'missing-link' }] }] });
   expect(Object.keys(metadataOf(file)).filter((key) => key.startsWith('cambium.replaced.'))).toHaveLength(2);
 });
@@ -272,7 +331,7 @@ test('a source that loses its receipts, or is lost itself, shows, also once the 
   execute(file, "UPDATE sources SET metadata = '{}' WHERE id = 2");
   expect(await outcomeOf(file)).toEqual(['missing-link']);
   await cambium.drop({ file, sources: ['web-02'] });
-  await sign({ file });
+  await sign({ file, acceptChanges: true });
   expect(await check(file)).toMatchObject({ state: 'unchanged', caveats: [expect.stringMatching(/no longer held/)] });
 });
 
@@ -291,7 +350,7 @@ test('adding to a damaged dataset says so, and a part of an export stands for th
 
   await cambium.exportArchives({ ...request, to: 'start+50s' });
   writeFileSync(scratch.path('set', 'manifest.json'), ' ', { flag: 'a' });
-  await cambium.exportArchives(request);
+  await cambium.exportArchives({ ...request, acceptChanges: true });
   expect(await check(request.output)).toMatchObject({
     caveats: [expect.anything()],
     lineage: 'a dataset of several exports',
@@ -312,14 +371,16 @@ test("an untrusted key's version of a note hides no trusted one, and an unsound 
   tamper(file, (all, find) => (all[find(/"deleted":false/)] += ' '));
   expect(asUser(scratch, 'other', 'notes', file).status).toBe(3);
   for (const call of [cambium.planSign, sign])
-    expect((await call({ file })).notes.filter(({ code }) => code === 'set-aside')).toHaveLength(1);
+    expect((await call({ file, acceptChanges: true })).notes.filter(({ code }) => code === 'set-aside')).toHaveLength(
+      1,
+    );
   expect(await check(file)).toMatchObject({ state: 'unchanged', steps: [{}, { operation: 'seal' }] });
 });
 
 test('archives that one job changes side by side keep their own histories', async ({ scratch }) => {
   const [files, cold] = [[await signed(scratch), await signed(scratch, 'json-v5')], scratch.path('cold')];
   await cambium.compact({ files: [files[0]], rows: 60 });
-  await cambium.evict({ files, before: 'start+65s', cold, sign: true });
+  await cambium.evict({ files, before: 'start+65s', cold, sign: true, acceptChanges: true });
   await cambium.restore({ file: files[1], cold, sign: true });
   const { steps } = await check(files[1]);
   expect(steps.map(({ operation }) => operation)).toEqual(['restore', 'evict', 'seal']);

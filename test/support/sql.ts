@@ -1,5 +1,6 @@
 // Looks into archives and shapes them with plain SQLite, apart from the code under test.
 
+import { randomUUID } from 'node:crypto';
 import Database from 'better-sqlite3';
 
 // The engine sets this too, but a test may open a database before it loads the engine.
@@ -35,6 +36,20 @@ export function contents(file) {
 export function emptyArchive(scratch, name = 'made.dendro') {
   const file = scratch.fixture('json-v4', name);
   execute(file, 'DELETE FROM segments; DELETE FROM wal; DELETE FROM caller_rows; DELETE FROM clock_offsets; VACUUM');
+  return file;
+}
+
+/** The same with an encoder that Cambium lacks, so that any bytes pass for a segment. */
+export function opaqueArchive(scratch) {
+  const file = emptyArchive(scratch);
+  execute(file, `UPDATE sources SET metadata = '{"encoder":"other/1"}'`);
+  return file;
+}
+
+/** Positions go by uuid, so a test that follows an archive needs its own. */
+export function ownCopy(scratch, fixture, name) {
+  const file = scratch.fixture(fixture, name);
+  run(file, 'UPDATE sources SET uuid = ? || id', randomUUID());
   return file;
 }
 

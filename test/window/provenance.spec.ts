@@ -58,3 +58,32 @@ test('an archive is signed, and a note shows on the timeline and keeps its versi
   await notes.getByLabel('As of').fill('now-1h');
   await expect(notes).toContainText('There are none');
 });
+
+test('a changed archive fails Verify, and is signed again only once the change is accepted', async ({
+  scratch,
+  start,
+}) => {
+  const file = scratch.fixture('json-v4');
+  asUser(scratch, 'sender', 'sign', file);
+  execute(file, 'UPDATE wal SET wall_offset = 1');
+  const { page, sheet, inspector, menu, run } = await start(file);
+  await menu('verify');
+  await sheet.getByRole('button', { name: 'Verify' }).click();
+  await expect(inspector.getByRole('status')).toHaveText('The signature does not match');
+
+  await menu('compact');
+  await expect(sheet.getByRole('alert')).toContainText('does not hold');
+  await expect(sheet.getByRole('button', { name: /^Merge/ })).toBeDisabled();
+  await sheet.getByLabel('Accept the change').check();
+  await run(/^Merge/);
+  await menu('showProvenance');
+  await expect(page.getByRole('region', { name: 'Provenance' })).toContainText('no longer held');
+});
+
+test("retention on a folder's signed archives goes on signing", async ({ scratch, start }) => {
+  for (const name of ['json-v4', 'json-v5']) asUser(scratch, 'sender', 'sign', scratch.fixture(name));
+  const { page, sheet } = await start(scratch.folder);
+  await expect(page.getByRole('table', { name: 'Archives' })).toContainText('web-01');
+  await page.getByRole('button', { name: 'Retention…' }).click();
+  await expect(sheet.getByLabel('Sign', { exact: true })).toBeChecked();
+});

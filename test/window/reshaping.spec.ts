@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
-import { openRecorder } from '../../dist/index.js';
-import { append, column, emptyArchive, numbered } from '../support/sql.ts';
+import { evict, openRecorder, sample } from '../../dist/index.js';
+import { CAMBIUM, runProgram } from '../support/cli.ts';
+import { append, column, emptyArchive, execute, numbered } from '../support/sql.ts';
 import { expect, test } from './app.ts';
 
 const segmentsIn = (file) => Number(column(file, 'SELECT count(*) FROM segments')[0]);
@@ -18,8 +19,9 @@ test('retention moves rows by default, shows their time as removed, and can be u
   await inspector.getByRole('button', { name: 'Undo…' }).click();
   await run('Restore 60 rows');
   expect(segmentsIn(file)).toBe(6);
-  await lane('sensor/00').getByRole('rowheader').click();
-  await expect(inspector.getByRole('region', { name: 'Frontiers' })).toContainText('the start');
+  await page.mouse.move(...(await pointOn(lane('sensor/00'), 0.12)));
+  await expect(page.getByText(/^Segment 0/)).toBeVisible();
+  await expect(page.getByText(/^Removed/)).toBeHidden();
 });
 
 test('a pin holds retention back until it is overridden', async ({ scratch, start }) => {
@@ -54,7 +56,7 @@ test('the inspector suggests compacting many small segments', async ({ scratch, 
 
   const { inspector, run } = await start(file);
   await inspector.getByRole('button', { name: 'Compact…' }).click();
-  await run('Merge 20 segments');
+  await run('Merge into 1 segment');
   await inspector.getByRole('button', { name: 'Done' }).click();
   await expect(inspector.getByRole('button', { name: 'Compact…' })).toBeHidden();
   expect(segmentsIn(file)).toBe(1);
@@ -111,8 +113,14 @@ test("a folder's archives are listed, and retention over those selected is previ
   await page.getByRole('button', { name: 'Retention…' }).click();
   await expect(sheet).toContainText('2 archives');
   await run(/^Move /);
-  await expect(list).toContainText('cold.dendro');
+  await expect(list).toContainText(/cold.dendro\s*Cold archive/);
   expect(files.map(segmentsIn)).toEqual([0, 4, 2]);
+  await list.getByLabel('Select cold.dendro').check();
+  await page.getByRole('button', { name: 'Retention…' }).click();
+  await sheet.getByLabel('Delete for good').check();
+  await expect(sheet).toContainText(/2 archives[^]*cambium evict/);
+  await expect(sheet).not.toContainText('cold.dendro');
+  await page.keyboard.press('Escape');
 
   await inspector.getByRole('button', { name: 'Undo…' }).click();
   await sheet.getByRole('button', { name: 'Restore 180 rows' }).click();
@@ -133,4 +141,57 @@ test("a folder's jobs do not turn to the other archives when the selected one ca
   await expect(retention).toBeDisabled();
   await box.uncheck();
   await expect(retention).toBeEnabled();
+});
+
+test('the second of two retentions is undone alone, and a double-click runs a job', async ({ scratch, start }) => {
+  const file = scratch.path('sample.dendro');
+  await sample({ output: file });
+  const sealedRows = () => Number(column(file, 'SELECT sum(rows) FROM segments')[0]);
+  await evict({ files: [file], keep: '30m', cold: scratch.path('sample.cold.dendro') });
+  const before = sealedRows();
+  const { sheet, inspector, menu, run } = await start(file);
+  await menu('evict');
+  await sheet.getByLabel('Duration to keep').fill('15m');
+  await expect(sheet).toContainText('--keep 15m');
+  await sheet.getByRole('button', { name: /^Move / }).dblclick({ delay: 20 });
+  await inspector.getByRole('button', { name: 'Undo…' }).click();
+  await run(`Restore ${(before - sealedRows()).toLocaleString('en-US')} rows`);
+  expect(sealedRows()).toBe(before);
+});
+
+test('another recording becomes the cold archive only once the user agrees', async ({ scratch, start }) => {
+  const [file, other] = [scratch.fixture('json-v4'), scratch.fixture('json-v5')];
+  const { sheet, menu, run } = await start(file);
+  await menu('evict');
+  await sheet.getByLabel('Cold archive', { exact: true }).fill(other);
+  await expect(sheet).toContainText('web-01 and web-02');
+  await expect(sheet.getByRole('button', { name: /^Move / })).toBeDisabled();
+  await sheet.getByLabel('Add the rows to the recording json-v5.dendro').check();
+  await run(/^Move /);
+  expect(segmentsIn(other)).toBe(14);
+});
+
+test('Drop says that it ignores the range, and waits for a consumer', async ({ scratch, start }) => {
+  const file = scratch.fixture('json-v4');
+  const { page, home, sheet, lane, menu, run } = await start(file);
+  runProgram([...CAMBIUM, 'follow', file, '--as', 'report', '--limit', '1'], { env: { CAMBIUM_HOME: home } });
+  await lane('sensor/00').getByRole('rowheader').click();
+  await page.getByLabel('Range start').fill('start+10s');
+  await page.keyboard.press('Enter');
+  await menu('drop');
+  await expect(sheet).toContainText('the selected time range does not apply');
+  await expect(sheet.getByRole('alert')).toContainText('the consumer report');
+  await sheet.getByLabel('Remove rows that consumers have yet to read too').check();
+  await run('Delete 100 rows');
+});
+
+test('a job that meets hidden rows leads to Recover, which brings them back', async ({ scratch, start }) => {
+  const file = scratch.fixture('json-v4');
+  execute(file, "UPDATE segments SET last_ts = last_ts + 5000000000 WHERE stream = 'sensor/00' AND seq = 2");
+  const { sheet, inspector, menu, run } = await start(file);
+  await menu('compact');
+  await expect(sheet).toContainText('hides 5 unsealed rows');
+  await sheet.getByRole('button', { name: 'Recover…' }).click();
+  await run(/^Recover/);
+  await expect(inspector).toContainText('200 rows');
 });

@@ -32,7 +32,8 @@ export function parquetFile(path: string, duck: DuckDb): Promise<ParquetFile> {
   } = readingInput(path, () => {
     const reader = new ParquetReader(raw);
     // DuckDB would hand over text that is repeated past the limit, until memory ran out.
-    for (const group of reader.rowGroups(reader.repeatingColumns())) checkedSize(group);
+    const repeating = reader.repeatingColumns();
+    if (repeating.length > 0) for (const group of reader.rowGroups(repeating)) checkedSize(group);
     return { footer: reader.footer, fields: reader.fields() };
   });
   const tooFine = fields.find(({ type }) => isTooFine(type));

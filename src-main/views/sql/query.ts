@@ -1,8 +1,9 @@
 // Runs a query over the streams that it names.
 
-import { isKind } from '../../common/errors.ts';
+import { CambiumError, isKind } from '../../common/errors.ts';
 import type { Range } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
+import { describeLacking } from '../../contract/holes.ts';
 import type { Cell, SqlResult } from '../../contract/tables.ts';
 import { decode } from '../../parquet/codec.ts';
 import { selectStreams } from '../selection.ts';
@@ -77,7 +78,9 @@ export async function runQuery(
   try {
     return await attempt(false);
   } catch (error) {
-    if (!isKind(error, 'query') || QUERY_ERRORS.test(error.message) || named.length === 0) throw error;
-    return await attempt(true);
+    if (!isKind(error, 'query') || named.length === 0) throw error;
+    if (!QUERY_ERRORS.test(error.message)) return await attempt(true);
+    // A column may be unknown only because its segments were left out.
+    throw new CambiumError('query', [error.message, ...describeLacking(tables.lacking(range))].join('\n'));
   }
 }

@@ -7,7 +7,8 @@ import { sortedEntries } from '../../common/collections.ts';
 import type { ColumnInfo } from '../../contract/tables.ts';
 import { plainMeaning } from '../../encoders/digest.ts';
 import type { Description, Encoder } from '../../encoders/encoder.ts';
-import { readFields } from '../../parquet/codec.ts';
+import { checkedSize, readFields } from '../../parquet/codec.ts';
+import { mayRepeat } from '../../parquet/expansion.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import { columnBytes } from '../../parquet/project.ts';
 import { isNumeric } from '../../parquet/widening.ts';
@@ -36,6 +37,8 @@ const schemas = new LRUCache<string, readonly Column[]>({
 
 export function outlineOf(file: Uint8Array, encoder: Encoder | undefined): Outline {
   const footer = readFooter(file);
+  // SQL hands segments to DuckDB, which has no such limit.
+  if (footer.groups.some(({ chunks }) => chunks.some(mayRepeat))) checkedSize(file, footer);
   const key = footer.schemaKey && `${encoder?.name} ${hash('sha1', footer.schemaKey, 'base64')}`;
   const columns = (key ? schemas.get(key) : undefined) ?? columnsOf(readFields(file), encoder);
   if (key) schemas.set(key, columns);

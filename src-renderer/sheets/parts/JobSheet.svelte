@@ -6,6 +6,7 @@
   import { formatSize } from '../../../src-main/common/words.ts';
   import type { Request, Result } from '../../../src-main/contract/calls.ts';
   import { isSignable, type Operation, PLAN_OF, type PlanCall } from '../../../src-main/contract/operations.ts';
+  import { hasChain } from '../../../src-main/contract/provenance.ts';
   import CommandLine from '../../parts/CommandLine.svelte';
   import FailurePane from '../../parts/FailurePane.svelte';
   import JobProgress from '../../parts/JobProgress.svelte';
@@ -17,6 +18,7 @@
   import { getWorkspace } from '../../state/workspace.svelte.ts';
   import { withoutFlags } from '../../parts/words.ts';
   import Dialog from './Dialog.svelte';
+  import { subjectOf } from './subject.ts';
 
   type OwnPlan = Result<PlanCall<Name>>;
 
@@ -41,8 +43,15 @@
   const workspace = getWorkspace();
   const { job, view } = $derived(workspace);
   // A chain that is there goes on unless the user says otherwise.
-  let signs = $state(untrack(() => isSignable(operation) && view?.archive.hasChain === true));
-  const asked = $derived<Request<Operation> | undefined>(request && signs ? { ...request, sign: true } : request);
+  let signs = $state(
+    untrack(() => isSignable(operation) && subjectOf(workspace).timelines.some(({ sources }) => hasChain(sources))),
+  );
+  let acceptChanges = $state(false);
+  /** The plan's question that the user has said yes to. */
+  let agreed = $state<string>();
+  const asked = $derived<Request<Operation> | undefined>(
+    request && { ...request, ...(signs && { sign: true }), ...(acceptChanges && { acceptChanges }) },
+  );
   const query = new Query<PlanCall<Operation>>(
     untrack(() => PLAN_OF[operation]),
     () => asked,
@@ -52,12 +61,16 @@
   // The query answers the plan call of this sheet's operation, which its type cannot express.
   const own = $derived(plan as OwnPlan | undefined);
   const label = $derived(own && action(own));
-  const isReady = $derived(label !== undefined && !plan?.blocked && !query.isPending && !job);
+  const isUnanswered = $derived(plan?.question !== undefined && plan.question !== agreed);
+  const isReady = $derived(label !== undefined && !plan?.blocked && !isUnanswered && !query.isPending && !job);
   const deletes = $derived(plan?.permanent === true);
   const needsCopy = $derived(
     view && plan && !('output' in plan && plan.output) && ['in-use', 'read-only'].includes(plan.blocked?.kind ?? ''),
   );
   let failure = $state.raw<Failure>();
+  const recover = $derived(
+    operation !== 'recover' && (query.failure ?? plan?.blocked)?.kind === 'damaged' && workspace.actions.recover,
+  );
 
   // When another program lets go of the archive, or takes it, the preview is out of date.
   const inUse = $derived(view?.archive.inUse);
@@ -122,6 +135,20 @@
       {@render preview(own)}
       {#if plan && own}
         <Notes notes={plan.notes} />
+        {#if plan.question !== undefined}
+          <label class="choice">
+            <input
+              type="checkbox"
+              bind:checked={() => !isUnanswered, (isYes) => (agreed = isYes ? plan.question : undefined)}
+            />
+            {plan.question.replace(/\?$/, '')}
+          </label>
+        {/if}
+        {#if acceptChanges || plan.notes.some(({ code }) => code === 'input-changed')}
+          <label class="choice">
+            <input type="checkbox" bind:checked={acceptChanges} /> Accept the change, and sign all the same
+          </label>
+        {/if}
         {@render figures?.(own)}
         {#if plan.space.needed > 0 && !plan.blocked}
           <p class="small muted">
@@ -139,7 +166,10 @@
       <button
         class="button"
         disabled={job.isCancelling}
-        onclick={() => job.cancel()}
+        onclick={({ detail: clicks }) => {
+          // This button takes the place of the one that ran the job, so it gets the rest of a double-click.
+          if (clicks < 2) job.cancel();
+        }}
         {@attach (button) => button.focus()}
       >
         Cancel
@@ -160,6 +190,7 @@
       {#if needsCopy}<button class="button" onclick={() => (workspace.sheet = { name: 'copy' })}>
           Save a copy…
         </button>{/if}
+      {#if recover}<button class="button" onclick={recover}>Recover…</button>{/if}
       <button class="button dismiss" onclick={dismiss}>Cancel</button>
       <button
         class="button {deletes ? 'danger' : 'primary'}"

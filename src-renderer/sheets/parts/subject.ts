@@ -1,6 +1,7 @@
 import { type Span, spanOf } from '../../../src-main/common/span.ts';
 import { counted } from '../../../src-main/common/words.ts';
 import type { Timeline } from '../../../src-main/contract/catalog.ts';
+import { isColdArchive } from '../../../src-main/contract/cold.ts';
 import { spanOfSources } from '../../../src-main/contract/totals.ts';
 import { baseName } from '../../state/paths.ts';
 import type { ArchiveView } from '../../state/view.svelte.ts';
@@ -18,8 +19,12 @@ export interface Subject {
   scope: Scope | undefined;
 }
 
-export function subjectOf({ view, folder }: Workspace): Subject {
-  const timelines = view ? [view.archive.timeline] : (folder?.chosen ?? []);
+/** Retention on a whole folder would otherwise empty the archive that it moved the rows to. */
+export const withoutColdArchives = (chosen: Timeline[]): Timeline[] =>
+  chosen.length === 1 ? chosen : chosen.filter(({ file, sources }) => !isColdArchive(file, sources));
+
+export function subjectOf({ view, folder }: Workspace, narrow = (chosen: Timeline[]): Timeline[] => chosen): Subject {
+  const timelines = view ? [view.archive.timeline] : narrow(folder?.chosen ?? []);
   const files = timelines.map(({ file }) => file);
   return {
     name: files.length === 1 ? baseName(files.join()) : counted(files.length, 'archive'),

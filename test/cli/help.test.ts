@@ -1,0 +1,11 @@
+import { cambium, commandNames } from '../support/cli.ts';
+import { expect, test } from '../support/unit.ts';
+
+test("each command's example uses only its own flags", ({ scratch }) => {
+  for (const name of commandNames()) {
+    const { stdout } = cambium(scratch, name, '--help');
+    const own = [...stdout.matchAll(/^ {2}(?:(-\w), )?(--[\w-]+)/gm)].flatMap(([, ...flags]) => flags);
+    const [, example] = new RegExp(`Example:\\n {2}cambium ${name} ([^|]+)`).exec(stdout);
+    expect(own).toEqual(expect.arrayContaining(example.match(/(?<=^| )--?[a-z][\w-]*/g) ?? []));
+  }
+});
