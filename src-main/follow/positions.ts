@@ -108,7 +108,8 @@ export class Positions implements Disposable {
   }
 
   transact<Value>(work: () => Value): Value {
-    if (this.#db.inTransaction) return work();
+    const isNested = this.#db.inTransaction;
+    if (isNested) return work();
     this.#db.run('BEGIN IMMEDIATE');
     try {
       const value = work();

@@ -151,7 +151,8 @@ test('the second of two retentions is undone alone, and a double-click runs a jo
   const before = sealedRows();
   const { sheet, inspector, menu, run } = await start(file);
   await menu('evict');
-  await sheet.getByLabel('Duration to keep').fill('15m');
+  await sheet.getByLabel('Unit').selectOption('m');
+  await sheet.getByLabel('Amount').fill('15');
   await expect(sheet).toContainText('--keep 15m');
   await sheet.getByRole('button', { name: /^Move / }).dblclick({ delay: 20 });
   await inspector.getByRole('button', { name: 'Undo…' }).click();

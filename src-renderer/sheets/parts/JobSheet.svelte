@@ -49,8 +49,9 @@
   let acceptChanges = $state(false);
   /** The plan's question that the user has said yes to. */
   let agreed = $state<string>();
+  const signing = $derived({ ...(signs && { sign: true }), ...(acceptChanges && { acceptChanges }) });
   const asked = $derived<Request<Operation> | undefined>(
-    request && { ...request, ...(signs && { sign: true }), ...(acceptChanges && { acceptChanges }) },
+    request && (signs || acceptChanges) ? { ...request, ...signing } : request,
   );
   const query = new Query<PlanCall<Operation>>(
     untrack(() => PLAN_OF[operation]),
