@@ -42,6 +42,7 @@ export type NoteCode =
   | 'copies-joined'
   | 'copies-set-apart'
   | 'labels-differ'
+  | 'metadata-differs'
   | 'conflicts-settled'
   | 'columns-kept'
   | 'rows-sealed'

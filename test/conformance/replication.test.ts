@@ -6,12 +6,13 @@ import {
   info,
   publish,
   putDocument,
+  restore,
   rows as rowsOf,
   seal,
   subscribe,
 } from '../../src-main/index.ts';
 import { cambium } from '../support/cli.ts';
-import { SYNTH_START, SECOND } from '../support/files.ts';
+import { JSON_START, SYNTH_START, SECOND } from '../support/files.ts';
 import { connection, framesIn, replicate, stopping, storing } from '../support/frames.ts';
 import { addSegment, column, opaqueArchive, rows } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
@@ -292,4 +293,15 @@ test('a segment over 64 MiB reaches another Cambium, and is named where it canno
   expect(digests(copy)).toEqual(digests(file));
   await Array.fromAsync(publish(file, { release: '0.6.1', onMissed: (each) => missed.push(each) }));
   expect(missed).toMatchObject([{ reason: 'too-large', from: 1n, to: 6n }]);
+});
+
+test('rows that the origin has restored, and that the copy never had, are named', async ({ scratch }) => {
+  const [file, cold, copy] = [scratch.fixture('json-v4'), scratch.path('cold'), scratch.path('copy')];
+  await evict({ files: [file], cold, before: 'start+60s' });
+  await replicate(file, copy);
+  await restore({ file, cold });
+  expect(await replicate(file, copy)).toMatchObject({
+    segmentsHeld: 2,
+    missed: Array(2).fill({ reason: 'too-old', from: JSON_START, to: JSON_START + 59n * SECOND + 1n }),
+  });
 });

@@ -97,3 +97,17 @@ test('cancelling leaves nothing behind', async ({ scratch }) => {
   );
   expect(scratch.names()).toEqual(['made.dendro']);
 });
+
+test('copies whose metadata or clock offsets differ are named', async ({ scratch }) => {
+  const files = ['a', 'b'].map((name) => scratch.fixture('json-v4', name));
+  execute(
+    files[1],
+    `UPDATE sources SET metadata = json_set(metadata, '$.producer_version', 'other');
+                     UPDATE clock_offsets SET offset_ns = 1 + offset_ns`,
+  );
+  const { notes } = await planCombine({ files, output: scratch.path('out') });
+  expect(notes.filter(({ code }) => code === 'metadata-differs')).toMatchObject([
+    { detail: expect.stringContaining('producer_version') },
+    { title: expect.stringContaining('3 clock offsets') },
+  ]);
+});

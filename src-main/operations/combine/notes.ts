@@ -1,5 +1,6 @@
 // The surprises in a combine.
 
+import { LIST_KEYS } from '../../archive/reserved-keys.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
@@ -8,6 +9,7 @@ import type { DocumentFork } from '../../contract/catalog.ts';
 import { readerRefusing } from '../../contract/encoders.ts';
 import type { Note } from '../../contract/reports.ts';
 import { labelsOf, streamsOf } from '../../contract/totals.ts';
+import type { Excerpt } from '../content/excerpt.ts';
 import { info, totalRows, warning } from '../support/reporting.ts';
 import type { CombinedSource } from './sources.ts';
 
@@ -55,11 +57,32 @@ function copyNotes({ name, copies, overlaps, isSetApart, record }: CombinedSourc
     const detail = `It gets those of the copy that reaches furthest: ${labelsOf(record).join(' ')}.`;
     notes.push(warning('labels-differ', `The copies of ${name} have different labels.`, detail));
   }
+  const keys = differingKeys(copies.map(({ source }) => [...source.metadata].filter(([key]) => isSingleValue(key))));
+  if (keys.length > 0) {
+    const detail = `It gets the ${listed(keys)} of the copy that reaches furthest.`;
+    notes.push(warning('metadata-differs', `The copies of ${name} have different metadata.`, detail));
+  }
+  const times = differingKeys(copies.length > 1 ? copies.map(clockOffsetsOf) : []);
+  if (times.length > 0) {
+    const title = `The copies of ${name} disagree about ${counted(times.length, 'clock offset')}.`;
+    notes.push(warning('metadata-differs', title, 'It gets those of the first copy.'));
+  }
   if (isSetApart) {
     const detail = 'It is a copy of another, but is given other labels. It gets a new uuid.';
     notes.push(info('copies-set-apart', `${name} stays a source of its own.`, detail));
   }
   return notes;
+}
+
+/** Lists are joined, and Cambium's own records tell of one file. */
+const isSingleValue = (key: string): boolean => !key.startsWith('cambium.') && !LIST_KEYS.some((list) => list === key);
+
+const clockOffsetsOf = ({ snapshot, source }: Excerpt): [bigint, bigint][] =>
+  Array.from(snapshot.clockOffsets(source.id), ({ ts, offset }) => [ts, offset]);
+
+function differingKeys<Key, Value>(copies: readonly (readonly [Key, Value])[][]): Key[] {
+  const byKey = Map.groupBy(copies.flat(), ([key]) => key);
+  return [...byKey].filter(([, all]) => new Set(all.map(([, value]) => value)).size > 1).map(([key]) => key);
 }
 
 export function forkNotes(forks: readonly DocumentFork[]): Note[] {

@@ -21,13 +21,14 @@ import { timesWithin } from '../../stream/segment-times.ts';
 import { describeSource, tailOf } from '../../views/catalog.ts';
 import { sessionEntry } from '../open-source.ts';
 import { requireSameRows, requireSameSegment } from './agreement.ts';
+import { INHERITED_KEY, removedFromCopy, withInheritedRetention } from './removed.ts';
 import { Resumption } from './resumption.ts';
 import { takeSegment } from './segments.ts';
 
 export const HEARTBEAT_INTERVAL = 5n * SECOND;
 
 /** These tell of one file, so the copy keeps its own. */
-const OWN_KEYS = [...WRITER_KEYS, RETENTION_KEY, MISSED_KEY];
+const OWN_KEYS = [...WRITER_KEYS, RETENTION_KEY, INHERITED_KEY, MISSED_KEY];
 
 export class Replica {
   readonly id: number;
@@ -113,7 +114,7 @@ export class Replica {
       throw new CambiumError('encoder-mismatch', `${cause}.`);
     }
     const own = [...stored].filter(([key]) => OWN_KEYS.includes(key));
-    const given = [...metadata].filter(([key]) => key !== RETENTION_KEY);
+    const given = [...metadata].filter(([key]) => key !== RETENTION_KEY && key !== INHERITED_KEY);
     this.#editor.changeSource(this.id, {
       labels: new Map(labels),
       metadata: withMissed(new Map([...given, ...own]), readMissed(metadata)),
@@ -174,7 +175,7 @@ export class Replica {
   /** The times of those rows from behind the copy's seal that it neither has nor has had. */
   #lackingAmong(stream: string, rows: readonly StreamRow[]): bigint[] {
     const encoder = this.#encoders.of(this.#source);
-    const removedTo = this.#source.frontiers.find((frontier) => frontier.stream === stream)?.newest;
+    const removedTo = removedFromCopy(this.#source.metadata, stream);
     const times = rows.map(({ ts }) => ts).filter((ts) => ts > (removedTo ?? ts - 1n));
     const span = spanOfTimes(times);
     if (!span || !encoder?.keepsEveryRow) return [];
@@ -229,7 +230,7 @@ function addCopyOf(editor: Editor, { uuid, labels, metadata, clockAnchor }: Fram
     uuid,
     clockAnchor,
     labels: new Map(labels),
-    metadata: withEntry(metadata, 'writer_sessions', sessionEntry(clockAnchor)),
+    metadata: withEntry(withInheritedRetention(metadata), 'writer_sessions', sessionEntry(clockAnchor)),
     complete: false,
     heartbeat: null,
     heartbeatInterval: null,

@@ -2,7 +2,6 @@
 
 import type { Editor } from '../../archive/editor.ts';
 import type { Segment, StreamKey } from '../../archive/records.ts';
-import { frontiersByStream } from '../../archive/retention-record.ts';
 import { sum } from '../../common/collections.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { ALL_TIME, type Span, spanOfTimes } from '../../common/span.ts';
@@ -16,6 +15,7 @@ import { isForLackOfAnchor } from '../../encoders/encoder.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { encodeTail } from '../../encoders/tail.ts';
 import { describeSource, tailOf } from '../../views/catalog.ts';
+import { removedFromCopy } from './removed.ts';
 
 interface Taken {
   fate: 'stored' | 'held' | 'left-out';
@@ -54,7 +54,7 @@ function behindTheCopy(editor: Editor, key: StreamKey, segment: Span & { rows: n
     overlapping.push(own);
   }
   if (sum(overlapping, ({ rows }) => rows) >= segment.rows) return { fate: 'held' };
-  const removedTo = frontiersByStream(editor.source(key.sourceId).metadata).get(key.stream)?.newest;
+  const removedTo = removedFromCopy(editor.source(key.sourceId).metadata, key.stream);
   if (removedTo !== undefined && segment.first <= removedTo) return { fate: 'held' };
   return {
     fate: 'left-out',
