@@ -1,7 +1,7 @@
 // What a follower asks several times a second. Each answer comes from an index, however large the catalog is.
 
 import { byUtf8 } from '../common/collections.ts';
-import { ALL_TIME, later, type Span } from '../common/span.ts';
+import { ALL_TIME, later, type Range, type Span } from '../common/span.ts';
 import type { SegmentInfo } from '../contract/catalog.ts';
 import type { Connection } from './connection.ts';
 import type { StreamKey } from './records.ts';
@@ -84,16 +84,27 @@ export class Growth {
     }
   }
 
-  /** Segments are numbered as they are stored. This is the number of the latest. */
-  segmentMark(): bigint {
-    return this.#db.value('SELECT ifnull(max(rowid), 0) FROM segments') as bigint;
+  /** The place of a segment, or else of the one that was stored last. */
+  segmentMark(id = this.#db.value('SELECT ifnull(max(rowid), 0) FROM segments') as bigint): Mark {
+    const sql = "SELECT concat_ws(' ', source_id, stream, seq, rows, first_ts, last_ts) FROM segments WHERE rowid = ?";
+    return { id, stamp: this.#db.value(sql, id) };
   }
 
-  /** Those that were stored after a mark, and end before a time. */
-  segmentsBehind({ sourceId, stream }: StreamKey, mark: bigint, time: bigint): SegmentInfo[] {
-    const sql = `${SELECT_SEGMENTS} WHERE rowid > ? AND +source_id = ? AND +stream = ? AND +last_ts < ? ORDER BY rowid`;
-    const rows = this.#db.all<Stored<SegmentInfo>>(sql, mark, sourceId, stream, time);
-    return rows.map((row) => checkedSegment(this.#db.name, stream, row));
+  /** The ends within the range of the segments that may have been stored since a mark. */
+  segmentEndsSince({ sourceId, stream }: StreamKey, mark: Mark, range: Range): bigint[] {
+    // Once the marked segment is gone, SQLite uses lower numbers again.
+    const isKept = this.segmentMark(mark.id).stamp === mark.stamp;
+    const sql = isKept
+      ? 'SELECT last_ts AS last FROM segments WHERE +source_id = ? AND +stream = ? AND +last_ts BETWEEN ? AND ? AND rowid > ?'
+      : `SELECT last_ts AS last FROM segments WHERE ${OF_STREAM} AND last_ts BETWEEN ? AND ?`;
+    const values = [sourceId, stream, ...inclusive(range), ...(isKept ? [mark.id] : [])];
+    return this.#db.all<{ last: bigint }>(sql, ...values).map(({ last }) => last);
+  }
+
+  /** Of the segments that end within the range. */
+  sealedRows({ sourceId, stream }: StreamKey, range: Range): number {
+    const sql = `SELECT total(rows) FROM segments WHERE ${OF_STREAM} AND last_ts BETWEEN ? AND ?`;
+    return Number(this.#db.value(sql, sourceId, stream, ...inclusive(range)));
   }
 
   /** The place of a record, or else of the log's newest. */

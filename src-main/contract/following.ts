@@ -124,6 +124,8 @@ export interface Tracks {
 
 /** Stands for everything up to `ts` in one stream: the rows of that time, if any, or a stretch that is missed. */
 export interface Entry extends Track, Pick<Missed, 'source' | 'sourceName'> {
+  /** The times, up to this entry's, of live rows that cannot be read. Once reported, they count as delivered. */
+  unreadable?: bigint[];
   ts: bigint;
   rows: FollowedRow[];
   missed?: Missed;

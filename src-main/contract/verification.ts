@@ -39,7 +39,8 @@ export type FindingCode =
   | 'over-limit'
   | 'encoder-failed'
   | 'no-encoder'
-  | 'signature-mismatch';
+  | 'signature-mismatch'
+  | 'signature-caveat';
 
 export interface Finding {
   code: FindingCode;

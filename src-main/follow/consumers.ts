@@ -53,14 +53,18 @@ function rowsFrom(snapshot: Snapshot, key: StreamKey, time: bigint): number {
   return sealed + snapshot.integrity.walRows(key, { from: later(time, snapshot.liveRange(key).from), to: ALL_TIME.to });
 }
 
-/** Leaves word for each consumer that has passed some of these new rows for good. Returns their names. */
-export function noteRowsBehind(snapshot: Snapshot, added: readonly StreamRows[]): string[] {
+/**
+ * Leaves word for each consumer that has passed some of these rows for good. Returns their names. Of restored rows, a
+ * consumer has already had or been told of those that were there when it began.
+ */
+export function noteRowsBehind(snapshot: Snapshot, added: readonly StreamRows[], by: 'import' | 'restore'): string[] {
   using store = Positions.ifAny();
   const passed = knownSources(snapshot).flatMap(({ record, identity }) =>
     (store?.followersOf(identity) ?? []).flatMap(({ name, floor, positions }) =>
       added.flatMap((rows) => {
-        const settled = rows.sourceId === record.id ? positions.get(rows.stream)?.settled : undefined;
-        const [first, last] = [later(rows.first, floor), earlier(rows.last, (settled ?? floor) - 1n)];
+        const place = rows.sourceId === record.id ? positions.get(rows.stream) : undefined;
+        const end = place && (by === 'import' ? place.settled : earlier(place.settled, place.began ?? floor));
+        const [first, last] = [later(rows.first, floor), earlier(rows.last, (end ?? floor) - 1n)];
         return first <= last ? { name, identity, rows: { ...rows, first, last } } : [];
       }),
     ),

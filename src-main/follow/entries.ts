@@ -34,12 +34,12 @@ const PAGE_VALUES = 250_000;
 
 const UNREPLICATED = { reason: 'removed', detail: 'they never reached this copy' } as const;
 
-type Content = Pick<Entry, 'ts' | 'rows' | 'missed'>;
+type Content = Pick<Entry, 'ts' | 'rows' | 'missed' | 'unreadable'>;
 
 export function entriesPage(snapshot: Snapshot, { wanted, columns }: Request<'entries'>, asking: Asking): EntriesPage {
   const tables = new Tables(snapshot, asking);
   const records = byIdentity(snapshot.sources());
-  const reader = new EntryReader(tables, ColumnChoice.of(columns));
+  const reader = new EntryReader(snapshot, tables, ColumnChoice.of(columns));
   const checked: EntriesPage['checked'] = [];
   const entries = wanted
     .toSorted((a, b) => ascending(a.from, b.from))
@@ -65,12 +65,14 @@ export function entriesPage(snapshot: Snapshot, { wanted, columns }: Request<'en
 
 class EntryReader {
   readonly undecoded: EntriesPage['undecoded'] = [];
+  readonly #snapshot: Snapshot;
   readonly #tables: Tables;
   readonly #choice: ColumnChoice | undefined;
   readonly #layouts = new Map<Outline['columns'], Layout>();
   #room = PAGE_VALUES;
 
-  constructor(tables: Tables, choice: ColumnChoice | undefined) {
+  constructor(snapshot: Snapshot, tables: Tables, choice: ColumnChoice | undefined) {
+    this.#snapshot = snapshot;
     this.#tables = tables;
     this.#choice = choice;
   }
@@ -84,7 +86,9 @@ class EntryReader {
     const [span, wanted] = [spanOfTimes(times), new Set(times)];
     if (!span) return [];
     const contents = this.read(source, stream, { from: span.first, to: span.last + 1n });
-    const late = contents.filter(({ ts, rows }) => rows.length > 0 && wanted.has(ts));
+    const late = contents.filter(({ ts, rows, unreadable = [] }) =>
+      rows.length > 0 ? wanted.has(ts) : unreadable.some((time) => wanted.has(time)),
+    );
     if (late.length > 0 || this.hasRoom()) return late;
     this.#room = PAGE_VALUES;
     const reached = contents.at(-1)?.ts ?? span.last;
@@ -124,6 +128,11 @@ class EntryReader {
       losses
         .filter(({ from, to }) => from < reached.to && to > reached.from)
         .map((loss) => ({ ...loss, ...place, from: later(loss.from, range.from), to: earlier(loss.to, range.to) }));
+    const unreadableTimes = (): bigint[] => [
+      ...new Set(this.#snapshot.liveTimes(table.place)).difference(
+        new Set(read.flatMap(({ ts, rows }) => (rows.length > 0 ? ts : []))),
+      ),
+    ];
     this.undecoded.push(...clipped(undecoded.map(omitted)));
     for (const missed of clipped([
       ...unreplicated.filter(({ to }) => !lost || to > lost.to),
@@ -131,7 +140,11 @@ class EntryReader {
     ])) {
       // Sound rows may lie among the missed ones, and must not count as acknowledged with them.
       const nextRow = read.find(({ ts }) => ts >= missed.from)?.ts ?? missed.to;
-      contents.push({ ts: earlier(missed.to, nextRow) - 1n, rows: [], missed });
+      const end = earlier(missed.to, nextRow);
+      const within = { from: missed.from, to: earlier(missed.to, reached.to) };
+      const times = unreadableTimes().filter((ts) => includes(within, ts));
+      contents.push({ ts: end - 1n, rows: [], missed, unreadable: times.filter((ts) => ts < end) });
+      for (const ts of times) if (ts >= end) contents.push({ ts, rows: [], unreadable: [ts] });
     }
     return contents.concat(read);
   }

@@ -31,6 +31,7 @@ const MIGRATIONS = [
   );
   `,
   `ALTER TABLE positions ADD COLUMN settled INTEGER;
+  ALTER TABLE positions ADD COLUMN began INTEGER;
   UPDATE positions SET settled = position;
   CREATE TABLE delivered (name TEXT, identity TEXT, stream TEXT, ts INTEGER, PRIMARY KEY (identity, name, stream, ts)) WITHOUT ROWID;
   CREATE TABLE notices (
@@ -54,7 +55,8 @@ export interface Followed {
   /** A stream that has no position yet starts here, if it matches one of `streams`, or there is none. */
   floor: bigint;
   streams: string[];
-  positions: Map<string, Place>;
+  /** `began` is the row that was the oldest when the consumer started from the earliest. */
+  positions: Map<string, Place & { began: bigint | null }>;
 }
 
 export interface Worker {
@@ -126,8 +128,8 @@ export class Positions implements Disposable {
       identity,
     );
     return followed.map(({ name, floor, streams }) => {
-      const sql = 'SELECT stream, position, settled FROM positions WHERE identity = ? AND name = ?';
-      const rows = this.#db.all<Place & { stream: string }>(sql, identity, name);
+      const sql = 'SELECT stream, position, settled, began FROM positions WHERE identity = ? AND name = ?';
+      const rows = this.#db.all<Place & { stream: string; began: bigint | null }>(sql, identity, name);
       const positions = new Map(rows.map(({ stream, ...place }) => [stream, place]));
       return { name, floor, streams: JSON.parse(streams) as string[], positions };
     });
@@ -140,9 +142,11 @@ export class Positions implements Disposable {
 
   /** Moves a position either way, and so takes the stream from any worker that has it. */
   place(name: string, { identity, stream }: Track, { position, settled }: Place): void {
-    const sql = `INSERT INTO positions (name, identity, stream, position, settled) VALUES (?, ?, ?, ?, ?)
-                 ON CONFLICT DO UPDATE SET position = excluded.position, settled = excluded.settled, owner = NULL, generation = generation + 1`;
-    this.#db.run(sql, name, identity, stream, storable(position), storable(settled));
+    const sql = `INSERT INTO positions (name, identity, stream, position, settled, began) VALUES (?, ?, ?, ?, ?, ?)
+                 ON CONFLICT DO UPDATE SET position = excluded.position, settled = excluded.settled, began = excluded.began,
+                                           owner = NULL, generation = generation + 1`;
+    const began = settled === ALL_TIME.from ? storable(position) : null;
+    this.#db.run(sql, name, identity, stream, storable(position), storable(settled), began);
     this.#db.run(`DELETE FROM delivered WHERE ${OF_TRACK}`, name, identity, stream);
     this.#db.run(`DELETE FROM notices WHERE ${OF_TRACK} AND first >= ?`, name, identity, stream, storable(position));
   }
@@ -164,7 +168,12 @@ export class Positions implements Disposable {
     const sql = `SELECT rowid AS id, source, source_name AS sourceName, first AS "from", last + 1 AS "to" FROM notices WHERE ${OF_TRACK}`;
     type Notice = Pick<Missed, 'source' | 'sourceName' | 'from' | 'to'> & { id: bigint };
     for (const { id, ...notice } of this.#db.all<Notice>(sql, name, identity, stream)) {
-      report({ ...notice, stream, reason: 'too-old', detail: 'an import added them behind this consumer' });
+      report({
+        ...notice,
+        stream,
+        reason: 'too-old',
+        detail: 'an import or a restore added them behind this consumer',
+      });
       this.#db.run('DELETE FROM notices WHERE rowid = ?', id);
     }
   }

@@ -22,6 +22,7 @@ import { resolveTime } from '../views/selection.ts';
 import { knownSources } from './identities.ts';
 import { type LogProgress, startLog, unsentRecords } from './unsent-records.ts';
 import {
+  findSegmentsBehind,
   segmentsBehind,
   type Start,
   startStream,
@@ -193,11 +194,13 @@ class Page {
 
   #findStreams(record: SourceRecord, own: SourceProgress, since: bigint): void {
     const { growth } = this.#snapshot;
-    const frontiers = frontiersByStream(record.metadata);
+    const [frontiers, mark] = [frontiersByStream(record.metadata), growth.segmentMark()];
     for (const stream of new Set([...own.streams.keys(), ...growth.streamNames(record.id)])) {
       const [key, frontier] = [{ sourceId: record.id, stream }, frontiers.get(stream)];
       const progress = getOrAdd(own.streams, stream, () => startStream(this.#snapshot, key, since, frontier?.oldest));
-      const lost = overtaken(progress.unsentFrom, growth.span(key)?.first, frontier);
+      const first = growth.span(key)?.first;
+      findSegmentsBehind(this.#snapshot, key, progress, { mark, first, release: this.#release });
+      const lost = overtaken(progress.unsentFrom, first, frontier);
       if (!lost) continue;
       progress.unsentFrom = lost.to;
       this.#miss(own.place, key, lost);
@@ -227,12 +230,12 @@ class Page {
   }
 
   #sendSegments(sourceId: number, own: SourceProgress): boolean {
-    const mark = this.#snapshot.growth.segmentMark();
     for (const [stream, progress] of own.streams) {
       const key = { sourceId, stream };
-      for (const segment of segmentsBehind(this.#snapshot, key, progress, mark)) {
+      for (const segment of segmentsBehind(this.#snapshot, key, progress)) {
         if (!this.#release) this.#sendSegment(key, segment, own);
-        else this.#miss(own.place, key, lossOf(segment, 'too-old', 'they were added or merged behind what was sent'));
+        else this.#miss(own.place, key, lossOf(segment, 'too-old', 'some were added behind what was sent'));
+        if (this.#room <= 0) return false;
       }
       for (const segment of unsentSegments(this.#snapshot, key, progress, this.#release)) {
         this.#sendSegment(key, segment, own);

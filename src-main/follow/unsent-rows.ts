@@ -1,8 +1,10 @@
 // Finds the segments and live rows that a publisher has yet to send, and notes them as sent.
 
+import { isDeepStrictEqual } from 'node:util';
+import type { Mark } from '../archive/growth.ts';
 import type { StreamKey, StreamRow } from '../archive/records.ts';
 import { PART, type Snapshot } from '../archive/snapshot.ts';
-import { sum } from '../common/collections.ts';
+import { ascending, sum } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
 import { ALL_TIME, later } from '../common/span.ts';
 import { isoTime } from '../common/time-format.ts';
@@ -18,8 +20,12 @@ export interface StreamProgress {
   /** How many live rows lie before that. More than this means that one was written behind it. */
   liveRows: number;
   hasSentLiveRows: boolean;
-  /** The archive's segment mark when the stream was last looked at. */
-  mark: bigint;
+  /** Segments that end before this are not wanted. */
+  sealedFrom: bigint;
+  /** At the last look: the archive's segment mark, the stream's oldest row, and the rows of the segments dealt with. */
+  seen: { mark: Mark; first: bigint | undefined; rows: number };
+  /** The ends of segments behind `unsealedFrom` that are to be sent again, newest first. */
+  behind: bigint[];
 }
 
 /** A start at a time takes whole segments, and the whole tail. `removedFrom` is of a stream that lost rows unseen. */
@@ -29,27 +35,50 @@ export function startStream(
   start: Start,
   removedFrom?: bigint | null,
 ): StreamProgress {
-  const [live, mark] = [snapshot.liveRange(key), snapshot.growth.segmentMark()];
+  const [live, span] = [snapshot.liveRange(key), snapshot.growth.span(key)];
+  const sealedFrom = start === 'latest' ? live.from : start;
+  const seen = { mark: snapshot.growth.segmentMark(), first: span?.first, rows: 0 };
+  const fresh = { sealedFrom, unsealedFrom: sealedFrom, seen, behind: [], hasSentLiveRows: false };
   if (start === 'latest') {
-    const unsentFrom = (snapshot.growth.span(key)?.last ?? live.from) + 1n;
-    const liveRows = snapshot.integrity.walRows(key, live);
-    return { unsealedFrom: live.from, unsentFrom, liveRows, hasSentLiveRows: false, mark };
+    return { ...fresh, unsentFrom: (span?.last ?? live.from) + 1n, liveRows: snapshot.integrity.walRows(key, live) };
   }
   const [segment] = snapshot.growth.segmentsFrom(key, start);
   const first = segment?.first ?? snapshot.integrity.walSpan(key, live)?.first ?? live.from;
-  return { unsealedFrom: start, unsentFrom: removedFrom ?? first, liveRows: 0, hasSentLiveRows: false, mark };
+  return { ...fresh, unsentFrom: removedFrom ?? first, liveRows: 0 };
 }
 
-/** Those that a restore, an import or a merge has put behind what was sent. Only the subscriber can tell which it lacks. */
-export function segmentsBehind(
-  snapshot: Snapshot,
+/**
+ * Queues the segments that a restore or an import may have put behind what was sent. A merge can hide which they are, so
+ * a subscriber that is Cambium is left to tell which it lacks. `first` is the stream's oldest row.
+ */
+export function findSegmentsBehind(
+  { growth }: Snapshot,
   key: StreamKey,
   progress: StreamProgress,
-  mark: bigint,
-): SegmentInfo[] {
-  const since = progress.mark;
-  progress.mark = mark;
-  return mark > since ? snapshot.growth.segmentsBehind(key, since, progress.unsealedFrom) : [];
+  { mark, first, release }: Pick<StreamProgress['seen'], 'mark' | 'first'> & Pick<Limits, 'release'>,
+): void {
+  const { seen } = progress;
+  const range = { from: progress.sealedFrom, to: progress.unsealedFrom };
+  const ends = isDeepStrictEqual(mark, seen.mark) ? [] : growth.segmentEndsSince(key, seen.mark, range);
+  const rows = ends.length > 0 || first !== seen.first ? growth.sealedRows(key, range) : seen.rows;
+  progress.seen = { mark, first, rows };
+  // Retention may have taken as many rows as were added.
+  if (rows > seen.rows || (!release && first !== seen.first))
+    progress.behind = [...new Set([...progress.behind, ...ends])].sort(ascending).reverse();
+}
+
+export function* segmentsBehind(
+  { growth }: Snapshot,
+  key: StreamKey,
+  progress: StreamProgress,
+): Generator<SegmentInfo> {
+  for (let end = progress.behind.pop(); end !== undefined; end = progress.behind.pop()) {
+    const [segment] = growth.segmentsFrom(key, end);
+    if (!segment || segment.last >= progress.unsealedFrom) continue;
+    // It may have been merged with some of the others since.
+    while ((progress.behind.at(-1) ?? ALL_TIME.to) <= segment.last) progress.behind.pop();
+    yield segment;
+  }
 }
 
 /** `release` is that of an upstream subscriber, which refuses a segment that covers any row that it has. */
@@ -65,6 +94,11 @@ export function* unsentSegments(
     const wasMergedWithSent = segment.first < unsentFrom && unsentFrom === progress.unsealedFrom;
     if (release && hasNewRows && (hasSentLiveRows || wasMergedWithSent))
       throw outrun(release, key, 'were sealed before they were sent', unsentFrom);
+    const dealtWith = { from: progress.sealedFrom, to: segment.last + 1n };
+    progress.seen.rows =
+      segment.first < progress.unsealedFrom
+        ? snapshot.growth.sealedRows(key, dealtWith)
+        : progress.seen.rows + segment.rows;
     progress.unsealedFrom = segment.last + 1n;
     progress.unsentFrom = later(unsentFrom, segment.last + 1n);
     progress.liveRows = Math.max(0, progress.liveRows - segment.rows);

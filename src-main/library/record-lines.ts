@@ -38,9 +38,11 @@ export interface LinesSummary {
   badLines: number;
   /** Lines that an earlier run had stored, with the same time and content. They are not stored again. */
   repeats: number;
+  /** Lines that were given again from time that `keep` had already removed. Nor are they. */
+  expired: number;
   /** Rows not stored at their own time, because that was taken, sealed, or a lone leap into the future. */
   movedRows: number;
-  /** Rows that `keep` deleted, of this run or an earlier one, and lines from time that it had already removed. */
+  /** Rows that `keep` deleted, of this run or an earlier one. */
   evictedRows: number;
   /** Null unless some time was a number. */
   timeUnit: TimeUnit | null;
@@ -55,6 +57,8 @@ interface Parsed {
 
 const isTimed = (line: Parsed): line is Parsed & { time: bigint } =>
   line.time !== undefined && includes(ALL_TIME, line.time);
+
+const MAY_BE_REMOVED = 'retention has removed the rows of its time, and it may repeat one. Restore them first';
 
 /** Between looks at how much is waiting, in case the input comes as one huge chunk. */
 const LINES_PER_LOOK = 4096;
@@ -152,8 +156,9 @@ class LineRecorder {
       last: this.#span?.last ?? null,
       badLines: this.#badLines,
       repeats: this.#repeats,
+      expired: this.#expired,
       movedRows: this.#movedRows,
-      evictedRows: this.#recorder.evictedRows + this.#expired,
+      evictedRows: this.#recorder.evictedRows,
       timeUnit: this.#times.unit ?? null,
     };
   }
@@ -176,6 +181,7 @@ class LineRecorder {
       const fate = isTimed(line) ? fates.next().value : 'new';
       if (fate === 'repeat') this.#repeats++;
       else if (fate === 'expired') this.#expired++;
+      else if (fate === 'unknown') this.#report(line.number, MAY_BE_REMOVED);
       else this.#add(line);
     }
     if (this.#repeats > repeatsBefore) this.#committed();

@@ -27,20 +27,19 @@ export const mayRepeat = ({ type, values, unpackedBytes, dictionaryBytes }: Chun
 /** How many bytes of repeated text the file decodes to, at most. Past the limit, it throws. */
 export function repeatedBytes(file: Uint8Array, footer: Footer, decoder: Decoder): number {
   if (footer.groups.every(({ chunks }) => chunks.every(({ type }) => type !== BYTE_ARRAY))) return 0;
-  const bounds = branchesOf(footer).map((branch) =>
-    sum(footer.groups, (group) => sum(chunksOf(group, branch), (chunk) => boundOf(file, chunk, decoder))),
+  const pages = branchesOf(footer).map((branch) =>
+    footer.groups.flatMap((group) =>
+      chunksOf(group, branch).flatMap((chunk) =>
+        pageBounds(file, chunk, decoder).map((bytes) => ({ bytes, isList: chunk.values > group.rows })),
+      ),
+    ),
   );
-  const bound = sum(bounds, (bytes) => bytes);
+  const bound = sum(pages.flat(), ({ bytes }) => bytes);
   if (bound <= PARQUET_LIMITS.repeatedBytes) return bound;
 
-  const columns = bounds.flatMap((bytes, column) => (bytes > 0 ? column : []));
-  const isFlat = (chunk: Chunk, rows: number): boolean => chunk.values === rows;
-  const branches = branchesOf(footer).filter((_, column) => columns.includes(column));
-  // One row of a list could hold all its values, and a row is decoded in one piece.
-  const areFlat = footer.groups.every((group) =>
-    branches.every((branch) => chunksOf(group, branch).every((chunk) => isFlat(chunk, group.rows))),
-  );
-  if (!areFlat) requireWithin('repeatedBytes', bound, 'of repeated text');
+  const columns = pages.flatMap((own, column) => (own.some(({ bytes }) => bytes > 0) ? column : []));
+  // One row of a list could hold all of a page's values, and a row is decoded in one piece.
+  for (const { bytes, isList } of pages.flat()) if (isList) requireWithin('repeatedBytes', bytes, 'of repeated text');
   requireWithin('pieceBytes', bound / footer.rows, 'for each row');
 
   const [narrow, step] = [project(inMemory(file), footer, columns), Math.ceil((footer.rows * PROBE_BYTES) / bound)];
@@ -57,17 +56,18 @@ export function repeatedBytes(file: Uint8Array, footer: Footer, decoder: Decoder
   return measured;
 }
 
-function boundOf(file: Uint8Array, chunk: Chunk, decoder: Decoder): number {
-  if (chunk.type !== BYTE_ARRAY) return 0;
-  let [longest, bound] = [0, 0];
+function pageBounds(file: Uint8Array, chunk: Chunk, decoder: Decoder): number[] {
+  if (chunk.type !== BYTE_ARRAY) return [];
+  const bounds: number[] = [];
+  let longest = 0;
   for (const reader = new ThriftReader(file, chunk.start); reader.at < chunk.start + chunk.length;) {
     const { unpackedBytes, storedBytes, values, entries, sharesPrefixes } = pageIn(reader);
     const stored = file.subarray(reader.at, (reader.at += storedBytes));
-    if (entries === undefined) bound += values * (sharesPrefixes ? unpackedBytes : longest);
+    if (entries === undefined) bounds.push(values * (sharesPrefixes ? unpackedBytes : longest));
     else if (chunk.values * unpackedBytes <= SMALL_BYTES || entries === 0) longest = unpackedBytes;
     else longest = longestIn(decoder(asColumn(chunk, stored, unpackedBytes, entries), 0, entries));
   }
-  return bound;
+  return bounds;
 }
 
 /** A dictionary's page holds its entries as a plain page would, so under another header it is a column of them. */

@@ -34,8 +34,8 @@ export class ParquetReader {
   }
 
   /** Each as a file of its own. With `columns`, only those, as `project` gives them. */
-  *rowGroups(columns?: readonly number[]): Generator<Uint8Array> {
-    for (const group of this.footer.groups) {
+  *rowGroups(columns?: readonly number[], groups = this.footer.groups): Generator<Uint8Array> {
+    for (const group of groups) {
       const own = { ...this.footer, groups: [group] };
       yield columns ? project(this.#source, own, columns) : withRowGroups(this.#source, own, own.groups);
     }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { exportArchives, info } from '../../src-main/index.ts';
+import { evict, exportArchives, info } from '../../src-main/index.ts';
 import { IS_WINDOWS } from '../support/files.ts';
 import { CAMBIUM, canMount, OWN_MOUNTS, runProgram } from '../support/cli.ts';
 import { readExported } from '../support/parquet.ts';
@@ -145,4 +145,22 @@ test.runIf(canMount)('on a full disk it stops, and every row that it counted is 
   const [, counted] = /is full.*Recording stopped, with ([\d,]+) rows? stored/.exec(stderr);
   const [{ sealedRows, liveRows }] = JSON.parse(stdout.replace('exit 3', '')).sources[0].streams;
   expect(sealedRows + liveRows).toBe(Number(counted.replaceAll(',', '')));
+});
+
+test('a line from time that retention has moved out is reported, since it may be a repeat', async ({ scratch }) => {
+  const input = lines(...Array.from({ length: 10 }, (_, second) => ({ t: 1776444600 + second })));
+  record(scratch, input, '--time', 't');
+  await evict({ files: [scratch.path('a')], cold: scratch.path('cold'), keep: '3s' });
+  const { status, stdout, stderr } = record(scratch, input, '--time', 't', '--json');
+  expect([status, JSON.parse(stdout)]).toMatchObject([3, { rows: 0, repeats: 4, badLines: 6 }]);
+  expect(stderr).toMatch(/line 1 .*Restore them first/);
+});
+
+test('under --keep, a replay adds nothing, and a new line from removed time is stored', async ({ scratch }) => {
+  const input = lines(...Array.from({ length: 100 }, (_, second) => ({ t: 1776444600 + second })));
+  const run = (text) => JSON.parse(record(scratch, text, '--time', 't', '--keep', '30s', '--json').stdout);
+  const { evictedRows } = run(input);
+  expect(run(input)).toMatchObject({ rows: 0, badLines: 0, expired: evictedRows, repeats: 100 - evictedRows });
+  expect(run(lines({ t: 1776444610, late: true }))).toMatchObject({ rows: 1, expired: 0 });
+  expect((await rowsIn(scratch)).at(-1).late).toBe(true);
 });

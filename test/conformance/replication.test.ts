@@ -3,6 +3,7 @@ import {
   compact,
   evict,
   follow,
+  importFiles,
   info,
   publish,
   putDocument,
@@ -14,7 +15,7 @@ import {
 import { cambium } from '../support/cli.ts';
 import { JSON_START, SYNTH_START, SECOND } from '../support/files.ts';
 import { connection, framesIn, replicate, stopping, storing } from '../support/frames.ts';
-import { addSegment, column, opaqueArchive, rows } from '../support/sql.ts';
+import { addSegment, column, execute, opaqueArchive, rows } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 import { at, built, stored, writing } from '../support/writing.ts';
 
@@ -304,4 +305,27 @@ test('rows that the origin has restored, and that the copy never had, are named'
     segmentsHeld: 2,
     missed: Array(2).fill({ reason: 'too-old', from: JSON_START, to: JSON_START + 59n * SECOND + 1n }),
   });
+});
+
+test.for([undefined, '0.6.1'])('following %s: a merge costs no row, and hides none', async (release, { scratch }) => {
+  const file = scratch.path('a');
+  const table = (second) => ({ inputs: [scratch.write('s.csv', `time,n\n${1_790_000_000 + second},1\n`)] });
+  await importFiles({ ...table(10), output: file });
+  for (const second of [20, 30]) await importFiles({ ...table(second), into: file });
+  const link = connection(file, { release });
+  const segmentRows = async () => (await link.poll()).flatMap(({ kind, rows }) => (kind === 'segment' ? rows : []));
+  expect(await segmentRows()).toEqual([1n, 1n, 1n]);
+  await compact({ files: [file], full: true });
+  expect([await segmentRows(), link.missed]).toEqual([[], []]);
+  await importFiles({ ...table(0), into: file });
+  await compact({ files: [file], full: true });
+  expect([await segmentRows(), link.missed.length]).toEqual(release ? [[], 1] : [[4n], 0]);
+});
+
+test('live rows that differ from those which the copy has sealed are refused', async ({ scratch }) => {
+  const [file, copy] = [scratch.fixture('json-v4'), scratch.fixture('json-v4', 'copy')];
+  await seal({ file: copy });
+  expect(await replicate(file, copy)).toMatchObject({ rows: 0, rowsHeld: 20 });
+  execute(file, `UPDATE wal SET row = CAST('{"other":1}' AS BLOB)`);
+  await expectFailure(replicate(file, copy), 'unfinished', /disagree about the rows of sensor/);
 });

@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import * as cambium from '../../src-main/index.ts';
 import { cambium as command } from '../support/cli.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
-import { execute, ownCopy } from '../support/sql.ts';
+import { execute, ownCopy, run } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 import { at, writing } from '../support/writing.ts';
 
@@ -268,7 +268,7 @@ test('a consumer is told of rows that an import adds behind it', async ({ scratc
   await drain(file);
   await cambium.importFiles({ ...table('early.csv', 1), into: file });
   await drain(file, { onMissed: (each) => missed.push(each) });
-  expect(missed).toMatchObject([{ stream: 's', detail: expect.stringMatching(/import added them/) }]);
+  expect(missed).toMatchObject([{ stream: 's', detail: expect.stringMatching(/added them behind/) }]);
 });
 
 test('drop waits for a consumer, which is told if it is overruled', async ({ scratch }) => {
@@ -295,4 +295,33 @@ test.for([false, true])('a rolling recording that ignores consumers: %s', async 
   expect([holders, missed, delivered.length < 195]).toEqual(
     ignoreConsumers ? [[], ['removed'], true] : [['c'], [], false],
   );
+});
+
+test('an unreadable live row is reported once, and then holds nothing back', async ({ scratch }) => {
+  const [file, missed] = [ownCopy(scratch, 'json-v4'), []];
+  for (const n of [93, 96]) run(file, "UPDATE wal SET row = x'00' WHERE stream = 'sensor/00' AND ts = ?", second(n));
+  const options = { onMissed: (each) => missed.push(each.reason) };
+  expect([(await numbers(file, options)).length, await numbers(file, options)]).toEqual([98, []]);
+  expect([new Set(missed), await consumers({ file })]).toMatchObject([new Set(['unreadable']), [{ rowsBehind: 0 }]]);
+});
+
+test('a stream that is dropped and recorded again reaches a consumer that had read it all', async ({ scratch }) => {
+  const file = ownCopy(scratch, 'json-v4');
+  await numbers(file);
+  await cambium.drop({ file, streams: ['sensor/00'] });
+  const recorder = await cambium.openRecorder(file);
+  await recorder.record('sensor/00', { n: 7 }, second(0));
+  await recorder.close();
+  expect(await numbers(file)).toEqual([7]);
+});
+
+test('only a consumer that never had restored rows is told of them', async ({ scratch }) => {
+  const [file, cold, told] = [ownCopy(scratch, 'json-v4'), scratch.path('cold'), []];
+  await numbers(file, { name: 'early' });
+  await evict({ files: [file], cold, before: second(60), streams: ['sensor/00'] });
+  await numbers(file, { name: 'late' });
+  await cambium.restore({ file, cold });
+  for (const name of ['early', 'late'])
+    await numbers(file, { name, onMissed: ({ from, to }) => told.push([name, from, to]) });
+  expect(told).toEqual([['late', second(0), second(59) + 1n]]);
 });

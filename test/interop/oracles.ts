@@ -24,9 +24,14 @@ export function python(script, ...args) {
   return JSON.parse(mustRun(process.env.CAMBIUM_PYTHON, ...scripts, ...args));
 }
 
-/** What Rezolus finds in each source. `from` and `to` are as Cambium has them, with `to` excluded. */
+/** In a live tail of the synthetic archive, Rezolus passes over these values, whose kind is not their column's. */
+export const isChangeOfKind = ({ table, kind, name }) =>
+  table === 'edge' && kind === 'Gauge' && ['changes_kind', '13'].includes(name);
+
+/** What Rezolus finds in each source, whether or not it is sealed. `from` and `to` are as Cambium has them, with `to` excluded. */
 export function series(file, { from = 0n, to = 2n ** 63n } = {}, ...flags) {
-  return rezolus('series', file, '--from', from, '--to', to - 1n, ...flags).sources;
+  const { sources } = rezolus('series', file, '--from', from, '--to', to - 1n, ...flags);
+  return sources.map((source) => ({ ...source, series: source.series.filter((each) => !isChangeOfKind(each)) }));
 }
 
 /** What a seal or a copy must not change of a `json/1` archive. */

@@ -62,11 +62,11 @@ test.for(RELEASES)(
   "a signature survives upstream's copy of an archive of %s, but not its retention",
   async ([, release], { scratch }) => {
     const stateOf = async (file) => (await cambium.checkSignature({ file })).state;
-    for (const [state, ...shape] of [['unchanged'], ['grown', '--leave-tail']]) {
-      const [file, copy] = [generate(scratch.path(state), release, ...shape), scratch.path(`${state} copy`)];
+    for (const [name, ...shape] of [['sealed'], ['live', '--leave-tail']]) {
+      const [file, copy] = [generate(scratch.path(name), release, ...shape), scratch.path(`${name} copy`)];
       await cambium.sign({ file });
       dendro('copy', copy, file);
-      expect(await stateOf(copy)).toBe(state);
+      expect(await stateOf(copy)).toBe('unchanged');
       dendro('evict', copy, '--before', 1_790_000_400_000_000_000n);
       expect(await stateOf(copy)).toBe('changed');
     }

@@ -3,7 +3,17 @@ import { describe } from 'vitest';
 import { cambium } from '../support/cli.ts';
 import { column } from '../support/sql.ts';
 import { expect, test } from '../support/unit.ts';
-import { dendro, python, rezolus, REZOLUS_ARCHIVES, samples, series, startOracle, withoutRuns } from './oracles.ts';
+import {
+  dendro,
+  python,
+  rezolus,
+  isChangeOfKind,
+  REZOLUS_ARCHIVES,
+  samples,
+  series,
+  startOracle,
+  withoutRuns,
+} from './oracles.ts';
 
 function run(scratch, ...args) {
   const { status, stdout, stderr } = cambium(scratch, ...args.map(String), '--json');
@@ -57,8 +67,8 @@ describe.for(REZOLUS_ARCHIVES)('%s', ([name, original]) => {
 
   test.for([45, 99])('and in the time that retention keeps, from %i percent on', (percent, { scratch }) => {
     const file = scratch.copy(original);
-    const hasOldSegments = column(file, 'SELECT count(*) FROM segments')[0] > 1n;
-    expect(expectRetentionToKeep(scratch, file, partWay(scratch, file, percent)).rows > 0).toBe(hasOldSegments);
+    const hasSegments = column(file, 'SELECT count(*) FROM segments')[0] > 0n;
+    expect(expectRetentionToKeep(scratch, file, partWay(scratch, file, percent)).rows > 0).toBe(hasSegments);
   });
 
   test.for([
@@ -68,9 +78,19 @@ describe.for(REZOLUS_ARCHIVES)('%s', ([name, original]) => {
     const [file, sealed] = [scratch.copy(original), scratch.copy(original, 'sealed')];
     const [from, to] = [start, end].map((percent) => partWay(scratch, file, percent));
     const { rows } = run(scratch, 'export', file, '-o', 'out', '--from', from, '--to', to);
+    // Upstream's seal would discard the values that change their kind.
+    if (name.includes('synth')) run(scratch, 'seal', sealed, '--stream', 'edge');
     dendro('seal', sealed);
     expect(python('check_export.py', scratch.path('out'), sealed, from, to)).toEqual({ rows, problems: [] });
   });
+});
+
+test('after a seal, Rezolus also finds the values that changed their kind', ({ scratch }) => {
+  const file = scratch.fixture('rezolus-synth');
+  const found = () => rezolus('series', file).sources.flatMap((source) => source.series.filter(isChangeOfKind));
+  expect(found()).toEqual([]);
+  run(scratch, 'seal', file);
+  expect(found().map((each) => each.samples)).toEqual([2, 2]);
 });
 
 describe.for(samples('.parquet').map((path) => [basename(path), path]))('replayed from %s', ([, recording]) => {

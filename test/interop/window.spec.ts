@@ -1,5 +1,6 @@
 // The main job in the real window, judged by the oracles.
 
+import { seal } from '../../dist/index.js';
 import { fieldTime } from '../../src-main/common/time-format.ts';
 import { column, execute } from '../support/sql.ts';
 import { expect, test } from '../window/app.ts';
@@ -34,12 +35,15 @@ async function mainJob({ app, page, sheet, menu, run, answerDialogs }, { from, o
   await expect(combined.getByRole('heading', { name: 'Export receipt' })).toBeVisible();
 }
 
-function expectExactExport(scratch) {
+async function expectExactExport(scratch) {
   const combined = scratch.path('combined.dendro');
   dendro('verify', combined);
   const sealed = scratch.copy(combined, 'sealed');
   // The oracle takes its encoder from the first source, and a converted archive names none.
   execute(sealed, `UPDATE sources SET metadata = json_insert(metadata, '$.encoder', 'metriken-archive/1')`);
+  // Upstream's seal would discard the values that change their kind.
+  if (column(sealed, "SELECT 1 FROM wal WHERE stream = 'edge'").length > 0)
+    await seal({ file: sealed, streams: ['edge'] });
   dendro('seal', sealed);
   const { rows, problems } = python('check_export.py', scratch.path('combined-parquet'), sealed, 0, 2n ** 63n - 1n);
   expect(problems).toEqual([]);
@@ -63,7 +67,7 @@ for (const [name, original] of REZOLUS_ARCHIVES) {
 
     await mainJob(await start(file), { from, other, hasTail, isRezolus: true, look });
     expect(series(scratch.path('combined.dendro'))).toEqual([...series(file), ...series(other)]);
-    expectExactExport(scratch);
+    await expectExactExport(scratch);
   });
 }
 
@@ -86,6 +90,6 @@ for (const [name, release] of RELEASES) {
     expect(digests(scratch.path('combined.dendro'), ...release)).toEqual(
       [file, other].flatMap((each) => digests(each, ...release)),
     );
-    expectExactExport(scratch);
+    await expectExactExport(scratch);
   });
 }

@@ -1,6 +1,7 @@
 // What a plan relied on may change before it runs. test/faults/races.test.ts has jobs that run at once.
 
 import { readFileSync } from 'node:fs';
+import { setTimeout as pause } from 'node:timers/promises';
 import * as cambium from '../../src-main/index.ts';
 import { execute } from '../support/sql.ts';
 import { expect, test } from '../support/unit.ts';
@@ -31,4 +32,15 @@ test('a consumer that starts after a retention was planned still holds its rows 
   const { token } = await cambium.planEvict(request);
   await (await cambium.follow(file, { name: 'c', untilEnd: true })).close();
   await expect(cambium.evict({ ...request, expect: token })).rejects.toThrow(/changed since/);
+});
+
+test('a cutoff that follows the clock stays where the plan put it', async ({ scratch }) => {
+  const [file, end] = [scratch.path('a'), Date.now()];
+  const lines = Array.from({ length: 5000 }, (_, n) => `${end - 60_000 + 10 * n},${n}\n`);
+  await cambium.importFiles({ inputs: [scratch.write('s.csv', `time,n\n${lines.join('')}`)], output: file });
+  const request = { files: [file], before: 'now-59s' };
+  const { token, cutoff, rows } = await cambium.planEvict(request);
+  await pause(30);
+  await expect(cambium.evict({ ...request, before: 'now-58s', expect: token })).rejects.toThrow(/changed since/);
+  expect(await cambium.evict({ ...request, expect: token })).toMatchObject({ cutoff, rows });
 });

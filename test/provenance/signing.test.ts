@@ -159,7 +159,9 @@ test('no job signs a changed archive until the change is accepted', async ({ scr
 
   await sign({ file, acceptChanges: true });
   await cambium.edit({ file, labels: { arm: 'a' }, sign: true });
-  expect((await check(file)).caveats).toEqual([expect.stringMatching(/no longer held/)]);
+  const { caveats } = await check(file);
+  expect(caveats).toEqual([expect.stringMatching(/no longer held/)]);
+  expect((await cambium.verify({ file })).findings).toMatchObject([{ code: 'signature-caveat', detail: caveats[0] }]);
 });
 
 test('signing again after a change or a forgery keeps saying so', async ({ scratch }) => {

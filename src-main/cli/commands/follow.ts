@@ -22,7 +22,7 @@ export const follow = options
     'stop after this many; each is a row, or all the rows of one time in a long table',
     options.count,
   )
-  .option('--sealed-only', 'wait for rows to be sealed, and so miss none that is written out of order')
+  .option('--sealed-only', 'wait for rows to be sealed, and so get them in strict time order')
   .addOption(options.source)
   .addOption(options.stream)
   .addOption(options.column)

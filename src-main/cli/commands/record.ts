@@ -112,6 +112,7 @@ function summaryOf({
   last,
   badLines,
   repeats,
+  expired,
   movedRows,
   evictedRows,
   timeUnit,
@@ -120,6 +121,7 @@ function summaryOf({
   return [
     `Recorded ${counted(rows, 'row')} in ${stream} of ${basename(file)}${span}.`,
     ...(repeats > 0 ? [`Repeats of rows that were stored before: ${formatCount(repeats)}, skipped.`] : []),
+    ...(expired > 0 ? [`Lines from time that --keep had already removed: ${formatCount(expired)}, skipped.`] : []),
     ...(timeUnit ? [`Times were read as ${UNIT_NAMES[timeUnit]}.`] : []),
     ...(movedRows > 0
       ? [`Rows stored just after another, rather than at their own time: ${formatCount(movedRows)}.`]

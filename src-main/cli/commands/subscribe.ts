@@ -33,7 +33,7 @@ function summaryOf(file: string, done: Replicated): string {
     ...(documentsLeftOut > 0
       ? [`Left out: ${revisions(documentsLeftOut)}, which need a copy of schema 5 (cambium combine --schema 5).`]
       : []),
-    ...(segmentsHeld + rowsHeld > 0 ? [`It already had ${amounts(segmentsHeld, rowsHeld)}.`] : []),
+    ...(segmentsHeld + rowsHeld > 0 ? [`It passed over ${amounts(segmentsHeld, rowsHeld)} that came again.`] : []),
     ...(rowsSkipped > 0 ? [`Left out: ${counted(rowsSkipped, 'row')} whose caller store entries never came.`] : []),
     ...(gaps > 0 ? [`The publisher passed over ${counted(gaps, 'stretch', 'stretches')} of time.`] : []),
   ].join(' ');

@@ -128,6 +128,7 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
     const { source, stream, ts, missed } = entry;
     const { filter } = this.#following;
     if (missed) this.#report(missed);
+    for (const time of entry.unreadable ?? []) lane.acknowledge(time);
     const hasRows = entry.rows.length > 0;
     if (filter) entry.rows = entry.rows.filter((row) => isWanted(filter(row, { source, stream, ts })));
     if (hasRows) lane.open(ts);

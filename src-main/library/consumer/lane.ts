@@ -45,13 +45,13 @@ export class Lane {
 
   /** `sealedTo` is given if the page found no row behind the position. */
   addPage(entries: readonly Entry[], sealedTo: bigint | undefined): void {
-    for (const { ts, rows } of entries) {
+    for (const { ts, rows, unreadable = [] } of entries) {
       this.fetchedTo = later(this.fetchedTo, ts + 1n);
-      if (rows.length > 0) this.#fetched.push(ts);
+      for (const time of rows.length > 0 ? [ts] : unreadable) this.#fetched.push(time);
     }
     if (sealedTo === undefined) return;
     this.checkedTo = later(this.checkedTo, earlier(sealedTo, this.fetchedTo));
-    this.#fetched = this.#fetched.filter((ts) => ts >= this.checkedTo);
+    this.#fetched = [...new Set(this.#fetched)].filter((ts) => ts >= this.checkedTo);
   }
 
   open(ts: bigint): void {

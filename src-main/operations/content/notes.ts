@@ -15,6 +15,11 @@ const SHORTFALLS = new Set<NoteCode>([
   'damaged-file',
   'damage-copied',
   'damage-replaced',
+  'archives-unchanged',
+  'size-not-reached',
+  'rows-refused',
+  'input-cut',
+  'files-skipped',
 ]);
 
 export const outcomeOf = ({ leftOut, notes }: Pick<Report, 'leftOut' | 'notes'>): Receipt['outcome'] =>

@@ -28,11 +28,13 @@ const ADVICE: Record<FindingCode, string> = {
     'Another copy may have that row: combine the two. To seal the rest, delete these (cambium seal --drop-unreadable).',
   'over-limit': 'It may be sound. Read it with the program that wrote it.',
   'encoder-failed': 'They may be sound. Mend the encoder, or seal them with the recorder.',
-  'signature-mismatch': 'Either it is damaged, or it was changed without being signed. Compare it with another copy.',
+  'signature-mismatch':
+    'Either it is damaged, or a job changed it or made it from a signed archive without signing. Compare it with another copy.',
+  'signature-caveat': 'Its history says more (cambium check-signature).',
   'no-encoder': 'Give its encoder (--encoder) to check them.',
 };
 
-const HARMLESS = new Set<FindingCode>(['shadowed-rows', 'no-encoder', 'unfinished-write']);
+const HARMLESS = new Set<FindingCode>(['shadowed-rows', 'no-encoder', 'unfinished-write', 'signature-caveat']);
 
 export function finding(code: FindingCode, detail: string, place: Finding['place'] = null, span?: Span): Finding {
   const level = HARMLESS.has(code) ? 'info' : 'error';

@@ -114,6 +114,7 @@ function checkSources(snapshot: TolerantSnapshot, deep: boolean, job: Job, findi
 
 function checkSigned(snapshot: TolerantSnapshot, job: Job, findings: Finding[]): Counts['signature'] {
   const check = checkArchive(snapshot, job);
+  for (const caveat of check.caveats) findings.push(finding('signature-caveat', caveat));
   if (!isBroken(check.state)) return check.state;
   const causes = check.findings.flatMap(({ state, source, detail }) =>
     holds(state) ? [] : source === null ? detail : `${source}: ${detail}`,

@@ -67,10 +67,10 @@ export async function drop(request: DropRequest, job: Job): Promise<Untimed<Drop
   refuseIfStale(tokenOf([basis], found.command), request.expect);
   job.requireConsent();
   return inPlace.changeInPlace(basis, job, (editor) => {
-    const consumers = yetToRead(editor, selected, job);
-    refuse(consumerObstacle(consumers, request));
+    refuse(consumerObstacle(yetToRead(editor, selected, job), request));
+    const isFollowed = consumersOf(editor, job.encoders).length > 0;
     for (const [source, names] of selected) {
-      dropNames(editor, source, names, consumers.length > 0, job);
+      dropNames(editor, source, names, isFollowed, job);
       if (dropsSources(request)) editor.deleteSource(source.id);
     }
     const { notes } = inPlace.saveAll([{ editor }], job);
@@ -109,7 +109,13 @@ const frontierOfDropped = ({ name: stream, first, last }: SourceInfo['streams'][
   next: null,
 });
 
-function dropNames(editor: Editor, source: SourceInfo, names: ReadonlySet<string>, isUnread: boolean, job: Job): void {
+function dropNames(
+  editor: Editor,
+  source: SourceInfo,
+  names: ReadonlySet<string>,
+  isFollowed: boolean,
+  job: Job,
+): void {
   for (const stream of names) {
     job.step(`Removing ${stream}`);
     const key = { sourceId: source.id, stream };
@@ -126,7 +132,7 @@ function dropNames(editor: Editor, source: SourceInfo, names: ReadonlySet<string
   check(countsOf(editor.streams(source.id)) === countsOf(expected), `other streams of ${source.name} would change`);
   const frontiers = [
     ...source.frontiers.filter(({ stream }) => !names.has(stream)),
-    ...source.streams.filter(({ name }) => isUnread && names.has(name)).map(frontierOfDropped),
+    ...source.streams.filter(({ name }) => isFollowed && names.has(name)).map(frontierOfDropped),
   ];
   editor.changeSource(source.id, { metadata: withRetention(source.metadata, { frontiers }) });
 }

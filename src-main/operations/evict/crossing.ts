@@ -12,14 +12,14 @@ export const isWorthCutting = ({ first, last }: Span, cutoff: bigint, newest: bi
 /** Its rows from before the cutoff, and the rest. Undefined unless it has both, and can be cut with nothing lost. */
 export function splitAt(cutoff: bigint, piece: Piece, tail: Tail): [older: Piece, newer: Piece] | undefined {
   if (piece.first >= cutoff || piece.last < cutoff || hasForeignIndex(piece, tail.encoder)) return undefined;
-  const times = readableTimes(piece, tail);
+  const times = distinctTimes(piece, tail);
   // A row that left no Parquet row would belong to neither half.
   if (times?.size !== piece.rows) return undefined;
   const { older, newer } = Object.groupBy(times, (time) => (time < cutoff ? 'older' : 'newer'));
   return older && newer && [reshaped(piece, tail, { times: older }), reshaped(piece, tail, { times: newer })];
 }
 
-function readableTimes(piece: Piece, { encoder }: Tail): Set<bigint> | undefined {
+function distinctTimes(piece: Piece, { encoder }: Tail): Set<bigint> | undefined {
   try {
     return timesOf(piece, encoder, ALL_TIME);
   } catch (error) {

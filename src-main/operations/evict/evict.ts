@@ -5,7 +5,8 @@ import { sum } from '../../common/collections.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { EvictPlan, EvictReceipt, NoteCode } from '../../contract/reports.ts';
+import type { EvictPlan, EvictReceipt } from '../../contract/reports.ts';
+import { outcomeOf } from '../content/notes.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
@@ -14,11 +15,9 @@ import { applyCut } from './apply.ts';
 import { carryOut, type Moved, moveOf, planMove, whileHeld } from './cold.ts';
 import { goneFrom, removesAnything } from './cut.ts';
 import { type EvictFindings, isAffected, summarise } from './summary.ts';
-import { type ArchiveCut, refuseNewHolds, survey, type Survey } from './survey.ts';
+import { refuseNewHolds, survey, type Survey } from './survey.ts';
 
 type EvictRequest = Request<'evict'>;
-
-const SHORTFALLS = new Set<NoteCode>(['archives-unchanged', 'size-not-reached', 'damage-copied', 'damage-replaced']);
 
 const keptFrom = (cutoff: bigint): string => `Everything since ${formatTime(cutoff)} UTC is kept.`;
 
@@ -30,7 +29,7 @@ export function planEvict(request: EvictRequest, job: Job): Promise<EvictPlan> {
   const { cold } = request;
   return readArchives(request.files, async (snapshots) => {
     const surveyed = survey(snapshots, request, job);
-    const token = planToken(surveyed.archives, cold);
+    const token = planToken(surveyed, request);
     const found = summarise(request, surveyed, job);
     const what = whatGoes(found);
     const own = inPlace.readiness(surveyed.archives, workingSpace(totalBytes(found.streams)));
@@ -55,8 +54,8 @@ export function planEvict(request: EvictRequest, job: Job): Promise<EvictPlan> {
 export async function evict(request: EvictRequest, job: Job): Promise<Untimed<EvictReceipt>> {
   const { cold } = request;
   const { surveyed, found, moved } = await readArchives(request.files, async (snapshots) => {
-    const pass = survey(snapshots, request, job);
-    refuseIfStale(planToken(pass.archives, cold), request.expect);
+    const pass = survey(snapshots, atPlannedCutoff(request), job);
+    refuseIfStale(planToken(pass, request), request.expect);
     inPlace.refuseIfBlocked(pass.archives);
     const summary = summarise(request, pass, job);
     if (cold === undefined && whatGoes(summary)) job.requireConsent();
@@ -70,9 +69,6 @@ export async function evict(request: EvictRequest, job: Job): Promise<Untimed<Ev
   const run = (): Untimed<EvictReceipt> => remove(request, surveyed, found.rows, moved, job);
   return moved ? whileHeld(moved, run) : run();
 }
-
-const outcomeOf = ({ notes }: EvictFindings): EvictReceipt['outcome'] =>
-  notes.some(({ code }) => SHORTFALLS.has(code)) ? 'incomplete' : 'done';
 
 function remove(
   request: EvictRequest,
@@ -112,15 +108,24 @@ function remove(
   });
 }
 
-/** It covers what goes rather than the cutoff, since one such as `now-7d` moves between a preview and its run. */
-function planToken(archives: readonly ArchiveCut[], cold: string | undefined): string {
+const followsClock = ({ before }: EvictRequest): boolean => typeof before === 'string' && /^\s*now/i.test(before);
+
+/** A cutoff such as `now-7d` moves between a preview and its run, so the token carries it. */
+function atPlannedCutoff(request: EvictRequest): EvictRequest {
+  const [, cutoff] = /@(-?\d{1,19})$/.exec(request.expect ?? '') ?? [];
+  return cutoff !== undefined && followsClock(request) ? { ...request, before: BigInt(cutoff) } : request;
+}
+
+function planToken({ archives, cutoff }: Survey, request: EvictRequest): string {
   const effect = archives
     .flatMap(({ cuts }) => cuts)
     .map(({ streams, callerFloors }) => [
       streams.map((cut) => goneFrom(cut).map(({ first, last }) => [first, last])),
       callerFloors.map(({ name, entries }) => [name, entries]),
     ]);
-  return tokenOf(archives, [effect, cold && occupantOf(cold)]);
+  const { before, cold } = request;
+  const relied = [effect, cold && occupantOf(cold)];
+  return followsClock(request) ? `${tokenOf(archives, [relied, before])}@${cutoff}` : tokenOf(archives, relied);
 }
 
 function nothingGoes({ cold, maxSize }: EvictRequest, { before, after, notes }: EvictFindings): string {

@@ -10,7 +10,10 @@ import type { Note } from '../../contract/reports.ts';
 import { info, namePlaces, totalRows, warning } from '../support/reporting.ts';
 import { type SourceCut, type StreamCut, survivingSpan } from './cut.ts';
 
-export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note[] {
+export function retentionNotes(sources: readonly SourceCut[], cutoff: bigint): Note[] {
+  const cuts = sources.flatMap(({ streams }) => streams);
+  // What a pin or a consumer holds back has its own note.
+  const heldBack = new Set(sources.flatMap((source) => (source.cutoff < cutoff ? source.streams : [])));
   const selected = cuts.filter(({ isSelected }) => isSelected);
   const named = (some: StreamCut[]): string => namePlaces(some.map(({ place }) => place));
   const notes: Note[] = [];
@@ -39,9 +42,9 @@ export function retentionNotes(cuts: readonly StreamCut[], cutoff: bigint): Note
     const detail = `In ${named(split)}, keeping it whole would keep much more than was asked.`;
     notes.push(info('segments-cut', 'The segment that crosses the line is cut there.', detail));
   }
-  const straddling = ordinary.flatMap(
-    ({ kept }) => spanOf(kept.filter(({ first, last }) => first < cutoff && last >= cutoff)) ?? [],
-  );
+  const straddling = ordinary
+    .filter((cut) => !heldBack.has(cut))
+    .flatMap(({ kept }) => spanOf(kept.filter(({ first, last }) => first < cutoff && last >= cutoff)) ?? []);
   const reach = spanOf(straddling);
   if (reach) {
     const title = `Up to ${formatDuration(cutoff - reach.first)} of older rows stay in ${counted(straddling.length, 'stream')}.`;

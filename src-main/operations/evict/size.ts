@@ -5,6 +5,7 @@ import { type Span, spanOf } from '../../common/span.ts';
 import { liveSpanOf } from '../../contract/totals.ts';
 import { OVERHEAD_BYTES, storedBytes } from '../content/sizes.ts';
 import { totalBytes } from '../support/reporting.ts';
+import type { StreamCut } from './cut.ts';
 import type { ArchiveCut, Survey } from './survey.ts';
 
 /** At how many places a run of live rows, or of caller store entries, may be cut. */
@@ -34,7 +35,8 @@ export function bytesAfter({ bytes, freeBytes, fixedBytes, cuts, callerNames }: 
 
 /** The pass with the earliest cutoff that brings the archives down to `maxBytes`, or else the one that removes most. */
 export function fitting(maxBytes: number, untouched: Survey, surveyAt: (cutoff: bigint) => Survey): Survey {
-  const fits = ({ archives }: Survey): boolean => sum(archives, bytesAfter) <= maxBytes;
+  const fits = ({ archives }: Survey): boolean =>
+    sum(archives, bytesAfter) <= maxBytes && sum(archives.map(withCutsMeasured), bytesAfter) <= maxBytes;
   const cutoffs = cutoffsIn(untouched);
   if (fits(untouched)) return untouched;
 
@@ -42,10 +44,22 @@ export function fitting(maxBytes: number, untouched: Survey, surveyAt: (cutoff: 
   for (let open = fits(best) ? cutoffs : []; open.length > 0;) {
     const middle = open.length >> 1;
     const tried = surveyAt(open[middle] ?? best.cutoff);
-    if (fits(tried)) best = tried;
-    open = fits(tried) ? open.slice(0, middle) : open.slice(middle + 1);
+    const isEnough = fits(tried);
+    if (isEnough) best = tried;
+    open = isEnough ? open.slice(0, middle) : open.slice(middle + 1);
   }
   return best;
+}
+
+/** A wide segment is mostly footer and page headers, which a cut does not shrink. Only making the cut tells its size. */
+function withCutsMeasured(archive: ArchiveCut): ArchiveCut {
+  const measured = (cut: StreamCut): StreamCut => ({
+    ...cut,
+    kept: cut.kept.map((piece) =>
+      cut.split?.halves.includes(piece) ? { ...piece, bytes: piece.read().bytes.length } : piece,
+    ),
+  });
+  return { ...archive, cuts: archive.cuts.map((cut) => ({ ...cut, streams: cut.streams.map(measured) })) };
 }
 
 /** Those at which the size changes, earliest first. */

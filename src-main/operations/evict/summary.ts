@@ -52,7 +52,7 @@ export function summarise(
   const maxBytes = request.maxSize === undefined ? undefined : toBytes(request.maxSize);
   return {
     operation: 'evict',
-    notes: [...sizeNotes(after.bytes, maxBytes), ...holdNotes(sourceCuts), ...retentionNotes(cuts, cutoff)],
+    notes: [...sizeNotes(after.bytes, maxBytes), ...holdNotes(sourceCuts), ...retentionNotes(sourceCuts, cutoff)],
     rows: totalRows(streams),
     streams,
     leftOut: [],

@@ -5,20 +5,18 @@ import { explaining } from '../../archive/failures.ts';
 import { readArchive } from '../../archive/read.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted, formatSize } from '../../common/words.ts';
-import { consumersNamed } from '../../contract/following.ts';
 import type { ImportPlan, ImportReceipt } from '../../contract/imports.ts';
-import type { Note, NoteCode } from '../../contract/reports.ts';
-import { noteRowsBehind } from '../../follow/consumers.ts';
 import { Importing, type IncomingSource } from '../../importers/importing.ts';
 import { obstacleToJoining } from '../content/conflicts.ts';
-import { joinNotes, lostIndexes } from '../content/notes.ts';
+import { joinNotes, lostIndexes, outcomeOf } from '../content/notes.ts';
 import { storeJoined } from '../content/store.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { obstacleTo, outputReadiness, publishArchive, type Target } from '../support/new-archive.ts';
 import { type Output, outputOf } from '../support/output.ts';
+import { tellConsumers } from '../support/passed-rows.ts';
 import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
-import { asBlocked, totalBytes, type Untimed, warning } from '../support/reporting.ts';
+import { asBlocked, totalBytes, type Untimed } from '../support/reporting.ts';
 import { placed, surveyAddition, withStaged } from './into.ts';
 import {
   type ImportFindings,
@@ -32,7 +30,6 @@ import {
 
 /** A plan that fails for one of these still shows what it has read, so that a person can choose. */
 const ASKING = ['usage', 'no-match', 'bad-input'];
-const LOSSES: NoteCode[] = ['rows-refused', 'input-cut', 'files-skipped', 'damage-copied'];
 
 export async function planImport(request: ImportRequest, job: Job): Promise<ImportPlan> {
   using importing = new Importing(request, job);
@@ -85,7 +82,7 @@ export async function importFiles(request: ImportRequest, job: Job): Promise<Unt
   const done = await (typeof target === 'string'
     ? addTo(target, request, sources, importing, job)
     : makeArchive(request, sources, (found) => targetFor(target, paths, found), importing, job));
-  return { ...done, outcome: done.notes.some(({ code }) => LOSSES.includes(code)) ? 'incomplete' : 'done' };
+  return { ...done, outcome: outcomeOf(done) };
 }
 
 type Done = Omit<Untimed<ImportReceipt>, 'outcome'>;
@@ -130,22 +127,16 @@ function addTo(
       const advance = meter(job, totalBytes(found.streams));
       for (const source of joined) storeJoined(editor, source, source.record, advance);
       job.step('Saving');
-      const behind = noteRowsBehind(editor, found.streams);
+      const behind = tellConsumers(editor, found.streams, 'import');
       inPlace.commit(editor, job);
       return {
         ...found,
         headline: `Added ${counted(found.rows, 'row')} to ${basename(into)}`,
-        notes: [...found.notes, ...joinNotes(joined), ...passedNotes(behind)],
+        notes: [...found.notes, ...joinNotes(joined), ...behind],
         checks: ['Each source has its old rows and the new ones'],
       };
     });
   });
-}
-
-function passedNotes(consumers: readonly string[]): Note[] {
-  const detail = 'Each is told of them when it next runs, and gets them if it is reset to before them.';
-  const title = `Some of the rows lie behind the position of ${consumersNamed(consumers)}.`;
-  return consumers.length > 0 ? [warning('unread', title, detail)] : [];
 }
 
 const outputFor = (request: ImportRequest): Output => outputOf({ ...request, output: targetOf(request) });

@@ -30,9 +30,10 @@ import { commandLine, timeFlag } from '../support/command-line.ts';
 import { refuseTwins } from '../support/copies.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
+import { tellConsumers } from '../support/passed-rows.ts';
 import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
 import { asBlocked, type Findings, info, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
-import { frontiersAfter, movedBy, within } from './returning.ts';
+import { frontiersOnceRestored, movedBy, within } from './returning.ts';
 
 type RestoreRequest = Request<'restore'>;
 
@@ -76,6 +77,7 @@ export async function restore(request: RestoreRequest, job: Job): Promise<Untime
       found.notes.push(...copiedDamageNotes(damaged));
       job.step('Saving');
       cold.confirm('last');
+      found.notes.push(...tellConsumers(editor, found.streams, 'restore'));
       inPlace.commit(editor, job);
       const rows = rowsFromCold(found, request);
       return {
@@ -140,7 +142,7 @@ function survey(request: RestoreRequest, hot: Snapshot, cold: Snapshot, job: Job
         : undone.map(({ excerpt }) => excerpt);
     const joined = joinCopies(preferredFirst([base, ...excerpts], preferred), job, (step) => job.step(step, 0));
     joined.leftOut.push(...undone.flatMap(({ excerpt }) => excerpt.leftOut));
-    const frontiers = frontiersAfter(
+    const frontiers = frontiersOnceRestored(
       base,
       wholes.map(({ whole }) => whole),
       joined.streams,

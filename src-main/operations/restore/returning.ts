@@ -66,7 +66,7 @@ export function movedBy(
 }
 
 /** A stream's frontier moves back when its latest move is undone, or once all that the cold archive has of it is back. */
-export function frontiersAfter(
+export function frontiersOnceRestored(
   hot: Excerpt,
   cold: readonly Excerpt[],
   joined: ReadonlyMap<string, JoinedStream>,

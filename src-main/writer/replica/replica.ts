@@ -143,7 +143,7 @@ export class Replica {
     const byStream = Map.groupBy(rows, (row) => row.stream);
     for (const [stream, all] of byStream) {
       const again = all.filter(({ ts }) => this.#wasHeld(stream, ts));
-      requireSameRows(this.#editor, { sourceId: this.id, stream }, again);
+      requireSameRows(this.#editor, { sourceId: this.id, stream }, again, tailOf(this.#source, stream, this.#encoders));
     }
     for (const [stream, all] of byStream) {
       this.#miss(stream, this.#resumption?.lossBefore(stream, spanOfTimes(all.map(({ ts }) => ts))?.first), done);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { type Field, Table } from '@uwdata/flechette';
 import { RawFile } from '../../../archive/pages/raw-file.ts';
 import type { Snapshot } from '../../../archive/snapshot.ts';
-import { sortedEntries } from '../../../common/collections.ts';
+import { sortedEntries, sum } from '../../../common/collections.ts';
 import { CambiumError, isUnreadable, refuse } from '../../../common/errors.ts';
 import { covers, includes, overlap, type Span, spanOf, spanOfTimes, touches } from '../../../common/span.ts';
 import { formatSpan } from '../../../common/time-format.ts';
@@ -14,8 +14,6 @@ import { digestRows, meaningOf } from '../../../encoders/digest.ts';
 import type { ColumnMeaning, Encoder } from '../../../encoders/encoder.ts';
 import { rowsWhere, timesIn } from '../../../encoders/rewrite.ts';
 import { decode } from '../../../parquet/codec.ts';
-import { readFooter } from '../../../parquet/footer.ts';
-import { inMemory, project } from '../../../parquet/project.ts';
 import { ParquetReader } from '../../../parquet/reader.ts';
 import { tailOf } from '../../../views/catalog.ts';
 import { ColumnChoice } from '../../../views/columns.ts';
@@ -25,12 +23,12 @@ import { joinCopies } from '../../content/join.ts';
 import { type Piece, sealedPieces, storedPieces } from '../../content/piece.ts';
 import type { Job } from '../../support/job.ts';
 import type { StreamSurvey } from '../stream-survey.ts';
-import type { Manifest } from './manifest.ts';
+import { type Manifest, valuesLacking } from './manifest.ts';
 import { TIME_FIELDS } from './schemas.ts';
 import type { DatasetSurvey } from './survey.ts';
 
 /** Small segments are compared together, since each comparison decodes a row group of the dataset. */
-const ROWS_AT_ONCE = 20_000;
+const ROWS_AT_ONCE = 100_000;
 
 const ADVICE = 'Combine the copies, choosing the one to believe, and export the result to a new dataset.';
 
@@ -81,7 +79,7 @@ function compareWithDataset(
 ): Manifest['segments'][number] {
   const { manifest, range } = survey;
   const [snapshot, source, { stream }] = [snapshotOf(survey, own), survey.uuidOf(own.source), own.place];
-  const isOwn = (entry: { source: string; stream: string }): boolean =>
+  const isOwn = (entry: { source: string; stream: string | null }): boolean =>
     entry.source === source && entry.stream === stream;
   const files = manifest.files.filter(isOwn);
   const isHeld = (span: Span): boolean => touches(range, span) && files.some((file) => overlap(file, span));
@@ -99,12 +97,14 @@ function compareWithDataset(
   const live = snapshot.liveTotals(own.place, range);
   const unsealed = tail && live && isHeld(live) ? sealedPieces(snapshot, tail, job.heed).pieces.filter(isHeld) : [];
 
+  // A row that the dataset is known to lack a value of differs, though no copy disagrees.
+  let excused = sum(manifest.lacking.filter(isOwn), valuesLacking);
   for (const pieces of inBatches([...unknown, ...unsealed])) {
     job.heed();
     const differing = tail ? differingTimes(tail.encoder, pieces, files, manifest, folder) : [];
     const times = differing.filter((time) => includes(range, time));
     const span = spanOfTimes(times);
-    if (!span) continue;
+    if (!span || (excused -= times.length) >= 0) continue;
     const where = `${counted(times.length, 'row')} of ${stream} of ${own.source.name}, ${formatSpan(span)} UTC`;
     throw new CambiumError('conflict', `${snapshot.file} and the dataset disagree about ${where}. ${ADVICE}`);
   }
@@ -187,9 +187,14 @@ function* heldRows(
   const timeName = TIME_FIELDS[0]?.name ?? '';
   const isWanted = (time: bigint): boolean => times.has(time);
   using raw = new RawFile(path);
-  for (const group of new ParquetReader(raw).rowGroups()) {
-    const onlyTimes = decode(project(inMemory(group), readFooter(group), [0]));
-    if (!onlyTimes.some((table) => timesIn(table, timeName)?.some(isWanted))) continue;
+  const reader = new ParquetReader(raw);
+  const wanted = reader.footer.groups.filter((group) =>
+    reader
+      .rowGroups([0], [group])
+      .flatMap((file) => decode(file))
+      .some((table) => timesIn(table, timeName)?.some(isWanted)),
+  );
+  for (const group of reader.rowGroups(undefined, wanted)) {
     for (const { schema, children } of decode(group).flatMap((table) => rowsWhere(table, timeName, isWanted))) {
       const fields = schema.fields.map((field, index) => ({
         ...field,

@@ -93,3 +93,7 @@ export function readManifest(folder: string, columnPatterns: string[]): Manifest
     tables: manifest.tables.filter(({ name }) => filled.has(name)),
   };
 }
+
+/** How many values an entry of `lacking` says that exported rows are without. */
+export const valuesLacking = ({ detail }: Manifest['lacking'][number]): number =>
+  Number(/^([\d,]+) values? that/.exec(detail)?.[1]?.replaceAll(',', '') ?? 0);

@@ -12,7 +12,7 @@ import { MANIFEST } from '../../../contract/exports.ts';
 import { tableOf } from '../../../parquet/columns.ts';
 import { holesOf, sourceEntry } from '../report.ts';
 import { writeFile } from '../write.ts';
-import type { Manifest } from './manifest.ts';
+import { type Manifest, valuesLacking } from './manifest.ts';
 import { TIME_FIELDS } from './schemas.ts';
 import type { DatasetSurvey } from './survey.ts';
 
@@ -60,7 +60,7 @@ function sourcesAfter({ owners, uuidOf }: DatasetSurvey, current: Manifest): Man
   return [...sources.values()];
 }
 
-/** What an earlier run could not read stays listed until one reads that stream whole again. */
+/** What an earlier run could not read stays listed until one reads that stream whole again. A row is never exported twice, so one that lacks a value stays so. */
 function lackingAfter(survey: DatasetSurvey, { lacking }: Manifest): Manifest['lacking'] {
   const { surveys, owners, uuidOf, range } = survey;
   const isWhole = ({ stream }: (typeof surveys)[number]): boolean =>
@@ -87,7 +87,10 @@ function lackingAfter(survey: DatasetSurvey, { lacking }: Manifest): Manifest['l
       ),
     ),
   ];
-  const all = [...lacking.filter(({ source, stream }) => !reread.has(toJson([source, stream]))), ...found];
+  const earlier = lacking.filter(
+    (entry) => valuesLacking(entry) > 0 || !reread.has(toJson([entry.source, entry.stream])),
+  );
+  const all = [...earlier, ...found];
   return [...new Map(all.map((entry) => [toJson(entry), entry])).values()];
 }
 
