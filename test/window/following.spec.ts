@@ -15,7 +15,7 @@ test('a consumer shows on the timeline, holds retention back, and can be reset a
   await expect(row).toContainText('1 min 30 s behind');
 
   await menu('evict');
-  await expect(sheet).toContainText('The consumer alerts has yet to read it');
+  await expect(sheet).toContainText('yet to be read by the consumer alerts');
   await sheet.getByLabel('Remove rows that consumers have yet to read too').check();
   await expect(sheet).toContainText('--ignore-consumers');
   await page.keyboard.press('Escape');

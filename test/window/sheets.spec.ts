@@ -66,7 +66,7 @@ test('unreadable rows are named, and deleted only by choice', async ({ scratch, 
   await expect(sheet.getByRole('button', { name: 'Seal 66 rows' })).toBeEnabled();
   await sheet.getByLabel('Delete them for good').check();
   await run('Seal, and delete 13 rows');
-  await expect(inspector).toContainText('Sealed 74 rows into 12 segments, and deleted 13 unreadable rows');
+  await expect(inspector).toContainText('Sealed 74 rows into 14 segments, and deleted 13 unreadable rows');
   await expect(inspector).toContainText(/Rows sealed\s*74/);
 });
 

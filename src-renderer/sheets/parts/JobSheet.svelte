@@ -119,7 +119,8 @@
     {#if options}
       <div class="options">{@render options(own)}</div>
     {/if}
-    <div class="preview" aria-busy={query.isPending}>
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls in a small window, so the keyboard must reach it) -->
+    <div class="preview" aria-busy={query.isPending} tabindex="0">
       {#if failure?.kind === 'cancelled'}
         <p class="muted" role="status">{failure.message}</p>
       {:else if failure}
