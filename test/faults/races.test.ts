@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -45,10 +45,20 @@ async function ready(folder, name) {
   return { child, run };
 }
 
+/** Until a job has begun to build its output, and so has looked at what has that name. */
+async function untilBuilding(folder, ending) {
+  const watcher = watch(folder);
+  await Promise.race([
+    ending,
+    new Promise((resolve) => watcher.on('change', (_, name) => name[0] === '.' && resolve())),
+  ]);
+  watcher.close();
+}
+
 async function race(folder, names, stopAfter) {
   const [first, second] = await Promise.all(names.map((name) => ready(folder, name)));
   const endings = [first.run()];
-  await pause(stopAfter);
+  await (stopAfter === undefined ? untilBuilding(folder, endings[0]) : pause(stopAfter));
   first.child.kill('SIGSTOP');
   endings.push(second.run());
   await Promise.race([endings[1], pause(HEAD_START_MILLISECONDS)]);
@@ -82,13 +92,13 @@ test.skipIf(IS_WINDOWS).for(PAIRS)('%s, against %s, loses no row and no output',
     return work;
   };
   const { milliseconds } = await (await ready(fresh(), names[0])).run();
-  const [random, rounds] = [randomFrom(names.join()), IS_FULL ? 6 : 3];
+  const [random, rounds] = [randomFrom(names.join()), IS_FULL ? 6 : 2];
 
   for (let round = 0; round < rounds; round++) {
     fresh();
     // For a cold archive, an empty file counts as a free name.
     if (round % 3 !== 2 && names.some((name) => name in MOVING)) writeFileSync(join(work, 'out'), '');
-    const endings = await race(work, names, ((round + random()) / rounds) * milliseconds);
+    const endings = await race(work, names, round === 0 ? undefined : random() * milliseconds);
     const held = await rowsByFile(work);
     const [all, done] = [new Set(Object.values(held).flat()), endings.filter(({ kind }) => kind === undefined)];
     expect({
