@@ -79,7 +79,7 @@ test('a file that is cut short gives all before the cut, and the command says wh
   expect(run(scratch, 'recover', 'a')).toMatchObject({ status: 1, stderr: expect.stringContaining('recover -o') });
   const { status, stdout } = run(scratch, 'recover', 'a', '-o', 'out');
   expect([status, stdout]).toEqual([3, expect.stringMatching(/a\/large +4,008 +0 /)]);
-  expect(stdout).toMatch(/b\/large +[\d,]+ +0 +(unknown|at least|\d+ segment)/);
+  expect(stdout).toMatch(/b\/large +[\d,]+ +(unknown|at least|\d+ segment)/);
 });
 
 test.for([
