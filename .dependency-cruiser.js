@@ -6,7 +6,7 @@ const LAYERS = [
   'parquet',
   'encoders',
   'stream',
-  'views',
+  'queries',
   'importers',
   'follow',
   'provenance',
@@ -36,7 +36,7 @@ export default {
       'fronts-use-the-engine',
       { path: '^src-main/(cli/|desktop/|index)' },
       {
-        path: '^src-main/(parquet|encoders|stream|views|importers|follow|provenance|operations|writer)/',
+        path: '^src-main/(parquet|encoders|stream|queries|importers|follow|provenance|operations|writer)/',
         dependencyTypesNot: ['type-only'],
       },
     ),

@@ -47,14 +47,14 @@ export async function answer<Name extends Call>({
   const job: Job = {
     aftermath: 'untouched',
     encoders: new Encoders(),
-    heed() {
+    throwIfCancelled() {
       if (Atomics.load(cancelled, 0) === 1) throw new CambiumError('cancelled', 'Cancelled.');
     },
     requireConsent() {
       if (asksFirst) throw new CambiumError('unconfirmed', 'The user has yet to agree to this job.');
     },
     step(step, fraction) {
-      job.heed();
+      job.throwIfCancelled();
       // A step of unknown length reports once, so it must not be thinned out.
       if (fraction !== undefined && performance.now() - reportedAt < PROGRESS_MILLISECONDS) return;
       reportedAt = performance.now();

@@ -19,12 +19,12 @@ import {
 import { describeHole } from '../contract/holes.ts';
 import type { Omission } from '../contract/reports.ts';
 import type { Cell } from '../contract/tables.ts';
-import { ColumnChoice } from '../views/columns.ts';
-import { type Occupants, occupantsOf } from '../views/table/occupants.ts';
-import type { Outline } from '../views/table/outline.ts';
-import { timeIndex } from '../views/table/series.ts';
-import type { Asking, Piece, StreamTable } from '../views/table/stream-table.ts';
-import { Tables } from '../views/table/tables.ts';
+import { ColumnChoice } from '../queries/columns.ts';
+import { type Occupants, occupantsOf } from '../queries/table/occupants.ts';
+import type { Outline } from '../queries/table/outline.ts';
+import { timeIndex } from '../queries/table/series.ts';
+import type { Asking, Piece, StreamTable } from '../queries/table/stream-table.ts';
+import { Tables } from '../queries/table/tables.ts';
 import { byIdentity } from './identities.ts';
 import { lateTimes } from './late-rows.ts';
 import { type Layout, layoutOf, rowOf, valueOf } from './row-layout.ts';

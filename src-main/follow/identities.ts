@@ -1,6 +1,6 @@
 import type { SourceRecord } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
-import { nameSources } from '../views/source-names.ts';
+import { nameSources } from '../queries/source-names.ts';
 
 type Identified = Pick<SourceRecord, 'uuid' | 'clockAnchor'>;
 

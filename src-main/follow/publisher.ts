@@ -18,7 +18,7 @@ import type { Encoders } from '../encoders/choose.ts';
 import type { Encoder } from '../encoders/encoder.ts';
 import { FrameCheck } from '../stream/frame-check.ts';
 import { hiddenTail } from '../stream/hidden-rows.ts';
-import { resolveTime } from '../views/selection.ts';
+import { resolveTime } from '../queries/selection.ts';
 import { knownSources } from './identities.ts';
 import { type LogProgress, startLog, unsentRecords } from './unsent-records.ts';
 import {

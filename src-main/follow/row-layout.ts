@@ -5,12 +5,12 @@ import { parseExactJson } from '../common/json.ts';
 import { unusedName } from '../common/words.ts';
 import type { FollowedRow } from '../contract/following.ts';
 import type { Cell } from '../contract/tables.ts';
-import type { ColumnChoice } from '../views/columns.ts';
-import { cellOf } from '../views/table/cells.ts';
-import { occupantIndex } from '../views/table/occupants.ts';
-import type { Column } from '../views/table/outline.ts';
-import { timeIndex } from '../views/table/series.ts';
-import type { StreamTable } from '../views/table/stream-table.ts';
+import type { ColumnChoice } from '../queries/columns.ts';
+import { cellOf } from '../queries/table/cells.ts';
+import { occupantIndex } from '../queries/table/occupants.ts';
+import type { Column } from '../queries/table/outline.ts';
+import { timeIndex } from '../queries/table/series.ts';
+import type { StreamTable } from '../queries/table/stream-table.ts';
 
 /** Which columns of a segment are read. `time`, `occupant` and `place` are places among those, or -1. */
 export interface Layout {

@@ -7,10 +7,10 @@ import type { Request, Selection } from '../contract/calls.ts';
 import type { Tracks } from '../contract/following.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import type { Encoder } from '../encoders/encoder.ts';
-import { ColumnChoice } from '../views/columns.ts';
-import { resolveRange, rowStreams, type Selectable, selectStreams, streamsMatching } from '../views/selection.ts';
-import type { Asking } from '../views/table/stream-table.ts';
-import { Tables } from '../views/table/tables.ts';
+import { ColumnChoice } from '../queries/columns.ts';
+import { resolveRange, rowStreams, type Selectable, selectStreams, streamsMatching } from '../queries/selection.ts';
+import type { Asking } from '../queries/table/stream-table.ts';
+import { Tables } from '../queries/table/tables.ts';
 import { knownSources } from './identities.ts';
 
 export interface FollowableSource extends Selectable {

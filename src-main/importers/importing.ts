@@ -11,7 +11,7 @@ import type { Span } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { InputPreview, RefusedRow } from '../contract/imports.ts';
 import type { Note, NoteCode } from '../contract/reports.ts';
-import type { Asking } from '../views/table/stream-table.ts';
+import type { Asking } from '../queries/table/stream-table.ts';
 
 export type Choices = Pick<
   Request<'import'>,
@@ -53,7 +53,7 @@ export class Refusals {
 export class Importing implements Disposable {
   readonly choices: Choices;
   readonly step: Asking['step'];
-  readonly heed: Asking['heed'];
+  readonly throwIfCancelled: Asking['throwIfCancelled'];
   readonly previews: InputPreview[] = [];
   readonly refusals = new Refusals();
   readonly #notes = new Map<string, Note>();
@@ -61,10 +61,10 @@ export class Importing implements Disposable {
   readonly #scratchParent: string | undefined;
 
   /** Temporary files go in `scratchParent`, or else in the user's cache. */
-  constructor(choices: Choices, { step, heed }: Asking, scratchParent?: string) {
+  constructor(choices: Choices, { step, throwIfCancelled }: Asking, scratchParent?: string) {
     this.choices = choices;
     this.step = step;
-    this.heed = heed;
+    this.throwIfCancelled = throwIfCancelled;
     this.#scratchParent = scratchParent;
   }
 

@@ -3,7 +3,7 @@
 import { identityOf, isFolder } from '../archive/disk.ts';
 import { archivesIn } from '../archive/folder.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
-import type { Asking } from '../views/table/stream-table.ts';
+import type { Asking } from '../queries/table/stream-table.ts';
 import { filesIn, type Found } from './folder.ts';
 import { type Kind, kindOf } from './formats.ts';
 import { badInput, Importing, type IncomingSource } from './importing.ts';

@@ -16,8 +16,8 @@ import type {
   Report,
 } from '../contract/reports.ts';
 import { FrameCheck } from '../stream/frame-check.ts';
-import { describeSources } from '../views/catalog.ts';
-import { damagedSegments, placeOf } from '../views/omissions.ts';
+import { describeSources } from '../queries/catalog.ts';
+import { damagedSegments, placeOf } from '../stream/losses.ts';
 import { copiedDamageNotes, outcomeOf } from './content/notes.ts';
 import { commandLine } from './support/command-line.ts';
 import type { Job } from './support/job.ts';

@@ -12,7 +12,7 @@ import type { SourceInfo, StreamTotals } from '../contract/catalog.ts';
 import { bytesIn } from '../contract/totals.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import { type KnownSource, knownSources } from '../follow/identities.ts';
-import { describeSource, tailOf } from '../views/catalog.ts';
+import { describeSource, tailOf } from '../queries/catalog.ts';
 import { compareContents, listContents } from './contents.ts';
 import { findingAbout, flawFindings, type SourceFinding as Finding } from './findings.ts';
 import { canonical, timeOf } from './forms.ts';

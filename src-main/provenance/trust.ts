@@ -8,7 +8,7 @@ import { home } from '../archive/user-folders.ts';
 import { CambiumError } from '../common/errors.ts';
 import type { Request } from '../contract/calls.ts';
 import type { Signer } from '../contract/provenance.ts';
-import { noMatch } from '../views/patterns.ts';
+import { noMatch } from '../queries/patterns.ts';
 import { isHex } from './forms.ts';
 import { SigningKey } from './signing-key.ts';
 

@@ -20,7 +20,7 @@ import {
 import { holdsOn } from '../operations/evict/holds.ts';
 import { unwatchedJob } from '../operations/support/job.ts';
 import { totalRows } from '../operations/support/reporting.ts';
-import { describeSource } from '../views/catalog.ts';
+import { describeSource } from '../queries/catalog.ts';
 
 type EvictRequest = WriterRequests['evict'];
 

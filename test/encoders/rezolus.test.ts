@@ -1,6 +1,6 @@
 import { pack } from 'msgpackr';
 import { info, seal } from '../../src-main/index.ts';
-import { readingOf } from '../../src-main/views/readings.ts';
+import { readingOf } from '../../src-main/queries/readings.ts';
 import { SECOND, SYNTH_START } from '../support/files.ts';
 import { readParquet } from '../support/parquet.ts';
 import { append, column, emptyArchive, execute } from '../support/sql.ts';

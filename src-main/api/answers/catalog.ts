@@ -7,11 +7,11 @@ import { readArchive } from '../../archive/read.ts';
 import { isOpenElsewhere, revisionOf } from '../../archive/sidecars.ts';
 import { Positions } from '../../follow/positions.ts';
 import { readRecording } from '../../operations/import/recordings.ts';
-import { callerEntries, callerNames } from '../../views/caller-store.ts';
-import { describeSelection } from '../../views/catalog.ts';
-import { currentDocuments, historyOf } from '../../views/documents.ts';
-import { readingsOf } from '../../views/readings.ts';
-import { describeTimeline } from '../../views/timeline.ts';
+import { callerEntries, callerNames } from '../../queries/caller-store.ts';
+import { describeSelection } from '../../queries/catalog.ts';
+import { currentDocuments, historyOf } from '../../queries/documents.ts';
+import { readingsOf } from '../../queries/readings.ts';
+import { describeTimeline } from '../../queries/timeline.ts';
 import type { Handlers } from '../handlers.ts';
 
 export const answers = {

@@ -8,17 +8,17 @@ import type { Cell } from '../../contract/tables.ts';
 import { spanOfSources } from '../../contract/totals.ts';
 import { saveQuery } from '../../operations/save-query.ts';
 import type { Job } from '../../operations/support/job.ts';
-import { resolveRange } from '../../views/selection.ts';
-import { sizesOf } from '../../views/sizes.ts';
-import { runQuery, type Sink } from '../../views/sql/query.ts';
-import { chart } from '../../views/table/chart.ts';
-import { coverage } from '../../views/table/coverage.ts';
-import { gridBlock } from '../../views/table/grid.ts';
-import { innerGaps } from '../../views/table/inner-gaps.ts';
-import { rowsPage } from '../../views/table/rows.ts';
-import { columnSizes, schemaHistory } from '../../views/table/schema.ts';
-import { seriesOf } from '../../views/table/series.ts';
-import { Tables } from '../../views/table/tables.ts';
+import { resolveRange } from '../../queries/selection.ts';
+import { sizesOf } from '../../queries/sizes.ts';
+import { runQuery, type Sink } from '../../queries/sql/query.ts';
+import { chart } from '../../queries/table/chart.ts';
+import { coverage } from '../../queries/table/coverage.ts';
+import { gridBlock } from '../../queries/table/grid.ts';
+import { innerGaps } from '../../queries/table/inner-gaps.ts';
+import { rowsPage } from '../../queries/table/rows.ts';
+import { columnSizes, schemaHistory } from '../../queries/table/schema.ts';
+import { seriesOf } from '../../queries/table/series.ts';
+import { Tables } from '../../queries/table/tables.ts';
 
 type Answering<Asked, Answer> = (tables: Tables, request: Asked, range: Range, job: Job) => Answer | Promise<Answer>;
 

@@ -12,7 +12,7 @@ import { refuse } from '../../common/errors.ts';
 import { MILLISECOND } from '../../common/duration.ts';
 import { builtIn, Encoders } from '../../encoders/choose.ts';
 import { loadEncoder } from '../../encoders/load.ts';
-import { describeSources } from '../../views/catalog.ts';
+import { describeSources } from '../../queries/catalog.ts';
 import { Appender } from '../../writer/appender.ts';
 import { Subscriber } from '../../writer/replica/subscriber.ts';
 import { Editing } from './editing.ts';

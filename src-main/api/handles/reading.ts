@@ -13,9 +13,9 @@ import type { Verification } from '../../contract/verification.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { unwatchedJob } from '../../operations/support/job.ts';
 import { verify } from '../../operations/damage/verify.ts';
-import { describeSelection, describeSource, tailOf } from '../../views/catalog.ts';
-import { historyOf } from '../../views/documents.ts';
-import { type EncodedTail, encodedTail, sealedSegments } from '../../views/stream-reading.ts';
+import { describeSelection, describeSource, tailOf } from '../../queries/catalog.ts';
+import { historyOf } from '../../queries/documents.ts';
+import { type EncodedTail, encodedTail, sealedSegments } from '../../queries/stream-reading.ts';
 
 const CALLER_PAGE = { entries: 1000, bytes: 8 * 2 ** 20 };
 

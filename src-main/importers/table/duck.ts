@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import type { DuckDBDataChunk } from '@duckdb/node-api';
 import { CambiumError, messageOf } from '../../common/errors.ts';
 import { literal } from '../../common/sql-text.ts';
-import { DuckDb } from '../../views/sql/duckdb.ts';
+import { DuckDb } from '../../queries/sql/duckdb.ts';
 import { badInput } from '../importing.ts';
 
 /** Each thread needs memory of its own to sort in. */

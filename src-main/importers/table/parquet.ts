@@ -5,7 +5,7 @@ import { RawFile } from '../../archive/pages/raw-file.ts';
 import { quoted } from '../../common/sql-text.ts';
 import { checkedSize } from '../../parquet/codec.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
-import type { DuckDb } from '../../views/sql/duckdb.ts';
+import type { DuckDb } from '../../queries/sql/duckdb.ts';
 import { badInput, readingInput } from '../importing.ts';
 import { explainingDuck, forEachChunk, pathLiteral } from './duck.ts';
 import { type RowFile, SAMPLE_ROWS, type Text } from './row-file.ts';

@@ -8,7 +8,7 @@ import { spanOf } from '../../common/span.ts';
 import { counted } from '../../common/words.ts';
 import { JSON_ENCODER } from '../../contract/encoders.ts';
 import type { InputPreview } from '../../contract/imports.ts';
-import type { DuckDb } from '../../views/sql/duckdb.ts';
+import type { DuckDb } from '../../queries/sql/duckdb.ts';
 import { type Importing, type IncomingSource, Refusals } from '../importing.ts';
 import { commonTypes } from './common-types.ts';
 import { csvFile } from './csv.ts';

@@ -12,7 +12,7 @@ import { typedRows } from '../../encoders/json/encoder.ts';
 import { cutInto } from '../../parquet/cut.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
 import { writeInMemory } from '../../parquet/writer.ts';
-import type { DuckDb } from '../../views/sql/duckdb.ts';
+import type { DuckDb } from '../../queries/sql/duckdb.ts';
 import type { Importing } from '../importing.ts';
 import type { Types } from './common-types.ts';
 import { explainingDuck, openDuck, pathLiteral } from './duck.ts';
@@ -31,7 +31,9 @@ export async function storeTyped(
     using duck = await openDuck(scratch.path);
     const keyed = await gatherKeys(duck, table, importing);
     importing.step('Sorting');
-    await duck.interruptibly(importing.heed, () => duck.connection.run(sortingSql(table, scan, types, sorted)));
+    await duck.interruptibly(importing.throwIfCancelled, () =>
+      duck.connection.run(sortingSql(table, scan, types, sorted)),
+    );
     return keyed;
   });
 

@@ -6,7 +6,7 @@ import { formatSpan } from '../../common/time-format.ts';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { CombineFacts, CombinePlan, CombineReceipt, Report } from '../../contract/reports.ts';
-import { mergeDocuments } from '../../views/documents.ts';
+import { mergeDocuments } from '../../queries/documents.ts';
 import { CHOOSE_ONE, conflictNotes, preferredOf, unsettled } from '../content/conflicts.ts';
 import { joinNotes, outcomeOf } from '../content/notes.ts';
 import {

@@ -25,16 +25,16 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
     advance(piece.bytes);
     return part;
   });
-  const heed = (): void => advance(0);
+  const throwIfCancelled = (): void => advance(0);
 
   const union = new ColumnUnion();
   for (const schema of fit.schemas) union.addSchema(schema);
-  const columns = union.resolve(() => tablesOf(parts, heed));
+  const columns = union.resolve(() => tablesOf(parts, throwIfCancelled));
   const [only = []] = fit.schemas;
   const isOneSchema = fit.schemas.length === 1;
   const fields = isOneSchema ? only : columns.map(({ field, name }) => ({ ...field, name }));
   const shaped = (table: Table): Table => (isOneSchema ? table : conform(table, columns));
-  const content = { fields, tables: () => tablesOf(parts, heed).map(shaped) };
+  const content = { fields, tables: () => tablesOf(parts, throwIfCancelled).map(shaped) };
 
   const merged = rebuildSegment(merging.encoder, merging.stream, content, fit.keys ?? new Map(), (writer) => {
     const copies = (part: Part): boolean => {
@@ -42,7 +42,7 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
       const places = isOneSchema ? [...fields.keys()] : placesIn(readFields(part.file), columns);
       return places !== undefined && writer.copy(part, { fields, places });
     };
-    for (const table of tablesOf(parts, heed, copies)) writer.add(shaped(table));
+    for (const table of tablesOf(parts, throwIfCancelled, copies)) writer.add(shaped(table));
   });
 
   // What was copied has been decoded already.
@@ -55,7 +55,11 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
 }
 
 /** The rows in order, but for those of the parts that `copies` takes. */
-function* tablesOf(parts: readonly Part[], heed: () => void, copies?: (part: Part) => boolean): Generator<Table> {
+function* tablesOf(
+  parts: readonly Part[],
+  throwIfCancelled: () => void,
+  copies?: (part: Part) => boolean,
+): Generator<Table> {
   for (const [some, together] of decodeRuns(parts)) {
     if (together) yield together;
     for (const part of together ? [] : some) {
@@ -65,6 +69,6 @@ function* tablesOf(parts: readonly Part[], heed: () => void, copies?: (part: Par
         throw blame(part.piece, error);
       }
     }
-    heed();
+    throwIfCancelled();
   }
 }

@@ -7,7 +7,7 @@ import { ALL_TIME, covers, earlier, joinSpans, later, type Span, touches } from 
 import type { Conflict, Omission, Overlap } from '../../contract/reports.ts';
 import { type Encoder, PASSED_OVER } from '../../encoders/encoder.ts';
 import { neededBefore, type Tail } from '../../encoders/tail.ts';
-import { placeOf, unreadableRows } from '../../views/omissions.ts';
+import { placeOf, unreadableRows } from '../../stream/losses.ts';
 import type { Job } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import { type DroppedValue, droppedValues } from '../support/tail-losses.ts';

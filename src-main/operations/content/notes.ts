@@ -4,7 +4,7 @@ import { spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { Note, NoteCode, Omission, Receipt, Report } from '../../contract/reports.ts';
-import { type Place, placeOf } from '../../views/omissions.ts';
+import { type Place, placeOf } from '../../stream/losses.ts';
 import { namePlaces, totalRows, warning } from '../support/reporting.ts';
 import type { Joined } from './join.ts';
 

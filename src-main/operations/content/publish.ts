@@ -9,7 +9,7 @@ import { refuse } from '../../common/errors.ts';
 import { listed } from '../../common/words.ts';
 import type { DocumentRevision } from '../../contract/catalog.ts';
 import type { Note, Report } from '../../contract/reports.ts';
-import { placeOf } from '../../views/omissions.ts';
+import { placeOf } from '../../stream/losses.ts';
 import { hiddenRecords } from '../damage/structure.ts';
 import { type Job, meter } from '../support/job.ts';
 import { publishArchive, type Published, type Target } from '../support/new-archive.ts';

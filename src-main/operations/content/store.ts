@@ -8,7 +8,7 @@ import type { Omission } from '../../contract/reports.ts';
 import { rowsIn } from '../../contract/totals.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
 import { FrameCheck } from '../../stream/frame-check.ts';
-import { damagedSegments, placeOf } from '../../views/omissions.ts';
+import { damagedSegments, placeOf } from '../../stream/losses.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import { type Excerpt, totalsOf } from './excerpt.ts';

@@ -16,7 +16,7 @@ import { bytesIn, liveSpanOf, segmentsIn, sourceKeyOf, spanOfSources, streamsOf 
 import type { Finding, FindingCode, Verification } from '../../contract/verification.ts';
 import { checkArchive } from '../../provenance/check.ts';
 import { hiddenTail } from '../../stream/hidden-rows.ts';
-import { describeSources, tailOf } from '../../views/catalog.ts';
+import { describeSources, tailOf } from '../../queries/catalog.ts';
 import { type Job, meter } from '../support/job.ts';
 import { examine } from './examine.ts';
 import { finding } from './findings.ts';

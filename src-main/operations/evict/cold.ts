@@ -19,7 +19,7 @@ import { COLD_KEY, isColdArchive } from '../../contract/cold.ts';
 import { readerRefusing } from '../../contract/encoders.ts';
 import type { Note, Plan } from '../../contract/reports.ts';
 import { rowsIn, streamsOf } from '../../contract/totals.ts';
-import { describeQuietly } from '../../views/catalog.ts';
+import { describeQuietly } from '../../queries/catalog.ts';
 import { obstacleToJoining } from '../content/conflicts.ts';
 import { type Excerpt, wholeSource } from '../content/excerpt.ts';
 import { freshest, joinRecords } from '../content/join-records.ts';

@@ -6,7 +6,7 @@ import { claimName } from '../../common/words.ts';
 import { columnOf } from '../../parquet/columns.ts';
 import { conform, placesIn } from '../../parquet/union.ts';
 import type { Mapping } from '../../parquet/writer.ts';
-import type { Occupants } from '../../views/table/occupants.ts';
+import type { Occupants } from '../../queries/table/occupants.ts';
 import type { StreamSurvey } from './stream-survey.ts';
 
 export interface Shape {

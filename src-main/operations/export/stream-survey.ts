@@ -17,8 +17,8 @@ import { decodeRuns, type Opened } from '../../parquet/gather.ts';
 import { inMemory, project } from '../../parquet/project.ts';
 import { ColumnUnion, type UnitedColumn } from '../../parquet/union.ts';
 import { hiddenTail } from '../../stream/hidden-rows.ts';
-import type { ColumnChoice } from '../../views/columns.ts';
-import { type Place, placeOf, unreadableRows, withoutEncoder } from '../../views/omissions.ts';
+import type { ColumnChoice } from '../../queries/columns.ts';
+import { type Place, placeOf, unreadableRows, withoutEncoder } from '../../stream/losses.ts';
 import { type DroppedValue, droppedValues } from '../support/tail-losses.ts';
 
 import { type Piece, tablesOf } from './pieces.ts';

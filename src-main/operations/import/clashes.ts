@@ -2,10 +2,10 @@
 
 import { DAY, HOUR, MINUTE, SECOND } from '../../common/duration.ts';
 import { floorDivide, joinSpans, overlap, type Span } from '../../common/span.ts';
-import type { Run, StreamTable } from '../../views/table/stream-table.ts';
-import type { Tables } from '../../views/table/tables.ts';
-import { timesIn } from '../../views/table/times.ts';
-import { usualInterval } from '../../views/timeline.ts';
+import type { Run, StreamTable } from '../../queries/table/stream-table.ts';
+import type { Tables } from '../../queries/table/tables.ts';
+import { timesIn } from '../../queries/table/times.ts';
+import { usualInterval } from '../../queries/timeline.ts';
 
 interface Side {
   tables: Tables;

@@ -36,7 +36,7 @@ export async function readConverted<Answer>(
   question: Question<Answer>,
 ): Promise<Answer> {
   // Its sources get the same uuids each time, so that combining or exporting it twice does not repeat its rows.
-  const content = await digestOfFile(path, job.heed);
+  const content = await digestOfFile(path, job.throwIfCancelled);
 
   using importing = new Importing({}, job);
   const sources = await surveySources([{ path, kind, operand: path }], importing);

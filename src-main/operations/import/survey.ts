@@ -14,7 +14,7 @@ import type { Note, Report } from '../../contract/reports.ts';
 import { rowsIn } from '../../contract/totals.ts';
 import type { Importing, IncomingSource, Refusals } from '../../importers/importing.ts';
 import { findInputs, surveySources } from '../../importers/sources.ts';
-import { nameSources } from '../../views/source-names.ts';
+import { nameSources } from '../../queries/source-names.ts';
 import { commandLine, durationFlag } from '../support/command-line.ts';
 import { totalRows, warning } from '../support/reporting.ts';
 

@@ -10,9 +10,9 @@ import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import { JSON_ENCODER } from '../../contract/encoders.ts';
 import { bytesIn, streamsOf } from '../../contract/totals.ts';
 import { isJsonSource } from '../../encoders/choose.ts';
-import { describeSource, tailOf } from '../../views/catalog.ts';
-import { type Place, placeOf } from '../../views/omissions.ts';
-import { nameSources } from '../../views/source-names.ts';
+import { describeSource, tailOf } from '../../queries/catalog.ts';
+import { type Place, placeOf } from '../../stream/losses.ts';
+import { nameSources } from '../../queries/source-names.ts';
 import { type Examination, examine } from '../damage/examine.ts';
 import { type Job, meter } from '../support/job.ts';
 

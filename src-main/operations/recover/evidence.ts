@@ -15,7 +15,7 @@ import { CambiumError, refuse } from '../../common/errors.ts';
 import { ALL_TIME } from '../../common/span.ts';
 import type { Hole, SourceInfo } from '../../contract/catalog.ts';
 import { Encoders } from '../../encoders/choose.ts';
-import { describeQuietly } from '../../views/catalog.ts';
+import { describeQuietly } from '../../queries/catalog.ts';
 import { structuralFaults } from '../damage/structure.ts';
 import type { Job } from '../support/job.ts';
 import { assess, type Assessment } from './assess.ts';

@@ -11,7 +11,7 @@ import type { Hole, SourceInfo } from '../../contract/catalog.ts';
 import { wholeHole } from '../../contract/holes.ts';
 import type { Omission, RecoverFacts, Report, StreamAccount } from '../../contract/reports.ts';
 import { bytesIn, rowsIn } from '../../contract/totals.ts';
-import { type Place, unreadableRows } from '../../views/omissions.ts';
+import { type Place, unreadableRows } from '../../stream/losses.ts';
 import { commandLine } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
 import { type Findings, totalRows } from '../support/reporting.ts';

@@ -14,10 +14,10 @@ import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import type { RestoreFacts, RestorePlan, RestoreReceipt } from '../../contract/reports.ts';
 import { rowsIn, spanOfSources } from '../../contract/totals.ts';
-import { describeQuietly, describeSources } from '../../views/catalog.ts';
-import { placeOf } from '../../views/omissions.ts';
-import { noMatch } from '../../views/patterns.ts';
-import { resolveRange, selectStreams } from '../../views/selection.ts';
+import { describeQuietly, describeSources } from '../../queries/catalog.ts';
+import { placeOf } from '../../stream/losses.ts';
+import { noMatch } from '../../queries/patterns.ts';
+import { resolveRange, selectStreams } from '../../queries/selection.ts';
 import { CHOOSE_ONE, conflictNotes, obstacleToJoining, preferredFirst, preferredOf } from '../content/conflicts.ts';
 import { totalsOf, wholeSource } from '../content/excerpt.ts';
 

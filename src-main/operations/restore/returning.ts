@@ -5,8 +5,8 @@ import type { MoveRecord } from '../../archive/move-record.ts';
 import { ALL_TIME, later, type Range, touches } from '../../common/span.ts';
 import type { Frontier } from '../../contract/catalog.ts';
 import type { Omission } from '../../contract/reports.ts';
-import { tailOf } from '../../views/catalog.ts';
-import { placeOf, unreadableRows } from '../../views/omissions.ts';
+import { tailOf } from '../../queries/catalog.ts';
+import { placeOf, unreadableRows } from '../../stream/losses.ts';
 import { type Excerpt, type StreamExcerpt, totalsOf } from '../content/excerpt.ts';
 import { frontiersOf } from '../content/join-records.ts';
 import type { JoinedStream } from '../content/join.ts';
@@ -50,7 +50,13 @@ export function movedBy(
     .map(({ name, ranges }) => {
       const [place, tail] = [placeOf(snapshot, source, name), tailOf(source, name, job.encoders)];
       const trims = ranges.map((range) => {
-        const trim = trimStream(snapshot, place, tail, { range, wholeSegments: false, columns: undefined }, job.heed);
+        const trim = trimStream(
+          snapshot,
+          place,
+          tail,
+          { range, wholeSegments: false, columns: undefined },
+          job.throwIfCancelled,
+        );
         if (trim.losses) leftOut.push(...unreadableRows(place, trim.losses, range));
         return trim;
       });

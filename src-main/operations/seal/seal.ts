@@ -5,7 +5,7 @@ import { spanOf } from '../../common/span.ts';
 import { counted, formatSize, listed, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Omission, SealFacts, SealPlan, SealReceipt } from '../../contract/reports.ts';
-import { unreadableRows } from '../../views/omissions.ts';
+import { unreadableRows } from '../../stream/losses.ts';
 import { outcomeOf } from '../content/notes.ts';
 import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';

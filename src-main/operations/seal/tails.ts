@@ -14,9 +14,9 @@ import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
 import { isParquet } from '../../parquet/footer.ts';
 import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
-import { describeSources, tailOf } from '../../views/catalog.ts';
-import { type Place, placeOf, withoutEncoder } from '../../views/omissions.ts';
-import { selectStreams } from '../../views/selection.ts';
+import { describeSources, tailOf } from '../../queries/catalog.ts';
+import { type Place, placeOf, withoutEncoder } from '../../stream/losses.ts';
+import { selectStreams } from '../../queries/selection.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 

@@ -84,7 +84,8 @@ async function surveyInput(file: string, job: Job): Promise<Input[]> {
   } catch (error) {
     // What to make of such an input is the operation's business.
     if (!isKind(error, 'not-an-archive') && !isUnreadable(error)) throw error;
-    const digest = error.kind === 'not-an-archive' && isPlainFile(file) ? await digestOfFile(file, job.heed) : null;
+    const digest =
+      error.kind === 'not-an-archive' && isPlainFile(file) ? await digestOfFile(file, job.throwIfCancelled) : null;
     return [
       { path: file, stated: { file: basename(resolve(file)), source: null, digest, state: 'unsigned' }, chain: [] },
     ];

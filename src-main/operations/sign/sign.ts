@@ -15,7 +15,7 @@ import type { Note, Plan, Report, SignFacts, SignPlan, SignReceipt } from '../..
 import { filesIn } from '../../provenance/exports.ts';
 import { SigningKey } from '../../provenance/signing-key.ts';
 import { chainsIn, type SourceChain } from '../../provenance/sources.ts';
-import { describeSources } from '../../views/catalog.ts';
+import { describeSources } from '../../queries/catalog.ts';
 import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';

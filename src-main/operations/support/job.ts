@@ -8,8 +8,8 @@ export type Aftermath = 'untouched' | 'wal-folded' | 'copied' | 'changed';
 export interface Job {
   /** Reports progress, and throws the kind `cancelled` if the caller has asked to stop. Call it between batches. */
   step: (step: string, fraction?: number) => void;
-  /** As `step`, where there is no progress to report. */
-  heed: () => void;
+
+  throwIfCancelled: () => void;
   /** Call it before doing what a user must agree to. It throws the kind `unconfirmed` if the caller has yet to ask. */
   requireConsent: () => void;
   aftermath: Aftermath;
@@ -19,7 +19,7 @@ export interface Job {
 /** For work that nobody follows or cancels. */
 export const unwatchedJob = (encoders: Encoders): Job => ({
   step: () => undefined,
-  heed: () => undefined,
+  throwIfCancelled: () => undefined,
   requireConsent: () => undefined,
   aftermath: 'untouched',
   encoders,

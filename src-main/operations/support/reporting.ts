@@ -10,7 +10,7 @@ import type { Hole, SourceInfo } from '../../contract/catalog.ts';
 import { describeHole } from '../../contract/holes.ts';
 import type { Note, NoteCode, Omission, ReceiptBase, Report } from '../../contract/reports.ts';
 import { bytesIn, rowsIn } from '../../contract/totals.ts';
-import { type Place, placeOf } from '../../views/omissions.ts';
+import { type Place, placeOf } from '../../stream/losses.ts';
 
 /** A receipt before the dispatcher adds when it finished and how long it took. */
 export type Untimed<Receipt extends ReceiptBase> = Omit<Receipt, 'finished' | 'seconds'>;

@@ -5,7 +5,7 @@ import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { Note } from '../../contract/reports.ts';
 import type { TailLosses } from '../../encoders/part.ts';
-import type { Place } from '../../views/omissions.ts';
+import type { Place } from '../../stream/losses.ts';
 import { namePlaces, warning } from './reporting.ts';
 
 export type DroppedValue = Place & Span & { column: string };

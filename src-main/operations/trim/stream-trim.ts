@@ -8,8 +8,8 @@ import { neededBefore, type Tail } from '../../encoders/tail.ts';
 import { readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import { refuseHiddenRows, refuseMislistedSegments } from '../../stream/hidden-rows.ts';
-import type { ColumnChoice } from '../../views/columns.ts';
-import type { Place } from '../../views/omissions.ts';
+import type { ColumnChoice } from '../../queries/columns.ts';
+import type { Place } from '../../stream/losses.ts';
 import { liveWithin, type StreamExcerpt } from '../content/excerpt.ts';
 import {
   inspect,

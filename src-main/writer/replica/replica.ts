@@ -18,7 +18,7 @@ import { kinOf } from '../../follow/identities.ts';
 import { FrameCheck } from '../../stream/frame-check.ts';
 import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
 import { timesWithin } from '../../stream/segment-times.ts';
-import { describeSource, tailOf } from '../../views/catalog.ts';
+import { describeSource, tailOf } from '../../queries/catalog.ts';
 import { sessionEntry } from '../open-source.ts';
 import { requireSameRows, requireSameSegment } from './agreement.ts';
 import { INHERITED_KEY, removedFromCopy, withInheritedRetention } from './removed.ts';

@@ -14,7 +14,7 @@ import { badFrames } from '../../contract/wire.ts';
 import { isForLackOfAnchor } from '../../encoders/encoder.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { encodeTail } from '../../encoders/tail.ts';
-import { describeSource, tailOf } from '../../views/catalog.ts';
+import { describeSource, tailOf } from '../../queries/catalog.ts';
 import { removedFromCopy } from './removed.ts';
 
 interface Taken {

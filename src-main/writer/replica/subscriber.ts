@@ -8,7 +8,7 @@ import { decodeFrame, type Frame } from '../../contract/frames.ts';
 import type { SubscriberRequests } from '../../contract/handles.ts';
 import { badFrames } from '../../contract/wire.ts';
 import type { Encoders } from '../../encoders/choose.ts';
-import { contentOf } from '../../views/documents.ts';
+import { contentOf } from '../../queries/documents.ts';
 import { Upkeep } from '../upkeep.ts';
 import { HEARTBEAT_INTERVAL, Replica } from './replica.ts';
 

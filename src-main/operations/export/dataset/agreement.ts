@@ -15,8 +15,8 @@ import type { ColumnMeaning, Encoder } from '../../../encoders/encoder.ts';
 import { rowsWhere, timesIn } from '../../../encoders/rewrite.ts';
 import { decode } from '../../../parquet/codec.ts';
 import { ParquetReader } from '../../../parquet/reader.ts';
-import { tailOf } from '../../../views/catalog.ts';
-import { ColumnChoice } from '../../../views/columns.ts';
+import { tailOf } from '../../../queries/catalog.ts';
+import { ColumnChoice } from '../../../queries/columns.ts';
 import { unsettled } from '../../content/conflicts.ts';
 import { type Excerpt, liveWithin } from '../../content/excerpt.ts';
 import { joinCopies } from '../../content/join.ts';
@@ -95,12 +95,13 @@ function compareWithDataset(
     return !known.has(digest) && isHeld(piece);
   });
   const live = snapshot.liveTotals(own.place, range);
-  const unsealed = tail && live && isHeld(live) ? sealedPieces(snapshot, tail, job.heed).pieces.filter(isHeld) : [];
+  const unsealed =
+    tail && live && isHeld(live) ? sealedPieces(snapshot, tail, job.throwIfCancelled).pieces.filter(isHeld) : [];
 
   // A row that the dataset is known to lack a value of differs, though no copy disagrees.
   let excused = sum(manifest.lacking.filter(isOwn), valuesLacking);
   for (const pieces of inBatches([...unknown, ...unsealed])) {
-    job.heed();
+    job.throwIfCancelled();
     const differing = tail ? differingTimes(tail.encoder, pieces, files, manifest, folder) : [];
     const times = differing.filter((time) => includes(range, time));
     const span = spanOfTimes(times);

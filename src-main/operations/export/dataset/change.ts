@@ -53,7 +53,7 @@ export function gatherChange(
       ({ name, identity }, index) => written[index]?.name === name && written[index].identity === identity,
     );
     if (isAsWritten) rename(from, join(changes, path));
-    else rewrite(from, written, schema, join(changes, path), job.heed);
+    else rewrite(from, written, schema, join(changes, path), job.throwIfCancelled);
     const columns = TIME_FIELDS.length + schema.columns.length;
     return { path, source, sourceName, stream, table: schema.name, rows, columns, first, last };
   });

@@ -22,7 +22,7 @@ import { claimName } from '../../../common/words.ts';
 import { columnOf, metadataOf } from '../../../parquet/columns.ts';
 import { ParquetReader } from '../../../parquet/reader.ts';
 import { fieldKey } from '../../../parquet/union.ts';
-import { typeName } from '../../../views/table/outline.ts';
+import { typeName } from '../../../queries/table/outline.ts';
 import { WINDOWS_DEVICE } from '../file-names.ts';
 import type { Shape } from '../shape.ts';
 import type { ColumnEntry, Manifest } from './manifest.ts';

@@ -2,7 +2,7 @@ import { pack } from 'msgpackr';
 import { call } from '../../src-main/api/engine.ts';
 import { unpackSegments } from '../../src-main/contract/packed-segments.ts';
 import { callerEntries, callerNames, info } from '../../src-main/index.ts';
-import { readingsOf } from '../../src-main/views/readings.ts';
+import { readingsOf } from '../../src-main/queries/readings.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { append, emptyArchive, execute, numbered, run } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';

@@ -8,7 +8,7 @@ import { ALL_TIME, type Range, type Span, touches } from '../common/span.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import { encodeTail, type Tail } from '../encoders/tail.ts';
-import { unreadableIn } from './omissions.ts';
+import { unreadableIn } from '../stream/losses.ts';
 
 export interface EncodedTail {
   segments: ReadSegment[];

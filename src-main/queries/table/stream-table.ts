@@ -20,14 +20,14 @@ import { decode } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import { inMemory, project } from '../../parquet/project.ts';
 import { tailOf } from '../catalog.ts';
-import { type Place, placeOf, unreadableRows, withoutEncoder } from '../omissions.ts';
+import { type Place, placeOf, unreadableRows, withoutEncoder } from '../../stream/losses.ts';
 import { type Outline, outlineOf } from './outline.ts';
 
-/** What a question needs of its caller. `step` and `heed` throw once it is cancelled. */
+/** What a question needs of its caller. `step` and `throwIfCancelled` throw once it is cancelled. */
 export interface Asking {
   encoders: Encoders;
   step: (step: string, fraction?: number) => void;
-  heed: () => void;
+  throwIfCancelled: () => void;
 }
 
 export interface Piece extends Span {
@@ -131,7 +131,7 @@ export class StreamTable {
   }
 
   outline(piece: Piece): Outline | undefined {
-    this.#asking.heed();
+    this.#asking.throwIfCancelled();
     try {
       const outline = outlines.get(piece.key) ?? outlineOf(piece.read(), this.encoder);
       outlines.set(piece.key, outline);
