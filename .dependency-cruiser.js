@@ -3,6 +3,7 @@ const LAYERS = [
   'common',
   'contract',
   'archive',
+  'compute',
   'parquet',
   'encoders',
   'stream',

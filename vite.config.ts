@@ -39,7 +39,7 @@ const engine: UserConfig = {
         index: 'src-main/index.ts',
         worker: 'src-main/api/worker.ts',
         host: 'src-main/api/host.ts',
-        helper: 'src-main/api/helper.ts',
+        'pool-worker': 'src-main/api/pool-worker.ts',
         'cli/main': 'src-main/cli/main.ts',
         'desktop/main': 'src-main/desktop/main.ts',
       },

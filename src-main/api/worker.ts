@@ -3,13 +3,13 @@
 import type { MessagePort } from 'node:worker_threads';
 import { removeEmptySidecars } from '../archive/read.ts';
 import { CambiumError, type Failure, type Reply, toReply } from '../common/errors.ts';
+import { usePool } from '../compute/pool.ts';
 import type { Call, Request, Result } from '../contract/calls.ts';
 import type { EncoderModules } from '../contract/encoders.ts';
 import { isOperation } from '../contract/operations.ts';
 import type { Progress } from '../contract/reports.ts';
 import { Encoders } from '../encoders/choose.ts';
 import type { Aftermath, Job } from '../operations/support/job.ts';
-import { allowHelper } from '../parquet/second-thread.ts';
 import { loadHandler } from './handlers.ts';
 import { withRemedy } from './remedy.ts';
 import { threadFile } from './thread-files.ts';
@@ -24,7 +24,7 @@ export interface Task<Name extends Call = Call> {
   asksFirst: boolean;
 }
 
-allowHelper(threadFile('helper'));
+usePool(threadFile('pool-worker'));
 
 const PROGRESS_MILLISECONDS = 50;
 

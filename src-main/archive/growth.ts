@@ -9,7 +9,7 @@ import type { Layout } from './schema.ts';
 import { inclusive, OF_STREAM, type Stored } from './sql.ts';
 import { checkedSegment, SELECT_SEGMENTS } from './stored-values.ts';
 
-/** Tables whose records may be added at any time, so that only their order of arrival finds the new ones. */
+/** ArchiveReader whose records may be added at any time, so that only their order of arrival finds the new ones. */
 export type Log = 'caller_rows' | 'clock_offsets';
 
 export interface LogRecord {

@@ -118,6 +118,8 @@ export interface TrackEnds extends Track {
 export interface Tracks {
   identities: string[];
   tracks: TrackEnds[];
+  /** With `mustMatch`: what damage may hide after each stream's end. */
+  missed: Missed[];
   /** The consumer's start and stop, where they were given as times. */
   range: Range;
 }

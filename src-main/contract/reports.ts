@@ -93,7 +93,7 @@ export interface StreamRows extends SourceKey, Span {
 }
 
 export interface Omission extends StreamRows {
-  reason: 'no-encoder' | 'unreadable-rows' | 'damaged-segment' | 'damaged-pages' | 'over-limit';
+  reason: 'no-encoder' | 'unreadable-rows' | 'hidden-rows' | 'damaged-segment' | 'damaged-pages' | 'over-limit';
   detail: string;
 }
 

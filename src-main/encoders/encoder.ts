@@ -38,8 +38,11 @@ export interface Encoder extends SegmentEncoder {
   /** For comparing rows across segments. By default a column is its name and metadata. */
   meaningOf?(field: Field): ColumnMeaning;
 
-  /** Statements that define what a query needs to make sense of its columns. */
-  readonly sqlMacros?: readonly string[];
+  /** Where rows are objects: the key that a column holds. A key is one column, whatever types its values have. */
+  keyOf?(field: Field): string | undefined;
+
+  /** Statements that define what a query needs to make sense of these columns. */
+  sqlMacros?(fields: readonly Field[]): string[];
 
   readonly support?: Support;
 }

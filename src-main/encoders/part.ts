@@ -3,8 +3,8 @@
 import type { Row, Segment, StreamKey } from '../archive/records.ts';
 import { ascending, sum } from '../common/collections.ts';
 import { CambiumError, messageOf } from '../common/errors.ts';
+import { submit, type Task } from '../compute/pool.ts';
 import { type PackedAppends, RowPacker, unpackAppends } from '../contract/packed-rows.ts';
-import { begin, type Chore } from '../parquet/second-thread.ts';
 import { checkSegment } from './check.ts';
 import { builtIn } from './choose.ts';
 import type { Encoder } from './encoder.ts';
@@ -38,7 +38,7 @@ export interface Encoded extends TailLosses {
 
 type PackedPart = Omit<Encoding, 'encoder'> & { encoderName: string; packed: PackedAppends };
 
-export const ENCODE_PART: Chore<PackedPart, Encoded> = {
+export const ENCODE_PART: Task<PackedPart, Encoded> = {
   name: 'encode part',
   run({ encoderName, packed, ...encoding }) {
     const encoder = builtIn(encoderName);
@@ -51,8 +51,8 @@ export const ENCODE_PART: Chore<PackedPart, Encoded> = {
 /** Returns a function that gives the result. A user's encoder is not asked until then, and only on this thread. */
 export function beginPart(encoding: Encoding, earlier: readonly Row[], rows: readonly Row[]): () => Encoded {
   const { encoder, key, uuid, streams } = encoding;
-  const doHere = (): Encoded => encodePart(encoding, earlier, rows);
-  if (builtIn(encoder.name) !== encoder) return doHere;
+  const runHere = (): Encoded => encodePart(encoding, earlier, rows);
+  if (builtIn(encoder.name) !== encoder) return runHere;
   const packedPart = (): PackedPart => {
     const packer = new RowPacker();
     for (const some of [earlier, rows]) {
@@ -62,11 +62,11 @@ export function beginPart(encoding: Encoding, earlier: readonly Row[], rows: rea
     const { sourceId, stream } = key;
     return { key: { sourceId, stream }, uuid, streams, encoderName: encoder.name, packed: packer.pack() };
   };
-  return begin(
+  return submit(
     ENCODE_PART,
     sum(rows, ({ bytes }) => bytes.length),
     packedPart,
-    doHere,
+    runHere,
   );
 }
 

@@ -19,15 +19,16 @@ import {
 import { describeHole } from '../contract/holes.ts';
 import type { Omission } from '../contract/reports.ts';
 import type { Cell } from '../contract/tables.ts';
-import { ColumnChoice } from '../queries/columns.ts';
-import { type Occupants, occupantsOf } from '../queries/table/occupants.ts';
-import type { Outline } from '../queries/table/outline.ts';
-import { timeIndex } from '../queries/table/series.ts';
-import type { Asking, Piece, StreamTable } from '../queries/table/stream-table.ts';
-import { Tables } from '../queries/table/tables.ts';
+import { ArchiveReader } from '../queries/archive-reader.ts';
+import { cellOf } from '../stream/cells.ts';
+import { ColumnChoice } from '../stream/column-choice.ts';
+import { type Occupants, occupantsOf } from '../stream/occupants.ts';
+import { type Outline, timeIndex } from '../stream/outline.ts';
+import type { Piece } from '../stream/piece.ts';
+import type { ReadContext, StreamReader } from '../stream/reader.ts';
 import { byIdentity } from './identities.ts';
 import { lateTimes } from './late-rows.ts';
-import { type Layout, layoutOf, rowOf, valueOf } from './row-layout.ts';
+import { type Layout, layoutOf, rowOf } from './row-layout.ts';
 
 /** A page ends once it has about this many values. */
 const PAGE_VALUES = 250_000;
@@ -36,21 +37,25 @@ const UNREPLICATED = { reason: 'removed', detail: 'they never reached this copy'
 
 type Content = Pick<Entry, 'ts' | 'rows' | 'missed' | 'unreadable'>;
 
-export function entriesPage(snapshot: Snapshot, { wanted, columns }: Request<'entries'>, asking: Asking): EntriesPage {
-  const tables = new Tables(snapshot, asking);
+export function entriesPage(
+  snapshot: Snapshot,
+  { wanted, columns }: Request<'entries'>,
+  context: ReadContext,
+): EntriesPage {
+  const archive = new ArchiveReader(snapshot, context);
   const records = byIdentity(snapshot.sources());
-  const reader = new EntryReader(snapshot, tables, ColumnChoice.of(columns));
+  const reader = new EntryReader(snapshot, archive, ColumnChoice.of(columns));
   const checked: EntriesPage['checked'] = [];
   const entries = wanted
     .toSorted((a, b) => ascending(a.from, b.from))
     .flatMap(({ identity, stream, checkedTo, fetchedTimes, ...range }) => {
-      const source = tables.sources.find(({ id }) => id === records.get(identity)?.id);
+      const source = archive.sources.find(({ id }) => id === records.get(identity)?.id);
       if (!source || !reader.hasRoom()) return [];
       const [key, behind] = [
         { sourceId: source.id, stream },
         { from: checkedTo, to: range.from },
       ];
-      const times = lateTimes(snapshot, key, asking.encoders.of(source), behind, fetchedTimes);
+      const times = lateTimes(snapshot, key, context.encoders.of(source), behind, fetchedTimes);
       const late = reader.readAt(source, stream, times);
       if (late.length === 0 && reader.hasRoom())
         checked.push({ identity, stream, sealedTo: snapshot.liveRange(key).from });
@@ -58,22 +63,22 @@ export function entriesPage(snapshot: Snapshot, { wanted, columns }: Request<'en
       const place = { identity, stream, source: source.uuid, sourceName: source.name };
       return [...late, ...contents].map((content) => ({ ...place, ...content }));
     });
-  const [hole] = tables.lacking(ALL_TIME).holes;
-  if (hole) throw new CambiumError('damaged', `${describeHole(hole, tables.sources)}.`);
+  const hole = archive.placedHoles(ALL_TIME).at(0);
+  if (hole) throw new CambiumError('damaged', `${describeHole(hole, archive.sources)}.`);
   return { entries: entries.sort((a, b) => ascending(a.ts, b.ts)), checked, undecoded: reader.undecoded };
 }
 
 class EntryReader {
   readonly undecoded: EntriesPage['undecoded'] = [];
   readonly #snapshot: Snapshot;
-  readonly #tables: Tables;
+  readonly #archive: ArchiveReader;
   readonly #choice: ColumnChoice | undefined;
   readonly #layouts = new Map<Outline['columns'], Layout>();
   #room = PAGE_VALUES;
 
-  constructor(snapshot: Snapshot, tables: Tables, choice: ColumnChoice | undefined) {
+  constructor(snapshot: Snapshot, archive: ArchiveReader, choice: ColumnChoice | undefined) {
     this.#snapshot = snapshot;
-    this.#tables = tables;
+    this.#archive = archive;
     this.#choice = choice;
   }
 
@@ -109,19 +114,19 @@ class EntryReader {
       : [];
     if (!info) return contents;
 
-    const table = this.#tables.of({ sourceId: source.id, stream });
-    const occupants = occupantsOf(this.#tables, table);
+    const reader = this.#archive.of({ sourceId: source.id, stream });
+    const occupants = occupantsOf(this.#archive.supportOf(reader));
     const read: Content[] = [];
-    for (const [piece, outline] of table.piecesFrom(range.from)) {
+    for (const [piece, outline] of reader.piecesFrom(range.from)) {
       if (piece.first >= range.to) break;
-      for (const content of this.#rowsOf(table, piece, outline, range, occupants)) read.push(content);
+      for (const content of this.#rowsOf(reader, piece, outline, range, occupants)) read.push(content);
       if (!this.hasRoom()) break;
     }
     const reached = { from: range.from, to: this.hasRoom() ? range.to : (read.at(-1)?.ts ?? range.from) + 1n };
     const unreplicated = readMissed(source.metadata).flatMap((each) =>
       each.stream === stream ? { ...each, ...UNREPLICATED } : [],
     );
-    const { undecoded = [], unreadable = [] } = Object.groupBy(table.leftOut, ({ reason }) =>
+    const { undecoded = [], unreadable = [] } = Object.groupBy(reader.losses(), ({ reason }) =>
       reason === 'no-encoder' ? 'undecoded' : 'unreadable',
     );
     const clipped = (losses: readonly Loss[]): Missed[] =>
@@ -129,7 +134,7 @@ class EntryReader {
         .filter(({ from, to }) => from < reached.to && to > reached.from)
         .map((loss) => ({ ...loss, ...place, from: later(loss.from, range.from), to: earlier(loss.to, range.to) }));
     const unreadableTimes = (): bigint[] => [
-      ...new Set(this.#snapshot.liveTimes(table.place)).difference(
+      ...new Set(this.#snapshot.liveTimes(reader.place)).difference(
         new Set(read.flatMap(({ ts, rows }) => (rows.length > 0 ? ts : []))),
       ),
     ];
@@ -151,41 +156,41 @@ class EntryReader {
 
   /** A piece that is read to its end gets an entry there, with rows or without, so that the position passes it. */
   #rowsOf(
-    table: StreamTable,
+    reader: StreamReader,
     piece: Piece,
     outline: Outline,
     range: Range,
     occupants: Occupants | undefined,
   ): Content[] {
-    const layout = getOrAdd(this.#layouts, outline.columns, () => layoutOf(table, outline.columns, this.#choice));
+    const layout = getOrAdd(this.#layouts, outline.columns, () => layoutOf(reader, outline.columns, this.#choice));
     const { indexes, named, time, occupant } = layout;
-    const known = table.leftOut.length;
-    const to = time < 0 ? range.to : this.#endOfRoom(table, piece, outline, layout, range);
+
+    const to = time < 0 ? range.to : this.#endOfRoom(reader, piece, outline, layout, range);
     const byTime = new Map<bigint, FollowedRow[]>();
-    for (const { children, numRows } of indexes.length > 0 ? table.tables(piece, indexes) : []) {
+    for (const { children, numRows } of indexes.length > 0 ? reader.tables(piece, indexes) : []) {
       for (let row = 0; row < numRows; row++) {
         // Where no encoder says which column is time, every row of the piece counts as at its end.
         const ts = (children[time]?.at(row) as bigint | null | undefined) ?? piece.last;
         if (!includes({ from: range.from, to }, ts)) continue;
         const cells = named.map(({ name, place, column }): [string, Cell] => [
           name,
-          valueOf(children[place]?.at(row), column),
+          cellOf(children[place]?.at(row), column),
         ]);
         const labels = occupants?.get(children[occupant]?.at(row) as bigint) ?? [];
         getOrAdd(byTime, ts, () => []).push(rowOf([...cells, ...labels]));
       }
     }
-    if (table.leftOut.length > known) return [];
+    if (reader.isLeftOut(piece)) return [];
     getOrAdd(byTime, earlier(piece.last, to - 1n), () => []);
     this.#room = to < range.to ? 0 : this.#room - sum([...byTime.values()], (rows) => 1 + rows.length * layout.weight);
     return [...byTime].map(([ts, rows]) => ({ ts, rows })).sort((a, b) => ascending(a.ts, b.ts));
   }
 
   /** The time before which the piece's rows fit in the page. Those of one time stay together. */
-  #endOfRoom(table: StreamTable, piece: Piece, outline: Outline, layout: Layout, range: Range): bigint {
+  #endOfRoom(reader: StreamReader, piece: Piece, outline: Outline, layout: Layout, range: Range): bigint {
     const most = Math.ceil(this.#room / layout.weight);
     if (outline.rows <= most) return range.to;
-    const batches = [...table.tables(piece, [timeIndex(table, outline.columns)])];
+    const batches = [...reader.tables(piece, [timeIndex(reader, outline.columns)])];
     const times = batches.flatMap((batch) => [...(batch.getChildAt(0) as Iterable<bigint>)]);
     const wanted = times.filter((ts) => includes(range, ts)).sort(ascending);
     return wanted.length > most ? (wanted[most - 1] ?? range.to) + 1n : range.to;

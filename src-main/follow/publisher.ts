@@ -17,8 +17,9 @@ import { encodeFrame, encodeInParts, fitsOneFrame, type Frame, preamble } from '
 import type { Encoders } from '../encoders/choose.ts';
 import type { Encoder } from '../encoders/encoder.ts';
 import { FrameCheck } from '../stream/frame-check.ts';
-import { hiddenTail } from '../stream/hidden-rows.ts';
+import { hiddenRows } from '../stream/hidden-rows.ts';
 import { resolveTime } from '../queries/selection.ts';
+import { lostCommits } from '../stream/structure.ts';
 import { knownSources } from './identities.ts';
 import { type LogProgress, startLog, unsentRecords } from './unsent-records.ts';
 import {
@@ -66,7 +67,10 @@ export function framesPage(snapshot: Snapshot, request: Request<'frames'>, encod
     documents: 0,
   };
   const page = new Page(snapshot, encoders, release, progress.isCaughtUp);
-  if (!earlier) page.announceSchema(request.follow === true);
+  if (!earlier) {
+    page.announceSchema(request.follow === true);
+    page.unsent.push(...lostCommits(snapshot).map((detail) => `Left out: ${detail}.`));
+  }
 
   const sources = knownSources(snapshot).map(({ record, identity, name }) => {
     const from = start === 'latest' && !earlier ? start : progress.since;
@@ -174,14 +178,8 @@ class Page {
   }
 
   #reportHiddenRows(key: StreamKey, encoder: Encoder | undefined, place: SourceProgress['place']): void {
-    const hidden = hiddenTail(this.#snapshot, key, encoder);
-    const span =
-      hidden &&
-      this.#snapshot.integrity.walSpan(key, {
-        from: (hidden.after ?? ALL_TIME.from) + 1n,
-        to: this.#snapshot.liveRange(key).from,
-      });
-    if (span) this.#miss(place, key, lossOf(span, 'unreadable', 'damage hides them, and Recover brings them back'));
+    const hidden = hiddenRows(this.#snapshot, key, encoder);
+    if (hidden) this.#miss(place, key, lossOf(hidden, 'unreadable', hidden.detail));
   }
 
   #miss(place: SourceProgress['place'], { stream }: StreamKey, lost: Loss): void {

@@ -1,16 +1,13 @@
 // How a segment's columns become the members of a followed row.
 
 import { sum } from '../common/collections.ts';
-import { parseExactJson } from '../common/json.ts';
 import { unusedName } from '../common/words.ts';
 import type { FollowedRow } from '../contract/following.ts';
 import type { Cell } from '../contract/tables.ts';
-import type { ColumnChoice } from '../queries/columns.ts';
-import { cellOf } from '../queries/table/cells.ts';
-import { occupantIndex } from '../queries/table/occupants.ts';
-import type { Column } from '../queries/table/outline.ts';
-import { timeIndex } from '../queries/table/series.ts';
-import type { StreamTable } from '../queries/table/stream-table.ts';
+import type { ColumnChoice } from '../stream/column-choice.ts';
+import { occupantIndex } from '../stream/occupants.ts';
+import { type Column, timeIndex } from '../stream/outline.ts';
+import type { StreamReader } from '../stream/reader.ts';
 
 /** Which columns of a segment are read. `time`, `occupant` and `place` are places among those, or -1. */
 export interface Layout {
@@ -22,13 +19,13 @@ export interface Layout {
   weight: number;
 }
 
-export function layoutOf(table: StreamTable, columns: readonly Column[], choice: ColumnChoice | undefined): Layout {
+export function layoutOf(reader: StreamReader, columns: readonly Column[], choice: ColumnChoice | undefined): Layout {
   const fields = columns.map(({ field }) => field);
-  const chosen = choice?.choose(fields, table.encoder) ?? new Set(fields);
+  const chosen = choice?.choose(fields, reader.encoder) ?? new Set(fields);
   const indexes = fields.flatMap((field, index) => (chosen.has(field) ? index : []));
-  const [time = -1, occupant = -1] = [timeIndex, occupantIndex].map((find) => indexes.indexOf(find(table, columns)));
+  const [time = -1, occupant = -1] = [timeIndex, occupantIndex].map((find) => indexes.indexOf(find(reader, columns)));
   // A recorder may reuse a stored name for something else in the next segment, so rows go by what their columns hold.
-  const titles = table.encoder?.titlesOf?.(fields);
+  const titles = reader.encoder?.titlesOf?.(fields);
   const named = indexes.flatMap((index, place) => {
     const column = columns[index];
     if (!column || place === time || (!titles && column.seriesId === undefined)) return [];
@@ -52,12 +49,4 @@ export function rowOf(members: readonly (readonly [string, Cell])[]): FollowedRo
         cell,
       );
   return Object.fromEntries(row);
-}
-
-/** A plain value is stored as JSON text when its neighbours are of other types, which a row must not depend on. */
-export function valueOf(stored: unknown, column: Column): Cell {
-  if (!column.isJson || typeof stored !== 'string' || /^[[{]/.test(stored)) return cellOf(stored, column);
-  const value = parseExactJson(stored) as Cell | undefined;
-  const isExact = value !== undefined && (typeof value !== 'number' || String(value) === stored);
-  return isExact ? value : { json: stored };
 }

@@ -3,14 +3,16 @@
 import { frontiersByStream } from '../archive/retention-record.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { later, type Range, spanOf } from '../common/span.ts';
+import { now } from '../common/time-parse.ts';
 import type { Request, Selection } from '../contract/calls.ts';
-import type { Tracks } from '../contract/following.ts';
+import { lossOf, type Tracks } from '../contract/following.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import type { Encoder } from '../encoders/encoder.ts';
-import { ColumnChoice } from '../queries/columns.ts';
+import { ArchiveReader } from '../queries/archive-reader.ts';
 import { resolveRange, rowStreams, type Selectable, selectStreams, streamsMatching } from '../queries/selection.ts';
-import type { Asking } from '../queries/table/stream-table.ts';
-import { Tables } from '../queries/table/tables.ts';
+import { ColumnChoice } from '../stream/column-choice.ts';
+import type { ReadContext } from '../stream/reader.ts';
+import { lostCommits } from '../stream/structure.ts';
 import { knownSources } from './identities.ts';
 
 export interface FollowableSource extends Selectable {
@@ -64,14 +66,22 @@ export const rangeIn = (sources: readonly FollowableSource[], times: Pick<Reques
     spanOf(sources.flatMap(({ streams }) => streams.map(({ held }) => ({ first: held.from, last: held.to - 1n })))),
   );
 
-export function tracksOf(snapshot: Snapshot, request: Request<'tracks'>, asking: Asking): Tracks {
-  const sources = followable(snapshot, asking.encoders);
+export function tracksOf(snapshot: Snapshot, request: Request<'tracks'>, context: ReadContext): Tracks {
+  const sources = followable(snapshot, context.encoders);
   if (request.mustMatch) selectStreams(sources, request);
-  if (request.mustMatch && request.columns) requireColumns(new Tables(snapshot, asking), request);
+  if (request.mustMatch && request.columns) requireColumns(new ArchiveReader(snapshot, context), request);
   const chosen = sources.flatMap((source) => {
     const streams = chosenOf(source, request);
-    return streams ? { identity: source.identity, sourceId: source.id, streams } : [];
+    return streams ? { identity: source.identity, sourceId: source.id, source, streams } : [];
   });
+  const missed = (request.mustMatch ? lostCommits(snapshot) : []).flatMap((detail) =>
+    chosen.flatMap(({ source, streams }) =>
+      streams.map(({ name: stream, held }) => ({
+        ...lossOf({ first: held.to, last: later(held.to, now()) }, 'unreadable', detail),
+        ...{ source: source.uuid, sourceName: source.name, stream },
+      })),
+    ),
+  );
   return {
     identities: chosen.map(({ identity }) => identity),
     tracks: chosen.flatMap(({ identity, sourceId, streams }) =>
@@ -80,20 +90,17 @@ export function tracksOf(snapshot: Snapshot, request: Request<'tracks'>, asking:
         return { identity, stream, held: { from: held.from, to: sealedTo }, removedFrom };
       }),
     ),
+    missed,
     range: rangeIn(sources, request),
   };
 }
 
 /** Rows without the chosen columns are passed over, which a mistyped name must not do to all of them. */
-function requireColumns(tables: Tables, request: Request<'tracks'>): void {
+function requireColumns(archive: ArchiveReader, request: Request<'tracks'>): void {
   const choice = ColumnChoice.of(request.columns);
-  for (const table of tables.selected(request).map((key) => tables.of(key))) {
-    const schemas = new Set(table.pieces().map(([, { columns }]) => columns));
-    for (const columns of schemas)
-      choice?.choose(
-        columns.map(({ field }) => field),
-        table.encoder,
-      );
+  for (const reader of archive.selected(request).map((key) => archive.of(key))) {
+    for (const fields of new Set(reader.pieces().map(([, outline]) => outline.fields)))
+      choice?.choose(fields, reader.encoder);
   }
   if (choice?.hasSeenAny) choice.requireMatches();
 }

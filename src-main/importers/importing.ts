@@ -11,7 +11,7 @@ import type { Span } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { InputPreview, RefusedRow } from '../contract/imports.ts';
 import type { Note, NoteCode } from '../contract/reports.ts';
-import type { Asking } from '../queries/table/stream-table.ts';
+import type { ReadContext } from '../stream/reader.ts';
 
 export type Choices = Pick<
   Request<'import'>,
@@ -52,8 +52,8 @@ export class Refusals {
 
 export class Importing implements Disposable {
   readonly choices: Choices;
-  readonly step: Asking['step'];
-  readonly throwIfCancelled: Asking['throwIfCancelled'];
+  readonly step: ReadContext['step'];
+  readonly throwIfCancelled: ReadContext['throwIfCancelled'];
   readonly previews: InputPreview[] = [];
   readonly refusals = new Refusals();
   readonly #notes = new Map<string, Note>();
@@ -61,7 +61,7 @@ export class Importing implements Disposable {
   readonly #scratchParent: string | undefined;
 
   /** Temporary files go in `scratchParent`, or else in the user's cache. */
-  constructor(choices: Choices, { step, throwIfCancelled }: Asking, scratchParent?: string) {
+  constructor(choices: Choices, { step, throwIfCancelled }: ReadContext, scratchParent?: string) {
     this.choices = choices;
     this.step = step;
     this.throwIfCancelled = throwIfCancelled;

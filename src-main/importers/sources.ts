@@ -3,7 +3,7 @@
 import { identityOf, isFolder } from '../archive/disk.ts';
 import { archivesIn } from '../archive/folder.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
-import type { Asking } from '../queries/table/stream-table.ts';
+import type { ReadContext } from '../stream/reader.ts';
 import { filesIn, type Found } from './folder.ts';
 import { type Kind, kindOf } from './formats.ts';
 import { badInput, Importing, type IncomingSource } from './importing.ts';
@@ -62,7 +62,7 @@ export async function surveySources(inputs: readonly Found[], importing: Importi
 }
 
 /** Text counts only if it has columns, so that a stray note still gets the answer that it is no archive. */
-export async function areImportable(operands: readonly string[], asking: Asking): Promise<boolean> {
+export async function areImportable(operands: readonly string[], asking: ReadContext): Promise<boolean> {
   if (operands.some((operand) => isFolder(operand) && archivesIn(operand).length > 0)) return false;
   using importing = new Importing({}, asking);
   try {

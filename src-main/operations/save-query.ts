@@ -9,13 +9,13 @@ import { rowsAsText } from '../common/row-text.ts';
 import type { Range } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { SqlResult } from '../contract/tables.ts';
+import type { ArchiveReader } from '../queries/archive-reader.ts';
 import { runQuery, type Sink } from '../queries/sql/query.ts';
-import type { Tables } from '../queries/table/tables.ts';
 import type { Job } from './support/job.ts';
 import { fileObstacle, outputOf, publishOutput } from './support/output.ts';
 
 export async function saveQuery(
-  tables: Tables,
+  tables: ArchiveReader,
   request: Request<'saveSql'>,
   range: Range,
   job: Job,

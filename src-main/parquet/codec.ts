@@ -4,9 +4,13 @@
 import { createRequire } from 'node:module';
 import { type Field, Table, tableFromIPC, tableToIPC } from '@uwdata/flechette';
 import type * as ParquetWasm from 'parquet-wasm/node';
+import { nullTable } from './columns.ts';
 import { repeatedBytes } from './expansion.ts';
-import { readFooter, unreadableParquet } from './footer.ts';
+import { type Footer, readFooter, unreadableParquet } from './footer.ts';
+import { assemble } from './join.ts';
 import { checkPages } from './pages.ts';
+import { type ByteSource, inMemory, withRowGroups } from './project.ts';
+import { hasArrowOnlyType, hasLossyColumn, type RawCodec, retyped } from './retype.ts';
 
 /** WebAssembly memory never shrinks, so a file is decoded in batches of about this size. */
 export const BATCH_BYTES = 24 * 2 ** 20;
@@ -41,10 +45,28 @@ export const fromIpc = (ipc: Uint8Array): Table =>
 export const toIpc = ({ schema, children }: Table): Uint8Array =>
   tableToIPC(new Table({ fields: schema.fields }, children), { format: 'stream' }) ?? new Uint8Array();
 
-/** For a file that has passed `readFooter`, which checks the limits. */
-export function readFields(file: Uint8Array): Field[] {
-  return reading((wasm) => fromIpc(wasm.readSchema(file).intoIPCStream())).schema.fields;
+export const readFields = (file: Uint8Array, footer = readFooter(file)): Field[] => fieldsIn(inMemory(file), footer);
+
+export function fieldsIn(file: ByteSource, footer: Footer): Field[] {
+  const fields = RAW.fieldsOf(footer);
+  return hasLossyColumn(footer) || fields.some(hasArrowOnlyType) ? RAW.fieldsOf(retyped(file, footer, RAW)) : fields;
 }
+
+/** The decoder refuses footers that other readers take, for flaws in parts that say nothing of the values. */
+function leniently<Value>(file: Uint8Array, read: (file: Uint8Array) => Value): Value {
+  try {
+    return read(file);
+  } catch {
+    const footer = readFooter(file);
+    return read(withRowGroups(inMemory(file), footer, footer.groups));
+  }
+}
+
+const RAW: RawCodec = {
+  fieldsOf: (layout) => reading((wasm) => fromIpc(wasm.readSchema(assemble(layout, [])).intoIPCStream())).schema.fields,
+  decode: (file) => decodeAsIs(file, readFooter(file)),
+  trailerFor: (fields) => readFooter(encode(nullTable(fields, 0))).trailer,
+};
 
 /** About how much memory the rows take once decoded. It throws for a file that is past a limit. */
 export function checkedSize(file: Uint8Array, footer = readFooter(file)): number {
@@ -55,8 +77,7 @@ export function checkedSize(file: Uint8Array, footer = readFooter(file)): number
   return footer.decodedBytes + repeated;
 }
 
-function* batchesOf(file: Uint8Array): Generator<{ offset: number; limit: number }> {
-  const footer = readFooter(file);
+function* batchesOf(file: Uint8Array, footer: Footer): Generator<{ offset: number; limit: number }> {
   const [rows, decodedBytes] = [footer.rows, checkedSize(file, footer)];
   const most = Math.max(1, Math.floor((rows * BATCH_BYTES) / Math.max(decodedBytes, 1)));
   for (let offset = 0; offset < rows; offset += most) yield { offset, limit: Math.min(most, rows - offset) };
@@ -68,26 +89,40 @@ function requireRows(rows: number, claimed: number): void {
 
 /** The file's rows, as tables that each hold one batch. */
 export function* decode(file: Uint8Array): Generator<Table> {
-  for (const { offset, limit } of batchesOf(file)) {
-    const table = reading(() => fromIpc(parquetToIpc(file, offset, limit)));
-    requireRows(table.numRows, limit);
+  const footer = readFooter(file);
+  let needsRetyping = hasLossyColumn(footer);
+  for (const table of needsRetyping ? [] : decodeAsIs(file, footer)) {
+    // Every batch has the same types, so only the first can end this.
+    needsRetyping = table.schema.fields.some(hasArrowOnlyType);
+    if (needsRetyping) break;
     yield table;
   }
+  if (needsRetyping)
+    yield* RAW.decode(withRowGroups(inMemory(file), retyped(inMemory(file), footer, RAW), footer.groups));
+}
+
+function* decodeAsIs(file: Uint8Array, footer: Footer): Generator<Table> {
+  for (const { offset, limit } of batchesOf(file, footer))
+    yield leniently(file, (own) => {
+      const table = reading(() => fromIpc(parquetToIpc(own, offset, limit)));
+      requireRows(table.numRows, limit);
+      return table;
+    });
 }
 
 /** Throws where `decode` would, but hands no value to JavaScript. */
 export function checkDecodes(file: Uint8Array): void {
-  for (const { offset, limit } of batchesOf(file)) {
-    const rows = reading((wasm) => {
-      const table = wasm.readParquet(file, { offset, limit, batchSize: limit });
-      const batch = table.recordBatch(0);
-      const numRows = batch?.numRows ?? 0;
-      batch?.free();
-      table.free();
-      return numRows;
-    });
-    requireRows(rows, limit);
-  }
+  for (const { offset, limit } of batchesOf(file, readFooter(file)))
+    leniently(file, (own) =>
+      reading((wasm) => {
+        const table = wasm.readParquet(own, { offset, limit, batchSize: limit });
+        const batch = table.recordBatch(0);
+        const rows = batch?.numRows ?? 0;
+        batch?.free();
+        table.free();
+        requireRows(rows, limit);
+      }),
+    );
 }
 
 /** Some rows as one batch, of a file whose pages have passed `checkPages`. */

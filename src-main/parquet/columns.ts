@@ -84,13 +84,19 @@ export function holdsNanoseconds(type: arrow.DataType): boolean {
     : type.typeId === arrow.Type.Int && type.bitWidth === 64;
 }
 
-/** At any depth, with keys of at most `keyBits`. */
-export function hasDictionary(type: arrow.DataType, keyBits = 64): boolean {
-  return (
-    (type.typeId === arrow.Type.Dictionary && type.indices.bitWidth <= keyBits) ||
-    ('children' in type && type.children.some((child) => hasDictionary(child.type, keyBits)))
+/** At any depth. */
+export const someType = (type: arrow.DataType, test: (type: arrow.DataType) => boolean): boolean =>
+  test(type) || ('children' in type && type.children.some((child) => someType(child.type, test)));
+
+/** With keys of at most `keyBits`. */
+export const hasDictionary = (type: arrow.DataType, keyBits = 64): boolean =>
+  someType(type, (each) => each.typeId === arrow.Type.Dictionary && each.indices.bitWidth <= keyBits);
+
+export const nullTable = (fields: readonly arrow.Field[], rows: number): arrow.Table =>
+  new arrow.Table(
+    { fields: [...fields] },
+    fields.map(({ type }) => columnOf(type, [], rows)),
   );
-}
 
 /** What one column of one batch costs besides its values. It bounds a row group made of tiny batches. */
 const BATCH_OVERHEAD_BYTES = 512;

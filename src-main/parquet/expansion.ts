@@ -86,7 +86,7 @@ function asColumn(chunk: Chunk, stored: Uint8Array, unpackedBytes: number, value
     element.integer(3, TYPE.i32, 0);
     element.binary(4, name);
   });
-  const leaf: SchemaElement = { name, children: 0, storage: 0, width: 0, raw: element.bytes };
+  const leaf: SchemaElement = { ...rootOf(0), name, type: BYTE_ARRAY, raw: element.bytes };
   const placed = {
     chunk: { ...chunk, values, dictionaryBytes: 0, statistics: undefined },
     parts: [header.bytes, stored],

@@ -6,11 +6,16 @@ import { checkFooter, requireWithin } from './limits.ts';
 import { ThriftReader, TYPE } from './thrift.ts';
 
 /** A schema is a tree, listed depth first. */
+/** Parquet's numbers for a physical type, and for an annotation. */
+export const [INT96, INTERVAL] = [3, 21];
+
 export interface SchemaElement {
   name: Uint8Array;
   children: number;
-  /** Equal for elements whose values are stored alike: by physical type, length and repetition. */
-  storage: number;
+  /** The physical one, or -1 for a group. */
+  type: number;
+  repetition: number;
+  isInterval: boolean;
   /** Of a value of fixed length, or else 0. */
   width: number;
   raw: Uint8Array;
@@ -150,6 +155,8 @@ function footerIn(reader: ThriftReader): Footer {
   }
   if (trailerStart === undefined || footer.schema.length === 0) throw new Error('its footer is not whole');
   footer.trailer = reader.since(trailerStart).subarray(0, -1);
+  // An early release of parquet-rs counted no rows for the file.
+  footer.rows ||= sum(footer.groups, ({ rows }) => rows);
   // One Arrow schema can be stored in several ways, such as a time in different units.
   footer.schemaKey = footer.keys.get(ARROW_SCHEMA)?.concat(storedSchema);
   footer.keys.delete(ARROW_SCHEMA);
@@ -168,17 +175,20 @@ function wideValueBytes({ schema, groups }: Footer): number {
 
 function elementIn(reader: ThriftReader): SchemaElement {
   const start = reader.at;
-  let [name, children, storage, width]: [Uint8Array | undefined, number, number, number] = [undefined, 0, 0, 0];
+  const element = { children: 0, type: -1, width: 0, repetition: 0, isInterval: false };
+  let name: Uint8Array | undefined;
   for (let id = 0; (id = reader.field(id));) {
-    if (id === 1) storage += 1 + reader.integer();
-    else if (id === 2) storage += 64 * (width = reader.integer());
-    else if (id === 3) storage += 16 * reader.integer();
+    if (id === 1) element.type = reader.integer();
+    else if (id === 2) element.width = reader.integer();
+    else if (id === 3) element.repetition = reader.integer();
     else if (id === 4) name = reader.binary();
-    else if (id === 5) children = reader.integer();
+    else if (id === 5) element.children = reader.integer();
+    else if (id === 6) element.isInterval = reader.integer() === INTERVAL;
     else reader.skip();
   }
-  if (!name || children < 0) throw new Error('a column has no name');
-  return { name, children, storage, width, raw: reader.since(start) };
+  if (!name || element.children < 0) throw new Error('a column has no name');
+  const { children, type, width, repetition, isInterval } = element;
+  return { name, children, type, width, repetition, isInterval, raw: reader.since(start) };
 }
 
 function groupIn(reader: ThriftReader, footer: Footer): RowGroup {

@@ -4,11 +4,12 @@
 import type { Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
 import { isUnreadable } from '../common/errors.ts';
-import { DECODE } from './chores.ts';
+import { lookahead, submit } from '../compute/pool.ts';
 import { BATCH_BYTES, checkedSize, fromIpc } from './codec.ts';
 import type { Chunk, Footer } from './footer.ts';
 import { assemble, endToEnd, placedFrom } from './join.ts';
-import { begin } from './second-thread.ts';
+import { hasArrowOnlyType, hasLossyColumn } from './retype.ts';
+import { DECODE } from './tasks.ts';
 
 export interface Opened {
   file: Uint8Array;
@@ -40,7 +41,12 @@ function* inRuns<Item extends Opened>(items: Iterable<Item>, mayJoin: (item: Ite
   let [run, bytes]: [Item[], number] = [[], 0];
   for (const item of items) {
     const { footer } = item;
-    const isSmall = mayJoin(item) && footer.rows > 0 && footer.groups.length === 1 && hasSmallChunks(footer);
+    const isSmall =
+      mayJoin(item) &&
+      footer.rows > 0 &&
+      footer.groups.length === 1 &&
+      hasSmallChunks(footer) &&
+      !hasLossyColumn(footer);
     const [first] = run;
     if (
       first &&
@@ -67,14 +73,16 @@ export function* decodeRuns<Item extends Opened>(
   items: Iterable<Item>,
   mayJoin: (item: Item) => boolean = () => true,
 ): Generator<[Item[], Table | undefined]> {
-  let earlier: (() => [Item[], Table | undefined]) | undefined;
+  // A file that is a run by itself may be large, and gains nothing by being read early.
+  const begun: [Item[], (() => Table | undefined) | undefined][] = [];
+  const finished = (leaving: number): [Item[], Table | undefined][] =>
+    begun.splice(0, begun.length - leaving).map(([run, finish]) => [run, finish && unlessUnreadable(finish)]);
   for (const run of inRuns(items, mayJoin)) {
     const finish = run.length > 1 ? unlessUnreadable(() => beginDecoding(run)) : undefined;
-    if (earlier) yield earlier();
-    earlier = finish && (() => [run, unlessUnreadable(finish)]);
-    if (!finish) yield [run, undefined];
+    begun.push([run, finish]);
+    yield* finished(finish ? lookahead() : 0);
   }
-  if (earlier) yield earlier();
+  yield* finished(0);
 }
 
 function beginDecoding(run: readonly Opened[]): () => Table | undefined {
@@ -85,10 +93,10 @@ function beginDecoding(run: readonly Opened[]): () => Table | undefined {
   );
   const rows = sum(run, ({ footer }) => footer.rows);
   const file = assemble(layout, [{ rows, columns }]);
-  const finish = begin(DECODE, file.length, () => ({ file, rows }));
+  const finish = submit(DECODE, file.length, () => ({ file, rows }));
   return () => {
     const table = fromIpc(finish());
-    return table.numRows === rows ? table : undefined;
+    return table.numRows === rows && !table.schema.fields.some(hasArrowOnlyType) ? table : undefined;
   };
 }
 

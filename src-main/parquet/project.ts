@@ -91,5 +91,5 @@ export function rootOf(children: number): SchemaElement {
     out.binary(4, name);
     out.integer(5, TYPE.i32, children);
   });
-  return { name, children, storage: 0, width: 0, raw: out.bytes };
+  return { name, children, type: -1, repetition: 0, isInterval: false, width: 0, raw: out.bytes };
 }

@@ -1,7 +1,7 @@
 // A Parquet file that may be larger than memory, read one row group at a time.
 
 import type { Field, Table } from '@uwdata/flechette';
-import { decode, readFields } from './codec.ts';
+import { decode, fieldsIn } from './codec.ts';
 import { mayRepeat } from './expansion.ts';
 import { type Footer, parseFooter, rowsClaimedBy } from './footer.ts';
 import { requireWithin } from './limits.ts';
@@ -11,7 +11,6 @@ export class ParquetReader {
   readonly footer: Footer;
   readonly size: number;
   readonly #source: ByteSource;
-  readonly #ending: Uint8Array;
 
   constructor(source: ByteSource) {
     this.#source = source;
@@ -19,12 +18,11 @@ export class ParquetReader {
     const ending = (length: number): Uint8Array => source.read(Math.max(0, source.size - length), length);
     const length = source.size < 12 ? 0 : Buffer.from(ending(8)).readUInt32LE();
     requireWithin('footerBytes', length < source.size ? length : 0, 'for its footer');
-    this.#ending = ending(length < source.size ? length + 12 : 12);
-    this.footer = parseFooter(this.#ending);
+    this.footer = parseFooter(ending(length < source.size ? length + 12 : 12));
   }
 
   fields(): Field[] {
-    return readFields(this.#ending);
+    return fieldsIn(this.#source, this.footer);
   }
 
   repeatingColumns(): number[] {

@@ -1,11 +1,11 @@
 // One damaged page makes a whole file unreadable, and nothing short of decoding finds them all. So columns are decoded
-// before they are copied, half of them on the helper thread.
+// before they are copied, a share of them on each core.
 
 import { sum } from '../common/collections.ts';
-import { CHECK_DECODE } from './chores.ts';
+import { lookahead, submit } from '../compute/pool.ts';
 import type { Footer } from './footer.ts';
 import { branchesOf, chunksOf, inMemory, project } from './project.ts';
-import { begin } from './second-thread.ts';
+import { CHECK_DECODE } from './tasks.ts';
 
 /** A few columns at a time are quicker than a few rows at a time, which go over each page again. */
 const VALUES_AT_ONCE = 100_000;
@@ -25,9 +25,12 @@ export function checkColumns(file: Uint8Array, footer: Footer, columns: readonly
       .flatMap((own) => footer.groups.flatMap((group) => chunksOf(group, own)));
     values += sum(chunks, (chunk) => chunk.values);
   }
-  const half = (parity: number): Uint8Array[] =>
-    bundles.filter((_, index) => index % 2 === parity).map((bundle) => project(inMemory(file), footer, bundle));
-  const finish = bundles.length > 1 ? begin(CHECK_DECODE, file.length / 2, () => half(1)) : undefined;
-  CHECK_DECODE.run(half(0));
-  finish?.();
+  const shares = Math.min(lookahead() + 1, bundles.length);
+  const share = (own: number): Uint8Array[] =>
+    bundles.filter((_, index) => index % shares === own).map((bundle) => project(inMemory(file), footer, bundle));
+  const others = Array.from({ length: shares - 1 }, (_, index) =>
+    submit(CHECK_DECODE, file.length / shares, () => share(index + 1)),
+  );
+  CHECK_DECODE.run(share(0));
+  for (const finish of others) finish();
 }

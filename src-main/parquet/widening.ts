@@ -19,6 +19,7 @@ export const WIDE_TYPES: readonly WideType[] = [
 
 export const isNumeric = ({ typeId }: DataType): boolean => typeId === Type.Int || typeId === Type.Float;
 
+/** A greater one would be printed with fewer digits than it has. */
 function isExactAsFloat(value: bigint): boolean {
-  return Number.isFinite(Number(value)) && BigInt(Number(value)) === value;
+  return Math.abs(Number(value)) <= 2 ** 64 && BigInt(Number(value)) === value;
 }

@@ -1,17 +1,18 @@
 import { type Batch, Column, type Field, Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
-import { ENCODE } from './chores.ts';
+import { lookahead, submit } from '../compute/pool.ts';
 import { BATCH_BYTES, encode, toIpc } from './codec.ts';
-import { bytesOf, columnOf, hasDictionary } from './columns.ts';
+import { bytesOf, hasDictionary, nullTable } from './columns.ts';
 import { type Footer, readFooter } from './footer.ts';
 import type { Opened } from './gather.ts';
 import { endToEnd, ParquetJoiner, type Placed, placedFrom } from './join.ts';
 import { checkPages, CODEC } from './pages.ts';
 import { type Branch, branchesOf, chunksOf } from './project.ts';
-import { begin } from './second-thread.ts';
+import { withIntervals } from './retype.ts';
 import { checkColumns } from './soundness.ts';
+import { ENCODE } from './tasks.ts';
 
-/** Two are in hand at once: one is being encoded while the next is gathered. */
+/** One is gathered while those before it are encoded. */
 const GROUP_BYTES = BATCH_BYTES / 2;
 
 /** arrow-rs reads no file with more than 32,768. The rest are kept for those that are encoded, which are much larger. */
@@ -26,15 +27,16 @@ export interface Mapping {
   places: readonly (number | undefined)[];
 }
 
-/** Writes any number of tables and files with equal fields as one Parquet file, holding two row groups in memory. */
+/** Writes any number of tables and files with equal fields as one Parquet file, holding a few row groups in memory. */
 export class ParquetWriter {
   readonly #write: (bytes: Uint8Array) => void;
   readonly #keys: ReadonlyMap<string, string>;
   #output: { joiner: ParquetJoiner; branches: Branch[] } | undefined;
   #pending: Table[] = [];
   #pendingBytes = 0;
-  /** Waits for the row group that is being encoded. */
-  #encoding: (() => Uint8Array) | undefined;
+  #fields: readonly Field[] = [];
+  /** Each waits for a row group that is being encoded. */
+  readonly #encoding: (() => Uint8Array)[] = [];
 
   constructor(write: (bytes: Uint8Array) => void, keys: ReadonlyMap<string, string>) {
     this.#write = write;
@@ -45,6 +47,7 @@ export class ParquetWriter {
     const bytes = sum(table.children, ({ data }) => sum(data, bytesOf));
     if (this.#pendingBytes + bytes > GROUP_BYTES) this.#flush();
     this.#pending.push(table);
+    this.#fields = table.schema.fields;
     this.#pendingBytes += bytes;
     // flechette would write every batch of a column with the first batch's dictionary.
     if (table.schema.fields.some(({ type }) => hasDictionary(type))) this.#flush();
@@ -59,6 +62,7 @@ export class ParquetWriter {
     const theirs = branchesOf(footer);
     const sources = places.map((place) => (place === undefined ? undefined : theirs[place]));
     this.#drain();
+    this.#fields = fields;
     const { joiner, branches: ours } =
       this.#output ?? this.#begin(readFooter(encode(nullTable(fields, 0), this.#keys)));
     const taken = footer.groups.flatMap((group) =>
@@ -94,7 +98,10 @@ export class ParquetWriter {
   }
 
   #begin(footer: Footer): { joiner: ParquetJoiner; branches: Branch[] } {
-    return (this.#output = { joiner: new ParquetJoiner(this.#write, footer), branches: branchesOf(footer) });
+    return (this.#output = {
+      joiner: new ParquetJoiner(this.#write, withIntervals(footer, this.#fields)),
+      branches: branchesOf(footer),
+    });
   }
 
   #flush(): void {
@@ -106,19 +113,20 @@ export class ParquetWriter {
     this.#pending = [];
     this.#pendingBytes = 0;
     const ipc = toIpc(new Table(first.schema, columns));
-    this.#follow(begin(ENCODE, ipc.length, () => ({ ipc, keys: this.#keys })));
+    this.#encoding.push(submit(ENCODE, ipc.length, () => ({ ipc, keys: this.#keys })));
+    this.#writeEncoded(lookahead());
   }
 
   #drain(): void {
     this.#flush();
-    this.#follow(undefined);
+    this.#writeEncoded(0);
   }
 
-  /** Writes the row group that was being encoded. `next` takes its place. */
-  #follow(next: (() => Uint8Array) | undefined): void {
-    const file = this.#encoding?.();
-    this.#encoding = next;
-    if (!file) return;
+  #writeEncoded(leaving: number): void {
+    for (const finish of this.#encoding.splice(0, this.#encoding.length - leaving)) this.#addGroups(finish());
+  }
+
+  #addGroups(file: Uint8Array): void {
     const footer = readFooter(file);
     const { joiner } = this.#output ?? this.#begin(footer);
     for (const { rows, chunks } of footer.groups)
@@ -137,17 +145,11 @@ export function writeInMemory(keys: ReadonlyMap<string, string>, fill: (writer: 
   return Buffer.concat(chunks);
 }
 
+const STORAGE = ['type', 'width', 'repetition', 'children'] as const;
+
 const isStoredAlike = (a: Branch, b: Branch | undefined): boolean =>
   a.elements.length === b?.elements.length &&
-  a.elements.every(
-    ({ storage, children }, index) => storage === b.elements[index]?.storage && children === b.elements[index].children,
-  );
-
-const nullTable = (fields: readonly Field[], rows: number): Table =>
-  new Table(
-    { fields: [...fields] },
-    fields.map(({ type }) => columnOf(type, [], rows)),
-  );
+  a.elements.every((own, index) => STORAGE.every((key) => own[key] === b.elements[index]?.[key]));
 
 /** For each field, its leaves. */
 function nullColumns(fields: readonly Field[], rows: number): Placed[][] {

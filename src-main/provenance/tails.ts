@@ -4,8 +4,8 @@ import type { StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { isKind } from '../common/errors.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
-import type { Tail } from '../encoders/tail.ts';
 import { rowDigests } from '../stream/row-digests.ts';
+import type { Tail } from '../stream/tail.ts';
 import type { Series, SourceContents } from './records.ts';
 import { seriesOf } from './series.ts';
 

@@ -6,9 +6,9 @@ import { exists } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
 import { home } from '../archive/user-folders.ts';
 import { CambiumError } from '../common/errors.ts';
+import { noMatch } from '../common/patterns.ts';
 import type { Request } from '../contract/calls.ts';
 import type { Signer } from '../contract/provenance.ts';
-import { noMatch } from '../queries/patterns.ts';
 import { isHex } from './forms.ts';
 import { SigningKey } from './signing-key.ts';
 

@@ -1,12 +1,12 @@
 import type { Snapshot } from '../archive/snapshot.ts';
 import { CambiumError } from '../common/errors.ts';
+import { noMatch } from '../common/patterns.ts';
 import type { Range } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { CallerEntry, CallerName, CallerPage, SourceInfo } from '../contract/catalog.ts';
 import { sourceKeyOf, spanOfSources } from '../contract/totals.ts';
 import { Encoders } from '../encoders/choose.ts';
 import { describeSources } from './catalog.ts';
-import { noMatch } from './patterns.ts';
 import { readingOf } from './readings.ts';
 import { resolveRange, selectSources } from './selection.ts';
 

@@ -9,9 +9,7 @@ import { clauseOf } from '../common/errors.ts';
 import type { Selection } from '../contract/calls.ts';
 import type { ArchiveInfo, SourceInfo } from '../contract/catalog.ts';
 import { wholeHole } from '../contract/holes.ts';
-import { streamNamesOf } from '../contract/totals.ts';
 import type { Encoders } from '../encoders/choose.ts';
-import type { Tail } from '../encoders/tail.ts';
 import { selectStreams } from './selection.ts';
 import { eventsOf, producerEpochsOf, writerSessionsOf } from './source-history.ts';
 import { nameSources } from './source-names.ts';
@@ -99,12 +97,4 @@ export function describeSource(
     streams: totals.map((stream) => ({ ...stream, supports: supports(stream.name) })),
     ...readRetention(metadata),
   };
-}
-
-/** A stream's live rows, with all that their encoder needs to know. Undefined where there is no encoder. */
-export function tailOf(source: SourceInfo, stream: string, encoders: Encoders): Tail | undefined {
-  const encoder = encoders.of(source);
-  return (
-    encoder && { key: { sourceId: source.id, stream }, uuid: source.uuid, encoder, streams: streamNamesOf(source) }
-  );
 }

@@ -2,8 +2,8 @@
 
 import type { Snapshot } from '../archive/snapshot.ts';
 import { CambiumError } from '../common/errors.ts';
+import { noMatch } from '../common/patterns.ts';
 import type { DocumentFork, DocumentName, DocumentRevision, HistoryEntry } from '../contract/catalog.ts';
-import { noMatch } from './patterns.ts';
 
 type ByUuid = ReadonlyMap<string, DocumentRevision>;
 

@@ -1,11 +1,11 @@
 import { CambiumError } from '../common/errors.ts';
+import { matcher, noMatch } from '../common/patterns.ts';
 import { ALL_TIME, type Range, type Span } from '../common/span.ts';
 import { isoTime } from '../common/time-format.ts';
 import { parseRangeEnd, parseTime } from '../common/time-parse.ts';
 import type { Selection, Time } from '../contract/calls.ts';
 import type { SourceInfo, StreamInfo } from '../contract/catalog.ts';
 import { labelsOf, streamNamesOf } from '../contract/totals.ts';
-import { matcher, noMatch } from './patterns.ts';
 
 /** As much of a source as a selection looks at. */
 export interface Selectable extends Pick<SourceInfo, 'name' | 'uuid' | 'labels'> {

@@ -8,6 +8,7 @@ import { ALL_TIME, includes, later, type Range, spanOfTimes, touches } from '../
 import { formatSpan } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import type { Hole, SegmentInfo } from '../contract/catalog.ts';
+import type { Omission } from '../contract/reports.ts';
 import type { Encoder } from '../encoders/encoder.ts';
 import { checkDecodes } from '../parquet/codec.ts';
 import { isParquet } from '../parquet/footer.ts';
@@ -32,6 +33,19 @@ export function hiddenTail(snapshot: Snapshot, key: StreamKey, encoder: Encoder 
     if (isUnreadable(error)) return undefined;
     throw error;
   }
+}
+
+/** As `hiddenTail`, with their span and count. */
+export function hiddenRows(
+  snapshot: Snapshot,
+  key: StreamKey,
+  encoder: Encoder | undefined,
+): Pick<Omission, 'first' | 'last' | 'rows' | 'reason' | 'detail'> | undefined {
+  const after = hiddenTail(snapshot, key, encoder)?.after ?? undefined;
+  const range = after === undefined ? undefined : { from: after + 1n, to: snapshot.liveRange(key).from };
+  const span = range && snapshot.integrity.walSpan(key, range);
+  const detail = 'a wrong time in the catalog, or a damaged segment, hides them. Recover brings them back';
+  return span && { ...span, rows: snapshot.integrity.walRows(key, range), reason: 'hidden-rows', detail };
 }
 
 /** One past the newest row that the segment really holds. */

@@ -1,7 +1,7 @@
 // Rows that cannot be had, in the terms of an answer, a plan or a receipt.
 
 import type { Snapshot } from '../archive/snapshot.ts';
-import { ALL_TIME, includes, type Range, type Span, spanOfTimes } from '../common/span.ts';
+import { ALL_TIME, includes, type Range, type Span, spanOf, spanOfTimes } from '../common/span.ts';
 import type { SourceInfo } from '../contract/catalog.ts';
 import type { Omission, StreamRows } from '../contract/reports.ts';
 import { sourceKeyOf } from '../contract/totals.ts';
@@ -45,4 +45,20 @@ export function unreadableRows(place: Place, losses: TailLosses, range: Range = 
   if (!lost) return [];
   const { detail, ...rows } = lost;
   return [{ ...place, ...rows, reason: 'unreadable-rows', detail }];
+}
+
+export type DroppedValue = Place & Span & { column: string };
+
+export function droppedValues(place: Place, losses: TailLosses, range: Range = ALL_TIME): DroppedValue[] {
+  const inRange = losses.droppedValues.filter(({ ts }) => includes(range, ts));
+  return inRange.map(({ ts, column }) => ({ ...place, first: ts, last: ts, column }));
+}
+
+/** The rows that lack those values. */
+export function rowsLacking(dropped: readonly DroppedValue[]): Omission[] {
+  const [one, span] = [dropped[0], spanOf(dropped)];
+  if (!one || !span) return [];
+  const { column, ...place } = one;
+  const [rows, detail] = [new Set(dropped.map(({ first }) => first)).size, `a value does not fit the column ${column}`];
+  return [{ ...place, ...span, rows, reason: 'unreadable-rows', detail }];
 }

@@ -5,8 +5,8 @@ import type { Snapshot } from '../archive/snapshot.ts';
 import { type Range, touches } from '../common/span.ts';
 import { digestRows } from '../encoders/digest.ts';
 import { rowsWithin } from '../encoders/rewrite.ts';
-import { encodeTail, type Tail } from '../encoders/tail.ts';
 import { decode } from '../parquet/codec.ts';
+import { encodeTail, type Tail } from './tail.ts';
 
 /** Of its sealed and live rows in the range, oldest first. Rows whose times cannot be told give none. */
 export function* rowDigests(snapshot: Snapshot, tail: Tail, range: Range): Generator<[bigint, string]> {

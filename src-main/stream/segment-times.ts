@@ -12,7 +12,7 @@ import { inMemory, project } from '../parquet/project.ts';
 export function timeColumnOf(segment: Uint8Array, name: string | undefined): bigint[] | undefined {
   if (name === undefined) return undefined;
   const footer = readFooter(segment);
-  const place = readFields(segment).findIndex((field) => field.name === name);
+  const place = readFields(segment, footer).findIndex((field) => field.name === name);
   if (place < 0) return undefined;
   const batches = Array.from(decode(project(inMemory(segment), footer, [place])), (table) => timesIn(table, name));
   return batches.every((times) => times !== undefined) ? batches.flat() : undefined;

@@ -11,9 +11,9 @@ import { ALL_TIME, later, type Span, spanOfTimes } from '../common/span.ts';
 import { digestRows, meaningOf } from '../encoders/digest.ts';
 import type { ColumnMeaning } from '../encoders/encoder.ts';
 import { encodePart } from '../encoders/part.ts';
-import { encodeTail, type Tail } from '../encoders/tail.ts';
 import { decode } from '../parquet/codec.ts';
 import { timeColumnOf } from '../stream/segment-times.ts';
+import { encodeTail, type Tail } from '../stream/tail.ts';
 
 export interface TimedLine {
   time: bigint;

@@ -13,8 +13,8 @@ import type { WriterRequests } from '../contract/handles.ts';
 import type { SourceStatus } from '../contract/writing.ts';
 import { encoderNameOf, mismatch } from '../encoders/choose.ts';
 import type { Encoder } from '../encoders/encoder.ts';
-import type { Tail } from '../encoders/tail.ts';
 import { refuseHiddenRows } from '../stream/hidden-rows.ts';
+import type { Tail } from '../stream/tail.ts';
 import { addSource } from './records.ts';
 
 export interface Session {

@@ -1,14 +1,14 @@
 // The two ways in which a writer's stream gains a segment: by sealing its live rows, or by adopting one ready made.
 
 import type { Editor } from '../archive/editor.ts';
-import type { ClockOffset, Segment } from '../archive/records.ts';
+import type { ClockOffset, Row, Segment } from '../archive/records.ts';
 import { CambiumError } from '../common/errors.ts';
 import { ALL_TIME, spanOfTimes } from '../common/span.ts';
 import { counted } from '../common/words.ts';
 import type { Sealed } from '../contract/writing.ts';
 import { PASSED_OVER } from '../encoders/encoder.ts';
 import type { TailLosses } from '../encoders/part.ts';
-import { encodeTail } from '../encoders/tail.ts';
+import { seal } from '../stream/seal.ts';
 import type { OpenSource, OpenStream } from './open-source.ts';
 
 /** Where streams stand after a transaction. They move there only once it is committed. */
@@ -29,22 +29,24 @@ export function sealStreams(
 
   for (const key of streams.map((stream) => source.stream(stream))) {
     let { nextSeq } = key;
-    const losses = encodeTail(editor, { ...context, key, maxRows }, (segment, { ts, wallOffset }) => {
+    const store = (segment: Segment, { ts, wallOffset }: Row): void => {
       editor.addSegment(key, segment, nextSeq++);
       advances.set(key, { watermark: segment.last, nextSeq });
       sealed.segments++;
       sealed.rows += segment.rows;
       if (!newest || ts >= newest.ts) newest = { ts, offset: wallOffset };
-    });
+    };
+    const losses = seal(editor, { ...context, key, maxRows }, { store, accepts: isOnlyPassedOver });
     sealed.skipped.push(...skippedRows(key.stream, losses));
-
-    editor.deleteShadowedRows(key);
   }
   if (newest) editor.addClockOffset(source.id, newest);
   return [sealed, advances];
 }
 
 /** The contract lets an encoder pass over a leading run. What it says it cannot keep is not ours to delete. */
+const isOnlyPassedOver = ({ unreadable, droppedValues }: TailLosses): boolean =>
+  droppedValues.length === 0 && unreadable.values().every((reason) => reason === PASSED_OVER);
+
 function skippedRows(stream: string, { unreadable, droppedValues }: TailLosses): Sealed['skipped'] {
   const notSealed = (cause: string): CambiumError =>
     new CambiumError(

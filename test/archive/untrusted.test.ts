@@ -1,12 +1,9 @@
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { toJson } from '../../src-main/common/json.ts';
-import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
-import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
-import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
 import * as cambium from '../../src-main/index.ts';
 import { cambium as run } from '../support/cli.ts';
 import { encoderModule } from '../support/encoders.ts';
-import { parquetSegment } from '../support/segments.ts';
+import { parquetSegment, thrift, withFooter } from '../support/segments.ts';
 import { addSegment, append, column, emptyArchive, execute, numbered } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 import { at, built, reopening, stored } from '../support/writing.ts';
@@ -39,25 +36,8 @@ test('a view in the place of an optional table is not asked', async ({ scratch }
   expect([await cambium.callerNames({ file }), (await cambium.verify({ file })).sound]).toEqual([[], true]);
 });
 
-const thrift = (struct) => {
-  const writer = new ByteWriter();
-  serializeTCompactProtocol(writer, struct);
-  return Buffer.from(writer.getBytes());
-};
-
 /** A small segment under a footer that `lie` has changed. */
-function lying(lie) {
-  const { bytes } = parquetSegment(1, 5);
-  const footer = deserializeTCompactProtocol({
-    view: new DataView(Uint8Array.from(bytes).buffer),
-    offset: bytes.length - 8 - Buffer.from(bytes).readUInt32LE(bytes.length - 8),
-  });
-  const body = Buffer.from(bytes.subarray(0, -8 - Buffer.from(bytes).readUInt32LE(bytes.length - 8)));
-  lie(footer, body);
-  const ending = Buffer.from('sizePAR1');
-  ending.writeUInt32LE(thrift(footer).length);
-  return Buffer.concat([body, thrift(footer), ending]);
-}
+const lying = (lie) => withFooter(parquetSegment(1, 5).bytes, lie);
 
 function claimTerabyte(footer) {
   const [group] = footer.field_4;

@@ -6,7 +6,7 @@ import { Encoders } from '../../src-main/encoders/choose.ts';
 import { saveSql } from '../../src-main/index.ts';
 import { saveQuery } from '../../src-main/operations/save-query.ts';
 import { unwatchedJob } from '../../src-main/operations/support/job.ts';
-import { Tables } from '../../src-main/queries/table/tables.ts';
+import { Tables } from '../../src-main/queries/archive-reader.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 
 const QUERY = { query: 'SELECT 1', format: 'csv' };

@@ -1,7 +1,7 @@
 import { field, uint64 } from '@uwdata/flechette';
 import { expect, test } from 'vitest';
 import { rezolusEncoder } from '../../src-main/encoders/rezolus/encoder.ts';
-import { ColumnChoice } from '../../src-main/queries/columns.ts';
+import { ColumnChoice } from '../../src-main/stream/column-choice.ts';
 
 const FIELDS = [
   { metric: 'cpu_usage', id: '0', state: 'user' },

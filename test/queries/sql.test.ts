@@ -36,7 +36,7 @@ test('extreme values and times before 1970 are exact', async ({ scratch }) => {
 test.for([
   [
     [LEAST, GREATEST],
-    [[LEAST], [GREATEST]],
+    [[String(LEAST)], [String(GREATEST)]],
   ],
   [
     [1, 'null', 2.5],
@@ -44,20 +44,13 @@ test.for([
   ],
   [
     [GREATEST, 2.5],
-    [
-      [GREATEST, null],
-      [null, 2.5],
-    ],
+    [[String(GREATEST)], ['2.5']],
   ],
   [
     [9, '"n/a"', true],
-    [
-      [9n, null, null],
-      [null, 'n/a', null],
-      [null, null, true],
-    ],
+    [['9'], ['n/a'], ['true']],
   ],
-])('a key whose segments hold %s stays exact, in more columns if it must', async ([values, expected], { scratch }) => {
+])('a key whose segments hold %s is one exact column, of text if it must', async ([values, expected], { scratch }) => {
   const file = emptyArchive(scratch);
   for (const [index, value] of values.entries()) {
     await seal({ file });

@@ -1,6 +1,9 @@
 // Parquet segments of any shape, made without Cambium's encoders.
 
 import { field, int64 } from '@uwdata/flechette';
+import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
+import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
+import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
 import { createEditor } from '../../src-main/index.ts';
 import { encode } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
@@ -40,3 +43,20 @@ export const decodedSegments = (file, stream = 's') =>
 
 export const segmentRows = (file, stream = 's') =>
   column(file, 'SELECT rows FROM segments WHERE stream = ? ORDER BY seq', stream).map(Number);
+
+export const thrift = (struct) => {
+  const writer = new ByteWriter();
+  serializeTCompactProtocol(writer, struct);
+  return Buffer.from(writer.getBytes());
+};
+
+/** `change` gets the footer's fields by number, and the bytes before it. */
+export function withFooter(bytes, change) {
+  const start = bytes.length - 8 - Buffer.from(bytes).readUInt32LE(bytes.length - 8);
+  const footer = deserializeTCompactProtocol({ view: new DataView(Uint8Array.from(bytes).buffer), offset: start });
+  const body = Buffer.from(bytes.subarray(0, start));
+  change(footer, body);
+  const ending = Buffer.from('sizePAR1');
+  ending.writeUInt32LE(thrift(footer).length);
+  return Buffer.concat([body, thrift(footer), ending]);
+}

@@ -11,11 +11,12 @@ import type { ArchiveInfo, DocumentRevision, HistoryEntry, SegmentInfo, SourceIn
 import type { ReaderRequests as Requests } from '../../contract/handles.ts';
 import type { Verification } from '../../contract/verification.ts';
 import type { Encoders } from '../../encoders/choose.ts';
-import { unwatchedJob } from '../../operations/support/job.ts';
 import { verify } from '../../operations/damage/verify.ts';
-import { describeSelection, describeSource, tailOf } from '../../queries/catalog.ts';
+import { unwatchedJob } from '../../operations/support/job.ts';
+import { describeSelection, describeSource } from '../../queries/catalog.ts';
 import { historyOf } from '../../queries/documents.ts';
-import { type EncodedTail, encodedTail, sealedSegments } from '../../queries/stream-reading.ts';
+import { encodedTail, type EncodedTail, sealedSegments } from '../../stream/segments.ts';
+import { tailOf } from '../../stream/tail.ts';
 
 const CALLER_PAGE = { entries: 1000, bytes: 8 * 2 ** 20 };
 

@@ -1,5 +1,6 @@
 import { type Field, field, int64, type Table, utf8 } from '@uwdata/flechette';
 import type { Row, Segment } from '../../archive/records.ts';
+import { sortedEntries } from '../../common/collections.ts';
 import { messageOf } from '../../common/errors.ts';
 import { isRecord, parseJson } from '../../common/json.ts';
 import { unusedName } from '../../common/words.ts';
@@ -24,6 +25,8 @@ const KEY = 'cambium.key';
 const [TIME_FIELD, WALL_OFFSET_FIELD] = [field(TIME, int64(), false), field(WALL_OFFSET, int64(), false)];
 const isReserved = (name: string): boolean => name === TIME || name === WALL_OFFSET;
 export const isJsonColumn = (column: Field): boolean => metadataOf(column).has(ENCODING);
+export const asJsonColumn = (column: Field): Field =>
+  field(column.name, utf8(), true, new Map(metadataOf(column)).set(ENCODING, 'json'));
 const checkedObject = ({ bytes }: Row): Buffer => requireObject(asBuffer(bytes));
 
 /** A row is one UTF-8 JSON object. A segment has the two time columns, then a column for each top-level key. */
@@ -43,6 +46,15 @@ export const jsonEncoder: Encoder = {
     return isReserved(field.name)
       ? undefined
       : { ...plain, metric: metadata.get(KEY) ?? field.name, isJson: isJsonColumn(field) };
+  },
+
+  keyOf(field) {
+    const metadata = metadataOf(field);
+    const isKey = !isReserved(field.name) && metadata.get(ENCODING) !== 'json-members';
+    // An imported column's own metadata, such as its unit, tells it from another of that name.
+    const own = sortedEntries(metadata).filter(([name]) => name !== KEY && name !== ENCODING);
+    const key = metadata.get(KEY) ?? field.name;
+    return isKey ? (own.length > 0 ? JSON.stringify([key, own]) : key) : undefined;
   },
 
   meaningOf(field) {

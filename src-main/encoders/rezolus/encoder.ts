@@ -12,7 +12,7 @@ import { occupantSupport } from './occupant-support.ts';
 import { reading } from './reading.ts';
 import { rewriting } from './rewriting.ts';
 import { anchors, layoutOf } from './rows.ts';
-import { SQL_MACROS } from './sql.ts';
+import { sqlMacros } from './sql.ts';
 
 const DRAFTERS = { cell: draftCells, group: draftGroup, long: draftLong, occupant: draftOccupants };
 
@@ -22,7 +22,7 @@ export const rezolusEncoder: Encoder = {
   timeColumn: TIMESTAMP,
   anchors,
   support: occupantSupport,
-  sqlMacros: SQL_MACROS,
+  sqlMacros,
   ...reading,
   ...rewriting,
 

@@ -49,10 +49,17 @@ export const reading: Required<Pick<Encoder, 'describe' | 'titlesOf' | 'descript
   },
 };
 
+/** Undefined unless it is a histogram with usable ones. Its values reach to 2^greatest. */
+export function powersOf(field: Field): { power: number; greatest: number } | undefined {
+  const [power = NaN, greatest = NaN] = POWER_KEYS.map((key) => Number(metadataOf(field).get(key)));
+  const isUsable = Number.isInteger(power) && power >= 0 && power < Math.min(greatest, 31) && Number.isFinite(greatest);
+  return isUsable ? { power, greatest } : undefined;
+}
+
 /** Buckets come in groups of 2^power. The first two groups are 1 wide, and each later one twice as wide as the last. */
 function upperBoundsOf(field: Field): ((bucket: number) => bigint) | undefined {
-  const [power = NaN, greatest = NaN] = POWER_KEYS.map((key) => Number(metadataOf(field).get(key)));
-  if (!(Number.isInteger(power) && power >= 0 && power < greatest && power < 31)) return undefined;
+  const power = powersOf(field)?.power;
+  if (power === undefined) return undefined;
   return (bucket) => {
     const [group, place] = [bucket >> power, bucket % 2 ** power];
     return group === 0 ? BigInt(place) : (BigInt(2 ** power + place + 1) << BigInt(group - 1)) - 1n;

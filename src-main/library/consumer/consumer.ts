@@ -28,7 +28,15 @@ const REBALANCE_MILLISECONDS = 1000;
 /** Follows an archive under a name, from where that name stopped. Every row comes at least once. */
 export async function follow(file: string, options: FollowOptions = {}): Promise<Consumer> {
   const following = validate('follow', followOptions, { ...options, file });
-  return new Consumer(following, await findTracks(following, true));
+  const found = await findTracks(following, true);
+  for (const missed of found.missed) report(following, missed);
+  return new Consumer(following, found);
+}
+
+function report({ onMissed }: Following, missed: Missed): void {
+  if (!onMissed)
+    throw new CambiumError('unfinished', `${describeMissed(missed)} To carry on, give follow an onMissed.`);
+  onMissed(missed);
 }
 
 export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
@@ -115,9 +123,9 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
 
   /** Returns whether there is anything new to consider. */
   async #fetch(): Promise<boolean> {
-    this.#share.reportNotices((missed) => this.#report(missed));
+    this.#share.reportNotices((missed) => report(this.#following, missed));
     const { fetched, undecoded } = await this.#feed.next();
-    for (const missed of undecoded) this.#report(missed);
+    for (const missed of undecoded) report(this.#following, missed);
     this.#fetched = fetched.reverse();
     return fetched.length + this.#refused.length > 0 || this.#state !== 'open';
   }
@@ -127,7 +135,7 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
     if (lane.state !== 'held') return false;
     const { source, stream, ts, missed } = entry;
     const { filter } = this.#following;
-    if (missed) this.#report(missed);
+    if (missed) report(this.#following, missed);
     for (const time of entry.unreadable ?? []) lane.acknowledge(time);
     const hasRows = entry.rows.length > 0;
     if (filter) entry.rows = entry.rows.filter((row) => isWanted(filter(row, { source, stream, ts })));
@@ -135,13 +143,6 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
     else lane.pass(ts);
     if (hasRows && entry.rows.length === 0) lane.acknowledge(ts);
     return entry.rows.length > 0;
-  }
-
-  #report(missed: Missed): void {
-    const { onMissed } = this.#following;
-    if (!onMissed)
-      throw new CambiumError('unfinished', `${describeMissed(missed)} To carry on, give follow an onMissed.`);
-    onMissed(missed);
   }
 
   #handOut(fetched: Fetched): Delivery {

@@ -14,7 +14,7 @@ import { describeAll } from '../../queries/catalog.ts';
 import { damagedSegments, type Place, placeOf } from '../../stream/losses.ts';
 import { selectStreams } from '../../queries/selection.ts';
 import { lostIndexNotes, outcomeOf } from '../content/notes.ts';
-import { hasForeignIndex, type Piece, storedPieces } from '../content/piece.ts';
+import { hasForeignIndex, type Piece, storedPieces } from '../../stream/piece.ts';
 import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';

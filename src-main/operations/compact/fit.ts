@@ -12,8 +12,8 @@ import { hasDictionary } from '../../parquet/columns.ts';
 import { type Footer, readFooter } from '../../parquet/footer.ts';
 import { hasSmallChunks, type Opened } from '../../parquet/gather.ts';
 import { CODEC } from '../../parquet/pages.ts';
-import { fieldKey } from '../../parquet/union.ts';
-import type { Piece } from '../content/piece.ts';
+import type { Piece } from '../../stream/piece.ts';
+import { fieldKey } from '../../stream/schema.ts';
 import { type Fit, FULL } from './runs.ts';
 
 export interface Merging {
@@ -61,7 +61,7 @@ export class RunFit implements Fit<Piece> {
 
   take({ file, footer }: Opened): string | undefined {
     const fields =
-      footer.schemaKey !== undefined && footer.schemaKey === this.#schemaKey ? undefined : readFields(file);
+      footer.schemaKey !== undefined && footer.schemaKey === this.#schemaKey ? undefined : readFields(file, footer);
     const added = fields?.filter(({ name }) => !this.#fields.has(name)) ?? [];
     const change = fields && this.#changeIn(fields, added);
     if (change !== undefined) return change;

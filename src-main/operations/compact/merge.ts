@@ -1,6 +1,6 @@
 // Makes one segment of a run.
 
-import type { Table } from '@uwdata/flechette';
+import type { Field, Table } from '@uwdata/flechette';
 import type { Segment } from '../../archive/records.ts';
 import { spanOf } from '../../common/span.ts';
 import { rebuildSegment } from '../../encoders/rewrite.ts';
@@ -8,8 +8,8 @@ import { checkDecodes, decode, readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import { decodeRuns, type Opened } from '../../parquet/gather.ts';
 import { checkPages } from '../../parquet/pages.ts';
-import { ColumnUnion, conform, placesIn } from '../../parquet/union.ts';
-import { blame, inspect, type Piece } from '../content/piece.ts';
+import { blame, inspect, type Piece } from '../../stream/piece.ts';
+import { unite } from '../../stream/schema.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import { isWorthCopying, type Merging, RunFit } from './fit.ts';
@@ -27,22 +27,21 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
   });
   const throwIfCancelled = (): void => advance(0);
 
-  const union = new ColumnUnion();
-  for (const schema of fit.schemas) union.addSchema(schema);
-  const columns = union.resolve(() => tablesOf(parts, throwIfCancelled));
   const [only = []] = fit.schemas;
   const isOneSchema = fit.schemas.length === 1;
-  const fields = isOneSchema ? only : columns.map(({ field, name }) => ({ ...field, name }));
-  const shaped = (table: Table): Table => (isOneSchema ? table : conform(table, columns));
+  const fieldsOf = ({ file, footer }: Part): Field[] => (isOneSchema ? only : readFields(file, footer));
+  // No name changes its type within a run, so no values need be read.
+  const schema = unite(fit.schemas.map((own) => ({ fields: own, encoder: undefined, read: () => [] })));
+  const fields = isOneSchema ? only : schema.fields;
+  const shaped = ([table, part]: [Table, Part]): Table => (isOneSchema ? table : schema.conform(table, fieldsOf(part)));
   const content = { fields, tables: () => tablesOf(parts, throwIfCancelled).map(shaped) };
 
   const merged = rebuildSegment(merging.encoder, merging.stream, content, fit.keys ?? new Map(), (writer) => {
     const copies = (part: Part): boolean => {
       if (!isWorthCopying(part.footer)) return false;
-      const places = isOneSchema ? [...fields.keys()] : placesIn(readFields(part.file), columns);
-      return places !== undefined && writer.copy(part, { fields, places });
+      return writer.copy(part, { fields, places: isOneSchema ? [...fields.keys()] : schema.placesIn(fieldsOf(part)) });
     };
-    for (const table of tablesOf(parts, throwIfCancelled, copies)) writer.add(shaped(table));
+    for (const rows of tablesOf(parts, throwIfCancelled, copies)) writer.add(shaped(rows));
   });
 
   // What was copied has been decoded already.
@@ -54,17 +53,17 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
   return { first: 0n, last: 0n, ...spanOf(run), rows: totalRows(run), ...merged };
 }
 
-/** The rows in order, but for those of the parts that `copies` takes. */
+/** The rows in order, each batch with a part that has its columns, but for those of the parts that `copies` takes. */
 function* tablesOf(
   parts: readonly Part[],
   throwIfCancelled: () => void,
   copies?: (part: Part) => boolean,
-): Generator<Table> {
+): Generator<[Table, Part]> {
   for (const [some, together] of decodeRuns(parts)) {
-    if (together) yield together;
+    if (together && some[0]) yield [together, some[0]];
     for (const part of together ? [] : some) {
       try {
-        if (!copies?.(part)) yield* decode(part.file);
+        if (!copies?.(part)) for (const table of decode(part.file)) yield [table, part];
       } catch (error) {
         throw blame(part.piece, error);
       }

@@ -1,9 +1,9 @@
-// Merges runs two at a time, where a helper thread can take one.
+// Merges several runs at a time, on the compute pool.
 
 import type { Segment } from '../../archive/records.ts';
+import { readAhead, submit, type Task } from '../../compute/pool.ts';
 import { builtIn } from '../../encoders/choose.ts';
-import { begin, type Chore, oneAhead } from '../../parquet/second-thread.ts';
-import type { Piece } from '../content/piece.ts';
+import type { Piece } from '../../stream/piece.ts';
 import { totalBytes } from '../support/reporting.ts';
 import type { Merging } from './fit.ts';
 import { mergeRun } from './merge.ts';
@@ -14,7 +14,7 @@ type Order = Omit<Merging, 'encoder'> & { encoderName: string | null; pieces: Re
 /** Two larger merges at once would take too much memory. Those share their encoding and checking instead. */
 const MOST_BYTES = 4 * 2 ** 20;
 
-export const MERGE: Chore<Order, Segment> = {
+export const MERGE: Task<Order, Segment> = {
   name: 'merge',
   run({ pieces, encoderName, ...merging }) {
     const run = pieces.map(({ file, ...piece }) => ({ ...piece, read: () => ({ bytes: file }) }));
@@ -31,7 +31,7 @@ export function* mergeRuns<Run extends { pieces: Piece[]; merging: Merging }>(
     run,
     finish: beginMerge(run.pieces, run.merging, (bytes) => advance(`Merging ${run.merging.stream}`, bytes)),
   }));
-  for (const { run, finish } of oneAhead(begun)) yield [run, finish()];
+  for (const { run, finish } of readAhead(begun)) yield [run, finish()];
 }
 
 function beginMerge(run: readonly Piece[], merging: Merging, advance: (bytes: number) => void): () => Segment {
@@ -40,5 +40,5 @@ function beginMerge(run: readonly Piece[], merging: Merging, advance: (bytes: nu
   if (builtIn(encoderName) !== encoder || bytes > MOST_BYTES) return () => mergeRun(run, merging, advance);
   advance(bytes);
   const pieces = run.map(({ read, ...piece }) => ({ ...piece, file: read().bytes }));
-  return begin(MERGE, bytes, () => ({ stream, policy, encoderName, pieces }));
+  return submit(MERGE, bytes, () => ({ stream, policy, encoderName, pieces }));
 }

@@ -7,8 +7,8 @@ import type { SourceInfo } from '../../contract/catalog.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
 import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
+import { type Piece, storedPieces } from '../../stream/piece.ts';
 import { totalBytes, totalRows } from '../support/reporting.ts';
-import { type Piece, storedPieces } from './piece.ts';
 
 export type Run = Span & { rows: number; bytes: number };
 

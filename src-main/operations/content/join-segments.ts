@@ -4,11 +4,11 @@ import { ascending } from '../../common/collections.ts';
 import { clauseOf, isKind } from '../../common/errors.ts';
 import { overlap, type Span, spanOfTimes } from '../../common/span.ts';
 import { digestRows } from '../../encoders/digest.ts';
-import type { Tail } from '../../encoders/tail.ts';
 import { checkDecodes, decode } from '../../parquet/codec.ts';
 import { isParquet } from '../../parquet/footer.ts';
+import { inspect, type Piece, reshaped } from '../../stream/piece.ts';
+import type { Tail } from '../../stream/tail.ts';
 import type { Excerpt } from './excerpt.ts';
-import { inspect, type Piece, reshaped } from './piece.ts';
 
 export interface OwnedPiece extends Piece {
   owner: Excerpt;

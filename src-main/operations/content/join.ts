@@ -6,14 +6,14 @@ import { CambiumError } from '../../common/errors.ts';
 import { ALL_TIME, covers, earlier, joinSpans, later, type Span, touches } from '../../common/span.ts';
 import type { Conflict, Omission, Overlap } from '../../contract/reports.ts';
 import { type Encoder, PASSED_OVER } from '../../encoders/encoder.ts';
-import { neededBefore, type Tail } from '../../encoders/tail.ts';
-import { placeOf, unreadableRows } from '../../stream/losses.ts';
+import { type DroppedValue, droppedValues, placeOf, unreadableRows } from '../../stream/losses.ts';
+import { timesOf } from '../../stream/piece.ts';
+import { sealedPieces } from '../../stream/seal.ts';
+import { neededBefore, type Tail } from '../../stream/tail.ts';
 import type { Job } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
-import { type DroppedValue, droppedValues } from '../support/tail-losses.ts';
 import { type Excerpt, liveRowsOf, liveWithin, type Run, type StreamExcerpt } from './excerpt.ts';
 import { type Joining, overlay, type OwnedPiece } from './join-segments.ts';
-import { sealedPieces, timesOf } from './piece.ts';
 
 export interface JoinedStream {
   pieces: OwnedPiece[];

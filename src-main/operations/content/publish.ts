@@ -10,7 +10,7 @@ import { listed } from '../../common/words.ts';
 import type { DocumentRevision } from '../../contract/catalog.ts';
 import type { Note, Report } from '../../contract/reports.ts';
 import { placeOf } from '../../stream/losses.ts';
-import { hiddenRecords } from '../damage/structure.ts';
+import { hiddenRecords } from '../../stream/structure.ts';
 import { type Job, meter } from '../support/job.ts';
 import { publishArchive, type Published, type Target } from '../support/new-archive.ts';
 import { totalBytes, warning } from '../support/reporting.ts';

@@ -9,11 +9,11 @@ import { rowsIn } from '../../contract/totals.ts';
 import type { Encoder } from '../../encoders/encoder.ts';
 import { FrameCheck } from '../../stream/frame-check.ts';
 import { damagedSegments, placeOf } from '../../stream/losses.ts';
+import { segmentOf } from '../../stream/piece.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import { type Excerpt, totalsOf } from './excerpt.ts';
 import type { Joined, JoinedStream } from './join.ts';
-import { segmentOf } from './piece.ts';
 
 const ROWS_PER_STEP = 2000;
 

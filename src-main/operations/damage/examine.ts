@@ -6,9 +6,9 @@ import { clauseOf, isKind, isUnreadable } from '../../common/errors.ts';
 import type { Span } from '../../common/span.ts';
 import { type Encoder, isForLackOfAnchor } from '../../encoders/encoder.ts';
 import { timesIn } from '../../encoders/rewrite.ts';
-import { encodeTail, type Tail } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
 import { isParquet } from '../../parquet/footer.ts';
+import { encodeTail, type Tail } from '../../stream/tail.ts';
 import { compareWithCatalog, type Comparison, type Decoded, type Times } from './listing.ts';
 
 export interface Examination extends Comparison {

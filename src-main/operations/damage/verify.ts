@@ -15,12 +15,13 @@ import { holds, isBroken } from '../../contract/provenance.ts';
 import { bytesIn, liveSpanOf, segmentsIn, sourceKeyOf, spanOfSources, streamsOf } from '../../contract/totals.ts';
 import type { Finding, FindingCode, Verification } from '../../contract/verification.ts';
 import { checkArchive } from '../../provenance/check.ts';
+import { describeSources } from '../../queries/catalog.ts';
 import { hiddenTail } from '../../stream/hidden-rows.ts';
-import { describeSources, tailOf } from '../../queries/catalog.ts';
+import { structuralFaults } from '../../stream/structure.ts';
+import { tailOf } from '../../stream/tail.ts';
 import { type Job, meter } from '../support/job.ts';
 import { examine } from './examine.ts';
 import { finding } from './findings.ts';
-import { structuralFaults } from './structure.ts';
 
 type Counts = Pick<Verification, 'sources' | 'streams' | 'segments' | 'walRows' | 'signature'>;
 

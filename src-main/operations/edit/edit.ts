@@ -15,7 +15,7 @@ import type { SourceInfo } from '../../contract/catalog.ts';
 import type { EditFacts, EditPlan, EditReceipt } from '../../contract/reports.ts';
 import { spanOfSources } from '../../contract/totals.ts';
 import { describeSources } from '../../queries/catalog.ts';
-import { noMatch } from '../../queries/patterns.ts';
+import { noMatch } from '../../common/patterns.ts';
 import { resolveRange, resolveTime, selectSources } from '../../queries/selection.ts';
 import { commandLine, timeFlag } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';

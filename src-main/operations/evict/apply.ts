@@ -5,8 +5,8 @@ import { withRetention } from '../../archive/retention-record.ts';
 import { ALL_TIME, earlier, later, spanOf } from '../../common/span.ts';
 import type { Frontier } from '../../contract/catalog.ts';
 import { rowsIn } from '../../contract/totals.ts';
-import { checkDecodes } from '../../parquet/codec.ts';
-import { segmentOf, storedPieces } from '../content/piece.ts';
+import { segmentOf, storedPieces } from '../../stream/piece.ts';
+import { readBack } from '../../stream/seal.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import { splitAt } from './crossing.ts';
@@ -37,7 +37,7 @@ function keepNewerHalf(editor: Editor, { place, split }: StreamCut, cutoff: bigi
   const [, newer] = (whole && splitAt(cutoff, whole, split.tail)) ?? [];
   if (!split || !newer) return;
   const segment = segmentOf(newer);
-  checkDecodes(segment.bytes);
+  readBack(place, segment);
   editor.deleteSegments(place, [split.seq]);
   editor.addSegment(place, segment, split.seq);
 }

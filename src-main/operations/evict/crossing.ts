@@ -2,8 +2,8 @@
 
 import { isUnreadable } from '../../common/errors.ts';
 import { ALL_TIME, type Span } from '../../common/span.ts';
-import type { Tail } from '../../encoders/tail.ts';
-import { hasForeignIndex, type Piece, reshaped, timesOf } from '../content/piece.ts';
+import { hasForeignIndex, type Piece, reshaped, timesOf } from '../../stream/piece.ts';
+import type { Tail } from '../../stream/tail.ts';
 
 /** Cutting rewrites a segment, which pays only where it is long beside the time that is to be kept, up to `newest`. */
 export const isWorthCutting = ({ first, last }: Span, cutoff: bigint, newest: bigint): boolean =>

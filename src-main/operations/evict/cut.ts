@@ -8,12 +8,11 @@ import type { Pin, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import { liveSpanOf, spanOfSources } from '../../contract/totals.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import type { Support } from '../../encoders/encoder.ts';
-import type { Tail } from '../../encoders/tail.ts';
 import { refuseHiddenRows, refuseMislistedSegments } from '../../stream/hidden-rows.ts';
-import { tailOf } from '../../queries/catalog.ts';
 import { type Place, placeOf } from '../../stream/losses.ts';
+import { livePieces, type Piece, storedPieces } from '../../stream/piece.ts';
+import { type Tail, tailOf } from '../../stream/tail.ts';
 import type { Run } from '../content/excerpt.ts';
-import { type Piece, sealedPieces, storedPieces } from '../content/piece.ts';
 import type { Job } from '../support/job.ts';
 import { isWorthCutting, splitAt } from './crossing.ts';
 import type { Hold } from './holds.ts';
@@ -154,7 +153,7 @@ function* remainingSegments(
     job.step(`Finding what ${place.stream} still needs`, index / kept.length);
     yield piece.read().bytes;
   }
-  if (live) for (const piece of sealedPieces(snapshot, tail, () => undefined).pieces) yield piece.read().bytes;
+  if (live) for (const piece of livePieces(snapshot, tail, () => undefined).pieces) yield piece.read().bytes;
 }
 
 function keepSupport(cut: StreamCut, support: Support, supported: Iterable<Uint8Array>): void {

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import type { Field } from '@uwdata/flechette';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import { MANIFEST, type ExportFacts, type ExportPlan, type ExportReceipt } from '../../contract/exports.ts';
 import { hasSmallChunks, type Opened } from '../../parquet/gather.ts';
+import type { Mapping } from '../../parquet/writer.ts';
 import { readRecordings } from '../import/recordings.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputToken, spaceIn } from '../support/output.ts';
@@ -75,11 +75,11 @@ function writeFiles(
     const { survey, shape, path } = file;
     using writer = new FileWriter(join(folder, path), format, survey.keys);
     const fields = shape.columns.map(({ field }) => field);
-    const copies = (whole: Opened, own: readonly Field[]): boolean => {
-      const places = smallest || hasSmallChunks(whole.footer) ? undefined : shape.placesIn(own);
-      return places !== undefined && writer.copy(whole, { fields, places });
-    };
-    for (const table of survey.tables(({ bytes }) => advance(`Writing ${path}`, bytes), copies))
+    // Labels are joined row by row.
+    const mayCopy = !smallest && fields.length === survey.schema.columns.length;
+    const copy = (whole: Opened, places: Mapping['places']): boolean =>
+      mayCopy && !hasSmallChunks(whole.footer) && writer.copy(whole, { fields, places });
+    for (const table of survey.tables(({ bytes }) => advance(`Writing ${path}`, bytes), copy))
       writer.add(shape.apply(table));
     return { ...file, ...writer.finish() };
   });

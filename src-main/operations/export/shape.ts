@@ -1,44 +1,38 @@
 // A stream's columns as they are written: as stored, or readable.
 
 import { type Field, field, Table, utf8 } from '@uwdata/flechette';
-import { getOrAdd } from '../../common/collections.ts';
 import { claimName } from '../../common/words.ts';
 import { columnOf } from '../../parquet/columns.ts';
-import { conform, placesIn } from '../../parquet/union.ts';
-import type { Mapping } from '../../parquet/writer.ts';
-import type { Occupants } from '../../queries/table/occupants.ts';
-import type { StreamSurvey } from './stream-survey.ts';
+import { labelKeysOf, occupantsOf } from '../../stream/occupants.ts';
+import type { Scan } from '../../stream/scan.ts';
 
 export interface Shape {
   /** `wanted` is a column's name before it is numbered to make it distinct. */
   columns: { field: Field; storedName: string; wanted: string }[];
+  /** It takes the scan's rows. */
   apply: (table: Table) => Table;
-  /** Where its columns are among a file's, if no value has to be made or converted. */
-  placesIn: (fields: readonly Field[]) => Mapping['places'] | undefined;
 }
 
-export function storedShape({ columns }: StreamSurvey): Shape {
-  const known = new Map<readonly Field[], { places: Mapping['places'] | undefined }>();
+export function storedShape({ schema }: Scan): Shape {
   return {
-    columns: columns.map(({ field: stored, name }) => ({
+    columns: schema.columns.map(({ field: stored, name }) => ({
       field: { ...stored, name },
       storedName: stored.name,
       wanted: stored.name,
     })),
-    apply: (table) => conform(table, columns),
-    placesIn: (fields) => getOrAdd(known, fields, () => ({ places: placesIn(fields, columns) })).places,
+    apply: (table) => table,
   };
 }
 
 /** Columns are named for what they hold, and each row of a long table gets the labels that `support` has for it. */
-export function readableShape(survey: StreamSurvey, support: StreamSurvey | undefined): Shape {
-  const { encoder } = survey;
-  const stored = storedShape(survey);
+export function readableShape(scan: Scan, support: Scan | undefined): Shape {
+  const { encoder } = scan;
+  const stored = storedShape(scan);
   if (!encoder?.titlesOf) return stored;
-  const titles = encoder.titlesOf(survey.columns.map((column) => column.field));
+  const titles = encoder.titlesOf(scan.schema.columns.map((column) => column.field));
   const keyPlace = stored.columns.findIndex(({ storedName }) => storedName === encoder.support?.keyColumn);
-  const occupants = occupantsIn(keyPlace < 0 ? undefined : support);
-  const keys = [...new Set([...occupants.values()].flatMap((labels) => [...labels.keys()]))];
+  const occupants = occupantsOf(keyPlace < 0 ? undefined : support?.reader);
+  const keys = labelKeysOf(occupants);
 
   const taken = new Set<string>();
   const named = (own: Field, storedName: string, wanted: string): Shape['columns'][number] => ({
@@ -52,11 +46,9 @@ export function readableShape(survey: StreamSurvey, support: StreamSurvey | unde
   const columns = values.toSpliced(keyPlace + 1, 0, ...keys.map((key) => named(field(key, utf8()), key, key)));
   return {
     columns,
-    placesIn: (fields) => (keys.length === 0 ? stored.placesIn(fields) : undefined),
-    apply(table) {
-      const { children, numRows } = stored.apply(table);
+    apply({ children, numRows }) {
       const rows =
-        keys.length === 0 ? [] : Array.from(children[keyPlace] as Iterable<bigint>, (key) => occupants.get(key));
+        keys.length === 0 ? [] : Array.from(children[keyPlace] as Iterable<bigint>, (key) => occupants?.get(key));
       const labels = keys.map((key) =>
         columnOf(
           utf8(),
@@ -70,13 +62,4 @@ export function readableShape(survey: StreamSurvey, support: StreamSurvey | unde
       );
     },
   };
-}
-
-/** An occupant's first entry counts. */
-function occupantsIn(support: StreamSurvey | undefined): Occupants {
-  const occupants: Occupants = new Map();
-  for (const table of support?.tables(() => undefined) ?? [])
-    for (const [occupant, labels] of support?.encoder?.support?.labelsIn(table.schema.fields, table) ?? [])
-      if (!occupants.has(occupant)) occupants.set(occupant, labels);
-  return occupants;
 }

@@ -1,29 +1,28 @@
 // Applies an export's selection to its archives, and surveys each stream that it picks.
 
 import { damaged } from '../../archive/failures.ts';
-import { inspectWal } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
-import { CambiumError, clauseOf } from '../../common/errors.ts';
+import { CambiumError } from '../../common/errors.ts';
 import { ALL_TIME, type Range, type Span } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Hole, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
-import { wholeHole } from '../../contract/holes.ts';
 import type { ExportFacts, ExportFormat } from '../../contract/exports.ts';
 import { bytesIn, spanOfSources } from '../../contract/totals.ts';
-import { describeAll, tailOf } from '../../queries/catalog.ts';
-import { ColumnChoice } from '../../queries/columns.ts';
+import { describeAll } from '../../queries/catalog.ts';
 import { resolveRange, selectStreams } from '../../queries/selection.ts';
-import { hiddenRecords } from '../damage/structure.ts';
+import { ColumnChoice } from '../../stream/column-choice.ts';
+import { StreamReader } from '../../stream/reader.ts';
+import { Scan, type ScanRequest } from '../../stream/scan.ts';
+import { TORN, unplacedHoles } from '../../stream/structure.ts';
 import { type Job, meter } from '../support/job.ts';
 import { CallerEntries } from './caller-entries.ts';
 import { FileNames } from './file-names.ts';
 import { readableShape, type Shape, storedShape } from './shape.ts';
-import { type StreamScope, StreamSurvey } from './stream-survey.ts';
 
 export interface StreamFile {
-  survey: StreamSurvey;
+  survey: Scan;
   shape: Shape;
   path: string;
   rows: number;
@@ -36,7 +35,7 @@ export interface ExportSurvey {
   /** Each selected source's archive. */
   owners: Map<SourceInfo, Snapshot>;
   /** Every selected stream, including those that give no file. */
-  surveys: StreamSurvey[];
+  surveys: Scan[];
   holes: ExportFacts['holes'];
   /** The archives in which a recovery may find what the holes hide. */
   damagedFiles: string[];
@@ -52,16 +51,14 @@ interface Chosen {
   streams: StreamInfo[];
 }
 
-const TORN = 'The last write in the -wal is cut off or damaged';
-
-const hasFile = ({ rows, columns }: StreamSurvey): boolean => rows > 0 && columns.length > 0;
+const hasFile = ({ rows, schema }: Scan): boolean => rows > 0 && schema.columns.length > 0;
 
 /** With `heldIn`, only new rows are wanted. */
 export function surveyExport(
   inputs: readonly Snapshot[],
   request: Request<'export'>,
   job: Job,
-  heldIn?: (snapshot: Snapshot, source: SourceInfo, stream: string) => StreamScope['heldWithin'],
+  heldIn?: (snapshot: Snapshot, source: SourceInfo, stream: string) => ScanRequest['heldWithin'],
 ): ExportSurvey {
   const { format = 'parquet', readable } = request;
   const snapshots = inputs.map((input) => new TolerantSnapshot(input));
@@ -75,35 +72,25 @@ export function surveyExport(
     return { snapshot, source, streams: source.streams.filter(({ name }) => selected.get(source)?.has(name)) };
   });
   const advance = meter(job, bytesIn(chosen.flatMap(({ streams }) => streams)));
-  const surveyOf = (scope: Omit<StreamScope, 'tail'>): StreamSurvey => {
-    const { name } = scope.stream;
-    const tail = tailOf(scope.source, name, job.encoders);
-    return new StreamSurvey({ ...scope, tail }, (bytes) => advance(`Reading ${name}`, bytes));
-  };
-
   const pairs = chosen.flatMap(({ snapshot, source, streams }) => {
+    const scanOf = (stream: StreamInfo, asked: ScanRequest): Scan => {
+      const context = { ...job, step: (step: string) => advance(step, 0) };
+      const scan = new Scan(new StreamReader(snapshot, source, stream, context), asked);
+      advance(`Reading ${stream.name}`, bytesIn([stream]));
+      return scan;
+    };
     const names = new Set(streams.map(({ name }) => name));
     return streams
       .filter(({ supports }) => supports === null || !names.has(supports))
       .map((stream) => {
-        const survey = surveyOf({
-          snapshot,
-          source,
-          stream,
-          range,
-          wanted,
-          heldWithin: heldIn?.(snapshot, source, stream.name),
-        });
+        const survey = scanOf(stream, { range, columns: wanted, heldWithin: heldIn?.(snapshot, source, stream.name) });
         // Rows need their supporting stream whole, and it is of no use without them.
         const support = hasFile(survey) ? streams.find(({ supports }) => supports === stream.name) : undefined;
-        return { survey, support: support && surveyOf({ snapshot, source, stream: support, range: ALL_TIME }) };
+        return { survey, support: support && scanOf(support, { range: ALL_TIME }) };
       });
   });
   const surveys = pairs.flatMap(({ survey, support }) => (support ? [survey, support] : survey));
-  const holes = [
-    ...snapshots.flatMap((snapshot) => holesIn(snapshot, chosen, range)),
-    ...surveys.flatMap((survey) => survey.holes),
-  ];
+  const holes = snapshots.flatMap((snapshot) => holesIn(snapshot, chosen, range));
   // No recovery can find what a conversion lacks, or a write that was never finished.
   const damagedFiles = snapshots.flatMap(({ file, lacking }) =>
     lacking.length === 0 && holes.some((hole) => hole.file === file && hole.detail !== TORN) ? file : [],
@@ -113,7 +100,7 @@ export function surveyExport(
   if (surveys.every(({ heldRows }) => heldRows === 0)) wanted?.requireMatches();
 
   const names = new FileNames();
-  const fileOf = (survey: StreamSurvey, shape: Shape): StreamFile => {
+  const fileOf = (survey: Scan, shape: Shape): StreamFile => {
     const { source, stream, rows, bytes } = survey;
     return { survey, shape, path: `${names.pathFor(source, stream.name)}.${format}`, rows, bytes };
   };
@@ -156,16 +143,14 @@ function holesIn(snapshot: TolerantSnapshot, chosen: readonly Chosen[], { from, 
   const placed = snapshot.holes.filter(
     (hole) => isSelected(hole) && (hole.after ?? from) < to && (hole.before ?? to) > from,
   );
-  const hidden = hiddenRecords(
+  const unplaced = unplacedHoles(
     snapshot,
     snapshot.holes.some(({ stream }) => stream !== null),
   );
-  const isTorn = inspectWal(snapshot.path)?.ending === 'torn';
-  const unplaced = hidden ? [wholeHole(clauseOf(hidden))] : isTorn ? [wholeHole(TORN)] : [];
   return [...placed, ...unplaced].map((hole) => ({ ...hole, file }));
 }
 
-function requireRows(surveys: readonly StreamSurvey[], held: Span | undefined, [damagedFile]: readonly string[]): void {
+function requireRows(surveys: readonly Scan[], held: Span | undefined, [damagedFile]: readonly string[]): void {
   if (surveys.some(({ rows, heldRows, leftOut }) => rows + heldRows + leftOut.length > 0)) return;
   if (damagedFile !== undefined) throw damaged(damagedFile, 'no selected row can be read');
   if (!held) throw new CambiumError('no-match', 'There are no rows to export.');

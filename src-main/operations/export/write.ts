@@ -11,7 +11,7 @@ import type { FileKeys } from '../../encoders/module.ts';
 import type { Opened } from '../../parquet/gather.ts';
 import { rowsWrittenTo } from '../../parquet/reader.ts';
 import { type Mapping, ParquetWriter } from '../../parquet/writer.ts';
-import { cellOf } from '../../queries/table/cells.ts';
+import { cellOf } from '../../stream/cells.ts';
 import { check } from '../support/job.ts';
 
 export interface Written {

@@ -2,14 +2,14 @@
 
 import { DAY, HOUR, MINUTE, SECOND } from '../../common/duration.ts';
 import { floorDivide, joinSpans, overlap, type Span } from '../../common/span.ts';
-import type { Run, StreamTable } from '../../queries/table/stream-table.ts';
-import type { Tables } from '../../queries/table/tables.ts';
-import { timesIn } from '../../queries/table/times.ts';
+import type { ArchiveReader } from '../../queries/archive-reader.ts';
 import { usualInterval } from '../../queries/timeline.ts';
+import { timesIn } from '../../queries/times.ts';
+import type { Run, StreamReader } from '../../stream/reader.ts';
 
 interface Side {
-  tables: Tables;
-  table: StreamTable;
+  tables: ArchiveReader;
+  table: StreamReader;
 }
 
 const BELOW_A_SECOND = Array.from({ length: 9 }, (_, power) =>

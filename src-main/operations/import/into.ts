@@ -12,8 +12,8 @@ import { JSON_ENCODER } from '../../contract/encoders.ts';
 import type { Clash } from '../../contract/imports.ts';
 import { labelsOf, sourceKeyOf, streamNamesOf } from '../../contract/totals.ts';
 import type { Importing, IncomingSource } from '../../importers/importing.ts';
+import { ArchiveReader } from '../../queries/archive-reader.ts';
 import { selectSources } from '../../queries/selection.ts';
-import { Tables } from '../../queries/table/tables.ts';
 import { wholeSource } from '../content/excerpt.ts';
 import { joinCopies } from '../content/join.ts';
 import type { NewSource } from '../content/publish.ts';
@@ -50,7 +50,7 @@ export function surveyAddition(
   staged: Snapshot,
   job: Job,
 ): Addition {
-  const [held, arriving] = [new Tables(archive, job), new Tables(staged, job)];
+  const [held, arriving] = [new ArchiveReader(archive, job), new ArchiveReader(staged, job)];
   const pairs = arriving.sources.map((source) => ({ source, home: homeOf(source, held.sources, request) }));
   const homes = pairs.flatMap(({ home }) => home ?? []);
   if (new Set(homes).size < homes.length)

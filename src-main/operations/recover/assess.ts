@@ -10,9 +10,10 @@ import type { SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import { JSON_ENCODER } from '../../contract/encoders.ts';
 import { bytesIn, streamsOf } from '../../contract/totals.ts';
 import { isJsonSource } from '../../encoders/choose.ts';
-import { describeSource, tailOf } from '../../queries/catalog.ts';
-import { type Place, placeOf } from '../../stream/losses.ts';
+import { describeSource } from '../../queries/catalog.ts';
 import { nameSources } from '../../queries/source-names.ts';
+import { type Place, placeOf } from '../../stream/losses.ts';
+import { tailOf } from '../../stream/tail.ts';
 import { type Examination, examine } from '../damage/examine.ts';
 import { type Job, meter } from '../support/job.ts';
 

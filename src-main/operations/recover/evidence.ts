@@ -16,7 +16,7 @@ import { ALL_TIME } from '../../common/span.ts';
 import type { Hole, SourceInfo } from '../../contract/catalog.ts';
 import { Encoders } from '../../encoders/choose.ts';
 import { describeQuietly } from '../../queries/catalog.ts';
-import { structuralFaults } from '../damage/structure.ts';
+import { structuralFaults } from '../../stream/structure.ts';
 import type { Job } from '../support/job.ts';
 import { assess, type Assessment } from './assess.ts';
 import { mend, setDamageAside, setWalAside } from './mend.ts';

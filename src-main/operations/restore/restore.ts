@@ -16,7 +16,7 @@ import type { RestoreFacts, RestorePlan, RestoreReceipt } from '../../contract/r
 import { rowsIn, spanOfSources } from '../../contract/totals.ts';
 import { describeQuietly, describeSources } from '../../queries/catalog.ts';
 import { placeOf } from '../../stream/losses.ts';
-import { noMatch } from '../../queries/patterns.ts';
+import { noMatch } from '../../common/patterns.ts';
 import { resolveRange, selectStreams } from '../../queries/selection.ts';
 import { CHOOSE_ONE, conflictNotes, obstacleToJoining, preferredFirst, preferredOf } from '../content/conflicts.ts';
 import { totalsOf, wholeSource } from '../content/excerpt.ts';
@@ -25,7 +25,7 @@ import { joinCopies } from '../content/join.ts';
 import { copiedDamageNotes, joinNotes, lostIndexes, outcomeOf } from '../content/notes.ts';
 import type { NewSource } from '../content/publish.ts';
 import { storeJoined } from '../content/store.ts';
-import { hiddenRecords } from '../damage/structure.ts';
+import { hiddenRecords } from '../../stream/structure.ts';
 import { commandLine, timeFlag } from '../support/command-line.ts';
 import { refuseTwins } from '../support/copies.ts';
 import * as inPlace from '../support/in-place.ts';

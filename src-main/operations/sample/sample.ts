@@ -6,7 +6,8 @@ import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Report } from '../../contract/reports.ts';
 import { jsonEncoder } from '../../encoders/json/encoder.ts';
-import { encodeTail } from '../../encoders/tail.ts';
+import { isLossless } from '../../encoders/part.ts';
+import { seal } from '../../stream/seal.ts';
 import { commandLine } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness, publishArchive } from '../support/new-archive.ts';
@@ -58,10 +59,8 @@ function record(editor: Editor, { labels, metadata, complete, streams, callerRow
         batch.map((row) => ({ ...row, stream: name })),
       );
       if (!complete && batch === batches.at(-1)) break;
-      encodeTail(editor, { key, uuid: null, encoder: jsonEncoder, streams: new Set([name]) }, (segment) =>
-        editor.addSegment(key, segment),
-      );
-      editor.deleteShadowedRows(key);
+      const tail = { key, uuid: null, encoder: jsonEncoder, streams: new Set([name]) };
+      seal(editor, tail, { store: (segment) => editor.addSegment(key, segment), accepts: isLossless });
     }
   }
   for (const [stream, rows] of callerRows) for (const row of rows) editor.callerStore.add({ sourceId, stream }, row);

@@ -12,7 +12,8 @@ import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
 import { type Findings, omissionNotes, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
-import { droppedValueNotes, droppedValues } from '../support/tail-losses.ts';
+import { droppedValueNotes } from '../support/tail-losses.ts';
+import { droppedValues } from '../../stream/losses.ts';
 import { type Candidate, findTails, type Outcome, rehearse, sealTail } from './tails.ts';
 
 type SealRequest = Request<'seal'>;
@@ -23,7 +24,7 @@ export function planSeal(request: SealRequest, job: Job): Promise<SealPlan> {
     const { candidates, unknown } = findTails(snapshot, request, job.encoders);
     const advance = meter(job, totalRows(candidates));
     const outcomes = candidates.map((candidate) =>
-      rehearse(snapshot, candidate, ({ rows }) => advance(`Reading ${candidate.key.stream}`, rows)),
+      rehearse(snapshot, candidate, (rows) => advance(`Reading ${candidate.key.stream}`, rows)),
     );
     const found = summarise(request, outcomes, unknown, job);
     const permanent = found.droppedRows + found.droppedValues > 0;

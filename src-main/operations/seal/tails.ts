@@ -1,7 +1,7 @@
 // Finds the tails to seal, and turns each into segments: for real, or only to see what would come of it.
 
 import type { Editor } from '../../archive/editor.ts';
-import type { Row, Segment } from '../../archive/records.ts';
+import type { Segment } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { refuse } from '../../common/errors.ts';
 import type { Span } from '../../common/span.ts';
@@ -10,13 +10,12 @@ import type { Omission } from '../../contract/reports.ts';
 import { liveSpanOf } from '../../contract/totals.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { isLossless, type TailLosses } from '../../encoders/part.ts';
-import { encodeTail, type Tail } from '../../encoders/tail.ts';
-import { decode } from '../../parquet/codec.ts';
-import { isParquet } from '../../parquet/footer.ts';
-import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
-import { describeSources, tailOf } from '../../queries/catalog.ts';
-import { type Place, placeOf, withoutEncoder } from '../../stream/losses.ts';
+import { describeSources } from '../../queries/catalog.ts';
 import { selectStreams } from '../../queries/selection.ts';
+import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
+import { type Place, placeOf, withoutEncoder } from '../../stream/losses.ts';
+import { seal } from '../../stream/seal.ts';
+import { encodeTail, type Tail, tailOf } from '../../stream/tail.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 
@@ -58,44 +57,47 @@ export function findTails(
   return { candidates, unknown };
 }
 
-/** Encodes a tail and hands each segment to `take`. It writes nothing itself. */
-export function rehearse(
-  snapshot: Snapshot,
+const accepts = ({ dropUnreadable }: Candidate, losses: TailLosses): boolean => dropUnreadable || isLossless(losses);
+
+/** `encode` hands over each segment, and returns what they lack. */
+function outcomeOf(
   candidate: Candidate,
-  take: (segment: Segment, lastRow: Row) => void,
+  advance: (rows: number) => void,
+  encode: (note: (segment: Segment) => void) => TailLosses,
 ): Outcome {
   const segments: Outcome['segments'] = [];
-  const losses = encodeTail(snapshot, candidate, (segment, lastRow) => {
-    const { first, last, rows, bytes } = segment;
+  const losses = encode(({ first, last, rows, bytes }) => {
     segments.push({ first, last, rows, bytes: bytes.length });
-    take(segment, lastRow);
+    advance(rows);
   });
-  return { place: candidate.key, segments, losses, isSealed: isLossless(losses) || candidate.dropUnreadable };
+  return { place: candidate.key, segments, losses, isSealed: accepts(candidate, losses) };
 }
+
+/** It writes nothing. */
+export const rehearse = (snapshot: Snapshot, candidate: Candidate, advance: (rows: number) => void): Outcome =>
+  outcomeOf(candidate, advance, (note) => encodeTail(snapshot, candidate, note));
 
 export function sealTail(editor: Editor, candidate: Candidate, advance: (rows: number) => void): Outcome {
   const { key } = candidate;
-  editor.mark();
-  const outcome = rehearse(editor, candidate, (segment, { ts, wallOffset }) => {
-    const stored = editor.segmentBytes(key, editor.addSegment(key, segment));
-    // A user's encoder may have a format of its own.
-    const isEmpty = isParquet(stored) && decode(stored).reduce((rows, table) => rows + table.numRows, 0) === 0;
-    check(!isEmpty, `a new segment of ${key.stream} is empty`);
-    editor.addClockOffset(key.sourceId, { ts, offset: wallOffset });
-    advance(segment.rows);
-  });
-  editor.settle(outcome.isSealed);
-  // Before settling, SQLite would keep a copy of every page that this frees.
-  if (outcome.isSealed) removeSealedRows(editor, candidate, outcome);
+  const outcome = outcomeOf(candidate, advance, (note) =>
+    seal(editor, candidate, {
+      store(segment, { ts, wallOffset }) {
+        editor.addSegment(key, segment);
+        editor.addClockOffset(key.sourceId, { ts, offset: wallOffset });
+        note(segment);
+      },
+      accepts: (losses) => accepts(candidate, losses),
+    }),
+  );
+  if (outcome.isSealed) dropUnreadableRows(editor, candidate, outcome);
   return outcome;
 }
 
-function removeSealedRows(
+function dropUnreadableRows(
   editor: Editor,
   { key, rows }: Candidate,
   { segments, losses: { unreadable } }: Outcome,
 ): void {
-  editor.deleteShadowedRows(key);
   for (const ts of unreadable.keys()) editor.deleteRows(key, { from: ts, to: ts + 1n });
   const accountedFor = totalRows(segments) + unreadable.size + (editor.liveTotals(key)?.rows ?? 0);
   check(accountedFor === rows, `${accountedFor} of the ${rows} live rows of ${key.stream} are accounted for`);

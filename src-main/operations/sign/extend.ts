@@ -16,7 +16,7 @@ import { justAfter } from '../../provenance/forms.ts';
 import { type Content, EXPORT_ID } from '../../provenance/records.ts';
 import type { SigningKey } from '../../provenance/signing-key.ts';
 import { type Entries, Store, type Version } from '../../provenance/store.ts';
-import { hiddenRecords } from '../damage/structure.ts';
+import { hiddenRecords } from '../../stream/structure.ts';
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
 import type { Input } from './inputs.ts';

@@ -10,7 +10,7 @@ import { walFault } from '../../archive/wal-faults.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
 import type { Note, Plan } from '../../contract/reports.ts';
-import { hiddenRecords } from '../damage/structure.ts';
+import { hiddenRecords } from '../../stream/structure.ts';
 import type { Job } from './job.ts';
 import { spaceObstacle } from './output.ts';
 import { asBlocked, warning } from './reporting.ts';

@@ -59,6 +59,7 @@ export function namePlaces(places: readonly Place[]): string {
 const OMISSION_TITLES: Record<Omission['reason'], (rows: string) => string> = {
   'no-encoder': (rows) => `Only the recorder can read ${rows}.`,
   'unreadable-rows': (rows) => `${rows} cannot be read.`,
+  'hidden-rows': (rows) => `Damage hides ${rows}.`,
   'damaged-segment': (rows) => `Damage affects ${rows}.`,
   'damaged-pages': (rows) => `Damaged pages held ${rows}.`,
   'over-limit': (rows) => `A limit keeps ${rows} from being read.`,

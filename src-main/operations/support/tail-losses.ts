@@ -1,19 +1,11 @@
 // What cannot be had from a stream's live rows, in the terms of a plan or a receipt.
 
-import { ALL_TIME, includes, type Range, type Span, spanOf } from '../../common/span.ts';
+import { spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { Note } from '../../contract/reports.ts';
-import type { TailLosses } from '../../encoders/part.ts';
-import type { Place } from '../../stream/losses.ts';
+import type { DroppedValue } from '../../stream/losses.ts';
 import { namePlaces, warning } from './reporting.ts';
-
-export type DroppedValue = Place & Span & { column: string };
-
-export function droppedValues(place: Place, losses: TailLosses, range: Range = ALL_TIME): DroppedValue[] {
-  const inRange = losses.droppedValues.filter(({ ts }) => includes(range, ts));
-  return inRange.map(({ ts, column }) => ({ ...place, first: ts, last: ts, column }));
-}
 
 export function droppedValueNotes(dropped: readonly DroppedValue[], fate: string): Note[] {
   const span = spanOf(dropped);

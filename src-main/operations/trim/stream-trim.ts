@@ -4,22 +4,15 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { getOrAdd } from '../../common/collections.ts';
 import { ALL_TIME, covers, later, type Range, touches } from '../../common/span.ts';
 import type { TailLosses } from '../../encoders/part.ts';
-import { neededBefore, type Tail } from '../../encoders/tail.ts';
 import { readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
+import type { ColumnChoice } from '../../stream/column-choice.ts';
 import { refuseHiddenRows, refuseMislistedSegments } from '../../stream/hidden-rows.ts';
-import type { ColumnChoice } from '../../queries/columns.ts';
 import type { Place } from '../../stream/losses.ts';
+import { inspect, type Piece, reshaped, type Reshaping, storedPieces, timesOf } from '../../stream/piece.ts';
+import { sealedPieces } from '../../stream/seal.ts';
+import { neededBefore, type Tail } from '../../stream/tail.ts';
 import { liveWithin, type StreamExcerpt } from '../content/excerpt.ts';
-import {
-  inspect,
-  type Piece,
-  reshaped,
-  type Reshaping,
-  sealedPieces,
-  storedPieces,
-  timesOf,
-} from '../content/piece.ts';
 
 export interface TrimRule {
   range: Range;

@@ -24,19 +24,10 @@ export class Database implements Disposable {
     return new Database(duckDb);
   }
 
-  /** A test of whether the query may read a table. It needs no catalog, so it works before the tables exist. */
-  async namesTable(query: string): Promise<(name: string) => boolean> {
-    const [[tree] = []] = (
-      await this.#duckDb.connection.runAndReadAll('SELECT json_serialize_sql($1::VARCHAR)', [query])
-    ).getRows();
-    const names = new Set<string>();
-    const { error } = JSON.parse(String(tree), (key, value: unknown) => {
-      if (key === 'table_name' && typeof value === 'string') names.add(value.toLowerCase());
-      return value;
-    }) as { error: boolean };
-    // DuckDB gives the tree only of a plain SELECT.
-    return (name) =>
-      error ? query.toLowerCase().includes(name.toLowerCase().replaceAll('"', '""')) : names.has(name.toLowerCase());
+  /** Of the first column and row. */
+  async value(sql: string, parameter?: string): Promise<Api.DuckDBValue | undefined> {
+    const result = await this.#duckDb.connection.runAndReadAll(sql, parameter === undefined ? [] : [parameter]);
+    return result.getRows()[0]?.[0];
   }
 
   async define(statements: readonly string[]): Promise<void> {

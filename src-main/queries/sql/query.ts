@@ -1,86 +1,110 @@
 // Runs a query over the streams that it names.
 
 import { CambiumError, isKind } from '../../common/errors.ts';
-import type { Range } from '../../common/span.ts';
+import { earlier, later, type Range } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
 import { describeLacking } from '../../contract/holes.ts';
 import type { Cell, SqlResult } from '../../contract/tables.ts';
-import { decode } from '../../parquet/codec.ts';
+import { checkDecodes } from '../../parquet/codec.ts';
+import type { ReadContext } from '../../stream/reader.ts';
+import type { ArchiveReader } from '../archive-reader.ts';
 import { selectStreams } from '../selection.ts';
-import type { Asking, Piece, StreamTable } from '../table/stream-table.ts';
-import type { Tables } from '../table/tables.ts';
 import { Database } from './database.ts';
-import { columnsTable, placeholderFor, relationsOf, sourcesTable, streamView } from './definitions.ts';
+import { columnsTable, placeholderFor, relationsOf, sourcesTable } from './definitions.ts';
+import { defineView, planView, type StreamView, type Unpack } from './stream-view.ts';
+import { Syntax } from './syntax.ts';
 import { Workbench } from './workbench.ts';
 
 /** Gets the rows of one attempt at the query. */
 export type Sink = (names: readonly string[], rows: Cell[][], isFirst: boolean) => void;
 
+type SqlRequest = Pick<Request<'sql'>, 'query' | 'limit' | 'sources'>;
+type Result = Omit<SqlResult, 'rows'>;
+
 /** The errors that are about the query, and so cannot come from a damaged segment. */
 const QUERY_ERRORS = /^(Parser|Binder|Catalog|Conversion|Permission|Out of Range|Out of Memory) Error|^Give one query/;
 
-/** `newSink` is called again if a damaged segment makes the query start over. */
+/** `newSink` is called again if the query has to start over. */
 export async function runQuery(
-  tables: Tables,
-  request: Pick<Request<'sql'>, 'query' | 'limit' | 'sources'>,
+  archive: ArchiveReader,
+  request: SqlRequest,
   range: Range,
-  asking: Asking,
+  context: ReadContext,
   newSink: () => Sink,
-): Promise<Omit<SqlResult, 'rows'>> {
-  const { query, limit = Infinity } = request;
+): Promise<Result> {
+  const way = { narrows: true, checks: false };
+  for (;;) {
+    try {
+      return await attempt(archive, request, range, context, newSink, way);
+    } catch (error) {
+      if (!isKind(error, 'query')) throw error;
+      // The query may name a column that exists only outside the time that it asks for.
+      if (way.narrows && error.message.startsWith('Binder Error')) way.narrows = false;
+      else if (!way.checks && !QUERY_ERRORS.test(error.message)) way.checks = true;
+      // A column may also be unknown because its segments were left out.
+      else throw new CambiumError('query', [error.message, ...describeLacking(archive.lacking(range))].join('\n'));
+    }
+  }
+}
+
+/** One that `narrows` reads only the time that the query's conditions allow. One that `checks` decodes each piece first. */
+async function attempt(
+  archive: ArchiveReader,
+  { query, limit = Infinity, sources }: SqlRequest,
+  range: Range,
+  context: ReadContext,
+  newSink: () => Sink,
+  { narrows, checks }: { narrows: boolean; checks: boolean },
+): Promise<Result> {
   using workbench = new Workbench();
   using database = await Database.open(workbench.path);
-  const keys = [...selectStreams(tables.sources, { sources: request.sources })].flatMap(([source, names]) =>
-    [...names].map((stream) => ({ sourceId: source.id, stream })),
+  const syntax = await Syntax.of(database, query);
+  const relations = relationsOf(
+    [...selectStreams(archive.sources, { sources })].flatMap(([source, names]) =>
+      [...names].map((stream) => ({ sourceId: source.id, stream })),
+    ),
   );
-  const relations = relationsOf(keys);
-  const isNamed = await database.namesTable(query);
-  const named = relations.filter(({ name }) => isNamed(name));
+  const views: StreamView[] = [];
+  for (const relation of relations.filter(({ name }) => syntax.mayRead(name))) {
+    const [timeColumn, other] = new Set(relation.keys.map((key) => archive.of(key).encoder?.timeColumn));
+    const wanted = narrows ? await syntax.rangeOf(relation.name, other ? undefined : timeColumn) : range;
+    views.push(planView(archive, relation, { from: later(range.from, wanted.from), to: earlier(range.to, wanted.to) }));
+  }
+
+  const unpack: Unpack = (reader, piece, convert = (file) => file) => {
+    context.step(`Unpacking ${reader.stream.name}`, 1);
+    const file = reader.unlessDamaged(piece, (bytes) => {
+      if (checks) checkDecodes(bytes);
+      return convert(bytes);
+    });
+    return file && workbench.add(file);
+  };
+  const columns = views.flatMap(({ schema }) => schema.columns);
+  const named = columns.filter(({ name }) => syntax.mentions(name));
+  const fields = (named.some(({ field }) => 'children' in field.type) ? named : columns).map(({ field }) => field);
+  const described = syntax.mayRead('columns') ? relations.map((each) => planView(archive, each, range)) : [];
   await database.define([
     relations.map(placeholderFor).join(';') || 'SELECT 1',
-    ...new Set(tables.sources.flatMap((source) => asking.encoders.of(source)?.sqlMacros ?? [])),
-    ...sourcesTable(tables, relations),
-    ...columnsTable(tables, isNamed('columns') ? relations : [], range),
+    ...[...new Set(archive.sources.map((each) => context.encoders.of(each)))].flatMap(
+      (encoder) => encoder?.sqlMacros?.(fields) ?? [],
+    ),
+    ...sourcesTable(archive, relations),
+    ...columnsTable(described),
+    ...views.flatMap((view) => defineView(archive, view, unpack)),
   ]);
 
-  const attempt = async (isCareful: boolean): Promise<Omit<SqlResult, 'rows'>> => {
-    const fileOf = (table: StreamTable, piece: Piece): string | undefined => {
-      try {
-        asking.step(`Unpacking ${table.stream.name}`, 1);
-        if (isCareful) decode(piece.read()).forEach(() => undefined);
-        return workbench.unpack(piece.key, piece.read);
-      } catch (error) {
-        if (isKind(error, 'limit') && !isCareful) throw error;
-        table.leaveOut(piece, error);
-        return undefined;
-      }
-    };
-    await database.define(named.flatMap((relation) => streamView(tables, relation, range, fileOf)));
-    asking.step('Running the query');
-    const sink = newSink();
-    const result = { columns: [] as SqlResult['columns'], count: 0, truncated: false };
-    await database.query(
-      query,
-      () => asking.step('Running the query'),
-      (columns, rows) => {
-        const taken = rows.slice(0, limit - result.count);
-        sink(
-          columns.map(({ name }) => name),
-          taken,
-          result.columns !== columns,
-        );
-        Object.assign(result, { columns, count: result.count + taken.length, truncated: taken.length < rows.length });
-        return !result.truncated;
-      },
+  const [sink, poll] = [newSink(), (): void => context.step('Running the query')];
+  const result = { columns: [] as SqlResult['columns'], count: 0, truncated: false };
+  poll();
+  await database.query(query, poll, (own, rows) => {
+    const taken = rows.slice(0, limit - result.count);
+    sink(
+      own.map(({ name }) => name),
+      taken,
+      result.columns !== own,
     );
-    return { ...result, ...tables.lacking(range) };
-  };
-  try {
-    return await attempt(false);
-  } catch (error) {
-    if (!isKind(error, 'query') || named.length === 0) throw error;
-    if (!QUERY_ERRORS.test(error.message)) return await attempt(true);
-    // A column may be unknown only because its segments were left out.
-    throw new CambiumError('query', [error.message, ...describeLacking(tables.lacking(range))].join('\n'));
-  }
+    Object.assign(result, { columns: own, count: result.count + taken.length, truncated: taken.length < rows.length });
+    return !result.truncated;
+  });
+  return { ...result, ...archive.lacking(range) };
 }

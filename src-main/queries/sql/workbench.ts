@@ -9,14 +9,12 @@ import { formatSize } from '../../common/words.ts';
 import { LIMITS } from '../../contract/limits.ts';
 
 export class Workbench extends ScratchFolder {
-  readonly #files = new Map<string, string>();
+  #files = 0;
   #bytes = 0;
 
   /** Returns the file's path. */
-  unpack(key: string, read: () => Uint8Array): string {
-    const known = this.#files.get(key);
-    if (known !== undefined) return known;
-    const [path, bytes] = [join(this.path, `${this.#files.size}.parquet`), read()];
+  add(bytes: Uint8Array): string {
+    const path = join(this.path, `${this.#files++}.parquet`);
     this.#bytes += bytes.length;
     if (this.#bytes > LIMITS.queryBytes)
       throw new CambiumError(
@@ -24,7 +22,7 @@ export class Workbench extends ScratchFolder {
         `The query needs more than ${formatSize(LIMITS.queryBytes)} of segments. Select a shorter range, or fewer sources.`,
       );
     explaining(this.path, () => writeFileSync(path, bytes));
-    this.#files.set(key, path);
+
     return path;
   }
 }

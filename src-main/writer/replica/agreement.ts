@@ -9,9 +9,9 @@ import { formatSpan } from '../../common/time-format.ts';
 import type { Frame } from '../../contract/frames.ts';
 import { digestRows } from '../../encoders/digest.ts';
 import { encodePart } from '../../encoders/part.ts';
-import type { Tail } from '../../encoders/tail.ts';
 import { decode } from '../../parquet/codec.ts';
 import { rowDigests } from '../../stream/row-digests.ts';
+import type { Tail } from '../../stream/tail.ts';
 
 function disagreement({ stream }: StreamKey, span: Span): CambiumError {
   const cause = `The copy and the publisher disagree about the rows of ${stream} from ${formatSpan(span)} UTC`;

@@ -14,11 +14,11 @@ import type { Frame, FrameKind, IndexState } from '../../contract/frames.ts';
 import { LIMITS, overLimit } from '../../contract/limits.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { kinOf } from '../../follow/identities.ts';
-
+import { describeSource } from '../../queries/catalog.ts';
 import { FrameCheck } from '../../stream/frame-check.ts';
 import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
 import { timesWithin } from '../../stream/segment-times.ts';
-import { describeSource, tailOf } from '../../queries/catalog.ts';
+import { tailOf } from '../../stream/tail.ts';
 import { sessionEntry } from '../open-source.ts';
 import { requireSameRows, requireSameSegment } from './agreement.ts';
 import { INHERITED_KEY, removedFromCopy, withInheritedRetention } from './removed.ts';

@@ -11,10 +11,11 @@ import type { SegmentInfo } from '../../contract/catalog.ts';
 import { type Loss, lossOf } from '../../contract/following.ts';
 import type { Frame } from '../../contract/frames.ts';
 import { badFrames } from '../../contract/wire.ts';
-import { isForLackOfAnchor } from '../../encoders/encoder.ts';
 import type { Encoders } from '../../encoders/choose.ts';
-import { encodeTail } from '../../encoders/tail.ts';
-import { describeSource, tailOf } from '../../queries/catalog.ts';
+import { isForLackOfAnchor } from '../../encoders/encoder.ts';
+import { describeSource } from '../../queries/catalog.ts';
+import { sealRows } from '../../stream/seal.ts';
+import { tailOf } from '../../stream/tail.ts';
 import { removedFromCopy } from './removed.ts';
 
 interface Taken {
@@ -77,7 +78,7 @@ function sealOlderRows(
   if (!tail) throw clash(frame, `${hiding}, which only the recorder's encoder (--encoder) can seal`);
 
   const segments: Segment[] = [];
-  const { unreadable, droppedValues } = encodeTail(editor, { ...tail, within }, (segment) => segments.push(segment));
+  const { unreadable, droppedValues } = sealRows(editor, { ...tail, within }, (segment) => segments.push(segment));
   const reason = unreadable.values().find((each) => !isForLackOfAnchor(each));
   if (reason !== undefined) throw clash(frame, `${hiding}, which cannot be sealed: ${reason}`);
   if (droppedValues.length > 0) throw clash(frame, `${hiding}, and sealing those would lose values`);

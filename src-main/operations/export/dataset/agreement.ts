@@ -15,14 +15,14 @@ import type { ColumnMeaning, Encoder } from '../../../encoders/encoder.ts';
 import { rowsWhere, timesIn } from '../../../encoders/rewrite.ts';
 import { decode } from '../../../parquet/codec.ts';
 import { ParquetReader } from '../../../parquet/reader.ts';
-import { tailOf } from '../../../queries/catalog.ts';
-import { ColumnChoice } from '../../../queries/columns.ts';
+import { ColumnChoice } from '../../../stream/column-choice.ts';
+import { livePieces, type Piece, storedPieces } from '../../../stream/piece.ts';
+import type { Scan } from '../../../stream/scan.ts';
+import { tailOf } from '../../../stream/tail.ts';
 import { unsettled } from '../../content/conflicts.ts';
 import { type Excerpt, liveWithin } from '../../content/excerpt.ts';
 import { joinCopies } from '../../content/join.ts';
-import { type Piece, sealedPieces, storedPieces } from '../../content/piece.ts';
 import type { Job } from '../../support/job.ts';
-import type { StreamSurvey } from '../stream-survey.ts';
 import { type Manifest, valuesLacking } from './manifest.ts';
 import { TIME_FIELDS } from './schemas.ts';
 import type { DatasetSurvey } from './survey.ts';
@@ -40,13 +40,13 @@ export function requireAgreement(survey: DatasetSurvey, folder: string, job: Job
   return timed.map((stream) => compareWithDataset(survey, stream, folder, job));
 }
 
-function snapshotOf({ owners }: DatasetSurvey, { source }: StreamSurvey): Snapshot {
+function snapshotOf({ owners }: DatasetSurvey, { source }: Scan): Snapshot {
   const snapshot = owners.get(source);
   if (!snapshot) throw new CambiumError('internal', `${source.name} has no archive.`);
   return snapshot;
 }
 
-function compareCopies(survey: DatasetSurvey, copies: readonly StreamSurvey[], job: Job): void {
+function compareCopies(survey: DatasetSurvey, copies: readonly Scan[], job: Job): void {
   const { range } = survey;
   const excerpts = copies.map((copy): Excerpt => {
     const [snapshot, { source, place }] = [snapshotOf(survey, copy), copy];
@@ -71,12 +71,7 @@ function compareCopies(survey: DatasetSurvey, copies: readonly StreamSurvey[], j
   );
 }
 
-function compareWithDataset(
-  survey: DatasetSurvey,
-  own: StreamSurvey,
-  folder: string,
-  job: Job,
-): Manifest['segments'][number] {
+function compareWithDataset(survey: DatasetSurvey, own: Scan, folder: string, job: Job): Manifest['segments'][number] {
   const { manifest, range } = survey;
   const [snapshot, source, { stream }] = [snapshotOf(survey, own), survey.uuidOf(own.source), own.place];
   const isOwn = (entry: { source: string; stream: string | null }): boolean =>
@@ -96,7 +91,7 @@ function compareWithDataset(
   });
   const live = snapshot.liveTotals(own.place, range);
   const unsealed =
-    tail && live && isHeld(live) ? sealedPieces(snapshot, tail, job.throwIfCancelled).pieces.filter(isHeld) : [];
+    tail && live && isHeld(live) ? livePieces(snapshot, tail, job.throwIfCancelled).pieces.filter(isHeld) : [];
 
   // A row that the dataset is known to lack a value of differs, though no copy disagrees.
   let excused = sum(manifest.lacking.filter(isOwn), valuesLacking);

@@ -1,0 +1,193 @@
+// The view that makes the streams of one name into a table.
+
+import { isDeepStrictEqual } from 'node:util';
+import { type Field, Type } from '@uwdata/flechette';
+import { getOrAdd } from '../../common/collections.ts';
+import { ALL_TIME, type Range } from '../../common/span.ts';
+import { literal, quoted } from '../../common/sql-text.ts';
+import { unusedName } from '../../common/words.ts';
+import { isJsonColumn } from '../../encoders/json/encoder.ts';
+import { decode } from '../../parquet/codec.ts';
+import { isUint64 } from '../../parquet/columns.ts';
+import { isNumeric } from '../../parquet/widening.ts';
+import { writeInMemory } from '../../parquet/writer.ts';
+import { labelKeysOf, occupantIndex, occupantsOf } from '../../stream/occupants.ts';
+import { type Outline, timeIndex } from '../../stream/outline.ts';
+import type { Piece } from '../../stream/piece.ts';
+import type { StreamReader } from '../../stream/reader.ts';
+import { type Schema, unite } from '../../stream/schema.ts';
+import type { ArchiveReader } from '../archive-reader.ts';
+import { filled, folded, type Relation } from './definitions.ts';
+
+/** Every table gets these, and they keep their names whatever is stored. */
+const ADDED = ['_time', '_source'];
+
+/** The pieces of one source with one schema. */
+interface Group {
+  reader: StreamReader;
+  outline: Outline;
+  pieces: Piece[];
+}
+
+export interface StreamView {
+  relation: Relation;
+  range: Range;
+  groups: Group[];
+  schema: Schema;
+}
+
+/** Writes a piece's file, with `convert` applied to it, and returns its path. Or nothing, to have it left out. */
+export type Unpack = (
+  reader: StreamReader,
+  piece: Piece,
+  convert?: (file: Uint8Array) => Uint8Array,
+) => string | undefined;
+
+export function planView(archive: ArchiveReader, relation: Relation, range: Range): StreamView {
+  const groupsWithin = (rangeOf: (reader: StreamReader) => Range): Group[] =>
+    relation.keys.flatMap((key) => {
+      const [reader, own] = [archive.of(key), new Map<Outline['fields'], Group>()];
+      for (const [piece, outline] of reader.pieces(reader.stream.supports === null ? rangeOf(reader) : ALL_TIME))
+        getOrAdd(own, outline.fields, () => ({ reader, outline, pieces: [] })).pieces.push(piece);
+      return [...own.values()];
+    });
+  const inRange = groupsWithin(() => range);
+  // A table without rows in the range should still have its columns.
+  const groups =
+    inRange.length > 0 ? inRange : groupsWithin(({ stream }) => ({ from: stream.first, to: stream.first + 1n }));
+  const stored = groups.flatMap(({ reader, outline, pieces }) =>
+    pieces.map((piece) => reader.schemaOf(piece, outline)),
+  );
+  const schema = unite(stored, { fold: folded, reserved: ADDED });
+  return { relation, range: inRange.length > 0 ? range : { from: 0n, to: 0n }, groups, schema };
+}
+
+export function defineView(archive: ArchiveReader, view: StreamView, unpack: Unpack): string[] {
+  const { relation, groups, schema } = view;
+  const labels = new Map(
+    [...new Set(groups.map(({ reader }) => reader))].map((each) => [each, labelTable(archive, each)]),
+  );
+  const taken = new Set([...ADDED, ...schema.columns.map(({ name }) => name)].map(folded));
+  const labelNames = new Map<string, string>();
+  for (const key of new Set(labels.values().flatMap((own) => own?.keys ?? []))) {
+    const name = unusedName(
+      key,
+      (each) => taken.has(folded(each)),
+      (n) => `${key}#${n}`,
+    );
+    taken.add(folded(name));
+    labelNames.set(key, name);
+  }
+
+  const used = new Set<string>();
+  const selects = groups.flatMap((group) => {
+    const select = selectFrom(group, view, labels.get(group.reader), unpack);
+    if (!select) return [];
+    const list = [...select.values, ...select.labels.map(([key, sql]) => [labelNames.get(key) ?? key, sql] as const)];
+    for (const [name] of list) used.add(name);
+    return `SELECT ${list.map(([name, sql]) => `${sql} AS ${quoted(name)}`).join()} ${select.from}`;
+  });
+  const names = [...schema.columns.map(({ name }) => name), ...labelNames.values(), ...ADDED].filter((name) =>
+    used.has(name),
+  );
+  const body =
+    selects.length > 0
+      ? `SELECT ${names.map(quoted).join()} FROM (${balancedUnion(selects)})`
+      : 'SELECT NULL::VARCHAR AS _source WHERE false';
+  return [
+    ...labels.values().flatMap((own) => own?.statements ?? []),
+    `CREATE OR REPLACE VIEW ${quoted(relation.name)} AS ${body}`,
+  ];
+}
+
+type Named = readonly [name: string, sql: string];
+
+function selectFrom(
+  { reader, outline, pieces }: Group,
+  { schema, range }: StreamView,
+  labels: LabelTable | undefined,
+  unpack: Unpack,
+): { values: Named[]; labels: Named[]; from: string } | undefined {
+  const stored = schema.placesIn(outline.fields);
+  const jsonPlaces = new Set(
+    stored.filter((_, index) => schema.columns[index] && isJsonColumn(schema.columns[index].field)),
+  );
+  // DuckDB spells floats, times and nested values as text in its own way, so those are converted as an export does it.
+  const mustConvert = schema
+    .toConvert(outline.fields)
+    .some((field) => jsonPlaces.has(outline.fields.indexOf(field)) && !PLAIN_TYPES.has(field.type.typeId));
+  const convert = (file: Uint8Array): Uint8Array =>
+    writeInMemory(new Map(), (writer) =>
+      decode(file).forEach((table) => writer.add(schema.conform(table, outline.fields))),
+    );
+  const files = pieces.flatMap((piece) => unpack(reader, piece, mustConvert ? convert : undefined) ?? []);
+  if (files.length === 0) return undefined;
+
+  const [fields, places] = mustConvert ? [schema.fields, [...stored.keys()]] : [outline.fields, stored];
+  const [time = -1, occupant = -1] = [timeIndex, occupantIndex].map(
+    (find) => places[stored.indexOf(find(reader, outline.columns))],
+  );
+  const nanoseconds = fields[time]?.type.typeId === Type.Timestamp ? `epoch_ns(c${time})` : `c${time}`;
+  const isCut = time >= 0 && reader.stream.supports === null;
+  const conditions = [
+    String(range.from < range.to),
+    ...(isCut && range.from > ALL_TIME.from ? [`${nanoseconds} >= ${range.from}`] : []),
+    ...(isCut && range.to < ALL_TIME.to ? [`${nanoseconds} < ${range.to}`] : []),
+  ];
+  const joined = occupant < 0 ? undefined : labels;
+  return {
+    values: [
+      ...schema.columns.flatMap(({ name, field }, index): Named[] => {
+        const [place, own] = [places[index], fields[places[index] ?? -1]];
+        return own ? [[name, valueOf(`c${place}`, own, field)]] : [];
+      }),
+      ...(time < 0 ? [] : [['_time', `make_timestamp_ns(${nanoseconds}::BIGINT)`] as const]),
+      ['_source', literal(reader.source.name)],
+    ],
+    labels: joined?.keys.map((key, index) => [key, `l${index}`]) ?? [],
+    // Columns are named by position, since DuckDB would rename those that differ only by case.
+    from: `FROM read_parquet([${files.map(literal).join()}], hive_partitioning = false) AS stored(${fields.map((_, index) => `c${index}`).join()})
+           ${joined ? `LEFT JOIN ${joined.name} ON occupant = c${occupant}` : ''} WHERE ${conditions.join(' AND ')}`,
+  };
+}
+
+const PLAIN_TYPES = new Set<number>([Type.Int, Type.Bool, Type.Utf8]);
+
+/** Among values of several types, text comes without its quotes, so that it compares as it does in a column of text. */
+function valueOf(column: string, stored: Field, united: Field): string {
+  if (isJsonColumn(stored)) return `if(${column}[1] = '"', ${column} ->> '$', ${column})`;
+  if (isJsonColumn(united)) return `${column}::VARCHAR`;
+  const { type } = united;
+  if (isDeepStrictEqual(type, stored.type) || !isNumeric(type)) return column;
+  return `${column}::${type.typeId === Type.Float ? 'DOUBLE' : isUint64(type) ? 'UBIGINT' : 'BIGINT'}`;
+}
+
+/** A chain of a thousand would pass DuckDB's limit on nesting. */
+function balancedUnion(selects: readonly string[]): string {
+  const half = selects.length >> 1;
+  return half === 0
+    ? selects.join()
+    : `(${balancedUnion(selects.slice(0, half))}) UNION ALL BY NAME (${balancedUnion(selects.slice(half))})`;
+}
+
+interface LabelTable {
+  name: string;
+  keys: string[];
+  statements: string[];
+}
+
+function labelTable(archive: ArchiveReader, reader: StreamReader): LabelTable | undefined {
+  const occupants = occupantsOf(archive.supportOf(reader));
+  if (!occupants) return undefined;
+  const keys = labelKeysOf(occupants);
+  const name = `labels.${quoted(`${reader.source.id} ${Buffer.from(reader.stream.name).toString('hex')}`)}`;
+  const rows = [...occupants].map(([occupant, labels]) => [
+    String(occupant),
+    ...keys.map((key) => literal(labels.get(key))),
+  ]);
+  return {
+    name,
+    keys,
+    statements: filled(name, ['occupant UBIGINT', ...keys.map((_, index) => `l${index} VARCHAR`)], rows),
+  };
+}

@@ -1,0 +1,139 @@
+// A stream's rows in a range, under one schema. Its pieces, columns and exact count are known before any row is read.
+
+import type { Field, Table } from '@uwdata/flechette';
+import { covers, includes, type Range, type Span } from '../common/span.ts';
+import type { SourceInfo, StreamInfo } from '../contract/catalog.ts';
+import type { Omission } from '../contract/reports.ts';
+import type { Encoder } from '../encoders/encoder.ts';
+import { rowsWhere } from '../encoders/rewrite.ts';
+import { decode } from '../parquet/codec.ts';
+import { readFooter } from '../parquet/footer.ts';
+import { decodeRuns, type Opened } from '../parquet/gather.ts';
+import type { Mapping } from '../parquet/writer.ts';
+import type { ColumnChoice } from './column-choice.ts';
+import type { DroppedValue, Place } from './losses.ts';
+import { type Outline, timeIndex } from './outline.ts';
+import type { Piece } from './piece.ts';
+import type { StreamReader } from './reader.ts';
+import { type Schema, unite } from './schema.ts';
+
+type TimeTest = (time: bigint) => boolean;
+
+export interface ScanRequest {
+  range: Range;
+  /** Without it, every column is wanted. */
+  columns?: ColumnChoice;
+  /** For a dataset: a test of whether it has a time already, or nothing if it has none in that span. */
+  heldWithin?: (span: Span) => TimeTest | undefined;
+}
+
+export interface ScannedPiece extends Piece {
+  fields: readonly Field[];
+  /** Set where not all its rows are wanted, and its encoder says which column is time. */
+  cut: TimeTest | undefined;
+}
+
+export class Scan {
+  readonly reader: StreamReader;
+  readonly place: Place;
+  readonly source: SourceInfo;
+  readonly stream: StreamInfo;
+  readonly encoder: Encoder | undefined;
+  readonly range: Range;
+  readonly schema: Schema;
+  /** The file keys on which every piece agrees. */
+  keys: Map<string, string> | undefined;
+  /** Parquet rows, which for a long table are more than the catalog counts. */
+  rows = 0;
+  /** Those in the range that a dataset has already. */
+  heldRows = 0;
+  /** About how much of the pieces' size lies in the range. */
+  bytes = 0;
+  readonly #pieces: ScannedPiece[] = [];
+
+  constructor(reader: StreamReader, request: ScanRequest) {
+    this.reader = reader;
+    ({ place: this.place, source: this.source, stream: this.stream, encoder: this.encoder } = reader);
+    this.range = request.range;
+    for (const [piece, outline] of reader.pieces(request.range)) this.#add(piece, outline, request);
+    const schema = unite(this.#pieces.map((piece) => reader.schemaOf(piece, piece)));
+    this.schema = request.columns?.narrow(schema) ?? schema;
+  }
+
+  /** So far: a piece may turn out to be damaged only as it is decoded. */
+  get leftOut(): Omission[] {
+    return this.reader.losses(this.range);
+  }
+
+  get droppedValues(): DroppedValue[] {
+    return this.reader.droppedValues(this.range);
+  }
+
+  /** Without those that have turned out to be damaged. */
+  get pieces(): ScannedPiece[] {
+    return this.#pieces.filter((piece) => !this.reader.isLeftOut(piece));
+  }
+
+  /** The rows in time order. `copy` may take a whole piece as it is stored, which is then not decoded. */
+  *tables(
+    onPiece: (piece: Piece) => void,
+    copy?: (whole: Opened, places: Mapping['places']) => boolean,
+  ): Generator<Table> {
+    const { schema, reader } = this;
+    for (const [run, together] of decodeRuns(this.#opened(), ({ piece }) => !piece.cut)) {
+      if (together) yield schema.conform(together, run[0]?.piece.fields ?? []);
+      for (const { piece, ...opened } of run) {
+        const { fields, cut } = piece;
+        const isCopied = (): boolean =>
+          !cut && schema.toConvert(fields).length === 0 && copy?.(opened, schema.placesIn(fields)) === true;
+        try {
+          for (const table of together || isCopied() ? [] : decode(opened.file))
+            for (const rows of cut ? rowsWhere(table, reader.encoder?.timeColumn ?? '', cut) : [table])
+              yield schema.conform(rows, fields);
+        } catch (error) {
+          reader.leaveOut(piece, error);
+        }
+        onPiece(piece);
+      }
+    }
+  }
+
+  *#opened(): Generator<Opened & { piece: ScannedPiece }> {
+    for (const piece of this.pieces) {
+      const opened = this.reader.unlessDamaged(piece, (file) => ({ piece, file, footer: readFooter(file) }));
+      if (opened) yield opened;
+    }
+  }
+
+  #add(piece: Piece, outline: Outline, { range, heldWithin }: ScanRequest): void {
+    const { reader } = this;
+    const [time, isHeld] = [timeIndex(reader, outline.columns), heldWithin?.(piece)];
+    if (heldWithin && time < 0) {
+      const detail = 'no encoder says which column is time, which a dataset needs';
+      reader.lose(reader.keyOf(piece), piece, { reason: 'no-encoder', detail });
+      return;
+    }
+    const isWanted: TimeTest = (each) => includes(range, each) && !isHeld?.(each);
+    const cut = time >= 0 && (isHeld || !covers(range, piece)) ? isWanted : undefined;
+    const rows = cut ? this.#count(reader.tables(piece, [time]), cut) : outline.rows;
+    if (rows === 0 || reader.isLeftOut(piece)) return;
+
+    this.#pieces.push({ ...piece, fields: outline.fields, cut });
+    this.keys ??= new Map(outline.keys);
+    for (const [key, value] of this.keys) if (outline.keys.get(key) !== value) this.keys.delete(key);
+    this.rows += rows;
+    this.bytes += Math.round((piece.bytes * rows) / outline.rows);
+  }
+
+  /** `tables` have only the time column. */
+  #count(tables: Iterable<Table>, isWanted: TimeTest): number {
+    let rows = 0;
+    for (const table of tables) {
+      for (const time of table.getChildAt(0) as Iterable<bigint | null>) {
+        if (time === null || isWanted(time)) rows++;
+        else if (includes(this.range, time)) this.heldRows++;
+      }
+    }
+    return rows;
+  }
+}
