@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as arrow from '@uwdata/flechette';
 import * as fc from 'fast-check';
+import { cellJson } from '../../src-main/common/cell-text.ts';
 import { importFiles, info, verify } from '../../src-main/index.ts';
 import { encode } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
@@ -187,7 +188,7 @@ test('an event log keeps its order, topics and payloads, and is left as it was',
       _ts % (60n * SECOND),
       topic,
       type,
-      payload.json,
+      cellJson(payload),
     ]),
   ).toEqual([
     [1n, 1n, 'order.placed', 'application/json', '{"items":["é",null],"total":18446744073709551615}'],

@@ -6,7 +6,7 @@ import { Encoders } from '../../src-main/encoders/choose.ts';
 import { saveSql } from '../../src-main/index.ts';
 import { saveQuery } from '../../src-main/operations/save-query.ts';
 import { unwatchedJob } from '../../src-main/operations/support/job.ts';
-import { Tables } from '../../src-main/queries/archive-reader.ts';
+import { ArchiveReader } from '../../src-main/queries/archive-reader.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 
 const QUERY = { query: 'SELECT 1', format: 'csv' };
@@ -14,7 +14,7 @@ const QUERY = { query: 'SELECT 1', format: 'csv' };
 function savingWhile(file, output, meanwhile) {
   const job = { ...unwatchedJob(new Encoders()), step: (step) => step === 'Running the query' && meanwhile() };
   return readArchive(file, (snapshot) =>
-    saveQuery(new Tables(snapshot, job), { ...QUERY, file, output }, ALL_TIME, job),
+    saveQuery(new ArchiveReader(snapshot, job), { ...QUERY, file, output }, ALL_TIME, job),
   );
 }
 
@@ -35,7 +35,7 @@ test('nothing is saved of an archive that changed while it was read without a lo
     throw new CambiumError('changed', 'It changed.');
   };
   const saving = readArchive(file, (snapshot) =>
-    saveQuery(new Tables(Object.assign(snapshot, { confirm }), job), { ...QUERY, file, output }, ALL_TIME, job),
+    saveQuery(new ArchiveReader(Object.assign(snapshot, { confirm }), job), { ...QUERY, file, output }, ALL_TIME, job),
   );
   await expectFailure(saving, 'changed', /It changed/);
   expect(scratch.names()).not.toContain('out.csv');
