@@ -154,7 +154,7 @@ test("Parquet files that disagree on a column's type lose no digit", async ({ sc
     scratch.write(name, parquet({ time: [arrow.utf8(), [`1970-01-0${name}`]], v: [type, [value]] }));
   const inputs = [part('1', arrow.int64(), 2n ** 60n + 1n), part('2', arrow.float64(), 0.5)];
   const { held } = await imported(scratch, inputs, { stream: 's' });
-  expect(held.s.map(({ v }) => v)).toEqual([{ json: String(2n ** 60n + 1n) }, { json: '0.5' }]);
+  expect(held.s.map(({ v }) => v)).toEqual([2n ** 60n + 1n, 0.5]);
 });
 
 test('only the folders within an input are partitions, and narrow numbers are widened', async ({ scratch }) => {
