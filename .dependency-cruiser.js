@@ -53,7 +53,7 @@ export default {
     only('only-the-desktop-knows-electron', 'electron', '^src-main/desktop/'),
     only('only-the-connection-knows-sqlite', '(@types/)?better-sqlite3', '^src-main/archive/connection'),
     only('only-the-codec-knows-wasm', 'parquet-wasm', '^src-main/parquet/codec'),
-    rule('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    rule('no-cycles', {}, { circular: true }),
     rule('no-unresolved-imports', {}, { couldNotResolve: true }),
   ],
   options: {

@@ -2,6 +2,7 @@
 
 import { call } from './api/engine.ts';
 import type { Call, CallOptions, Given, Result } from './contract/calls.ts';
+import { type Operation, type PlanCall, planCall } from './contract/operations.ts';
 
 type Method<Name extends Call> = (request: Given<Name>, options?: CallOptions) => Promise<Result<Name>>;
 
@@ -9,6 +10,12 @@ const method =
   <Name extends Call>(name: Name): Method<Name> =>
   (request, options) =>
     call(name, request, options);
+
+/** An operation, and the function that plans it from the same request. */
+const operation = <Name extends Operation>(name: Name): [Method<Name>, Method<PlanCall<Name>>] => [
+  method(name),
+  method(planCall(name)),
+];
 
 /** The catalog: sources, streams, and their sealed and live rows. */
 export const info = method('info');
@@ -48,56 +55,39 @@ export const distrustKey = method('distrustKey');
 export const verifyReceipt = method('verifyReceipt');
 
 /** Packs live rows into Parquet segments. */
-export const seal = method('seal');
-export const planSeal = method('planSeal');
+export const [seal, planSeal] = operation('seal');
 /** Moves old segments to a cold archive or deletes them, and gives the space back. */
-export const evict = method('evict');
-export const planEvict = method('planEvict');
+export const [evict, planEvict] = operation('evict');
 /** Brings rows back from a cold archive. */
-export const restore = method('restore');
-export const planRestore = method('planRestore');
+export const [restore, planRestore] = operation('restore');
 /** Copies exactly a selection into a new archive. */
-export const trim = method('trim');
-export const planTrim = method('planTrim');
+export const [trim, planTrim] = operation('trim');
 /** Merges small segments. */
-export const compact = method('compact');
-export const planCompact = method('planCompact');
+export const [compact, planCompact] = operation('compact');
 /** Changes sources' labels, metadata, events and pins. */
-export const edit = method('edit');
-export const planEdit = method('planEdit');
+export const [edit, planEdit] = operation('edit');
 /** Deletes whole streams or sources for good. */
-export const drop = method('drop');
-export const planDrop = method('planDrop');
+export const [drop, planDrop] = operation('drop');
 /** Folds a crashed archive's `-wal` into it. */
-export const recover = method('recover');
-export const planRecover = method('planRecover');
+export const [recover, planRecover] = operation('recover');
 /** Makes one archive from several. Copies of one source become one source. */
-export const combine = method('combine');
-export const planCombine = method('planCombine');
+export const [combine, planCombine] = operation('combine');
 /** Makes an exact copy as one file, of a live or crashed archive too. */
-export const copy = method('copy');
-export const planCopy = method('planCopy');
+export const [copy, planCopy] = operation('copy');
 /** Writes one file per source and stream. */
-export const exportArchives = method('export');
-export const planExport = method('planExport');
+export const [exportArchives, planExport] = operation('export');
 /** Makes an archive from files of other formats, or adds their rows to one. */
-export const importFiles = method('import');
-export const planImport = method('planImport');
+export const [importFiles, planImport] = operation('import');
 /** Writes an archive to try things on. */
-export const sample = method('sample');
-export const planSample = method('planSample');
+export const [sample, planSample] = operation('sample');
 /** Adds a revision of a document. */
-export const putDocument = method('putDocument');
-export const planPutDocument = method('planPutDocument');
+export const [putDocument, planPutDocument] = operation('putDocument');
 /** Marks a document as deleted. Its history stays. */
-export const deleteDocument = method('deleteDocument');
-export const planDeleteDocument = method('planDeleteDocument');
+export const [deleteDocument, planDeleteDocument] = operation('deleteDocument');
 /** Signs an archive or an export with the user's key. */
-export const sign = method('sign');
-export const planSign = method('planSign');
+export const [sign, planSign] = operation('sign');
 /** Adds, changes or deletes a signed note on a range of time. */
-export const annotate = method('annotate');
-export const planAnnotate = method('planAnnotate');
+export const [annotate, planAnnotate] = operation('annotate');
 
 export { openRecorder, type RecorderOptions } from './library/open-recorder.ts';
 export type { RecordedSource, Recorder } from './library/recorder.ts';
@@ -148,7 +138,9 @@ export type {
   SourceInfo,
   StreamInfo,
 } from './contract/catalog.ts';
-export type { Note, Omission, Plan, Progress, Receipt } from './contract/reports.ts';
+export type { Hint } from './common/hints.ts';
+export type { Plan, Receipt } from './contract/operations.ts';
+export type { Note, Omission, Progress } from './contract/reports.ts';
 export type { ExportPlan, ExportReceipt } from './contract/exports.ts';
 export type { EvictPlan, NewArchivePlan, RecoverPlan, SealPlan } from './contract/reports.ts';
 export type { EvictReceipt, NewArchiveReceipt, RecoverReceipt, SealReceipt } from './contract/reports.ts';

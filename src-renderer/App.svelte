@@ -4,11 +4,12 @@
   import FolderWindow from './folder/FolderWindow.svelte';
   import ArchiveWindow from './frame/ArchiveWindow.svelte';
   import Sheets from './sheets/Sheets.svelte';
+  import { actionsOf } from './state/commands.ts';
   import { baseName } from './state/paths.ts';
   import { setWorkspace, Workspace } from './state/workspace.svelte.ts';
   import Welcome from './welcome/Welcome.svelte';
 
-  const workspace = setWorkspace(new Workspace());
+  const workspace = setWorkspace(new Workspace(actionsOf));
   // A sheet is modal for the menu bar too.
   const actions = $derived(workspace.isModal ? {} : workspace.actions);
   /** Undefined until the desktop has said what this window is for. */

@@ -1,13 +1,24 @@
-// The engine's one door. It validates a call, waits for its archives, and routes it to a thread.
+// The engine's one door. It validates a call, locks its archives, and routes it to a thread.
 
 import { isKind } from '../common/errors.ts';
-import { type Call, type CallOptions, type Given, type Request, requests, type Result } from '../contract/calls.ts';
+import {
+  type Call,
+  type CallOptions,
+  type Given,
+  type Question,
+  QUESTIONS,
+  type Request,
+  type Result,
+} from '../contract/calls.ts';
+import { type Operation, operationOf, OPERATIONS } from '../contract/operations.ts';
+import type { Locks } from '../contract/operations/declaration.ts';
 import { validate } from '../contract/validate.ts';
-import { ACCESS } from './access.ts';
+import { commandLine } from './command-line.ts';
 import { encoderModules } from './encoder-modules.ts';
 import { withFoldersOpened } from './folders.ts';
+import { lock } from './locks.ts';
+import type { OperationResult, OperationTask } from './run-operation.ts';
 import { readers, tidyOnThread, writer } from './threads.ts';
-import { visit } from './visits.ts';
 
 /** A call that finds its archive changed under it has changed no row itself, so it can start again. */
 const ATTEMPTS = 3;
@@ -20,35 +31,55 @@ export interface FrontOptions {
   asksFirst?: boolean;
 }
 
+/** What the engine itself looks at in a request. */
+type Fields = Partial<Record<'file' | 'output' | 'cold' | 'expect', string> & Record<'files' | 'inputs', string[]>>;
+
 export async function call<Name extends Call>(
   name: Name,
   given: Given<Name> | Request<Name>,
-  options: CallOptions = {},
+  { signal, onProgress, encoders: modules }: CallOptions = {},
   { installed = [], asksFirst = false }: FrontOptions = {},
 ): Promise<Result<Name>> {
-  const { signal, onProgress } = options;
-  const request = validate<unknown>(name, requests[name], given) as Request<Name>;
-  if ('files' in request) {
-    const { output, cold } = request as { output?: string; cold?: string };
-    // Rows were put in a cold archive to be kept, so retention takes from one only if it is named.
-    const withoutCold = name === 'evict' || name === 'planEvict';
-    request.files = await withFoldersOpened(request.files, [output, cold], (path) =>
-      call('folder', { path, withoutCold }, { signal }),
-    );
-  }
-  const encoders = { given: validate(`${name}'s encoders`, encoderModules, options.encoders), installed };
-  const access = ACCESS[name](request);
-  const threads = access.changes.length > 0 ? writer : readers;
-  const isBoundToPlan = 'expect' in request && request.expect !== undefined;
+  const operation = operationOf(name);
+  const question = name as Question;
+  const { request: schema } = operation ? OPERATIONS[operation] : QUESTIONS[question];
+  const request = validate<unknown>(name, schema, given) as Fields;
+  const encoders = { given: validate(`${name}'s encoders`, encoderModules, modules), installed };
+  request.files &&= await withFoldersOpened(request.files, [request.output, request.cold], (path) =>
+    call('folder', { path, withoutCold: operation && OPERATIONS[operation].skipsColdArchives }, { signal }),
+  );
+  const task = operation
+    ? operationTask(operation, name !== operation, request)
+    : { name: question, group: QUESTIONS[question].group, request };
+  const locks = 'locks' in task ? locksOfOperation(task, request) : locksOfQuestion(task.name, request);
+  const threads = locks.changes.length > 0 ? writer : readers;
 
   for (let attempt = 1; ; attempt++) {
+    const unlock = await lock(locks, (path) => tidyOnThread(threads, path), signal);
     try {
-      const tidy = (path: string): Promise<void> => tidyOnThread(threads, path);
-      return await visit({ ...access, tidy, signal }, () =>
-        threads.run(name, request, { signal, onProgress, encoders, asksFirst }),
-      );
+      const result = await threads.run({ ...task, encoders, asksFirst }, { signal, onProgress });
+      await unlock({ hasChanged: true });
+      if (!operation) return result as Result<Name>;
+      const { report, usedEncoders } = result as OperationResult;
+      return { ...report, command: commandLine(operation, request, usedEncoders) } as Result<Name>;
     } catch (error) {
-      if (!isKind(error, 'changed') || isBoundToPlan || attempt === ATTEMPTS) throw error;
+      await unlock({ hasChanged: false });
+      if (!isKind(error, 'changed') || request.expect !== undefined || attempt === ATTEMPTS) throw error;
     }
   }
+}
+
+function operationTask(name: Operation, isPlan: boolean, request: Fields): OperationTask {
+  const { breaksSignatureOf } = OPERATIONS[name];
+  const locks = { reads: [], changes: [], ...OPERATIONS[name].locks(request) };
+  return { name, isPlan, request, locks, signaturesAtRisk: breaksSignatureOf ? locks[breaksSignatureOf] : [] };
+}
+
+const locksOfOperation = ({ isPlan, locks }: OperationTask, { output }: Fields): Locks =>
+  isPlan ? { reads: [...locks.reads, ...locks.changes.filter((file) => file !== output)], changes: [] } : locks;
+
+/** A pulse opens nothing, and must not wait for the change that it is to notice. */
+function locksOfQuestion(name: Question, { file, inputs = [] }: Fields): Locks {
+  const reads = name === 'importable' ? inputs : name === 'pulse' || file === undefined ? [] : [file];
+  return { reads, changes: [] };
 }

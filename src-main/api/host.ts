@@ -28,7 +28,9 @@ const cursors = new Map<number, Generator>();
 let lastCursor = 0;
 
 function inTurn<Value>(work: () => Value | Promise<Value>): Promise<Reply<Value>> {
-  const reply = queue.then(() => toReply(work)).then(withRemedy);
+  const reply = queue
+    .then(() => toReply(work))
+    .then((own) => ('failure' in own ? { failure: withRemedy(own.failure) } : own));
   // A busy thread reaches its timers late, so what is due is also done after each call.
   queue = reply.then(tend);
   return reply;

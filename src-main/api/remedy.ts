@@ -1,8 +1,8 @@
-import type { Reply } from '../common/errors.ts';
+import { type Failure, fromFailure, toFailure } from '../common/errors.ts';
+import { hint } from '../common/hints.ts';
+
+const REMEDY = `Recover it into a new file${hint({ operation: 'recover', field: 'output' })} to save what can be read.`;
 
 /** Whatever meets damage says how to go on. */
-export function withRemedy<Value>(reply: Reply<Value>): Reply<Value> {
-  if (!('failure' in reply) || reply.failure.kind !== 'damaged') return reply;
-  const message = `${reply.failure.message} Recover it into a new file (cambium recover -o) to save what can be read.`;
-  return { failure: { ...reply.failure, message } };
-}
+export const withRemedy = (failure: Failure): Failure =>
+  failure.kind === 'damaged' ? toFailure(fromFailure(failure, REMEDY)) : failure;

@@ -5,13 +5,12 @@ import { MessageChannel } from 'node:worker_threads';
 import { Piscina } from 'piscina';
 import { codeOf } from '../archive/failures.ts';
 import { CambiumError, fromReply, messageOf, type Reply } from '../common/errors.ts';
-import type { Call, CallOptions, Request, Result } from '../contract/calls.ts';
-import type { EncoderModules } from '../contract/encoders.ts';
-import { isOperation } from '../contract/operations.ts';
+import type { CallOptions } from '../contract/calls.ts';
+import type { Module } from './handlers.ts';
 import './sqlite-setup.ts';
 import { threadFile } from './thread-files.ts';
 import { unlessCancelled } from './waiting.ts';
-import type { Task } from './worker.ts';
+import type { Channels, Task } from './worker.ts';
 
 /** An idle thread ends after this long, which is the only way to get WebAssembly memory back. */
 const IDLE_MILLISECONDS = 30_000;
@@ -24,8 +23,6 @@ const START_MILLISECONDS = 400;
  * more of garbage pile up without running any faster.
  */
 const THREAD_LIMITS = { maxOldGenerationSizeMb: 1536, codeRangeSizeMb: 64, maxYoungGenerationSizeMb: 96 };
-
-type RunOptions = Omit<CallOptions, 'encoders'> & { encoders: EncoderModules; asksFirst: boolean };
 
 class Threads {
   readonly #pool: Piscina;
@@ -50,21 +47,31 @@ class Threads {
     return this.#calls.size >= this.#pool.maxThreads;
   }
 
-  async run<Name extends Call>(name: Name, request: Request<Name>, options: RunOptions): Promise<Result<Name>> {
+  async run(task: Task, { signal, onProgress }: CallOptions): Promise<unknown> {
     if (this.#calls.size > 0 && this.#calls.size === this.#pool.threads.length)
       await Promise.race([...this.#calls, setTimeout(START_MILLISECONDS, undefined, { ref: false })]);
     // Calls wait here rather than in the pool, which could cancel a waiting one only by killing a running one too.
-    do await unlessCancelled(this.isFull ? Promise.race(this.#calls) : Promise.resolve(), options.signal);
+    do await unlessCancelled(this.isFull ? Promise.race(this.#calls) : Promise.resolve(), signal);
     while (this.isFull);
 
-    const result = this.#dispatch(name, request, options);
-    await this.#occupy(result);
-    return result;
+    const cancelled = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+    const cancel = (): number => Atomics.store(cancelled, 0, 1);
+    const { port1: reports, port2: progress } = new MessageChannel();
+    if (signal?.aborted) cancel();
+    signal?.addEventListener('abort', cancel);
+    if (onProgress) reports.on('message', onProgress);
+
+    const message: Task & Channels = { ...task, cancelled, progress };
+    const reply = this.#pool.run(message, { transferList: [progress] }) as Promise<Reply<unknown>>;
+    await this.#occupy(reply);
+    signal?.removeEventListener('abort', cancel);
+    reports.close();
+    return fromReply(await reply.catch((cause: unknown) => threadDied(task, cause)));
   }
 
-  /** Starts a thread ahead of these calls, which then need not wait for their code to load. */
-  warmUp(...names: Call[]): void {
-    void this.#occupy(this.#pool.run(names, { name: 'prepare' }));
+  /** Starts a thread ahead of the calls of these modules, which then need not wait for their code to load. */
+  warmUp(...modules: Module[]): void {
+    void this.#occupy(this.#pool.run(modules, { name: 'prepare' }));
   }
 
   async tidy(path: string): Promise<void> {
@@ -76,28 +83,6 @@ class Threads {
     this.#calls.add(over);
     return over;
   }
-
-  async #dispatch<Name extends Call>(
-    name: Name,
-    request: Request<Name>,
-    { signal, onProgress, ...settings }: RunOptions,
-  ): Promise<Result<Name>> {
-    const cancelled = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-    const cancel = (): number => Atomics.store(cancelled, 0, 1);
-    const { port1: reports, port2: progress } = new MessageChannel();
-    if (signal?.aborted) cancel();
-    signal?.addEventListener('abort', cancel);
-    if (onProgress) reports.on('message', onProgress);
-
-    const task: Task<Name> = { name, request, cancelled, progress, ...settings };
-    const reply = this.#pool.run(task, { transferList: [progress] }) as Promise<Reply<Result<Name>>>;
-    try {
-      return fromReply(await reply.catch((cause: unknown) => threadDied(name, cause)));
-    } finally {
-      signal?.removeEventListener('abort', cancel);
-      reports.close();
-    }
-  }
 }
 
 export const writer = new Threads(1);
@@ -106,12 +91,12 @@ export const readers = new Threads(4);
 /** On the thread that a call has just used, to save starting another, unless that is now busy. */
 export const tidyOnThread = (used: Threads, path: string): Promise<void> => (used.isFull ? readers : used).tidy(path);
 
-function threadDied(name: Call, cause: unknown): never {
+function threadDied(task: Task, cause: unknown): never {
   const message =
     codeOf(cause) === 'ERR_WORKER_OUT_OF_MEMORY'
       ? 'The job ran out of memory.'
       : `The job's thread stopped (${messageOf(cause)}).`;
-  if (!isOperation(name)) throw new CambiumError('internal', message, { cause });
+  if (!('isPlan' in task) || task.isPlan) throw new CambiumError('internal', message, { cause });
   throw new CambiumError('unfinished', `${message} A change is saved whole or not at all: look to see which.`, {
     cause,
   });

@@ -2,26 +2,31 @@
 
 import type { MessagePort } from 'node:worker_threads';
 import { removeEmptySidecars } from '../archive/read.ts';
-import { CambiumError, type Failure, type Reply, toReply } from '../common/errors.ts';
-import type { Call, Request, Result } from '../contract/calls.ts';
+import { CambiumError, type Failure, type Reply, toFailure } from '../common/errors.ts';
+import type { Question, QuestionGroup } from '../contract/calls.ts';
 import type { EncoderModules } from '../contract/encoders.ts';
-import { isOperation } from '../contract/operations.ts';
 import type { Progress } from '../contract/reports.ts';
 import { Encoders } from '../encoders/choose.ts';
 import type { Aftermath, Job } from '../operations/support/job.ts';
 import { allowHelper } from '../parquet/second-thread.ts';
-import { loadHandler } from './handlers.ts';
+import type { Handler } from './answers/handler.ts';
+import { ANSWER_MODULES, type Module, OPERATION_MODULES } from './handlers.ts';
 import { withRemedy } from './remedy.ts';
+import { type OperationTask, runOperation } from './run-operation.ts';
 import { threadFile } from './thread-files.ts';
 
-export interface Task<Name extends Call = Call> {
-  name: Name;
-  request: Request<Name>;
+interface QuestionTask {
+  name: Question;
+  group: QuestionGroup;
+  request: object;
+}
+
+export type Task = (QuestionTask | OperationTask) & { encoders: EncoderModules; asksFirst: boolean };
+
+export interface Channels {
   /** Shared memory, because a busy thread hears no message. Its one element turns 1 to cancel. */
   cancelled: Int32Array;
   progress: MessagePort;
-  encoders: EncoderModules;
-  asksFirst: boolean;
 }
 
 allowHelper(threadFile('helper'));
@@ -35,14 +40,7 @@ const AFTERMATH: Record<Aftermath, string> = {
   changed: 'The job had already changed files by then.',
 };
 
-export async function answer<Name extends Call>({
-  name,
-  request,
-  cancelled,
-  progress,
-  encoders,
-  asksFirst,
-}: Task<Name>): Promise<Reply<Result<Name>>> {
+export async function answer({ cancelled, progress, ...task }: Task & Channels): Promise<Reply<unknown>> {
   let reportedAt = -Infinity;
   const job: Job = {
     aftermath: 'untouched',
@@ -51,7 +49,7 @@ export async function answer<Name extends Call>({
       if (Atomics.load(cancelled, 0) === 1) throw new CambiumError('cancelled', 'Cancelled.');
     },
     requireConsent() {
-      if (asksFirst) throw new CambiumError('unconfirmed', 'The user has yet to agree to this job.');
+      if (task.asksFirst) throw new CambiumError('unconfirmed', 'The user has yet to agree to this job.');
     },
     step(step, fraction) {
       job.throwIfCancelled();
@@ -62,28 +60,28 @@ export async function answer<Name extends Call>({
     },
   };
   try {
-    const reply = await toReply(async () => {
-      job.encoders = await Encoders.load(encoders);
-      const handler = await loadHandler[name]();
-      return handler(request, job);
-    });
-    const told = isSalvage(name, request) ? reply : withRemedy(reply);
-    return 'failure' in told && isOperation(name) ? { failure: withAftermath(told.failure, job) } : told;
+    job.encoders = await Encoders.load(task.encoders);
+    if ('isPlan' in task) return { value: await runOperation(task, job) };
+    const answers: Record<string, Handler<never, unknown>> = (await ANSWER_MODULES[task.group]()).answers;
+    return { value: await answers[task.name]?.(task.request as never, job) };
+  } catch (error) {
+    const failure = isSalvage(task) ? toFailure(error) : withRemedy(toFailure(error));
+    return { failure: 'isPlan' in task && !task.isPlan ? withAftermath(failure, job) : failure };
   } finally {
     progress.close();
   }
 }
 
-const isSalvage = (name: Call, request: object): boolean =>
-  (name === 'recover' || name === 'planRecover') && 'output' in request && request.output !== undefined;
+const isSalvage = ({ name, request }: Task): boolean =>
+  name === 'recover' && 'output' in request && request.output !== undefined;
 
 function withAftermath(failure: Failure, { aftermath }: Job): Failure {
   const kind = aftermath === 'changed' ? 'unfinished' : failure.kind;
   return { ...failure, kind, message: `${failure.message} ${AFTERMATH[aftermath]}` };
 }
 
-export async function prepare(names: readonly Call[]): Promise<void> {
-  for (const name of names) await loadHandler[name]();
+export async function prepare(modules: readonly Module[]): Promise<void> {
+  for (const module of modules) await { ...OPERATION_MODULES, ...ANSWER_MODULES }[module]();
 }
 
 export { removeEmptySidecars as tidy };

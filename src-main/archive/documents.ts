@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { CambiumError } from '../common/errors.ts';
+import { hint } from '../common/hints.ts';
 import type { DocumentName, DocumentRevision } from '../contract/catalog.ts';
 import type { Connection } from './connection.ts';
 import type { Layout } from './schema.ts';
@@ -54,7 +55,7 @@ export class Documents {
     return new CambiumError(
       'unsupported',
       `${basename(this.#db.name)} has schema 4, and documents need schema 5. ` +
-        'Make such a copy with: cambium combine FILE -o NEW --schema 5.',
+        `Make such a copy by combining it alone${hint({ operation: 'combine', field: 'schema', value: '5' })}.`,
     );
   }
 

@@ -177,14 +177,14 @@ export class Editor extends Snapshot {
     }
   }
 
-  /** Starts writes that `settle` can take back. */
-  mark(): void {
-    this.db.run('SAVEPOINT mark');
+  /** Starts writes that `releaseSavepoint` can take back. */
+  savepoint(): void {
+    this.db.run('SAVEPOINT part');
   }
 
-  settle(keep: boolean): void {
-    if (!keep) this.db.run('ROLLBACK TO mark');
-    this.db.run('RELEASE mark');
+  releaseSavepoint({ keep }: { keep: boolean }): void {
+    if (!keep) this.db.run('ROLLBACK TO part');
+    this.db.run('RELEASE part');
   }
 
   commit(): void {

@@ -1,6 +1,7 @@
 import { withFoldersOpened } from '../api/folders.ts';
-import { CambiumError, type Failure } from '../common/errors.ts';
+import { briefFailure, CambiumError, type Failure } from '../common/errors.ts';
 import { ask } from './ask.ts';
+import { withFlags } from './hints.ts';
 import { complain, EXIT, print, printJson } from './terminal.ts';
 
 /** Asks about each file and prints the answers, which it returns. One bad file among several does not hide the others. */
@@ -22,8 +23,8 @@ export async function forEachFile<Answer extends object>(
       results.push(answer);
     } catch (error) {
       if (isOne || !(error instanceof CambiumError) || error.kind === 'cancelled') throw error;
-      complain(error.message);
-      results.push({ file, error: { kind: error.kind, message: error.message } });
+      complain(withFlags(error.message, error.hints));
+      results.push({ file, error: briefFailure(error) });
     }
   }
   if (answers.length < files.length) process.exitCode = answers.length > 0 ? EXIT.incomplete : EXIT.failed;

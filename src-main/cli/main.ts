@@ -1,13 +1,22 @@
 #!/usr/bin/env node
 // A thread takes about as long to start as the commands do to load, so the two happen side by side.
 
-import { isCall } from '../api/access.ts';
+import { type Module, OPERATION_MODULES } from '../api/handlers.ts';
 import { readers, writer } from '../api/threads.ts';
-import { isOperation } from '../contract/operations.ts';
+
+const ANSWERED_BY = new Map<string, Module>([
+  ['info', 'catalog'],
+  ['documents', 'catalog'],
+  ['rows', 'tables'],
+  ['sql', 'tables'],
+  ['coverage', 'tables'],
+  ['verify', 'checks'],
+  ['consumers', 'following'],
+  ['notes', 'provenance'],
+]);
 
 const [command = '', ...rest] = process.argv.slice(2);
-if (isCall(command)) {
-  const isChange = isOperation(command) && command !== 'export' && !rest.includes('--dry-run');
-  (isChange ? writer : readers).warmUp(command);
-}
+const isOperation = Object.hasOwn(OPERATION_MODULES, command);
+const module = isOperation ? (command as Module) : ANSWERED_BY.get(command);
+if (module) (isOperation && command !== 'export' && !rest.includes('--dry-run') ? writer : readers).warmUp(module);
 await import('./program.ts');

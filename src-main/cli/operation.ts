@@ -1,30 +1,27 @@
 // What every command that changes or creates a file does: plan or run, ask before deleting, and report.
 
-import { CambiumError, isKind } from '../common/errors.ts';
+import { fromFailure, isKind } from '../common/errors.ts';
 import { formatSpan } from '../common/time-format.ts';
-import { formatCount, formatSize } from '../common/words.ts';
+import { counted, formatCount, formatSize } from '../common/words.ts';
 import type { Request } from '../contract/calls.ts';
-import { type Operation, PLAN_OF, type PlanCall } from '../contract/operations.ts';
-import type { Plan, Receipt } from '../contract/reports.ts';
+import { type Operation, type Plan, planCall, type Receipt } from '../contract/operations.ts';
 import { accountLines } from './accounts.ts';
 import { ask, interrupted } from './ask.ts';
+import { withFlags } from './hints.ts';
 import { agree, EXIT, print, printable, printJson, styled, table } from './terminal.ts';
 
 interface Flags {
   json?: boolean;
   dryRun?: boolean;
-  sign?: boolean;
-  acceptChanges?: boolean;
   encoder?: string[];
   yes?: boolean;
 }
 
 const STREAMS_SHOWN = 12;
 
-export async function perform<Name extends Operation>(name: Name, given: Request<Name>, flags: Flags): Promise<void> {
-  const { sign, acceptChanges, encoder } = flags;
-  const request = { ...given, ...(sign && { sign }), ...(acceptChanges && { acceptChanges }) };
-  const plan = (): Promise<Plan> => ask<PlanCall<Operation>>(PLAN_OF[name], request, encoder);
+export async function perform<Name extends Operation>(name: Name, request: Request<Name>, flags: Flags): Promise<void> {
+  const { encoder } = flags;
+  const plan = (): Promise<Plan> => ask(planCall<Operation>(name), request, encoder);
   if (flags.dryRun) {
     const planned = await plan();
     if (flags.json) printJson(planned);
@@ -33,10 +30,10 @@ export async function perform<Name extends Operation>(name: Name, given: Request
     return;
   }
 
-  const receipt: Receipt = await ask(name, request, encoder, { asksFirst: !flags.yes }).catch(
+  const receipt: Receipt = await ask<Operation>(name, request, encoder, { asksFirst: !flags.yes }).catch(
     async (error: unknown) => {
       if (!isKind(error, 'unconfirmed')) throw error;
-      return ask(name, { ...request, ...(await agreement(await plan())) }, encoder);
+      return ask<Operation>(name, { ...request, ...(await agreement(await plan())) }, encoder);
     },
   );
   if (flags.json) printJson(receipt);
@@ -45,7 +42,7 @@ export async function perform<Name extends Operation>(name: Name, given: Request
 }
 
 function refuseIfBlocked({ blocked }: Plan): void {
-  if (blocked) throw new CambiumError(blocked.kind, `${blocked.message} Nothing was changed.`);
+  if (blocked) throw fromFailure(blocked, 'Nothing was changed.');
 }
 
 /** What to add to the request so that the run does no more than the user agreed to. */
@@ -61,14 +58,17 @@ async function agreement(plan: Plan): Promise<{ expect?: string }> {
 
 function reportLines(report: Plan | Receipt): string[] {
   const { headline, summary, notes } = report;
-  const noteLines = notes.map(({ level, title, detail }) => {
+  const noteLines = notes.map(({ level, title, detail, hints }) => {
     const mark = level === 'warning' ? styled('yellow', `! ${title}`) : printable(`- ${title}`);
-    return `${mark} ${printable(detail)}`;
+    return `${mark} ${printable(withFlags(detail, hints))}`;
   });
   return [
     styled('bold', `${headline}.`),
     printable(summary),
     ...noteLines,
+    ...(report.operation === 'import' && report.refused.length > 0
+      ? [`  --json lists ${counted(report.refused.length, 'refused row')}`]
+      : []),
     ...(report.operation === 'recover' ? accountLines(report) : []),
   ];
 }

@@ -2,6 +2,7 @@
 
 import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import type { Selection } from '../contract/calls.ts';
+import { COMMON_FLAGS } from '../contract/flags.ts';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -10,34 +11,19 @@ export const repeatable = <Flags extends string>(
   description: string,
 ): Option<Flags, undefined, undefined, string[]> => new Option(flags, `${description} (repeatable)`).argParser(collect);
 
-export const source = repeatable('--source <source>', 'only this source: KEY=VALUE, its uuid or its name');
-export const stream = repeatable('--stream <glob>', 'only these streams; SOURCE::GLOB for one source');
-export const column = repeatable(
-  '--column <glob>',
-  'only these columns, by stored name, metric, LABEL=VALUE or METRIC{LABEL=VALUE}',
-);
-export const prefer = repeatable('--prefer <file>', 'where copies of a source disagree, believe this one');
-export const from = new Option('--from <time>', 'from this time on, such as 2026-04-17T16:50:00 or end-10m');
-export const to = new Option('--to <time>', 'up to this time, which is excluded');
+export const source = repeatable(...COMMON_FLAGS.sources);
+export const stream = repeatable(...COMMON_FLAGS.streams);
+export const column = repeatable(...COMMON_FLAGS.columns);
+export const encoder = repeatable(...COMMON_FLAGS.encoders);
+export const from = new Option(...COMMON_FLAGS.from);
+export const to = new Option(...COMMON_FLAGS.to);
 export const start = new Option('--start <where>', 'earliest (the default), latest, or a time');
 export const dryRun = new Option('--dry-run', 'show the plan, and change nothing');
-export const sign = new Option('--sign', 'sign the result, and so add this step to its chain of signed receipts');
-export const acceptChanges = new Option(
-  '--accept-changes',
-  'sign even if an earlier signature no longer holds; every later check says so',
-);
 export const yes = new Option('-y, --yes', 'go ahead without asking');
-export const ignoreConsumers = new Option('--ignore-consumers', 'remove rows that a consumer has yet to read too');
-export const force = new Option('--force', 'replace the output if it exists');
-export const output = new Option('-o, --output <file>', 'the new archive').makeOptionMandatory();
-
-export const encoder = repeatable('--encoder <file>', 'a module that encodes rows which Cambium has no encoder for');
-export const schema = new Option('--schema <version>', "a new archive's schema: 4, or 5 to hold documents").argParser(
-  (text): 4 | 5 => {
-    if (text === '4' || text === '5') return text === '4' ? 4 : 5;
-    throw new InvalidArgumentError('It must be 4 or 5.');
-  },
-);
+export const schema = new Option(...COMMON_FLAGS.schema).argParser((text): 4 | 5 => {
+  if (text === '4' || text === '5') return text === '4' ? 4 : 5;
+  throw new InvalidArgumentError('It must be 4 or 5.');
+});
 
 export const labels = <Flags extends string>(
   flags: Flags,

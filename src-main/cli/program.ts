@@ -2,6 +2,7 @@ import { Command, CommanderError } from '@commander-js/extra-typings';
 import { toFailure } from '../common/errors.ts';
 import { VERSION } from '../common/version.ts';
 import { loadCommands } from './commands.ts';
+import { withFlags } from './hints.ts';
 import { complain, EXIT, inform } from './terminal.ts';
 
 const program = new Command('cambium')
@@ -26,9 +27,9 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
   } else {
-    const { kind, message, stack } = toFailure(error);
+    const { kind, message, hints, stack } = toFailure(error);
     // DuckDB points at the place on a line of its own.
-    const [first = '', ...more] = kind === 'query' ? message.split('\n') : [message];
+    const [first = '', ...more] = kind === 'query' ? message.split('\n') : [withFlags(message, hints)];
     complain(first);
     more.forEach(inform);
     if (program.opts().debug) console.error(stack);

@@ -1,3 +1,5 @@
+import { extractHints, type Hint, insertHints } from './hints.ts';
+
 export type ErrorKind =
   | 'usage'
   | 'no-match'
@@ -30,15 +32,20 @@ export type ErrorKind =
 export interface Failure {
   kind: ErrorKind;
   message: string;
+  hints?: Hint[];
   stack?: string;
 }
 
 export class CambiumError extends Error {
   override readonly name = 'CambiumError';
   readonly kind: ErrorKind;
+  /** The request fields and operations that the message points at. */
+  readonly hints?: Hint[];
 
   constructor(kind: ErrorKind, message: string, options?: ErrorOptions) {
-    super(message, options);
+    const [text, { hints }] = extractHints(message);
+    super(text, options);
+    this.hints = hints;
     this.kind = kind;
   }
 }
@@ -58,16 +65,27 @@ export const isUnreadable = (error: unknown): error is CambiumError & { kind: 'd
 /** Its message, to go inside another sentence. */
 export const clauseOf = (error: Error): string => error.message.replace(/\.$/, '');
 
+/** Its message with its hints, to go inside another message. */
+export const hintedMessage = ({ message, hints }: Failure): string => insertHints(message, hints);
+
+/** As it appears in a result, where a stack would be noise. */
+export const briefFailure = ({ kind, message, hints }: Failure): Failure => ({
+  kind,
+  message,
+  ...(hints && { hints }),
+});
+
 export function toFailure(error: unknown): Failure {
   const stack = error instanceof Error ? error.stack : undefined;
   return error instanceof CambiumError
-    ? { kind: error.kind, message: error.message, stack }
+    ? { ...briefFailure(error), stack }
     : { kind: 'internal', message: `Cambium met an unexpected error: ${messageOf(error)}.`, stack };
 }
 
-export function fromFailure({ kind, message, stack }: Failure): CambiumError {
-  const error = new CambiumError(kind, message);
-  if (stack !== undefined) error.stack = stack;
+/** `sentence` is added to its message. */
+export function fromFailure(failure: Failure, sentence?: string): CambiumError {
+  const error = new CambiumError(failure.kind, hintedMessage(failure) + (sentence === undefined ? '' : ` ${sentence}`));
+  if (failure.stack !== undefined) error.stack = failure.stack;
   return error;
 }
 

@@ -1,6 +1,7 @@
 // Times as other programs write them in their data: a date, or a count since 1970 in a unit that is rarely stated.
 
 import { splitNumber } from 'lossless-json';
+import { hint } from './hints.ts';
 import { ALL_TIME, includes } from './span.ts';
 import { parseCalendarTime } from './time-parse.ts';
 
@@ -61,7 +62,8 @@ export const plausibleUnitOf = (numeral: string): TimeUnit | undefined =>
 
 function unitOf(numeral: string): TimeUnit {
   const unit = plausibleUnitOf(numeral);
-  if (unit === undefined && !Number.isInteger(Number(numeral))) throw new Error('needs its unit (--time-unit)');
+  if (unit === undefined && !Number.isInteger(Number(numeral)))
+    throw new Error(`needs its unit${hint({ field: 'timeUnit' })}`);
   return unit ?? 'ns';
 }
 

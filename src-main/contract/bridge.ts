@@ -6,8 +6,8 @@ import type { Call, Request, Result } from './calls.ts';
 import type { Command } from './commands.ts';
 import type { InstalledEncoder } from './encoders.ts';
 import { path } from './fields.ts';
-import type { Operation } from './operations.ts';
-import type { Progress, Receipt } from './reports.ts';
+import type { Operation, Receipt } from './operations.ts';
+import type { Progress } from './reports.ts';
 import type { Verification } from './verification.ts';
 
 export const THEMES = ['system', 'light', 'dark'] as const;

@@ -1,5 +1,4 @@
 import type { Range, Span } from '../common/span.ts';
-import type { PackedSegments } from './packed-segments.ts';
 
 export interface ArchiveInfo {
   file: string;
@@ -116,6 +115,9 @@ export interface SegmentInfo extends Span {
   rows: number;
   bytes: number;
 }
+
+/** The same, a field to an array. */
+export type PackedSegments = Record<'seq' | 'rows' | 'bytes', Float64Array> & Record<keyof Span, BigInt64Array>;
 
 export interface Timeline extends ArchiveInfo {
   lanes: Lane[];

@@ -1,15 +1,7 @@
 // A timeline's segments cross a thread, a process and the page's bridge. Each copies an array of objects one object at
 // a time, but a typed array at once.
 
-import type { SegmentInfo } from './catalog.ts';
-
-export interface PackedSegments {
-  seq: Float64Array;
-  rows: Float64Array;
-  bytes: Float64Array;
-  first: BigInt64Array;
-  last: BigInt64Array;
-}
+import type { PackedSegments, SegmentInfo } from './catalog.ts';
 
 export function packSegments(segments: readonly SegmentInfo[]): PackedSegments {
   return {

@@ -1,8 +1,7 @@
 import type { Failure } from '../common/errors.ts';
+import { extractHints, type Hint } from '../common/hints.ts';
 import type { Span } from '../common/span.ts';
 import type { DocumentFork, DocumentName, Hole, SourceKey } from './catalog.ts';
-import type { ExportPlan, ExportReceipt } from './exports.ts';
-import type { ImportPlan, ImportReceipt } from './imports.ts';
 
 export interface Progress {
   step: string;
@@ -83,6 +82,13 @@ export interface Note {
   level: 'info' | 'warning';
   title: string;
   detail: string;
+  /** The request fields and operations that `detail` points at. */
+  hints?: Hint[];
+}
+
+export function noteOf(level: Note['level'], code: NoteCode, title: string, message: string): Note {
+  const [detail, hints] = extractHints(message);
+  return { code, level, title, detail, ...hints };
 }
 
 /** Some rows of one stream. */
@@ -107,11 +113,14 @@ export interface Report {
   streams: (StreamRows & { bytes: number })[];
   /** Rows that were selected, but that the job cannot include. */
   leftOut: Omission[];
-  /** The command line that does the same. */
-  command: string;
 }
 
+/** A plan or a receipt as its operation returns it. The engine adds the rest. */
+export type Draft<Whole> = Whole extends unknown ? Omit<Whole, 'command' | 'finished' | 'seconds'> : never;
+
 export interface PlanBase extends Report {
+  /** The command line that does the same. */
+  command: string;
   space: { needed: number; available: number };
   /** Why the job would be refused if it ran now. */
   blocked: Failure | null;
@@ -126,7 +135,7 @@ export interface BindingPlan extends PlanBase {
   token: string;
 }
 
-export interface ReceiptBase extends Report {
+export interface ReceiptBase extends Report, Pick<PlanBase, 'command'> {
   /** `incomplete` means that damage was found or something was left out; the notes say what. */
   outcome: 'done' | 'incomplete';
   /** What was checked after the job. */
@@ -281,20 +290,6 @@ export type CompactPlan = BindingPlan & CompactFacts;
 export type EditPlan = BindingPlan & EditFacts;
 export type DropPlan = BindingPlan & DropFacts;
 export type DocumentPlan = PlanBase & DocumentFacts;
-export type Plan =
-  | SealPlan
-  | EvictPlan
-  | RecoverPlan
-  | NewArchivePlan
-  | ExportPlan
-  | ImportPlan
-  | RestorePlan
-  | CompactPlan
-  | EditPlan
-  | DropPlan
-  | DocumentPlan
-  | SignPlan
-  | AnnotatePlan;
 
 export type SealReceipt = ReceiptBase & SealFacts;
 /** `move` is what a restore needs in order to undo it, and the archives that it took from. */
@@ -311,17 +306,3 @@ export type DocumentReceipt = ReceiptBase & DocumentFacts & { uuid: string | nul
 export type SignReceipt = ReceiptBase & SignFacts;
 /** `id` is the note's. */
 export type AnnotateReceipt = ReceiptBase & { operation: 'annotate'; id: string };
-export type Receipt =
-  | SealReceipt
-  | EvictReceipt
-  | RecoverReceipt
-  | NewArchiveReceipt
-  | ExportReceipt
-  | ImportReceipt
-  | RestoreReceipt
-  | CompactReceipt
-  | EditReceipt
-  | DropReceipt
-  | DocumentReceipt
-  | SignReceipt
-  | AnnotateReceipt;

@@ -1,3 +1,4 @@
+import type { Hint } from '../common/hints.ts';
 import type { Span } from '../common/span.ts';
 import type { SourceKey } from './catalog.ts';
 import type { SignatureState } from './provenance.ts';
@@ -48,6 +49,8 @@ export interface Finding {
   detail: string;
   /** What to do about it. */
   advice: string;
+  /** The request fields and operations that `advice` points at. */
+  hints?: Hint[];
   /** Null where it concerns the whole file. */
   place: (SourceKey & { stream: string }) | null;
   span: Span | null;

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { call } from '../api/engine.ts';
 import { CambiumError, toReply } from '../common/errors.ts';
 import { type Channel, type ShellCall, type ShellRequest, shellRequests } from '../contract/bridge.ts';
-import { type Call, type Request, requests } from '../contract/calls.ts';
+import { type Call, isCall, type Request } from '../contract/calls.ts';
 import { isOperation } from '../contract/operations.ts';
 import { validate } from '../contract/validate.ts';
 import { remembering } from './past-jobs.ts';
@@ -21,10 +21,9 @@ export const callsSettled = (): Promise<unknown> | undefined =>
   running.size > 0 ? Promise.allSettled(running) : undefined;
 
 export function listenToWindows(): void {
-  const engineCall = z.enum(Object.keys(requests) as Call[]);
   handle(
     'engine',
-    z.strictObject({ id: z.int(), name: engineCall, request: z.unknown() }),
+    z.strictObject({ id: z.int(), name: z.string().refine(isCall), request: z.unknown() }),
     async ({ id, name, request }, window) => {
       const controller = new AbortController();
       const { signal } = controller;

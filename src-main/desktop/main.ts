@@ -19,7 +19,7 @@ function filesOnCommandLine(): string[] {
 }
 
 function start(): void {
-  readers.warmUp('timeline', 'importable', 'consumers', 'rows');
+  readers.warmUp('catalog', 'following', 'tables');
   nativeTheme.themeSource = readSettings().theme;
   servePage();
   listenToWindows();

@@ -3,7 +3,7 @@
 import { fromReply, type Reply, toReply } from '../common/errors.ts';
 import { now } from '../common/time-parse.ts';
 import type { PastJob } from '../contract/bridge.ts';
-import type { Receipt } from '../contract/reports.ts';
+import type { Receipt } from '../contract/operations.ts';
 import type { Verification } from '../contract/verification.ts';
 import { stampOf } from './archive-stamp.ts';
 import { folderOf, type JobFolder, jobFolders } from './job-folders.ts';

@@ -6,6 +6,7 @@ import type { StreamKey, StreamRow } from '../archive/records.ts';
 import { PART, type Snapshot } from '../archive/snapshot.ts';
 import { ascending, sum } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
+import { hint } from '../common/hints.ts';
 import { ALL_TIME, later } from '../common/span.ts';
 import { isoTime } from '../common/time-format.ts';
 import type { SegmentInfo } from '../contract/catalog.ts';
@@ -159,6 +160,6 @@ function outrun(release: string, { stream }: StreamKey, what: string, from: bigi
   const cause = `Rows of ${stream} ${what}, which the subscriber of dendro ${release} cannot take`;
   return new CambiumError(
     'conflict',
-    `${cause}. Publish again with --start ${isoTime(from)}, or subscribe with Cambium.`,
+    `${cause}. Publish again from ${isoTime(from)}${hint({ field: 'start' })}, or subscribe with Cambium.`,
   );
 }

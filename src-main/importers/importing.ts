@@ -6,11 +6,11 @@ import type { Editor } from '../archive/editor.ts';
 import { openDatabase } from '../archive/foreign.ts';
 import type { SourceRecord } from '../archive/records.ts';
 import { ScratchFolder } from '../archive/scratch.ts';
-import { CambiumError, clauseOf, isUnreadable } from '../common/errors.ts';
+import { CambiumError, hintedMessage, isUnreadable } from '../common/errors.ts';
 import type { Span } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { InputPreview, RefusedRow } from '../contract/imports.ts';
-import type { Note, NoteCode } from '../contract/reports.ts';
+import { type Note, type NoteCode, noteOf } from '../contract/reports.ts';
 import type { Asking } from '../queries/table/stream-table.ts';
 
 export type Choices = Pick<
@@ -74,7 +74,7 @@ export class Importing implements Disposable {
 
   /** Of those with one title, the first stands for all. */
   note(level: Note['level'], code: NoteCode, title: string, detail: string): void {
-    if (!this.#notes.has(title)) this.#notes.set(title, { code, level, title, detail });
+    if (!this.#notes.has(title)) this.#notes.set(title, noteOf(level, code, title, detail));
   }
 
   /** Keeps it open until the import ends. */
@@ -107,6 +107,8 @@ export function readingInput<Value>(file: string, read: () => Value): Value {
   try {
     return read();
   } catch (error) {
-    throw isUnreadable(error) ? badInput(file, `cannot be imported: ${clauseOf(error)}`, error) : error;
+    throw isUnreadable(error)
+      ? badInput(file, `cannot be imported: ${hintedMessage(error).replace(/\.$/, '')}`, error)
+      : error;
   }
 }

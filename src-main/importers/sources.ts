@@ -3,6 +3,7 @@
 import { identityOf, isFolder } from '../archive/disk.ts';
 import { archivesIn } from '../archive/folder.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
+import { hint } from '../common/hints.ts';
 import type { Asking } from '../queries/table/stream-table.ts';
 import { filesIn, type Found } from './folder.ts';
 import { type Kind, kindOf } from './formats.ts';
@@ -57,7 +58,10 @@ export async function surveySources(inputs: readonly Found[], importing: Importi
   }
   if (tables.length > 0) sources.push(await tablesSource(tables, importing));
   else if ((time ?? by) !== undefined)
-    throw new CambiumError('usage', 'A .rez recording takes neither --time nor --by.');
+    throw new CambiumError(
+      'usage',
+      `A .rez recording takes no time column${hint({ field: 'time' })} and is not split${hint({ field: 'by' })}.`,
+    );
   return sources;
 }
 

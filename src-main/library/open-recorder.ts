@@ -2,7 +2,7 @@
 
 import type { z } from 'zod';
 import { typedDuration } from '../common/duration.ts';
-import { CambiumError, isKind } from '../common/errors.ts';
+import { CambiumError, fromFailure, isKind } from '../common/errors.ts';
 import { JSON_ENCODER } from '../contract/encoders.ts';
 import { callback, flag, schemaVersion, type StringMap, stringMap } from '../contract/fields.ts';
 import { describeHeldBack } from '../contract/following.ts';
@@ -97,7 +97,7 @@ async function openSource(writer: Writer, plan: RecordingPlan | undefined, setti
 
   const source = await writer.resumeSource(plan.source.id, { newerThan: 'stream' }).catch((error: unknown) => {
     if (!isKind(error, 'encoder-mismatch')) throw error;
-    throw new CambiumError(error.kind, `${error.message} Record into another archive, or under new labels.`);
+    throw fromFailure(error, 'Record into another archive, or under new labels.');
   });
   await source.patchMetadata(metadata);
   // Rows that cannot be sealed would hold back every later one, so it is better to hear of them now.

@@ -2,7 +2,8 @@
 
 import { addAbortSignal, PassThrough, Readable } from 'node:stream';
 import { z } from 'zod';
-import { CambiumError, isKind, messageOf } from '../common/errors.ts';
+import { CambiumError, hintedMessage, isKind, messageOf } from '../common/errors.ts';
+import { extractHints, type Hint } from '../common/hints.ts';
 import { ALL_TIME, includes, joinSpans, type Span } from '../common/span.ts';
 import { TIME_UNITS, type TimeUnit, TimeValues } from '../common/time-values.ts';
 import { counted, formatSize, listed } from '../common/words.ts';
@@ -24,7 +25,7 @@ export interface LinesOptions extends RecorderOptions {
   /** Hears how many rows are durable, repeats included, after each commit. */
   onCommit?: (rows: number) => void;
   /** Hears of each line that is not stored. Recording goes on. */
-  onBadLine?: (line: number, reason: string) => void;
+  onBadLine?: (line: number, reason: string, hints?: Hint[]) => void;
 }
 
 export interface LinesSummary {
@@ -143,7 +144,8 @@ class LineRecorder {
     await this.#recorder.close().catch((error: unknown) => this.#failure.abort(error));
     if (!failed.aborted) return;
     const cause: unknown = failed.reason;
-    const message = `${messageOf(cause).replace(/\.$/, '')}. Recording stopped, with ${counted(this.#rows, 'row')} stored.`;
+    const said = cause instanceof CambiumError ? hintedMessage(cause) : messageOf(cause);
+    const message = `${said.replace(/\.$/, '')}. Recording stopped, with ${counted(this.#rows, 'row')} stored.`;
     throw new CambiumError('unfinished', message, { cause });
   }
 
@@ -224,9 +226,10 @@ class LineRecorder {
     else this.#failure.abort(error);
   }
 
-  #report(number: number, reason: string): void {
+  #report(number: number, message: string): void {
+    const [reason, { hints }] = extractHints(message);
     this.#badLines++;
-    this.#telling(() => this.#options.onBadLine?.(number, reason));
+    this.#telling(() => this.#options.onBadLine?.(number, reason, hints));
   }
 
   #telling(callBack: () => void): void {

@@ -1,5 +1,5 @@
 import { Handle } from '../api/handles/handle.ts';
-import { CambiumError, fromFailure, toFailure } from '../common/errors.ts';
+import { CambiumError, fromFailure, hintedMessage, toFailure } from '../common/errors.ts';
 import { callback, path, schemaVersion } from '../contract/fields.ts';
 import { type Missed, nothingReplicated, type Replicated } from '../contract/following.ts';
 import { decodeFrame, payloadsIn } from '../contract/frames.ts';
@@ -52,7 +52,7 @@ export async function subscribe(
     return total;
   } catch (error) {
     if (total.sources === 0) throw error;
-    throw new CambiumError('unfinished', `${toFailure(error).message} The copy keeps all that came before.`, {
+    throw new CambiumError('unfinished', `${hintedMessage(toFailure(error))} The copy keeps all that came before.`, {
       cause: error,
     });
   } finally {

@@ -4,6 +4,7 @@ import type { StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { damaged } from '../archive/failures.ts';
 import { isKind, isUnreadable } from '../common/errors.ts';
+import { hint } from '../common/hints.ts';
 import { ALL_TIME, includes, later, type Range, spanOfTimes, touches } from '../common/span.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
@@ -66,7 +67,10 @@ function refuseDoubtfulRows(snapshot: Snapshot, key: StreamKey): void {
   const cover = snapshot.segments(key).find(({ last }) => shadowed && last >= shadowed.last);
   if (!shadowed || !cover || cover.last === shadowed.last || !isParquet(snapshot.segmentBytes(key, cover.seq))) return;
   const cause = `a segment of ${key.stream} hides unsealed rows from ${formatSpan(shadowed)} UTC`;
-  throw damaged(snapshot.file, `${cause}, and only their encoder (--encoder) can tell whether it holds them`);
+  throw damaged(
+    snapshot.file,
+    `${cause}, and only their encoder${hint({ field: 'encoders' })} can tell whether it holds them`,
+  );
 }
 
 /**

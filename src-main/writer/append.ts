@@ -19,15 +19,15 @@ export function storeAppends(editor: Editor, appends: readonly Append[]): (LateR
 
 function storeApart(editor: Editor, append: Append): LateRow[] | Failure {
   // A single statement needs no savepoint, and most appends of a busy service are single rows.
-  const needsMark = append.rows.length > 1;
-  if (needsMark) editor.mark();
+  const needsSavepoint = append.rows.length > 1;
+  if (needsSavepoint) editor.savepoint();
   try {
     const late = storeRows(editor, append);
-    if (needsMark) editor.settle(true);
+    if (needsSavepoint) editor.releaseSavepoint({ keep: true });
     return late;
   } catch (error) {
     if (!(error instanceof CambiumError) || isRetryable(error) || !editor.inTransaction) throw error;
-    if (needsMark) editor.settle(false);
+    if (needsSavepoint) editor.releaseSavepoint({ keep: false });
     return toFailure(error);
   }
 }

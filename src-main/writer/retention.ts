@@ -9,15 +9,9 @@ import type { Evicted } from '../contract/writing.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import { consumersOf } from '../follow/consumers.ts';
 import { applyCut } from '../operations/evict/apply.ts';
-import {
-  callerCut,
-  planCut,
-  refuseUnsoundCut,
-  removesAnything,
-  type SourceCut,
-  survivingSpan,
-} from '../operations/evict/cut.ts';
+import { callerCut, planCut, refuseUnsoundCut, removesAnything, survivingSpan } from '../operations/evict/cut.ts';
 import { holdsOn } from '../operations/evict/holds.ts';
+import type { SourceCut } from '../operations/evict/pass.ts';
 import { unwatchedJob } from '../operations/support/job.ts';
 import { totalRows } from '../operations/support/reporting.ts';
 import { describeSource } from '../queries/catalog.ts';

@@ -3,6 +3,7 @@
 import type { Editor } from '../archive/editor.ts';
 import type { ClockOffset, Segment } from '../archive/records.ts';
 import { CambiumError } from '../common/errors.ts';
+import { hint } from '../common/hints.ts';
 import { ALL_TIME, spanOfTimes } from '../common/span.ts';
 import { counted } from '../common/words.ts';
 import type { Sealed } from '../contract/writing.ts';
@@ -49,7 +50,7 @@ function skippedRows(stream: string, { unreadable, droppedValues }: TailLosses):
   const notSealed = (cause: string): CambiumError =>
     new CambiumError(
       'encoder',
-      `${stream} is not sealed, because ${cause}. To delete them, use cambium seal --drop-unreadable.`,
+      `${stream} is not sealed, because ${cause}. A seal can be told to delete them${hint({ operation: 'seal', field: 'dropUnreadable' })}.`,
     );
   const reason = unreadable.values().find((each) => each !== PASSED_OVER);
   if (reason !== undefined) throw notSealed(`${counted(unreadable.size, 'row')} cannot be read: ${reason}`);

@@ -3,7 +3,7 @@
 import { MILLISECOND } from '../common/duration.ts';
 import { messageOf } from '../common/errors.ts';
 
-interface Chore {
+interface Task {
   interval: bigint;
   run: () => unknown;
 }
@@ -12,18 +12,18 @@ export class Upkeep {
   /** No rows depend on upkeep, so its failures are remembered rather than thrown. */
   failure: string | null = null;
   /** When each is next due, by `performance.now()`. */
-  readonly #due: Map<Chore, number>;
+  readonly #due: Map<Task, number>;
 
-  constructor(chores: readonly Chore[]) {
-    this.#due = new Map(chores.map((chore) => [chore, nextTime(chore)]));
+  constructor(tasks: readonly Task[]) {
+    this.#due = new Map(tasks.map((task) => [task, nextTime(task)]));
   }
 
   /** Does whatever is due. Returns the milliseconds until something next is. */
   async runDue(): Promise<number> {
-    for (const [chore, due] of this.#due) {
+    for (const [task, due] of this.#due) {
       if (performance.now() < due) continue;
-      await this.attempt(chore.run);
-      this.#due.set(chore, nextTime(chore));
+      await this.attempt(task.run);
+      this.#due.set(task, nextTime(task));
     }
     return Math.min(...this.#due.values()) - performance.now();
   }
@@ -37,4 +37,4 @@ export class Upkeep {
   }
 }
 
-const nextTime = ({ interval }: Chore): number => performance.now() + Number(interval / MILLISECOND);
+const nextTime = ({ interval }: Task): number => performance.now() + Number(interval / MILLISECOND);

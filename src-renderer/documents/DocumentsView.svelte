@@ -5,7 +5,7 @@
   import Revisions from './Revisions.svelte';
 
   const { archive } = getView();
-  const documents = new Query('documents', () => archive.lately({}));
+  const documents = new Query('documents', () => archive.request({}));
   let chosenKey = $state<string>();
 
   const keyOf = ({ kind, name }: { kind: string; name: string }): string => JSON.stringify([kind, name]);

@@ -11,7 +11,6 @@
   import WindowFrame from '../frame/WindowFrame.svelte';
   import ReceiptDetails from '../inspector/ReceiptDetails.svelte';
   import Swatch from '../parts/Swatch.svelte';
-  import { withoutFlags } from '../parts/words.ts';
   import type { FolderEntry, OpenFolder } from '../state/folder.svelte.ts';
   import { baseName } from '../state/paths.ts';
   import { poll } from '../state/polling.ts';
@@ -30,7 +29,7 @@
 
   function laneOf({ file, timeline, tracks, failure: unreadable }: FolderEntry): PreviewLane {
     const name = baseName(file);
-    if (!timeline) return { name, tracks, detail: withoutFlags(unreadable?.message ?? 'Reading…') };
+    if (!timeline) return { name, tracks, detail: unreadable?.message ?? 'Reading…' };
     const { sources, inUse, walBytes, bytes, holes } = timeline;
     const isClosed = walBytes === 0 && sources.every(({ complete }) => complete);
     const atRest = isColdArchive(file, sources) ? 'Cold archive' : isClosed ? 'Finished' : 'Not closed';

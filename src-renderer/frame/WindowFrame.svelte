@@ -1,7 +1,6 @@
 <!-- What an archive's window and a folder's have in common: the bars, the panes, and F6 to move between them. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { withoutFlags } from '../parts/words.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Banner from './Banner.svelte';
 
@@ -50,7 +49,7 @@
       {#if workspace.failure}
         <Banner
           title="That did not work."
-          detail={withoutFlags(workspace.failure.message)}
+          detail={workspace.failure.message}
           ondismiss={() => (workspace.failure = undefined)}
         />
       {/if}

@@ -20,7 +20,7 @@
   const filters = $derived(JSON.stringify(selection.filters()));
   const query = new Query(
     'coverage',
-    () => ({ ...archive.lately(JSON.parse(filters) as object), ...selection.range, bucket, window }),
+    () => ({ ...archive.request(JSON.parse(filters) as object), ...selection.range, bucket, window }),
     { pauseMilliseconds: 300, pausesFirst: true },
   );
   const found = $derived(query.isPending ? undefined : query.value);

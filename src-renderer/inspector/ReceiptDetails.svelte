@@ -3,7 +3,8 @@
   import { toJson } from '../../src-main/common/json.ts';
   import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted } from '../../src-main/common/words.ts';
-  import type { NoteCode, Receipt } from '../../src-main/contract/reports.ts';
+  import type { Receipt } from '../../src-main/contract/operations.ts';
+  import type { NoteCode } from '../../src-main/contract/reports.ts';
   import { liveRowsIn } from '../../src-main/contract/totals.ts';
   import { shell } from '../client.ts';
   import CommandLine from '../parts/CommandLine.svelte';

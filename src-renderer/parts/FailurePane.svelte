@@ -2,7 +2,6 @@
   import { CircleAlert } from '@lucide/svelte';
   import type { Failure } from '../../src-main/common/errors.ts';
   import { copyText } from '../client.ts';
-  import { withoutFlags } from './words.ts';
 
   const { failure }: { failure: Failure } = $props();
 </script>
@@ -10,7 +9,7 @@
 <div class="failure" role="alert">
   <CircleAlert size={16} color="var(--removed)" />
   <p>
-    <span class="selectable">{withoutFlags(failure.message)}</span>
+    <span class="selectable">{failure.message}</span>
     <button class="link small" onclick={() => copyText(`${failure.kind}: ${failure.message}\n${failure.stack ?? ''}`)}>
       Copy details
     </button>

@@ -4,7 +4,6 @@
   import { formatSpan } from '../../src-main/common/time-format.ts';
   import { counted } from '../../src-main/common/words.ts';
   import type { Finding } from '../../src-main/contract/verification.ts';
-  import { withoutFlags } from './words.ts';
 
   const { findings, onzoom }: { findings: readonly Finding[]; onzoom?: (span: Span) => void } = $props();
 
@@ -29,7 +28,7 @@
           <p>{formatSpan(span)}</p>
         {/if}
         <p>{detail}</p>
-        <p class="muted">{withoutFlags(advice)}</p>
+        <p class="muted">{advice}</p>
       </div>
     </li>
   {/each}

@@ -1,7 +1,6 @@
 <script lang="ts">
   import { Info, TriangleAlert } from '@lucide/svelte';
   import type { Note } from '../../src-main/contract/reports.ts';
-  import { withoutFlags } from './words.ts';
 
   const { notes }: { notes: readonly Note[] } = $props();
 </script>
@@ -15,7 +14,7 @@
         {:else}
           <Info size={15} color="var(--muted)" />
         {/if}
-        <p class="selectable"><strong>{note.title}</strong> {withoutFlags(note.detail)}</p>
+        <p class="selectable"><strong>{note.title}</strong> {note.detail}</p>
       </li>
     {/each}
   </ul>

@@ -12,7 +12,7 @@
 
   let asOf = $state('');
   let history = $state(false);
-  const notes = new Query('notes', () => archive.lately({ asOf: asOf.trim() || undefined, history }), {
+  const notes = new Query('notes', () => archive.request({ asOf: asOf.trim() || undefined, history }), {
     pauseMilliseconds: 200,
   });
 </script>
@@ -20,7 +20,7 @@
 <section class="panes" aria-label="Provenance">
   <div class="pane">
     <div class="page">
-      <SignatureReport request={() => archive.lately({})} ontrust={() => notes.askAgain()}>
+      <SignatureReport request={() => archive.request({})} ontrust={() => notes.askAgain()}>
         {#snippet controls()}
           <button class="button" disabled={!actions.sign} onclick={actions.sign}>Sign…</button>
         {/snippet}

@@ -5,7 +5,6 @@
   import type { PastJob } from '../../src-main/contract/bridge.ts';
   import { verdictOf } from '../../src-main/contract/verification.ts';
   import { shell } from '../client.ts';
-  import { withoutFlags } from '../parts/words.ts';
   import { TITLES } from '../state/jobs.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
 
@@ -21,7 +20,7 @@
   function outcomeOf({ receipt, verification, failure }: PastJob): { words: string; isClean: boolean } {
     if (receipt) return { words: receipt.headline, isClean: receipt.outcome === 'done' };
     if (verification) return { words: verdictOf(verification), isClean: verification.sound };
-    return { words: withoutFlags(failure?.message ?? ''), isClean: false };
+    return { words: failure?.message ?? '', isClean: false };
   }
 
   function reopen({ receipt, verification }: PastJob): void {

@@ -38,7 +38,7 @@
   function requestFor(stream: StreamPlace, series: readonly Series[], shift: bigint): Request<'chart'> {
     const lines = [...groupsOf(series)].map(([name, own]) => ({ name, series: own.map(({ id }) => id) }));
     return {
-      ...archive.lately(stream),
+      ...archive.request(stream),
       from: range.from - shift,
       to: range.to - shift,
       lines,

@@ -41,7 +41,7 @@
   const whole = $derived.by(() => {
     const { shift } = explorer;
     // A live archive's end moves too often to draw again each time.
-    archive.lately({});
+    archive.request({});
     const first = own.place && untrack(() => explorer.track?.info);
     const second = others.place && untrack(() => explorer.other?.info);
     const span = spanOf([first ?? [], second ? { first: second.first + shift, last: second.last + shift } : []].flat());

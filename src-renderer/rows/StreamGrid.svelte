@@ -48,7 +48,7 @@
 
   const within = $derived(selection.range && { from: selection.range.from - shift, to: selection.range.to - shift });
   const requestFor = (some: readonly Series[], at: number | bigint, count: number): Request<'grid'> => ({
-    ...archive.lately(place),
+    ...archive.request(place),
     ...within,
     series: some.map(({ id }) => id),
     at,

@@ -36,7 +36,7 @@ export class StreamSeries {
       'series',
       () => {
         const own = place();
-        return own && this.#isCurrent(this.#opening) ? archive.lately(own) : undefined;
+        return own && this.#isCurrent(this.#opening) ? archive.request(own) : undefined;
       },
       { pauseMilliseconds: 600, pausesFirst: true, isHeavy: true },
     );

@@ -21,7 +21,7 @@
   const place = stablePlace(() => explorer.track);
   const history = new Query('schemaHistory', () => {
     const own = place();
-    return own && { ...archive.lately(own), ...selection.range };
+    return own && { ...archive.request(own), ...selection.range };
   });
   let chosenTime = $state<bigint>();
   let search = $state('');

@@ -28,10 +28,10 @@
   const { actions } = $derived(workspace);
   const track = $derived(selection.tracks.length === 1 ? selection.tracks[0] : undefined);
   const place = stablePlace(() => track);
-  const sizes = new Query('sizes', () => archive.lately({}));
+  const sizes = new Query('sizes', () => archive.request({}));
   const columns = new Query('columnSizes', () => {
     const own = place();
-    return own && archive.lately(own);
+    return own && archive.request(own);
   });
 
   const partsOf = (streams: readonly StreamSize[]): Part[] =>

@@ -11,7 +11,7 @@ import { tracksOf } from './tracks.ts';
 
 const POLL_MILLISECONDS = 500;
 /** Views that decode rows follow a live archive this much more slowly. */
-const LATELY_MILLISECONDS = 4000;
+const THROTTLE_MILLISECONDS = 4000;
 
 /** The archive that a window shows, kept up to date without holding it open. */
 export class OpenArchive {
@@ -22,7 +22,7 @@ export class OpenArchive {
   failure = $state.raw<Failure>();
   #seen = $state.raw<ReadonlyMap<number, Observation>>(new Map());
   #now = $state(0);
-  #lately = $state.raw({ file: '', revision: '', at: -Infinity });
+  #throttled = $state.raw({ file: '', revision: '', at: -Infinity });
   innerGaps = $state.raw<readonly InnerGaps[]>([]);
   consumers = $state.raw<readonly ConsumerInfo[]>([]);
   /** The revisions of the archive and of the positions that `consumers` is from. */
@@ -50,8 +50,8 @@ export class OpenArchive {
   }
 
   /** A request about this archive. Whatever derives from it runs again after a change, but not at a recorder's every write. */
-  lately<Asked extends object>(request: Asked): Asked & { file: string } {
-    return { file: this.#lately.file, ...request };
+  request<Asked extends object>(request: Asked): Asked & { file: string } {
+    return { file: this.#throttled.file, ...request };
   }
 
   /** Reads the archive again if it has changed, or `anyway`. */
@@ -68,7 +68,7 @@ export class OpenArchive {
       this.failure = toFailure(error);
     }
     this.#observe(isOwnChange);
-    if (anyway) this.#lately = { ...this.#lately };
+    if (anyway) this.#throttled = { ...this.#throttled };
   }
 
   /** Refreshes until the returned function is called. */
@@ -86,8 +86,8 @@ export class OpenArchive {
   #observe(isOwnChange = false): void {
     const now = (this.#now = performance.now());
     const { revision } = this.timeline;
-    if (revision !== this.#lately.revision && (!this.inUse || now - this.#lately.at > LATELY_MILLISECONDS))
-      this.#lately = { file: this.file, revision, at: now };
+    if (revision !== this.#throttled.revision && (!this.inUse || now - this.#throttled.at > THROTTLE_MILLISECONDS))
+      this.#throttled = { file: this.file, revision, at: now };
     this.#seen = new Map(
       this.timeline.sources.map((source) => {
         const before = this.#seen.get(source.id);

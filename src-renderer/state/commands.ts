@@ -3,10 +3,7 @@
 import { type Command, COMMANDS } from '../../src-main/contract/commands.ts';
 import { engine, type MenuItem, shell } from '../client.ts';
 import { TABS } from './view.svelte.ts';
-import type { Workspace } from './workspace.svelte.ts';
-
-/** `sealAll` is for buttons that speak of the whole archive, and so must not depend on the selection. */
-type Actions = Partial<Record<Command | 'sealAll', () => void>>;
+import type { Actions, Workspace } from './workspace.svelte.ts';
 
 export const ZOOM_STEP = 1.6;
 

@@ -1,6 +1,6 @@
 import { type Failure, toFailure } from '../../src-main/common/errors.ts';
 import type { Timeline } from '../../src-main/contract/catalog.ts';
-import type { Receipt } from '../../src-main/contract/reports.ts';
+import type { Receipt } from '../../src-main/contract/operations.ts';
 import { engine } from '../client.ts';
 import { type Track, tracksOf } from './tracks.ts';
 

@@ -1,6 +1,6 @@
 import type { Request } from '../../src-main/contract/calls.ts';
-import type { Operation } from '../../src-main/contract/operations.ts';
-import type { Progress, Receipt } from '../../src-main/contract/reports.ts';
+import type { Operation, Receipt } from '../../src-main/contract/operations.ts';
+import type { Progress } from '../../src-main/contract/reports.ts';
 import { engine } from '../client.ts';
 
 export const TITLES: Record<Operation, string> = {

@@ -1,7 +1,7 @@
 import { SECOND } from '../../src-main/common/duration.ts';
 import { earlier, later, type Span, spanOf } from '../../src-main/common/span.ts';
 import type { Timeline } from '../../src-main/contract/catalog.ts';
-import type { Receipt } from '../../src-main/contract/reports.ts';
+import type { Receipt } from '../../src-main/contract/operations.ts';
 import type { Verification } from '../../src-main/contract/verification.ts';
 import { SqlSession } from '../sql/session.svelte.ts';
 import { findingMarks, holeMarks, marksOf } from '../timeline/marks.ts';

@@ -1,11 +1,10 @@
 import { createContext } from 'svelte';
 import { type Failure, isKind, toFailure } from '../../src-main/common/errors.ts';
 import type { Request } from '../../src-main/contract/calls.ts';
-import type { Operation } from '../../src-main/contract/operations.ts';
+import type { Command } from '../../src-main/contract/commands.ts';
+import type { Operation, Receipt } from '../../src-main/contract/operations.ts';
 import type { NoteVersion } from '../../src-main/contract/provenance.ts';
-import type { Receipt } from '../../src-main/contract/reports.ts';
 import { engine, shell } from '../client.ts';
-import { actionsOf } from './commands.ts';
 import { OpenFolder } from './folder.svelte.ts';
 import { RunningJob } from './jobs.svelte.ts';
 import { ArchiveView } from './view.svelte.ts';
@@ -44,6 +43,9 @@ type SheetRequest =
   | { name: 'mark'; mark: 'addEvent' | 'pin' | 'unpin' }
   | ({ name: 'restore' } & Restoring);
 
+/** `sealAll` is for buttons that speak of the whole archive, and so must not depend on the selection. */
+export type Actions = Partial<Record<Command | 'sealAll', () => void>>;
+
 /** Everything that one window holds. */
 export class Workspace {
   view = $state.raw<ArchiveView>();
@@ -60,9 +62,13 @@ export class Workspace {
   /** What `~` stands for in a typed path. */
   homeFolder = '';
 
-  readonly actions = $derived(actionsOf(this));
+  readonly actions: Actions;
   /** Whether a sheet is in front. That of a job in the background is not. */
   readonly isModal = $derived(this.value !== undefined || (this.sheet !== undefined && !this.job?.isInBackground));
+
+  constructor(actionsOf: (workspace: Workspace) => Actions) {
+    this.actions = $derived(actionsOf(this));
+  }
 
   /** The archive or folder that the window shows. */
   get shown(): string | undefined {

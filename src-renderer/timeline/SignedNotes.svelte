@@ -12,7 +12,7 @@
 
   const workspace = getWorkspace();
   const { archive } = getView();
-  const notes = new Query('notes', () => (archive.hasChain ? archive.lately({}) : undefined));
+  const notes = new Query('notes', () => (archive.hasChain ? archive.request({}) : undefined));
 
   const placed = $derived.by(() => {
     const ends: number[] = [];

@@ -19,7 +19,7 @@
   const { archive, selection, viewport } = view;
 
   // It waits, so that the lanes are drawn from the catalog first.
-  const gaps = new Query('innerGaps', () => archive.lately({}), { pauseMilliseconds: 400, pausesFirst: true });
+  const gaps = new Query('innerGaps', () => archive.request({}), { pauseMilliseconds: 400, pausesFirst: true });
   $effect(() => {
     if (gaps.value && gaps.value.length + untrack(() => archive.innerGaps.length) > 0) archive.innerGaps = gaps.value;
   });

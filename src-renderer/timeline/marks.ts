@@ -4,15 +4,8 @@ import { type Span, spanOf } from '../../src-main/common/span.ts';
 import { counted } from '../../src-main/common/words.ts';
 import type { Hole } from '../../src-main/contract/catalog.ts';
 import { spanOfHole } from '../../src-main/contract/holes.ts';
-import type { Operation } from '../../src-main/contract/operations.ts';
-import type {
-  CombinePlan,
-  Plan,
-  Receipt,
-  RecoverPlan,
-  RecoverReceipt,
-  StreamRows,
-} from '../../src-main/contract/reports.ts';
+import type { Operation, Plan, Receipt } from '../../src-main/contract/operations.ts';
+import type { CombinePlan, RecoverPlan, RecoverReceipt, StreamRows } from '../../src-main/contract/reports.ts';
 import type { Finding } from '../../src-main/contract/verification.ts';
 import { trackKey } from '../state/tracks.ts';
 

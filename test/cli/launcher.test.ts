@@ -1,6 +1,6 @@
 import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { powerShellWord } from '../../src-main/operations/support/command-line.ts';
+import { powerShellWord } from '../../src-main/api/command-line.ts';
 import { runProgram } from '../support/cli.ts';
 import { ROOT } from '../support/files.ts';
 import { expect, test } from '../support/unit.ts';

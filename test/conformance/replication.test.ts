@@ -78,7 +78,11 @@ test("C92: for upstream's subscriber, covering segments are left out, and being 
   await source.append(at('s', 3));
   expect(await link.summary()).toEqual(['rows 3']);
   await sealed(source, 4);
-  await expectFailure(link.poll(), 'conflict', /sealed before they were sent.*--start 1970-01-01T00:00:00\.000000004Z/);
+  await expectFailure(
+    link.poll(),
+    'conflict',
+    /sealed before they were sent.*from 1970-01-01T00:00:00\.000000004Z \(--start\)/,
+  );
 });
 
 test('C93: a change of labels or metadata is sent once, and the copy keeps its own keys', async ({ scratch }) => {

@@ -4,7 +4,7 @@ import { CambiumError } from '../../src-main/common/errors.ts';
 import { ALL_TIME } from '../../src-main/common/span.ts';
 import { Encoders } from '../../src-main/encoders/choose.ts';
 import { saveSql } from '../../src-main/index.ts';
-import { saveQuery } from '../../src-main/operations/save-query.ts';
+import { saveQuery } from '../../src-main/operations/save-query/save-query.ts';
 import { unwatchedJob } from '../../src-main/operations/support/job.ts';
 import { Tables } from '../../src-main/queries/table/tables.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';

@@ -1,4 +1,5 @@
 import { test as base, expect } from 'vitest';
+import { withFlags } from '../../src-main/cli/hints.ts';
 import { Scratch } from './files.ts';
 
 export const test = base.extend({
@@ -10,8 +11,12 @@ export const test = base.extend({
   },
 });
 
+/** `message` is matched as a command would print it, so that it covers the hints too. */
 export function expectFailure(promise, kind, message) {
-  return expect(promise).rejects.toMatchObject({ name: 'CambiumError', kind, message: expect.stringMatching(message) });
+  const printed = promise.catch((error) => {
+    throw Object.assign(new Error(withFlags(error.message, error.hints, '')), { name: error.name, kind: error.kind });
+  });
+  return expect(printed).rejects.toMatchObject({ name: 'CambiumError', kind, message: expect.stringMatching(message) });
 }
 
 /** Options that cancel a call from its first report of a step like `step`. */

@@ -12,7 +12,7 @@ import { describeSelection } from '../../queries/catalog.ts';
 import { currentDocuments, historyOf } from '../../queries/documents.ts';
 import { readingsOf } from '../../queries/readings.ts';
 import { describeTimeline } from '../../queries/timeline.ts';
-import type { Handlers } from '../handlers.ts';
+import type { Handlers } from './handler.ts';
 
 export const answers = {
   info: (request, job) =>
@@ -30,5 +30,7 @@ export const answers = {
   documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
   folder: ({ path, withoutCold }) =>
     isFolder(path) ? archivesIn(path).filter((file) => !withoutCold || !isCold(file)) : null,
+  // This loads every importer, which opening an archive should not wait for.
+  importable: async ({ inputs }, job) => (await import('../../importers/sources.ts')).areImportable(inputs, job),
   encoderVersions: (_request, { encoders }) => encoders.versions,
 } satisfies Partial<Handlers>;

@@ -5,7 +5,7 @@ import { consumersOf, forgetConsumer, resetConsumer } from '../../follow/consume
 import { entriesPage } from '../../follow/entries.ts';
 import { framesPage } from '../../follow/publisher.ts';
 import { tracksOf } from '../../follow/tracks.ts';
-import type { Handlers } from '../handlers.ts';
+import type { Handlers } from './handler.ts';
 
 export const answers = {
   frames: (request, job) => readArchive(request.file, (snapshot) => framesPage(snapshot, request, job.encoders)),

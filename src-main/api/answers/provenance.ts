@@ -5,7 +5,7 @@ import { checkSignature } from '../../provenance/check.ts';
 import { notesIn } from '../../provenance/notes.ts';
 import { distrustKey, trustedKeys, trustKey } from '../../provenance/trust.ts';
 import { verdictOn } from '../../provenance/verdict.ts';
-import type { Handlers } from '../handlers.ts';
+import type { Handlers } from './handler.ts';
 
 export const answers = {
   checkSignature: ({ file }, job) => checkSignature(file, job),

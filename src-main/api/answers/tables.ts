@@ -6,7 +6,7 @@ import type { Request, Result, Time } from '../../contract/calls.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Cell } from '../../contract/tables.ts';
 import { spanOfSources } from '../../contract/totals.ts';
-import { saveQuery } from '../../operations/save-query.ts';
+import { saveQuery } from '../../operations/save-query/save-query.ts';
 import type { Job } from '../../operations/support/job.ts';
 import { resolveRange } from '../../queries/selection.ts';
 import { sizesOf } from '../../queries/sizes.ts';

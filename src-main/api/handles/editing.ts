@@ -110,13 +110,13 @@ export class Editing extends Reading {
     this.described.clear();
     if (!this.#isInTransaction) return editor.transact(() => work(editor));
     this.#requireTransaction();
-    editor.mark();
+    editor.savepoint();
     try {
       const value = await work(editor);
-      editor.settle(true);
+      editor.releaseSavepoint({ keep: true });
       return value;
     } catch (error) {
-      if (editor.inTransaction) editor.settle(false);
+      if (editor.inTransaction) editor.releaseSavepoint({ keep: false });
       throw error;
     }
   }

@@ -5,8 +5,8 @@ import { isAbsolute } from 'node:path';
 import type { z } from 'zod';
 import { CambiumError, messageOf, type Reply, toReply } from '../../common/errors.ts';
 import { validate } from '../../contract/validate.ts';
-import { stay } from '../visits.ts';
 import type { Openers } from '../host.ts';
+import { lockForHandle } from '../locks.ts';
 import { HandleThread } from './thread.ts';
 
 type Requests = Record<string, z.ZodType>;
@@ -30,7 +30,7 @@ export class Handle<Served, Methods extends Requests> {
   readonly #thread = HandleThread.take((id, parameters) => this.#callBack(id, parameters));
   readonly #callbacks = new Map<number, Callback>();
   #lastCallback = 0;
-  #leave = (): Promise<void> => Promise.resolve();
+  #unlock = (): Promise<void> => Promise.resolve();
   #closed: { reason: CambiumError; done: Promise<void> } | undefined;
   /** Sends whatever the owner is holding back, so that calls keep their order. */
   flush = (): void => undefined;
@@ -54,7 +54,7 @@ export class Handle<Served, Methods extends Requests> {
     try {
       const { archive } = opening;
       if (typeof archive !== 'string') await open();
-      else handle.#leave = await stay(archive, { isExclusive: kind === 'editor', tidy, signal }, open);
+      else handle.#unlock = await lockForHandle(archive, { isExclusive: kind === 'editor', tidy, signal }, open);
     } catch (error) {
       thread.giveBack();
       throw error;
@@ -125,8 +125,8 @@ export class Handle<Served, Methods extends Requests> {
     // Whoever closes it again gets any failure.
     const close = (): void => void this.close(new CambiumError('cancelled', 'Cancelled.')).catch(() => undefined);
     const abort = (): void => waiting.run({}, close);
-    const leave = this.#leave;
-    this.#leave = () => (signal.removeEventListener('abort', abort), leave());
+    const unlock = this.#unlock;
+    this.#unlock = () => (signal.removeEventListener('abort', abort), unlock());
     signal.addEventListener('abort', abort);
     if (signal.aborted) abort();
   }
@@ -135,7 +135,7 @@ export class Handle<Served, Methods extends Requests> {
     try {
       if (!this.#thread.isDead) await this.#thread.ask((host) => host.close());
     } finally {
-      await this.#leave();
+      await this.#unlock();
       this.#thread.giveBack();
     }
   }

@@ -53,7 +53,7 @@ export class LossLedger {
   }
 
   /** `saved` is the new archive. */
-  settle(saved: Snapshot): Losses {
+  tally(saved: Snapshot): Losses {
     for (const key of saved.integrity.streamKeys()) this.#of(key);
     const streams = [...this.#streams.values()];
     return {

@@ -57,7 +57,7 @@ export async function salvage({ from, to, name, usesWal, aside, onStep }: Salvag
       rescue.takePage(page);
     }
     const doubtfulRecords = audit(site, rescue, () => onStep('Counting what is lost', 1));
-    return { ...rescue.ledger.settle(editor), doubtfulRecords, foreignTables: foreignTablesIn(forest) };
+    return { ...rescue.ledger.tally(editor), doubtfulRecords, foreignTables: foreignTablesIn(forest) };
   });
   if (revisionOf(from) === revision) return salvaged;
   throw new CambiumError('changed', `${basename(from)} changed while it was being read. Stop what writes to it first.`);

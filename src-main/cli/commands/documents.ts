@@ -7,6 +7,7 @@ import { formatTime } from '../../common/time-format.ts';
 import { formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { DocumentRevision, HistoryEntry } from '../../contract/catalog.ts';
+import { COMMON_FLAGS } from '../../contract/flags.ts';
 import { ask } from '../ask.ts';
 import { perform } from '../operation.ts';
 import * as options from '../options.ts';
@@ -25,12 +26,12 @@ export const documents = options
   .argument('[kind]', "the document's kind")
   .argument('[name]', 'its name')
   .argument('[body]', 'for put: the file that holds its JSON, instead of standard input')
-  .option('--schema <name>', "for put: names the body's layout", 'json')
+  .option(...COMMON_FLAGS.bodySchema, 'json')
   .option('--revision <uuid>', 'for show: an earlier revision')
-  .option('--if-current <uuid>', 'for put and delete: refuse unless this revision is current')
+  .option(...COMMON_FLAGS.ifCurrent)
   .addOption(new Option('--if-absent', 'for put: refuse if the document exists').conflicts('ifCurrent'))
-  .addOption(options.sign)
-  .addOption(options.acceptChanges)
+  .option(...COMMON_FLAGS.sign)
+  .option(...COMMON_FLAGS.acceptChanges)
   .addOption(options.dryRun)
   .action(async (file, action, kind, name, body, flags) => {
     if (action === 'list') {
@@ -42,7 +43,8 @@ export const documents = options
     if (kind === undefined || name === undefined)
       throw new CambiumError('usage', `Name the document: cambium documents FILE ${action} KIND NAME.`);
     const document = { file, kind, name };
-    const change = { ...document, ifCurrent: flags.ifAbsent ? null : flags.ifCurrent };
+    const { sign, acceptChanges } = flags;
+    const change = { ...document, sign, acceptChanges, ifCurrent: flags.ifAbsent ? null : flags.ifCurrent };
     if (action === 'put')
       await perform('putDocument', { ...change, schema: flags.schema, body: await textOf(body) }, flags);
     else if (action === 'delete') await perform('deleteDocument', change, flags);

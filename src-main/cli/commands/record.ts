@@ -6,10 +6,12 @@ import { formatSpan } from '../../common/time-format.ts';
 import { TIME_UNITS, type TimeUnit } from '../../common/time-values.ts';
 import { counted, formatCount, parseSize } from '../../common/words.ts';
 import { JSON_ENCODER } from '../../contract/encoders.ts';
+import { COMMON_FLAGS } from '../../contract/flags.ts';
 import { describeHeldBack } from '../../contract/following.ts';
 import { type LinesSummary, recordLines } from '../../library/record-lines.ts';
 import { planRecording, readerLost, type RecordingPlan, shortensKeep } from '../../library/recording-plan.ts';
 import { interrupted } from '../ask.ts';
+import { withFlags } from '../hints.ts';
 import * as options from '../options.ts';
 import { agree, complain, EXIT, inform, print, printable, printJson } from '../terminal.ts';
 
@@ -33,7 +35,7 @@ export const record = options
   .addOption(new Option('--time-unit <unit>', 'the unit of numeric times, instead of guessing').choices(TIME_UNITS))
   .addOption(options.labels('--label <key=value>', 'a label of the source to resume or add'))
   .option('--keep <duration>', 'make it a rolling recording: delete what is older than this', parseDuration)
-  .addOption(options.ignoreConsumers)
+  .option(...COMMON_FLAGS.ignoreConsumers)
   .option('--seal-rows <count>', 'seal at this many rows (default: 900)', options.count)
   .option('--seal-size <size>', 'seal at this size of rows (default: 8MiB)', parseSize)
   .option('--seal-age <duration>', 'seal this long after the last seal (default: 5m)', parseDuration)
@@ -75,7 +77,7 @@ export const record = options
       policy: { maxRows: flags.sealRows, maxBytes: flags.sealSize, maxAge: flags.sealAge, align: flags.align },
       signal: afterDraining(interrupted),
       onCommit: flags.ack && ((rows) => print(String(rows))),
-      onBadLine: (line, reason) => complain(`line ${line} was not stored: ${reason}.`),
+      onBadLine: (line, reason, hints) => complain(`line ${line} was not stored: ${withFlags(reason, hints)}.`),
       onWarning: (message) => {
         problems.warnings++;
         complain(message);

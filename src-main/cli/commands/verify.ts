@@ -4,6 +4,7 @@ import { holds } from '../../contract/provenance.ts';
 import { type Finding, hasDamage, type Verification } from '../../contract/verification.ts';
 import { ask } from '../ask.ts';
 import { forEachFile } from '../each-file.ts';
+import { withFlags } from '../hints.ts';
 import * as options from '../options.ts';
 import { EXIT, printable, styled } from '../terminal.ts';
 
@@ -27,8 +28,8 @@ function verificationLines(verification: Verification): string[] {
   return [`${styled('bold', file)} ${verdict}`, ...findings.map(findingLine)];
 }
 
-function findingLine({ level, detail, advice, place, span }: Finding): string {
+function findingLine({ level, detail, advice, hints, place, span }: Finding): string {
   const where = place ? `${place.stream} of ${place.sourceName}${span ? `, ${formatSpan(span)} UTC` : ''}: ` : '';
-  const line = `${where}${detail} ${advice}`;
+  const line = `${where}${detail} ${withFlags(advice, hints)}`;
   return level === 'error' ? styled('yellow', `! ${line}`) : printable(`- ${line}`);
 }

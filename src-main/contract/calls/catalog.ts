@@ -12,7 +12,6 @@ import {
   type Timeline,
 } from '../catalog.ts';
 import { documentName, file, flag, path, patterns, range, selection } from '../fields.ts';
-import type { Verification } from '../verification.ts';
 
 export const requests = {
   info: selection.extend(file),
@@ -31,7 +30,6 @@ export const requests = {
   readings: z.strictObject({ bytes: z.instanceof(Uint8Array<ArrayBufferLike>) }),
   documents: z.strictObject({ ...file, kind: z.string().optional() }),
   documentHistory: documentName.extend(file),
-  verify: z.strictObject({ ...file, deep: flag }),
   folder: z.strictObject({ path, withoutCold: flag }),
   importable: z.strictObject({ inputs: z.array(path) }),
   encoderVersions: z.strictObject({}),
@@ -49,7 +47,6 @@ export interface Results {
   readings: Reading[];
   documents: DocumentRevision[];
   documentHistory: HistoryEntry[];
-  verify: Verification;
   /** The archives in a folder, or null if the path is not one. */
   folder: string[] | null;
   /** Whether each is something to import rather than to open. */

@@ -3,6 +3,7 @@
 import { type Field, Table } from '@uwdata/flechette';
 import type { Editor } from '../../archive/editor.ts';
 import type { StreamKey } from '../../archive/records.ts';
+import { hint } from '../../common/hints.ts';
 import { ALL_TIME, joinSpans, type Span } from '../../common/span.ts';
 import { FORMAT_KEY, kindOf, POWER_KEYS, TIMESTAMP } from '../../encoders/rezolus/columns.ts';
 import { namesIndex } from '../../encoders/rezolus/names-index.ts';
@@ -52,7 +53,10 @@ export function streamOf(name: string, files: Iterable<OldFile>): IncomingStream
   for (const { name: file, parts, reader } of files) {
     for (const part of parts) {
       if (stream && part.first < stream.last)
-        throw badInput(file, `has rows out of time order. To sort it as a plain table, give --time ${TIMESTAMP}`);
+        throw badInput(
+          file,
+          `has rows out of time order. To sort it as a plain table, name its time column${hint({ field: 'time', value: TIMESTAMP })}`,
+        );
       const bytes = (stream?.bytes ?? 0) + Math.round((reader.size * part.rows) / reader.footer.rows);
       stream = { name, ...joinSpans(stream, part), rows: (stream?.rows ?? 0) + part.rows, bytes };
     }

@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { DECIMAL_MARKS, type DecimalMark } from '../../contract/imports.ts';
 
 const BOOLEANS = new Map([
@@ -119,7 +120,7 @@ export function decimalMarkOf(
   };
   const ask = (value: string): never => {
     const cause = `In ${basename(path)}, the mark in ${value} may or may not be for decimals`;
-    throw new CambiumError('usage', `${cause}. Say what marks decimals (--decimal . or ,).`);
+    throw new CambiumError('usage', `${cause}. Say what marks decimals${hint({ field: 'decimal', value: '. or ,' })}.`);
   };
   const doubtful = own.find((column) => column.doubtful && DECIMAL_MARKS.every((mark) => column.fits(mark)))?.doubtful;
   const proven =

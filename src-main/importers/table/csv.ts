@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { hint } from '../../common/hints.ts';
 import { counted, formatCount, listed } from '../../common/words.ts';
 import type { DecimalMark } from '../../contract/imports.ts';
 import type { Importing } from '../importing.ts';
@@ -55,7 +56,7 @@ export function csvFile(path: string, head: string, importing: Importing, profil
       profiled.set(path, profiles);
     },
 
-    settle(keyed) {
+    fixTypes(keyed) {
       const mark = importing.choices.decimal ?? decimalMarkOf(path, layout.separator, profiles, profiled);
       toObject = objectMaker(path, { ...layout, mark }, profiles, keyed, importing);
     },
@@ -75,7 +76,7 @@ function objectMaker(
       'info',
       'read-as',
       'Numbers are read with a decimal comma.',
-      'A point separates thousands. If that is wrong, say what marks decimals (--decimal).',
+      `A point separates thousands. If that is wrong, say what marks decimals${hint({ field: 'decimal' })}.`,
     );
   const members = profiles.flatMap((profile, index) => {
     const name = columns[index] ?? '';

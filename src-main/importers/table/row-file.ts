@@ -31,7 +31,7 @@ export interface RowFile {
   readonly constants?: ReadonlyMap<string, string>;
   read(wanted: readonly string[], visitor: Visitor): Promise<void> | void;
   /** Call it after reading without objects, and before reading with them. `keyed` names the columns of time and stream. */
-  settle?(keyed: readonly string[]): void;
+  fixTypes?(keyed: readonly string[]): void;
 }
 
 /** Adds columns that have one value throughout, as a partitioned folder's path gives them. */

@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { CambiumError, messageOf } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { earlier, later } from '../../common/span.ts';
 import { formatCount, listed } from '../../common/words.ts';
 import type { DateOrder, RefusedRow } from '../../contract/imports.ts';
@@ -80,7 +81,7 @@ export async function scanTable({ name, files, order }: Table, scanner: Scanner)
       if (stream) return stream;
       if (streams.size === LIMITS.importedStreams) {
         const cause = `${listed(by)} in ${basename(path)} would give over ${formatCount(LIMITS.importedStreams)} streams`;
-        throw new CambiumError('limit', `${cause}. Choose a column with fewer values (--by).`);
+        throw new CambiumError('limit', `${cause}. Choose a column with fewer values${hint({ field: 'by' })}.`);
       }
       const joined = (name ? [name, ...entity] : entity).join('/').toWellFormed();
       stream = { id: streams.size, key, name: joined, rows: 0, bytes: 0, first: time, last: time };

@@ -4,6 +4,7 @@ import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { unescape } from 'node:querystring';
 import { getOrAdd } from '../../common/collections.ts';
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { spanOf } from '../../common/span.ts';
 import { counted } from '../../common/words.ts';
 import { JSON_ENCODER } from '../../contract/encoders.ts';
@@ -32,7 +33,7 @@ export interface TableFile {
   operand: string;
 }
 
-/** `--by` takes this for the name of the file that a row came from. */
+/** `by` takes this for the name of the file that a row came from. */
 const FILE_COLUMN = '_file';
 const PREVIEW_ROWS = 5;
 
@@ -75,11 +76,11 @@ function refuseSharedNames(streams: readonly ScannedStream[]): void {
   for (const [name, [one, other]] of Map.groupBy(streams, (stream) => stream.name)) {
     if (!one || !other) continue;
     const cause = `The rows of ${one.key} and ${other.key} would both be the stream ${name}`;
-    throw new CambiumError('usage', `${cause}. Split by other columns, or in another order (--by).`);
+    throw new CambiumError('usage', `${cause}. Split by other columns, or in another order${hint({ field: 'by' })}.`);
   }
 }
 
-/** Each file or folder that was named is one table, unless `--stream` makes them all one. */
+/** Each file or folder that was named is one table, unless `stream` makes them all one. */
 async function tablesOf(inputs: readonly TableFile[], importing: Importing): Promise<Table[]> {
   const { stream, by, dateOrder: order } = importing.choices;
   const tables = new Map<string, KeyedFile[]>();
@@ -165,12 +166,12 @@ async function survey(table: Table, importing: Importing): Promise<{ table: Tabl
   });
   if (scan.guessed && scan.order === undefined) {
     const cause = `In ${basename(scan.guessed.path)}, a date such as ${scan.guessed.date} may have its day${/\d{4}/.test(scan.guessed.date) ? '' : ', its year'} or its month first`;
-    throw new CambiumError('usage', `${cause}. Say which (--date-order dmy, mdy or ymd).`);
+    throw new CambiumError('usage', `${cause}. Say which${hint({ field: 'dateOrder', value: 'dmy, mdy or ymd' })}.`);
   }
   const settled = { ...table, order: scan.order };
   if (scan.guessed && scan.order !== 'dmy') return survey(settled, importing);
 
-  for (const { file, time, by } of table.files) file.settle?.([time.name, ...by]);
+  for (const { file, time, by } of table.files) file.fixTypes?.([time.name, ...by]);
   if (!commonTypes(table) && table.files.some(({ file }) => file.format === 'parquet')) {
     const detail =
       'Its files differ in format, or in the type of a column. So its times, decimals and bytes become text or JSON numbers.';

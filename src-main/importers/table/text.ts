@@ -7,9 +7,10 @@ import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/en
 import { explain } from '../../archive/failures.ts';
 import { RawFile } from '../../archive/pages/raw-file.ts';
 import { CambiumError, messageOf } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { badInput } from '../importing.ts';
 
-export const NOT_UTF8 = 'is not UTF-8 text. Name its encoding (--encoding), which from Excel is often windows-1252';
+export const NOT_UTF8 = `is not UTF-8 text. Name its encoding${hint({ field: 'encoding' })}, which from Excel is often windows-1252`;
 
 const HEAD_BYTES = 2 ** 20;
 
@@ -51,7 +52,7 @@ export async function headOf(path: string, encoding: string | undefined): Promis
   if (head.subarray(0, 4096).includes(0))
     throw badInput(
       path,
-      'is in no format that Cambium imports. If it is UTF-16 text, name that encoding (--encoding utf-16le)',
+      `is in no format that Cambium imports. If it is UTF-16 text, name that encoding${hint({ field: 'encoding', value: 'utf-16le' })}`,
     );
   const text = new TextDecoder().decode(head).replace(/\r\n?/g, '\n');
   return head.length < HEAD_BYTES ? text : text.slice(0, text.lastIndexOf('\n') + 1 || undefined);

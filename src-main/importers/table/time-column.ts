@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { isNumeral, plausibleUnitOf, TIME_UNITS, type TimeUnit } from '../../common/time-values.ts';
 import { listed } from '../../common/words.ts';
 import type { Choices } from '../importing.ts';
@@ -68,7 +69,10 @@ export function timeColumnOf(file: RowFile, choices: Choices): TimeColumn {
   const days = /^[34]\d{4}([.,]|$)/.test(values[0] ?? '')
     ? " If these are a spreadsheet's day numbers, format them as dates there."
     : '';
-  throw new CambiumError('usage', `${cause}. Say whether it counts s, ms, us or ns since 1970 (--time-unit).${days}`);
+  throw new CambiumError(
+    'usage',
+    `${cause}. Say whether it counts s, ms, us or ns since 1970${hint({ field: 'timeUnit' })}.${days}`,
+  );
 }
 
 function onlyCandidate(file: RowFile): string {
@@ -86,7 +90,7 @@ function onlyCandidate(file: RowFile): string {
     only === undefined
       ? `No column of ${basename(file.path)} is clearly a time. It has ${listed(file.columns, COLUMNS_LISTED)}`
       : `Several columns of ${basename(file.path)} could be its time: ${listed(candidates, COLUMNS_LISTED)}`;
-  throw new CambiumError('usage', `${cause}. Choose the time column (--time).`);
+  throw new CambiumError('usage', `${cause}. Choose the time column${hint({ field: 'time' })}.`);
 }
 
 function valuesOf({ columns, sample }: RowFile, name: string): string[] {

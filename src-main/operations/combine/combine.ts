@@ -5,7 +5,7 @@ import { spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { CombineFacts, CombinePlan, CombineReceipt, Report } from '../../contract/reports.ts';
+import type { CombineFacts, CombinePlan, CombineReceipt, Draft, Report } from '../../contract/reports.ts';
 import { mergeDocuments } from '../../queries/documents.ts';
 import { CHOOSE_ONE, conflictNotes, preferredOf, unsettled } from '../content/conflicts.ts';
 import { joinNotes, outcomeOf } from '../content/notes.ts';
@@ -19,14 +19,13 @@ import {
 } from '../content/publish.ts';
 import { estimateBytes } from '../content/sizes.ts';
 import { readRecordings } from '../import/recordings.ts';
-import { commandLine } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
 import { outputOf } from '../support/output.ts';
-import { asBlocked, holeNotes, omissionNotes, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
+import { asBlocked, holeNotes, omissionNotes, totalBytes, totalRows } from '../support/reporting.ts';
 import { droppedValueNotes } from '../support/tail-losses.ts';
 import { combineNotes, forkNotes } from './notes.ts';
-import { relabelFlags, sourcesOf } from './sources.ts';
+import { sourcesOf } from './sources.ts';
 
 type CombineRequest = Request<'combine'>;
 
@@ -36,7 +35,7 @@ interface Survey {
   obstacle: CambiumError | undefined;
 }
 
-export function planCombine(request: CombineRequest, job: Job): Promise<CombinePlan> {
+export function plan(request: CombineRequest, job: Job): Promise<Draft<CombinePlan>> {
   return readRecordings(request.files, job, (inputs) => {
     const { report, obstacle } = survey(request, inputs, job);
     const readiness = outputReadiness({ ...report, ...outputOf(request), inputs });
@@ -49,7 +48,7 @@ export function planCombine(request: CombineRequest, job: Job): Promise<CombineP
   });
 }
 
-export function combine(request: CombineRequest, job: Job): Promise<Untimed<CombineReceipt>> {
+export function run(request: CombineRequest, job: Job): Promise<Draft<CombineReceipt>> {
   const output = outputOf(request);
   return readRecordings(request.files, job, async (inputs) => {
     const { contents, report, obstacle } = survey(request, inputs, job);
@@ -68,7 +67,7 @@ export function combine(request: CombineRequest, job: Job): Promise<Untimed<Comb
 }
 
 function survey(request: CombineRequest, inputs: readonly Snapshot[], job: Job): Survey {
-  const { files, output, force } = request;
+  const { files, output } = request;
   const preferred = preferredOf(request.prefer, files);
   const sources = sourcesOf(inputs, request, preferred, job);
   const { revisions, forks, conflict } = mergeDocuments(inputs);
@@ -105,14 +104,6 @@ function survey(request: CombineRequest, inputs: readonly Snapshot[], job: Job):
       rows: totalRows(streams),
       streams,
       leftOut,
-      command: commandLine('combine', files, {
-        '-o': output,
-        '--label': relabelFlags(request),
-        '--prefer': preferred,
-        '--schema': request.schema?.toString(),
-        '--encoder': job.encoders.modules,
-        '--force': force,
-      }),
       output,
       schema,
       sources: sources.length,

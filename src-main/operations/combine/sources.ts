@@ -76,8 +76,3 @@ function newLabels(
   }
   return added;
 }
-
-export const relabelFlags = ({ relabel = [] }: CombineRequest): string[] =>
-  relabel.flatMap(({ of, labels }) =>
-    [...labels].map(([key, value]) => `${of === undefined ? '' : `${of}::`}${key}=${value}`),
-  );

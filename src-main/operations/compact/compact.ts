@@ -2,12 +2,13 @@ import { readArchives } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
 import { refuse } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { spanOf } from '../../common/span.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize, toBytes } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import { COMPACT_TARGET } from '../../contract/compaction.ts';
-import type { CompactFacts, CompactPlan, CompactReceipt, Note, Omission } from '../../contract/reports.ts';
+import type { CompactFacts, CompactPlan, CompactReceipt, Draft, Note, Omission } from '../../contract/reports.ts';
 import { bytesIn, streamsOf } from '../../contract/totals.ts';
 import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
 import { describeAll } from '../../queries/catalog.ts';
@@ -15,7 +16,6 @@ import { damagedSegments, type Place, placeOf } from '../../stream/losses.ts';
 import { selectStreams } from '../../queries/selection.ts';
 import { lostIndexNotes, outcomeOf } from '../content/notes.ts';
 import { hasForeignIndex, type Piece, storedPieces } from '../content/piece.ts';
-import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
@@ -27,7 +27,6 @@ import {
   omissionNotes,
   totalBytes,
   totalRows,
-  type Untimed,
 } from '../support/reporting.ts';
 import { COLUMNS_DIFFER, type Merging, RunFit, UNREADABLE } from './fit.ts';
 import { mergeRuns } from './merging-ahead.ts';
@@ -48,9 +47,9 @@ type ArchiveRuns = inPlace.Basis & { streams: StreamRuns[] };
 
 const NOTHING_TO_MERGE = 'No segments can be merged';
 
-export async function planCompact(request: CompactRequest, job: Job): Promise<CompactPlan> {
+export async function plan(request: CompactRequest, job: Job): Promise<Draft<CompactPlan>> {
   const archives = await readArchives(request.files, (snapshots) => survey(snapshots, request, job));
-  const found = summarise(request, archives, job);
+  const found = summarise(archives);
   const readiness = inPlace.readiness(archives, spaceFor(found));
   return {
     ...found,
@@ -63,10 +62,10 @@ export async function planCompact(request: CompactRequest, job: Job): Promise<Co
   };
 }
 
-export async function compact(request: CompactRequest, job: Job): Promise<Untimed<CompactReceipt>> {
+export async function run(request: CompactRequest, job: Job): Promise<Draft<CompactReceipt>> {
   const archives = await readArchives(request.files, (snapshots) => survey(snapshots, request, job));
   refuseIfStale(planToken(archives), request.expect);
-  const found = summarise(request, archives, job);
+  const found = summarise(archives);
   if (found.merges === 0) {
     inPlace.refuseIfBlocked(archives);
     return {
@@ -93,7 +92,7 @@ export async function compact(request: CompactRequest, job: Job): Promise<Untime
       }
     }
     const { saved, notes } = inPlace.saveAll(held, job);
-    const done = summarise(request, saved, job);
+    const done = summarise(saved);
     return {
       ...done,
       headline: `Merged ${mergingOf(done, 'into')}`,
@@ -161,7 +160,7 @@ function survey(snapshots: readonly Snapshot[], request: CompactRequest, job: Jo
   });
 }
 
-function summarise(request: CompactRequest, archives: readonly ArchiveRuns[], job: Job): CompactFindings {
+function summarise(archives: readonly ArchiveRuns[]): CompactFindings {
   const all = archives.flatMap(({ streams }) => streams);
   const streams = all.flatMap(({ place, merges }) => {
     const merged = merges.flat();
@@ -184,15 +183,6 @@ function summarise(request: CompactRequest, archives: readonly ArchiveRuns[], jo
     rows: totalRows(streams),
     streams,
     leftOut,
-    command: commandLine('compact', request.files, {
-      '--rows': request.rows?.toString(),
-      '--size': request.size?.toString(),
-      '--columns': request.columns === 'union' ? 'union' : undefined,
-      '--full': request.full,
-      '--source': request.sources,
-      '--stream': request.streams,
-      '--encoder': job.encoders.modules,
-    }),
     before,
     after: before - sum(runs, ({ length }) => length - 1),
     merges: runs.length,
@@ -218,7 +208,7 @@ function stopNotes(stops: CompactFacts['stops']): Note[] {
   const bridgeable = stops.filter(({ reason }) => reason === COLUMNS_DIFFER).length;
   const advice =
     bridgeable > 0
-      ? ` Filling missing columns with nulls (--columns union) would bridge ${bridgeable === stops.length ? 'that' : `${bridgeable} of them`}.`
+      ? ` Filling missing columns with nulls${hint({ field: 'columns', value: 'union' })} would bridge ${bridgeable === stops.length ? 'that' : `${bridgeable} of them`}.`
       : '';
   return [
     info('merge-stops', `A change stops a merge in ${counted(stops.length, 'place')}.`, example + others + advice),
@@ -233,7 +223,7 @@ function surprises(all: readonly StreamRuns[]): Note[] {
   const named = (some: readonly StreamRuns[]): string => namePlaces(some.map(({ place }) => place));
   const tiered = all.filter(({ spared }) => spared.length > 0);
   if (tiered.length > 0) {
-    const detail = `In ${named(tiered)} they wait for the newer ones to catch up, so that compacting often rewrites little. A full merge (--full) includes them.`;
+    const detail = `In ${named(tiered)} they wait for the newer ones to catch up, so that compacting often rewrites little. A full merge${hint({ field: 'full' })} includes them.`;
     notes.push(info('segments-spared', 'Some large segments are left as they are.', detail));
   }
   return notes;

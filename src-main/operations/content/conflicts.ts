@@ -2,6 +2,7 @@
 
 import { identityOf } from '../../archive/disk.ts';
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
@@ -59,7 +60,7 @@ export function obstacleToJoining(
   const places = [...unsealable, ...dropped];
   if (places.length > 0) {
     const loss = unsealable.length > 0 ? counted(totalRows(unsealable), 'row') : counted(dropped.length, 'value');
-    const remedy = `Deal with them in ${filesOf(places)} first, with cambium recover or cambium seal`;
+    const remedy = `Deal with them in ${filesOf(places)} first: recover${hint({ operation: 'recover' })} or seal${hint({ operation: 'seal' })}`;
     const cause = `Unsealed rows of ${namePlaces(places)} would have to be sealed, which would lose ${loss}`;
     return new CambiumError('encoder', `${cause}. ${remedy}.`);
   }
@@ -67,7 +68,7 @@ export function obstacleToJoining(
   return unsettled(conflicts, preferred, advice);
 }
 
-export const CHOOSE_ONE = 'A copy that was trimmed to fewer columns differs too. Choose the one to believe (--prefer).';
+export const CHOOSE_ONE = `A copy that was trimmed to fewer columns differs too. Choose the one to believe${hint({ field: 'prefer' })}.`;
 
 export function conflictNotes(conflicts: readonly Conflict[], preferred: readonly string[]): Note[] {
   const settled = conflicts.filter(({ keptFrom }) => preferred.includes(keptFrom));

@@ -3,6 +3,7 @@
 import type { Row } from '../../archive/records.ts';
 import { ascending, byUtf8, getOrAdd, sum } from '../../common/collections.ts';
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { ALL_TIME, covers, earlier, joinSpans, later, type Span, touches } from '../../common/span.ts';
 import type { Conflict, Omission, Overlap } from '../../contract/reports.ts';
 import { type Encoder, PASSED_OVER } from '../../encoders/encoder.ts';
@@ -227,6 +228,6 @@ function refuseWithoutEncoder(stream: string, parts: readonly Part[]): never {
   throw new CambiumError(
     'encoder',
     `The copies of ${stream} of ${source?.name ?? ''} are sealed or cut at different times. Joining them needs ` +
-      `${named === undefined ? 'their' : `the "${named}"`} encoder (--encoder), and one that names its time column.`,
+      `${named === undefined ? 'their' : `the "${named}"`} encoder${hint({ field: 'encoders' })}, and one that names its time column.`,
   );
 }

@@ -3,7 +3,8 @@
 import { spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
-import type { Note, NoteCode, Omission, Receipt, Report } from '../../contract/reports.ts';
+import type { Receipt } from '../../contract/operations.ts';
+import type { Note, NoteCode, Omission, Report } from '../../contract/reports.ts';
 import { type Place, placeOf } from '../../stream/losses.ts';
 import { namePlaces, totalRows, warning } from '../support/reporting.ts';
 import type { Joined } from './join.ts';

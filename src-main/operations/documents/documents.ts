@@ -5,16 +5,15 @@ import { readArchive } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { type CambiumError, refuse } from '../../common/errors.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { DocumentFacts, DocumentPlan, DocumentReceipt, Report } from '../../contract/reports.ts';
-import { commandLine } from '../support/command-line.ts';
+import type { DocumentFacts, DocumentPlan, DocumentReceipt, Draft, Report } from '../../contract/reports.ts';
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
-import { asBlocked, type Untimed } from '../support/reporting.ts';
+import { asBlocked } from '../support/reporting.ts';
 import { conflictOf, currentOf, deleteRevision, obstacleToPut, putRevision } from './revise.ts';
 
 type DocumentRequest = Request<'putDocument'> | Request<'deleteDocument'>;
 
-export function planDocument(request: DocumentRequest): Promise<DocumentPlan> {
+export function plan(request: DocumentRequest): Promise<Draft<DocumentPlan>> {
   return readArchive(request.file, (snapshot) => {
     const found = summarise(request, snapshot);
     const readiness = inPlace.readiness([snapshot], 'body' in request ? 2 * request.body.length : 0);
@@ -28,7 +27,7 @@ export function planDocument(request: DocumentRequest): Promise<DocumentPlan> {
   });
 }
 
-export async function changeDocument(request: DocumentRequest, job: Job): Promise<Untimed<DocumentReceipt>> {
+export async function run(request: DocumentRequest, job: Job): Promise<Draft<DocumentReceipt>> {
   const { basis, found } = await readArchive(request.file, (snapshot) => {
     refuse(obstacleTo(request, snapshot));
     return { basis: inPlace.basisOf(snapshot), found: summarise(request, snapshot) };
@@ -57,16 +56,6 @@ function summarise(request: DocumentRequest, snapshot: Snapshot): Omit<Report, '
     rows: 0,
     streams: [],
     leftOut: [],
-    command: commandLine(
-      'documents',
-      [file],
-      {
-        '--schema': isPut && request.schema,
-        '--if-current': ifCurrent ?? undefined,
-        '--if-absent': ifCurrent === null,
-      },
-      [isPut ? 'put' : 'delete', kind, name],
-    ),
     kind,
     name,
     previous,

@@ -6,22 +6,22 @@ import { checkPatch, withEvent } from '../../archive/reserved-keys.ts';
 import { withRetention } from '../../archive/retention-record.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { toJson } from '../../common/json.ts';
 import type { Span } from '../../common/span.ts';
 import { formatRange, formatTime } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
-import type { EditFacts, EditPlan, EditReceipt } from '../../contract/reports.ts';
+import type { Draft, EditFacts, EditPlan, EditReceipt } from '../../contract/reports.ts';
 import { spanOfSources } from '../../contract/totals.ts';
 import { describeSources } from '../../queries/catalog.ts';
 import { noMatch } from '../../queries/patterns.ts';
 import { resolveRange, resolveTime, selectSources } from '../../queries/selection.ts';
-import { commandLine, timeFlag } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
-import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
-import type { Findings, Untimed } from '../support/reporting.ts';
+import { refuseIfStale, tokenOfRequest } from '../support/plan-token.ts';
+import type { Findings } from '../support/reporting.ts';
 
 type EditRequest = Request<'edit'>;
 
@@ -29,7 +29,7 @@ interface Edited extends Pick<SourceInfo, 'id' | 'name' | 'labels' | 'metadata'>
   changes: string[];
 }
 
-export async function planEdit(request: EditRequest, job: Job): Promise<EditPlan> {
+export async function plan(request: EditRequest, job: Job): Promise<Draft<EditPlan>> {
   const { basis, edited, found } = await readArchive(request.file, (snapshot) => survey(snapshot, request, job));
   return {
     ...found,
@@ -37,13 +37,13 @@ export async function planEdit(request: EditRequest, job: Job): Promise<EditPlan
     summary: summaryOf(found),
     ...inPlace.readiness([basis], 0),
     permanent: false,
-    token: tokenOf([basis], found.command),
+    token: tokenOfRequest([basis], request),
   };
 }
 
-export async function edit(request: EditRequest, job: Job): Promise<Untimed<EditReceipt>> {
+export async function run(request: EditRequest, job: Job): Promise<Draft<EditReceipt>> {
   const { basis, edited, found } = await readArchive(request.file, (snapshot) => survey(snapshot, request, job));
-  refuseIfStale(tokenOf([basis], found.command), request.expect);
+  refuseIfStale(tokenOfRequest([basis], request), request.expect);
   const headline = edited.length > 0 ? `Changed ${listed(edited.map(({ name }) => name))}` : 'Nothing was changed';
   if (edited.length > 0) {
     inPlace.changeInPlace(basis, job, (editor) => {
@@ -67,8 +67,6 @@ function survey(
     metadata = new Map<string, string>(),
     removeLabels = [],
     removeMetadata = [],
-    event,
-    pin,
   } = request;
   const all = describeSources(snapshot, job.encoders);
   const sources = selectSources(all, request.sources);
@@ -76,7 +74,7 @@ function survey(
     const names = listed(all.map(({ name }) => name));
     throw new CambiumError(
       'usage',
-      `${basename(snapshot.file)} has several sources: ${names}. Say whose labels to change (--source).`,
+      `${basename(snapshot.file)} has several sources: ${names}. Say whose labels to change${hint({ field: 'sources' })}.`,
     );
   }
   checkPatch(metadata);
@@ -95,20 +93,6 @@ function survey(
   const edited = sources
     .map((source) => editSource(source, request, spanOfSources(all)))
     .filter(({ changes }) => changes.length > 0);
-  const pairs = (map: ReadonlyMap<string, string>): string[] => [...map].map(([key, value]) => `${key}=${value}`);
-  const command = commandLine('edit', [request.file], {
-    '--source': request.sources,
-    '--label': pairs(labels),
-    '--remove-label': removeLabels,
-    '--metadata': pairs(metadata),
-    '--remove-metadata': removeMetadata,
-    '--event': event?.description,
-    '--at': timeFlag(event?.time),
-    '--unpin': request.unpin,
-    '--pin': pin?.reason,
-    '--from': timeFlag(pin?.from),
-    '--to': timeFlag(pin?.to),
-  });
   const changes = [...new Set(edited.flatMap((source) => source.changes))];
   const found = {
     operation: 'edit' as const,
@@ -116,7 +100,6 @@ function survey(
     rows: 0,
     streams: [],
     leftOut: [],
-    command,
     sources: edited.length,
     changes,
   };

@@ -10,7 +10,8 @@ import { segmentOf, storedPieces } from '../content/piece.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import { splitAt } from './crossing.ts';
-import { goneFrom, newlySealed, type SourceCut, type StreamCut, survivingSpan } from './cut.ts';
+import { goneFrom, newlySealed, survivingSpan } from './cut.ts';
+import type { SourceCut, StreamCut } from './pass.ts';
 
 const SEGMENTS_PER_STEP = 64;
 

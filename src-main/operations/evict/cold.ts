@@ -17,7 +17,8 @@ import { counted, listed } from '../../common/words.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import { COLD_KEY, isColdArchive } from '../../contract/cold.ts';
 import { readerRefusing } from '../../contract/encoders.ts';
-import type { Note, Plan } from '../../contract/reports.ts';
+import type { Plan } from '../../contract/operations.ts';
+import type { Note } from '../../contract/reports.ts';
 import { rowsIn, streamsOf } from '../../contract/totals.ts';
 import { describeQuietly } from '../../queries/catalog.ts';
 import { obstacleToJoining } from '../content/conflicts.ts';
@@ -36,7 +37,7 @@ import { inputObstacle, spaceIn, spaceObstacle } from '../support/output.ts';
 import { asBlocked, info, warning } from '../support/reporting.ts';
 import { removesAnything } from './cut.ts';
 import { type Leaving, leaving, recordOf } from './leaving.ts';
-import type { Survey } from './survey.ts';
+import type { Survey } from './pass.ts';
 
 export interface Move {
   id: string;

@@ -4,19 +4,20 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { isUnreadable } from '../../common/errors.ts';
 import { ALL_TIME, earlier, type Span, spanOf } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { Pin, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
+import type { Pin, SourceInfo } from '../../contract/catalog.ts';
 import { liveSpanOf, spanOfSources } from '../../contract/totals.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import type { Support } from '../../encoders/encoder.ts';
 import type { Tail } from '../../encoders/tail.ts';
 import { refuseHiddenRows, refuseMislistedSegments } from '../../stream/hidden-rows.ts';
 import { tailOf } from '../../queries/catalog.ts';
-import { type Place, placeOf } from '../../stream/losses.ts';
+import { placeOf } from '../../stream/losses.ts';
 import type { Run } from '../content/excerpt.ts';
 import { type Piece, sealedPieces, storedPieces } from '../content/piece.ts';
 import type { Job } from '../support/job.ts';
 import { isWorthCutting, splitAt } from './crossing.ts';
 import type { Hold } from './holds.ts';
+import type { SourceCut, StreamCut } from './pass.ts';
 import { dropLiveRows, sealLiveRows } from './unsealed.ts';
 
 interface Rule {
@@ -28,36 +29,6 @@ interface Rule {
   holds: readonly Hold[];
   /** Whether a long segment that crosses the cutoff is cut there. */
   cutsSegments: boolean;
-}
-
-export interface StreamCut {
-  place: Place;
-  stream: StreamInfo;
-  isSelected: boolean;
-  /** One without a `seq` is made by sealing live rows first, or is half of the `split`. */
-  removed: Piece[];
-  kept: Piece[];
-  /** The segment that is cut at the cutoff. */
-  split?: { seq: number; halves: Piece[]; tail: Tail };
-  /** Those of `kept` that are old enough to go, but that another stream's rows need. */
-  needed: Piece[];
-  /** Runs of live rows that go. */
-  dropped: Run[];
-  /** The live rows that stay. */
-  live: Run | undefined;
-  /** How many of those are older than the cutoff. */
-  oldLiveRows: number;
-}
-
-export interface SourceCut {
-  source: SourceInfo;
-  /** As asked, or earlier because of one of these. */
-  cutoff: bigint;
-  pins: Pin[];
-  holds: Hold[];
-  streams: StreamCut[];
-  /** The caller store's names that lose entries, each with the time from which it keeps them. */
-  callerFloors: { name: string; floor: bigint; entries: number; bytes: number }[];
 }
 
 export const survivingSpan = ({ kept, live }: StreamCut): Span | undefined => spanOf(live ? [...kept, live] : kept);

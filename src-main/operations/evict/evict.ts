@@ -5,17 +5,18 @@ import { sum } from '../../common/collections.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { EvictPlan, EvictReceipt } from '../../contract/reports.ts';
+import type { Draft, EvictPlan, EvictReceipt } from '../../contract/reports.ts';
 import { outcomeOf } from '../content/notes.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
-import { totalBytes, type Untimed } from '../support/reporting.ts';
+import { totalBytes } from '../support/reporting.ts';
 import { applyCut } from './apply.ts';
 import { carryOut, type Moved, moveOf, planMove, whileHeld } from './cold.ts';
 import { goneFrom, removesAnything } from './cut.ts';
+import type { Survey } from './pass.ts';
 import { type EvictFindings, isAffected, summarise } from './summary.ts';
-import { refuseNewHolds, survey, type Survey } from './survey.ts';
+import { refuseNewHolds, survey } from './survey.ts';
 
 type EvictRequest = Request<'evict'>;
 
@@ -25,12 +26,12 @@ const keptFrom = (cutoff: bigint): string => `Everything since ${formatTime(cuto
 const workingSpace = (removedBytes: number): number =>
   Math.ceil(removedBytes / 200) + Math.min(removedBytes, 24 * 2 ** 20);
 
-export function planEvict(request: EvictRequest, job: Job): Promise<EvictPlan> {
+export function plan(request: EvictRequest, job: Job): Promise<Draft<EvictPlan>> {
   const { cold } = request;
   return readArchives(request.files, async (snapshots) => {
     const surveyed = survey(snapshots, request, job);
     const token = planToken(surveyed, request);
-    const found = summarise(request, surveyed, job);
+    const found = summarise(request, surveyed);
     const what = whatGoes(found);
     const own = inPlace.readiness(surveyed.archives, workingSpace(totalBytes(found.streams)));
     const move = what && cold !== undefined ? await planMove(moveOf(cold, snapshots, surveyed, job), job) : undefined;
@@ -51,13 +52,13 @@ export function planEvict(request: EvictRequest, job: Job): Promise<EvictPlan> {
   });
 }
 
-export async function evict(request: EvictRequest, job: Job): Promise<Untimed<EvictReceipt>> {
+export async function run(request: EvictRequest, job: Job): Promise<Draft<EvictReceipt>> {
   const { cold } = request;
   const { surveyed, found, moved } = await readArchives(request.files, async (snapshots) => {
     const pass = survey(snapshots, atPlannedCutoff(request), job);
     refuseIfStale(planToken(pass, request), request.expect);
     inPlace.refuseIfBlocked(pass.archives);
-    const summary = summarise(request, pass, job);
+    const summary = summarise(request, pass);
     if (cold === undefined && whatGoes(summary)) job.requireConsent();
     const move = cold !== undefined && whatGoes(summary) ? moveOf(cold, snapshots, pass, job) : undefined;
     return { surveyed: pass, found: summary, moved: move && (await carryOut(move, job)) };
@@ -66,8 +67,8 @@ export async function evict(request: EvictRequest, job: Job): Promise<Untimed<Ev
     const [headline, summary] = [nothingGoes(request, found), `${keptFrom(surveyed.cutoff)} Nothing was changed.`];
     return { ...found, headline, summary, outcome: outcomeOf(found), checks: [], move: null };
   }
-  const run = (): Untimed<EvictReceipt> => remove(request, surveyed, found.rows, moved, job);
-  return moved ? whileHeld(moved, run) : run();
+  const removeRows = (): Draft<EvictReceipt> => remove(request, surveyed, found.rows, moved, job);
+  return moved ? whileHeld(moved, removeRows) : removeRows();
 }
 
 function remove(
@@ -76,7 +77,7 @@ function remove(
   rows: number,
   moved: Moved | undefined,
   job: Job,
-): Untimed<EvictReceipt> {
+): Draft<EvictReceipt> {
   const { cold } = request;
   return inPlace.holdingAll(archives, job, (held) => {
     if (!request.ignoreConsumers) for (const { editor, cuts } of held) refuseNewHolds(editor, cuts, job);
@@ -87,7 +88,6 @@ function remove(
     const done = summarise(
       request,
       { archives: saved, cutoff },
-      job,
       sum(saved, ({ editor }) => editor.size().bytes),
     );
     done.notes.push(...(moved?.notes ?? []), ...notes);

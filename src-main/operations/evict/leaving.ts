@@ -5,12 +5,14 @@ import type { MoveRecord } from '../../archive/move-record.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { ascending } from '../../common/collections.ts';
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { ALL_TIME, type Range, type Span } from '../../common/span.ts';
 import type { Frontier } from '../../contract/catalog.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { type Excerpt, liveWithin, type StreamExcerpt, wholeStream } from '../content/excerpt.ts';
 import { frontiersAfter } from './apply.ts';
-import { goneFrom, type SourceCut } from './cut.ts';
+import { goneFrom } from './cut.ts';
+import type { SourceCut } from './pass.ts';
 
 /** The rows that go, with whatever they need in order to be read by themselves. */
 export interface Leaving extends Excerpt {
@@ -21,7 +23,10 @@ export function leaving(snapshot: Snapshot, cut: SourceCut, encoders: Encoders):
   const { source, streams: cuts, callerFloors, cutoff } = cut;
   if (source.uuid === null) {
     const cause = `${source.name} in ${basename(snapshot.file)} has no uuid, by which its rows could find their way back`;
-    throw new CambiumError('unsupported', `${cause}. A copy made with cambium combine has one.`);
+    throw new CambiumError(
+      'unsupported',
+      `${cause}. A copy made by combining it${hint({ operation: 'combine' })} has one.`,
+    );
   }
   const old = { from: ALL_TIME.from, to: cutoff };
   const moved = new Set(cuts.filter((each) => goneFrom(each).length > 0).map(({ stream }) => stream.name));

@@ -2,13 +2,15 @@
 
 import { sum } from '../../common/collections.ts';
 import { formatDuration } from '../../common/duration.ts';
+import { hint } from '../../common/hints.ts';
 import { earlier, spanOf } from '../../common/span.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatSize, listed } from '../../common/words.ts';
 import { consumersNamed } from '../../contract/following.ts';
 import type { Note } from '../../contract/reports.ts';
 import { info, namePlaces, totalRows, warning } from '../support/reporting.ts';
-import { type SourceCut, type StreamCut, survivingSpan } from './cut.ts';
+import { survivingSpan } from './cut.ts';
+import type { SourceCut, StreamCut } from './pass.ts';
 
 export function retentionNotes(sources: readonly SourceCut[], cutoff: bigint): Note[] {
   const cuts = sources.flatMap(({ streams }) => streams);
@@ -67,7 +69,7 @@ export function retentionNotes(sources: readonly SourceCut[], cutoff: bigint): N
       info(
         'unsealed-kept',
         title,
-        `They are in ${named(unsealed)}. They can be sealed first or dropped (--unsealed), unless they cannot be read, or later rows need them.`,
+        `They are in ${named(unsealed)}. They can be sealed first or dropped${hint({ field: 'unsealed' })}, unless they cannot be read, or later rows need them.`,
       ),
     );
   }
@@ -97,9 +99,9 @@ export function holdNotes(cuts: readonly SourceCut[]): Note[] {
     const keeps = (starts: readonly { from: bigint }[]): string =>
       `${source.name} keeps everything since ${formatTime(starts.map(({ from }) => from).reduce(earlier))} UTC.`;
     const reasons = listed(pins.flatMap(({ reason }) => (reason ? `"${reason}"` : [])));
-    const pinned = `A pin${reasons && `, ${reasons},`} holds it back, unless pins are ignored (--ignore-pins).`;
+    const pinned = `A pin${reasons && `, ${reasons},`} holds it back, unless pins are ignored${hint({ field: 'ignorePins' })}.`;
     const names = consumersNamed(holds.map(({ consumer }) => consumer));
-    const unread = `It has yet to be read by ${names}, which holds it back unless consumers are ignored (--ignore-consumers).`;
+    const unread = `It has yet to be read by ${names}, which holds it back unless consumers are ignored${hint({ field: 'ignoreConsumers' })}.`;
     return [
       ...(pins.length > 0 ? [warning('pinned', keeps(pins), pinned)] : []),
       ...(holds.length > 0 ? [warning('unread', keeps(holds), unread)] : []),

@@ -5,8 +5,7 @@ import { type Span, spanOf } from '../../common/span.ts';
 import { liveSpanOf } from '../../contract/totals.ts';
 import { OVERHEAD_BYTES, storedBytes } from '../content/sizes.ts';
 import { totalBytes } from '../support/reporting.ts';
-import type { StreamCut } from './cut.ts';
-import type { ArchiveCut, Survey } from './survey.ts';
+import type { ArchiveCut, StreamCut, Survey } from './pass.ts';
 
 /** At how many places a run of live rows, or of caller store entries, may be cut. */
 const CUTS_PER_RUN = 1024n;

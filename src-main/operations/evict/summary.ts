@@ -6,13 +6,12 @@ import { toBytes } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { EvictFacts } from '../../contract/reports.ts';
 import { rowsIn, spanOfSources, spanOfStreams, streamsOf } from '../../contract/totals.ts';
-import { commandLine, durationFlag, timeFlag } from '../support/command-line.ts';
-import type { Job } from '../support/job.ts';
 import { type Findings, totalBytes, totalRows } from '../support/reporting.ts';
 import { goneFrom, newlySealed, removesAnything, survivingSpan } from './cut.ts';
 import { holdNotes, retentionNotes, sizeNotes } from './notes.ts';
+import type { ArchiveCut, Survey } from './pass.ts';
 import { bytesAfter } from './size.ts';
-import { type ArchiveCut, type Survey, totalEntries } from './survey.ts';
+import { totalEntries } from './survey.ts';
 
 export type EvictFindings = Findings & EvictFacts;
 
@@ -21,12 +20,7 @@ export const isAffected = ({ cuts, freeBytes }: ArchiveCut, { maxSize }: Request
   cuts.some(removesAnything) || (maxSize !== undefined && freeBytes > 0);
 
 /** `measured` is the archives' size once the pass has run. */
-export function summarise(
-  request: Request<'evict'>,
-  { archives, cutoff }: Survey,
-  job: Job,
-  measured?: number,
-): EvictFindings {
+export function summarise(request: Request<'evict'>, { archives, cutoff }: Survey, measured?: number): EvictFindings {
   const sourceCuts = archives.flatMap(({ cuts }) => cuts);
   const sources = sourceCuts.map(({ source }) => source);
   const cuts = sourceCuts.flatMap(({ streams }) => streams);
@@ -56,18 +50,6 @@ export function summarise(
     rows: totalRows(streams),
     streams,
     leftOut: [],
-    command: commandLine('evict', request.files, {
-      '--before': timeFlag(request.before),
-      '--keep': durationFlag(request.keep),
-      '--max-size': request.maxSize?.toString(),
-      '--source': request.sources,
-      '--stream': request.streams,
-      '--cold': request.cold,
-      '--unsealed': request.unsealed === 'keep' ? undefined : request.unsealed,
-      '--ignore-pins': request.ignorePins,
-      '--ignore-consumers': request.ignoreConsumers,
-      '--encoder': job.encoders.modules,
-    }),
     cutoff,
     segments: sum(cuts, ({ removed }) => removed.length),
     unsealedRows: totalRows(cuts.flatMap((cut) => [...cut.dropped, ...newlySealed(cut, cut.removed)])),

@@ -1,6 +1,5 @@
 // Works out a retention pass over one or more archives. It only reads.
 
-import type { CallerTotals } from '../../archive/caller-store.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
 import { toNanoseconds } from '../../common/duration.ts';
@@ -14,27 +13,14 @@ import { spanOfSources, streamsOf } from '../../contract/totals.ts';
 import { consumersOf } from '../../follow/consumers.ts';
 import { describeAll } from '../../queries/catalog.ts';
 import { resolveTime, selectStreams } from '../../queries/selection.ts';
-import { type Basis, soundBasisOf } from '../support/in-place.ts';
+import { soundBasisOf } from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
-import { goneFrom, planCut, refuseUnsoundCut, type SourceCut } from './cut.ts';
+import { goneFrom, planCut, refuseUnsoundCut } from './cut.ts';
 import { holdsOn } from './holds.ts';
+import type { SourceCut, Survey } from './pass.ts';
 import { fitting } from './size.ts';
 
 type EvictRequest = Request<'evict'>;
-
-export interface ArchiveCut extends Basis {
-  cuts: SourceCut[];
-  bytes: number;
-  freeBytes: number;
-  /** What no pass removes: metadata and documents. */
-  fixedBytes: number;
-  callerNames: CallerTotals[];
-}
-
-export interface Survey {
-  archives: ArchiveCut[];
-  cutoff: bigint;
-}
 
 export const totalEntries = (names: readonly { entries: number }[]): number => sum(names, ({ entries }) => entries);
 

@@ -9,7 +9,7 @@ import { sealedPieces } from '../content/piece.ts';
 import type { Job } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import { splitAt } from './crossing.ts';
-import type { StreamCut } from './cut.ts';
+import type { StreamCut } from './pass.ts';
 
 /** All but those that later rows need. Without an encoder to say which, only a tail that is old throughout goes. */
 export function dropLiveRows(snapshot: Snapshot, cut: StreamCut, tail: Tail | undefined, cutoff: bigint): void {

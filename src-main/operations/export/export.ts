@@ -4,11 +4,12 @@ import type { Field } from '@uwdata/flechette';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import { MANIFEST, type ExportFacts, type ExportPlan, type ExportReceipt } from '../../contract/exports.ts';
+import type { Draft } from '../../contract/reports.ts';
 import { hasSmallChunks, type Opened } from '../../parquet/gather.ts';
 import { readRecordings } from '../import/recordings.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputToken, spaceIn } from '../support/output.ts';
-import { asBlocked, totalBytes, type Untimed } from '../support/reporting.ts';
+import { asBlocked, totalBytes } from '../support/reporting.ts';
 import { entryTables } from './caller-entries.ts';
 import { exportDataset, planDataset } from './dataset/dataset.ts';
 import { folderOf, hostFolder, obstacleTo, publishFolder, replacementNotes } from './folder.ts';
@@ -20,7 +21,7 @@ type ExportRequest = Request<'export'>;
 
 const FILE_KINDS = { parquet: 'Parquet file', csv: 'CSV file', jsonl: 'JSON Lines file' };
 
-export function planExport(request: ExportRequest, job: Job): Promise<ExportPlan> {
+export function plan(request: ExportRequest, job: Job): Promise<Draft<ExportPlan>> {
   return readRecordings(request.files, job, (inputs) => {
     if (request.dataset) return planDataset(request, inputs, job);
     const found = summarise(request, surveyExport(inputs, request, job));
@@ -37,7 +38,7 @@ export function planExport(request: ExportRequest, job: Job): Promise<ExportPlan
   });
 }
 
-export function exportArchives(request: ExportRequest, job: Job): Promise<Untimed<ExportReceipt>> {
+export function run(request: ExportRequest, job: Job): Promise<Draft<ExportReceipt>> {
   if (request.dataset) return readRecordings(request.files, job, (inputs) => exportDataset(request, inputs, job));
   const folder = folderOf(request);
   return readRecordings(request.files, job, (inputs) => {

@@ -1,6 +1,7 @@
 // What an export says of itself: in its plan, its receipt and its manifest.
 
 import { basename } from 'node:path';
+import { hint } from '../../common/hints.ts';
 import { toJson } from '../../common/json.ts';
 import { covers, earlier, later, type Range, type Span, spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
@@ -9,7 +10,6 @@ import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import type { ExportFacts } from '../../contract/exports.ts';
 import type { Note, Report } from '../../contract/reports.ts';
-import { commandLine, timeFlag } from '../support/command-line.ts';
 import { copiesOfOneSource } from '../support/copies.ts';
 import { holeNotes, info, namePlaces, omissionNotes, totalBytes, totalRows, warning } from '../support/reporting.ts';
 import { droppedValueNotes } from '../support/tail-losses.ts';
@@ -20,7 +20,7 @@ type ExportFindings = Omit<Report, 'headline'> & ExportFacts;
 export const EXACT_IN_PANDAS = 'In pandas, dtype_backend="pyarrow" keeps 64-bit values exact.';
 
 const LACKING = 'They stay in the archive, but the export lacks them.';
-const RECOVER_FIRST = 'Recover it into a new file (cambium recover -o), and export that: it may have more rows.';
+const RECOVER_FIRST = `Recover it into a new file${hint({ operation: 'recover', field: 'output' })}, and export that: it may have more rows.`;
 
 export const isComplete = ({ leftOut, holes, droppedValues }: ExportFindings): boolean =>
   leftOut.length + holes.length + droppedValues === 0;
@@ -32,7 +32,7 @@ export const holesOf = ({ holes, callerStores }: ExportSurvey): ExportFacts['hol
 ];
 
 export function summarise(request: Request<'export'>, whole: ExportSurvey): ExportFindings {
-  const { format, range, surveys, files, encoders } = whole;
+  const { format, range, surveys, files } = whole;
   const holes = holesOf(whole);
   const leftOut = surveys.flatMap((survey) => survey.leftOut);
   const dropped = surveys.flatMap((survey) => survey.droppedValues);
@@ -60,20 +60,6 @@ export function summarise(request: Request<'export'>, whole: ExportSurvey): Expo
     rows: totalRows(files),
     streams,
     leftOut,
-    command: commandLine('export', request.files, {
-      '-o': request.output,
-      '--format': format === 'parquet' ? undefined : format,
-      '--smallest': request.smallest,
-      '--dataset': request.dataset,
-      '--readable': request.readable === true && !request.dataset,
-      '--from': timeFlag(request.from),
-      '--to': timeFlag(request.to),
-      '--source': request.sources,
-      '--stream': request.streams,
-      '--column': request.columns,
-      '--encoder': encoders,
-      '--force': request.force,
-    }),
     output: request.output,
     format,
     callerStore: [],

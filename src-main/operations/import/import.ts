@@ -6,6 +6,7 @@ import { readArchive } from '../../archive/read.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { counted, formatSize } from '../../common/words.ts';
 import type { ImportPlan, ImportReceipt } from '../../contract/imports.ts';
+import type { Draft } from '../../contract/reports.ts';
 import { Importing, type IncomingSource } from '../../importers/importing.ts';
 import { obstacleToJoining } from '../content/conflicts.ts';
 import { joinNotes, lostIndexes, outcomeOf } from '../content/notes.ts';
@@ -15,8 +16,8 @@ import { type Job, meter } from '../support/job.ts';
 import { obstacleTo, outputReadiness, publishArchive, type Target } from '../support/new-archive.ts';
 import { type Output, outputOf } from '../support/output.ts';
 import { tellConsumers } from '../support/passed-rows.ts';
-import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
-import { asBlocked, totalBytes, type Untimed } from '../support/reporting.ts';
+import { refuseIfStale, tokenOfRequest } from '../support/plan-token.ts';
+import { asBlocked, totalBytes } from '../support/reporting.ts';
 import { placed, surveyAddition, withStaged } from './into.ts';
 import {
   type ImportFindings,
@@ -31,10 +32,10 @@ import {
 /** A plan that fails for one of these still shows what it has read, so that a person can choose. */
 const ASKING = ['usage', 'no-match', 'bad-input'];
 
-export async function planImport(request: ImportRequest, job: Job): Promise<ImportPlan> {
+export async function plan(request: ImportRequest, job: Job): Promise<Draft<ImportPlan>> {
   using importing = new Importing(request, job);
   try {
-    return await plan(request, importing, job);
+    return await planFromInputs(request, importing, job);
   } catch (error) {
     if (!(error instanceof CambiumError && ASKING.includes(error.kind)) || importing.previews.length === 0) throw error;
     const found = summarise(request, [], importing);
@@ -43,7 +44,7 @@ export async function planImport(request: ImportRequest, job: Job): Promise<Impo
   }
 }
 
-async function plan(request: ImportRequest, importing: Importing, job: Job): Promise<ImportPlan> {
+async function planFromInputs(request: ImportRequest, importing: Importing, job: Job): Promise<Draft<ImportPlan>> {
   const { into } = request;
   const { sources, paths } = await surveyImport(request, importing);
   if (into === undefined) {
@@ -65,13 +66,13 @@ async function plan(request: ImportRequest, importing: Importing, job: Job): Pro
         ...readiness,
         blocked: asBlocked(addition.obstacle ?? obstacleToJoining(joined, [], '')) ?? readiness.blocked,
         permanent: lostIndexes(joined).length > 0,
-        token: tokenOf([inPlace.soundBasisOf(archive)], found.command),
+        token: tokenOfRequest([inPlace.soundBasisOf(archive)], request),
       };
     }),
   );
 }
 
-export async function importFiles(request: ImportRequest, job: Job): Promise<Untimed<ImportReceipt>> {
+export async function run(request: ImportRequest, job: Job): Promise<Draft<ImportReceipt>> {
   // Reading the inputs may take minutes, so what can be refused without them is refused first.
   const target = request.into ?? outputFor(request);
   if (typeof target === 'string') inPlace.refuseIfBlocked([await readArchive(target, inPlace.basisOf)]);
@@ -85,7 +86,7 @@ export async function importFiles(request: ImportRequest, job: Job): Promise<Unt
   return { ...done, outcome: outcomeOf(done) };
 }
 
-type Done = Omit<Untimed<ImportReceipt>, 'outcome'>;
+type Done = Omit<Draft<ImportReceipt>, 'outcome'>;
 
 async function makeArchive(
   request: ImportRequest,
@@ -119,7 +120,7 @@ function addTo(
     return inPlace.changeInPlace(basis, job, (editor) => {
       const addition = surveyAddition(request, sources, editor, staged, job);
       const found = placed(summarise(request, sources, importing, editor.sources()), addition);
-      refuseIfStale(tokenOf([basis], found.command), request.expect);
+      refuseIfStale(tokenOfRequest([basis], request), request.expect);
       refuse(addition.obstacle ?? inPlace.spaceObstacleAt([basis], 2 * totalBytes(found.streams)));
       const joined = addition.join();
       refuse(obstacleToJoining(joined, [], ''));

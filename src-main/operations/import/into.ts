@@ -5,6 +5,7 @@ import { buildArchive } from '../../archive/edit.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { formatDuration, toNanoseconds } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { formatSpan, formatTime } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
@@ -134,7 +135,7 @@ function homeOf(
   if (unfit)
     throw new CambiumError(
       'encoder-mismatch',
-      `${unfit.name} holds another kind of rows than these. Without --source, they become a source of their own.`,
+      `${unfit.name} holds another kind of rows than these. Unless a source is chosen${hint({ field: 'source' })}, they become a source of their own.`,
     );
   const fitting = named ?? held.filter((source) => canTake(source) && hasLabels(source));
   const withStream = fitting.filter((source) => arriving.streams.some(({ name }) => streamNamesOf(source).has(name)));
@@ -143,7 +144,7 @@ function homeOf(
   const names = listed(candidates.map((source) => labelsOf(source).join(' ') || source.name));
   throw new CambiumError(
     'usage',
-    `Several sources could take the rows: ${names}. Choose one (--source), or start another with a new label (--label).`,
+    `Several sources could take the rows: ${names}. Choose one${hint({ field: 'source' })}, or start another with a new label${hint({ field: 'labels' })}.`,
   );
 }
 
@@ -153,8 +154,7 @@ function overlapObstacle(clashes: readonly Clash[], { file }: Snapshot): Cambium
     (clash) =>
       `${counted(clash.buckets, 'bucket')} of ${formatDuration(clash.bucket)} in ${clash.stream}, ${formatSpan(clash)} UTC`,
   );
-  const advice =
-    'If these are other rows, choose a shorter bucket (--bucket), another stream (--stream) or a new label (--label)';
+  const advice = `If these are other rows, choose a shorter bucket${hint({ field: 'bucket' })}, another stream${hint({ field: 'stream' })} or a new label${hint({ field: 'labels' })}`;
   return new CambiumError(
     'conflict',
     `The new rows overlap those of ${basename(file)}: ${listed(places, 3)}. ${advice}.`,

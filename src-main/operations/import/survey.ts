@@ -4,6 +4,7 @@ import { basename, resolve } from 'node:path';
 import type { Editor } from '../../archive/editor.ts';
 import type { SourceRecord } from '../../archive/records.ts';
 import { CambiumError } from '../../common/errors.ts';
+import { extractHints } from '../../common/hints.ts';
 import { spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, formatCount, listed } from '../../common/words.ts';
@@ -15,7 +16,6 @@ import { rowsIn } from '../../contract/totals.ts';
 import type { Importing, IncomingSource, Refusals } from '../../importers/importing.ts';
 import { findInputs, surveySources } from '../../importers/sources.ts';
 import { nameSources } from '../../queries/source-names.ts';
-import { commandLine, durationFlag } from '../support/command-line.ts';
 import { totalRows, warning } from '../support/reporting.ts';
 
 export type ImportRequest = Request<'import'>;
@@ -108,11 +108,10 @@ export function summarise(
     rows: totalRows(streams),
     streams,
     leftOut: [],
-    command: commandOf(request),
     output,
     inputs: previews,
     refusedRows: refusals.count,
-    refused: refusals.first,
+    refused: refusals.first.map((row) => ({ ...row, reason: extractHints(row.reason)[0] })),
     clashes: [],
   };
 }
@@ -133,12 +132,7 @@ function refusalNotes({ count, first }: Refusals): Note[] {
   const named = first
     .slice(0, REFUSALS_NAMED)
     .map(({ file, line, reason }) => `${basename(file)}, line ${line}: ${reason}`);
-  const more =
-    count > named.length
-      ? [
-          `and ${formatCount(count - named.length)} more (--json lists ${first.length < count ? `the first ${formatCount(first.length)}` : 'them'})`,
-        ]
-      : [];
+  const more = count > named.length ? [`and ${formatCount(count - named.length)} more`] : [];
   return [
     warning(
       'rows-refused',
@@ -147,20 +141,3 @@ function refusalNotes({ count, first }: Refusals): Note[] {
     ),
   ];
 }
-
-const commandOf = (request: ImportRequest): string =>
-  commandLine('import', request.inputs, {
-    '-o': request.output,
-    '--into': request.into,
-    '--source': request.source,
-    '--bucket': durationFlag(request.bucket),
-    '--stream': request.stream,
-    '--by': request.by,
-    '--time': request.time,
-    '--time-unit': request.timeUnit,
-    '--date-order': request.dateOrder,
-    '--decimal': request.decimal,
-    '--encoding': request.encoding,
-    '--label': [...(request.labels ?? [])].map(([key, value]) => `${key}=${value}`),
-    '--force': request.force,
-  });

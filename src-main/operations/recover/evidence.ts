@@ -4,8 +4,9 @@ import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { editArchive } from '../../archive/edit.ts';
 import type { Editor } from '../../archive/editor.ts';
+import type { WalContents } from '../../archive/pages/wal-file.ts';
 import { readWithoutWal } from '../../archive/read.ts';
-import { salvage } from '../../archive/salvage/salvage.ts';
+import { salvage, type Salvaged } from '../../archive/salvage/salvage.ts';
 import type { SetAside } from '../../archive/set-aside.ts';
 import { inspectWal, walBytes } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
@@ -20,7 +21,18 @@ import { structuralFaults } from '../damage/structure.ts';
 import type { Job } from '../support/job.ts';
 import { assess, type Assessment } from './assess.ts';
 import { mend, setDamageAside, setWalAside } from './mend.ts';
-import type { Evidence } from './report.ts';
+
+/** All that a recovery has learnt. */
+export interface Evidence {
+  assessment: Assessment;
+  walBytes: number;
+  wal: WalContents | undefined;
+  /** The sources as the main file has them by itself, or undefined if it cannot be read so. */
+  withoutWal: SourceInfo[] | undefined;
+  /** Set where the rows came from a salvage. `cause` says why it was needed. */
+  salvaged: (Salvaged & { cause: string }) | undefined;
+  aside: SetAside;
+}
 
 /** Whether this is how SQLite, or the check of its header, turns a file down. */
 export const isRefusal = (error: unknown): error is CambiumError =>

@@ -13,9 +13,8 @@ import type { Job } from '../support/job.ts';
 import { obstacleTo, outputReadiness, publishArchive, type Readiness, type Target } from '../support/new-archive.ts';
 import type { Output } from '../support/output.ts';
 import { needsMending, rowsOf } from './assess.ts';
-import { askSqlite, isRefusal, readPages } from './evidence.ts';
+import { askSqlite, type Evidence, isRefusal, readPages } from './evidence.ts';
 import { mend } from './mend.ts';
-import type { Evidence } from './report.ts';
 
 interface Destination extends Output {
   file: string;

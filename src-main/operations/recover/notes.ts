@@ -9,7 +9,7 @@ import type { Hole } from '../../contract/catalog.ts';
 import type { Note, Omission } from '../../contract/reports.ts';
 import { holeNotes, info, namePlaces, omissionNotes, warning } from '../support/reporting.ts';
 import type { Assessment, StreamAssessment } from './assess.ts';
-import type { Evidence } from './report.ts';
+import type { Evidence } from './evidence.ts';
 
 export function recoveryNotes(
   { assessment, salvaged, aside }: Evidence,

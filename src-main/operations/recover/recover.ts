@@ -6,35 +6,35 @@ import { SetAside } from '../../archive/set-aside.ts';
 import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import { lossOf } from '../../contract/holes.ts';
-import type { RecoverFacts, RecoverPlan, RecoverReceipt } from '../../contract/reports.ts';
+import type { Draft, RecoverFacts, RecoverPlan, RecoverReceipt } from '../../contract/reports.ts';
 import * as inPlace from '../support/in-place.ts';
 import { check, type Job } from '../support/job.ts';
 import { outputOf } from '../support/output.ts';
 import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
-import { rowsHeldBy, type Untimed } from '../support/reporting.ts';
+import { rowsHeldBy } from '../support/reporting.ts';
 import { needsMending, rowsOf } from './assess.ts';
-import { askSqlite } from './evidence.ts';
+import { askSqlite, type Evidence } from './evidence.ts';
 import { planIntoNewFile, recoverIntoNewFile } from './into-new-file.ts';
 import { mend } from './mend.ts';
-import { type Evidence, isNeeded, type RecoverFindings, summarise } from './report.ts';
+import { isNeeded, type RecoverFindings, summarise } from './report.ts';
 
 type RecoverRequest = Request<'recover'>;
 
 const NOTHING_TO_RECOVER = 'There is nothing to recover';
 const DECODED = 'Every remaining segment opens and reads';
 
-export async function planRecover(request: RecoverRequest, job: Job): Promise<RecoverPlan> {
+export async function plan(request: RecoverRequest, job: Job): Promise<Draft<RecoverPlan>> {
   const { file, output } = request;
   if (output !== undefined) {
     const { evidence, readiness } = await planIntoNewFile({ file, ...outputOf({ ...request, output }) }, job);
-    const found = summarise(request, evidence, job);
+    const found = summarise(request, evidence);
     const headline = `${counted(savedRows(found), 'row')} will be saved in ${basename(output)}${lossOf(found)}`;
     return { ...found, headline, summary: `${basename(file)} is not changed.`, ...readiness };
   }
   using aside = new SetAside(resolve(file), 'plan');
   return await readArchive(file, async (snapshot) => {
     const evidence = await askSqlite(snapshot, aside, job);
-    const found = summarise(request, evidence, job);
+    const found = summarise(request, evidence);
     const effect =
       found.walBytes > 0 ? `${rescued(found)} will be moved into the archive` : 'The archive will be mended';
     return {
@@ -51,12 +51,12 @@ export async function planRecover(request: RecoverRequest, job: Job): Promise<Re
   });
 }
 
-export async function recover(request: RecoverRequest, job: Job): Promise<Untimed<RecoverReceipt>> {
+export async function run(request: RecoverRequest, job: Job): Promise<Draft<RecoverReceipt>> {
   const { file, output } = request;
   const { evidence, checks } = await (output === undefined
     ? recoverInPlace(request, job)
     : recoverIntoNewFile({ file, ...outputOf({ ...request, output }) }, job));
-  const found = summarise(request, evidence, job);
+  const found = summarise(request, evidence);
   const isChecked = evidence.assessment.streams.every(({ unchecked }) => unchecked.length === 0);
   return {
     ...found,

@@ -1,8 +1,5 @@
 // The account of a recovery, for its plan and its receipt alike: saved, rescued, lost and unknown.
 
-import type { WalContents } from '../../archive/pages/wal-file.ts';
-import type { Salvaged } from '../../archive/salvage/salvage.ts';
-import type { SetAside } from '../../archive/set-aside.ts';
 import { getOrAdd, sum } from '../../common/collections.ts';
 import { earlier, spanOf } from '../../common/span.ts';
 import { counted } from '../../common/words.ts';
@@ -12,30 +9,17 @@ import { wholeHole } from '../../contract/holes.ts';
 import type { Omission, RecoverFacts, Report, StreamAccount } from '../../contract/reports.ts';
 import { bytesIn, rowsIn } from '../../contract/totals.ts';
 import { type Place, unreadableRows } from '../../stream/losses.ts';
-import { commandLine } from '../support/command-line.ts';
-import type { Job } from '../support/job.ts';
 import { type Findings, totalRows } from '../support/reporting.ts';
-import { type Assessment, needsMending, sealedRowsOf, type StreamAssessment } from './assess.ts';
+import { needsMending, sealedRowsOf, type StreamAssessment } from './assess.ts';
+import type { Evidence } from './evidence.ts';
 import { recoveryNotes } from './notes.ts';
 
 export type RecoverFindings = Findings & RecoverFacts;
 
-/** All that a recovery has learnt. */
-export interface Evidence {
-  assessment: Assessment;
-  walBytes: number;
-  wal: WalContents | undefined;
-  /** The sources as the main file has them by itself, or undefined if it cannot be read so. */
-  withoutWal: SourceInfo[] | undefined;
-  /** Set where the rows came from a salvage. `cause` says why it was needed. */
-  salvaged: (Salvaged & { cause: string }) | undefined;
-  aside: SetAside;
-}
-
 export const isNeeded = ({ walBytes, assessment, salvaged }: Evidence): boolean =>
   walBytes > 0 || salvaged !== undefined || needsMending(assessment);
 
-export function summarise({ file, output, force }: Request<'recover'>, evidence: Evidence, job: Job): RecoverFindings {
+export function summarise({ file, output }: Request<'recover'>, evidence: Evidence): RecoverFindings {
   const { assessment, withoutWal, aside } = evidence;
   const own = <Placed extends Place>(placed: Placed): Placed => ({ ...placed, file });
   const rescued = assessment.streams.flatMap((stream) => (withoutWal ? rescuedFrom(stream, withoutWal) : [])).map(own);
@@ -47,7 +31,6 @@ export function summarise({ file, output, force }: Request<'recover'>, evidence:
     rows: totalRows(rescued),
     streams: rescued,
     leftOut,
-    command: commandLine('recover', [file], { '-o': output, '--encoder': job.encoders.modules, '--force': force }),
     rescuedRows: withoutWal ? totalRows(rescued) : null,
     sealedRows: sum(assessment.streams, sealedRowsOf),
     liveRows: sum(assessment.streams, ({ liveRows }) => liveRows),

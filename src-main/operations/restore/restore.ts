@@ -12,7 +12,7 @@ import { formatSpan } from '../../common/time-format.ts';
 import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
-import type { RestoreFacts, RestorePlan, RestoreReceipt } from '../../contract/reports.ts';
+import type { Draft, RestoreFacts, RestorePlan, RestoreReceipt } from '../../contract/reports.ts';
 import { rowsIn, spanOfSources } from '../../contract/totals.ts';
 import { describeQuietly, describeSources } from '../../queries/catalog.ts';
 import { placeOf } from '../../stream/losses.ts';
@@ -26,13 +26,12 @@ import { copiedDamageNotes, joinNotes, lostIndexes, outcomeOf } from '../content
 import type { NewSource } from '../content/publish.ts';
 import { storeJoined } from '../content/store.ts';
 import { hiddenRecords } from '../damage/structure.ts';
-import { commandLine, timeFlag } from '../support/command-line.ts';
 import { refuseTwins } from '../support/copies.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { tellConsumers } from '../support/passed-rows.ts';
-import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
-import { asBlocked, type Findings, info, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
+import { refuseIfStale, tokenOfRequest } from '../support/plan-token.ts';
+import { asBlocked, type Findings, info, totalBytes, totalRows } from '../support/reporting.ts';
 import { frontiersOnceRestored, movedBy, within } from './returning.ts';
 
 type RestoreRequest = Request<'restore'>;
@@ -43,7 +42,7 @@ interface Survey {
   obstacle: CambiumError | undefined;
 }
 
-export function planRestore(request: RestoreRequest, job: Job): Promise<RestorePlan> {
+export function plan(request: RestoreRequest, job: Job): Promise<Draft<RestorePlan>> {
   return readBoth(request, (hot, cold) => {
     const planned = survey(request, hot, cold, job);
     const { found, obstacle } = planned;
@@ -58,18 +57,18 @@ export function planRestore(request: RestoreRequest, job: Job): Promise<RestoreP
       ...readiness,
       blocked: asBlocked(obstacle ?? inPlace.spaceObstacleAt([hot], readiness.space.needed)) ?? readiness.blocked,
       permanent: isPermanent(planned, request),
-      token: tokenOf([inPlace.soundBasisOf(hot), cold], found.command),
+      token: tokenOfRequest([inPlace.soundBasisOf(hot), cold], request),
     };
   });
 }
 
-export async function restore(request: RestoreRequest, job: Job): Promise<Untimed<RestoreReceipt>> {
+export async function run(request: RestoreRequest, job: Job): Promise<Draft<RestoreReceipt>> {
   const basis = await readBoth(request, inPlace.soundBasisOf);
   return readArchive(request.cold, (cold) =>
     inPlace.changeInPlace(basis, job, (editor) => {
       const planned = survey(request, editor, cold, job);
       const { sources, found, obstacle } = planned;
-      refuseIfStale(tokenOf([basis, cold], found.command), request.expect);
+      refuseIfStale(tokenOfRequest([basis, cold], request), request.expect);
       refuse(obstacle ?? inPlace.spaceObstacleAt([basis], 2 * totalBytes(found.streams)));
       if (isPermanent(planned, request)) job.requireConsent();
       const advance = meter(job, totalBytes(found.streams));
@@ -177,16 +176,6 @@ function survey(request: RestoreRequest, hot: Snapshot, cold: Snapshot, job: Job
     rows: totalRows(streams),
     streams,
     leftOut: [],
-    command: commandLine('restore', [request.file], {
-      '--cold': request.cold,
-      '--move': request.move,
-      '--from': timeFlag(request.from),
-      '--to': timeFlag(request.to),
-      '--source': request.sources,
-      '--stream': request.streams,
-      '--prefer': preferred,
-      '--encoder': job.encoders.modules,
-    }),
     cold: request.cold,
     conflicts,
   };

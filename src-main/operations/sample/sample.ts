@@ -4,25 +4,23 @@ import type { Editor } from '../../archive/editor.ts';
 import { sum } from '../../common/collections.ts';
 import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Report } from '../../contract/reports.ts';
+import type { Draft, NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Report } from '../../contract/reports.ts';
 import { jsonEncoder } from '../../encoders/json/encoder.ts';
 import { encodeTail } from '../../encoders/tail.ts';
-import { commandLine } from '../support/command-line.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness, publishArchive } from '../support/new-archive.ts';
 import { outputOf } from '../support/output.ts';
-import type { Untimed } from '../support/reporting.ts';
 import { RESTART, type SampleSource, sampleSources, START } from './scenario.ts';
 
 type SampleRequest = Request<'sample'>;
 
-export function planSample(request: SampleRequest): NewArchivePlan {
+export function plan(request: SampleRequest): Draft<NewArchivePlan> {
   const report = summarise(request, sampleSources());
   const headline = `A sample with ${counted(report.rows, 'row')} will be written to ${basename(request.output)}`;
   return { ...report, headline, ...outputReadiness({ ...report, ...outputOf(request), inputs: [] }) };
 }
 
-export async function sample(request: SampleRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
+export async function run(request: SampleRequest, job: Job): Promise<Draft<NewArchiveReceipt>> {
   const output = outputOf(request);
   const sources = sampleSources();
   const report = summarise(request, sources);
@@ -68,7 +66,7 @@ function record(editor: Editor, { labels, metadata, complete, streams, callerRow
 }
 
 function summarise(
-  { output, force }: SampleRequest,
+  { output }: SampleRequest,
   sources: readonly SampleSource[],
 ): Omit<Report, 'headline'> & NewArchiveFacts {
   const rows = sources.flatMap(({ streams }) => streams).flatMap((stream) => stream.rows);
@@ -79,7 +77,6 @@ function summarise(
     rows: rows.length,
     streams: [],
     leftOut: [],
-    command: commandLine('sample', [], { '-o': output, '--force': force }),
     output,
     schema: 4,
     sources: sources.length,

@@ -1,31 +1,31 @@
 import { basename } from 'node:path';
 import { readArchive } from '../../archive/read.ts';
 import { sum } from '../../common/collections.ts';
+import { hint } from '../../common/hints.ts';
 import { spanOf } from '../../common/span.ts';
 import { counted, formatSize, listed, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { Omission, SealFacts, SealPlan, SealReceipt } from '../../contract/reports.ts';
+import type { Draft, Omission, SealFacts, SealPlan, SealReceipt } from '../../contract/reports.ts';
 import { unreadableRows } from '../../stream/losses.ts';
 import { outcomeOf } from '../content/notes.ts';
-import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
-import { type Findings, omissionNotes, totalBytes, totalRows, type Untimed } from '../support/reporting.ts';
+import { type Findings, omissionNotes, totalBytes, totalRows } from '../support/reporting.ts';
 import { droppedValueNotes, droppedValues } from '../support/tail-losses.ts';
 import { type Candidate, findTails, type Outcome, rehearse, sealTail } from './tails.ts';
 
 type SealRequest = Request<'seal'>;
 type SealFindings = Findings & SealFacts;
 
-export function planSeal(request: SealRequest, job: Job): Promise<SealPlan> {
+export function plan(request: SealRequest, job: Job): Promise<Draft<SealPlan>> {
   return readArchive(request.file, (snapshot) => {
     const { candidates, unknown } = findTails(snapshot, request, job.encoders);
     const advance = meter(job, totalRows(candidates));
     const outcomes = candidates.map((candidate) =>
       rehearse(snapshot, candidate, ({ rows }) => advance(`Reading ${candidate.key.stream}`, rows)),
     );
-    const found = summarise(request, outcomes, unknown, job);
+    const found = summarise(request, outcomes, unknown);
     const permanent = found.droppedRows + found.droppedValues > 0;
     const sealing = `${counted(found.rows, 'row')} will be sealed into ${counted(found.segments, 'segment')}`;
     const dropping = permanent ? `, and ${whatIsDropped(found)} deleted for good` : '';
@@ -42,7 +42,7 @@ export function planSeal(request: SealRequest, job: Job): Promise<SealPlan> {
   });
 }
 
-export async function seal(request: SealRequest, job: Job): Promise<Untimed<SealReceipt>> {
+export async function run(request: SealRequest, job: Job): Promise<Draft<SealReceipt>> {
   const name = basename(request.file);
   const { basis, candidates, unknown } = await readArchive(request.file, (snapshot) => ({
     basis: inPlace.soundBasisOf(snapshot),
@@ -51,7 +51,7 @@ export async function seal(request: SealRequest, job: Job): Promise<Untimed<Seal
   refuseIfStale(planToken(basis, candidates), request.expect);
   if (candidates.length === 0) {
     inPlace.refuseIfBlocked([basis]);
-    return receiptOf(summarise(request, [], unknown, job), `${name} was not changed.`);
+    return receiptOf(summarise(request, [], unknown), `${name} was not changed.`);
   }
 
   if (request.dropUnreadable) job.requireConsent();
@@ -60,7 +60,7 @@ export async function seal(request: SealRequest, job: Job): Promise<Untimed<Seal
     const outcomes = candidates.map((candidate) =>
       sealTail(editor, candidate, (rows) => advance(`Sealing ${candidate.key.stream}`, rows)),
     );
-    const found = summarise(request, outcomes, unknown, job);
+    const found = summarise(request, outcomes, unknown);
     if (!hasEffect(found)) return receiptOf(found, `No row of ${name} was changed.`);
     found.notes.push(...inPlace.saveAll([{ editor }], job).notes);
     return receiptOf(found, `${name} is now ${formatSize(editor.size().bytes)}.`);
@@ -72,12 +72,7 @@ function planToken(basis: inPlace.Basis, candidates: readonly Candidate[]): stri
   return tokenOf([basis], effect);
 }
 
-function summarise(
-  request: SealRequest,
-  outcomes: readonly Outcome[],
-  unknown: readonly Omission[],
-  job: Job,
-): SealFindings {
+function summarise(request: SealRequest, outcomes: readonly Outcome[], unknown: readonly Omission[]): SealFindings {
   const sealed = outcomes.filter(({ isSealed }) => isSealed);
   const leftOut = [...unknown, ...outcomes.flatMap(({ place, losses }) => unreadableRows(place, losses))];
   const dropped = outcomes.flatMap(({ place, losses }) => droppedValues(place, losses));
@@ -89,7 +84,7 @@ function summarise(
   const fate = (reason: Omission['reason']): string => {
     if (reason === 'no-encoder') return SAFE_BUT_UNREADABLE;
     if (request.dropUnreadable) return 'They are deleted for good, so that the rest can be sealed.';
-    return 'Those streams are not sealed at all, unless these are deleted (--drop-unreadable).';
+    return `Those streams are not sealed at all, unless these are deleted${hint({ field: 'dropUnreadable' })}.`;
   };
   return {
     operation: 'seal',
@@ -97,12 +92,6 @@ function summarise(
     rows: totalRows(streams),
     streams,
     leftOut,
-    command: commandLine('seal', [request.file], {
-      '--source': request.sources,
-      '--stream': request.streams,
-      '--drop-unreadable': request.dropUnreadable,
-      '--encoder': job.encoders.modules,
-    }),
     segments: sum(sealed, ({ segments }) => segments.length),
     droppedRows: sum(sealed, ({ losses }) => losses.unreadable.size),
     droppedValues: request.dropUnreadable ? dropped.length : 0,
@@ -120,7 +109,7 @@ const whatIsDropped = ({ droppedRows, droppedValues: values }: SealFindings): st
 const nothingToSeal = (found: SealFindings): string =>
   outcomeOf(found) === 'incomplete' ? 'No rows can be sealed' : 'There is nothing to seal';
 
-function receiptOf(found: SealFindings, summary: string): Untimed<SealReceipt> {
+function receiptOf(found: SealFindings, summary: string): Draft<SealReceipt> {
   const sealed = `Sealed ${counted(found.rows, 'row')} into ${counted(found.segments, 'segment')}`;
   const dropping = whatIsDropped(found) && `, and deleted ${whatIsDropped(found)}`;
   const checks = ['Every new segment opens and reads', 'Every row that was not yet sealed is accounted for'];

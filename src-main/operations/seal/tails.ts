@@ -75,7 +75,7 @@ export function rehearse(
 
 export function sealTail(editor: Editor, candidate: Candidate, advance: (rows: number) => void): Outcome {
   const { key } = candidate;
-  editor.mark();
+  editor.savepoint();
   const outcome = rehearse(editor, candidate, (segment, { ts, wallOffset }) => {
     const stored = editor.segmentBytes(key, editor.addSegment(key, segment));
     // A user's encoder may have a format of its own.
@@ -84,7 +84,7 @@ export function sealTail(editor: Editor, candidate: Candidate, advance: (rows: n
     editor.addClockOffset(key.sourceId, { ts, offset: wallOffset });
     advance(segment.rows);
   });
-  editor.settle(outcome.isSealed);
+  editor.releaseSavepoint({ keep: outcome.isSealed });
   // Before settling, SQLite would keep a copy of every page that this frees.
   if (outcome.isSealed) removeSealedRows(editor, candidate, outcome);
   return outcome;

@@ -7,24 +7,24 @@ import { locate } from '../../archive/identify.ts';
 import { occupantOf } from '../../archive/publish-file.ts';
 import { readArchive } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { CambiumError, refuse } from '../../common/errors.ts';
+import { CambiumError, fromFailure, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import { MANIFEST } from '../../contract/exports.ts';
-import type { Note, Plan, Report, SignFacts, SignPlan, SignReceipt } from '../../contract/reports.ts';
+import type { Plan } from '../../contract/operations.ts';
+import type { Draft, Note, Report, SignFacts, SignPlan, SignReceipt } from '../../contract/reports.ts';
 import { filesIn } from '../../provenance/exports.ts';
 import { SigningKey } from '../../provenance/signing-key.ts';
 import { chainsIn, type SourceChain } from '../../provenance/sources.ts';
 import { describeSources } from '../../queries/catalog.ts';
-import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
 import { spaceIn } from '../support/output.ts';
 import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
-import { asBlocked, totalRows, type Untimed, warning, wholeStreams } from '../support/reporting.ts';
+import { asBlocked, totalRows, warning, wholeStreams } from '../support/reporting.ts';
 import { type SignedStep, signArchive, signExport } from './extend.ts';
 import { type Input, inputOfExport, inputsOfArchive, signedAmong, surveyInputs } from './inputs.ts';
-import { acceptFlag, inputNotes, keyNotes, obstacleToSigning, signedWith } from './warnings.ts';
+import { inputNotes, keyNotes, obstacleToSigning, signedWith } from './warnings.ts';
 
 interface Survey extends Pick<Plan, 'space' | 'blocked'> {
   found: Omit<Report, 'headline'> & SignFacts;
@@ -34,7 +34,7 @@ interface Survey extends Pick<Plan, 'space' | 'blocked'> {
 const planToken = (file: string): string =>
   tokenOf([], occupantOf(isFolder(file) ? join(file, MANIFEST) : locate(file)));
 
-export async function planSign(request: Request<'sign'>, job: Job): Promise<SignPlan> {
+export async function plan(request: Request<'sign'>, job: Job): Promise<Draft<SignPlan>> {
   const { file } = request;
   const token = planToken(file);
   const [{ found, ...readiness }, chains] = isFolder(file)
@@ -45,7 +45,6 @@ export async function planSign(request: Request<'sign'>, job: Job): Promise<Sign
     ...found,
     ...readiness,
     blocked: readiness.blocked ?? asBlocked(obstacleToSigning(inputs, request)),
-    command: found.command + acceptFlag(request),
     token,
     headline: `${basename(resolve(file))} will be signed`,
     notes: [...found.notes, ...flawNotes(chains), ...inputNotes(inputs), ...keyNotes()],
@@ -53,14 +52,14 @@ export async function planSign(request: Request<'sign'>, job: Job): Promise<Sign
   };
 }
 
-export async function sign(request: Request<'sign'>, job: Job): Promise<Untimed<SignReceipt>> {
+export async function run(request: Request<'sign'>, job: Job): Promise<Draft<SignReceipt>> {
   const { file } = request;
   refuseIfStale(planToken(file), request.expect);
   const isExport = isFolder(file);
   const { blocked, found } = isExport
     ? surveyExport(file)
     : await readArchive(file, (snapshot) => surveyArchive(snapshot, job));
-  if (blocked) throw new CambiumError(blocked.kind, blocked.message);
+  if (blocked) throw fromFailure(blocked);
   const [name, key] = [basename(resolve(file)), SigningKey.obtain()];
   const stepOf = (inputs: Input[], chains: readonly SourceChain[]): SignedStep => {
     refuse(obstacleToSigning(inputs, request));
@@ -69,20 +68,8 @@ export async function sign(request: Request<'sign'>, job: Job): Promise<Untimed<
   };
   if (isExport) await signExport(file, job, (now) => stepOf([inputOfExport(file, now)], []));
   else await signArchive(file, job, (now) => stepOf(inputsOfArchive(file, now), now.sources));
-  return {
-    ...found,
-    command: found.command + acceptFlag(request),
-    headline: `Signed ${name}`,
-    outcome: 'done',
-    checks: [signedWith(key)],
-  };
+  return { ...found, headline: `Signed ${name}`, outcome: 'done', checks: [signedWith(key)] };
 }
-
-const commonTo = (file: string): Pick<Survey['found'], 'operation' | 'leftOut' | 'command'> => ({
-  operation: 'sign',
-  leftOut: [],
-  command: commandLine('sign', [file]),
-});
 
 function surveyExport(folder: string): Survey {
   if (!exists(join(folder, MANIFEST)))
@@ -91,7 +78,7 @@ function surveyExport(folder: string): Survey {
   return {
     space: { needed: 0, available: spaceIn(folder) },
     blocked: asBlocked(folderObstacle(folder)),
-    found: { ...commonTo(folder), summary, notes: [], rows: 0, streams: [] },
+    found: { operation: 'sign', leftOut: [], summary, notes: [], rows: 0, streams: [] },
   };
 }
 
@@ -100,7 +87,14 @@ function surveyArchive(snapshot: Snapshot, job: Job): Survey {
   if (sources.length === 0) throw new CambiumError('no-match', `${basename(snapshot.file)} has no source to sign.`);
   const streams = wholeStreams(snapshot, sources);
   const summary = `The signature covers ${counted(totalRows(streams), 'row')} of ${counted(sources.length, 'source')}, and all that describes them.`;
-  const found = { ...commonTo(snapshot.file), summary, notes: [], rows: totalRows(streams), streams };
+  const found: Survey['found'] = {
+    operation: 'sign',
+    leftOut: [],
+    summary,
+    notes: [],
+    rows: totalRows(streams),
+    streams,
+  };
   return { ...inPlace.readiness([inPlace.basisOf(snapshot)], 0), found };
 }
 

@@ -3,62 +3,58 @@
 import { randomUUID } from 'node:crypto';
 import { basename, resolve } from 'node:path';
 import { exists } from '../../archive/disk.ts';
-import { CambiumError, refuse } from '../../common/errors.ts';
+import { CambiumError, hintedMessage, refuse } from '../../common/errors.ts';
 import { toJson } from '../../common/json.ts';
-import type { Plan, Receipt } from '../../contract/reports.ts';
+import type { Plan, Receipt } from '../../contract/operations.ts';
+import type { Locks } from '../../contract/operations/declaration.ts';
+import type { Draft } from '../../contract/reports.ts';
 import { SigningKey } from '../../provenance/signing-key.ts';
 import type { Job } from '../support/job.ts';
-import { asBlocked, type Untimed, warning } from '../support/reporting.ts';
+import { asBlocked, warning } from '../support/reporting.ts';
 import { signArchive, signExport } from './extend.ts';
 import { type Input, inputsOfArchive, refuseIfChangedSince, signedAmong, surveyInputs } from './inputs.ts';
-import { acceptFlag, inputNotes, keyNotes, obstacleToSigning, signedWith } from './warnings.ts';
+import { inputNotes, keyNotes, obstacleToSigning, signedWith } from './warnings.ts';
 
 const PATH_FIELDS = new Set(['file', 'files', 'inputs', 'output', 'into', 'cold', 'prefer']);
 /** A document's body is in the result's listing. */
 const UNSTATED_FIELDS = new Set(['sign', 'acceptChanges', 'expect', 'force', 'body']);
 
-interface SignedRequest {
+export interface SignedRequest {
   output?: string;
   cold?: string;
   dataset?: boolean;
   acceptChanges?: boolean;
 }
 
-interface Access {
-  reads: readonly string[];
-  changes: readonly string[];
-}
-
 /** A dataset is added to, so what it holds already is an input too. */
-function inputsNamedBy({ output, dataset }: SignedRequest, { reads, changes }: Access): string[] {
+function inputsNamedBy({ output, dataset }: SignedRequest, { reads, changes }: Locks): string[] {
   const named = [...reads, ...changes.filter((file) => file !== output), ...(dataset && output ? [output] : [])];
   return [...new Set(named)].filter(exists);
 }
 
-export async function withSigning<Own extends Plan>(
+export async function withSigning<Own extends Draft<Plan>>(
   plan: Own,
   request: SignedRequest,
-  access: Access,
+  locks: Locks,
   job: Job,
 ): Promise<Own> {
-  const inputs = await surveyInputs(await signedAmong(inputsNamedBy(request, access)), job);
+  const inputs = await surveyInputs(await signedAmong(inputsNamedBy(request, locks)), job);
   return {
     ...plan,
     notes: [...plan.notes, ...inputNotes(inputs), ...keyNotes()],
     blocked: plan.blocked ?? asBlocked(obstacleToSigning(inputs, request)),
-    command: `${plan.command} --sign${acceptFlag(request)}`,
   };
 }
 
-export async function runSigned<Own extends Untimed<Receipt>>(
+export async function runSigned<Own extends Draft<Receipt>>(
   request: SignedRequest,
-  access: Access,
+  locks: Locks,
   job: Job,
   run: () => Own | Promise<Own>,
 ): Promise<Own> {
   const key = SigningKey.obtain();
-  const [{ output, cold }, { changes }] = [request, access];
-  const surveyed = await surveyInputs(inputsNamedBy(request, access), job);
+  const [{ output, cold }, { changes }] = [request, locks];
+  const surveyed = await surveyInputs(inputsNamedBy(request, locks), job);
   refuse(obstacleToSigning(surveyed, request));
   refuseIfChangedSince(surveyed.filter(({ path }) => changes.includes(path)));
   const done = await run();
@@ -76,11 +72,7 @@ export async function runSigned<Own extends Untimed<Receipt>>(
   // Archives that one job changes side by side have nothing to do with each other.
   const inputsOf = (file: string): Input[] =>
     inputs.filter(({ path }) => path === file || file === cold || path === cold || !changes.includes(path));
-  const receipt = {
-    ...done,
-    notes: [...done.notes, ...inputNotes(inputs)],
-    command: `${done.command} --sign${acceptFlag(request)}`,
-  };
+  const receipt = { ...done, notes: [...done.notes, ...inputNotes(inputs)] };
   // A file that had to be salvaged could not be checked, but what was saved of it can.
   const wasSalvaged = done.operation === 'recover' && inputs.every(({ revision }) => revision === undefined);
   try {
@@ -94,7 +86,7 @@ export async function runSigned<Own extends Untimed<Receipt>>(
     return { ...receipt, checks: [...done.checks, signedWith(key)] };
   } catch (error) {
     if (!(error instanceof CambiumError)) throw error;
-    const note = warning('not-signed', 'The job is done, but its result is not signed.', error.message);
+    const note = warning('not-signed', 'The job is done, but its result is not signed.', hintedMessage(error));
     return { ...receipt, outcome: 'incomplete', notes: [...receipt.notes, note] };
   }
 }

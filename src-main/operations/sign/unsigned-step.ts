@@ -1,34 +1,18 @@
 import { basename } from 'node:path';
 import { readArchive } from '../../archive/read.ts';
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { listed } from '../../common/words.ts';
-import type { Operation } from '../../contract/operations.ts';
 import { hasChain } from '../../contract/provenance.ts';
 import type { Note } from '../../contract/reports.ts';
 import { warning } from '../support/reporting.ts';
 
-/** These can leave something other than what was signed. */
-const BREAKING: readonly Operation[] = [
-  'compact',
-  'deleteDocument',
-  'drop',
-  'edit',
-  'evict',
-  'putDocument',
-  'restore',
-  'trim',
-];
-
 /** Otherwise the receiver would be the first to learn that a signature no longer holds. */
-export async function unsignedStepNotes(
-  operation: Operation,
-  { reads, changes }: { reads: readonly string[]; changes: readonly string[] },
-): Promise<Note[]> {
+export async function unsignedStepNotes(files: readonly string[]): Promise<Note[]> {
   const signed: string[] = [];
-  for (const file of !BREAKING.includes(operation) ? [] : operation === 'trim' ? reads : changes)
-    if (await isSigned(file)) signed.push(basename(file));
+  for (const file of files) if (await isSigned(file)) signed.push(basename(file));
   if (signed.length === 0) return [];
-  const detail = 'Unless it is signed too (--sign), whatever it changes shows when the result is checked.';
+  const detail = `Unless it is signed too${hint({ field: 'sign' })}, whatever it changes shows when the result is checked.`;
   return [warning('chain-not-extended', `This step is not signed, but ${listed(signed)} has signed receipts.`, detail)];
 }
 

@@ -1,6 +1,7 @@
 // What a person should know of a signature that is made.
 
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { listed } from '../../common/words.ts';
 import { formatFingerprint, isBroken } from '../../contract/provenance.ts';
 import type { Note } from '../../contract/reports.ts';
@@ -33,10 +34,6 @@ export function obstacleToSigning(
 ): CambiumError | undefined {
   const files = changedAmong(inputs);
   if (!files || acceptChanges) return undefined;
-  const remedy =
-    'See what differs (cambium check-signature). To sign all the same, accept the change (--accept-changes)';
+  const remedy = `See what differs${hint({ operation: 'checkSignature' })}. To sign all the same, accept the change${hint({ field: 'acceptChanges' })}`;
   return new CambiumError('conflict', `The earlier signature of ${files} does not hold. ${remedy}.`);
 }
-
-export const acceptFlag = ({ acceptChanges }: { acceptChanges?: boolean }): string =>
-  acceptChanges ? ' --accept-changes' : '';

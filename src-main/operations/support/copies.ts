@@ -1,5 +1,6 @@
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 
 /** Names the first two copies of one source among these, each given with the file that holds it. */
@@ -19,5 +20,5 @@ export function refuseTwins(snapshot: Snapshot): void {
   const twin = uuids.find((uuid, index) => uuids.indexOf(uuid) < index);
   if (twin === undefined) return;
   const cause = `${snapshot.file} holds two copies of the source ${twin}`;
-  throw new CambiumError('conflict', `${cause}. Join them first, with cambium combine.`);
+  throw new CambiumError('conflict', `${cause}. Join them first, by combining it${hint({ operation: 'combine' })}.`);
 }

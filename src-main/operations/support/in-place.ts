@@ -7,9 +7,10 @@ import type { Editor } from '../../archive/editor.ts';
 import { walBytes } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { walFault } from '../../archive/wal-faults.ts';
-import { CambiumError, refuse } from '../../common/errors.ts';
+import { CambiumError, fromFailure, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
-import type { Note, Plan } from '../../contract/reports.ts';
+import type { Plan } from '../../contract/operations.ts';
+import type { Note } from '../../contract/reports.ts';
 import { hiddenRecords } from '../damage/structure.ts';
 import type { Job } from './job.ts';
 import { spaceObstacle } from './output.ts';
@@ -44,7 +45,7 @@ export function spaceObstacleAt(archives: readonly Basis[], needed: number): Cam
 /** For a run that has nothing to write: it is refused whenever one that has would be. */
 export function refuseIfBlocked(archives: readonly Basis[]): void {
   const { blocked } = readiness(archives, 0);
-  if (blocked) throw new CambiumError(blocked.kind, blocked.message);
+  if (blocked) throw fromFailure(blocked);
 }
 
 export function changeInPlace<Value>(

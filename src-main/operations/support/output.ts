@@ -8,6 +8,7 @@ import { occupantOf, publishFile } from '../../archive/publish-file.ts';
 import { isOpenElsewhere, SIDECAR_SUFFIXES, walBytes } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { CambiumError } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { formatSize } from '../../common/words.ts';
 import type { Job } from './job.ts';
 import { refuseIfStale, tokenOf } from './plan-token.ts';
@@ -90,5 +91,5 @@ function occupantObstacle({ output: path, force }: Destination): CambiumError | 
 }
 
 export function outputExists(what: string): CambiumError {
-  return new CambiumError('output-exists', `${what}. Choose another name, or replace it (--force).`);
+  return new CambiumError('output-exists', `${what}. Choose another name, or replace it${hint({ field: 'force' })}.`);
 }

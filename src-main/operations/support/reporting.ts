@@ -2,32 +2,23 @@
 
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
-import { type CambiumError, type Failure } from '../../common/errors.ts';
+import { briefFailure, type CambiumError, type Failure } from '../../common/errors.ts';
 import { spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { Hole, SourceInfo } from '../../contract/catalog.ts';
 import { describeHole } from '../../contract/holes.ts';
-import type { Note, NoteCode, Omission, ReceiptBase, Report } from '../../contract/reports.ts';
+import { type Note, noteOf, type Omission, type Report } from '../../contract/reports.ts';
 import { bytesIn, rowsIn } from '../../contract/totals.ts';
 import { type Place, placeOf } from '../../stream/losses.ts';
-
-/** A receipt before the dispatcher adds when it finished and how long it took. */
-export type Untimed<Receipt extends ReceiptBase> = Omit<Receipt, 'finished' | 'seconds'>;
 
 /** What an operation works out alike for its plan and its receipt, which each put it in their own words. */
 export type Findings = Omit<Report, 'headline' | 'summary'>;
 
-export const info = (code: NoteCode, title: string, detail: string): Note => ({ code, level: 'info', title, detail });
-export const warning = (code: NoteCode, title: string, detail: string): Note => ({
-  code,
-  level: 'warning',
-  title,
-  detail,
-});
+export const info = noteOf.bind(undefined, 'info');
+export const warning = noteOf.bind(undefined, 'warning');
 
-export const asBlocked = (error: CambiumError | undefined): Failure | null =>
-  error ? { kind: error.kind, message: error.message } : null;
+export const asBlocked = (error: CambiumError | undefined): Failure | null => (error ? briefFailure(error) : null);
 
 export const totalRows = (items: readonly { rows: number }[]): number => sum(items, ({ rows }) => rows);
 export const totalBytes = (items: readonly { bytes: number }[]): number => sum(items, ({ bytes }) => bytes);

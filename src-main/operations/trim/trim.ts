@@ -7,7 +7,14 @@ import { formatSpan } from '../../common/time-format.ts';
 import { counted, formatSize, listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
-import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Note, Report } from '../../contract/reports.ts';
+import type {
+  Draft,
+  NewArchiveFacts,
+  NewArchivePlan,
+  NewArchiveReceipt,
+  Note,
+  Report,
+} from '../../contract/reports.ts';
 import { bytesIn, spanOfSources, streamsOf } from '../../contract/totals.ts';
 import { describeSources, tailOf } from '../../queries/catalog.ts';
 import { ColumnChoice } from '../../queries/columns.ts';
@@ -18,11 +25,10 @@ import { joinCopies } from '../content/join.ts';
 import { joinNotes, outcomeOf } from '../content/notes.ts';
 import { type Contents, LACKING, publishContents, streamsOfJoined, unknownTableNotes } from '../content/publish.ts';
 import { estimateBytes } from '../content/sizes.ts';
-import { commandLine, timeFlag } from '../support/command-line.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
 import { outputOf } from '../support/output.ts';
-import { info, namePlaces, omissionNotes, totalRows, type Untimed, warning } from '../support/reporting.ts';
+import { info, namePlaces, omissionNotes, totalRows, warning } from '../support/reporting.ts';
 import { droppedValueNotes, droppedValues } from '../support/tail-losses.ts';
 import { type StreamTrim, type TrimRule, trimStream } from './stream-trim.ts';
 
@@ -37,7 +43,7 @@ interface SourceTrim {
   supporting: StreamTrim[];
 }
 
-export function planTrim(request: TrimRequest, job: Job): Promise<NewArchivePlan> {
+export function plan(request: TrimRequest, job: Job): Promise<Draft<NewArchivePlan>> {
   return readArchive(request.file, (snapshot) => {
     const { report } = survey(request, snapshot, job);
     const headline = `${counted(report.rows, 'row')} will be copied to ${basename(request.output)}`;
@@ -45,7 +51,7 @@ export function planTrim(request: TrimRequest, job: Job): Promise<NewArchivePlan
   });
 }
 
-export function trim(request: TrimRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
+export function run(request: TrimRequest, job: Job): Promise<Draft<NewArchiveReceipt>> {
   const output = outputOf(request);
   return readArchive(request.file, async (snapshot) => {
     const { report, contents } = survey(request, snapshot, job);
@@ -91,17 +97,6 @@ function survey(request: TrimRequest, snapshot: Snapshot, job: Job): { report: T
     rows: totalRows(streams),
     streams,
     leftOut,
-    command: commandLine('trim', [request.file], {
-      '-o': request.output,
-      '--from': timeFlag(request.from),
-      '--to': timeFlag(request.to),
-      '--source': request.sources,
-      '--stream': request.streams,
-      '--column': request.columns,
-      '--whole-segments': request.wholeSegments,
-      '--encoder': job.encoders.modules,
-      '--force': request.force,
-    }),
     output: request.output,
     schema: snapshot.layout.version,
     sources: sources.length,

@@ -4,6 +4,7 @@ import type { Editor } from '../../archive/editor.ts';
 import type { Segment, StreamKey } from '../../archive/records.ts';
 import { sum } from '../../common/collections.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { ALL_TIME, type Span, spanOfTimes } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted } from '../../common/words.ts';
@@ -74,7 +75,7 @@ function sealOlderRows(
   if (!older) return { segments: [] };
   const hiding = `it would hide ${counted(older.rows, 'older row')} of the copy`;
   const tail = tailOf(describeSource(editor, encoders, editor.source(key.sourceId)), key.stream, encoders);
-  if (!tail) throw clash(frame, `${hiding}, which only the recorder's encoder (--encoder) can seal`);
+  if (!tail) throw clash(frame, `${hiding}, which only the recorder's encoder${hint({ field: 'encoders' })} can seal`);
 
   const segments: Segment[] = [];
   const { unreadable, droppedValues } = encodeTail(editor, { ...tail, within }, (segment) => segments.push(segment));

@@ -1,7 +1,7 @@
 <!-- What a plan does: stream by stream in an archive's window, and archive by archive in a folder's. -->
 <script lang="ts">
   import { sum } from '../../../src-main/common/collections.ts';
-  import type { Plan } from '../../../src-main/contract/reports.ts';
+  import type { Plan } from '../../../src-main/contract/operations.ts';
   import { baseName } from '../../state/paths.ts';
   import { tracksOf } from '../../state/tracks.ts';
   import { marksOf } from '../../timeline/marks.ts';

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { sum } from '../../../src-main/common/collections.ts';
   import { counted } from '../../../src-main/common/words.ts';
-  import type { Plan } from '../../../src-main/contract/reports.ts';
+  import type { Plan } from '../../../src-main/contract/operations.ts';
   import Swatch from '../../parts/Swatch.svelte';
   import type { OpenArchive } from '../../state/archive.svelte.ts';
   import { trackKey } from '../../state/tracks.ts';

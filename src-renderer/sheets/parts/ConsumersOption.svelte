@@ -1,9 +1,9 @@
 <!-- Offered only where a consumer holds rows back. -->
 <script lang="ts">
-  import type { Plan } from '../../../src-main/contract/reports.ts';
-
   let { plan, ignoreConsumers = $bindable() }: { plan: Plan | undefined; ignoreConsumers: boolean } = $props();
 </script>
+
+import type {Plan} from '../../../src-main/contract/operations.ts';
 
 {#if ignoreConsumers || plan?.notes.some(({ code }) => code === 'unread')}
   <label class="choice">

@@ -5,7 +5,13 @@
   import { type Failure, toFailure } from '../../../src-main/common/errors.ts';
   import { formatSize } from '../../../src-main/common/words.ts';
   import type { Request, Result } from '../../../src-main/contract/calls.ts';
-  import { isSignable, type Operation, PLAN_OF, type PlanCall } from '../../../src-main/contract/operations.ts';
+  import {
+    isSignable,
+    type Operation,
+    type Plan,
+    type PlanCall,
+    planCall,
+  } from '../../../src-main/contract/operations.ts';
   import { hasChain } from '../../../src-main/contract/provenance.ts';
   import CommandLine from '../../parts/CommandLine.svelte';
   import FailurePane from '../../parts/FailurePane.svelte';
@@ -16,11 +22,10 @@
   import { TITLES } from '../../state/jobs.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';
   import { getWorkspace } from '../../state/workspace.svelte.ts';
-  import { withoutFlags } from '../../parts/words.ts';
   import Dialog from './Dialog.svelte';
   import { subjectOf } from './subject.ts';
 
-  type OwnPlan = Result<PlanCall<Name>>;
+  type OwnPlan = Plan<Name>;
 
   interface Props {
     operation: Name;
@@ -54,7 +59,7 @@
     request && (signs || acceptChanges) ? { ...request, ...signing } : request,
   );
   const query = new Query<PlanCall<Operation>>(
-    untrack(() => PLAN_OF[operation]),
+    untrack(() => planCall<Operation>(operation)),
     () => asked,
     { pauseMilliseconds: 200 },
   );
@@ -178,7 +183,7 @@
       </button>
     {:else}
       {#if plan?.blocked}
-        <p class="problem small selectable spacer" role="alert">{withoutFlags(plan.blocked.message)}</p>
+        <p class="problem small selectable spacer" role="alert">{plan.blocked.message}</p>
       {:else if plan}
         <CommandLine command={plan.command} />
       {:else}

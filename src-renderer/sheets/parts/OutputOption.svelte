@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Plan } from '../../../src-main/contract/reports.ts';
+  import type { Plan } from '../../../src-main/contract/operations.ts';
   import type { Output } from './output.svelte.ts';
   import OutputField from './OutputField.svelte';
 

@@ -11,10 +11,10 @@ import { CambiumError, refuse } from '../../../common/errors.ts';
 import { counted, formatSize, listed } from '../../../common/words.ts';
 import type { Request } from '../../../contract/calls.ts';
 import { MANIFEST, type ExportPlan, type ExportReceipt } from '../../../contract/exports.ts';
-import type { Note } from '../../../contract/reports.ts';
+import type { Draft, Note } from '../../../contract/reports.ts';
 import type { Job } from '../../support/job.ts';
 import { lastLook, spaceIn } from '../../support/output.ts';
-import { asBlocked, info, totalBytes, totalRows, type Untimed } from '../../support/reporting.ts';
+import { asBlocked, info, totalBytes, totalRows } from '../../support/reporting.ts';
 import { hostFolder } from '../folder.ts';
 import { EXACT_IN_PANDAS, isComplete, summarise } from '../report.ts';
 import { requireAgreement } from './agreement.ts';
@@ -26,7 +26,7 @@ import { applyChanges, inTurn, isDataset } from './turn.ts';
 
 type ExportRequest = Request<'export'>;
 
-export function planDataset(request: ExportRequest, inputs: readonly Snapshot[], job: Job): ExportPlan {
+export function planDataset(request: ExportRequest, inputs: readonly Snapshot[], job: Job): Draft<ExportPlan> {
   const { output, columns = [] } = request;
   const survey = surveyDataset(request, inputs, readManifest(output, columns), job);
   requireAgreement(survey, output, job);
@@ -46,7 +46,7 @@ export function planDataset(request: ExportRequest, inputs: readonly Snapshot[],
   };
 }
 
-export function exportDataset(request: ExportRequest, inputs: readonly Snapshot[], job: Job): Untimed<ExportReceipt> {
+export function exportDataset(request: ExportRequest, inputs: readonly Snapshot[], job: Job): Draft<ExportReceipt> {
   const { output, columns = [] } = request;
   refuse(obstacleTo(output));
   const manifest = isDataset(output)

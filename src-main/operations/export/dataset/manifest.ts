@@ -75,7 +75,7 @@ export function readManifest(folder: string, columnPatterns: string[]): Manifest
     throw new CambiumError('conflict', `${folder} has a ${MANIFEST} that is not a dataset's. Choose another folder.`);
   if (manifest.columnPatterns.toSorted().join('\0') !== columnPatterns.toSorted().join('\0')) {
     const had =
-      manifest.columnPatterns.length > 0 ? `--column ${manifest.columnPatterns.join(' --column ')}` : 'every column';
+      manifest.columnPatterns.length > 0 ? `the columns ${manifest.columnPatterns.join(', ')}` : 'every column';
     throw new CambiumError(
       'conflict',
       `The dataset in ${folder} was made with ${had}. Select the same, or choose another folder.`,

@@ -7,30 +7,21 @@ import { withRetention } from '../../archive/retention-record.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { ALL_TIME } from '../../common/span.ts';
 import { counted, formatSize, listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Frontier, SourceInfo } from '../../contract/catalog.ts';
 import { consumersNamed } from '../../contract/following.ts';
-import type { DropFacts, DropPlan, DropReceipt } from '../../contract/reports.ts';
+import type { Draft, DropFacts, DropPlan, DropReceipt } from '../../contract/reports.ts';
 import { consumersOf } from '../../follow/consumers.ts';
 import { describeSources } from '../../queries/catalog.ts';
 import { selectStreams } from '../../queries/selection.ts';
 import { holdsOn } from '../evict/holds.ts';
-import { commandLine } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import { check, type Job } from '../support/job.ts';
-import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
-import {
-  asBlocked,
-  type Findings,
-  info,
-  namePlaces,
-  totalRows,
-  type Untimed,
-  warning,
-  wholeStreams,
-} from '../support/reporting.ts';
+import { refuseIfStale, tokenOfRequest } from '../support/plan-token.ts';
+import { asBlocked, type Findings, info, namePlaces, totalRows, warning, wholeStreams } from '../support/reporting.ts';
 
 type DropRequest = Request<'drop'>;
 
@@ -44,7 +35,7 @@ interface Survey {
   found: Findings & DropFacts;
 }
 
-export async function planDrop(request: DropRequest, job: Job): Promise<DropPlan> {
+export async function plan(request: DropRequest, job: Job): Promise<Draft<DropPlan>> {
   const { basis, subject, found, consumers } = await readArchive(request.file, (snapshot) =>
     survey(snapshot, request, job),
   );
@@ -56,15 +47,15 @@ export async function planDrop(request: DropRequest, job: Job): Promise<DropPlan
     space,
     blocked: blocked ?? asBlocked(consumerObstacle(consumers, request)),
     permanent: true,
-    token: tokenOf([basis], found.command),
+    token: tokenOfRequest([basis], request),
   };
 }
 
-export async function drop(request: DropRequest, job: Job): Promise<Untimed<DropReceipt>> {
+export async function run(request: DropRequest, job: Job): Promise<Draft<DropReceipt>> {
   const { basis, selected, subject, found } = await readArchive(request.file, (snapshot) =>
     survey(snapshot, request, job),
   );
-  refuseIfStale(tokenOf([basis], found.command), request.expect);
+  refuseIfStale(tokenOfRequest([basis], request), request.expect);
   job.requireConsent();
   return inPlace.changeInPlace(basis, job, (editor) => {
     refuse(consumerObstacle(yetToRead(editor, selected, job), request));
@@ -96,7 +87,10 @@ function yetToRead(snapshot: Snapshot, selected: Survey['selected'], job: Job): 
 function consumerObstacle(consumers: readonly string[], { ignoreConsumers }: DropRequest): CambiumError | undefined {
   if (consumers.length === 0 || ignoreConsumers) return undefined;
   const cause = `Some of the rows have yet to be read by ${consumersNamed(consumers)}`;
-  return new CambiumError('conflict', `${cause}. Wait for that, or ignore consumers (--ignore-consumers).`);
+  return new CambiumError(
+    'conflict',
+    `${cause}. Wait for that, or ignore consumers${hint({ field: 'ignoreConsumers' })}.`,
+  );
 }
 
 /** A frontier is what tells a consumer that rows were removed before it had them. */
@@ -180,11 +174,6 @@ function survey(snapshot: Snapshot, request: DropRequest, job: Job): Survey {
     rows: totalRows(streams),
     streams,
     leftOut: [],
-    command: commandLine('drop', [request.file], {
-      '--source': request.sources,
-      '--stream': request.streams,
-      '--ignore-consumers': request.ignoreConsumers,
-    }),
     sources: dropsSources(request) ? sources.length : 0,
     callerEntries,
   };

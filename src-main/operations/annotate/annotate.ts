@@ -9,7 +9,7 @@ import { later } from '../../common/span.ts';
 import { formatRange } from '../../common/time-format.ts';
 import { now } from '../../common/time-parse.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { AnnotatePlan, AnnotateReceipt, Report } from '../../contract/reports.ts';
+import type { AnnotatePlan, AnnotateReceipt, Draft, Report } from '../../contract/reports.ts';
 import { spanOfSources } from '../../contract/totals.ts';
 import { justAfter } from '../../provenance/forms.ts';
 import { latestNote, storeOfArchive } from '../../provenance/notes.ts';
@@ -18,12 +18,10 @@ import { SigningKey } from '../../provenance/signing-key.ts';
 import type { Store } from '../../provenance/store.ts';
 import { describeSources } from '../../queries/catalog.ts';
 import { resolveRange } from '../../queries/selection.ts';
-import { commandLine, timeFlag } from '../support/command-line.ts';
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
-import type { Untimed } from '../support/reporting.ts';
-import { withEntries } from './extend.ts';
-import { keyNotes, signedWith } from './warnings.ts';
+import { withEntries } from '../sign/extend.ts';
+import { keyNotes, signedWith } from '../sign/warnings.ts';
 
 type AnnotateRequest = Request<'annotate'>;
 
@@ -37,13 +35,13 @@ interface Survey {
 const verbOf = ({ id, delete: deletes }: AnnotateRequest): string =>
   deletes ? 'deleted' : id === undefined ? 'added' : 'changed';
 
-export async function planAnnotate(request: AnnotateRequest, job: Job): Promise<AnnotatePlan> {
+export async function plan(request: AnnotateRequest, job: Job): Promise<Draft<AnnotatePlan>> {
   const { basis, found } = await readArchive(request.file, (snapshot) => survey(snapshot, request, job));
   const headline = `The note will be ${verbOf(request)}`;
   return { ...found, headline, notes: keyNotes(), ...inPlace.readiness([basis], 0), permanent: false };
 }
 
-export async function annotate(request: AnnotateRequest, job: Job): Promise<Untimed<AnnotateReceipt>> {
+export async function run(request: AnnotateRequest, job: Job): Promise<Draft<AnnotateReceipt>> {
   const { basis, store, content, found } = await readArchive(request.file, (snapshot) =>
     survey(snapshot, request, job),
   );
@@ -81,7 +79,6 @@ function survey(snapshot: Snapshot, request: AnnotateRequest, job: Job): Survey 
     text: request.text ?? old?.text ?? '',
     deleted: request.delete ?? false,
   };
-  const flags = { '--id': id, '--text': request.text, '--from': timeFlag(request.from), '--to': timeFlag(request.to) };
   return {
     basis: inPlace.basisOf(snapshot),
     store,
@@ -93,7 +90,6 @@ function survey(snapshot: Snapshot, request: AnnotateRequest, job: Job): Survey 
       streams: [],
       leftOut: [],
       summary: `It is about ${formatRange({ from, to })} UTC. Every version stays in the archive.`,
-      command: commandLine('annotate', [file], { ...flags, '--delete': request.delete }),
     },
   };
 }

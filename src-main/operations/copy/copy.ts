@@ -1,33 +1,33 @@
 import { basename } from 'node:path';
-import { readArchive } from '../archive/read.ts';
-import type { Snapshot } from '../archive/snapshot.ts';
-import { walFault } from '../archive/wal-faults.ts';
-import { isUnreadable } from '../common/errors.ts';
-import { spanOf } from '../common/span.ts';
-import { formatTime } from '../common/time-format.ts';
-import { counted, formatSize } from '../common/words.ts';
-import type { Request } from '../contract/calls.ts';
+import { readArchive } from '../../archive/read.ts';
+import type { Snapshot } from '../../archive/snapshot.ts';
+import { walFault } from '../../archive/wal-faults.ts';
+import { isUnreadable } from '../../common/errors.ts';
+import { spanOf } from '../../common/span.ts';
+import { formatTime } from '../../common/time-format.ts';
+import { counted, formatSize } from '../../common/words.ts';
+import type { Request } from '../../contract/calls.ts';
 import type {
+  Draft,
   NewArchiveFacts,
   NewArchivePlan,
   NewArchiveReceipt,
   Note,
   Omission,
   Report,
-} from '../contract/reports.ts';
-import { FrameCheck } from '../stream/frame-check.ts';
-import { describeSources } from '../queries/catalog.ts';
-import { damagedSegments, placeOf } from '../stream/losses.ts';
-import { copiedDamageNotes, outcomeOf } from './content/notes.ts';
-import { commandLine } from './support/command-line.ts';
-import type { Job } from './support/job.ts';
-import { outputReadiness, publishArchive } from './support/new-archive.ts';
-import { outputOf } from './support/output.ts';
-import { totalRows, type Untimed, warning, wholeStreams } from './support/reporting.ts';
+} from '../../contract/reports.ts';
+import { FrameCheck } from '../../stream/frame-check.ts';
+import { describeSources } from '../../queries/catalog.ts';
+import { damagedSegments, placeOf } from '../../stream/losses.ts';
+import { copiedDamageNotes, outcomeOf } from '../content/notes.ts';
+import type { Job } from '../support/job.ts';
+import { outputReadiness, publishArchive } from '../support/new-archive.ts';
+import { outputOf } from '../support/output.ts';
+import { totalRows, warning, wholeStreams } from '../support/reporting.ts';
 
 type CopyRequest = Request<'copy'>;
 
-export function planCopy(request: CopyRequest, job: Job): Promise<NewArchivePlan> {
+export function plan(request: CopyRequest, job: Job): Promise<Draft<NewArchivePlan>> {
   return readArchive(request.file, (snapshot) => {
     const report = summarise(request, snapshot, job);
     return {
@@ -38,7 +38,7 @@ export function planCopy(request: CopyRequest, job: Job): Promise<NewArchivePlan
   });
 }
 
-export function copy(request: CopyRequest, job: Job): Promise<Untimed<NewArchiveReceipt>> {
+export function run(request: CopyRequest, job: Job): Promise<Draft<NewArchiveReceipt>> {
   const output = outputOf(request);
   return readArchive(request.file, async (snapshot) => {
     const report = summarise(request, snapshot, job);
@@ -83,11 +83,7 @@ function damageNotes(file: string, problems: readonly string[]): Note[] {
   ];
 }
 
-function summarise(
-  { file, output, force }: CopyRequest,
-  snapshot: Snapshot,
-  job: Job,
-): Omit<Report, 'headline'> & NewArchiveFacts {
+function summarise({ output }: CopyRequest, snapshot: Snapshot, job: Job): Omit<Report, 'headline'> & NewArchiveFacts {
   const sources = describeSources(snapshot, job.encoders);
   const streams = wholeStreams(snapshot, sources);
   const fault = walFault(snapshot);
@@ -101,7 +97,6 @@ function summarise(
     rows: totalRows(streams),
     streams,
     leftOut: [],
-    command: commandLine('copy', [file], { '-o': output, '--force': force }),
     output,
     schema: snapshot.layout.version,
     sources: sources.length,

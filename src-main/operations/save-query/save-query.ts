@@ -2,17 +2,17 @@
 
 import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { temporaryIn } from '../archive/disk.ts';
-import { explaining } from '../archive/failures.ts';
-import { refuse } from '../common/errors.ts';
-import { rowsAsText } from '../common/row-text.ts';
-import type { Range } from '../common/span.ts';
-import type { Request } from '../contract/calls.ts';
-import type { SqlResult } from '../contract/tables.ts';
-import { runQuery, type Sink } from '../queries/sql/query.ts';
-import type { Tables } from '../queries/table/tables.ts';
-import type { Job } from './support/job.ts';
-import { fileObstacle, outputOf, publishOutput } from './support/output.ts';
+import { temporaryIn } from '../../archive/disk.ts';
+import { explaining } from '../../archive/failures.ts';
+import { refuse } from '../../common/errors.ts';
+import { rowsAsText } from '../../common/row-text.ts';
+import type { Range } from '../../common/span.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { SqlResult } from '../../contract/tables.ts';
+import { runQuery, type Sink } from '../../queries/sql/query.ts';
+import type { Tables } from '../../queries/table/tables.ts';
+import type { Job } from '../support/job.ts';
+import { fileObstacle, outputOf, publishOutput } from '../support/output.ts';
 
 export async function saveQuery(
   tables: Tables,

@@ -1,0 +1,147 @@
+// The operations that change an archive's rows where it lies.
+
+import { z } from 'zod';
+import { duration, expect, name, path, size, time } from '../fields.ts';
+import { COMMON_FLAGS, field, option, toggle } from '../flags.ts';
+import type * as reports from '../reports.ts';
+import { file, files, force, operation, prefer, range, rule, selection, signable } from './declaration.ts';
+
+const ignoreConsumers = toggle(...COMMON_FLAGS.ignoreConsumers);
+
+export const IN_PLACE = {
+  seal: operation<reports.SealPlan, reports.SealReceipt>()({
+    command: { summary: 'Pack rows that are not yet sealed into Parquet segments', example: 'run.dendro' },
+    request: z.strictObject({
+      file,
+      ...selection,
+      dropUnreadable: toggle(
+        '--drop-unreadable',
+        'delete rows and values that the encoder cannot keep, so that the rest of their stream is sealed',
+      ),
+      ...signable,
+      ...expect,
+    }),
+    locks: (request) => ({ changes: [request.file] }),
+    takesEncoders: true,
+    asksConsent: true,
+  }),
+
+  compact: operation<reports.CompactPlan, reports.CompactReceipt>()({
+    command: { summary: 'Merge small segments, and give the space back', example: 'run.dendro --rows 50000' },
+    request: z.strictObject({
+      files,
+      rows: option(z.int().positive(), '--rows <count>', 'the most rows in a merged segment (default: 100000)'),
+      size: option(size, '--size <size>', 'the most that is merged into one segment (default: 16MB)'),
+      columns: option(
+        z.enum(['stop', 'union']),
+        '--columns <policy>',
+        'where columns come or go: stop the merge, or fill them with nulls',
+        { implied: 'stop' },
+      ),
+      full: toggle('--full', 'also rewrite large segments to take in a few new rows'),
+      ...selection,
+      ...signable,
+      ...expect,
+    }),
+    locks: (request) => ({ changes: request.files }),
+    takesEncoders: true,
+    asksConsent: true,
+    breaksSignatureOf: 'changes',
+  }),
+
+  evict: operation<reports.EvictPlan, reports.EvictReceipt>()({
+    command: {
+      summary: 'Move old rows to a cold archive or delete them, and give the space back',
+      example: 'run.dendro --keep 7d --cold run.cold.dendro',
+    },
+    request: z
+      .strictObject({
+        files,
+        before: option(time, '--before <time>', 'remove what is older than this time'),
+        keep: option(
+          duration,
+          '--keep <duration>',
+          'keep this much, counted back from the newest row, such as 7d or 1h30m',
+        ),
+        maxSize: option(
+          size,
+          '--max-size <size>',
+          'remove the oldest rows until all the archives together are this size, such as 2GB',
+        ),
+        ...selection,
+        cold: option(path, '--cold <file>', 'move the rows to this archive, rather than delete them for good'),
+        unsealed: option(
+          z.enum(['keep', 'seal', 'drop']),
+          '--unsealed <fate>',
+          'older rows that are not yet sealed: keep them (the default), seal them first, or drop them too',
+          { implied: 'keep' },
+        ),
+        ignorePins: toggle('--ignore-pins', 'remove pinned time too'),
+        ignoreConsumers,
+        ...signable,
+        ...expect,
+      })
+      .refine(
+        ({ before, keep, maxSize }) => [before, keep, maxSize].filter((given) => given !== undefined).length === 1,
+        rule(
+          'give either before or keep or maxSize',
+          'Say what to keep with one of --before TIME, --keep DURATION and --max-size SIZE.',
+        ),
+      ),
+    locks: (request) => ({ changes: request.files.concat(request.cold ?? []) }),
+    takesEncoders: true,
+    asksConsent: true,
+    breaksSignatureOf: 'changes',
+    // Rows were put in a cold archive to be kept, so retention takes from one only if it is named.
+    skipsColdArchives: true,
+  }),
+
+  restore: operation<reports.RestorePlan, reports.RestoreReceipt>()({
+    command: { summary: 'Bring rows back from a cold archive', example: 'run.dendro --cold run.cold.dendro' },
+    request: z
+      .strictObject({
+        file: field(path, '<file>', 'the archive, or a folder of them'),
+        cold: field(path, '--cold <file>', 'the archive that retention moved its rows to, which is not changed'),
+        move: option(name, '--move <id>', 'undo one retention: bring back exactly what the move of this id took'),
+        ...range,
+        ...selection,
+        prefer,
+        ...signable,
+        ...expect,
+      })
+      .refine(
+        ({ move, from, to }) => move === undefined || (from ?? to) === undefined,
+        'give either a move or a range',
+      ),
+    locks: (request) => ({ reads: [request.cold], changes: [request.file] }),
+    takesEncoders: true,
+    asksConsent: true,
+    breaksSignatureOf: 'changes',
+  }),
+
+  drop: operation<reports.DropPlan, reports.DropReceipt>()({
+    command: { summary: 'Delete whole streams, or whole sources, for good', example: "run.dendro --stream 'debug/*'" },
+    request: z
+      .strictObject({ file, ...selection, ignoreConsumers, ...signable, ...expect })
+      .refine(
+        ({ sources = [], streams = [] }) => sources.length + streams.length > 0,
+        rule('give sources or streams', 'Say what to delete with --source or --stream.'),
+      ),
+    locks: (request) => ({ changes: [request.file] }),
+    asksConsent: true,
+    breaksSignatureOf: 'changes',
+  }),
+
+  recover: operation<reports.RecoverPlan, reports.RecoverReceipt>()({
+    command: { summary: 'Save what can be read of a crashed or damaged archive', example: 'crashed.dendro' },
+    request: z.strictObject({
+      file,
+      output: option(path, '-o, --output <file>', 'salvage into a new archive, and leave this one alone'),
+      force,
+      ...signable,
+      ...expect,
+    }),
+    locks: (request) => ({ reads: [request.file], changes: [request.output ?? request.file] }),
+    takesEncoders: true,
+  }),
+};
