@@ -10,7 +10,7 @@ import { ask, interrupted } from './ask.ts';
 import { withFlags } from './hints.ts';
 import { agree, EXIT, print, printable, printJson, styled, table } from './terminal.ts';
 
-interface Flags {
+export interface Flags {
   json?: boolean;
   dryRun?: boolean;
   encoder?: string[];

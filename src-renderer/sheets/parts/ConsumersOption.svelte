@@ -1,5 +1,7 @@
 <!-- Offered only where a consumer holds rows back. -->
 <script lang="ts">
+  import type { Plan } from '../../../src-main/contract/operations.ts';
+
   let { plan, ignoreConsumers = $bindable() }: { plan: Plan | undefined; ignoreConsumers: boolean } = $props();
 </script>
 

@@ -56,7 +56,7 @@
   let agreed = $state<string>();
   const signing = $derived({ ...(signs && { sign: true }), ...(acceptChanges && { acceptChanges }) });
   const asked = $derived<Request<Operation> | undefined>(
-    request && (signs || acceptChanges) ? { ...request, ...signing } : request,
+    request && (signs || acceptChanges) ? { ...(request as Request<Operation>), ...signing } : request,
   );
   const query = new Query<PlanCall<Operation>>(
     untrack(() => planCall<Operation>(operation)),
