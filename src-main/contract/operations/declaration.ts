@@ -25,14 +25,22 @@ export interface Declaration<Schema extends z.ZodObject = z.ZodObject> {
   skipsColdArchives?: true;
 }
 
-/** The first call takes the types of its plan and its receipt, so that the second can infer its request's. */
+/** `reports` is never set. It carries the types of the plan and the receipt. */
+export type Declare<Plan, Receipt> = <Schema extends z.ZodObject>(
+  declaration: Declaration<Schema>,
+) => Declaration<Schema> & { reports?: [Plan, Receipt] };
+
+/** The first call takes those two types, so that the second can infer its request's. */
 export const operation =
-  <Plan, Receipt>() =>
-  <Schema extends z.ZodObject>(declaration: Declaration<Schema>): Declaration<Schema> & { reports?: [Plan, Receipt] } =>
+  <Plan, Receipt>(): Declare<Plan, Receipt> =>
+  (declaration) =>
     declaration;
 
 /** A rule across fields, which a command words in terms of its flags. */
-export const rule = (message: string, usage: string): z.core.$ZodCustomParams => ({ message, params: { usage } });
+export const rule = (message: string, usage: string): z.core.$ZodCustomParams => ({
+  error: message,
+  params: { usage },
+});
 
 export const paths = z.array(path).min(1, 'must name at least one archive');
 export const file = field(path, '<file>', 'the archive');

@@ -46,7 +46,7 @@ const obstacleTo = (request: DocumentRequest, snapshot: Snapshot): CambiumError 
   'body' in request ? obstacleToPut(snapshot, request) : conflictOf(snapshot, request);
 
 function summarise(request: DocumentRequest, snapshot: Snapshot): Omit<Report, 'headline'> & DocumentFacts {
-  const { file, kind, name, ifCurrent } = request;
+  const { file, kind, name } = request;
   const isPut = 'body' in request;
   const previous = currentOf(snapshot, request)?.uuid ?? null;
   return {

@@ -5,8 +5,6 @@
   let { plan, ignoreConsumers = $bindable() }: { plan: Plan | undefined; ignoreConsumers: boolean } = $props();
 </script>
 
-import type {Plan} from '../../../src-main/contract/operations.ts';
-
 {#if ignoreConsumers || plan?.notes.some(({ code }) => code === 'unread')}
   <label class="choice">
     <input type="checkbox" bind:checked={ignoreConsumers} /> Remove rows that consumers have yet to read too

@@ -6,9 +6,9 @@
   import { formatSize } from '../../../src-main/common/words.ts';
   import type { Request, Result } from '../../../src-main/contract/calls.ts';
   import {
+    type Declared,
     isSignable,
     type Operation,
-    type Plan,
     type PlanCall,
     planCall,
   } from '../../../src-main/contract/operations.ts';
@@ -25,7 +25,7 @@
   import Dialog from './Dialog.svelte';
   import { subjectOf } from './subject.ts';
 
-  type OwnPlan = Plan<Name>;
+  type OwnPlan = NonNullable<Declared[Name]['reports']>[0];
 
   interface Props {
     operation: Name;
@@ -54,9 +54,9 @@
   let acceptChanges = $state(false);
   /** The plan's question that the user has said yes to. */
   let agreed = $state<string>();
-  const signing = $derived({ ...(signs && { sign: true }), ...(acceptChanges && { acceptChanges }) });
+  const signing = $derived({ ...(signs && { sign: true }), ...(acceptChanges ? { acceptChanges: true } : {}) });
   const asked = $derived<Request<Operation> | undefined>(
-    request && (signs || acceptChanges) ? { ...(request as Request<Operation>), ...signing } : request,
+    request && (signs || acceptChanges) ? { ...request, ...signing } : request,
   );
   const query = new Query<PlanCall<Operation>>(
     untrack(() => planCall<Operation>(operation)),
