@@ -2,7 +2,7 @@
 
 import { sum } from '../common/collections.ts';
 import { CambiumError, isUnreadable, messageOf } from '../common/errors.ts';
-import { checkFooter, requireWithin } from './limits.ts';
+import { requireWithin } from './limits.ts';
 import { ThriftReader, TYPE } from './thrift.ts';
 
 /** A schema is a tree, listed depth first. */
@@ -252,4 +252,21 @@ function keyIn(reader: ThriftReader): [string, string] {
     else reader.skip();
   }
   return entry;
+}
+
+function checkFooter({ rows, decodedBytes, schema }: Footer): void {
+  requireWithin('columns', schema.filter(({ children }) => children === 0).length, 'columns');
+  requireWithin('nesting', depthOf(schema), 'levels of nesting');
+  requireWithin('pieceBytes', decodedBytes / Math.max(rows, 1), 'for each row');
+}
+
+function depthOf(schema: readonly SchemaElement[]): number {
+  const unfinished: number[] = [];
+  let deepest = 0;
+  for (const { children } of schema) {
+    deepest = Math.max(deepest, unfinished.length - 1);
+    unfinished.push((unfinished.pop() ?? 1) - 1, children);
+    while (unfinished.at(-1) === 0) unfinished.pop();
+  }
+  return deepest;
 }

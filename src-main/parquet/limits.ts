@@ -2,7 +2,6 @@
 
 import { CambiumError } from '../common/errors.ts';
 import { formatCount, formatSize } from '../common/words.ts';
-import type { Footer, SchemaElement } from './footer.ts';
 
 export const PARQUET_LIMITS = {
   footerBytes: 100e6,
@@ -19,21 +18,4 @@ export function requireWithin(limit: keyof typeof PARQUET_LIMITS, claimed: numbe
   if (claimed <= PARQUET_LIMITS[limit]) return;
   const say = limit.endsWith('Bytes') ? formatSize : formatCount;
   throw new CambiumError('limit', `it claims ${say(claimed)} ${what}, and the limit is ${say(PARQUET_LIMITS[limit])}`);
-}
-
-export function checkFooter({ rows, decodedBytes, schema }: Footer): void {
-  requireWithin('columns', schema.filter(({ children }) => children === 0).length, 'columns');
-  requireWithin('nesting', depthOf(schema), 'levels of nesting');
-  requireWithin('pieceBytes', decodedBytes / Math.max(rows, 1), 'for each row');
-}
-
-function depthOf(schema: readonly SchemaElement[]): number {
-  const unfinished: number[] = [];
-  let deepest = 0;
-  for (const { children } of schema) {
-    deepest = Math.max(deepest, unfinished.length - 1);
-    unfinished.push((unfinished.pop() ?? 1) - 1, children);
-    while (unfinished.at(-1) === 0) unfinished.pop();
-  }
-  return deepest;
 }

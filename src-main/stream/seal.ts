@@ -37,17 +37,21 @@ export function seal(
   tail: Tail,
   { store, accepts }: { store: (segment: Segment, lastRow: Row) => void; accepts: (losses: TailLosses) => boolean },
 ): TailLosses {
-  editor.mark();
+  editor.savepoint();
   const losses = sealRows(editor, tail, store);
   const isAccepted = accepts(losses);
-  editor.settle(isAccepted);
+  editor.releaseSavepoint({ keep: isAccepted });
   // Within a savepoint, SQLite would keep a copy of every page that this frees.
   if (isAccepted) editor.deleteShadowedRows(tail.key);
   return losses;
 }
 
 /** For a segment that was made some other way, such as by a cut or an import. */
-export const readBack = (key: StreamKey, segment: Segment): void => beginReadingBack(key, segment)();
+export function addChecked(editor: Editor, key: StreamKey, segment: Segment, seq?: number): void {
+  const finish = beginReadingBack(key, segment);
+  editor.addSegment(key, segment, seq);
+  finish();
+}
 
 function beginReadingBack({ stream }: StreamKey, { bytes, rows }: Segment, hasEveryRow = false): () => void {
   // A user's encoder may have a format of its own.

@@ -1,4 +1,4 @@
-// A stream's content as segments: the sealed ones, then its live rows as their encoder would seal them.
+// A stream's pieces as the library's reader hands them out: undecoded, with an error for what is missing.
 
 import type { ReadSegment, StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
@@ -8,7 +8,8 @@ import { ALL_TIME, type Range, type Span, touches } from '../common/span.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import { unreadableIn } from './losses.ts';
-import { encodeTail, type Tail } from './tail.ts';
+import { livePieces, type Piece, storedPieces } from './piece.ts';
+import type { Tail } from './tail.ts';
 
 export interface EncodedTail {
   segments: ReadSegment[];
@@ -16,12 +17,16 @@ export interface EncodedTail {
   unread: CambiumError | undefined;
 }
 
+const asSegment = (piece: Piece): ReadSegment => {
+  const [{ seq, rows, first, last }, { bytes, index }] = [piece, piece.read()];
+  return { seq, rows, first, last, bytes, index };
+};
+
 /** Whole segments that touch the range. */
-export function* sealedSegments(snapshot: Snapshot, key: StreamKey, range: Range): Generator<ReadSegment> {
-  for (const { seq, rows, first, last } of snapshot.segments(key).filter((segment) => touches(range, segment))) {
-    yield { seq, rows, first, last, bytes: snapshot.segmentBytes(key, seq), index: snapshot.segmentIndex(key, seq) };
-  }
-}
+export const sealedSegments = (snapshot: Snapshot, key: StreamKey, range: Range): Iterable<ReadSegment> =>
+  Iterator.from(storedPieces(snapshot, key))
+    .filter((piece) => touches(range, piece))
+    .map(asSegment);
 
 /** `tailOf` is asked only if there are live rows in the range. */
 export function encodedTail(
@@ -36,10 +41,8 @@ export function encodedTail(
   if (!tail) return { segments: [], unread: unreadError(key, live, 'their encoder was not given') };
 
   const encode = (within: Range): EncodedTail => {
-    const segments: ReadSegment[] = [];
-    const losses = encodeTail(snapshot, { ...tail, within }, (segment) => {
-      if (touches(range, segment)) segments.push({ ...segment, seq: null });
-    });
+    const { pieces, losses } = livePieces(snapshot, { ...tail, within }, () => undefined);
+    const segments = pieces.filter((piece) => touches(range, piece)).map(asSegment);
     const lost = unreadableIn(losses, range);
     return { segments, unread: lost && unreadError(key, lost, lost.detail) };
   };

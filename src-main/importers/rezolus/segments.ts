@@ -3,6 +3,7 @@
 import { type Field, Table } from '@uwdata/flechette';
 import type { Editor } from '../../archive/editor.ts';
 import type { StreamKey } from '../../archive/records.ts';
+import { hint } from '../../common/hints.ts';
 import { ALL_TIME, joinSpans, type Span } from '../../common/span.ts';
 import { FORMAT_KEY, kindOf, POWER_KEYS, TIMESTAMP } from '../../encoders/rezolus/columns.ts';
 import { namesIndex } from '../../encoders/rezolus/names-index.ts';
@@ -10,6 +11,7 @@ import { isUint64, metadataOf } from '../../parquet/columns.ts';
 import { cutInto } from '../../parquet/cut.ts';
 import type { ParquetReader } from '../../parquet/reader.ts';
 import { ParquetWriter } from '../../parquet/writer.ts';
+import { addChecked } from '../../stream/seal.ts';
 import { badInput, type Importing, type IncomingStream, readingInput } from '../importing.ts';
 
 export const INTERVAL_KEY = 'sampling_interval_ms';
@@ -52,7 +54,10 @@ export function streamOf(name: string, files: Iterable<OldFile>): IncomingStream
   for (const { name: file, parts, reader } of files) {
     for (const part of parts) {
       if (stream && part.first < stream.last)
-        throw badInput(file, `has rows out of time order. To sort it as a plain table, give --time ${TIMESTAMP}`);
+        throw badInput(
+          file,
+          `has rows out of time order. To sort it as a plain table, name its time column${hint({ field: 'time', value: TIMESTAMP })}`,
+        );
       const bytes = (stream?.bytes ?? 0) + Math.round((reader.size * part.rows) / reader.footer.rows);
       stream = { name, ...joinSpans(stream, part), rows: (stream?.rows ?? 0) + part.rows, bytes };
     }
@@ -85,7 +90,7 @@ export function storeOldFile(
       step(`Converting ${key.stream}`, (done += table.numRows) / reader.footer.rows);
       if (!isLast) continue;
       writer.finish();
-      editor.addSegment(key, { ...part, bytes: Buffer.concat(chunks), index });
+      addChecked(editor, key, { ...part, bytes: Buffer.concat(chunks), index });
       [writer, chunks] = [undefined, []];
     }
   });

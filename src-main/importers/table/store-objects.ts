@@ -7,6 +7,7 @@ import { getOrAdd, sum } from '../../common/collections.ts';
 import { later } from '../../common/span.ts';
 import { encodeObjects } from '../../encoders/json/encoder.ts';
 import { asBuffer } from '../../encoders/json/members.ts';
+import { addChecked } from '../../stream/seal.ts';
 import type { Importing } from '../importing.ts';
 import { type Scan, type Scanner, scanTable, type Table } from './scan.ts';
 import { Sorter } from './sorter.ts';
@@ -90,7 +91,7 @@ class Packer {
   #seal(stream: string, waiting: Waiting): void {
     // Every row was checked when it was read.
     const segment = encodeObjects({ skipRow: () => undefined }, waiting.rows.splice(0), ({ bytes }) => asBuffer(bytes));
-    if (segment) this.#editor.addSegment({ sourceId: this.#sourceId, stream }, segment);
+    if (segment) addChecked(this.#editor, { sourceId: this.#sourceId, stream }, segment);
     waiting.bytes = 0;
   }
 }

@@ -13,6 +13,7 @@ import { cutInto } from '../../parquet/cut.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
 import { writeInMemory } from '../../parquet/writer.ts';
 import type { DuckDb } from '../../queries/sql/duckdb.ts';
+import { addChecked } from '../../stream/seal.ts';
 import type { Importing } from '../importing.ts';
 import type { Types } from './common-types.ts';
 import { explainingDuck, openDuck, pathLiteral } from './duck.ts';
@@ -57,7 +58,8 @@ export async function storeTyped(
     tables.push(typedRows(times, columns));
     importing.step('Sealing', (done += rows.numRows) / reader.footer.rows);
     if (!isLast) continue;
-    editor.addSegment(
+    addChecked(
+      editor,
       { sourceId, stream: part.stream },
       {
         first: first ?? 0n,

@@ -6,11 +6,12 @@ import { ALL_TIME, earlier, later, spanOf } from '../../common/span.ts';
 import type { Frontier } from '../../contract/catalog.ts';
 import { rowsIn } from '../../contract/totals.ts';
 import { segmentOf, storedPieces } from '../../stream/piece.ts';
-import { readBack } from '../../stream/seal.ts';
+import { addChecked } from '../../stream/seal.ts';
 import { check } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import { splitAt } from './crossing.ts';
-import { goneFrom, newlySealed, type SourceCut, type StreamCut, survivingSpan } from './cut.ts';
+import { goneFrom, newlySealed, survivingSpan } from './cut.ts';
+import type { SourceCut, StreamCut } from './pass.ts';
 
 const SEGMENTS_PER_STEP = 64;
 
@@ -37,9 +38,9 @@ function keepNewerHalf(editor: Editor, { place, split }: StreamCut, cutoff: bigi
   const [, newer] = (whole && splitAt(cutoff, whole, split.tail)) ?? [];
   if (!split || !newer) return;
   const segment = segmentOf(newer);
-  readBack(place, segment);
+
   editor.deleteSegments(place, [split.seq]);
-  editor.addSegment(place, segment, split.seq);
+  addChecked(editor, place, segment, split.seq);
 }
 
 function cutStream(editor: Editor, cut: StreamCut, cutoff: bigint, advance: Advance): void {

@@ -42,7 +42,6 @@ export interface ExportSurvey {
   files: StreamFile[];
   callerStores: CallerEntries[];
   names: FileNames;
-  encoders: string[];
 }
 
 interface Chosen {
@@ -127,7 +126,6 @@ export function surveyExport(
         new CallerEntries(snapshot, source, range, request.streams?.length ? selected.get(source) : undefined),
     ),
     names,
-    encoders: job.encoders.modules,
   };
 }
 

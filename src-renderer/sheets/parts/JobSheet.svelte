@@ -5,7 +5,13 @@
   import { type Failure, toFailure } from '../../../src-main/common/errors.ts';
   import { formatSize } from '../../../src-main/common/words.ts';
   import type { Request, Result } from '../../../src-main/contract/calls.ts';
-  import { isSignable, type Operation, PLAN_OF, type PlanCall } from '../../../src-main/contract/operations.ts';
+  import {
+    type Declared,
+    isSignable,
+    type Operation,
+    type PlanCall,
+    planCall,
+  } from '../../../src-main/contract/operations.ts';
   import { hasChain } from '../../../src-main/contract/provenance.ts';
   import CommandLine from '../../parts/CommandLine.svelte';
   import FailurePane from '../../parts/FailurePane.svelte';
@@ -16,11 +22,10 @@
   import { TITLES } from '../../state/jobs.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';
   import { getWorkspace } from '../../state/workspace.svelte.ts';
-  import { withoutFlags } from '../../parts/words.ts';
   import Dialog from './Dialog.svelte';
   import { subjectOf } from './subject.ts';
 
-  type OwnPlan = Result<PlanCall<Name>>;
+  type OwnPlan = NonNullable<Declared[Name]['reports']>[0];
 
   interface Props {
     operation: Name;
@@ -49,12 +54,12 @@
   let acceptChanges = $state(false);
   /** The plan's question that the user has said yes to. */
   let agreed = $state<string>();
-  const signing = $derived({ ...(signs && { sign: true }), ...(acceptChanges && { acceptChanges }) });
+  const signing = $derived({ ...(signs && { sign: true }), ...(acceptChanges ? { acceptChanges: true } : {}) });
   const asked = $derived<Request<Operation> | undefined>(
     request && (signs || acceptChanges) ? { ...request, ...signing } : request,
   );
   const query = new Query<PlanCall<Operation>>(
-    untrack(() => PLAN_OF[operation]),
+    untrack(() => planCall<Operation>(operation)),
     () => asked,
     { pauseMilliseconds: 200 },
   );
@@ -178,7 +183,7 @@
       </button>
     {:else}
       {#if plan?.blocked}
-        <p class="problem small selectable spacer" role="alert">{withoutFlags(plan.blocked.message)}</p>
+        <p class="problem small selectable spacer" role="alert">{plan.blocked.message}</p>
       {:else if plan}
         <CommandLine command={plan.command} />
       {:else}

@@ -2,27 +2,27 @@
 
 import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { temporaryIn } from '../archive/disk.ts';
-import { explaining } from '../archive/failures.ts';
-import { refuse } from '../common/errors.ts';
-import { rowsAsText } from '../common/row-text.ts';
-import type { Range } from '../common/span.ts';
-import type { Request } from '../contract/calls.ts';
-import type { SqlResult } from '../contract/tables.ts';
-import type { ArchiveReader } from '../queries/archive-reader.ts';
-import { runQuery, type Sink } from '../queries/sql/query.ts';
-import type { Job } from './support/job.ts';
-import { fileObstacle, outputOf, publishOutput } from './support/output.ts';
+import { temporaryIn } from '../../archive/disk.ts';
+import { explaining } from '../../archive/failures.ts';
+import { refuse } from '../../common/errors.ts';
+import { rowsAsText } from '../../common/row-text.ts';
+import type { Range } from '../../common/span.ts';
+import type { Request } from '../../contract/calls.ts';
+import type { SqlResult } from '../../contract/tables.ts';
+import { runQuery, type Sink } from '../../queries/sql/query.ts';
+import type { ArchiveReader } from '../../queries/archive-reader.ts';
+import type { Job } from '../support/job.ts';
+import { fileObstacle, outputOf, publishOutput } from '../support/output.ts';
 
 export async function saveQuery(
-  tables: ArchiveReader,
+  archive: ArchiveReader,
   request: Request<'saveSql'>,
   range: Range,
   job: Job,
 ): Promise<SqlResult> {
   const { output, format } = request;
   const folder = dirname(resolve(output));
-  const target = { ...outputOf(request), inputs: [tables.snapshot] };
+  const target = { ...outputOf(request), inputs: [archive.snapshot] };
   refuse(fileObstacle(target));
 
   const temporary = temporaryIn(folder);
@@ -33,7 +33,7 @@ export async function saveQuery(
       return (names, rows, isFirst) =>
         explaining(output, () => appendFileSync(temporary, rowsAsText(format, names, rows, isFirst)));
     };
-    const result = await runQuery(tables, request, range, job, newSink);
+    const result = await runQuery(archive, request, range, job, newSink);
     publishOutput(temporary, target, job);
     return { ...result, rows: [] };
   } finally {
