@@ -21,7 +21,7 @@ export interface LogRecord {
 }
 
 /** A place in a log. SQLite reuses an `id` once its record is deleted, which `stamp` then shows. */
-export interface Mark {
+export interface Bookmark {
   id: bigint;
   stamp: unknown;
 }
@@ -85,19 +85,19 @@ export class Growth {
   }
 
   /** The place of a segment, or else of the one that was stored last. */
-  segmentMark(id = this.#db.value('SELECT ifnull(max(rowid), 0) FROM segments') as bigint): Mark {
+  segmentBookmark(id = this.#db.value('SELECT ifnull(max(rowid), 0) FROM segments') as bigint): Bookmark {
     const sql = "SELECT concat_ws(' ', source_id, stream, seq, rows, first_ts, last_ts) FROM segments WHERE rowid = ?";
     return { id, stamp: this.#db.value(sql, id) };
   }
 
-  /** The ends within the range of the segments that may have been stored since a mark. */
-  segmentEndsSince({ sourceId, stream }: StreamKey, mark: Mark, range: Range): bigint[] {
+  /** The ends within the range of the segments that may have been stored since a bookmark. */
+  segmentEndsSince({ sourceId, stream }: StreamKey, bookmark: Bookmark, range: Range): bigint[] {
     // Once the marked segment is gone, SQLite uses lower numbers again.
-    const isKept = this.segmentMark(mark.id).stamp === mark.stamp;
+    const isKept = this.segmentBookmark(bookmark.id).stamp === bookmark.stamp;
     const sql = isKept
       ? 'SELECT last_ts AS last FROM segments WHERE +source_id = ? AND +stream = ? AND +last_ts BETWEEN ? AND ? AND rowid > ?'
       : `SELECT last_ts AS last FROM segments WHERE ${OF_STREAM} AND last_ts BETWEEN ? AND ?`;
-    const values = [sourceId, stream, ...inclusive(range), ...(isKept ? [mark.id] : [])];
+    const values = [sourceId, stream, ...inclusive(range), ...(isKept ? [bookmark.id] : [])];
     return this.#db.all<{ last: bigint }>(sql, ...values).map(({ last }) => last);
   }
 
@@ -108,7 +108,7 @@ export class Growth {
   }
 
   /** The place of a record, or else of the log's newest. */
-  mark(log: Log, id?: bigint): Mark {
+  bookmark(log: Log, id?: bigint): Bookmark {
     if (!this.#layout.tables.has(log)) return { id: 0n, stamp: undefined };
     const place = id ?? (this.#db.value(`SELECT ifnull(max(rowid), 0) FROM ${log}`) as bigint);
     return { id: place, stamp: this.#db.value(`SELECT source_id || ' ' || ts FROM ${log} WHERE rowid = ?`, place) };

@@ -31,9 +31,9 @@ function consumersIn(store: Positions, snapshot: Snapshot, sources: readonly Fol
       return source.streams.flatMap((stream): ConsumerPosition[] => {
         if (!chosen.has(stream) && !(positions.has(stream.name) && stream.supports === null)) return [];
         const key = { sourceId: source.id, stream: stream.name };
-        const place = positions.get(stream.name) ?? { position: later(floor, stream.held.from), settled: ALL_TIME.to };
+        const place = positions.get(stream.name) ?? { position: later(floor, stream.held.from), finalTo: ALL_TIME.to };
         const delivered = store.delivered(name, { identity: source.identity, stream: stream.name }, place);
-        const late = lateTimes(snapshot, key, source.encoder, { from: place.settled, to: place.position }, delivered);
+        const late = lateTimes(snapshot, key, source.encoder, { from: place.finalTo, to: place.position }, delivered);
         const position = late[0] ?? place.position;
         const lag = later(0n, stream.held.to - position);
         const rowsBehind = late.length + rowsFrom(snapshot, key, place.position);
@@ -63,7 +63,7 @@ export function noteRowsBehind(snapshot: Snapshot, added: readonly StreamRows[],
     (store?.followersOf(identity) ?? []).flatMap(({ name, floor, positions }) =>
       added.flatMap((rows) => {
         const place = rows.sourceId === record.id ? positions.get(rows.stream) : undefined;
-        const end = place && (by === 'import' ? place.settled : earlier(place.settled, place.began ?? floor));
+        const end = place && (by === 'import' ? place.finalTo : earlier(place.finalTo, place.began ?? floor));
         const [first, last] = [later(rows.first, floor), earlier(rows.last, (end ?? floor) - 1n)];
         return first <= last ? { name, identity, rows: { ...rows, first, last } } : [];
       }),
@@ -87,8 +87,8 @@ export function resetConsumer(
       const followed = new Set(consumer.streams.flatMap(({ sourceId, stream }) => (sourceId === id ? stream : [])));
       for (const { name: stream, held } of streams) {
         if (!names.has(stream) || !followed.has(stream)) continue;
-        const settled = start === 'latest' ? held.to : time;
-        store.place(name, { identity, stream }, { position: later(settled, held.from), settled });
+        const finalTo = start === 'latest' ? held.to : time;
+        store.place(name, { identity, stream }, { position: later(finalTo, held.from), finalTo });
       }
     }
   });

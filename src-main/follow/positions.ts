@@ -30,9 +30,9 @@ const MIGRATIONS = [
     expires INTEGER NOT NULL
   );
   `,
-  `ALTER TABLE positions ADD COLUMN settled INTEGER;
+  `ALTER TABLE positions ADD COLUMN final_to INTEGER;
   ALTER TABLE positions ADD COLUMN began INTEGER;
-  UPDATE positions SET settled = position;
+  UPDATE positions SET final_to = position;
   CREATE TABLE delivered (name TEXT, identity TEXT, stream TEXT, ts INTEGER, PRIMARY KEY (identity, name, stream, ts)) WITHOUT ROWID;
   CREATE TABLE notices (
     name TEXT, identity TEXT, stream TEXT, source TEXT, source_name TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL
@@ -46,7 +46,7 @@ export interface Place {
   /** Every row before this is acknowledged, unless it was written after the position had passed. */
   position: bigint;
   /** Every row before this is acknowledged, and none can be appended. Of later ones, those that are have their times stored. */
-  settled: bigint;
+  finalTo: bigint;
 }
 
 /** One consumer's record of one source. */
@@ -110,8 +110,10 @@ export class Positions implements Disposable {
   }
 
   transact<Value>(work: () => Value): Value {
-    const isNested = this.#db.inTransaction;
-    if (isNested) return work();
+    return this.#db.inTransaction ? work() : this.#inNewTransaction(work);
+  }
+
+  #inNewTransaction<Value>(work: () => Value): Value {
     this.#db.run('BEGIN IMMEDIATE');
     try {
       const value = work();
@@ -128,7 +130,7 @@ export class Positions implements Disposable {
       identity,
     );
     return followed.map(({ name, floor, streams }) => {
-      const sql = 'SELECT stream, position, settled, began FROM positions WHERE identity = ? AND name = ?';
+      const sql = 'SELECT stream, position, final_to AS finalTo, began FROM positions WHERE identity = ? AND name = ?';
       const rows = this.#db.all<Place & { stream: string; began: bigint | null }>(sql, identity, name);
       const positions = new Map(rows.map(({ stream, ...place }) => [stream, place]));
       return { name, floor, streams: JSON.parse(streams) as string[], positions };
@@ -141,23 +143,23 @@ export class Positions implements Disposable {
   }
 
   /** Moves a position either way, and so takes the stream from any worker that has it. */
-  place(name: string, { identity, stream }: Track, { position, settled }: Place): void {
-    const sql = `INSERT INTO positions (name, identity, stream, position, settled, began) VALUES (?, ?, ?, ?, ?, ?)
-                 ON CONFLICT DO UPDATE SET position = excluded.position, settled = excluded.settled, began = excluded.began,
+  place(name: string, { identity, stream }: Track, { position, finalTo }: Place): void {
+    const sql = `INSERT INTO positions (name, identity, stream, position, final_to, began) VALUES (?, ?, ?, ?, ?, ?)
+                 ON CONFLICT DO UPDATE SET position = excluded.position, final_to = excluded.final_to, began = excluded.began,
                                            owner = NULL, generation = generation + 1`;
-    const began = settled === ALL_TIME.from ? storable(position) : null;
-    this.#db.run(sql, name, identity, stream, storable(position), storable(settled), began);
+    const began = finalTo === ALL_TIME.from ? storable(position) : null;
+    this.#db.run(sql, name, identity, stream, storable(position), storable(finalTo), began);
     this.#db.run(`DELETE FROM delivered WHERE ${OF_TRACK}`, name, identity, stream);
     this.#db.run(`DELETE FROM notices WHERE ${OF_TRACK} AND first >= ?`, name, identity, stream, storable(position));
   }
 
-  /** The times of the acknowledged rows from where the stream is settled to the position. */
+  /** The times of the acknowledged rows from `finalTo` to the position. */
   delivered(name: string, { identity, stream }: Track, { position }: Place): BigInt64Array {
     const sql = `SELECT ts FROM delivered WHERE ${OF_TRACK} AND ts < ?`;
     return BigInt64Array.from(this.#db.all<{ ts: bigint }>(sql, name, identity, stream, position), ({ ts }) => ts);
   }
 
-  /** Of rows that were added where the consumer had settled. */
+  /** Of rows that were added where the consumer had finished. */
   addNotice(name: string, identity: string, { stream, source, sourceName, first, last }: StreamRows): void {
     const sql = 'INSERT INTO notices VALUES (?, ?, ?, ?, ?, ?, ?)';
     this.#db.run(sql, name, identity, stream, source, sourceName, first, last);
@@ -217,20 +219,20 @@ export class Positions implements Disposable {
     const [claimed] = this.#db.all<Place & { generation: bigint }>(
       `UPDATE positions SET owner = ?, generation = generation + 1
        WHERE ${OF_TRACK} AND NOT EXISTS (SELECT 1 FROM workers WHERE owner = positions.owner AND owner <> ?)
-       RETURNING generation, position, settled`,
+       RETURNING generation, position, final_to AS finalTo`,
       ...[owner, name, identity, stream, owner],
     );
     return claimed && { name, owner, identity, stream, ...claimed };
   }
 
   /** It only moves forward. This and `release` return whether the lease still counted. */
-  checkpoint(lease: Lease, { position, settled }: Place, acknowledged: readonly bigint[] = []): boolean {
+  checkpoint(lease: Lease, { position, finalTo }: Place, acknowledged: readonly bigint[] = []): boolean {
     const track = [lease.name, lease.identity, lease.stream];
-    const change = 'position = max(position, ?), settled = max(settled, ?)';
+    const change = 'position = max(position, ?), final_to = max(final_to, ?)';
     return this.transact(() => {
-      if (!this.#fenced(lease, change, storable(position), storable(settled))) return false;
-      this.#db.run(`DELETE FROM delivered WHERE ${OF_TRACK} AND ts < ?`, ...track, storable(settled));
-      for (const ts of acknowledged.filter((time) => time >= settled))
+      if (!this.#fenced(lease, change, storable(position), storable(finalTo))) return false;
+      this.#db.run(`DELETE FROM delivered WHERE ${OF_TRACK} AND ts < ?`, ...track, storable(finalTo));
+      for (const ts of acknowledged.filter((time) => time >= finalTo))
         this.#db.run('INSERT OR IGNORE INTO delivered VALUES (?, ?, ?, ?)', ...track, ts);
       return true;
     });

@@ -192,12 +192,12 @@ class Page {
 
   #findStreams(record: SourceRecord, own: SourceProgress, since: bigint): void {
     const { growth } = this.#snapshot;
-    const [frontiers, mark] = [frontiersByStream(record.metadata), growth.segmentMark()];
+    const [frontiers, bookmark] = [frontiersByStream(record.metadata), growth.segmentBookmark()];
     for (const stream of new Set([...own.streams.keys(), ...growth.streamNames(record.id)])) {
       const [key, frontier] = [{ sourceId: record.id, stream }, frontiers.get(stream)];
       const progress = getOrAdd(own.streams, stream, () => startStream(this.#snapshot, key, since, frontier?.oldest));
       const first = growth.span(key)?.first;
-      findSegmentsBehind(this.#snapshot, key, progress, { mark, first, release: this.#release });
+      findSegmentsBehind(this.#snapshot, key, progress, { bookmark, first, release: this.#release });
       const lost = overtaken(progress.unsentFrom, first, frontier);
       if (!lost) continue;
       progress.unsentFrom = lost.to;

@@ -1,13 +1,13 @@
 // Finds the caller store entries and clock offsets that a publisher has yet to send, whatever their times.
 
-import type { Log, LogRecord, Mark } from '../archive/growth.ts';
+import type { Log, LogRecord, Bookmark } from '../archive/growth.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { ALL_TIME, later } from '../common/span.ts';
 import type { Start } from './unsent-rows.ts';
 
 export interface LogProgress {
   log: Log;
-  mark: Mark;
+  bookmark: Bookmark;
   /** By name: one past the newest time sent. */
   reached: Map<string, bigint>;
   /** By name: what is older than this is passed over, until the log's end is reached. */
@@ -15,8 +15,8 @@ export interface LogProgress {
 }
 
 export function startLog({ growth }: Snapshot, log: Log, start: Start): LogProgress {
-  const mark = growth.mark(log, start === 'latest' ? undefined : 0n);
-  return { log, mark, reached: new Map(), floors: new Map(start === 'latest' ? [] : [['', start]]) };
+  const bookmark = growth.bookmark(log, start === 'latest' ? undefined : 0n);
+  return { log, bookmark, reached: new Map(), floors: new Map(start === 'latest' ? [] : [['', start]]) };
 }
 
 export function* unsentRecords(
@@ -27,9 +27,9 @@ export function* unsentRecords(
 ): Generator<LogRecord> {
   const { log, reached } = progress;
   // Once retention has taken the marked record, only their times tell the new ones.
-  const isMarkLost = growth.mark(log, progress.mark.id).stamp !== progress.mark.stamp;
+  const isMarkLost = growth.bookmark(log, progress.bookmark.id).stamp !== progress.bookmark.stamp;
   if (isMarkLost) progress.floors = new Map([...progress.floors, ...reached]);
-  let id = isMarkLost ? 0n : progress.mark.id;
+  let id = isMarkLost ? 0n : progress.bookmark.id;
   for (const record of growth.recordsAfter(log, sourceId, id)) {
     if (!hasRoom()) break;
     ({ id } = record);
@@ -39,5 +39,5 @@ export function* unsentRecords(
     yield record;
   }
   if (hasRoom()) progress.floors.clear();
-  progress.mark = growth.mark(log, hasRoom() ? undefined : id);
+  progress.bookmark = growth.bookmark(log, hasRoom() ? undefined : id);
 }

@@ -1,7 +1,7 @@
 // Finds the segments and live rows that a publisher has yet to send, and notes them as sent.
 
 import { isDeepStrictEqual } from 'node:util';
-import type { Mark } from '../archive/growth.ts';
+import type { Bookmark } from '../archive/growth.ts';
 import type { StreamKey, StreamRow } from '../archive/records.ts';
 import { PART, type Snapshot } from '../archive/snapshot.ts';
 import { ascending, sum } from '../common/collections.ts';
@@ -23,8 +23,8 @@ export interface StreamProgress {
   hasSentLiveRows: boolean;
   /** Segments that end before this are not wanted. */
   sealedFrom: bigint;
-  /** At the last look: the archive's segment mark, the stream's oldest row, and the rows of the segments dealt with. */
-  seen: { mark: Mark; first: bigint | undefined; rows: number };
+  /** At the last look: the archive's segment bookmark, the stream's oldest row, and the rows of the segments dealt with. */
+  seen: { bookmark: Bookmark; first: bigint | undefined; rows: number };
   /** The ends of segments behind `unsealedFrom` that are to be sent again, newest first. */
   behind: bigint[];
 }
@@ -38,7 +38,7 @@ export function startStream(
 ): StreamProgress {
   const [live, span] = [snapshot.liveRange(key), snapshot.growth.span(key)];
   const sealedFrom = start === 'latest' ? live.from : start;
-  const seen = { mark: snapshot.growth.segmentMark(), first: span?.first, rows: 0 };
+  const seen = { bookmark: snapshot.growth.segmentBookmark(), first: span?.first, rows: 0 };
   const fresh = { sealedFrom, unsealedFrom: sealedFrom, seen, behind: [], hasSentLiveRows: false };
   if (start === 'latest') {
     return { ...fresh, unsentFrom: (span?.last ?? live.from) + 1n, liveRows: snapshot.integrity.walRows(key, live) };
@@ -56,13 +56,13 @@ export function findSegmentsBehind(
   { growth }: Snapshot,
   key: StreamKey,
   progress: StreamProgress,
-  { mark, first, release }: Pick<StreamProgress['seen'], 'mark' | 'first'> & Pick<Limits, 'release'>,
+  { bookmark, first, release }: Pick<StreamProgress['seen'], 'bookmark' | 'first'> & Pick<Limits, 'release'>,
 ): void {
   const { seen } = progress;
   const range = { from: progress.sealedFrom, to: progress.unsealedFrom };
-  const ends = isDeepStrictEqual(mark, seen.mark) ? [] : growth.segmentEndsSince(key, seen.mark, range);
+  const ends = isDeepStrictEqual(bookmark, seen.bookmark) ? [] : growth.segmentEndsSince(key, seen.bookmark, range);
   const rows = ends.length > 0 || first !== seen.first ? growth.sealedRows(key, range) : seen.rows;
-  progress.seen = { mark, first, rows };
+  progress.seen = { bookmark, first, rows };
   // Retention may have taken as many rows as were added.
   if (rows > seen.rows || (!release && first !== seen.first))
     progress.behind = [...new Set([...progress.behind, ...ends])].sort(ascending).reverse();

@@ -25,7 +25,7 @@ test('an export of a damaged archive names recover, and fails if it has no row',
   await cambium.seal({ file: wholly });
   const exported = (file) => cambium.exportArchives({ files: [withoutSegments(file)], output: `${file}-out` });
   expect((await exported(partly)).notes).toContainEqual(
-    expect.objectContaining({ code: 'damaged-file', detail: expect.stringContaining('recover -o') }),
+    expect.objectContaining({ code: 'damaged-file', hints: [expect.objectContaining({ operation: 'recover' })] }),
   );
   await expectFailure(exported(wholly), 'damaged', /no selected row can be read.*recover -o/);
   expect(scratch.names()).not.toContain('wholly-out');

@@ -114,7 +114,7 @@ function leaseSteps() {
   onTestFinished(() => store[Symbol.dispose]());
   const [name, track, leases] = [randomUUID(), { identity: randomUUID(), stream: 's' }, {}];
   store.follow(name, track.identity, 0n, []);
-  const placeAt = (position) => ({ position, settled: position });
+  const placeAt = (position) => ({ position, finalTo: position });
   store.place(name, track, placeAt(0n));
   const fenced = (holds) => (holds ? 'ok' : { error: 'OwnershipLost' });
   const steps = {

@@ -51,7 +51,7 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
   readonly #refused: Fetched[] = [];
   #inFlight = 0;
   #restedAt = 0;
-  /** One that has `ended` closes once its last delivery is settled. */
+  /** One that has `ended` closes once its last delivery is answered. */
   #state: 'open' | 'ended' | 'closed' = 'open';
   #failure: { error: unknown } | undefined;
   readonly #abort = (): void => this.#close();
@@ -148,10 +148,10 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
   #handOut(fetched: Fetched): Delivery {
     const { lane } = fetched;
     const { source, sourceName, stream, ts, rows } = fetched.entry;
-    let isSettled = false;
-    const settle = (work: () => void): boolean => {
-      if (isSettled) throw new CambiumError('usage', 'This delivery has already had its ack or nack.');
-      isSettled = true;
+    let isAnswered = false;
+    const answer = (work: () => void): boolean => {
+      if (isAnswered) throw new CambiumError('usage', 'This delivery has already had its ack or nack.');
+      isAnswered = true;
       this.#inFlight--;
       work();
       const isHeld = lane.state !== 'lost';
@@ -162,8 +162,8 @@ export class Consumer implements AsyncIterable<Delivery>, AsyncDisposable {
     this.#inFlight++;
     return {
       ...{ source, sourceName, stream, ts, rows },
-      ack: () => settle(() => lane.acknowledge(ts) && lane.save()),
-      nack: () => void settle(() => this.#refused.push(fetched)),
+      ack: () => answer(() => lane.acknowledge(ts) && lane.save()),
+      nack: () => void answer(() => this.#refused.push(fetched)),
     };
   }
 

@@ -26,11 +26,11 @@ export class Lane {
     this.#store = store;
     this.lease = lease;
     this.#openedTo = this.fetchedTo = lease.position;
-    this.checkedTo = lease.settled;
+    this.checkedTo = lease.finalTo;
     this.#fetched = [...store.delivered(lease.name, lease, lease)];
   }
 
-  get isSettled(): boolean {
+  get isAnswered(): boolean {
     return this.#open.size + this.#openLate.size === 0;
   }
 
@@ -76,8 +76,8 @@ export class Lane {
   /** Stores the position, and so learns whether the lease still counts. */
   save(): void {
     const position = this.#position;
-    const settled = [position, ...this.#openLate].reduce(earlier, this.checkedTo);
-    if (this.state !== 'lost' && !this.#store.checkpoint(this.lease, { position, settled }, this.#unsaved.splice(0)))
+    const finalTo = [position, ...this.#openLate].reduce(earlier, this.checkedTo);
+    if (this.state !== 'lost' && !this.#store.checkpoint(this.lease, { position, finalTo }, this.#unsaved.splice(0)))
       this.state = 'lost';
   }
 

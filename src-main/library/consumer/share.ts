@@ -80,8 +80,8 @@ export class Share {
     const floor = known?.floor ?? found.range.from;
     const startOf = ({ held }: TrackEnds): Place =>
       this.#following.start === 'latest'
-        ? { position: held.to, settled: held.to }
-        : { position: held.from, settled: ALL_TIME.from };
+        ? { position: held.to, finalTo: held.to }
+        : { position: held.from, finalTo: ALL_TIME.from };
     this.#enrol(found, floor, known ? startOfLateStream : startOf);
     return floor;
   }
@@ -92,8 +92,8 @@ export class Share {
       this.#store.follow(name, identity, floor, streams);
       const known = this.#recordOf(identity)?.positions;
       for (const track of found.tracks.filter((each) => each.identity === identity && !known?.has(each.stream))) {
-        const { position, settled } = startOf(track);
-        this.#store.place(name, track, { position: later(floor, position), settled: later(floor, settled) });
+        const { position, finalTo } = startOf(track);
+        this.#store.place(name, track, { position: later(floor, position), finalTo: later(floor, finalTo) });
       }
     }
     this.#worker = { ...this.#worker, identities: found.identities };
@@ -109,7 +109,7 @@ export class Share {
     const held = (): Lane[] => keys.flatMap((key) => this.lanes.get(key) ?? []).filter(({ state }) => state === 'held');
     for (const lane of held().slice(part)) lane.state = 'leaving';
     for (const [key, lane] of this.lanes) {
-      if (lane.state === 'leaving' && lane.isSettled) lane.release();
+      if (lane.state === 'leaving' && lane.isAnswered) lane.release();
       else lane.save();
       if (lane.state === 'lost') this.lanes.delete(key);
     }
@@ -128,5 +128,5 @@ const byKey = ({ tracks }: Tracks): Map<string, TrackEnds> => new Map(tracks.map
 /** All of a stream that began after the consumer is its to read, so what retention took from it was missed. */
 const startOfLateStream = ({ held, removedFrom }: TrackEnds): Place => ({
   position: removedFrom ?? held.from,
-  settled: ALL_TIME.from,
+  finalTo: ALL_TIME.from,
 });

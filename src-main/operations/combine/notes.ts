@@ -80,7 +80,7 @@ const isSingleValue = (key: string): boolean => !key.startsWith('cambium.') && !
 const clockOffsetsOf = ({ snapshot, source }: Excerpt): [bigint, bigint][] =>
   Array.from(snapshot.clockOffsets(source.id), ({ ts, offset }) => [ts, offset]);
 
-function differingKeys<Key, Value>(copies: readonly (readonly [Key, Value])[][]): Key[] {
+function differingKeys<Key>(copies: readonly (readonly [Key, unknown])[][]): Key[] {
   const byKey = Map.groupBy(copies.flat(), ([key]) => key);
   return [...byKey].filter(([, all]) => new Set(all.map(([, value]) => value)).size > 1).map(([key]) => key);
 }

@@ -25,7 +25,7 @@ export class Resumption {
     this.#editor = editor;
     this.#sourceId = id;
     this.#originFrontiers = frontiersByStream(originMetadata);
-    this.#lastOldEntry = editor.growth.mark('caller_rows').id;
+    this.#lastOldEntry = editor.growth.bookmark('caller_rows').id;
     const account = (stream: string, to: bigint): unknown =>
       this.#resumeFrom.set(stream, later(to, this.#resumeFrom.get(stream) ?? to));
     for (const { stream, newest } of frontiersByStream(metadata).values()) account(stream, newest + 1n);
