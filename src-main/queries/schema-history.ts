@@ -3,6 +3,8 @@
 import { sortedEntries, sum } from '../common/collections.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
 import type { ColumnInfo, ColumnSizes, SchemaChange, SchemaHistory } from '../contract/tables.ts';
+import { readFooter } from '../parquet/footer.ts';
+import { columnBytes } from '../parquet/project.ts';
 import { type Column, infoOf } from '../stream/outline.ts';
 import type { StreamReader } from '../stream/reader.ts';
 import { unite } from '../stream/schema.ts';
@@ -39,10 +41,14 @@ export function columnSizes(archive: ArchiveReader, reader: StreamReader): Colum
   const sealed = { ...ALL_TIME, to: reader.stream.seal ?? ALL_TIME.from };
   const pieces = [...reader.pieces(sealed)];
   const schema = unite(pieces.map(([piece, outline]) => reader.schemaOf(piece, outline)));
-  const sized = schema.columns.map((column, index) => ({
-    ...infoOf(column),
-    bytes: sum(pieces, ([, { fields, bytes }]) => bytes[schema.placesIn(fields)[index] ?? -1] ?? 0),
-  }));
+  const totals = schema.columns.map(() => 0);
+  for (const [piece, { fields }] of pieces) {
+    const sizes = reader.unlessDamaged(piece, (bytes) => columnBytes(readFooter(bytes)));
+    schema
+      .placesIn(fields)
+      .forEach((place = -1, index) => (totals[index] = (totals[index] ?? 0) + (sizes?.[place] ?? 0)));
+  }
+  const sized = schema.columns.map((column, index) => ({ ...infoOf(column), bytes: totals[index] ?? 0 }));
   return {
     columns: sized,
     otherBytes: reader.stream.bytes - sum(sized, ({ bytes }) => bytes),

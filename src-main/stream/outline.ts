@@ -10,7 +10,6 @@ import { checkedSize, readFields } from '../parquet/codec.ts';
 import { holdsNanoseconds } from '../parquet/columns.ts';
 import { mayRepeat } from '../parquet/expansion.ts';
 import { readFooter } from '../parquet/footer.ts';
-import { columnBytes } from '../parquet/project.ts';
 import { isNumeric } from '../parquet/widening.ts';
 import type { UnitedColumn } from './schema.ts';
 
@@ -27,11 +26,15 @@ export interface Outline {
   /** These two are the same arrays for equal schemas. */
   columns: readonly Column[];
   fields: readonly Field[];
-  bytes: Float64Array;
+
   keys: ReadonlyMap<string, string>;
 }
 
-const schemas = new LRUCache<string, Pick<Outline, 'columns' | 'fields'>>({
+type Columns = Pick<Outline, 'columns' | 'fields'>;
+
+let latest: { schemaKey: string | undefined; encoder: Encoder | undefined; schema: Columns } | undefined;
+
+const schemas = new LRUCache<string, Columns>({
   maxSize: 40_000,
   sizeCalculation: ({ fields }) => fields.length + 1,
 });
@@ -40,15 +43,21 @@ export function outlineOf(file: Uint8Array, encoder: Encoder | undefined): Outli
   const footer = readFooter(file);
   // SQL hands segments to DuckDB, which has no such limit.
   if (footer.groups.some(({ chunks }) => chunks.some(mayRepeat))) checkedSize(file, footer);
-  const key = footer.schemaKey && `${encoder?.name} ${hash('sha1', footer.schemaKey, 'base64')}`;
-  let schema = key ? schemas.get(key) : undefined;
-  if (!schema) {
-    const fields = readFields(file, footer);
-    schema = { fields, columns: columnsOf(fields, encoder) };
+  const { schemaKey, rows, keys } = footer;
+  // Neighbours nearly always share a schema, and comparing it costs less than hashing it.
+  if (schemaKey === undefined || latest?.schemaKey !== schemaKey || latest.encoder !== encoder) {
+    const key = schemaKey && `${encoder?.name} ${hash('sha1', schemaKey, 'base64')}`;
+    const schema = (key ? schemas.get(key) : undefined) ?? schemaOf(readFields(file, footer), encoder);
     if (key) schemas.set(key, schema);
+    latest = { schemaKey, encoder, schema };
   }
-  return { ...schema, rows: footer.rows, bytes: Float64Array.from(columnBytes(footer)), keys: footer.keys };
+  return { columns: latest.schema.columns, fields: latest.schema.fields, rows, keys };
 }
+
+const schemaOf = (fields: readonly Field[], encoder: Encoder | undefined): Columns => ({
+  fields,
+  columns: columnsOf(fields, encoder),
+});
 
 /** -1 where no encoder says which column is time. */
 export const timeIndex = ({ encoder }: { encoder: Encoder | undefined }, columns: readonly Column[]): number =>

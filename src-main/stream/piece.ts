@@ -32,19 +32,28 @@ export interface Piece extends Span {
 
 export function storedPieces(snapshot: Snapshot, key: StreamKey): Piece[] {
   const origin = `${key.stream} in ${snapshot.file}`;
-  return snapshot.segments(key).map((segment) => ({
-    ...segment,
-    origin,
-    read: () => ({
-      // Most readers want only one of them.
-      get bytes() {
-        return snapshot.segmentBytes(key, segment.seq);
-      },
-      get index() {
-        return snapshot.segmentIndex(key, segment.seq);
-      },
-    }),
-  }));
+  return snapshot.segments(key).map(({ seq, rows, first, last, bytes }) => {
+    return { seq, rows, first, last, bytes, origin, read: () => new StoredBytes(snapshot, key, seq) };
+  });
+}
+
+/** Most readers want only one of the two. */
+class StoredBytes {
+  readonly #snapshot: Snapshot;
+  readonly #key: StreamKey;
+  readonly #seq: number;
+
+  constructor(snapshot: Snapshot, key: StreamKey, seq: number) {
+    [this.#snapshot, this.#key, this.#seq] = [snapshot, key, seq];
+  }
+
+  get bytes(): Uint8Array {
+    return this.#snapshot.segmentBytes(this.#key, this.#seq);
+  }
+
+  get index(): Uint8Array | undefined {
+    return this.#snapshot.segmentIndex(this.#key, this.#seq);
+  }
 }
 
 /** Live rows as the segments that sealing would make. They are held in memory, compressed. */
@@ -65,7 +74,10 @@ export function livePieces(
   return { pieces, losses };
 }
 
-export const segmentOf = (piece: Piece): Segment => ({ ...piece, ...piece.read() });
+export function segmentOf({ rows, first, last, read }: Piece): Segment {
+  const { bytes, index } = read();
+  return { rows, first, last, bytes, index };
+}
 
 /** Runs `read` on the piece's bytes, and says which piece it was if they are damaged. */
 export function inspect<Value>(piece: Piece, read: (bytes: Uint8Array) => Value): Value {

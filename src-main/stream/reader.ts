@@ -1,5 +1,6 @@
 // Reads one stream: its segments, and its live rows as they would be sealed. What it cannot give becomes a loss.
 
+import { hash } from 'node:crypto';
 import type { Table } from '@uwdata/flechette';
 import { LRUCache } from 'lru-cache';
 import { identityOf } from '../archive/disk.ts';
@@ -41,7 +42,7 @@ export interface Run extends Counted {
 // Each thread keeps these from one question to the next, so that scrolling decodes nothing twice.
 const outlines = new LRUCache<string, Outline>({
   maxSize: 24e6,
-  sizeCalculation: ({ bytes, keys }) => 400 + bytes.byteLength + [...keys].join().length,
+  sizeCalculation: ({ keys }) => 400 + (keys.size > 0 ? [...keys].join().length : 0),
 });
 const tails = new LRUCache<string, EncodedRows>({
   maxSize: 64e6,
@@ -77,7 +78,8 @@ export class StreamReader {
     const epoch = walBytes(snapshot.path) > 0 ? identityOf(snapshot.path) : snapshot.revision;
     const sealed = [epoch, source.uuid, source.id, stream.name, this.encoder?.name].join('\0');
     const live = [sealed, stream.firstLive, stream.last, stream.liveBytes, source.streams.length].join('\0');
-    this.#cacheKeys = { sealed, live };
+    const short = (key: string): string => hash('sha1', key, 'base64').slice(0, 16);
+    this.#cacheKeys = { sealed: short(sealed), live: short(live) };
 
     this.runs = storedPieces(snapshot, this.place).map((piece) => {
       const { first, last, rows } = piece;
@@ -175,7 +177,7 @@ export class StreamReader {
 
   /** Equal for pieces with the same bytes. */
   keyOf({ seq, first, last, bytes }: Piece): string {
-    return `${seq === null ? this.#cacheKeys.live : this.#cacheKeys.sealed}\0${seq} ${first} ${last} ${bytes}`;
+    return `${seq === null ? this.#cacheKeys.live : this.#cacheKeys.sealed}${seq} ${first} ${last} ${bytes}`;
   }
 
   /** Throws any error but that of bytes which cannot be read. */

@@ -118,7 +118,8 @@ export class Scan {
     const rows = cut ? this.#count(reader.tables(piece, [time]), cut) : outline.rows;
     if (rows === 0 || reader.isLeftOut(piece)) return;
 
-    this.#pieces.push({ ...piece, fields: outline.fields, cut });
+    const { first, last, bytes, seq, origin, read } = piece;
+    this.#pieces.push({ first, last, rows: piece.rows, bytes, seq, origin, read, fields: outline.fields, cut });
     this.keys ??= new Map(outline.keys);
     for (const [key, value] of this.keys) if (outline.keys.get(key) !== value) this.keys.delete(key);
     this.rows += rows;

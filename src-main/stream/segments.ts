@@ -8,7 +8,7 @@ import { ALL_TIME, type Range, type Span, touches } from '../common/span.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import { unreadableIn } from './losses.ts';
-import { livePieces, type Piece, storedPieces } from './piece.ts';
+import { livePieces, type Piece, segmentOf, storedPieces } from './piece.ts';
 import type { Tail } from './tail.ts';
 
 export interface EncodedTail {
@@ -17,10 +17,7 @@ export interface EncodedTail {
   unread: CambiumError | undefined;
 }
 
-const asSegment = (piece: Piece): ReadSegment => {
-  const [{ seq, rows, first, last }, { bytes, index }] = [piece, piece.read()];
-  return { seq, rows, first, last, bytes, index };
-};
+const asSegment = (piece: Piece): ReadSegment => ({ ...segmentOf(piece), seq: piece.seq });
 
 /** Whole segments that touch the range. */
 export const sealedSegments = (snapshot: Snapshot, key: StreamKey, range: Range): Iterable<ReadSegment> =>
