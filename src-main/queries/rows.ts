@@ -1,6 +1,7 @@
 // Rows as they are stored, a page at a time. A page starts at a time, so a seal between two pages changes nothing.
 
 import { z } from 'zod';
+import { ascending } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
 import { covers, includes, later, type Range } from '../common/span.ts';
 import { claimName } from '../common/words.ts';
@@ -67,7 +68,7 @@ export function rowsPage(archive: ArchiveReader, request: Request<'rows'>, range
     const origin = origins.map(([, valueOf]) => valueOf(reader));
     let [time, seen] = [within.from, 0];
     for (const part of parts.filter((each) => each.reader === reader && each.piece.last >= within.from)) {
-      for (const { at, occupant, cells } of rowsOf(part, schema, within)) {
+      for (const { at, occupant, cells } of inTimeOrder(part, rowsOf(part, schema, within))) {
         [time, seen] = [at, at === time ? seen + 1 : 1];
         if (index === firstStream && at === firstTime && seen <= firstSkip) continue;
         if (sent + rows.length >= limit) return answer(null);
@@ -106,6 +107,15 @@ function partsOf(
     }
     return isChosen ? parts : [];
   });
+}
+
+/** A page starts at a time, which would repeat the rows of a piece that has them in another order. */
+function inTimeOrder<Row extends { at: bigint }>({ reader, piece, outline }: Part, rows: Iterable<Row>): Iterable<Row> {
+  const index = timeIndex(reader, outline.columns);
+  const batches = index < 0 ? [] : [...reader.tables(piece, [index])];
+  const times = batches.flatMap((batch) => [...(batch.getChildAt(0) as Iterable<bigint>)]);
+  const isSorted = times.every((time, row) => time >= (times[row - 1] ?? time));
+  return isSorted ? rows : [...rows].sort((a, b) => ascending(a.at, b.at));
 }
 
 /** Where no encoder says which column is time, every row of the piece counts as at its end. */

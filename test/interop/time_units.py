@@ -10,6 +10,7 @@ import sqlite3
 import sys
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 if sys.argv[1] == "fill":
@@ -29,5 +30,7 @@ if sys.argv[1] == "fill":
     print("[]")
 else:
     table = pq.read_table(sys.argv[2])
-    columns = [table[name].cast(pa.timestamp("s")).cast(pa.int64()) for name in table.column_names if name.startswith("at")]
+    # A key that has several types is JSON text.
+    times = pc.utf8_trim(table["at"], '"') if pa.types.is_string(table["at"].type) else table["at"]
+    columns = [times.cast(pa.timestamp("s")).cast(pa.int64())]
     print(json.dumps([time for row in zip(*(column.to_pylist() for column in columns)) for time in row if time is not None]))

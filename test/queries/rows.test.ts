@@ -1,11 +1,14 @@
+import { field, int64, utf8 } from '@uwdata/flechette';
 import * as fc from 'fast-check';
 import { call } from '../../src-main/api/engine.ts';
 import { rows, seal } from '../../src-main/index.ts';
+import { encode } from '../../src-main/parquet/codec.ts';
+import { tableOf } from '../../src-main/parquet/columns.ts';
 import { cambium } from '../support/cli.ts';
 import { BEFORE_1970, extremesArchive, GREATEST, LEAST } from '../support/extremes.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { archiveOf, parquetSegment } from '../support/segments.ts';
-import { append, emptyArchive, execute, numbered } from '../support/sql.ts';
+import { addSegment, append, emptyArchive, execute, numbered } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 
 const objectsOf = (page) =>
@@ -148,4 +151,20 @@ test("a limit does not count rows past the range's end against the next source",
   const request = { file: scratch.fixture('json-v5'), stream: 'sensor/00', to: JSON_START + 2n * SECOND, limit: 3 };
   const found = objectsOf(await rows(request)).map(({ _source, n }) => `${_source} ${n}`);
   expect(found).toEqual(['web-01 0', 'web-01 1', 'web-02 0']);
+});
+
+test('pages of a segment whose rows are out of order have each row once', async ({ scratch }) => {
+  const [file, times] = [emptyArchive(scratch), [3n, 4n, 1n, 2n]];
+  const columns = [
+    { field: field('_ts', int64()), values: times },
+    { field: field('text', utf8()), values: times.map(() => 'x'.repeat(5e6)) },
+  ];
+  addSegment(file, 's', 1, 4, encode(tableOf(columns, 4)));
+  const seen = [];
+  for (let page; page !== null;) {
+    const answer = await rows({ file, stream: 's', page });
+    seen.push(...answer.rows.map(([ts]) => ts));
+    page = answer.next;
+  }
+  expect(seen).toEqual([1n, 2n, 3n, 4n]);
 });

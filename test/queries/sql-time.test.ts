@@ -1,10 +1,10 @@
 import { field, int64, timestamp, TimeUnit } from '@uwdata/flechette';
-import { sql } from '../../src-main/index.ts';
+import { seal, sql } from '../../src-main/index.ts';
 import { encode } from '../../src-main/parquet/codec.ts';
 import { BUCKETS, tableOf } from '../../src-main/parquet/columns.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { archiveOf } from '../support/segments.ts';
-import { execute } from '../support/sql.ts';
+import { append, emptyArchive, execute } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 
 const at = (seconds) => JSON_START + BigInt(seconds) * SECOND;
@@ -22,6 +22,9 @@ test.for([
   [`${S} WHERE NOT _ts >= ${at(40)}`, 10, true],
   [`${S} WHERE _ts >= ${at(90)} AND n - 60 IN (SELECT n FROM ${S})`, 10, true],
   [`${S} o WHERE _ts = ${at(95)} AND EXISTS (FROM ${S} WHERE o._ts > ${at(90)} AND n = 31)`, 1, true],
+  [`${S} WHERE _ts = ${at(95)} AND (SELECT count(*) FROM ${S} a WHERE ${S}._ts > ${at(90)}) = 70`, 1, true],
+  [`${S} WHERE _ts = ${at(95)} AND (SELECT count(*) FROM query_table('${S}')) = 70`, 1, true],
+  [`${S} WHERE _ts >= ${at(0)}::FLOAT AND _ts <= ${at(99)}::FLOAT`, 70, true],
 ])('a condition on time narrows what is read, where it can: %s', async ([rest, count, isRead], { scratch }) => {
   const file = scratch.fixture('json-v4');
   execute(file, "UPDATE segments SET bytes = x'00' WHERE seq = 0");
@@ -34,11 +37,14 @@ const segmentOf = (columns) => {
   return { first: times[0], last: times.at(-1), rows: times.length, bytes: encode(tableOf(columns, times.length)) };
 };
 
-test('a column from outside that time is still known', async ({ scratch }) => {
-  const withColumn = (name, time) =>
-    segmentOf([field('_ts', int64()), field(name, int64())].map((each) => ({ field: each, values: [time] })));
-  const file = await archiveOf(scratch, { s: [withColumn('old', at(0)), withColumn('new', at(9))] });
-  expect((await sql({ file, query: `SELECT old FROM s WHERE _ts > ${at(5)}` })).rows).toEqual([[null]]);
+test("such a condition changes none of a table's columns or types", async ({ scratch }) => {
+  const file = emptyArchive(scratch);
+  for (const [second, row] of ['{"user":"ann","code":"E1"}', '{"code":200}'].entries()) {
+    append(file, 's', [[at(9 * second), row]]);
+    await seal({ file });
+  }
+  const { rows } = await sql({ file, query: `SELECT user, code FROM s WHERE _ts > ${at(5)} AND code <> 'E1'` });
+  expect(rows).toEqual([[null, '200']]);
 });
 
 test.for([undefined, 'UTC'])('a time column of timestamps is exact, in the zone %s', async (zone, { scratch }) => {

@@ -12,7 +12,7 @@ import { selectStreams } from '../selection.ts';
 import { Database } from './database.ts';
 import { columnsTable, placeholderFor, relationsOf, sourcesTable } from './definitions.ts';
 import { defineView, planView, type StreamView, type Unpack } from './stream-view.ts';
-import { Syntax } from './syntax.ts';
+import { around, Syntax } from './syntax.ts';
 import { Workbench } from './workbench.ts';
 
 /** Gets the rows of one attempt at the query. */
@@ -32,29 +32,26 @@ export async function runQuery(
   context: ReadContext,
   newSink: () => Sink,
 ): Promise<Result> {
-  const way = { narrows: true, checks: false };
-  for (;;) {
+  for (let checks = false; ; checks = true) {
     try {
-      return await attempt(archive, request, range, context, newSink, way);
+      return await attempt(archive, request, range, context, newSink, checks);
     } catch (error) {
       if (!isKind(error, 'query')) throw error;
-      // The query may name a column that exists only outside the time that it asks for.
-      if (way.narrows && error.message.startsWith('Binder Error')) way.narrows = false;
-      else if (!way.checks && !QUERY_ERRORS.test(error.message)) way.checks = true;
-      // A column may also be unknown because its segments were left out.
-      else throw new CambiumError('query', [error.message, ...describeLacking(archive.lacking(range))].join('\n'));
+      // A column may be unknown only because its segments were left out.
+      if (checks || QUERY_ERRORS.test(error.message))
+        throw new CambiumError('query', [error.message, ...describeLacking(archive.lacking(range))].join('\n'));
     }
   }
 }
 
-/** One that `narrows` reads only the time that the query's conditions allow. One that `checks` decodes each piece first. */
+/** One that `checks` decodes each piece first, to find which is damaged. */
 async function attempt(
   archive: ArchiveReader,
   { query, limit = Infinity, sources }: SqlRequest,
   range: Range,
   context: ReadContext,
   newSink: () => Sink,
-  { narrows, checks }: { narrows: boolean; checks: boolean },
+  checks: boolean,
 ): Promise<Result> {
   using workbench = new Workbench();
   using database = await Database.open(workbench.path);
@@ -64,11 +61,12 @@ async function attempt(
       [...names].map((stream) => ({ sourceId: source.id, stream })),
     ),
   );
-  const views: StreamView[] = [];
+  const views: (StreamView & { wanted: Range })[] = [];
   for (const relation of relations.filter(({ name }) => syntax.mayRead(name))) {
-    const [timeColumn, other] = new Set(relation.keys.map((key) => archive.of(key).encoder?.timeColumn));
-    const wanted = narrows ? await syntax.rangeOf(relation.name, other ? undefined : timeColumn) : range;
-    views.push(planView(archive, relation, { from: later(range.from, wanted.from), to: earlier(range.to, wanted.to) }));
+    const timeColumns = [...new Set(relation.keys.map((key) => archive.of(key).encoder?.timeColumn))];
+    const { from, to } = await syntax.rangeOf(relation.name, timeColumns.length === 1 ? timeColumns[0] : undefined);
+    const wanted = { from: later(range.from, from), to: earlier(range.to, to) };
+    views.push({ ...planView(archive, relation, range), wanted });
   }
 
   const unpack: Unpack = (reader, piece, convert = (file) => file) => {
@@ -90,7 +88,7 @@ async function attempt(
     ),
     ...sourcesTable(archive, relations),
     ...columnsTable(described),
-    ...views.flatMap((view) => defineView(archive, view, unpack)),
+    ...views.flatMap((view) => defineView(archive, view, view.wanted, unpack)),
   ]);
 
   const [sink, poll] = [newSink(), (): void => context.step('Running the query')];
@@ -106,5 +104,6 @@ async function attempt(
     Object.assign(result, { columns: own, count: result.count + taken.length, truncated: taken.length < rows.length });
     return !result.truncated;
   });
-  return { ...result, ...archive.lacking(range) };
+  const read = views.length > 0 && described.length === 0 ? around(views.map(({ wanted }) => wanted)) : range;
+  return { ...result, ...archive.lacking(read) };
 }

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Field, Type } from '@uwdata/flechette';
 import { getOrAdd } from '../../common/collections.ts';
-import { ALL_TIME, type Range } from '../../common/span.ts';
+import { ALL_TIME, type Range, touches } from '../../common/span.ts';
 import { literal, quoted } from '../../common/sql-text.ts';
 import { unusedName } from '../../common/words.ts';
 import { isJsonColumn } from '../../encoders/json/encoder.ts';
@@ -21,6 +21,8 @@ import { filled, folded, type Relation } from './definitions.ts';
 
 /** Every table gets these, and they keep their names whatever is stored. */
 const ADDED = ['_time', '_source'];
+
+const NO_TIME: Range = { from: 0n, to: 0n };
 
 /** The pieces of one source with one schema. */
 interface Group {
@@ -59,10 +61,11 @@ export function planView(archive: ArchiveReader, relation: Relation, range: Rang
     pieces.map((piece) => reader.schemaOf(piece, outline)),
   );
   const schema = unite(stored, { fold: folded, reserved: ADDED });
-  return { relation, range: inRange.length > 0 ? range : { from: 0n, to: 0n }, groups, schema };
+  return { relation, range: inRange.length > 0 ? range : NO_TIME, groups, schema };
 }
 
-export function defineView(archive: ArchiveReader, view: StreamView, unpack: Unpack): string[] {
+/** It has every column of the view, but only the pieces that touch `wanted`. */
+export function defineView(archive: ArchiveReader, view: StreamView, wanted: Range, unpack: Unpack): string[] {
   const { relation, groups, schema } = view;
   const labels = new Map(
     [...new Set(groups.map(({ reader }) => reader))].map((each) => [each, labelTable(archive, each)]),
@@ -80,13 +83,31 @@ export function defineView(archive: ArchiveReader, view: StreamView, unpack: Unp
   }
 
   const used = new Set<string>();
-  const selects = groups.flatMap((group) => {
-    const select = selectFrom(group, view, labels.get(group.reader), unpack);
-    if (!select) return [];
-    const list = [...select.values, ...select.labels.map(([key, sql]) => [labelNames.get(key) ?? key, sql] as const)];
-    for (const [name] of list) used.add(name);
-    return `SELECT ${list.map(([name, sql]) => `${sql} AS ${quoted(name)}`).join()} ${select.from}`;
+  const narrowed = groups.map((group) => {
+    const pieces = group.pieces.filter((piece) => group.reader.stream.supports !== null || touches(wanted, piece));
+    return { group, pieces };
   });
+  const selects = narrowed
+    .toSorted((a, b) => Number(b.pieces.length > 0) - Number(a.pieces.length > 0))
+    .flatMap(({ group, pieces }) => {
+      // Where only unwanted pieces have a column, one of them gives it its type, and no rows.
+      const places = schema.placesIn(group.outline.fields);
+      const own = [
+        ...schema.columns.flatMap(({ name }, index) => (places[index] === undefined ? [] : name)),
+        ...(labels.get(group.reader)?.keys.map((key) => labelNames.get(key) ?? key) ?? []),
+      ];
+      if (pieces.length === 0 && own.every((name) => used.has(name))) return [];
+      const select = selectFrom(
+        { ...group, pieces: pieces.length > 0 ? pieces : group.pieces.slice(0, 1) },
+        pieces.length > 0 ? view : { ...view, range: NO_TIME },
+        labels.get(group.reader),
+        unpack,
+      );
+      if (!select) return [];
+      const list = [...select.values, ...select.labels.map(([key, sql]) => [labelNames.get(key) ?? key, sql] as const)];
+      for (const [name] of list) used.add(name);
+      return `SELECT ${list.map(([name, sql]) => `${sql} AS ${quoted(name)}`).join()} ${select.from}`;
+    });
   const names = [...schema.columns.map(({ name }) => name), ...labelNames.values(), ...ADDED].filter((name) =>
     used.has(name),
   );

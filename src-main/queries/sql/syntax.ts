@@ -24,7 +24,7 @@ const SIDES: Record<string, (keyof Range)[] | undefined> = {
   COMPARE_LESSTHANOREQUALTO: ['to'],
 };
 
-/** DuckDB may compare in a coarser unit, or as floats. The query's own condition still decides. */
+/** DuckDB may compare in a coarser unit, or as doubles. The query's own condition still decides. */
 const MARGIN = MILLISECOND;
 
 const nodeAt = (node: Node, key: string): Node => (isRecord(node[key]) ? node[key] : {});
@@ -35,16 +35,24 @@ function nodesIn(value: unknown): Node[] {
   return isRecord(value) ? [value, ...Object.values(value).flatMap(nodesIn)] : [];
 }
 
+/** The least range that holds them all. */
+export const around = (ranges: readonly Range[]): Range =>
+  ranges.reduce((a, b) => ({ from: earlier(a.from, b.from), to: later(a.to, b.to) }), ranges[0] ?? ALL_TIME);
+
 export class Syntax {
   readonly #database: Database;
   readonly #query: string;
-  /** Undefined where DuckDB gives no tree, as for anything but a plain SELECT. */
+  /** Undefined where no tree shows every table: for anything but a plain SELECT, or where one is named in a string. */
   readonly #nodes: Node[] | undefined;
 
   private constructor(database: Database, query: string, tree: unknown) {
     this.#database = database;
     this.#query = query;
-    this.#nodes = isRecord(tree) && tree.error === false ? nodesIn(tree) : undefined;
+    const nodes = isRecord(tree) && tree.error === false ? nodesIn(tree) : undefined;
+    const hidesTables = nodes?.some(
+      ({ function_name: name }) => typeof name === 'string' && /^query(_table)?$/i.test(name),
+    );
+    this.#nodes = hidesTables ? undefined : nodes;
   }
 
   /** It needs no catalog, so it works before the tables exist. */
@@ -68,17 +76,21 @@ export class Syntax {
       const isPlain = select && !select.sample && !reference.sample && !listAt(reference, 'column_name_alias').length;
       const range = { ...ALL_TIME };
       for (const { column, value, sides } of isPlain ? boundsIn(nodeAt(select, 'where_clause')) : []) {
-        const [name, qualifier = table] = listAt(column, 'column_names').map(String).map(folded).reverse();
-        const isOwn = [table, String(reference.alias)].map(folded).includes(folded(qualifier));
+        const [name, qualifier] = listAt(column, 'column_names').map(String).map(folded).reverse();
+        const isOwn = qualifier === undefined || qualifier === folded(String(reference.alias) || table);
         const template =
-          name === '_time' ? 'epoch_ns(x::TIMESTAMP_NS)' : name === timeColumn ? 'x::HUGEINT' : undefined;
+          name === '_time'
+            ? 'epoch_ns(x::TIMESTAMP_NS)'
+            : name === timeColumn
+              ? "if(typeof(x) = 'FLOAT', NULL, x::HUGEINT)"
+              : undefined;
         const time = isOwn && template ? await this.#evaluate(value, template) : undefined;
         if (time !== undefined && sides.includes('from')) range.from = later(range.from, time - MARGIN);
         if (time !== undefined && sides.includes('to')) range.to = earlier(range.to, time + MARGIN);
       }
       ranges.push(range);
     }
-    return ranges.reduce((a, b) => ({ from: earlier(a.from, b.from), to: later(a.to, b.to) }), ranges[0] ?? ALL_TIME);
+    return around(ranges);
   }
 
   #referencesTo(table: string): Node[] {
