@@ -59,13 +59,14 @@ test.for([
   expect(await answer(file, "SELECT COLUMNS('^v') FROM s ORDER BY _ts")).toEqual(expected);
 });
 
-test('a stored key does not displace _time, and a table that is named only in text gives no count', async ({
+test('a stored key does not displace _time, and a table that is named in text gives no wrong count', async ({
   scratch,
 }) => {
   const file = emptyArchive(scratch);
   append(file, 's', [[0, '{"_time":"mine"}']]);
   expect(await answer(file, 'SELECT _time, "_time#2" FROM s')).toEqual([['1970-01-01 00:00:00', 'mine']]);
-  await expect(answer(file, "SELECT count(*) FROM query_table('s')")).rejects.toThrow('Name s as a table');
+  expect(await answer(file, "SELECT count(*) FROM query_table('s')")).toEqual([[1n]]);
+  await expect(answer(file, 'FROM query_table(chr(115))')).rejects.toThrow('Name s as a table');
 });
 
 test("a long table has its occupants' labels", async ({ scratch }) => {
