@@ -16,7 +16,11 @@ import { isParquet } from '../parquet/footer.ts';
 import { readableTimes, timesOfSegment } from './segment-times.ts';
 
 /** Unsealed rows at or before a segment's listed end should be in a segment. These are in none that can be read. */
-export function hiddenTail(snapshot: Snapshot, key: StreamKey, encoder: Encoder | undefined): Hole | undefined {
+function findHidden(
+  snapshot: Snapshot,
+  key: StreamKey,
+  encoder: Encoder | undefined,
+): (Range & { rows: number }) | undefined {
   try {
     const { from: to } = snapshot.liveRange(key);
     const shadowed = snapshot.integrity.walSpan(key, { ...ALL_TIME, to });
@@ -26,9 +30,7 @@ export function hiddenTail(snapshot: Snapshot, key: StreamKey, encoder: Encoder 
       .map((segment) => (segment.last < shadowed.first ? segment.last + 1n : trueEnd(snapshot, key, segment, encoder)))
       .reduce(later, ALL_TIME.from);
     const rows = snapshot.integrity.walRows(key, { from, to });
-    const detail = `A wrong time in the catalog, or a damaged segment, hides ${counted(rows, 'unsealed row')}`;
-    const after = later(from, shadowed.first) - 1n;
-    return rows > 0 ? { sourceId: key.sourceId, stream: key.stream, after, before: null, detail } : undefined;
+    return rows > 0 ? { from: later(from, shadowed.first), to, rows } : undefined;
   } catch (error) {
     // Whoever reads the stream meets this damage too.
     if (isUnreadable(error)) return undefined;
@@ -36,17 +38,24 @@ export function hiddenTail(snapshot: Snapshot, key: StreamKey, encoder: Encoder 
   }
 }
 
-/** As `hiddenTail`, with their span and count. */
+/** Those rows as a hole, for Verify and for a job that refuses. */
+export function hiddenTail(snapshot: Snapshot, key: StreamKey, encoder: Encoder | undefined): Hole | undefined {
+  const hidden = findHidden(snapshot, key, encoder);
+  if (!hidden) return undefined;
+  const detail = `A wrong time in the catalog, or a damaged segment, hides ${counted(hidden.rows, 'unsealed row')}`;
+  return { sourceId: key.sourceId, stream: key.stream, after: hidden.from - 1n, before: null, detail };
+}
+
+/** Those rows as a reader's loss. */
 export function hiddenRows(
   snapshot: Snapshot,
   key: StreamKey,
   encoder: Encoder | undefined,
 ): Pick<Omission, 'first' | 'last' | 'rows' | 'reason' | 'detail'> | undefined {
-  const after = hiddenTail(snapshot, key, encoder)?.after ?? undefined;
-  const range = after === undefined ? undefined : { from: after + 1n, to: snapshot.liveRange(key).from };
-  const span = range && snapshot.integrity.walSpan(key, range);
+  const hidden = findHidden(snapshot, key, encoder);
+  const span = hidden && snapshot.integrity.walSpan(key, hidden);
   const detail = 'a wrong time in the catalog, or a damaged segment, hides them. Recover brings them back';
-  return span && { ...span, rows: snapshot.integrity.walRows(key, range), reason: 'hidden-rows', detail };
+  return span && { ...span, rows: hidden.rows, reason: 'hidden-rows', detail };
 }
 
 /** One past the newest row that the segment really holds. */

@@ -2,7 +2,7 @@
 
 import type { Editor } from '../archive/editor.ts';
 import type { ClockOffset, Row, Segment } from '../archive/records.ts';
-import { CambiumError } from '../common/errors.ts';
+import { CambiumError, refuse } from '../common/errors.ts';
 import { hint } from '../common/hints.ts';
 import { ALL_TIME, spanOfTimes } from '../common/span.ts';
 import { counted } from '../common/words.ts';
@@ -37,28 +37,27 @@ export function sealStreams(
       sealed.rows += segment.rows;
       if (!newest || ts >= newest.ts) newest = { ts, offset: wallOffset };
     };
-    const losses = seal(editor, { ...context, key, maxRows }, { store, accepts: isOnlyPassedOver });
-    sealed.skipped.push(...skippedRows(key.stream, losses));
+    const accepts = (losses: TailLosses): boolean => !obstacleToSealing(key.stream, losses);
+    const losses = seal(editor, { ...context, key, maxRows }, { store, accepts });
+    refuse(obstacleToSealing(key.stream, losses));
+    const skipped = spanOfTimes([...losses.unreadable.keys()]);
+    if (skipped) sealed.skipped.push({ stream: key.stream, rows: losses.unreadable.size, ...skipped });
   }
   if (newest) editor.addClockOffset(source.id, newest);
   return [sealed, advances];
 }
 
 /** The contract lets an encoder pass over a leading run. What it says it cannot keep is not ours to delete. */
-const isOnlyPassedOver = ({ unreadable, droppedValues }: TailLosses): boolean =>
-  droppedValues.length === 0 && unreadable.values().every((reason) => reason === PASSED_OVER);
-
-function skippedRows(stream: string, { unreadable, droppedValues }: TailLosses): Sealed['skipped'] {
+function obstacleToSealing(stream: string, { unreadable, droppedValues }: TailLosses): CambiumError | undefined {
   const notSealed = (cause: string): CambiumError =>
     new CambiumError(
       'encoder',
       `${stream} is not sealed, because ${cause}. A seal can be told to delete them${hint({ operation: 'seal', field: 'dropUnreadable' })}.`,
     );
   const reason = unreadable.values().find((each) => each !== PASSED_OVER);
-  if (reason !== undefined) throw notSealed(`${counted(unreadable.size, 'row')} cannot be read: ${reason}`);
-  if (droppedValues.length > 0) throw notSealed(`Parquet has no place for ${counted(droppedValues.length, 'value')}`);
-  const span = spanOfTimes([...unreadable.keys()]);
-  return span ? [{ stream, rows: unreadable.size, ...span }] : [];
+  if (reason !== undefined) return notSealed(`${counted(unreadable.size, 'row')} cannot be read: ${reason}`);
+  if (droppedValues.length > 0) return notSealed(`Parquet has no place for ${counted(droppedValues.length, 'value')}`);
+  return undefined;
 }
 
 /** False if the stream is already sealed that far. */

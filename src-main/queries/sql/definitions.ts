@@ -18,17 +18,23 @@ export interface Relation {
   keys: StreamKey[];
 }
 
+/** As `claimName`, among names that DuckDB tells apart. `taken` has them folded. */
+export function claimFolded(wanted: string, taken: Set<string>): string {
+  const name = unusedName(
+    wanted,
+    (each) => taken.has(folded(each)),
+    (n) => `${wanted}#${n}`,
+  );
+  taken.add(folded(name));
+  return name;
+}
+
 export function relationsOf(keys: readonly StreamKey[]): Relation[] {
   const taken = new Set<string>();
-  return [...Map.groupBy(keys, ({ stream }) => stream)].map(([stream, own]) => {
-    const name = unusedName(
-      stream,
-      (each) => taken.has(folded(each)),
-      (n) => `${stream}#${n}`,
-    );
-    taken.add(folded(name));
-    return { name, keys: own };
-  });
+  return [...Map.groupBy(keys, ({ stream }) => stream)].map(([stream, own]) => ({
+    name: claimFolded(stream, taken),
+    keys: own,
+  }));
 }
 
 /** So that listing tables, and DuckDB's suggestions for a misspelt one, know of those that the query does not name. */

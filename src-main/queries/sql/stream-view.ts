@@ -5,7 +5,6 @@ import { type Field, Type } from '@uwdata/flechette';
 import { getOrAdd } from '../../common/collections.ts';
 import { ALL_TIME, type Range, touches } from '../../common/span.ts';
 import { literal, quoted } from '../../common/sql-text.ts';
-import { unusedName } from '../../common/words.ts';
 import { isJsonColumn } from '../../encoders/json/encoder.ts';
 import { decode } from '../../parquet/codec.ts';
 import { isUint64 } from '../../parquet/columns.ts';
@@ -17,7 +16,7 @@ import type { Piece } from '../../stream/piece.ts';
 import type { StreamReader } from '../../stream/reader.ts';
 import { type Schema, unite } from '../../stream/schema.ts';
 import type { ArchiveReader } from '../archive-reader.ts';
-import { filled, folded, type Relation } from './definitions.ts';
+import { claimFolded, filled, folded, type Relation } from './definitions.ts';
 
 /** Every table gets these, and they keep their names whatever is stored. */
 const ADDED = ['_time', '_source'];
@@ -71,16 +70,8 @@ export function defineView(archive: ArchiveReader, view: StreamView, wanted: Ran
     [...new Set(groups.map(({ reader }) => reader))].map((each) => [each, labelTable(archive, each)]),
   );
   const taken = new Set([...ADDED, ...schema.columns.map(({ name }) => name)].map(folded));
-  const labelNames = new Map<string, string>();
-  for (const key of new Set(labels.values().flatMap((own) => own?.keys ?? []))) {
-    const name = unusedName(
-      key,
-      (each) => taken.has(folded(each)),
-      (n) => `${key}#${n}`,
-    );
-    taken.add(folded(name));
-    labelNames.set(key, name);
-  }
+  const labelKeys = new Set(labels.values().flatMap((own) => own?.keys ?? []));
+  const labelNames = new Map(Array.from(labelKeys, (key) => [key, claimFolded(key, taken)]));
 
   const used = new Set<string>();
   const narrowed = groups.map((group) => {
