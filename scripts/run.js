@@ -17,6 +17,7 @@ const TOOLS = {
   builder: 'electron-builder/cli.js',
   depcruise: 'dependency-cruiser/bin/dependency-cruiser.mjs',
   eslint: 'eslint/bin/eslint.js',
+  oxlint: 'oxlint/bin/oxlint',
   playwright: '@playwright/test/cli.js',
   prettier: 'prettier/bin/prettier.cjs',
   svelteCheck: 'svelte-check/bin/svelte-check',
@@ -147,12 +148,13 @@ const tasks = {
   async test() {
     await prepareWindow();
     const checkThenDrive = async () => {
-      await exec([node, tool('prettier'), '--check', '.']);
+      await exec([node, tool('prettier'), '--check', '--cache', '.']);
       await exec([node, tool('tsc'), '-p', 'src-main', '--noEmit']);
       await exec([node, tool('tsc'), '-p', 'scripts']);
       await exec([node, tool('svelteCheck'), '--workspace=src-renderer', '--fail-on-warnings']);
       await exec([node, tool('depcruise'), 'src-main', 'src-renderer']);
-      await exec([node, tool('eslint'), '--max-warnings=0', '.']);
+      await exec([node, tool('oxlint')]);
+      await exec([node, tool('eslint'), '--max-warnings=0', 'src-renderer/**/*.svelte']);
       await withWindow(tool('playwright'), 'test', '--project=window');
     };
     await Promise.all([checkThenDrive(), exec([node, tool('vitest'), 'run', '--project=unit', '--project=faults'])]);

@@ -13,7 +13,7 @@ import { tableOf } from './salvage/tables.ts';
 import { APPLICATION_ID, type Layout, readLayout } from './schema.ts';
 import { walBytes } from './sidecars.ts';
 
-const SQLITE_MAGIC = 'SQLite format 3\0';
+export const SQLITE_MAGIC = 'SQLite format 3\0';
 const HEADER_BYTES = 100;
 const SMALLEST_ARCHIVE_BYTES = 4096;
 const USUAL_PAGE_BYTES = 4096;

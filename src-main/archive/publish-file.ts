@@ -7,6 +7,8 @@ import { Connection } from './connection.ts';
 import { exists, rename, syncFile, syncFolder } from './disk.ts';
 import { LOCK_WAIT_MILLISECONDS } from './edit.ts';
 import { codeOf, explaining } from './failures.ts';
+import { SQLITE_MAGIC } from './identify.ts';
+import { RawFile } from './pages/raw-file.ts';
 import { removeSidecars, revisionOf, SIDECAR_SUFFIXES } from './sidecars.ts';
 import { isVacant } from './vacancy.ts';
 
@@ -25,14 +27,21 @@ export const nameTaken = (path: string): CambiumError =>
 export function publishFile(temporary: string, path: string, occupant: string, onPublished?: () => void): void {
   explaining(path, () => {
     syncFile(temporary);
-    const [isTaken, sidecars] = [exists(path), SIDECAR_SUFFIXES.map((suffix) => path + suffix).filter(exists)];
+    // Beside any other kind of file, those names are the user's own.
+    const suffixes = isDatabase(temporary) ? SIDECAR_SUFFIXES : [];
+    const [isTaken, sidecars] = [exists(path), suffixes.map((suffix) => path + suffix).filter(exists)];
     if (occupantOf(path) !== occupant) throw nameTaken(path);
-    if (isTaken) replace(temporary, path, occupant);
+    if (isTaken) replace(temporary, path, occupant, suffixes.length > 0);
     else create(temporary, path, sidecars);
     onPublished?.();
     rmSync(temporary, { force: true });
     syncFolder(dirname(path));
   });
+}
+
+function isDatabase(path: string): boolean {
+  using file = new RawFile(path);
+  return file.read(0, SQLITE_MAGIC.length).toString('latin1') === SQLITE_MAGIC;
 }
 
 /** A link fails where a rename would replace. */
@@ -46,19 +55,19 @@ function create(temporary: string, path: string, sidecars: readonly string[]): v
     if (!['EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR'].includes(codeOf(error))) throw error;
     // A disk without hard links, such as FAT, can still create an empty file exclusively.
     closeSync(openSync(path, 'wx'));
-    replace(temporary, path, occupantOf(path));
+    replace(temporary, path, occupantOf(path), false);
   }
 }
 
 /** SQLite's lock on the old file keeps other jobs from changing or replacing it between the check and the rename. */
-function replace(temporary: string, path: string, occupant: string): void {
+function replace(temporary: string, path: string, occupant: string, isNewDatabase: boolean): void {
   using lock = lockOf(path);
   if (occupantOf(path) !== occupant) throw nameTaken(path);
   // So that a failed rename loses none of the rows in its `-wal`.
   lock?.pragma('wal_checkpoint(TRUNCATE)');
   // Windows renames nothing over an open file, which also keeps it from replacing one that another job has opened.
   if (process.platform === 'win32') lock?.close();
-  removeSidecars(path);
+  if (isNewDatabase || lock) removeSidecars(path);
   rename(temporary, path);
 }
 

@@ -292,7 +292,6 @@ export class Snapshot {
     return rows.map((row) => checkedSegment(this.file, stream, row));
   }
 
-  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- a subclass rescues what it can of the text
   protected brokenMap(sourceId: number, column: 'labels' | 'metadata', _text: string): Map<string, string> {
     return this.#damaged(
       `the ${column} of source ${sourceId} ${column === 'labels' ? 'are' : 'is'} not a JSON object of strings`,

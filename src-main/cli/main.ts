@@ -19,4 +19,4 @@ const [command = '', ...rest] = process.argv.slice(2);
 const isOperation = Object.hasOwn(OPERATION_MODULES, command);
 const module = isOperation ? (command as Module) : ANSWERED_BY.get(command);
 if (module) (isOperation && command !== 'export' && !rest.includes('--dry-run') ? writer : readers).warmUp(module);
-await import('./program.ts');
+await import('./process.ts');

@@ -4,6 +4,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { explaining } from '../archive/failures.ts';
 import { openDatabase, tablesOf } from '../archive/foreign.ts';
+import { SQLITE_MAGIC } from '../archive/identify.ts';
 import { RawFile } from '../archive/pages/raw-file.ts';
 import { APPLICATION_ID } from '../archive/schema.ts';
 import type { ImportFormat } from '../contract/imports.ts';
@@ -43,7 +44,7 @@ function plainKind(file: string): Kind {
     return readingInput(file, () => isRezolusRecording(new ParquetReader(raw))) ? 'rezolus-parquet' : 'parquet';
   const start = head.toString('latin1');
   if (start.startsWith('ustar', 257)) return 'rez-tar';
-  if (start.startsWith('SQLite format 3\0')) throw badInput(file, 'is a SQLite file that is damaged or cut short');
+  if (start.startsWith(SQLITE_MAGIC)) throw badInput(file, 'is a SQLite file that is damaged or cut short');
   if (start.startsWith('PK\x03\x04') || start.startsWith('\xd0\xcf\x11\xe0'))
     throw badInput(file, 'is a workbook or a zip file. Save it as CSV, or unpack it');
   return 'text';

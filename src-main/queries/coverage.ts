@@ -9,7 +9,7 @@ import type { Request } from '../contract/calls.ts';
 import { LIMITS } from '../contract/limits.ts';
 import type { Coverage, CoverageFigures } from '../contract/tables.ts';
 import { sourceKeyOf } from '../contract/totals.ts';
-import type { ReadContext, StreamReader } from '../stream/reader.ts';
+import type { ReadContext, Run, StreamReader } from '../stream/reader.ts';
 import type { ArchiveReader } from './archive-reader.ts';
 import { resolveRange } from './selection.ts';
 import { timesIn } from './times.ts';
@@ -80,8 +80,7 @@ function coveredBy(
       throw new CambiumError('limit', `${cause}. Choose a longer one, or a shorter range.`);
     }
     const [first, last] = [floorDivide(run.first, bucket), floorDivide(run.last, bucket)];
-    // Its first and last rows are known from the catalog, so only what lies between needs reading.
-    const times = last - first < 2n || run.rows <= 2 ? [run.first, run.last] : timesIn(archive, reader, run);
+    const times = last - first < 2n || run.rows <= 2 ? endsOf(reader, run) : timesIn(archive, reader, run);
     covered.isExact &&= times !== undefined;
     if (!times) add(first, last);
     let end: bigint | undefined;
@@ -93,6 +92,12 @@ function coveredBy(
     }
   }
   return covered;
+}
+
+/** The catalog has its first and last time, so a segment is opened only to see that it is there. */
+function endsOf(reader: StreamReader, run: Run): bigint[] {
+  const isParquet = reader.encoder?.timeColumn !== undefined && run.first !== reader.stream.firstLive;
+  return isParquet && !run.pieces().every((piece) => reader.outline(piece)) ? [] : [run.first, run.last];
 }
 
 function common(a: Covered, b: Covered): Covered {

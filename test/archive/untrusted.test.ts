@@ -1,7 +1,7 @@
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { toJson } from '../../src-main/common/json.ts';
 import * as cambium from '../../src-main/index.ts';
-import { cambium as run } from '../support/cli.ts';
+import { cambium as run } from '../support/command.ts';
 import { encoderModule } from '../support/encoders.ts';
 import { parquetSegment, thrift, withFooter } from '../support/segments.ts';
 import { addSegment, append, column, emptyArchive, execute, numbered } from '../support/sql.ts';
@@ -83,7 +83,7 @@ test('names that would steer a terminal are escaped in every report', async ({ s
     ['recover', 'a', '--dry-run'],
     ['recover', 'a'],
   ]) {
-    const { stdout } = run(scratch, ...args);
+    const { stdout } = await run(scratch, ...args);
     expect([stdout.includes('\\u001b[2J'), /[^\P{Cc}\n]/u.test(stdout)]).toEqual([true, false]);
   }
 });

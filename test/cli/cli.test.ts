@@ -3,14 +3,15 @@ import { once } from 'node:events';
 import { watch } from 'node:fs';
 import { join } from 'node:path';
 import { split } from 'shlex';
-import { CAMBIUM, cambium, runProgram } from '../support/cli.ts';
+import { CAMBIUM, runProgram } from '../support/cli.ts';
+import { cambium } from '../support/command.ts';
 import { IS_WINDOWS, JSON_START, ROOT } from '../support/files.ts';
 import { append, column, emptyArchive, execute, numbered } from '../support/sql.ts';
 import { expect, test } from '../support/unit.ts';
 
-const json = (scratch, ...args) => JSON.parse(cambium(scratch, ...args, '--json').stdout);
+const json = async (scratch, ...args) => JSON.parse((await cambium(scratch, ...args, '--json')).stdout);
 
-test('info prints 64-bit values as strings and counts as numbers', ({ scratch }) => {
+test('info prints 64-bit values as strings and counts as numbers', async ({ scratch }) => {
   const stream = {
     name: 'sensor/00',
     segments: 3,
@@ -26,35 +27,40 @@ test('info prints 64-bit values as strings and counts as numbers', ({ scratch })
     complete: false,
     streams: [stream, {}],
   };
-  expect(json(scratch, 'info', scratch.fixture('json-v4'))).toMatchObject({ schema: 4, sources: [source] });
+  expect(await json(scratch, 'info', scratch.fixture('json-v4'))).toMatchObject({ schema: 4, sources: [source] });
 });
 
-test('info says when rows have no encoder, and shows the good files beside a bad one', ({ scratch }) => {
-  const { status, stdout, stderr } = cambium(scratch, 'info', scratch.fixture('foreign-encoder'), 'missing.dendro');
+test('info says when rows have no encoder, and shows the good files beside a bad one', async ({ scratch }) => {
+  const { status, stdout, stderr } = await cambium(
+    scratch,
+    'info',
+    scratch.fixture('foreign-encoder'),
+    'missing.dendro',
+  );
   expect(stdout).toMatch(/Only the recorder can read the 10 rows.*acme\/7/);
   expect({ status, stderr }).toEqual({ status: 3, stderr: 'cambium: missing.dendro does not exist.\n' });
 });
 
-test('text from an archive cannot steer the terminal', ({ scratch }) => {
+test('text from an archive cannot steer the terminal', async ({ scratch }) => {
   const file = emptyArchive(scratch);
   append(file, '\x1b[2Jcleared', numbered(0, 1));
   execute(file, `UPDATE sources SET labels = '{"host":"a\\u001b]0;title\\u0007"}'`);
   const printed = [
-    ['info', file],
-    ['seal', file, '--dry-run'],
-    ['info', file, '--stream', 'x'],
-  ].map((args) => cambium(scratch, ...args));
+    await cambium(scratch, 'info', file),
+    await cambium(scratch, 'seal', file, '--dry-run'),
+    await cambium(scratch, 'info', file, '--stream', 'x'),
+  ];
   for (const { stdout, stderr } of printed) expect(stdout + stderr).toContain('\\u001b[2Jcleared');
   expect(JSON.stringify(printed)).not.toMatch(/[^\\]\\u001b/);
 });
 
-test('caller shows names, and entries whose bytes survive JSON', ({ scratch }) => {
+test('caller shows names, and entries whose bytes survive JSON', async ({ scratch }) => {
   const file = scratch.fixture('json-v4');
-  expect(cambium(scratch, 'caller', file).stdout).toMatch(/db-01 +notes +4 /);
-  expect(cambium(scratch, 'caller', file, 'notes', '--from', 'start+70s').stdout).toMatch(
+  expect((await cambium(scratch, 'caller', file)).stdout).toMatch(/db-01 +notes +4 /);
+  expect((await cambium(scratch, 'caller', file, 'notes', '--from', 'start+70s')).stdout).toMatch(
     /json\n {2}\{\n {4}"slot": 75\n {2}\}\n$/,
   );
-  expect(json(scratch, 'caller', file, 'sensor/00').entries[3]).toMatchObject({
+  expect((await json(scratch, 'caller', file, 'sensor/00')).entries[3]).toMatchObject({
     value: Buffer.of(0, 0xff, 25).toString('base64'),
   });
 });
@@ -67,21 +73,21 @@ test.for([
   ['copy', 'a b.dendro', '-o', '$(new)'],
   ['export', 'a b.dendro', '-o', 'new', '--from', '-5', '--column', 'n'],
   ['sample', '-o', 'new'],
-])('a dry run of %s changes nothing, and gives the command line that it came from', (args, { scratch }) => {
+])('a dry run of %s changes nothing, and gives the command line that it came from', async (args, { scratch }) => {
   scratch.fixture('json-v4', 'a b.dendro');
   const before = scratch.state();
-  if (!IS_WINDOWS) expect(split(json(scratch, ...args, '--dry-run').command)).toEqual(['cambium', ...args]);
+  if (!IS_WINDOWS) expect(split((await json(scratch, ...args, '--dry-run')).command)).toEqual(['cambium', ...args]);
   expect(scratch.state()).toEqual(before);
 });
 
-test('deleting rows needs --yes when there is no terminal', ({ scratch }) => {
+test('deleting rows needs --yes when there is no terminal', async ({ scratch }) => {
   const [file, synth] = [scratch.fixture('json-v4'), scratch.fixture('rezolus-synth')];
   const before = scratch.state();
   const refusal = { status: 2, stdout: '', stderr: expect.stringMatching(/deleted for good[^]*--yes/) };
-  expect(cambium(scratch, 'evict', file, '--keep', '20s')).toMatchObject(refusal);
-  expect(cambium(scratch, 'seal', synth, '--drop-unreadable')).toMatchObject(refusal);
+  expect(await cambium(scratch, 'evict', file, '--keep', '20s')).toMatchObject(refusal);
+  expect(await cambium(scratch, 'seal', synth, '--drop-unreadable')).toMatchObject(refusal);
   expect(scratch.state()).toEqual(before);
-  expect(json(scratch, 'evict', file, '--keep', '20s', '--yes').rows).toBe(120);
+  expect((await json(scratch, 'evict', file, '--keep', '20s', '--yes')).rows).toBe(120);
 });
 
 const hasScript = runProgram(['script', '--version']).stdout?.includes('util-linux');
@@ -106,9 +112,9 @@ test.for([
   [1, ['seal', 'json-v4.dendro', '--stream', 'cpu'], /No stream matches "cpu"/],
   [1, ['copy', 'json-v4.dendro', '-o', 'foreign-encoder.dendro', '--dry-run'], /already exists/],
   [3, ['seal', 'foreign-encoder.dendro'], /^$/],
-])('exits %i for %j, with no stack trace', ([status, args, message], { scratch }) => {
+])('exits %i for %j, with no stack trace', async ([status, args, message], { scratch }) => {
   for (const fixture of ['json-v4', 'foreign-encoder']) scratch.fixture(fixture);
-  const result = cambium(scratch, ...args);
+  const result = await cambium(scratch, ...args);
   expect(result).toMatchObject({ status, stderr: expect.stringMatching(message) });
   expect(result.stderr).not.toMatch(/^\s+at /m);
 });
@@ -143,22 +149,32 @@ test.runIf(process.platform === 'linux')('without a display, npm start shows the
   expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/no display[^]*npm run -s cambium/) });
 });
 
-test('a folder is restored as it was moved, and a follower without a name holds nothing back', ({ scratch }) => {
+test('a folder is restored as it was moved, and a follower without a name holds nothing back', async ({ scratch }) => {
   const files = ['json-v4', 'json-v5'].map((name) => scratch.fixture(name));
   const rowsIn = () => files.map((file) => column(file, 'SELECT sum(rows) FROM segments'));
   const before = rowsIn();
-  expect(cambium(scratch, 'follow', files[0], '--limit', '1').stdout).toMatch(/"n":0/);
-  const { notes, rows } = json(scratch, 'evict', '.', '--keep', '30s', '--source', 'db-01', '--cold', 'cold.dendro');
+  expect((await cambium(scratch, 'follow', files[0], '--limit', '1')).stdout).toMatch(/"n":0/);
+  const { notes, rows } = await json(
+    scratch,
+    'evict',
+    '.',
+    '--keep',
+    '30s',
+    '--source',
+    'db-01',
+    '--cold',
+    'cold.dendro',
+  );
   expect([rows, notes.map(({ code }) => code)]).toEqual([180, expect.arrayContaining(['same-disk'])]);
-  expect(cambium(scratch, 'restore', '.', '--cold', 'cold.dendro')).toMatchObject({
+  expect(await cambium(scratch, 'restore', '.', '--cold', 'cold.dendro')).toMatchObject({
     status: 0,
     stderr: expect.stringMatching(/nothing of .*json-v5/),
   });
   expect(rowsIn()).toEqual(before);
 });
 
-test('a trim from after the start says which sources began later', ({ scratch }) => {
-  cambium(scratch, 'sample', '-o', 'run');
-  const { notes } = json(scratch, 'trim', 'run', '-o', 'steady', '--from', 'start+30s', '--dry-run');
+test('a trim from after the start says which sources began later', async ({ scratch }) => {
+  await cambium(scratch, 'sample', '-o', 'run');
+  const { notes } = await json(scratch, 'trim', 'run', '-o', 'steady', '--from', 'start+30s', '--dry-run');
   expect(notes).toMatchObject([{ code: 'starts-differ', title: expect.stringMatching(/loadgen/) }]);
 });

@@ -1,9 +1,10 @@
-import { cambium, commandNames } from '../support/cli.ts';
+import { commandNames } from '../support/cli.ts';
+import { cambium } from '../support/command.ts';
 import { expect, test } from '../support/unit.ts';
 
-test("each command's example uses only its own flags", ({ scratch }) => {
+test("each command's example uses only its own flags", async ({ scratch }) => {
   for (const name of commandNames()) {
-    const { stdout } = cambium(scratch, name, '--help');
+    const { stdout } = await cambium(scratch, name, '--help');
     const own = [...stdout.matchAll(/^ {2}(?:(-\w), )?(--[\w-]+)/gm)].flatMap(([, ...flags]) => flags);
     const [, example] = new RegExp(`Example:\\n {2}cambium ${name} ([^|]+)`).exec(stdout);
     expect(own).toEqual(expect.arrayContaining(example.match(/(?<=^| )--?[a-z][\w-]*/g) ?? []));

@@ -1,5 +1,5 @@
 import { copy } from '../../src-main/index.ts';
-import { cambium } from '../support/cli.ts';
+import { cambium } from '../support/command.ts';
 import { expect, test } from '../support/unit.ts';
 
 test('the library gets a hint as data, and the command line spells it', async ({ scratch }) => {
@@ -8,13 +8,13 @@ test('the library gets a hint as data, and the command line spells it', async ({
     message: expect.stringContaining('or replace it. Nothing was changed.'),
     hints: [{ field: 'force' }],
   });
-  expect(cambium(scratch, 'copy', file, '-o', output).stderr).toContain(
+  expect((await cambium(scratch, 'copy', file, '-o', output)).stderr).toContain(
     'or replace it (--force). Nothing was changed.',
   );
 });
 
-test('flags that make one field must come together', ({ scratch }) => {
-  expect(cambium(scratch, 'edit', 'a', '--to', 'end')).toMatchObject({
+test('flags that make one field must come together', async ({ scratch }) => {
+  expect(await cambium(scratch, 'edit', 'a', '--to', 'end')).toMatchObject({
     status: 2,
     stderr: 'cambium: --pin and --from go together.\n',
   });

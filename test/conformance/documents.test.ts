@@ -1,5 +1,7 @@
 import * as cambium from '../../src-main/index.ts';
-import { cambium as run, CAMBIUM, runProgram } from '../support/cli.ts';
+import { CAMBIUM, runProgram } from '../support/cli.ts';
+import { cambium as run } from '../support/command.ts';
+import { piping } from '../support/command.ts';
 import { contents, execute } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 import { at, built, editing, reading, reopening, writing } from '../support/writing.ts';
@@ -139,7 +141,7 @@ test('C84: schema 4 has no documents, until it is copied forward', async ({ scra
 test('C85: while a writer runs, only it can put, and its puts show at once', async ({ scratch }) => {
   const { file, writer } = await writing(scratch, { schema: 5 });
   await expectFailure(cambium.openEditor(file), 'in-use', /this program has it open/);
-  expect(run(scratch, 'documents', file, 'put', 'k', 'n', scratch.write('body', '1'))).toMatchObject({
+  expect(runProgram([...CAMBIUM, 'documents', file, 'put', 'k', 'n', scratch.write('body', '1')])).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('another writer is recording'),
   });
@@ -151,16 +153,17 @@ test('C85: while a writer runs, only it can put, and its puts show at once', asy
 
 test('the command lists, shows, puts and deletes', async ({ scratch }) => {
   const file = await built(scratch, {}, { schema: 5 });
-  const documents = (input, ...args) => runProgram([...CAMBIUM, 'documents', file, ...args], { input });
-  expect(documents('\ufeff{"a": 1}\r\n', 'put', 'k', 'n', '--dry-run').stdout).toContain('k/n will be added');
-  const { uuid } = JSON.parse(documents('\ufeff{"a": 1}\r\n', 'put', 'k', 'n', '--if-absent', '--json').stdout);
-  expect(documents('2', 'put', 'k', 'n', '--if-absent').status).toBe(1);
-  expect(documents('', 'show', 'k', 'n').stdout).toBe('{"a": 1}\r\n');
-  expect(documents('').stdout).toMatch(new RegExp(`k +n +json .*${uuid}`));
-  expect(documents('', 'delete', 'k', 'n').status).toBe(0);
-  expect(documents('', 'history', 'k', 'n').stdout).toContain('deletion, current');
-  expect([documents('', 'show', 'k', 'n').status, documents('', 'show', 'k', 'n', '--revision', uuid).status]).toEqual([
-    1, 0,
-  ]);
-  expect(documents('', 'show', 'k').status).toBe(2);
+  const documents = (input, ...args) => piping(input, scratch, 'documents', file, ...args);
+  expect((await documents('\ufeff{"a": 1}\r\n', 'put', 'k', 'n', '--dry-run')).stdout).toContain('k/n will be added');
+  const { uuid } = JSON.parse((await documents('\ufeff{"a": 1}\r\n', 'put', 'k', 'n', '--if-absent', '--json')).stdout);
+  expect((await documents('2', 'put', 'k', 'n', '--if-absent')).status).toBe(1);
+  expect((await documents('', 'show', 'k', 'n')).stdout).toBe('{"a": 1}\r\n');
+  expect((await documents('')).stdout).toMatch(new RegExp(`k +n +json .*${uuid}`));
+  expect((await documents('', 'delete', 'k', 'n')).status).toBe(0);
+  expect((await documents('', 'history', 'k', 'n')).stdout).toContain('deletion, current');
+  expect([
+    (await documents('', 'show', 'k', 'n')).status,
+    (await documents('', 'show', 'k', 'n', '--revision', uuid)).status,
+  ]).toEqual([1, 0]);
+  expect((await documents('', 'show', 'k')).status).toBe(2);
 });

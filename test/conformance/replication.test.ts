@@ -12,7 +12,7 @@ import {
   seal,
   subscribe,
 } from '../../src-main/index.ts';
-import { cambium } from '../support/cli.ts';
+import { cambium } from '../support/command.ts';
 import { JSON_START, SYNTH_START, SECOND } from '../support/files.ts';
 import { connection, framesIn, replicate, stopping, storing } from '../support/frames.ts';
 import { addSegment, column, execute, opaqueArchive, rows } from '../support/sql.ts';
@@ -282,7 +282,7 @@ test('documents reach another Cambium, and what upstream cannot be sent is named
     expect(await replicate(file, copy)).toMatchObject({ documents: 1 });
   }
   expect(rows(copy, 'SELECT * FROM documents')).toEqual(rows(file, 'SELECT * FROM documents'));
-  expect(cambium(scratch, 'publish', file, '--for', '0.6.1')).toMatchObject({
+  expect(await cambium(scratch, 'publish', file, '--for', '0.6.1')).toMatchObject({
     status: 3,
     stderr: expect.stringMatching(/document/),
   });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { verify } from '../../src-main/index.ts';
-import { cambium } from '../support/cli.ts';
+import { cambium } from '../support/command.ts';
 import { append, execute } from '../support/sql.ts';
 import { expect, test } from '../support/unit.ts';
 import { built, editing } from '../support/writing.ts';
@@ -74,14 +74,17 @@ test('C76: any inverted page is reported, and never makes it throw', async ({ sc
   }
 });
 
-test('only a deep check decodes, and the command then exits 3', ({ scratch }) => {
+test('only a deep check decodes, and the command then exits 3', async ({ scratch }) => {
   const file = scratch.fixture('json-v5', 'a');
   execute(
     file,
     "UPDATE segments SET bytes = substr(bytes, 1, 99) WHERE source_id = 1 AND stream = 'sensor/00' AND seq = 0",
   );
   append(file, 'bad', [[1, 'not json']]);
-  expect(cambium(scratch, 'verify', 'a')).toMatchObject({ status: 0, stdout: expect.stringContaining('is sound') });
-  const { status, stdout } = cambium(scratch, 'verify', 'a', '--deep', '--json');
+  expect(await cambium(scratch, 'verify', 'a')).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('is sound'),
+  });
+  const { status, stdout } = await cambium(scratch, 'verify', 'a', '--deep', '--json');
   expect([status, codesOf(JSON.parse(stdout))]).toEqual([3, ['unreadable-rows', 'damaged-segment']]);
 });

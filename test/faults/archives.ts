@@ -1,7 +1,7 @@
 // Archives to do harm to.
 
 import { hash } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createWriter } from '../../dist/index.js';
 import { append, execute, numbered } from '../support/sql.ts';
 import { recordsOf } from './records.ts';
@@ -17,8 +17,17 @@ export const rowsFrom = (stream, first, count, width = 40) =>
     return { stream, ts: BigInt(n), data: JSON.stringify({ n, text: noise(`${stream}${n}`, width) }) };
   });
 
+const recordings = new Map();
+
 /** A source for each host, each with small and large segments, a tail of short rows and one of long rows. */
-export async function recorded(file, { schema = 4, rounds = 20, hosts = ['a', 'b'] } = {}) {
+export async function recorded(file, options = {}) {
+  const key = JSON.stringify(options);
+  if (!recordings.has(key)) recordings.set(key, readFileSync(await record(file, options)));
+  writeFileSync(file, recordings.get(key));
+  return file;
+}
+
+async function record(file, { schema = 4, rounds = 20, hosts = ['a', 'b'] }) {
   const writer = await createWriter(file, { schema });
   for (const host of hosts) {
     const source = await writer.addSource({ labels: { host } });

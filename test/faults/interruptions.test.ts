@@ -21,7 +21,7 @@ async function runUntil(folder, name, killAfter) {
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   await lines.next();
   const took = await (killAfter === undefined ? lines.next() : pause(killAfter));
-  child.kill('SIGKILL');
+  if (killAfter !== undefined) child.kill('SIGKILL');
   await closed;
   return Number(took?.value);
 }
@@ -36,14 +36,23 @@ function tally(title) {
   });
   return (name, verdicts) => {
     rows.push([name, verdicts.length, ...SAFE.map((safe) => verdicts.filter((verdict) => verdict === safe).length)]);
-    expect(verdicts.filter((verdict) => !SAFE.includes(verdict))).toEqual([]);
+    expect(
+      verdicts.filter((verdict) => !SAFE.includes(verdict)),
+      name,
+    ).toEqual([]);
   };
 }
 
 describe('killed at a random moment', () => {
   const record = tally('Killed');
   test.for(NAMES)('%s loses no row and leaves nothing half made', async (name, { scratch }) => {
-    const folders = await rehearse(scratch.folder, name);
+    // The first run is timed in a process of its own, since those that are killed start as cold.
+    let milliseconds;
+    const folders = await rehearse(
+      scratch.folder,
+      name,
+      async (folder) => (milliseconds = await runUntil(folder, name)),
+    );
     const [before, after] = [await stateOf(folders.before, name), await stateOf(folders.after, name)];
     const [work, random] = [scratch.path('work'), randomFrom(name)];
     const fresh = () => {
@@ -51,7 +60,7 @@ describe('killed at a random moment', () => {
       cpSync(folders.before, work, { recursive: true });
       return work;
     };
-    const milliseconds = await runUntil(fresh(), name);
+
     const verdicts = [];
     while (verdicts.length < (IS_FULL ? 50 : 2)) {
       // Writing comes last, so the later moments are the likelier.
@@ -64,13 +73,12 @@ describe('killed at a random moment', () => {
 
 describe.runIf(canMount)('on a disk that fills at a random moment', () => {
   const record = tally('Disk full');
-  test.for(NAMES)('%s loses no row, leaves nothing half made, and names the cause', (name, { scratch }) => {
+  test('no operation loses a row or leaves anything half made, and each names the cause', ({ scratch }) => {
     mkdirSync(scratch.path('disk'));
     const command = [
       process.execPath,
       `${import.meta.dirname}/full-disk-process.ts`,
       scratch.folder,
-      name,
       IS_FULL ? '50' : '6',
     ];
     const script = 'mount -t tmpfs -o size=8m none disk && "$@"';
@@ -78,6 +86,7 @@ describe.runIf(canMount)('on a disk that fills at a random moment', () => {
       cwd: scratch.folder,
     });
     expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
-    record(name, stdout.trim().split('\n'));
+    const verdicts = JSON.parse(stdout);
+    for (const name of NAMES) record(name, verdicts[name]);
   });
 });

@@ -68,13 +68,13 @@ export const OPERATIONS = {
 export const runIn = (folder, name) => OPERATIONS[name].run(join(folder, 'archive'), join(folder, 'other'));
 
 /** Makes the folders `before` and `after` in `folder`. */
-export async function rehearse(folder, name) {
+export async function rehearse(folder, name, run = runIn) {
   const [before, after] = ['before', 'after'].map((state) => join(folder, state));
   const { schema, prepare } = OPERATIONS[name];
   mkdirSync(before);
   await recorded(join(before, 'archive'), { schema });
   await prepare?.(join(before, 'archive'), join(before, 'other'));
   cpSync(before, after, { recursive: true });
-  await runIn(after, name);
+  await run(after, name);
   return { before, after };
 }

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import * as cambium from '../../src-main/index.ts';
-import { cambium as command } from '../support/cli.ts';
+import { cambium as command } from '../support/command.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { execute, ownCopy, run } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
@@ -170,24 +170,26 @@ test('a reset fences a running worker, which then starts from there', async ({ s
   expect(await forgetConsumer({ file, name: 'c' })).toEqual([]);
 });
 
-test('the command prints JSON Lines, carries on, and refuses a selection that matches nothing', ({ scratch }) => {
+test('the command prints JSON Lines, carries on, and refuses a selection that matches nothing', async ({ scratch }) => {
   const file = ownCopy(scratch, 'json-v4');
   const following = (...flags) => command(scratch, 'follow', file, '--as', 'c', '--until-end', ...flags);
   const flags = ['--stream', '*1', '--column', 'n', '--column', 'state', '--where', 'state=busy', '--limit', '1'];
-  expect(JSON.parse(following(...flags).stdout)).toEqual({
+  expect(JSON.parse((await following(...flags)).stdout)).toEqual({
     source: expect.stringMatching(/^[\da-f-]+$/),
     stream: 'sensor/01',
     ts: String(second(1)),
     row: { n: 1, state: 'busy' },
   });
-  expect(JSON.parse(following(...flags).stdout).row.n).toBe(4);
-  expect(following().stdout.match(/\n/g)).toHaveLength(195);
-  expect(following()).toEqual({ status: 0, stdout: '', stderr: '' });
+  expect(JSON.parse((await following(...flags)).stdout).row.n).toBe(4);
+  expect((await following()).stdout.match(/\n/g)).toHaveLength(195);
+  expect(await following()).toEqual({ status: 0, stdout: '', stderr: '' });
   for (const flag of ['--stream', '--column', '--source'])
-    expect(following(flag, 'nope').stderr).toMatch(/No \w+ matches/);
+    expect((await following(flag, 'nope')).stderr).toMatch(/No \w+ matches/);
 
-  expect(command(scratch, 'consumers', file, 'reset', 'c', '--start', 'end').stdout).toMatch(/sensor\/00 .* 1\n/);
-  expect(command(scratch, 'consumers', file, 'forget', 'c').stdout).toBe('There are no consumers.\n');
+  expect((await command(scratch, 'consumers', file, 'reset', 'c', '--start', 'end')).stdout).toMatch(
+    /sensor\/00 .* 1\n/,
+  );
+  expect((await command(scratch, 'consumers', file, 'forget', 'c')).stdout).toBe('There are no consumers.\n');
 });
 
 test("another program's removal is reported after one of Cambium's own", async ({ scratch }) => {
@@ -209,9 +211,9 @@ test('a value does not depend on the types of its neighbours, and --where takes 
   expect((await drain(file)).map(({ rows: [row] }) => row.status)).toEqual(['ok', 500n, true, 1.5, { json: '[1]' }]);
   const following = (name, ...flags) => command(scratch, 'follow', file, '--as', name, '--until-end', ...flags);
   expect(
-    following('a', '--column', 'n', '--where', 'status=ok', '--where', 'status=500').stdout.match(/"n":\d/g),
+    (await following('a', '--column', 'n', '--where', 'status=ok', '--where', 'status=500')).stdout.match(/"n":\d/g),
   ).toEqual(['"n":0', '"n":1']);
-  expect(following('b', '--where', 'staus=ok').stderr).toMatch(/No row had the key staus/);
+  expect((await following('b', '--where', 'staus=ok')).stderr).toMatch(/No row had the key staus/);
 });
 
 test('one that waits for seals misses no row that is written out of order', async ({ scratch }) => {

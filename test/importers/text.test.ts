@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { importFiles, planImport } from '../../src-main/index.ts';
-import { cambium } from '../support/cli.ts';
+import { cambium } from '../support/command.ts';
 import { SECOND } from '../support/files.ts';
 import { imported } from '../support/importing.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
@@ -164,9 +164,9 @@ test('a row that cannot be read is named by its line, past empty lines and quote
   ]);
 });
 
-test('the command reports bad JSON lines with their file and line, and exits 3', ({ scratch }) => {
+test('the command reports bad JSON lines with their file and line, and exits 3', async ({ scratch }) => {
   scratch.write('log.jsonl', `${LINES}\n{"time":\n[1]\n{"host":"c"}\n${LINES}`);
-  const { status, stdout } = cambium(scratch, 'import', 'log.jsonl', '-o', 'out.dendro');
+  const { status, stdout } = await cambium(scratch, 'import', 'log.jsonl', '-o', 'out.dendro');
   expect(stdout).toMatch(
     /Imported 4 rows[^]*log.jsonl, line 4: it is not JSON.*line 5: it is an array.*line 6: it has no time/,
   );

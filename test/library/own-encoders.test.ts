@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { combine, info, openRecorder } from '../../src-main/index.ts';
-import { cambium } from '../support/cli.ts';
+import { cambium } from '../support/command.ts';
 import { encoderModule, ENCODES } from '../support/encoders.ts';
 import { readExported } from '../support/parquet.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
@@ -23,14 +23,14 @@ test('a module that only decodes gives Parquet, through the library and the comm
   await writer.close();
   await combine({ files: [file, scratch.fixture('json-v4')], output: scratch.path('mixed') });
 
-  expect(cambium(scratch, 'export', 'mixed', '-o', 'without').status).toBe(3);
-  expect(cambium(scratch, 'export', 'mixed', '-o', 'out', '--encoder', encoder).status).toBe(0);
+  expect((await cambium(scratch, 'export', 'mixed', '-o', 'without')).status).toBe(3);
+  expect((await cambium(scratch, 'export', 'mixed', '-o', 'out', '--encoder', encoder)).status).toBe(0);
   expect((await readExported(scratch.path('out'), 's')).rows).toEqual([
     { _ts: 1n, _wall_offset: 0n, name: 'a', count: 2n ** 64n - 1n },
   ]);
-  const receipt = JSON.parse(cambium(scratch, 'seal', 'mixed', '--encoder', encoder, '--json').stdout);
+  const receipt = JSON.parse((await cambium(scratch, 'seal', 'mixed', '--encoder', encoder, '--json')).stdout);
   expect(receipt).toMatchObject({ outcome: 'done', command: `cambium seal mixed --encoder ${encoder}` });
-  expect(cambium(scratch, 'seal', 'json-v4.dendro', '--encoder', encoder)).toMatchObject({
+  expect(await cambium(scratch, 'seal', 'json-v4.dendro', '--encoder', encoder)).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('written for the encoder "json/1", not for "csv/1"'),
   });

@@ -1,7 +1,7 @@
 // Jobs on archives whose segments are damaged. test/faults/catalog.test.ts has those whose catalog is.
 
 import * as cambium from '../../src-main/index.ts';
-import { cambium as command } from '../support/cli.ts';
+import { cambium as command } from '../support/command.ts';
 import { column, contents, execute } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 
@@ -25,9 +25,9 @@ test('a job that meets hidden rows stops, points to Recover and changes nothing'
 
 test.for(['trim a -o out', 'combine a -o out', 'copy a -o out', 'evict a --before end --cold out', 'compact a --yes'])(
   '%s names a damaged segment, and exits 3',
-  (line, { scratch }) => {
+  async (line, { scratch }) => {
     execute(scratch.fixture('json-v4', 'a'), ZERO);
-    const { status, stdout } = command(scratch, ...line.split(' '));
+    const { status, stdout } = await command(scratch, ...line.split(' '));
     expect([status, stdout]).toEqual([3, expect.stringMatching(/^! .*sensor\/00.*14:13:50 to 14:14:19/m)]);
   },
 );

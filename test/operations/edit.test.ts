@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import * as cambium from '../../src-main/index.ts';
-import { cambium as run } from '../support/cli.ts';
+import { cambium as run } from '../support/command.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { contents } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
@@ -22,10 +22,10 @@ test('labels, metadata and events change, once, and no row does', async ({ scrat
     '--at',
     'start+5s',
   ];
-  expect(run(scratch, 'edit', 'a', ...flags, '--remove-metadata', 'producer_version').stdout).toContain(
+  expect((await run(scratch, 'edit', 'a', ...flags, '--remove-metadata', 'producer_version')).stdout).toContain(
     'Set the label arm.',
   );
-  expect(run(scratch, 'edit', 'a', ...flags).stdout).toContain('Nothing was changed');
+  expect((await run(scratch, 'edit', 'a', ...flags)).stdout).toContain('Nothing was changed');
 
   const [first, second] = await sourcesOf(file);
   expect([
@@ -50,10 +50,12 @@ test.for([
 test('a stream or a source is dropped with all that belongs to it, and only on agreement', async ({ scratch }) => {
   const file = scratch.fixture('json-v5', 'a');
   expect([
-    run(scratch, 'drop', 'a', '--stream', 'sensor/00').status,
-    run(scratch, 'drop', 'a', '--yes').status,
+    (await run(scratch, 'drop', 'a', '--stream', 'sensor/00')).status,
+    (await run(scratch, 'drop', 'a', '--yes')).status,
   ]).toEqual([2, 2]);
-  expect(run(scratch, 'drop', 'a', '--stream', 'web-01::sensor/00', '--yes').stdout).toContain('Deleted 100 rows');
+  expect((await run(scratch, 'drop', 'a', '--stream', 'web-01::sensor/00', '--yes')).stdout).toContain(
+    'Deleted 100 rows',
+  );
   expect(await cambium.drop({ file, sources: ['web-02'] })).toMatchObject({ rows: 200, sources: 1 });
   expect(await sourcesOf(file)).toMatchObject([{ name: 'web-01', streams: [{ name: 'sensor/01' }] }]);
   expect([
@@ -81,17 +83,17 @@ test('a folder stands for the archives in it, by their content, but not for the 
     scratch.fixture(fixture, name);
   scratch.write('runs/notes.txt', 'some text '.repeat(50));
   const before = scratch.state();
-  expect(JSON.parse(run(scratch, 'info', 'runs', '--json').stdout).map(({ file }) => file)).toEqual([
+  expect(JSON.parse((await run(scratch, 'info', 'runs', '--json')).stdout).map(({ file }) => file)).toEqual([
     'runs/a.db',
     'runs/b.dendro',
   ]);
   expect(scratch.state()).toEqual(before);
   for (let round = 0; round < 2; round++)
-    expect(run(scratch, 'combine', 'runs', '-o', 'runs/all.dendro', '--force').stdout).toContain(
+    expect((await run(scratch, 'combine', 'runs', '-o', 'runs/all.dendro', '--force')).stdout).toContain(
       'Combined 2 recordings',
     );
   mkdirSync(scratch.path('empty'));
-  expect(run(scratch, 'compact', 'empty')).toMatchObject({
+  expect(await run(scratch, 'compact', 'empty')).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('holds no archive'),
   });
@@ -102,6 +104,8 @@ test('the command for a document whose name looks like a flag names that very do
   const { uuid } = await cambium.putDocument({ ...document, schema: 'json', body: '{}' });
   const { command } = await cambium.planDeleteDocument({ ...document, ifCurrent: uuid });
   expect(command.replaceAll("'", '')).toContain(`--if-current ${uuid} -- delete k -draft`);
-  expect(run(scratch, 'documents', document.file, '--if-current', uuid, '--', 'delete', 'k', '-draft').status).toBe(0);
+  expect(
+    (await run(scratch, 'documents', document.file, '--if-current', uuid, '--', 'delete', 'k', '-draft')).status,
+  ).toBe(0);
   expect((await cambium.documentHistory(document)).at(-1).body).toBeNull();
 });

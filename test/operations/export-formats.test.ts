@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { exportArchives, seal } from '../../src-main/index.ts';
-import { cambium } from '../support/cli.ts';
+import { cambium } from '../support/command.ts';
 import { BEFORE_1970, extremesArchive, GREATEST, LEAST } from '../support/extremes.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { readExported, readManifest, readParquet } from '../support/parquet.ts';
@@ -41,9 +41,9 @@ test('a readable export names columns by metric, and joins a long table to its o
     ['-o', 'stored'],
     ['-o', 'readable', '--readable'],
   ])
-    expect(cambium(scratch, 'export', file, '--source', 'case=groups', '--stream', 'edge/tasks', ...flags).status).toBe(
-      0,
-    );
+    expect(
+      (await cambium(scratch, 'export', file, '--source', 'case=groups', '--stream', 'edge/tasks', ...flags)).status,
+    ).toBe(0);
   const [stored, occupants, readable] = await Promise.all([
     readExported(scratch.path('stored'), 'edge/tasks'),
     readExported(scratch.path('stored'), 'edge/tasks/occupants'),
@@ -63,7 +63,7 @@ test('a readable export names columns by metric, and joins a long table to its o
 
 test('the caller store and events go along, and a later export replaces them too', async ({ scratch }) => {
   const file = scratch.fixture('json-v4');
-  cambium(scratch, 'edit', file, '--event', 'deploy', '--at', 'start+5s');
+  await cambium(scratch, 'edit', file, '--event', 'deploy', '--at', 'start+5s');
   const output = scratch.path('out');
   await exportArchives({ files: [file], output, from: JSON_START + 30n * SECOND });
   const { callerStore, sources } = readManifest(output);

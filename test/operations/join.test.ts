@@ -1,5 +1,5 @@
 import * as cambium from '../../src-main/index.ts';
-import { cambium as run } from '../support/cli.ts';
+import { cambium as run } from '../support/command.ts';
 import { encoderModule, ENCODES } from '../support/encoders.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { decodedSegments, segmentRows } from '../support/segments.ts';
@@ -144,7 +144,7 @@ test('sources are relabelled on the way, and copies with different labels stay a
   execute(scratch.fixture('json-v4', 'c'), 'UPDATE sources SET uuid = \'other\', labels = \'{"host":"c"}\'');
   const combine = (...args) => run(scratch, 'combine', ...args, '-o', 'out', '--force');
   const labels = () => column(scratch.path('out'), 'SELECT labels FROM sources').map(JSON.parse);
-  expect(combine('a', 'b', '--label', 'arm=a', '--label', 'arm=b', '--label', 'run=1').status).toBe(0);
+  expect((await combine('a', 'b', '--label', 'arm=a', '--label', 'arm=b', '--label', 'run=1')).status).toBe(0);
   expect([labels(), column(scratch.path('out'), 'SELECT count(DISTINCT uuid) FROM sources')]).toMatchObject([
     [
       { arm: 'a', run: '1' },
@@ -152,9 +152,9 @@ test('sources are relabelled on the way, and copies with different labels stay a
     ],
     [2n],
   ]);
-  combine('a', 'c', '--label', './a::arm=a', '--label', 'host=c::arm=c');
+  await combine('a', 'c', '--label', './a::arm=a', '--label', 'host=c::arm=c');
   expect(labels()).toMatchObject([{ arm: 'a' }, { arm: 'c' }]);
-  expect(combine('a', 'b', 'c', '--label', 'arm=a', '--label', 'arm=b').status).toBe(2);
+  expect((await combine('a', 'b', 'c', '--label', 'arm=a', '--label', 'arm=b')).status).toBe(2);
 });
 
 test('a trim keeps the rows that an encoder leaves for later, and the entries of the rows that it keeps', async ({

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import * as cambium from '../../src-main/index.ts';
 import { recorded, withDeletions } from '../faults/archives.ts';
-import { cambium as run } from '../support/cli.ts';
+import { cambium as run } from '../support/command.ts';
 import { change, flip, PAGE, pagesOf, WAL_FRAME, zero } from '../support/damage.ts';
 import { readManifest } from '../support/parquet.ts';
 import { crash } from '../support/recorder.ts';
@@ -72,12 +72,15 @@ test('a segment with a lost page is counted, and what is left of it is set aside
 test('a file that is cut short gives all before the cut, and the command says what is unknown', async ({ scratch }) => {
   const file = await recorded(scratch.path('a'));
   truncateSync(file, statSync(file).size - 60 * PAGE - 1000);
-  expect(run(scratch, 'verify', 'a')).toMatchObject({
+  expect(await run(scratch, 'verify', 'a')).toMatchObject({
     status: 3,
     stdout: expect.stringMatching(/truncated.*recover -o/),
   });
-  expect(run(scratch, 'recover', 'a')).toMatchObject({ status: 1, stderr: expect.stringContaining('recover -o') });
-  const { status, stdout } = run(scratch, 'recover', 'a', '-o', 'out');
+  expect(await run(scratch, 'recover', 'a')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('recover -o'),
+  });
+  const { status, stdout } = await run(scratch, 'recover', 'a', '-o', 'out');
   expect([status, stdout]).toEqual([3, expect.stringMatching(/a\/large +4,008 +0 /)]);
   expect(stdout).toMatch(/b\/large +[\d,]+ +(unknown|at least|\d+ segment)/);
 });
@@ -128,7 +131,7 @@ test('a partly damaged archive opens, and only an export that avoids the damage 
     true,
   ]);
   expect(sources[1].streams.map(({ sealedRows }) => sealedRows)).toEqual([4000, 100]);
-  expect(run(scratch, 'info', 'a').status).toBe(3);
+  expect((await run(scratch, 'info', 'a')).status).toBe(3);
   expect((await cambium.verify({ file })).findings.filter(({ place, span }) => place && span)).toHaveLength(
     holes.length,
   );

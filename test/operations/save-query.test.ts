@@ -45,3 +45,10 @@ test('not even force makes a folder the output', async ({ scratch }) => {
   const file = scratch.fixture('json-v4');
   await expectFailure(saveSql({ ...QUERY, file, output: scratch.folder, force: true }), 'usage', /is a folder/);
 });
+
+test("files that are named like SQLite's companions of the output are left alone", async ({ scratch }) => {
+  const [file, output] = [scratch.fixture('json-v4'), scratch.path('notes')];
+  scratch.write('notes-journal', 'mine');
+  await saveSql({ ...QUERY, file, output });
+  expect(readFileSync(`${output}-journal`, 'utf8')).toBe('mine');
+});

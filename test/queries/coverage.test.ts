@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { describe } from 'vitest';
 import { call } from '../../src-main/api/engine.ts';
 import { coverage, seal } from '../../src-main/index.ts';
-import { cambium } from '../support/cli.ts';
+import { cambium } from '../support/command.ts';
 import { JSON_START, ROOT, SECOND } from '../support/files.ts';
-import { append, emptyArchive } from '../support/sql.ts';
+import { append, emptyArchive, execute } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 
 // The answers of timeseries-table-format 0.9.0. An entity of its tables is a stream here.
@@ -86,14 +86,23 @@ test('without an encoder, the answer is marked as a bound', async ({ scratch }) 
   expect(together).toMatchObject({ ratio: 1, isExact: false });
 });
 
-test('the command gives the JSON that scripts rely on', ({ scratch }) => {
+test('the command gives the JSON that scripts rely on', async ({ scratch }) => {
   const args = ['coverage', scratch.fixture('json-v5'), '--bucket', '10s', '--window', '30s', '--json'];
   const start = JSON_START - 1n;
-  expect(JSON.parse(cambium(scratch, ...args).stdout).streams[0]).toMatchObject({
+  expect(JSON.parse((await cambium(scratch, ...args)).stdout).streams[0]).toMatchObject({
     source: 'a47621e5-8836-49f6-b761-440cd2ace25b',
     name: 'sensor/00',
     ratio: 10 / 19,
     longestGap: 9,
     lastWindow: { from: String(start + 160n * SECOND), to: String(start + 190n * SECOND) },
+  });
+});
+
+test('a damaged segment covers nothing, however short it is', async ({ scratch }) => {
+  const file = scratch.fixture('json-v4');
+  execute(file, "UPDATE segments SET bytes = substr(bytes, 1, 99) WHERE stream = 'sensor/00'; DELETE FROM wal");
+  expect(await coverage({ file, bucket: '1h', streams: ['sensor/00'] })).toMatchObject({
+    together: { ratio: 0 },
+    leftOut: { length: 3 },
   });
 });

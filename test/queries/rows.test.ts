@@ -4,7 +4,7 @@ import { call } from '../../src-main/api/engine.ts';
 import { rows, seal } from '../../src-main/index.ts';
 import { encode } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
-import { cambium } from '../support/cli.ts';
+import { cambium } from '../support/command.ts';
 import { BEFORE_1970, extremesArchive, GREATEST, LEAST } from '../support/extremes.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { archiveOf, parquetSegment } from '../support/segments.ts';
@@ -16,24 +16,24 @@ const objectsOf = (page) =>
 
 test('extreme values and times before 1970 are exact in every format', async ({ scratch }) => {
   const file = await extremesArchive(scratch);
-  const printed = (...flags) => cambium(scratch, 'rows', file, '--stream', 's', ...flags).stdout;
+  const printed = async (...flags) => (await cambium(scratch, 'rows', file, '--stream', 's', ...flags)).stdout;
 
   expect(objectsOf(await rows({ file, stream: 's' }))).toEqual(
     BEFORE_1970.map((_ts) => ({ _ts, _wall_offset: 0n, least: LEAST, most: GREATEST })),
   );
-  expect(printed('--format', 'jsonl')).toBe(
+  expect(await printed('--format', 'jsonl')).toBe(
     BEFORE_1970.map((time) => `{"_ts":${time},"_wall_offset":0,"most":${GREATEST},"least":${LEAST}}\n`).join(''),
   );
-  expect(printed('--format', 'csv')).toContain(`${BEFORE_1970[0]},0,${GREATEST},${LEAST}`);
-  expect(printed()).toMatch(new RegExp(`${GREATEST} +${LEAST}`));
-  expect(printed('--json')).toContain(`"${GREATEST}"`);
+  expect(await printed('--format', 'csv')).toContain(`${BEFORE_1970[0]},0,${GREATEST},${LEAST}`);
+  expect(await printed()).toMatch(new RegExp(`${GREATEST} +${LEAST}`));
+  expect(await printed('--json')).toContain(`"${GREATEST}"`);
 });
 
-test('CSV keeps a formula as text, and a table cannot steer the terminal', ({ scratch }) => {
+test('CSV keeps a formula as text, and a table cannot steer the terminal', async ({ scratch }) => {
   const file = emptyArchive(scratch);
   append(file, 's', [[1, JSON.stringify({ a: '=1+1', b: '\u001b[2J' })]]);
-  expect(cambium(scratch, 'rows', file, '--stream', 's', '--format', 'csv').stdout).toContain("'=1+1");
-  expect(cambium(scratch, 'rows', file, '--stream', 's').stdout).not.toContain('\u001b');
+  expect((await cambium(scratch, 'rows', file, '--stream', 's', '--format', 'csv')).stdout).toContain("'=1+1");
+  expect((await cambium(scratch, 'rows', file, '--stream', 's')).stdout).not.toContain('\u001b');
 });
 
 test('pages give each row once, even with a seal between two of them', async ({ scratch }) => {
@@ -78,7 +78,7 @@ test('a damaged segment and rows without an encoder are left out, and named', as
     ['damaged-segment', 20],
     ['no-encoder', 10],
   ]);
-  expect(cambium(scratch, 'rows', file, '--stream', 'sensor/00')).toMatchObject({
+  expect(await cambium(scratch, 'rows', file, '--stream', 'sensor/00')).toMatchObject({
     status: 3,
     stderr: expect.stringMatching(/20 rows[^]*10 rows/),
   });

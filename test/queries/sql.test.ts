@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { saveSql, seal, sql } from '../../src-main/index.ts';
 import { placeOfError } from '../../src-renderer/sql/errors.ts';
-import { CAMBIUM, cambium, runProgram } from '../support/cli.ts';
+import { CAMBIUM, runProgram } from '../support/cli.ts';
+import { cambium } from '../support/command.ts';
 import { BEFORE_1970, extremesArchive, GREATEST, LEAST } from '../support/extremes.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { append, column, emptyArchive, execute, run } from '../support/sql.ts';
@@ -28,7 +29,7 @@ test('extreme values and times before 1970 are exact', async ({ scratch }) => {
     [BEFORE_1970[0], GREATEST, LEAST, '1969-12-31 23:59:58.999999999'],
     [BEFORE_1970[1], GREATEST, LEAST, '1969-12-31 23:59:59.999999999'],
   ]);
-  expect(cambium(scratch, 'sql', file, 'SELECT sum(most) AS total FROM s', '--format', 'jsonl').stdout).toBe(
+  expect((await cambium(scratch, 'sql', file, 'SELECT sum(most) AS total FROM s', '--format', 'jsonl')).stdout).toBe(
     `{"total":${2n * GREATEST}}\n`,
   );
 });
@@ -99,7 +100,7 @@ test.for([
     rows: [[170n, true]],
     leftOut: [{ reason: 'damaged-segment', rows: 30 }],
   });
-  expect(cambium(scratch, 'sql', file, query).status).toBe(3);
+  expect((await cambium(scratch, 'sql', file, query)).status).toBe(3);
   expect(await sql({ file, query, from: JSON_START + 31n * SECOND })).toMatchObject({
     rows: [[138n, true]],
     leftOut: [],
@@ -147,7 +148,7 @@ test('a result is cut at its limit, and saved or printed whole', async ({ scratc
   const output = scratch.path('all.csv');
   await saveSql({ ...request, output, format: 'csv' });
   expect(readFileSync(output, 'utf8').split('\n')).toHaveLength(25_002);
-  expect(cambium(scratch, 'sql', request.file, request.query, '--format', 'csv').stdout).toBe(
+  expect((await cambium(scratch, 'sql', request.file, request.query, '--format', 'csv')).stdout).toBe(
     readFileSync(output, 'utf8'),
   );
   await expectFailure(saveSql({ ...request, output, format: 'csv' }), 'output-exists', /all\.csv/);

@@ -9,9 +9,6 @@ export function runProgram([program, ...args], options = {}) {
   return { status, stdout, stderr };
 }
 
-/** Runs the built command in the scratch folder. */
-export const cambium = (scratch, ...args) => runProgram([...CAMBIUM, ...args], { cwd: scratch.folder });
-
 const works = (command) => runProgram([...command, 'true']).status === 0;
 
 const isRoot = process.getuid?.() === 0;
