@@ -40,7 +40,7 @@ export class Editor extends Snapshot {
   }
 
   /** Returns the new source's id. One that has no uuid gets one. */
-  addSource(source: Omit<SourceRecord, 'id'>): number {
+  addSource(source: Pick<SourceRecord, 'clockAnchor'> & Partial<SourceRecord>): number {
     const sql = `INSERT INTO sources (labels, metadata, clock_anchor_wall_ns) VALUES ('{}', '{}', ?) RETURNING id`;
     const id = Number(this.db.value(sql, source.clockAnchor));
     this.changeSource(id, { ...source, uuid: source.uuid ?? randomUUID() });
@@ -103,9 +103,10 @@ export class Editor extends Snapshot {
     this.db.run(`UPDATE segment_indexes SET seq = ? WHERE ${OF_STREAM} AND seq = ?`, ...parameters);
   }
 
-  deleteSegments(key: StreamKey, seqs: readonly number[]): void {
+  /** One without a `seq` was never stored, and is passed over. */
+  deleteSegments(key: StreamKey, segments: readonly { seq: number | null }[]): void {
     const sql = `DELETE FROM segments WHERE ${OF_STREAM} AND seq = ? RETURNING last_ts`;
-    const ends = seqs.map((seq) => this.db.value(sql, key.sourceId, key.stream, seq));
+    const ends = segments.map(({ seq }) => this.db.value(sql, key.sourceId, key.stream, seq));
     // Rows that a segment shadows would turn live again once it is gone.
     const end = ends.filter((last) => typeof last === 'bigint').reduce(later, ALL_TIME.from - 1n);
     this.deleteRows(key, { from: ALL_TIME.from, to: end + 1n });

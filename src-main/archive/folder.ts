@@ -3,7 +3,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { byUtf8 } from '../common/collections.ts';
-import { CambiumError } from '../common/errors.ts';
+import { attempt, ignoring, isCambiumError } from '../common/errors.ts';
 import { isColdArchive } from '../contract/cold.ts';
 import { Connection } from './connection.ts';
 import { explaining } from './failures.ts';
@@ -20,13 +20,7 @@ export function archivesIn(folder: string): string[] {
     .filter((file) => isFile(file) && (/\.dendro$/i.test(file) || isStamped(file)));
 }
 
-function isFile(file: string): boolean {
-  try {
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
+const isFile = (file: string): boolean => attempt(() => statSync(file).isFile()) ?? false;
 
 const isStamped = (file: string): boolean =>
   holds(file, (db) => Number(db.pragma('application_id')) === APPLICATION_ID);
@@ -36,11 +30,9 @@ export const isCold = (file: string): boolean =>
 
 /** Through SQLite, which knows not to drop this process's locks, and as immutable, which leaves no trace. */
 function holds(file: string, test: (db: Connection) => boolean): boolean {
-  try {
+  const answer = ignoring(isCambiumError, () => {
     using db = new Connection(resolve(file), file, 'immutable');
     return test(db);
-  } catch (error) {
-    if (error instanceof CambiumError) return false;
-    throw error;
-  }
+  });
+  return answer ?? false;
 }

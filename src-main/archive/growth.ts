@@ -9,7 +9,7 @@ import type { Layout } from './schema.ts';
 import { inclusive, OF_STREAM, type Stored } from './sql.ts';
 import { checkedSegment, SELECT_SEGMENTS } from './stored-values.ts';
 
-/** ArchiveReader whose records may be added at any time, so that only their order of arrival finds the new ones. */
+/** Tables whose records may be added at any time, so that only their order of arrival finds the new ones. */
 export type Log = 'caller_rows' | 'clock_offsets';
 
 export interface LogRecord {
@@ -81,6 +81,14 @@ export class Growth {
         yield segment;
       }
       if (some.length < SEGMENTS_PER_QUERY) return;
+    }
+  }
+
+  /** Oldest first. */
+  *segmentsTouching(key: StreamKey, range: Range): Generator<SegmentInfo, void> {
+    for (const segment of this.segmentsFrom(key, range.from)) {
+      if (segment.first >= range.to) return;
+      yield segment;
     }
   }
 

@@ -1,6 +1,6 @@
 // What SQLite and the catalog can tell of damage, without decoding anything.
 
-import { isKind } from '../common/errors.ts';
+import { ignoring, isDamage } from '../common/errors.ts';
 import { ALL_TIME, type Range, type Span } from '../common/span.ts';
 import { listed } from '../common/words.ts';
 import type { Connection } from './connection.ts';
@@ -39,17 +39,14 @@ export class Integrity {
 
   /** What SQLite finds wrong with the pages, as a clause. It reads the whole file. `full` also compares indexes with tables. */
   pageProblems(depth: 'quick' | 'full' = 'quick'): string[] {
-    try {
-      const pragma = depth === 'quick' ? 'quick_check' : 'integrity_check';
-      const lines = this.#db.all<Record<string, string>>(`PRAGMA ${pragma}(${MOST_PAGE_PROBLEMS})`);
-      const problems = lines
-        .flatMap((row) => (row[pragma] ?? '').split('\n'))
-        .filter((line) => line !== 'ok' && !line.startsWith('***'));
-      return problems.length > 0 ? [listed([...new Set(problems.map(inPlainWords))], MOST_PAGE_PROBLEMS)] : [];
-    } catch (error) {
-      if (isKind(error, 'damaged')) return ['some of its pages cannot be read'];
-      throw error;
-    }
+    const pragma = depth === 'quick' ? 'quick_check' : 'integrity_check';
+    const sql = `PRAGMA ${pragma}(${MOST_PAGE_PROBLEMS})`;
+    const lines = ignoring(isDamage, () => this.#db.all<Record<string, string>>(sql));
+    if (!lines) return ['some of its pages cannot be read'];
+    const problems = lines
+      .flatMap((row) => (row[pragma] ?? '').split('\n'))
+      .filter((line) => line !== 'ok' && !line.startsWith('***'));
+    return problems.length > 0 ? [listed([...new Set(problems.map(inPlainWords))], MOST_PAGE_PROBLEMS)] : [];
   }
 
   /** How many rows of each table belong to a source or revision that does not exist. */
@@ -101,16 +98,14 @@ export class Integrity {
       ['wal', 'count(*)', 'ts'],
     ];
     return figures.every(([table, figure, column]) => {
-      try {
+      const isListed = ignoring(isDamage, () => {
         const truths = this.#db.all<{ id: bigint; stream: string; truth: unknown }>(
           `SELECT source_id AS id, stream, ${figure} AS truth FROM ${table} NOT INDEXED GROUP BY 1, 2`,
         );
         const search = `SELECT ${figure} FROM ${table} WHERE ${OF_STREAM} AND ${column} >= -9e999`;
         return truths.every(({ id, stream, truth }) => this.#db.value(search, id, stream) === truth);
-      } catch (error) {
-        if (isKind(error, 'damaged')) return forgiving;
-        throw error;
-      }
+      });
+      return isListed ?? forgiving;
     });
   }
 

@@ -2,7 +2,7 @@
 // unknown members must survive.
 
 import { parse, stringify } from 'lossless-json';
-import { CambiumError } from '../common/errors.ts';
+import { attempt, CambiumError } from '../common/errors.ts';
 import { isRecord } from '../common/json.ts';
 
 type Metadata = ReadonlyMap<string, string>;
@@ -55,10 +55,4 @@ export function checkEvents(metadata: Metadata): void {
   throw new CambiumError('usage', 'The metadata key "events" must hold JSON like {"events":[…]}.');
 }
 
-function parsed(text: string | undefined): unknown {
-  try {
-    return text === undefined ? undefined : parse(text);
-  } catch {
-    return undefined;
-  }
-}
+const parsed = (text: string | undefined): unknown => (text === undefined ? undefined : attempt(() => parse(text)));

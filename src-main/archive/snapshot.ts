@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
 import { byUtf8 } from '../common/collections.ts';
-import { CambiumError, isKind } from '../common/errors.ts';
+import { CambiumError, ignoring, isDamage } from '../common/errors.ts';
 import { ALL_TIME, joinSpans, later, type Range, type Span } from '../common/span.ts';
 import type { Hole, SegmentInfo, StreamTotals } from '../contract/catalog.ts';
 import { LIMITS, overLimit } from '../contract/limits.ts';
@@ -127,13 +127,9 @@ export class Snapshot {
   }
 
   isFinished(): boolean {
-    try {
-      return this.db.value('SELECT 1 FROM sources WHERE NOT complete LIMIT 1') === undefined;
-    } catch (error) {
-      // Reporting damage is the business of whatever question is being asked.
-      if (isKind(error, 'damaged')) return false;
-      throw error;
-    }
+    const sql = 'SELECT 1 FROM sources WHERE NOT complete LIMIT 1';
+    // Reporting damage is the business of whatever question is being asked.
+    return ignoring(isDamage, () => this.db.value(sql) === undefined) ?? false;
   }
 
   /** Ends the snapshot to look at the present. */
@@ -245,12 +241,8 @@ export class Snapshot {
       .map(({ ts }) => ts);
   }
 
-  clockOffsets(sourceId: number): Iterable<ClockOffset> {
-    return this.db.each('SELECT ts, offset_ns AS offset FROM clock_offsets WHERE source_id = ? ORDER BY ts', sourceId);
-  }
-
-  /** As `clockOffsets`, each with its place in the order of arrival. */
-  numberedClockOffsets(sourceId: number): Iterable<ClockOffset & { id: bigint }> {
+  /** Each with its place in the order of arrival. */
+  clockOffsets(sourceId: number): Iterable<ClockOffset & { id: bigint }> {
     const sql = 'SELECT rowid AS id, ts, offset_ns AS offset FROM clock_offsets WHERE source_id = ? ORDER BY ts';
     return this.db.each(sql, sourceId);
   }

@@ -5,6 +5,7 @@ import { byUtf8, sum } from '../common/collections.ts';
 import { isKind } from '../common/errors.ts';
 import { ALL_TIME, type Range, spanOf } from '../common/span.ts';
 import type { Hole, SegmentInfo, StreamTotals } from '../contract/catalog.ts';
+import { wholeHole } from '../contract/holes.ts';
 import { holesAmong } from './holes.ts';
 import type { SourceRecord, StreamKey } from './records.ts';
 import { type LiveTotals, Snapshot, streamTotals } from './snapshot.ts';
@@ -40,7 +41,7 @@ export class TolerantSnapshot extends Snapshot {
   /** Those that the questions so far have met. */
   get holes(): Hole[] {
     const maps = this.brokenMaps.map(({ sourceId, column }) => {
-      return { sourceId, stream: null, after: null, before: null, detail: `Its ${column} cannot be read in full` };
+      return { ...wholeHole(`Its ${column} cannot be read in full`), sourceId };
     });
     return [...this.lacking, ...maps, ...[...this.#holes.values()].flat()];
   }
@@ -96,13 +97,8 @@ export class TolerantSnapshot extends Snapshot {
       () => super.liveTotals(key, within),
       () => {
         const { sourceId, stream } = key;
-        const hole = {
-          sourceId,
-          stream,
-          after: this.watermark(key) ?? null,
-          before: null,
-          detail: 'The unsealed rows cannot be read',
-        };
+        const after = this.watermark(key) ?? null;
+        const hole = { ...wholeHole('The unsealed rows cannot be read'), sourceId, stream, after };
         this.#note(['wal', sourceId, stream], [hole]);
         return undefined;
       },

@@ -1,7 +1,7 @@
 // Two ways in which SQLite, without a word, makes the wrong archive out of a file and its `-wal`.
 
 import { basename } from 'node:path';
-import { CambiumError } from '../common/errors.ts';
+import { CambiumError, ignoring, isCambiumError } from '../common/errors.ts';
 import { counted } from '../common/words.ts';
 import { Connection } from './connection.ts';
 import { inspectWal, isOpenElsewhere, revisionOf, walBytes } from './sidecars.ts';
@@ -23,14 +23,12 @@ function strandedCommits(path: string, file: string): CambiumError | undefined {
  */
 export function staleWal(withWal: Snapshot, path: string, file: string): CambiumError | undefined {
   if (walBytes(path) === 0 || isOpenElsewhere(path)) return undefined;
-  try {
+  // A crash during a checkpoint leaves a main file that makes no sense by itself.
+  const isStale = ignoring(isCambiumError, () => {
     using db = new Connection(path, file, 'immutable');
-    if (!isSetBack(new Snapshot(db, path), withWal)) return undefined;
-  } catch (error) {
-    // A crash during a checkpoint leaves a main file that makes no sense by itself.
-    if (error instanceof CambiumError) return undefined;
-    throw error;
-  }
+    return isSetBack(new Snapshot(db, path), withWal);
+  });
+  if (!isStale) return undefined;
   return new CambiumError(
     'damaged',
     `${basename(file)}-wal is older than ${basename(file)}, or is another archive's, and hides its newest rows.`,

@@ -62,6 +62,22 @@ export function isKind<Kind extends ErrorKind>(error: unknown, kind: Kind): erro
 export const isUnreadable = (error: unknown): error is CambiumError & { kind: 'damaged' | 'limit' } =>
   isKind(error, 'damaged') || isKind(error, 'limit');
 
+export const isDamage = (error: unknown): boolean => isKind(error, 'damaged');
+export const isCambiumError = (error: unknown): boolean => error instanceof CambiumError;
+
+/** Undefined if `work` fails in the expected way. Any other error is thrown. */
+export function ignoring<Value>(isExpected: (error: unknown) => boolean, work: () => Value): Value | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (isExpected(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Undefined if `work` fails in any way. */
+export const attempt = <Value>(work: () => Value): Value | undefined => ignoring(() => true, work);
+
 /** Its message, to go inside another sentence. */
 export const clauseOf = (error: Error): string => error.message.replace(/\.$/, '');
 

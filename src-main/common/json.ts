@@ -1,4 +1,5 @@
 import { isInteger, parse } from 'lossless-json';
+import { attempt } from './errors.ts';
 
 /** JSON as Cambium prints it: 64-bit values as decimal strings, maps as objects, and bytes as base64. */
 export function toJson(value: unknown): string {
@@ -22,23 +23,12 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 /** Undefined if the text is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+export const parseJson = (text: string): unknown => attempt((): unknown => JSON.parse(text));
 
 /** As `parseJson`, but integers are `bigint`. */
 export function parseExactJson(text: string | undefined): unknown {
-  try {
-    return text === undefined
-      ? undefined
-      : parse(text, null, (numeral) => (isInteger(numeral) ? BigInt(numeral) : Number(numeral)));
-  } catch {
-    return undefined;
-  }
+  if (text === undefined) return undefined;
+  return attempt(() => parse(text, null, (numeral) => (isInteger(numeral) ? BigInt(numeral) : Number(numeral))));
 }
 
 /** JSON in which integers are exact numerals. It throws on what JSON would silently turn into `{}`, such as a Map. */

@@ -47,7 +47,7 @@ export function listed(names: readonly string[], most = 4): string {
 export function unusedName(
   wanted: string,
   isTaken: (name: string) => boolean,
-  numbered: (n: number) => string,
+  numbered = (n: number): string => `${wanted}#${n}`,
 ): string {
   let name = wanted;
   for (let n = 2; isTaken(name); n++) name = numbered(n);
@@ -55,12 +55,15 @@ export function unusedName(
 }
 
 /** As `unusedName`, and it adds the name to `taken`. */
-export function claimName(
-  wanted: string,
-  taken: Set<string>,
-  numbered = (n: number): string => `${wanted}#${n}`,
-): string {
+export function claimName(wanted: string, taken: Set<string>, numbered?: (n: number) => string): string {
   const name = unusedName(wanted, (each) => taken.has(each), numbered);
   taken.add(name);
+  return name;
+}
+
+/** As `claimName`, where names that differ only by case are one. `taken` has them in lower case. */
+export function claimFolded(wanted: string, taken: Set<string>, numbered?: (n: number) => string): string {
+  const name = unusedName(wanted, (each) => taken.has(each.toLowerCase()), numbered);
+  taken.add(name.toLowerCase());
   return name;
 }

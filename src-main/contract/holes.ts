@@ -1,4 +1,4 @@
-import { earlier, later, type Span } from '../common/span.ts';
+import { earlier, later, type Range, type Span } from '../common/span.ts';
 import { formatSpan, formatTime } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import type { Hole, SourceInfo } from './catalog.ts';
@@ -13,6 +13,9 @@ export const wholeHole = (detail: string): Hole => ({
   before: null,
   detail,
 });
+
+export const mayLieIn = ({ from, to }: Range, { after, before }: Hole): boolean =>
+  (after ?? from) < to && (before ?? to) > from;
 
 /** An end that is open reaches as far as `whole`, the span of the archive's rows. */
 export function spanOfHole({ after, before }: Hole, whole: Span | undefined): Span | undefined {

@@ -4,6 +4,7 @@ import { hash } from 'node:crypto';
 import { realpathSync, statSync } from 'node:fs';
 import { z } from 'zod';
 import { call } from '../api/engine.ts';
+import { attempt } from '../common/errors.ts';
 import { toJson } from '../common/json.ts';
 
 export const stampSchema = z.object({
@@ -21,12 +22,8 @@ export type Stamp = z.infer<typeof stampSchema>;
 
 /** A disk soon reuses an inode, hence the time of birth. Its device number may change with each mount. */
 function fileIdOf(path: string): string | undefined {
-  try {
-    const stats = statSync(path, { bigint: true });
-    return stats.isFile() ? `${stats.ino}:${stats.birthtimeNs}` : undefined;
-  } catch {
-    return undefined;
-  }
+  const stats = attempt(() => statSync(path, { bigint: true }));
+  return stats?.isFile() ? `${stats.ino}:${stats.birthtimeNs}` : undefined;
 }
 
 /** Undefined where there is no such file. */

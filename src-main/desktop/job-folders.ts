@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { rename } from '../archive/disk.ts';
 import { home } from '../archive/user-folders.ts';
+import { attempt } from '../common/errors.ts';
 import type { PastJob } from '../contract/bridge.ts';
 import { isMovedCopy, isSameFile, mayShareSources, type Stamp, stampSchema } from './archive-stamp.ts';
 
@@ -28,13 +29,7 @@ const newestFirst = (folder: string): string[] =>
 
 /** By path. One that cannot be read is passed over. */
 function readEach<Value>(paths: readonly string[], parse: (bytes: Buffer) => Value): [string, Value][] {
-  return paths.flatMap((path): [string, Value][] => {
-    try {
-      return [[path, parse(readFileSync(path))]];
-    } catch {
-      return [];
-    }
-  });
+  return paths.flatMap((path) => attempt((): [string, Value][] => [[path, parse(readFileSync(path))]]) ?? []);
 }
 
 const readJobs = (folder: string): [string, StoredJob][] =>

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { exists, rename } from '../archive/disk.ts';
 import { home } from '../archive/user-folders.ts';
+import { attempt } from '../common/errors.ts';
 import { THEMES } from '../contract/bridge.ts';
 
 const FILE = join(home, 'settings.json');
@@ -19,13 +20,7 @@ const schema = z.looseObject({
 type Settings = z.infer<typeof schema>;
 
 /** Undefined if they are missing or broken. */
-function storedSettings(): Settings | undefined {
-  try {
-    return schema.parse(JSON.parse(readFileSync(FILE, 'utf8')));
-  } catch {
-    return undefined;
-  }
-}
+const storedSettings = (): Settings | undefined => attempt(() => schema.parse(JSON.parse(readFileSync(FILE, 'utf8'))));
 
 export const readSettings = (): Settings => storedSettings() ?? schema.parse({});
 

@@ -2,10 +2,11 @@
 
 import type { Row, SourceRecord } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
-import { CambiumError, isUnreadable } from '../common/errors.ts';
+import { CambiumError, ignoring, isUnreadable } from '../common/errors.ts';
 import { listed } from '../common/words.ts';
-import type { SourceInfo, StreamTotals } from '../contract/catalog.ts';
+import type { SourceInfo } from '../contract/catalog.ts';
 import type { EncoderModules } from '../contract/encoders.ts';
+import { streamNamesOf } from '../contract/totals.ts';
 import type { Encoder } from './encoder.ts';
 import { isJsonRow, isJsonSegment, jsonEncoder } from './json/encoder.ts';
 import { loadEncoder } from './load.ts';
@@ -54,11 +55,7 @@ export class Encoders {
   }
 
   /** The one whose version the source names. Where either side has no version, a given encoder is trusted. */
-  choose(
-    snapshot: Snapshot,
-    source: SourceRecord,
-    streams: readonly Pick<StreamTotals, 'name'>[],
-  ): Encoder | undefined {
+  choose(snapshot: Snapshot, source: SourceRecord, streams: ReadonlySet<string>): Encoder | undefined {
     const named = encoderNameOf(snapshot, source, streams);
     const fits = ({ encoder, isGiven }: Loaded): boolean =>
       isGiven && (named === undefined || encoder.version === undefined);
@@ -98,48 +95,35 @@ export function mismatch(written: readonly string[], { name }: Encoder): Cambium
 export function encoderNameOf(
   snapshot: Snapshot,
   source: SourceRecord,
-  streams: readonly Pick<StreamTotals, 'name'>[],
+  streams: ReadonlySet<string>,
 ): string | undefined {
   if (source.metadata.has('encoder')) return source.metadata.get('encoder');
 
-  const names = new Set(streams.map(({ name }) => name));
-  const isRezolus = looksLike(snapshot, source.id, streams, isRezolusSegment, (row, stream) =>
-    isRezolusRow({ stream, streams: names }, row),
-  );
-  return isRezolus ? rezolusEncoder.name : undefined;
+  const isRow = (row: Row, stream: string): boolean => isRezolusRow({ stream, streams }, row);
+  return looksLike(snapshot, source.id, streams, isRezolusSegment, isRow) ? rezolusEncoder.name : undefined;
 }
 
 /** For a source whose metadata is lost. */
 export const isJsonSource = (snapshot: Snapshot, sourceId: number): boolean =>
-  looksLike(snapshot, sourceId, snapshot.streams(sourceId), isJsonSegment, isJsonRow);
+  looksLike(snapshot, sourceId, streamNamesOf({ streams: snapshot.streams(sourceId) }), isJsonSegment, isJsonRow);
 
 function looksLike(
   snapshot: Snapshot,
   sourceId: number,
-  streams: readonly Pick<StreamTotals, 'name'>[],
+  streams: ReadonlySet<string>,
   isSegment: (bytes: Uint8Array) => boolean,
   isRow: (row: Row, stream: string) => boolean,
 ): boolean {
-  return streams.slice(0, SAMPLED_STREAMS).some(({ name: stream }) => {
+  return [...streams].slice(0, SAMPLED_STREAMS).some((stream) => {
     const key = { sourceId, stream };
-    const segments = snapshot.segments(key).slice(0, 2);
-    const tests = segments.map(
-      ({ seq }) =>
-        () =>
-          isSegment(snapshot.segmentBytes(key, seq)),
-    );
-    const testRow = (): boolean => {
+    // The first sample that is not damaged decides.
+    for (const { seq } of snapshot.segments(key).slice(0, 2)) {
+      const answer = ignoring(isUnreadable, () => isSegment(snapshot.segmentBytes(key, seq)));
+      if (answer !== undefined) return answer;
+    }
+    return ignoring(isUnreadable, () => {
       const [[row] = []] = snapshot.liveParts(key);
       return row !== undefined && isRow(row, stream);
-    };
-    // The first sample that is not damaged decides.
-    for (const test of [...tests, testRow]) {
-      try {
-        return test();
-      } catch (error) {
-        if (!isUnreadable(error)) throw error;
-      }
-    }
-    return false;
+    });
   });
 }

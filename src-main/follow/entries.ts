@@ -44,7 +44,7 @@ export function entriesPage(
 ): EntriesPage {
   const archive = new ArchiveReader(snapshot, context);
   const records = byIdentity(snapshot.sources());
-  const reader = new EntryReader(snapshot, archive, ColumnChoice.of(columns));
+  const reader = new EntryReader(archive, ColumnChoice.of(columns));
   const checked: EntriesPage['checked'] = [];
   const entries = wanted
     .toSorted((a, b) => ascending(a.from, b.from))
@@ -70,14 +70,12 @@ export function entriesPage(
 
 class EntryReader {
   readonly undecoded: EntriesPage['undecoded'] = [];
-  readonly #snapshot: Snapshot;
   readonly #archive: ArchiveReader;
   readonly #choice: ColumnChoice | undefined;
   readonly #layouts = new Map<Outline['columns'], Layout>();
   #room = PAGE_VALUES;
 
-  constructor(snapshot: Snapshot, archive: ArchiveReader, choice: ColumnChoice | undefined) {
-    this.#snapshot = snapshot;
+  constructor(archive: ArchiveReader, choice: ColumnChoice | undefined) {
     this.#archive = archive;
     this.#choice = choice;
   }
@@ -134,7 +132,7 @@ class EntryReader {
         .filter(({ from, to }) => from < reached.to && to > reached.from)
         .map((loss) => ({ ...loss, ...place, from: later(loss.from, range.from), to: earlier(loss.to, range.to) }));
     const unreadableTimes = (): bigint[] => [
-      ...new Set(this.#snapshot.liveTimes(reader.place)).difference(
+      ...new Set(reader.snapshot.liveTimes(reader.place)).difference(
         new Set(read.flatMap(({ ts, rows }) => (rows.length > 0 ? ts : []))),
       ),
     ];
@@ -190,8 +188,7 @@ class EntryReader {
   #endOfRoom(reader: StreamReader, piece: Piece, outline: Outline, layout: Layout, range: Range): bigint {
     const most = Math.ceil(this.#room / layout.weight);
     if (outline.rows <= most) return range.to;
-    const batches = [...reader.tables(piece, [timeIndex(reader, outline.columns)])];
-    const times = batches.flatMap((batch) => [...(batch.getChildAt(0) as Iterable<bigint>)]);
+    const times = reader.values<bigint>(piece, timeIndex(reader, outline.columns));
     const wanted = times.filter((ts) => includes(range, ts)).sort(ascending);
     return wanted.length > most ? (wanted[most - 1] ?? range.to) + 1n : range.to;
   }

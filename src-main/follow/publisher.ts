@@ -140,11 +140,7 @@ class Page {
     this.#send({ ...record, kind: 'handshake', ordinal });
 
     const names = new Set(snapshot.growth.streamNames(record.id));
-    const encoder = this.#encoders.choose(
-      snapshot,
-      record,
-      [...names].map((name) => ({ name })),
-    );
+    const encoder = this.#encoders.choose(snapshot, record, names);
     const streams = [...names].map((stream) => {
       this.#reportHiddenRows({ sourceId: record.id, stream }, encoder, place);
       // Rows may depend on a supporting stream's, and on the caller store, from any earlier time.
@@ -244,18 +240,9 @@ class Page {
   }
 
   #sendSegment(key: StreamKey, segment: SegmentInfo, { ordinal, place, encoder }: SourceProgress): void {
-    const { seq, rows, first, last } = segment;
+    const { seq, rows } = segment;
     const [bytes, index = null] = [this.#snapshot.segmentBytes(key, seq), this.#snapshot.segmentIndex(key, seq)];
-    const frame = {
-      kind: 'segment' as const,
-      ordinal,
-      stream: key.stream,
-      rows: BigInt(rows),
-      first,
-      last,
-      bytes,
-      index,
-    };
+    const frame: Frame = { ...segment, kind: 'segment', ordinal, stream: key.stream, rows: BigInt(rows), bytes, index };
     const frames = new FrameCheck(this.#encoders.of({ encoder }));
     frames.add(segment, bytes);
     for (const { detail } of frames.damaged)

@@ -38,15 +38,7 @@ export function layoutOf(reader: StreamReader, columns: readonly Column[], choic
 /** Two columns of one name seldom both have a value, so a name is numbered only in a row where they do. */
 export function rowOf(members: readonly (readonly [string, Cell])[]): FollowedRow {
   const row = new Map<string, Cell>();
-  for (const [name, cell] of members)
-    if (cell !== null)
-      row.set(
-        unusedName(
-          name,
-          (each) => row.has(each),
-          (n) => `${name}#${n}`,
-        ),
-        cell,
-      );
+  const isTaken = (name: string): boolean => row.has(name);
+  for (const [name, cell] of members) if (cell !== null) row.set(unusedName(name, isTaken), cell);
   return Object.fromEntries(row);
 }

@@ -34,11 +34,7 @@ export function followable(snapshot: Snapshot, encoders: Encoders): FollowableSo
   return knownSources(snapshot).map(({ record, identity, name }) => {
     const present = snapshot.growth.streamNames(record.id);
     const frontiers = frontiersByStream(record.metadata);
-    const encoder = encoders.choose(
-      snapshot,
-      record,
-      present.map((name) => ({ name })),
-    );
+    const encoder = encoders.choose(snapshot, record, new Set(present));
     const all = new Set([...present, ...frontiers.keys()]);
     const streams = [...all].map((stream) => {
       const [span, frontier] = [snapshot.growth.span({ sourceId: record.id, stream }), frontiers.get(stream)];

@@ -38,7 +38,7 @@ const callerRowsOf =
 const clockOffsetsOf =
   (snapshot: Snapshot, sourceId: number): Records =>
   () =>
-    Iterator.from(snapshot.numberedClockOffsets(sourceId)).map(({ id, ts, offset }) => ({
+    Iterator.from(snapshot.clockOffsets(sourceId)).map(({ id, ts, offset }) => ({
       id,
       content: `${ts} ${offset}`,
     }));

@@ -6,11 +6,13 @@ import { z } from 'zod';
 import { digestOfFile, exists, rename, syncFolder, temporaryIn } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
 import { byUtf8, sum } from '../common/collections.ts';
+import { parseJson } from '../common/json.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { CHAIN_PREFIXES } from '../contract/provenance.ts';
 import { RECEIPTS_FILE } from '../contract/exports.ts';
 import { findingAbout, flawFindings, type SourceFinding } from './findings.ts';
 import { sha256 } from './forms.ts';
+import type { Headed } from './lineage.ts';
 import { EXPORT_ID, type FileListing } from './records.ts';
 import type { OnStep } from './sources.ts';
 import { type Entries, Store, type Version } from './store.ts';
@@ -19,9 +21,7 @@ const texts = z.record(z.string(), z.string());
 const receiptsFile = z.object({ receipts: texts, blobs: texts, keys: texts });
 const PARTS = receiptsFile.keyof().options;
 
-interface ExportChain {
-  store: Store;
-  head: Version<'result'> | undefined;
+interface ExportChain extends Headed {
   findings: SourceFinding[];
 }
 
@@ -43,16 +43,13 @@ function entriesIn(path: string): Entries | undefined {
     const stats = statSync(path);
     return stats.isFile() && stats.size <= LIMITS.metadataBytes ? readFileSync(path, 'utf8') : '';
   });
-  try {
-    const parts = receiptsFile.parse(JSON.parse(json));
-    return new Map(
-      PARTS.flatMap((part) =>
-        Object.entries(parts[part]).map(([name, text]) => [CHAIN_PREFIXES[part] + name, text] as const),
-      ),
-    );
-  } catch {
-    return undefined;
-  }
+  const parts = receiptsFile.safeParse(parseJson(json)).data;
+  if (!parts) return undefined;
+  return new Map(
+    PARTS.flatMap((part) =>
+      Object.entries(parts[part]).map(([name, text]) => [CHAIN_PREFIXES[part] + name, text] as const),
+    ),
+  );
 }
 
 export function writeReceipts(folder: string, entries: Entries): void {

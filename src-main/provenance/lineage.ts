@@ -8,6 +8,7 @@ import type { SignerOf } from './trust.ts';
 
 export interface Headed {
   store: Store;
+  /** Its newest result. */
   head: Version<'result'> | undefined;
 }
 

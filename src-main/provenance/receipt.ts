@@ -3,6 +3,7 @@
 import { createPublicKey, verify } from 'node:crypto';
 import { Point } from '@noble/ed25519';
 import { z } from 'zod';
+import { attempt } from '../common/errors.ts';
 import { parseJson } from '../common/json.ts';
 import { canonical, checkValue, demand, HASH, isHex, isHost, isInstant, isName, refusingAs, sha256 } from './forms.ts';
 import { parseAs } from './strict-json.ts';
@@ -125,12 +126,9 @@ function keysIn(document: string): z.infer<typeof keyDocumentSchema>['keys'] {
 }
 
 function isSignedBy(publicKey: string, receipt: Receipt): boolean {
-  try {
-    // Anyone can sign for a key of small order, and some releases of Node accept one.
-    if (Point.fromHex(publicKey).isSmallOrder()) return false;
-  } catch {
-    return false;
-  }
+  // Anyone can sign for a key of small order, and some releases of Node accept one.
+  const point = attempt(() => Point.fromHex(publicKey));
+  if (!point || point.isSmallOrder()) return false;
   const x = Buffer.from(publicKey, 'hex').toString('base64url');
   const key = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x } });
   return verify(null, Buffer.from(signedText(receipt)), key, Buffer.from(receipt.sig, 'hex'));

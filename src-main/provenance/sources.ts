@@ -10,29 +10,22 @@ import { formatTime } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import type { SourceInfo, StreamTotals } from '../contract/catalog.ts';
 import { bytesIn } from '../contract/totals.ts';
-import type { Encoders } from '../encoders/choose.ts';
 import { type KnownSource, knownSources } from '../follow/identities.ts';
 import { describeSource } from '../queries/catalog.ts';
+import type { ReadContext } from '../stream/reader.ts';
 import { tailOf } from '../stream/tail.ts';
 import { compareContents, listContents } from './contents.ts';
 import { findingAbout, flawFindings, type SourceFinding as Finding } from './findings.ts';
 import { canonical, timeOf } from './forms.ts';
+import type { Headed } from './lineage.ts';
 import type { SourceListing } from './records.ts';
-import { Store, type Version } from './store.ts';
+import { Store } from './store.ts';
 import { listTail, standingOfTail } from './tails.ts';
 
-export type OnStep = (step: string, fraction?: number) => void;
+export type Examiner = Pick<ReadContext, 'step' | 'encoders'>;
+export type OnStep = Examiner['step'];
 
-export interface Examiner {
-  step: OnStep;
-  encoders: Encoders;
-}
-
-export interface SourceChain extends KnownSource {
-  store: Store;
-  /** Its newest result. */
-  head: Version<'result'> | undefined;
-}
+export type SourceChain = KnownSource & Headed;
 
 export interface Examined extends SourceChain {
   /** As it is now. Undefined where some of it cannot be read. */

@@ -2,7 +2,7 @@
 
 import type { StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
-import { isKind } from '../common/errors.ts';
+import { ignoring, isKind } from '../common/errors.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
 import { rowDigests } from '../stream/row-digests.ts';
 import type { Tail } from '../stream/tail.ts';
@@ -21,12 +21,9 @@ const storedRows = (snapshot: Snapshot, key: StreamKey, range: Range): Series =>
 /** Undefined where the encoder cannot say. */
 function valuesOf(snapshot: Snapshot, tail: Tail | undefined, range: Range): Series | undefined {
   if (tail?.encoder.timeColumn === undefined) return undefined;
-  try {
-    return seriesOf(rowDigests(snapshot, tail, range).map(([ts, content]) => ({ heading: String(ts), content })));
-  } catch (error) {
-    if (isKind(error, 'encoder')) return undefined;
-    throw error;
-  }
+  const records = rowDigests(snapshot, tail, range).map(([ts, content]) => ({ heading: String(ts), content }));
+  const isEncodersFault = (error: unknown): boolean => isKind(error, 'encoder');
+  return ignoring(isEncodersFault, () => seriesOf(records));
 }
 
 /** Without `tail`, there are no `values`. */

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { exists } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
 import { home } from '../archive/user-folders.ts';
-import { CambiumError } from '../common/errors.ts';
+import { ignoring, isCambiumError } from '../common/errors.ts';
 import { noMatch } from '../common/patterns.ts';
 import type { Request } from '../contract/calls.ts';
 import type { Signer } from '../contract/provenance.ts';
@@ -16,7 +16,8 @@ const FOLDER = join(home, 'trusted-keys');
 
 /** The user's own first. */
 export function trustedKeys(): Signer[] {
-  const own = ownFingerprint();
+  // A key that cannot be read is signing's business, and no reason not to check what others have signed.
+  const own = ignoring(isCambiumError, () => SigningKey.ifAny())?.fingerprint;
   const accepted = explaining(FOLDER, () =>
     (exists(FOLDER) ? readdirSync(FOLDER) : [])
       .filter((fingerprint) => isHex(fingerprint, 32) && fingerprint !== own)
@@ -25,16 +26,6 @@ export function trustedKeys(): Signer[] {
       }),
   );
   return own === undefined ? accepted : [{ fingerprint: own, trust: 'own', name: null }, ...accepted];
-}
-
-/** A key that cannot be read is signing's business, and no reason not to check what others have signed. */
-function ownFingerprint(): string | undefined {
-  try {
-    return SigningKey.ifAny()?.fingerprint;
-  } catch (error) {
-    if (error instanceof CambiumError) return undefined;
-    throw error;
-  }
 }
 
 export type SignerOf = (fingerprint: string) => Signer;

@@ -8,6 +8,7 @@ import { noMatch } from '../common/patterns.ts';
 import { ALL_TIME, covers, type Range, touches } from '../common/span.ts';
 import type { Selection } from '../contract/calls.ts';
 import type { Hole, SourceInfo } from '../contract/catalog.ts';
+import { mayLieIn } from '../contract/holes.ts';
 import type { Lacking } from '../contract/tables.ts';
 import { rowsLacking } from '../stream/losses.ts';
 import { type ReadContext, StreamReader } from '../stream/reader.ts';
@@ -47,23 +48,20 @@ export class ArchiveReader {
   }
 
   /** In the catalog of the streams that were read. */
-  placedHoles({ from, to }: Range): Hole[] {
-    return this.snapshot.holes.filter(
-      ({ sourceId, stream, after, before }) =>
-        this.#opened.has(`${sourceId}:${stream}`) && (after ?? from) < to && (before ?? to) > from,
-    );
+  placedHoles(range: Range): Hole[] {
+    const wasRead = ({ sourceId, stream }: Hole): boolean => this.#opened.has(`${sourceId}:${stream}`);
+    return this.snapshot.holes.filter((hole) => wasRead(hole) && mayLieIn(range, hole));
   }
 
   /** Ask this last: it is of the streams that were read. */
   lacking(range: Range): Lacking {
     const opened = [...this.#opened.values()];
-    const isForgiving = this.snapshot.holes.some(({ stream }) => stream !== null);
     return {
       leftOut: opened.flatMap((reader) => [
         ...reader.losses(reader.stream.supports === null ? range : ALL_TIME),
         ...rowsLacking(reader.droppedValues(range)),
       ]),
-      holes: [...this.placedHoles(range), ...unplacedHoles(this.snapshot, isForgiving)],
+      holes: [...this.placedHoles(range), ...unplacedHoles(this.snapshot)],
       uncut: opened.flatMap(({ encoder, runs, stream }) =>
         !encoder?.timeColumn && runs.some((run) => touches(range, run) && !covers(range, run)) ? stream.name : [],
       ),

@@ -78,8 +78,8 @@ export function describeSource(
 ): SourceInfo {
   const { id, uuid, labels, metadata, complete, heartbeat, heartbeatInterval } = record;
   const totals = snapshot.streams(id);
-  const encoder = encoders.choose(snapshot, record, totals);
   const streams = new Set(totals.map((stream) => stream.name));
+  const encoder = encoders.choose(snapshot, record, streams);
   const supports = (stream: string): string | null => encoder?.support?.supportedBy({ stream, streams }) ?? null;
   return {
     id,

@@ -1,6 +1,7 @@
 // Shows opaque bytes, such as a caller store entry or a segment's index, in each format that can read them.
 
 import { parse, stringify } from 'lossless-json';
+import { attempt } from '../common/errors.ts';
 import { BYTES_FORMATS, type BytesFormat, type Reading } from '../contract/catalog.ts';
 import { unpackExactly } from '../encoders/message-pack.ts';
 import { indexFrames } from '../encoders/rezolus/names-index.ts';
@@ -20,12 +21,7 @@ const READERS: Record<BytesFormat, (bytes: Uint8Array) => string | undefined> = 
 
 export function* readingsOf(bytes: Uint8Array, formats: readonly BytesFormat[] = BYTES_FORMATS): Generator<Reading> {
   for (const format of formats) {
-    let text: string | undefined;
-    try {
-      text = READERS[format](bytes);
-    } catch {
-      continue;
-    }
+    const text = attempt(() => READERS[format](bytes));
     if (text !== undefined) yield shown(format, text);
   }
 }

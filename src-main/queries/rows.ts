@@ -112,8 +112,7 @@ function partsOf(
 /** A page starts at a time, which would repeat the rows of a piece that has them in another order. */
 function inTimeOrder<Row extends { at: bigint }>({ reader, piece, outline }: Part, rows: Iterable<Row>): Iterable<Row> {
   const index = timeIndex(reader, outline.columns);
-  const batches = index < 0 ? [] : [...reader.tables(piece, [index])];
-  const times = batches.flatMap((batch) => [...(batch.getChildAt(0) as Iterable<bigint>)]);
+  const times = index < 0 ? [] : reader.values<bigint>(piece, index);
   const isSorted = times.every((time, row) => time >= (times[row - 1] ?? time));
   return isSorted ? rows : [...rows].sort((a, b) => ascending(a.at, b.at));
 }

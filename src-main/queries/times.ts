@@ -12,6 +12,6 @@ export function timesIn(archive: ArchiveReader, reader: StreamReader, run: Run):
   if (!piece || !outline) return reader.encoder ? [] : undefined;
   const index = timeIndex(reader, outline.columns);
   if (index < 0) return undefined;
-  const times = [...reader.tables(piece, [index])].flatMap((batch) => [...(batch.getChildAt(0) as Iterable<unknown>)]);
+  const times = reader.values(piece, index);
   return times.every((time) => typeof time === 'bigint') ? BigInt64Array.from(times).sort() : undefined;
 }

@@ -3,25 +3,24 @@
 import type { StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { damaged } from '../archive/failures.ts';
-import { isKind, isUnreadable } from '../common/errors.ts';
+import { ignoring, isDamage, isUnreadable } from '../common/errors.ts';
 import { hint } from '../common/hints.ts';
 import { ALL_TIME, includes, later, type Range, spanOfTimes, touches } from '../common/span.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
-import type { Hole, SegmentInfo } from '../contract/catalog.ts';
+import type { SegmentInfo } from '../contract/catalog.ts';
 import type { Omission } from '../contract/reports.ts';
 import type { Encoder } from '../encoders/encoder.ts';
 import { checkDecodes } from '../parquet/codec.ts';
 import { isParquet } from '../parquet/footer.ts';
-import { readableTimes, timesOfSegment } from './segment-times.ts';
+import { readableTimes, timeColumnOf } from './segment-times.ts';
+
+type Hidden = Range & { rows: number };
 
 /** Unsealed rows at or before a segment's listed end should be in a segment. These are in none that can be read. */
-function findHidden(
-  snapshot: Snapshot,
-  key: StreamKey,
-  encoder: Encoder | undefined,
-): (Range & { rows: number }) | undefined {
-  try {
+export function findHidden(snapshot: Snapshot, key: StreamKey, encoder: Encoder | undefined): Hidden | undefined {
+  // Whoever reads the stream meets any such error too.
+  return ignoring(isUnreadable, () => {
     const { from: to } = snapshot.liveRange(key);
     const shadowed = snapshot.integrity.walSpan(key, { ...ALL_TIME, to });
     if (!shadowed) return undefined;
@@ -31,20 +30,12 @@ function findHidden(
       .reduce(later, ALL_TIME.from);
     const rows = snapshot.integrity.walRows(key, { from, to });
     return rows > 0 ? { from: later(from, shadowed.first), to, rows } : undefined;
-  } catch (error) {
-    // Whoever reads the stream meets this damage too.
-    if (isUnreadable(error)) return undefined;
-    throw error;
-  }
+  });
 }
 
-/** Those rows as a hole, for Verify and for a job that refuses. */
-export function hiddenTail(snapshot: Snapshot, key: StreamKey, encoder: Encoder | undefined): Hole | undefined {
-  const hidden = findHidden(snapshot, key, encoder);
-  if (!hidden) return undefined;
-  const detail = `A wrong time in the catalog, or a damaged segment, hides ${counted(hidden.rows, 'unsealed row')}`;
-  return { sourceId: key.sourceId, stream: key.stream, after: hidden.from - 1n, before: null, detail };
-}
+const CAUSE = 'a wrong time in the catalog, or a damaged segment, hides';
+
+export const describeHidden = ({ rows }: Hidden): string => `${CAUSE} ${counted(rows, 'unsealed row')}`;
 
 /** Those rows as a reader's loss. */
 export function hiddenRows(
@@ -54,20 +45,19 @@ export function hiddenRows(
 ): Pick<Omission, 'first' | 'last' | 'rows' | 'reason' | 'detail'> | undefined {
   const hidden = findHidden(snapshot, key, encoder);
   const span = hidden && snapshot.integrity.walSpan(key, hidden);
-  const detail = 'a wrong time in the catalog, or a damaged segment, hides them. Recover brings them back';
-  return span && { ...span, rows: hidden.rows, reason: 'hidden-rows', detail };
+  return (
+    span && { ...span, rows: hidden.rows, reason: 'hidden-rows', detail: `${CAUSE} them. Recover brings them back` }
+  );
 }
 
 /** One past the newest row that the segment really holds. */
 function trueEnd(snapshot: Snapshot, key: StreamKey, segment: SegmentInfo, encoder: Encoder | undefined): bigint {
-  try {
+  const span = ignoring(isDamage, () => {
     const bytes = snapshot.segmentBytes(key, segment.seq);
     if (isParquet(bytes)) checkDecodes(bytes);
-    return (spanOfTimes(timesOfSegment(bytes, encoder) ?? []) ?? segment).last + 1n;
-  } catch (error) {
-    if (isKind(error, 'damaged')) return ALL_TIME.from;
-    throw error;
-  }
+    return spanOfTimes(timeColumnOf(bytes, encoder?.timeColumn) ?? []) ?? segment;
+  });
+  return span ? span.last + 1n : ALL_TIME.from;
 }
 
 /** For a job that rewrites a stream, or copies the rows that it has in `range`. */
@@ -78,9 +68,8 @@ export function refuseHiddenRows(
   range: Range = ALL_TIME,
 ): void {
   if (snapshot.integrity.walRows(key, { ...range, to: snapshot.liveRange(key).from }) === 0) return;
-  const hidden = hiddenTail(snapshot, key, encoder);
-  if (hidden && (hidden.after ?? range.from) < range.to - 1n)
-    throw damaged(snapshot.file, `${hidden.detail.replace(/^A/, 'a')} of ${key.stream}`);
+  const hidden = findHidden(snapshot, key, encoder);
+  if (hidden && hidden.from < range.to) throw damaged(snapshot.file, `${describeHidden(hidden)} of ${key.stream}`);
   if (encoder?.timeColumn === undefined) refuseDoubtfulRows(snapshot, key);
 }
 

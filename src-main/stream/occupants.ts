@@ -37,6 +37,5 @@ export function occupantsIn(
   column: Column,
 ): Iterable<bigint> {
   const listed = reader.encoder?.support?.occupantsOf(keys, column.field, rows);
-  const batches = listed ? [] : [...reader.tables(piece, [occupantIndex(reader, columns)])];
-  return listed ?? new Set(batches.flatMap((batch) => [...(batch.getChildAt(0) as Iterable<bigint>)]));
+  return listed ?? new Set(reader.values<bigint>(piece, occupantIndex(reader, columns)));
 }

@@ -12,7 +12,7 @@ import type { TailLosses } from '../encoders/part.ts';
 import { rebuildSegment, rowsWithin } from '../encoders/rewrite.ts';
 import { decode, readFields } from '../parquet/codec.ts';
 import { readFooter } from '../parquet/footer.ts';
-import { timesOfSegment } from './segment-times.ts';
+import { timeColumnOf } from './segment-times.ts';
 import { encodeTail, type Tail } from './tail.ts';
 
 export interface Piece extends Span {
@@ -98,7 +98,7 @@ export function blame(piece: Piece, error: unknown): unknown {
 
 /** The distinct times of its rows within a range, or undefined if they cannot be told. */
 export function timesOf(piece: Piece, encoder: Encoder, range: Range): Set<bigint> | undefined {
-  const times = inspect(piece, (bytes) => timesOfSegment(bytes, encoder));
+  const times = inspect(piece, (bytes) => timeColumnOf(bytes, encoder.timeColumn));
   return times && new Set(times.filter((time) => includes(range, time)));
 }
 

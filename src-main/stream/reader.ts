@@ -51,6 +51,7 @@ const tails = new LRUCache<string, EncodedRows>({
 const decoded = new LRUCache<string, Table[]>({ maxSize: 24e6, maxEntrySize: 12e6 });
 
 export class StreamReader {
+  readonly snapshot: Snapshot;
   readonly place: Place;
   readonly source: SourceInfo;
   readonly stream: StreamInfo;
@@ -58,7 +59,6 @@ export class StreamReader {
   /** In time order. */
   readonly runs: Run[];
   readonly #context: ReadContext;
-  readonly #snapshot: Snapshot;
   readonly #tail: Tail | undefined;
   readonly #cacheKeys: { sealed: string; live: string };
   readonly #leftOut = new Map<string, Omission>();
@@ -70,7 +70,7 @@ export class StreamReader {
     this.source = source;
     this.stream = stream;
     this.#context = context;
-    this.#snapshot = snapshot;
+    this.snapshot = snapshot;
     this.#tail = tailOf(source, stream.name, context.encoders);
     this.encoder = this.#tail?.encoder;
 
@@ -94,7 +94,7 @@ export class StreamReader {
 
   /** What the reading so far could not give of the range. */
   losses(range: Range = ALL_TIME): Omission[] {
-    const undecoded = this.#wantsLiveRows && !this.#tail && this.#snapshot.liveTotals(this.place, range);
+    const undecoded = this.#wantsLiveRows && !this.#tail && this.snapshot.liveTotals(this.place, range);
     return [
       ...this.#leftOut.values().filter((rows) => touches(range, rows)),
       ...(undecoded ? [withoutEncoder(this.place, this.source, undecoded)] : []),
@@ -120,7 +120,7 @@ export class StreamReader {
   *piecesFrom(time: bigint): Generator<[Piece, Outline]> {
     const rest = { from: time, to: ALL_TIME.to };
     yield* this.pieces({ from: time, to: this.stream.seal ?? ALL_TIME.from });
-    const [part = []] = this.#snapshot.liveParts(this.place, rest);
+    const [part = []] = this.snapshot.liveParts(this.place, rest);
     if (part.length === 0) return;
     const live = consuming(part);
     const within = this.encoder?.anchors ? { from: live.first, to: live.last + 1n } : ALL_TIME;
@@ -175,6 +175,11 @@ export class StreamReader {
     }
   }
 
+  /** The values of one column, as far as `tables` gives them. */
+  values<Value>(piece: Piece, column: number): Value[] {
+    return [...this.tables(piece, [column])].flatMap((batch) => [...(batch.getChildAt(0) as Iterable<Value>)]);
+  }
+
   /** Equal for pieces with the same bytes. */
   keyOf({ seq, first, last, bytes }: Piece): string {
     return `${seq === null ? this.#cacheKeys.live : this.#cacheKeys.sealed}${seq} ${first} ${last} ${bytes}`;
@@ -210,7 +215,7 @@ export class StreamReader {
       this.#context.step(`Reading the unsealed rows of ${this.stream.name}`, (done += rows) / live.rows);
     try {
       const encoded =
-        this.#encoded.get(key) ?? tails.get(key) ?? livePieces(this.#snapshot, { ...this.#tail, within }, step);
+        this.#encoded.get(key) ?? tails.get(key) ?? livePieces(this.snapshot, { ...this.#tail, within }, step);
       tails.set(key, encoded);
       this.#encoded.set(key, encoded);
       return encoded.pieces;

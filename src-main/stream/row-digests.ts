@@ -2,7 +2,7 @@
 
 import type { Table } from '@uwdata/flechette';
 import type { Snapshot } from '../archive/snapshot.ts';
-import { type Range, touches } from '../common/span.ts';
+import type { Range } from '../common/span.ts';
 import { digestRows } from '../encoders/digest.ts';
 import { rowsWithin } from '../encoders/rewrite.ts';
 import { decode } from '../parquet/codec.ts';
@@ -14,10 +14,8 @@ export function* rowDigests(snapshot: Snapshot, tail: Tail, range: Range): Gener
   const wanted = (table: Table): Table[] => rowsWithin(table, encoder.timeColumn ?? '', range);
   const digestsOf = (segment: Uint8Array): Iterable<[bigint, string]> =>
     digestRows(encoder, decode(segment).flatMap(wanted)) ?? [];
-  for (const segment of snapshot.growth.segmentsFrom(tail.key, range.from)) {
-    if (!touches(range, segment)) break;
-    yield* digestsOf(snapshot.segmentBytes(tail.key, segment.seq));
-  }
+  for (const { seq } of snapshot.growth.segmentsTouching(tail.key, range))
+    yield* digestsOf(snapshot.segmentBytes(tail.key, seq));
   const live: Uint8Array[] = [];
   encodeTail(snapshot, { ...tail, within: range }, ({ bytes }) => live.push(bytes));
   for (const segment of live) yield* digestsOf(segment);

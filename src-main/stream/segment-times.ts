@@ -1,7 +1,7 @@
 import type { StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
-import { isUnreadable } from '../common/errors.ts';
-import { includes, type Range, touches } from '../common/span.ts';
+import { ignoring, isUnreadable } from '../common/errors.ts';
+import { includes, type Range } from '../common/span.ts';
 import type { Encoder } from '../encoders/encoder.ts';
 import { timesIn } from '../encoders/rewrite.ts';
 import { decode, readFields } from '../parquet/codec.ts';
@@ -18,27 +18,15 @@ export function timeColumnOf(segment: Uint8Array, name: string | undefined): big
   return batches.every((times) => times !== undefined) ? batches.flat() : undefined;
 }
 
-/** Undefined if they cannot be told. */
-export const timesOfSegment = (segment: Uint8Array, encoder: Encoder | undefined): bigint[] | undefined =>
-  timeColumnOf(segment, encoder?.timeColumn);
-
 /** None for a segment that is damaged, which whoever reads its rows reports. */
 export function readableTimes(snapshot: Snapshot, key: StreamKey, seq: number, encoder: Encoder): bigint[] {
-  try {
-    return timesOfSegment(snapshot.segmentBytes(key, seq), encoder) ?? [];
-  } catch (error) {
-    if (isUnreadable(error)) return [];
-    throw error;
-  }
+  return ignoring(isUnreadable, () => timeColumnOf(snapshot.segmentBytes(key, seq), encoder.timeColumn)) ?? [];
 }
 
 /** Of the stream's sealed and live rows in the range. */
 export function timesWithin(snapshot: Snapshot, key: StreamKey, encoder: Encoder, range: Range): Set<bigint> {
-  const runs: bigint[][] = [];
-  for (const segment of snapshot.growth.segmentsFrom(key, range.from)) {
-    if (!touches(range, segment)) break;
-    runs.push(readableTimes(snapshot, key, segment.seq, encoder));
-  }
+  const segments = snapshot.growth.segmentsTouching(key, range);
+  const runs = Array.from(segments, ({ seq }) => readableTimes(snapshot, key, seq, encoder));
   if (snapshot.liveRange(key).from < range.to) runs.push(snapshot.liveTimes(key));
   return new Set(runs.flat().filter((time) => includes(range, time)));
 }

@@ -1,9 +1,10 @@
 // Damage below the rows: to SQLite's own pages, indexes and `-wal`.
 
-import { basename } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import { damaged } from '../archive/failures.ts';
 import { inspectWal, isOpenElsewhere } from '../archive/sidecars.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
+import { TolerantSnapshot } from '../archive/tolerant.ts';
 import { walFault } from '../archive/wal-faults.ts';
 import { CambiumError, clauseOf, isKind } from '../common/errors.ts';
 import type { Hole } from '../contract/catalog.ts';
@@ -30,13 +31,11 @@ export function structuralFaults({ integrity }: Snapshot, depth: 'quick' | 'full
  */
 export function hiddenRecords(snapshot: Snapshot, forgiving = false): CambiumError | undefined {
   const { integrity, file } = snapshot;
-  const damaged = (detail: string): CambiumError =>
-    new CambiumError('damaged', `${basename(file)} is damaged: ${detail}.`);
-  if (!integrity.isEverythingListed(forgiving)) return damaged(UNLISTED);
+  if (!integrity.isEverythingListed(forgiving)) return damaged(file, UNLISTED);
   const ids = new Set(snapshot.sources().map(({ id }) => id));
   return integrity.streamKeys().every(({ sourceId }) => ids.has(sourceId))
     ? walFault(snapshot)
-    : damaged('some rows have no source');
+    : damaged(file, 'some rows have no source');
 }
 
 export const TORN = 'The last write in the -wal is cut off or damaged';
@@ -44,9 +43,10 @@ export const TORN = 'The last write in the -wal is cut off or damaged';
 const recentHoles = new LRUCache<string, Hole[]>({ max: 8 });
 
 /** What a reader may be missing without meeting it, from any stream and time. */
-export function unplacedHoles(snapshot: Snapshot, forgiving = false): Hole[] {
+export function unplacedHoles(snapshot: Snapshot): Hole[] {
   // Counting every record would cost more than a question does, each time that the recorder writes.
   if (isOpenElsewhere(snapshot.path)) return [];
+  const forgiving = snapshot instanceof TolerantSnapshot && snapshot.holes.some(({ stream }) => stream !== null);
   const key = `${snapshot.revision} ${forgiving}`;
   const known = recentHoles.get(key);
   if (known) return known;

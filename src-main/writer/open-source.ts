@@ -10,6 +10,7 @@ import { later } from '../common/span.ts';
 import { isoTime } from '../common/time-format.ts';
 import { now } from '../common/time-parse.ts';
 import type { WriterRequests } from '../contract/handles.ts';
+import { streamNamesOf } from '../contract/totals.ts';
 import type { SourceStatus } from '../contract/writing.ts';
 import { encoderNameOf, mismatch } from '../encoders/choose.ts';
 import type { Encoder } from '../encoders/encoder.ts';
@@ -94,7 +95,7 @@ export class OpenSource {
     const { encoder } = session;
     const record = editor.source(request.sourceId);
     const streams = editor.streams(record.id);
-    const written = encoderNameOf(editor, record, streams);
+    const written = encoderNameOf(editor, record, streamNamesOf({ streams }));
     if (written !== undefined && (encoder.version ?? written) !== written) throw mismatch([written], encoder);
 
     for (const { name: stream } of streams) refuseHiddenRows(editor, { sourceId: record.id, stream }, encoder);

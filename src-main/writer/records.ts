@@ -17,8 +17,7 @@ export function addSource(editor: Editor, request: WriterRequests['addSource']):
   checkEvents(metadata);
   if (uuid !== null && editor.sources().some((held) => held.uuid === uuid))
     throw new CambiumError('conflict', `The archive already has a source with the uuid ${uuid}. Resume that one.`);
-  const idle = { complete: false, heartbeat: null, heartbeatInterval: null };
-  return editor.addSource({ uuid, labels, metadata, clockAnchor, ...idle });
+  return editor.addSource({ uuid, labels, metadata, clockAnchor });
 }
 
 /** In the order given, whatever their times, unless a newer dendro has deleted that far. */

@@ -59,7 +59,7 @@ export class Editing extends Reading {
   }
 
   deleteSegment({ seq, ...key }: Requests['deleteSegment']): Promise<void> {
-    return this.#delete((editor) => editor.deleteSegments(key, [seq]));
+    return this.#delete((editor) => editor.deleteSegments(key, [{ seq }]));
   }
 
   addRows(packed: Requests['addRows']): Promise<void> {

@@ -71,7 +71,8 @@ export class Reading {
   }
 
   clockOffsets({ sourceId }: Requests['clockOffsets']): ClockOffset[] {
-    return [...this.#snapshot.clockOffsets(this.#snapshot.source(sourceId).id)];
+    const { id } = this.#snapshot.source(sourceId);
+    return Array.from(this.#snapshot.clockOffsets(id), ({ ts, offset }) => ({ ts, offset }));
   }
 
   callerNames({ sourceId }: Requests['callerNames']): CallerTotals[] {

@@ -29,7 +29,7 @@ interface StreamLosses extends StreamKey {
 }
 
 export class LossLedger {
-  /** ArchiveReader of which records may be gone without any trace. */
+  /** Tables of which records may be gone without any trace. */
   readonly uncounted = new Set<string>();
   #callerEntries = 0;
   readonly #streams = new Map<string, StreamLosses>();

@@ -38,7 +38,7 @@ export class Rescue {
   readonly #site: Site;
   readonly #aside: SetAside;
   readonly #skipped: ReadonlySet<string | undefined>;
-  /** ArchiveReader with a record that could not be told. */
+  /** Tables with a record that could not be told. */
   readonly #marred = new Set<string | undefined>();
 
   constructor(site: Site, aside: SetAside) {

@@ -19,7 +19,7 @@ import { isOnlyInSchema5, tableOf } from './tables.ts';
 export interface Salvaged extends Losses {
   /** Records that were saved though they may have been deleted, since nothing is left to say. */
   doubtfulRecords: number;
-  /** ArchiveReader that dendro does not have, which are left out. */
+  /** Tables that dendro does not have, which are left out. */
   foreignTables: string[];
 }
 

@@ -30,11 +30,7 @@ export function draftGroup(context: EncodeContext, input: readonly Row[]): colum
     }
     let column = previous?.column;
     if (column?.kind !== kind || !isSameMetric(column.metadata, metadata)) {
-      const name = unusedName(
-        member.name,
-        (taken) => all.has(taken),
-        (n) => `${member.name}#${n}`,
-      );
+      const name = unusedName(member.name, (taken) => all.has(taken));
       column = new columns.ValueColumn(name, kind, metadata);
       all.set(name, column);
     }

@@ -86,9 +86,8 @@ export async function run(request: CompactRequest, job: Job): Promise<Draft<Comp
     for (const { editor, streams } of held) {
       const runs = streams.values().flatMap((stream) => runsIn(editor, stream));
       for (const [{ place, pieces }, merged] of mergeRuns(runs, advance)) {
-        const seqs = pieces.flatMap(({ seq }) => seq ?? []);
-        editor.deleteSegments(place, seqs);
-        editor.addSegment(place, merged, seqs[0]);
+        editor.deleteSegments(place, pieces);
+        editor.addSegment(place, merged, pieces[0]?.seq ?? undefined);
       }
     }
     const { saved, notes } = inPlace.saveAll(held, job);

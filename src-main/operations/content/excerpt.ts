@@ -28,18 +28,21 @@ export interface Excerpt {
   clockOffsets: Range;
 }
 
+type Taken = Pick<Excerpt, 'streams' | 'callerRanges' | 'clockOffsets'>;
+
+export function excerptOf(snapshot: Snapshot, source: SourceInfo, taken: Taken): Excerpt {
+  return { snapshot, source, record: snapshot.source(source.id), ...taken };
+}
+
 export function wholeSource(snapshot: Snapshot, source: SourceInfo, encoders: Encoders): Excerpt {
   const encoder = encoders.of(source);
-  return {
-    snapshot,
-    source,
-    record: snapshot.source(source.id),
+  return excerptOf(snapshot, source, {
     streams: new Map(
       source.streams.map(({ name }) => [name, wholeStream(snapshot, { sourceId: source.id, stream: name }, encoder)]),
     ),
     callerRanges: new Map(snapshot.callerStore.totals(source.id).map(({ name }) => [name, ALL_TIME])),
     clockOffsets: ALL_TIME,
-  };
+  });
 }
 
 export function wholeStream(snapshot: Snapshot, key: StreamKey, encoder: Encoder | undefined): StreamExcerpt {

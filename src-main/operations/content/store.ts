@@ -75,7 +75,7 @@ function storeSegments(
   });
 
   const staying = new Set(places.map(({ from }) => from));
-  const replaced = editor.segments(key).flatMap(({ seq }) => (staying.has(seq) ? [] : seq));
+  const replaced = editor.segments(key).filter(({ seq }) => !staying.has(seq));
   if (replaced.length > 0) editor.deleteSegments(key, replaced);
   // They only move up, so going backwards each finds its place free.
   for (const { from, seq } of places.toReversed())

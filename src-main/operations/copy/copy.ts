@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { readArchive } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { walFault } from '../../archive/wal-faults.ts';
-import { isUnreadable } from '../../common/errors.ts';
+import { ignoring, isUnreadable } from '../../common/errors.ts';
 import { spanOf } from '../../common/span.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatSize } from '../../common/words.ts';
@@ -64,12 +64,8 @@ function damageIn(snapshot: Snapshot, job: Job): Omission[] {
       const [place, frames] = [placeOf(snapshot, source, name), new FrameCheck(job.encoders.of(source))];
       for (const segment of snapshot.segments(place)) {
         job.step(`Checking ${name}`, 0);
-        try {
-          frames.add(segment, snapshot.segmentBytes(place, segment.seq));
-        } catch (error) {
-          // Checking the copy's pages finds damage to them, and a segment past the limit may well be sound.
-          if (!isUnreadable(error)) throw error;
-        }
+        // Checking the copy's pages finds damage to them, and a segment past the limit may well be sound.
+        ignoring(isUnreadable, () => frames.add(segment, snapshot.segmentBytes(place, segment.seq)));
       }
       return damagedSegments(place, frames.damaged);
     }),

@@ -1,6 +1,7 @@
 // Looks for damage: in SQLite's pages, in the catalog, and if asked in every segment and tail. It changes nothing.
 
 import { readArchive } from '../../archive/read.ts';
+import type { StreamKey } from '../../archive/records.ts';
 import { inspectWal } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { TolerantSnapshot } from '../../archive/tolerant.ts';
@@ -16,8 +17,8 @@ import { bytesIn, liveSpanOf, segmentsIn, sourceKeyOf, spanOfSources, streamsOf 
 import type { Finding, FindingCode, Verification } from '../../contract/verification.ts';
 import { checkArchive } from '../../provenance/check.ts';
 import { describeSources } from '../../queries/catalog.ts';
-import { hiddenTail } from '../../stream/hidden-rows.ts';
-import { structuralFaults } from '../../stream/structure.ts';
+import { describeHidden, findHidden } from '../../stream/hidden-rows.ts';
+import { structuralFaults, TORN } from '../../stream/structure.ts';
 import { tailOf } from '../../stream/tail.ts';
 import { type Job, meter } from '../support/job.ts';
 import { examine } from './examine.ts';
@@ -67,7 +68,7 @@ function walFindings(snapshot: Snapshot): Finding[] {
   const { strandedCommits, ending } = inspectWal(snapshot.path) ?? {};
   const fault = walFault(snapshot);
   if (fault) return [finding(strandedCommits ? 'stranded-commits' : 'stale-wal', fault.message)];
-  if (ending === 'torn') return [finding('torn-wal', 'The last write in the -wal is cut off or damaged.')];
+  if (ending === 'torn') return [finding('torn-wal', `${TORN}.`)];
   return ending === 'unfinished'
     ? [finding('unfinished-write', 'The -wal ends with a write that was never finished.')]
     : [];
@@ -77,18 +78,12 @@ function checkSources(snapshot: TolerantSnapshot, deep: boolean, job: Job, findi
   const sources = describeSources(snapshot, job.encoders);
   const isWalkable = findings.every(({ code }) => code !== 'corrupt');
   if (isWalkable) findings.push(...referenceFindings(snapshot, sources));
+  const held = spanOfSources(sources);
   for (const hole of snapshot.holes) {
     const source = sources.find(({ id }) => id === hole.sourceId);
     const place = source && hole.stream !== null ? { ...sourceKeyOf(source), stream: hole.stream } : null;
-    const detail = place ? `${hole.detail}.` : `${source?.name ?? ''}: ${hole.detail}.`;
-    findings.push(
-      finding(
-        place ? 'unreadable-catalog' : 'broken-metadata',
-        detail,
-        place,
-        place ? spanOfHole(hole, spanOfSources(sources)) : undefined,
-      ),
-    );
+    if (place) findings.push(finding('unreadable-catalog', `${hole.detail}.`, place, spanOfHole(hole, held)));
+    else findings.push(finding('broken-metadata', `${source?.name ?? ''}: ${hole.detail}.`));
   }
 
   const streams = streamsOf(sources);
@@ -98,7 +93,7 @@ function checkSources(snapshot: TolerantSnapshot, deep: boolean, job: Job, findi
     for (const stream of source.streams) {
       const place = { ...sourceKeyOf(source), stream: stream.name };
       const report: Subject['report'] = (code, detail, span) => void findings.push(finding(code, detail, place, span));
-      const subject = { snapshot, source, stream, report };
+      const subject = { snapshot, key: place, source, stream, report };
       if (deep) checkContent(subject, job, (bytes) => advance(`Decoding ${stream.name}`, bytes));
       checkOrder(subject);
       if (isWalkable) walRows += countWalRows(subject, job);
@@ -141,20 +136,15 @@ function referenceFindings({ integrity }: Snapshot, sources: readonly SourceInfo
 
 interface Subject {
   snapshot: Snapshot;
+  key: StreamKey;
   source: SourceInfo;
   stream: StreamInfo;
   report: (code: FindingCode, detail: string, span?: Span) => void;
 }
 
-const keyOf = ({ source, stream }: Subject): { sourceId: number; stream: string } => ({
-  sourceId: source.id,
-  stream: stream.name,
-});
-
-function checkOrder(subject: Subject): void {
-  const { snapshot, report } = subject;
+function checkOrder({ snapshot, key, report }: Subject): void {
   let previous: SegmentInfo | undefined;
-  for (const segment of snapshot.segments(keyOf(subject))) {
+  for (const segment of snapshot.segments(key)) {
     const { seq, first, last, rows } = segment;
     if (first > last) report('backward-segment', `Segment ${seq} ends before it starts.`, { first: last, last: first });
     if (rows <= 0) report('empty-segment', `Segment ${seq} is listed with ${rows} rows.`, segment);
@@ -164,25 +154,20 @@ function checkOrder(subject: Subject): void {
   }
 }
 
-function countWalRows(subject: Subject, job: Job): number {
-  const walRows = subject.snapshot.integrity.walRows(keyOf(subject));
-  const shadowed = walRows - subject.stream.liveRows;
-  const hidden = hiddenTail(subject.snapshot, keyOf(subject), job.encoders.of(subject.source));
-  if (hidden) subject.report('mislisted-segment', `${hidden.detail}.`, spanOfHole(hidden, subject.stream));
+function countWalRows({ snapshot, key, source, stream, report }: Subject, job: Job): number {
+  const walRows = snapshot.integrity.walRows(key);
+  const shadowed = walRows - stream.liveRows;
+  const hidden = findHidden(snapshot, key, job.encoders.of(source));
+  if (hidden) report('mislisted-segment', sentence(describeHidden(hidden)), spanOfTimes([hidden.from, stream.last]));
   else if (shadowed > 0)
-    subject.report('shadowed-rows', `A segment already covers ${shadowed} of its ${walRows} unsealed rows.`);
+    report('shadowed-rows', `A segment already covers ${shadowed} of its ${walRows} unsealed rows.`);
   return walRows;
 }
 
 function checkContent(subject: Subject, job: Job, advance: (bytes: number) => void): void {
-  const { snapshot, source, stream, report } = subject;
+  const { snapshot, key, source, stream, report } = subject;
   const tail = tailOf(source, stream.name, job.encoders);
-  const { damaged, mislisted, unchecked, unreadableRows, unanchoredRows } = examine(
-    snapshot,
-    keyOf(subject),
-    tail,
-    advance,
-  );
+  const { damaged, mislisted, unchecked, unreadableRows, unanchoredRows } = examine(snapshot, key, tail, advance);
   for (const { segment, reason } of damaged)
     report('damaged-segment', `Segment ${segment.seq} is damaged: ${reason}.`, segment);
   for (const { segment, actual } of mislisted) {

@@ -113,10 +113,7 @@ function dropNames(
   for (const stream of names) {
     job.step(`Removing ${stream}`);
     const key = { sourceId: source.id, stream };
-    editor.deleteSegments(
-      key,
-      editor.segments(key).map(({ seq }) => seq),
-    );
+    editor.deleteSegments(key, editor.segments(key));
     editor.deleteRows(key, ALL_TIME);
     editor.callerStore.delete(key, ALL_TIME);
   }

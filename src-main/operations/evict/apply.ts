@@ -39,7 +39,7 @@ function keepNewerHalf(editor: Editor, { place, split }: StreamCut, cutoff: bigi
   if (!split || !newer) return;
   const segment = segmentOf(newer);
 
-  editor.deleteSegments(place, [split.seq]);
+  editor.deleteSegments(place, [split]);
   addChecked(editor, place, segment, split.seq);
 }
 
@@ -54,10 +54,7 @@ function cutStream(editor: Editor, cut: StreamCut, cutoff: bigint, advance: Adva
     editor.deleteRows(place, { from: first, to: last + 1n });
   for (let start = 0; start < removed.length; start += SEGMENTS_PER_STEP) {
     const batch = removed.slice(start, start + SEGMENTS_PER_STEP);
-    editor.deleteSegments(
-      place,
-      batch.flatMap(({ seq }) => seq ?? []),
-    );
+    editor.deleteSegments(place, batch);
     advance(`Removing old rows of ${place.stream}`, totalRows(batch));
   }
 }

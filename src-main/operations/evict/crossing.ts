@@ -1,6 +1,6 @@
 // The segment that crosses a cutoff.
 
-import { isUnreadable } from '../../common/errors.ts';
+import { ignoring, isUnreadable } from '../../common/errors.ts';
 import { ALL_TIME, type Span } from '../../common/span.ts';
 import { hasForeignIndex, type Piece, reshaped, timesOf } from '../../stream/piece.ts';
 import type { Tail } from '../../stream/tail.ts';
@@ -12,18 +12,9 @@ export const isWorthCutting = ({ first, last }: Span, cutoff: bigint, newest: bi
 /** Its rows from before the cutoff, and the rest. Undefined unless it has both, and can be cut with nothing lost. */
 export function splitAt(cutoff: bigint, piece: Piece, tail: Tail): [older: Piece, newer: Piece] | undefined {
   if (piece.first >= cutoff || piece.last < cutoff || hasForeignIndex(piece, tail.encoder)) return undefined;
-  const times = distinctTimes(piece, tail);
+  const times = ignoring(isUnreadable, () => timesOf(piece, tail.encoder, ALL_TIME));
   // A row that left no Parquet row would belong to neither half.
   if (times?.size !== piece.rows) return undefined;
   const { older, newer } = Object.groupBy(times, (time) => (time < cutoff ? 'older' : 'newer'));
   return older && newer && [reshaped(piece, tail, { times: older }), reshaped(piece, tail, { times: newer })];
-}
-
-function distinctTimes(piece: Piece, { encoder }: Tail): Set<bigint> | undefined {
-  try {
-    return timesOf(piece, encoder, ALL_TIME);
-  } catch (error) {
-    if (isUnreadable(error)) return undefined;
-    throw error;
-  }
 }

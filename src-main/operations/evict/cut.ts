@@ -1,7 +1,7 @@
 // Decides what retention removes from one source. It only reads.
 
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { isUnreadable } from '../../common/errors.ts';
+import { ignoring, isUnreadable } from '../../common/errors.ts';
 import { ALL_TIME, earlier, type Span, spanOf } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Pin, SourceInfo } from '../../contract/catalog.ts';
@@ -128,14 +128,12 @@ function* remainingSegments(
 }
 
 function keepSupport(cut: StreamCut, support: Support, supported: Iterable<Uint8Array>): void {
-  try {
+  const findNeeded = (): Piece[] => {
     const isNeeded = support.neededBy(supported);
-    cut.needed = cut.removed.filter((piece) => isNeeded(piece.read().bytes));
-  } catch (error) {
-    // With a segment damaged, nobody can say what is no longer needed.
-    if (!isUnreadable(error)) throw error;
-    cut.needed = cut.removed;
-  }
+    return cut.removed.filter((piece) => isNeeded(piece.read().bytes));
+  };
+  // With a segment damaged, nobody can say what is no longer needed.
+  cut.needed = ignoring(isUnreadable, findNeeded) ?? cut.removed;
   // The mere existence of a supporting stream tells the encoder how to read the supported one.
   if (cut.needed.length === 0 && !survivingSpan(cut)) cut.needed = cut.removed.slice(-1);
 

@@ -9,7 +9,7 @@ import { hint } from '../../common/hints.ts';
 import { ALL_TIME, type Range, type Span } from '../../common/span.ts';
 import type { Frontier } from '../../contract/catalog.ts';
 import type { Encoders } from '../../encoders/choose.ts';
-import { type Excerpt, liveWithin, type StreamExcerpt, wholeStream } from '../content/excerpt.ts';
+import { type Excerpt, excerptOf, liveWithin, type StreamExcerpt, wholeStream } from '../content/excerpt.ts';
 import { frontiersAfter } from './apply.ts';
 import { goneFrom } from './cut.ts';
 import type { SourceCut } from './pass.ts';
@@ -46,7 +46,7 @@ export function leaving(snapshot: Snapshot, cut: SourceCut, encoders: Encoders):
       .totals(source.id, old)
       .flatMap(({ name, first }) => (names.has(name) ? [[name, { from: first, to: cutoff }]] : [])),
   );
-  return { snapshot, source, record: snapshot.source(source.id), streams, callerRanges, clockOffsets: old, cut };
+  return { ...excerptOf(snapshot, source, { streams, callerRanges, clockOffsets: old }), cut };
 }
 
 /** `others` are the other copies of the source that the cold archive has, or gets. */

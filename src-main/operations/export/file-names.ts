@@ -1,5 +1,5 @@
 import { getOrAdd } from '../../common/collections.ts';
-import { unusedName } from '../../common/words.ts';
+import { claimFolded } from '../../common/words.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 
 /** In characters, each of up to four bytes, so that a name stays within a file system's 255. */
@@ -21,13 +21,7 @@ export class FileNames {
 
   #claim(wanted: string): string {
     // macOS and Windows take names that differ only by case for one.
-    const name = unusedName(
-      wanted,
-      (candidate) => this.#taken.has(candidate.toLowerCase()),
-      (n) => `${wanted}-${n}`,
-    );
-    this.#taken.add(name.toLowerCase());
-    return name;
+    return claimFolded(wanted, this.#taken, (n) => `${wanted}-${n}`);
   }
 }
 

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { exists, folderObstacle, isClutter, isFolder, rename, syncFolder, temporaryIn } from '../../archive/disk.ts';
 import { codeOf, explaining } from '../../archive/failures.ts';
 import { nameTaken, occupantOf } from '../../archive/publish-file.ts';
-import { CambiumError, refuse } from '../../common/errors.ts';
+import { attempt, CambiumError, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
 import { type ExportFacts, MANIFEST, RECEIPTS_FILE } from '../../contract/exports.ts';
 import type { Note } from '../../contract/reports.ts';
@@ -142,12 +142,8 @@ export function replacementNotes({ output: folder, force }: output.Destination):
 function filesOfEarlierExport(folder: string): string[] | undefined {
   const path = join(folder, MANIFEST);
   if (!exists(path)) return [];
-  try {
-    const { files, callerStore } = earlierManifest.parse(JSON.parse(fs.readFileSync(path, 'utf8')));
-    return [...files, ...callerStore].map((file) => file.path);
-  } catch {
-    return undefined;
-  }
+  const earlier = attempt(() => earlierManifest.parse(JSON.parse(fs.readFileSync(path, 'utf8'))));
+  return earlier && [...earlier.files, ...earlier.callerStore].map((file) => file.path);
 }
 
 const inTheWay = (what: string): CambiumError => new CambiumError('conflict', `${what}. Choose another folder.`);

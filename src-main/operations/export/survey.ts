@@ -9,9 +9,10 @@ import { formatSpan } from '../../common/time-format.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Hole, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
 import type { ExportFacts, ExportFormat } from '../../contract/exports.ts';
+import { mayLieIn } from '../../contract/holes.ts';
 import { bytesIn, spanOfSources } from '../../contract/totals.ts';
 import { describeAll } from '../../queries/catalog.ts';
-import { resolveRange, selectStreams } from '../../queries/selection.ts';
+import { resolveRange, rowStreams, selectStreams } from '../../queries/selection.ts';
 import { ColumnChoice } from '../../stream/column-choice.ts';
 import { StreamReader } from '../../stream/reader.ts';
 import { Scan, type ScanRequest } from '../../stream/scan.ts';
@@ -79,14 +80,12 @@ export function surveyExport(
       return scan;
     };
     const names = new Set(streams.map(({ name }) => name));
-    return streams
-      .filter(({ supports }) => supports === null || !names.has(supports))
-      .map((stream) => {
-        const survey = scanOf(stream, { range, columns: wanted, heldWithin: heldIn?.(snapshot, source, stream.name) });
-        // Rows need their supporting stream whole, and it is of no use without them.
-        const support = hasFile(survey) ? streams.find(({ supports }) => supports === stream.name) : undefined;
-        return { survey, support: support && scanOf(support, { range: ALL_TIME }) };
-      });
+    return rowStreams(streams, names).map((stream) => {
+      const survey = scanOf(stream, { range, columns: wanted, heldWithin: heldIn?.(snapshot, source, stream.name) });
+      // Rows need their supporting stream whole, and it is of no use without them.
+      const support = hasFile(survey) ? streams.find(({ supports }) => supports === stream.name) : undefined;
+      return { survey, support: support && scanOf(support, { range: ALL_TIME }) };
+    });
   });
   const surveys = pairs.flatMap(({ survey, support }) => (support ? [survey, support] : survey));
   const holes = snapshots.flatMap((snapshot) => holesIn(snapshot, chosen, range));
@@ -130,7 +129,7 @@ export function surveyExport(
 }
 
 /** Those that may hide selected rows. */
-function holesIn(snapshot: TolerantSnapshot, chosen: readonly Chosen[], { from, to }: Range): ExportFacts['holes'] {
+function holesIn(snapshot: TolerantSnapshot, chosen: readonly Chosen[], range: Range): ExportFacts['holes'] {
   const { file } = snapshot;
   const isSelected = ({ sourceId, stream }: Hole): boolean => {
     const own = chosen.find((each) => each.snapshot === snapshot && each.source.id === sourceId);
@@ -138,14 +137,8 @@ function holesIn(snapshot: TolerantSnapshot, chosen: readonly Chosen[], { from, 
     const isUnknown = own?.source.streams.every(({ name }) => name !== stream) ?? true;
     return isUnknown || (own?.streams.some(({ name }) => name === stream) ?? false);
   };
-  const placed = snapshot.holes.filter(
-    (hole) => isSelected(hole) && (hole.after ?? from) < to && (hole.before ?? to) > from,
-  );
-  const unplaced = unplacedHoles(
-    snapshot,
-    snapshot.holes.some(({ stream }) => stream !== null),
-  );
-  return [...placed, ...unplaced].map((hole) => ({ ...hole, file }));
+  const placed = snapshot.holes.filter((hole) => isSelected(hole) && mayLieIn(range, hole));
+  return [...placed, ...unplacedHoles(snapshot)].map((hole) => ({ ...hole, file }));
 }
 
 function requireRows(surveys: readonly Scan[], held: Span | undefined, [damagedFile]: readonly string[]): void {

@@ -37,13 +37,10 @@ export async function run(request: SampleRequest, job: Job): Promise<Draft<NewAr
 /** Appends and seals as a recorder would. One that never finished leaves its last rows unsealed. */
 function record(editor: Editor, { labels, metadata, complete, streams, callerRows }: SampleSource, job: Job): void {
   const sourceId = editor.addSource({
-    uuid: null,
     labels,
     metadata: new Map(metadata).set('encoder', jsonEncoder.name),
     complete,
     clockAnchor: streams[0]?.rows[0]?.ts ?? START,
-    heartbeat: null,
-    heartbeatInterval: null,
   });
   for (const { name, rows, segmentRows } of streams) {
     job.step(`Writing ${name}`);

@@ -17,11 +17,11 @@ import type {
 } from '../../contract/reports.ts';
 import { bytesIn, spanOfSources, streamsOf } from '../../contract/totals.ts';
 import { describeSources } from '../../queries/catalog.ts';
-import { resolveRange, selectStreams } from '../../queries/selection.ts';
+import { resolveRange, rowStreams, selectStreams } from '../../queries/selection.ts';
 import { ColumnChoice } from '../../stream/column-choice.ts';
 import { droppedValues, placeOf, unreadableRows } from '../../stream/losses.ts';
 import { tailOf } from '../../stream/tail.ts';
-import { type Excerpt, totalsOf, wholeStream } from '../content/excerpt.ts';
+import { type Excerpt, excerptOf, totalsOf, wholeStream } from '../content/excerpt.ts';
 import { joinCopies } from '../content/join.ts';
 import { joinNotes, outcomeOf } from '../content/notes.ts';
 import { type Contents, LACKING, publishContents, streamsOfJoined, unknownTableNotes } from '../content/publish.ts';
@@ -115,12 +115,10 @@ function trimSource(
   advance: (step: string, bytes: number) => void,
 ): SourceTrim {
   const chosen = source.streams.filter(({ name }) => names.has(name));
-  const trims = chosen
-    .filter(({ supports }) => supports === null || !names.has(supports))
-    .map(({ name }) => {
-      const step = (bytes: number): void => advance(`Reading ${name}`, bytes);
-      return trimStream(snapshot, placeOf(snapshot, source, name), tailOf(source, name, job.encoders), rule, step);
-    });
+  const trims = rowStreams(source.streams, names).map(({ name }) => {
+    const step = (bytes: number): void => advance(`Reading ${name}`, bytes);
+    return trimStream(snapshot, placeOf(snapshot, source, name), tailOf(source, name, job.encoders), rule, step);
+  });
   const kept = new Map(trims.filter(totalsOf).map((each) => [each.place.stream, each]));
   const supporting = chosen
     .filter(({ supports }) => supports !== null && kept.has(supports))
@@ -139,14 +137,7 @@ function trimSource(
       : rule.range;
     if (snapshot.callerStore.count(key, range).entries > 0) callerRanges.set(name, range);
   }
-  const excerpt = {
-    snapshot,
-    source,
-    record: snapshot.source(source.id),
-    streams,
-    callerRanges,
-    clockOffsets: ALL_TIME,
-  };
+  const excerpt = excerptOf(snapshot, source, { streams, callerRanges, clockOffsets: ALL_TIME });
   return { excerpt, trims, supporting };
 }
 

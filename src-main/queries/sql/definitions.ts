@@ -2,7 +2,7 @@
 
 import type { StreamKey } from '../../archive/records.ts';
 import { literal, quoted } from '../../common/sql-text.ts';
-import { unusedName } from '../../common/words.ts';
+import { claimFolded } from '../../common/words.ts';
 import { infoOf } from '../../stream/outline.ts';
 import type { Schema } from '../../stream/schema.ts';
 import type { ArchiveReader } from '../archive-reader.ts';
@@ -16,17 +16,6 @@ export interface Relation {
   name: string;
   /** The stream of this name in each source. */
   keys: StreamKey[];
-}
-
-/** As `claimName`, among names that DuckDB tells apart. `taken` has them folded. */
-export function claimFolded(wanted: string, taken: Set<string>): string {
-  const name = unusedName(
-    wanted,
-    (each) => taken.has(folded(each)),
-    (n) => `${wanted}#${n}`,
-  );
-  taken.add(folded(name));
-  return name;
 }
 
 export function relationsOf(keys: readonly StreamKey[]): Relation[] {

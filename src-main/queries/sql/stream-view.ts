@@ -5,6 +5,7 @@ import { type Field, Type } from '@uwdata/flechette';
 import { getOrAdd } from '../../common/collections.ts';
 import { ALL_TIME, type Range, touches } from '../../common/span.ts';
 import { literal, quoted } from '../../common/sql-text.ts';
+import { claimFolded } from '../../common/words.ts';
 import { isJsonColumn } from '../../encoders/json/encoder.ts';
 import { decode } from '../../parquet/codec.ts';
 import { isUint64 } from '../../parquet/columns.ts';
@@ -16,7 +17,7 @@ import type { Piece } from '../../stream/piece.ts';
 import type { StreamReader } from '../../stream/reader.ts';
 import { type Schema, unite } from '../../stream/schema.ts';
 import type { ArchiveReader } from '../archive-reader.ts';
-import { claimFolded, filled, folded, type Relation } from './definitions.ts';
+import { filled, folded, type Relation } from './definitions.ts';
 
 /** Every table gets these, and they keep their names whatever is stored. */
 const ADDED = ['_time', '_source'];

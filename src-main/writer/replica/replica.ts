@@ -18,7 +18,7 @@ import { describeSource } from '../../queries/catalog.ts';
 import { FrameCheck } from '../../stream/frame-check.ts';
 import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
 import { timesWithin } from '../../stream/segment-times.ts';
-import { tailOf } from '../../stream/tail.ts';
+import { type Tail, tailOf } from '../../stream/tail.ts';
 import { sessionEntry } from '../open-source.ts';
 import { requireSameRows, requireSameSegment } from './agreement.ts';
 import { INHERITED_KEY, removedFromCopy, withInheritedRetention } from './removed.ts';
@@ -143,20 +143,15 @@ export class Replica {
     const byStream = Map.groupBy(rows, (row) => row.stream);
     for (const [stream, all] of byStream) {
       const again = all.filter(({ ts }) => this.#wasHeld(stream, ts));
-      requireSameRows(this.#editor, { sourceId: this.id, stream }, again, tailOf(this.#source, stream, this.#encoders));
+      requireSameRows(this.#editor, { sourceId: this.id, stream }, again, this.#tailOf(stream));
     }
     for (const [stream, all] of byStream) {
       this.#miss(stream, this.#resumption?.lossBefore(stream, spanOfTimes(all.map(({ ts }) => ts))?.first), done);
       const { from } = this.#editor.liveRange({ sourceId: this.id, stream });
-      const added = this.#editor.addMissingRows(
-        this.id,
-        all.filter(({ ts }) => ts >= from),
-      );
+      const { live = [], behind = [] } = Object.groupBy(all, ({ ts }) => (ts < from ? 'behind' : 'live'));
+      const added = this.#editor.addMissingRows(this.id, live);
       done.rows += added;
-      const lacking = this.#lackingAmong(
-        stream,
-        all.filter(({ ts }) => ts < from),
-      );
+      const lacking = this.#lackingAmong(stream, behind);
       const span = spanOfTimes(lacking);
       this.#miss(stream, span && lossOf(span, 'too-old', 'the copy has already sealed later ones'), done);
       done.rowsHeld += all.length - added - lacking.length;
@@ -165,6 +160,10 @@ export class Replica {
     const { said, stored } = this.#complete;
     if (said !== stored) this.#editor.changeSource(this.id, { complete: said });
     this.#complete.stored = said;
+  }
+
+  #tailOf(stream: string): Tail | undefined {
+    return tailOf(this.#source, stream, this.#encoders);
   }
 
   /** Whether the copy reached that far before this connection. */
@@ -189,12 +188,7 @@ export class Replica {
   #takeSegment(frame: Frame<'segment'>, done: Replicated): void {
     const { stream, first, last, bytes } = frame;
     if (this.#wasHeld(stream, first))
-      requireSameSegment(
-        this.#editor,
-        { sourceId: this.id, stream },
-        frame,
-        tailOf(this.#source, stream, this.#encoders),
-      );
+      requireSameSegment(this.#editor, { sourceId: this.id, stream }, frame, this.#tailOf(stream));
     const frames = new FrameCheck(this.#encoders.of(this.#source));
     frames.add({ first, last, rows: Number(frame.rows) }, bytes);
     const { fate, lost } = takeSegment(this.#editor, this.#encoders, this.id, frame);
@@ -231,9 +225,6 @@ function addCopyOf(editor: Editor, { uuid, labels, metadata, clockAnchor }: Fram
     clockAnchor,
     labels: new Map(labels),
     metadata: withEntry(withInheritedRetention(metadata), 'writer_sessions', sessionEntry(clockAnchor)),
-    complete: false,
-    heartbeat: null,
-    heartbeatInterval: null,
   });
 }
 

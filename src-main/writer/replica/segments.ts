@@ -8,7 +8,6 @@ import { hint } from '../../common/hints.ts';
 import { ALL_TIME, type Span, spanOfTimes } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted } from '../../common/words.ts';
-import type { SegmentInfo } from '../../contract/catalog.ts';
 import { type Loss, lossOf } from '../../contract/following.ts';
 import type { Frame } from '../../contract/frames.ts';
 import { badFrames } from '../../contract/wire.ts';
@@ -39,10 +38,7 @@ export function takeSegment(editor: Editor, encoders: Encoders, sourceId: number
   if (covered.length > 0) refuse(editor.obstacleToDeleting());
   const { segments, lost } = sealOlderRows(editor, encoders, key, frame);
 
-  editor.deleteSegments(
-    key,
-    covered.map(({ seq }) => seq),
-  );
+  editor.deleteSegments(key, covered);
   for (const segment of [...segments, { rows, first, last, bytes, index: index ?? undefined }])
     editor.addSegment(key, segment);
   editor.deleteShadowedRows(key);
@@ -50,11 +46,7 @@ export function takeSegment(editor: Editor, encoders: Encoders, sourceId: number
 }
 
 function behindTheCopy(editor: Editor, key: StreamKey, segment: Span & { rows: number }): Taken {
-  const overlapping: SegmentInfo[] = [];
-  for (const own of editor.growth.segmentsFrom(key, segment.first)) {
-    if (own.first > segment.last) break;
-    overlapping.push(own);
-  }
+  const overlapping = [...editor.growth.segmentsTouching(key, { from: segment.first, to: segment.last + 1n })];
   if (sum(overlapping, ({ rows }) => rows) >= segment.rows) return { fate: 'held' };
   const removedTo = removedFromCopy(editor.source(key.sourceId).metadata, key.stream);
   if (removedTo !== undefined && segment.first <= removedTo) return { fate: 'held' };

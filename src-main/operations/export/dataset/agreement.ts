@@ -4,9 +4,8 @@ import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { type Field, Table } from '@uwdata/flechette';
 import { RawFile } from '../../../archive/pages/raw-file.ts';
-import type { Snapshot } from '../../../archive/snapshot.ts';
 import { sortedEntries, sum } from '../../../common/collections.ts';
-import { CambiumError, isUnreadable, refuse } from '../../../common/errors.ts';
+import { CambiumError, ignoring, isUnreadable, refuse } from '../../../common/errors.ts';
 import { covers, includes, overlap, type Span, spanOf, spanOfTimes, touches } from '../../../common/span.ts';
 import { formatSpan } from '../../../common/time-format.ts';
 import { counted } from '../../../common/words.ts';
@@ -20,7 +19,7 @@ import { livePieces, type Piece, storedPieces } from '../../../stream/piece.ts';
 import type { Scan } from '../../../stream/scan.ts';
 import { tailOf } from '../../../stream/tail.ts';
 import { unsettled } from '../../content/conflicts.ts';
-import { type Excerpt, liveWithin } from '../../content/excerpt.ts';
+import { excerptOf, liveWithin } from '../../content/excerpt.ts';
 import { joinCopies } from '../../content/join.ts';
 import type { Job } from '../../support/job.ts';
 import { type Manifest, valuesLacking } from './manifest.ts';
@@ -40,26 +39,11 @@ export function requireAgreement(survey: DatasetSurvey, folder: string, job: Job
   return timed.map((stream) => compareWithDataset(survey, stream, folder, job));
 }
 
-function snapshotOf({ owners }: DatasetSurvey, { source }: Scan): Snapshot {
-  const snapshot = owners.get(source);
-  if (!snapshot) throw new CambiumError('internal', `${source.name} has no archive.`);
-  return snapshot;
-}
-
-function compareCopies(survey: DatasetSurvey, copies: readonly Scan[], job: Job): void {
-  const { range } = survey;
-  const excerpts = copies.map((copy): Excerpt => {
-    const [snapshot, { source, place }] = [snapshotOf(survey, copy), copy];
+function compareCopies({ range }: DatasetSurvey, copies: readonly Scan[], job: Job): void {
+  const excerpts = copies.map(({ reader: { snapshot, source, place } }) => {
     const pieces = storedPieces(snapshot, place).filter((piece) => touches(range, piece));
     const streams = new Map([[place.stream, { pieces, live: liveWithin(snapshot, place, range) }]]);
-    return {
-      snapshot,
-      source,
-      record: snapshot.source(source.id),
-      streams,
-      callerRanges: new Map(),
-      clockOffsets: range,
-    };
+    return excerptOf(snapshot, source, { streams, callerRanges: new Map(), clockOffsets: range });
   });
   const { conflicts } = joinCopies(excerpts, job, (step) => job.step(step, 0));
   refuse(
@@ -73,7 +57,7 @@ function compareCopies(survey: DatasetSurvey, copies: readonly Scan[], job: Job)
 
 function compareWithDataset(survey: DatasetSurvey, own: Scan, folder: string, job: Job): Manifest['segments'][number] {
   const { manifest, range } = survey;
-  const [snapshot, source, { stream }] = [snapshotOf(survey, own), survey.uuidOf(own.source), own.place];
+  const [{ snapshot }, source, { stream }] = [own.reader, survey.uuidOf(own.source), own.place];
   const isOwn = (entry: { source: string; stream: string | null }): boolean =>
     entry.source === source && entry.stream === stream;
   const files = manifest.files.filter(isOwn);
@@ -135,13 +119,9 @@ function differingTimes(
     return meaning;
   };
   for (const piece of pieces) {
-    try {
-      for (const [time, digest] of digestRows(encoder, decode(piece.read().bytes), offered) ?? [])
-        ours.set(time, digest);
-    } catch (error) {
-      // The export reports it, and takes none of its rows.
-      if (!isUnreadable(error)) throw error;
-    }
+    // The export reports one that is damaged, and takes none of its rows.
+    const digests = ignoring(isUnreadable, () => digestRows(encoder, decode(piece.read().bytes), offered));
+    for (const [time, digest] of digests ?? []) ours.set(time, digest);
   }
   const span = spanOf(pieces);
   const held = files
