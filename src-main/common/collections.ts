@@ -8,6 +8,10 @@ export function getOrAdd<Key, Value>(map: Map<Key, Value>, key: Key, create: () 
   return value;
 }
 
+/** With its members in the order given. */
+export const pick = <Whole, Key extends keyof Whole>(whole: Whole, ...keys: Key[]): Pick<Whole, Key> =>
+  Object.fromEntries(keys.map((key) => [key, whole[key]])) as Pick<Whole, Key>;
+
 export function ascending(a: bigint, b: bigint): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }

@@ -49,43 +49,29 @@ export function overtaken(from: bigint, oldest: bigint | undefined, frontier: Fr
   return to > from ? { from, to, reason: 'removed', detail: 'retention removed them first' } : undefined;
 }
 
-/** What a subscriber has done. `held` counts what the copy already had. */
-export interface Replicated {
-  sources: number;
-  sourceUpdates: number;
-  rows: number;
-  rowsHeld: number;
-  /** Rows that came without the caller store entries that they depend on. */
-  rowsSkipped: number;
-  segments: number;
-  segmentsHeld: number;
-  callerEntries: number;
-  clockOffsets: number;
-  /** Revisions of documents, and those that the copy cannot hold since it has schema 4. */
-  documents: number;
-  documentsLeftOut: number;
-  /** How often the publisher said that it had passed over an interval. */
-  gaps: number;
-  unknownFrames: number;
-  missed: Missed[];
-}
-
-export const nothingReplicated = (): Replicated => ({
+const NO_COUNTS = {
   sources: 0,
   sourceUpdates: 0,
   rows: 0,
   rowsHeld: 0,
+  /** Rows that came without the caller store entries that they depend on. */
   rowsSkipped: 0,
   segments: 0,
   segmentsHeld: 0,
   callerEntries: 0,
   clockOffsets: 0,
+  /** Revisions of documents, and those that the copy cannot hold since it has schema 4. */
   documents: 0,
   documentsLeftOut: 0,
+  /** How often the publisher said that it had passed over an interval. */
   gaps: 0,
   unknownFrames: 0,
-  missed: [],
-});
+};
+
+/** What a subscriber has done. `held` counts what the copy already had. */
+export type Replicated = typeof NO_COUNTS & { missed: Missed[] };
+
+export const nothingReplicated = (): Replicated => ({ ...NO_COUNTS, missed: [] });
 
 export interface FramesPage {
   bytes: Uint8Array;

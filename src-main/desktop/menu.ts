@@ -40,93 +40,50 @@ export function buildMenu(): void {
     click: () => changePreferences({ theme: name }),
   }));
 
+  const openRecent = { ...menu('Open Recent', recent, [forget]), enabled: recent.length > 0 };
+
   const template: Item[] = [
     ...(isMac ? [{ role: 'appMenu' } as const] : []),
-    {
-      label: '&File',
-      submenu: [
-        item('open'),
-        item('openFolder'),
-        { label: 'Open Recent', enabled: recent.length > 0, submenu: [...recent, SEPARATOR, forget] },
-        item('openSample'),
-        SEPARATOR,
-        item('import'),
-        item('combine'),
-        item('trim'),
-        item('export'),
-        item('copy'),
-        item('checkExport'),
-        item('showInFolder'),
-        SEPARATOR,
-        item('settings'),
-        SEPARATOR,
-        { role: 'close' },
-        ...(isMac ? [] : [{ role: 'quit', label: 'Exit' } as const]),
+    menu(
+      '&File',
+      ['open', 'openFolder', openRecent, 'openSample'],
+      ['import', 'combine', 'trim', 'export', 'copy', 'checkExport', 'showInFolder'],
+      ['settings'],
+      [{ role: 'close' }, ...(isMac ? [] : [{ role: 'quit', label: 'Exit' } as const])],
+    ),
+    menu(
+      '&Edit',
+      [{ role: 'undo' }, { role: 'redo' }],
+      [{ role: 'cut' }, { role: 'copy' }, { role: 'paste' }, { role: 'selectAll' }],
+      ['find', 'goToTime', 'palette'],
+    ),
+    menu(
+      '&View',
+      [
+        'showTimeline',
+        'showRows',
+        'showSql',
+        'showSchema',
+        'showSize',
+        'showCallerStore',
+        'showDocuments',
+        'showReceipts',
+        'showProvenance',
+        'showSpans',
       ],
-    },
-    {
-      label: '&Edit',
-      submenu: [
-        { role: 'undo' },
-        { role: 'redo' },
-        SEPARATOR,
-        { role: 'cut' },
-        { role: 'copy' },
-        { role: 'paste' },
-        { role: 'selectAll' },
-        SEPARATOR,
-        item('find'),
-        item('goToTime'),
-        item('palette'),
-      ],
-    },
-    {
-      label: '&View',
-      submenu: [
-        item('showTimeline'),
-        item('showRows'),
-        item('showSql'),
-        item('showSchema'),
-        item('showSize'),
-        item('showCallerStore'),
-        item('showDocuments'),
-        item('showReceipts'),
-        item('showProvenance'),
-        item('showSpans'),
-        SEPARATOR,
-        item('zoomIn'),
-        item('zoomOut'),
-        item('fit'),
-        SEPARATOR,
-        item('toggleInspector'),
-        { label: 'Theme', submenu: themes },
-        { role: 'togglefullscreen' },
-      ],
-    },
-    {
-      label: '&Archive',
-      submenu: [
-        item('seal'),
-        item('compact'),
-        item('evict'),
-        item('restore'),
-        SEPARATOR,
-        item('verify'),
-        item('recover'),
-        SEPARATOR,
-        item('edit'),
-        item('addEvent'),
-        item('pin'),
-        item('unpin'),
-        SEPARATOR,
-        item('sign'),
-        item('annotate'),
-        SEPARATOR,
-        item('drop'),
-      ],
-    },
+      ['zoomIn', 'zoomOut', 'fit'],
+      ['toggleInspector', menu('Theme', themes), { role: 'togglefullscreen' }],
+    ),
+    menu(
+      '&Archive',
+      ['seal', 'compact', 'evict', 'restore'],
+      ['verify', 'recover'],
+      ['edit', 'addEvent', 'pin', 'unpin'],
+      ['sign', 'annotate'],
+      ['drop'],
+    ),
     ...(isMac ? [{ role: 'windowMenu' } as const] : []),
-    { label: '&Help', submenu: [item('glossary'), item('shortcuts'), ...(isMac ? [] : [{ role: 'about' } as const])] },
+    menu('&Help', ['glossary', 'shortcuts', ...(isMac ? [] : [{ role: 'about' } as const])]),
   ];
   Menu.setApplicationMenu(Menu.buildFromTemplate(template));
   enableCommands();
@@ -139,6 +96,12 @@ export function enableCommands(): void {
     const entry = Menu.getApplicationMenu()?.getMenuItemById(command);
     if (entry) entry.enabled = window ? window.enabledCommands.has(command) : command === 'open';
   }
+}
+
+/** A separator goes between each section and the next. */
+function menu(label: string, ...sections: (Command | Item)[][]): Item {
+  const entries = sections.flatMap((section) => [SEPARATOR, ...section]).slice(1);
+  return { label, submenu: entries.map((entry) => (typeof entry === 'string' ? item(entry) : entry)) };
 }
 
 function item(command: Command): Item {

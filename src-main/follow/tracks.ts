@@ -5,7 +5,7 @@ import type { Snapshot } from '../archive/snapshot.ts';
 import { later, type Range, spanOf } from '../common/span.ts';
 import { now } from '../common/time-parse.ts';
 import type { Request, Selection } from '../contract/calls.ts';
-import { lossOf, type Tracks } from '../contract/following.ts';
+import { lossOf, type TrackEnds, type Tracks } from '../contract/following.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import type { Encoder } from '../encoders/encoder.ts';
 import { ArchiveReader } from '../queries/archive-reader.ts';
@@ -22,13 +22,7 @@ export interface FollowableSource extends Selectable {
   streams: FollowableStream[];
 }
 
-interface FollowableStream {
-  name: string;
-  supports: string | null;
-  /** From its oldest row to just past its newest. It is empty where retention has left none. */
-  held: Range;
-  removedFrom: bigint | null;
-}
+type FollowableStream = Selectable['streams'][number] & Pick<TrackEnds, 'held' | 'removedFrom'>;
 
 export function followable(snapshot: Snapshot, encoders: Encoders): FollowableSource[] {
   return knownSources(snapshot).map(({ record, identity, name }) => {

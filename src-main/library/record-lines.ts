@@ -77,13 +77,8 @@ export async function recordLines(file: string, input: Readable, options: LinesO
   validate('recordLines', settings, { input, stream, timeKey, timeUnit });
   const chunks = endedBy(signal, input);
   try {
-    const lines = new LineRecorder(await openRecorder(file, recording), {
-      stream,
-      timeKey,
-      timeUnit,
-      onCommit,
-      onBadLine,
-    });
+    const own = { stream, timeKey, timeUnit, onCommit, onBadLine };
+    const lines = new LineRecorder(await openRecorder(file, recording), own);
     await lines.recordAll(chunks);
     return { file, ...lines.summary };
   } finally {
@@ -116,10 +111,7 @@ class LineRecorder {
   /** Aborts with the first failure that is not one line's fault. */
   readonly #failure = new AbortController();
   #span: Span | undefined;
-  #badLines = 0;
-  #movedRows = 0;
-  #repeats = 0;
-  #expired = 0;
+  readonly #counts = { badLines: 0, repeats: 0, expired: 0, movedRows: 0 };
   #reportedRows = 0;
 
   constructor(recorder: Recorder, options: LinesOptions) {
@@ -156,10 +148,7 @@ class LineRecorder {
       rows: this.#rows,
       first: this.#span?.first ?? null,
       last: this.#span?.last ?? null,
-      badLines: this.#badLines,
-      repeats: this.#repeats,
-      expired: this.#expired,
-      movedRows: this.#movedRows,
+      ...this.#counts,
       evictedRows: this.#recorder.evictedRows,
       timeUnit: this.#times.unit ?? null,
     };
@@ -178,15 +167,15 @@ class LineRecorder {
   async #addAll(lines: readonly Parsed[]): Promise<void> {
     const timed = lines.filter(isTimed);
     const fates = (await this.#replay.fatesOf(timed)).values();
-    const repeatsBefore = this.#repeats;
+    const repeatsBefore = this.#counts.repeats;
     for (const line of lines) {
       const fate = isTimed(line) ? fates.next().value : 'new';
-      if (fate === 'repeat') this.#repeats++;
-      else if (fate === 'expired') this.#expired++;
+      if (fate === 'repeat') this.#counts.repeats++;
+      else if (fate === 'expired') this.#counts.expired++;
       else if (fate === 'unknown') this.#report(line.number, MAY_BE_REMOVED);
       else this.#add(line);
     }
-    if (this.#repeats > repeatsBefore) this.#committed();
+    if (this.#counts.repeats > repeatsBefore) this.#committed();
   }
 
   #add({ number, bytes, time }: Parsed): void {
@@ -212,12 +201,12 @@ class LineRecorder {
     // The rows of one commit are confirmed together, so this runs once after all of them.
     if (this.#rows++ === this.#reportedRows) process.nextTick(() => this.#committed());
     this.#span = joinSpans(this.#span, { first: ts, last: ts });
-    if (ts !== time) this.#movedRows++;
+    if (ts !== time) this.#counts.movedRows++;
   }
 
   #committed(): void {
     this.#reportedRows = this.#rows;
-    this.#telling(() => this.#options.onCommit?.(this.#rows + this.#repeats));
+    this.#telling(() => this.#options.onCommit?.(this.#rows + this.#counts.repeats));
   }
 
   #refused(number: number, error: unknown): void {
@@ -228,7 +217,7 @@ class LineRecorder {
 
   #report(number: number, message: string): void {
     const [reason, { hints }] = extractHints(message);
-    this.#badLines++;
+    this.#counts.badLines++;
     this.#telling(() => this.#options.onBadLine?.(number, reason, hints));
   }
 

@@ -95,10 +95,8 @@ export class SealAccount {
 
   /** Whether two sources would seal every stream at the same moments, as those do whose labels differ only in case. */
   static staggerAlike(a: StringMap, b: StringMap): boolean {
-    const [first, second] = [a, b].map((labels) => keyOf(validate('staggerAlike', stringMap, labels))) as [
-      Buffer,
-      Buffer,
-    ];
+    const first = keyOf(validate('staggerAlike', stringMap, a));
+    const second = keyOf(validate('staggerAlike', stringMap, b));
     const differences = [...first].map((byte, index) => byte ^ (second[index] ?? 0)).filter(Boolean);
     return (
       first.length === second.length && differences.length % 2 === 0 && differences.every((bits) => bits === CASE_BIT)

@@ -13,15 +13,15 @@ import type { ArchiveReader } from './archive-reader.ts';
 const looksOf = ({ type, metric, unit, labels }: ColumnInfo): string =>
   JSON.stringify([type, metric, unit, sortedEntries(labels)]);
 
+const byName = (columns: readonly Column[]): Map<string, ColumnInfo> =>
+  new Map(columns.map(({ info }) => [info.name, info]));
+
 export function schemaHistory(archive: ArchiveReader, reader: StreamReader, range: Range): SchemaHistory {
   const changes: SchemaChange[] = [];
   let previous: readonly Column[] = [];
   for (const [piece, { columns }] of reader.pieces(range)) {
     if (columns === previous) continue;
-    const [before, after] = [previous, columns].map((each) => new Map(each.map(({ info }) => [info.name, info]))) as [
-      Map<string, ColumnInfo>,
-      Map<string, ColumnInfo>,
-    ];
+    const [before, after] = [byName(previous), byName(columns)];
     const change = {
       time: piece.first,
       added: [...after.values()].filter(({ name }) => !before.has(name)),

@@ -13,27 +13,23 @@ export function placeOf({ file }: Snapshot, source: SourceInfo, stream: string):
   return { file, ...sourceKeyOf(source), stream };
 }
 
-export function withoutEncoder(
-  place: Place,
-  source: SourceInfo,
-  { rows, first, last }: Span & { rows: number },
-): Omission {
+type Counted = Span & { rows: number };
+
+export function omission(place: Place, lost: Counted, reason: Omission['reason'], detail: string): Omission {
+  return { ...place, first: lost.first, last: lost.last, rows: lost.rows, reason, detail };
+}
+
+export function withoutEncoder(place: Place, source: SourceInfo, { rows, first, last }: Counted): Omission {
   const named = source.metadata.get('encoder');
   const detail = named === undefined ? 'the source names no encoder' : `Cambium has no "${named}" encoder`;
   return { ...place, rows, first, last, reason: 'no-encoder', detail };
 }
 
-export const damagedSegments = (
-  place: Place,
-  segments: readonly (Span & { rows: number; detail: string })[],
-): Omission[] =>
-  segments.map(({ first, last, rows, detail }) => ({ ...place, first, last, rows, reason: 'damaged-segment', detail }));
+export const damagedSegments = (place: Place, segments: readonly (Counted & { detail: string })[]): Omission[] =>
+  segments.map((segment) => omission(place, segment, 'damaged-segment', segment.detail));
 
 /** The live rows in the range that an encoder could not read, with why the first could not. */
-export function unreadableIn(
-  { unreadable }: TailLosses,
-  range: Range,
-): (Span & { rows: number; detail: string }) | undefined {
+export function unreadableIn({ unreadable }: TailLosses, range: Range): (Counted & { detail: string }) | undefined {
   const inRange = [...unreadable].filter(([ts]) => includes(range, ts));
   const span = spanOfTimes(inRange.map(([ts]) => ts));
   const [first] = inRange;
@@ -42,9 +38,7 @@ export function unreadableIn(
 
 export function unreadableRows(place: Place, losses: TailLosses, range: Range = ALL_TIME): Omission[] {
   const lost = unreadableIn(losses, range);
-  if (!lost) return [];
-  const { detail, ...rows } = lost;
-  return [{ ...place, ...rows, reason: 'unreadable-rows', detail }];
+  return lost ? [omission(place, lost, 'unreadable-rows', lost.detail)] : [];
 }
 
 export type DroppedValue = Place & Span & { column: string };

@@ -27,6 +27,7 @@ import { type Tail, tailOf } from './tail.ts';
 /** What reading needs of its caller. Both functions throw once the call is cancelled. */
 export interface ReadContext {
   encoders: Encoders;
+  /** Reports progress. Call it between batches. */
   step: (step: string, fraction?: number) => void;
   throwIfCancelled: () => void;
 }

@@ -22,6 +22,7 @@ import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
 import { withEntries } from '../sign/extend.ts';
 import { keyNotes, signedWith } from '../sign/warnings.ts';
+import { noRows } from '../support/reporting.ts';
 
 type AnnotateRequest = Request<'annotate'>;
 
@@ -79,17 +80,6 @@ function survey(snapshot: Snapshot, request: AnnotateRequest, job: Job): Survey 
     text: request.text ?? old?.text ?? '',
     deleted: request.delete ?? false,
   };
-  return {
-    basis: inPlace.basisOf(snapshot),
-    store,
-    content,
-    found: {
-      operation: 'annotate',
-      notes: [],
-      rows: 0,
-      streams: [],
-      leftOut: [],
-      summary: `It is about ${formatRange({ from, to })} UTC. Every version stays in the archive.`,
-    },
-  };
+  const summary = `It is about ${formatRange({ from, to })} UTC. Every version stays in the archive.`;
+  return { basis: inPlace.basisOf(snapshot), store, content, found: { operation: 'annotate', ...noRows(), summary } };
 }

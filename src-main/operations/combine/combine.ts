@@ -22,8 +22,7 @@ import { readRecordings } from '../import/recordings.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
 import { outputOf } from '../support/output.ts';
-import { asBlocked, holeNotes, omissionNotes, totalBytes, totalRows } from '../support/reporting.ts';
-import { droppedValueNotes } from '../support/tail-losses.ts';
+import { asBlocked, droppedValueNotes, holeNotes, omissionNotes, totalBytes, totalRows } from '../support/reporting.ts';
 import { combineNotes, forkNotes } from './notes.ts';
 import { sourcesOf } from './sources.ts';
 

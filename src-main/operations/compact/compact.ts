@@ -3,7 +3,6 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
 import { refuse } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
-import { spanOf } from '../../common/span.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize, toBytes } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
@@ -12,7 +11,7 @@ import type { CompactFacts, CompactPlan, CompactReceipt, Draft, Note, Omission }
 import { bytesIn, streamsOf } from '../../contract/totals.ts';
 import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
 import { describeAll } from '../../queries/catalog.ts';
-import { damagedSegments, type Place, placeOf } from '../../stream/losses.ts';
+import { omission, type Place, placeOf } from '../../stream/losses.ts';
 import { selectStreams } from '../../queries/selection.ts';
 import { lostIndexNotes, outcomeOf } from '../content/notes.ts';
 import { hasForeignIndex, type Piece, storedPieces } from '../../stream/piece.ts';
@@ -24,7 +23,9 @@ import {
   type Findings,
   info,
   namePlaces,
+  nameStreams,
   omissionNotes,
+  streamEntry,
   totalBytes,
   totalRows,
 } from '../support/reporting.ts';
@@ -161,11 +162,7 @@ function survey(snapshots: readonly Snapshot[], request: CompactRequest, job: Jo
 
 function summarise(archives: readonly ArchiveRuns[]): CompactFindings {
   const all = archives.flatMap(({ streams }) => streams);
-  const streams = all.flatMap(({ place, merges }) => {
-    const merged = merges.flat();
-    const span = spanOf(merged);
-    return span ? { ...place, ...span, rows: totalRows(merged), bytes: totalBytes(merged) } : [];
-  });
+  const streams = all.flatMap(({ place, merges }) => streamEntry(place, merges.flat()));
   const runs = all.flatMap(({ merges }) => merges);
   const before = sum(all, ({ segments }) => segments);
   const stops = all.flatMap(({ place, stops: own }) =>
@@ -193,10 +190,7 @@ function summarise(archives: readonly ArchiveRuns[]): CompactFindings {
 function damageIn({ place, stops, merging, merges }: StreamRuns): Omission[] {
   const expectsParquet = merging.encoder?.timeColumn !== undefined || merges.length > 0;
   const unreadable = stops.filter(({ reason }) => expectsParquet && reason === UNREADABLE);
-  return damagedSegments(
-    place,
-    unreadable.map(({ segment, reason }) => ({ ...segment, detail: reason })),
-  );
+  return unreadable.map(({ segment, reason }) => omission(place, segment, 'damaged-segment', reason));
 }
 
 function stopNotes(stops: CompactFacts['stops']): Note[] {
@@ -219,10 +213,9 @@ function surprises(all: readonly StreamRuns[]): Note[] {
     'Merging',
     all.flatMap(({ place, lostIndexes }) => Array<Place>(lostIndexes).fill(place)),
   );
-  const named = (some: readonly StreamRuns[]): string => namePlaces(some.map(({ place }) => place));
   const tiered = all.filter(({ spared }) => spared.length > 0);
   if (tiered.length > 0) {
-    const detail = `In ${named(tiered)} they wait for the newer ones to catch up, so that compacting often rewrites little. A full merge${hint({ field: 'full' })} includes them.`;
+    const detail = `In ${nameStreams(tiered)} they wait for the newer ones to catch up, so that compacting often rewrites little. A full merge${hint({ field: 'full' })} includes them.`;
     notes.push(info('segments-spared', 'Some large segments are left as they are.', detail));
   }
   return notes;

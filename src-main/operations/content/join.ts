@@ -7,7 +7,7 @@ import { hint } from '../../common/hints.ts';
 import { ALL_TIME, covers, earlier, joinSpans, later, type Span, touches } from '../../common/span.ts';
 import type { Conflict, Omission, Overlap } from '../../contract/reports.ts';
 import { type Encoder, PASSED_OVER } from '../../encoders/encoder.ts';
-import { type DroppedValue, droppedValues, placeOf, unreadableRows } from '../../stream/losses.ts';
+import { type DroppedValue, droppedValues, omission, placeOf, unreadableRows } from '../../stream/losses.ts';
 import { timesOf } from '../../stream/piece.ts';
 import { sealedPieces } from '../../stream/seal.ts';
 import { neededBefore, type Tail } from '../../stream/tail.ts';
@@ -75,12 +75,16 @@ export function joinCopies(
       advance: (bytes) => advance(`Comparing the copies of ${stream}`, bytes),
     });
     joined.streams.set(stream, content);
-    for (const [{ owner, first, last, rows }, detail] of damaged) {
-      const place = placeOf(owner.snapshot, owner.source, stream);
-      const omission = { ...place, first, last, rows, reason: 'damaged-segment' as const, detail };
-      const missing = rows - rowsWithin(content.pieces, omission, encoder);
-      if (missing > 0) joined.leftOut.push({ ...omission, rows: missing });
-      else joined.replaced.push(omission);
+    for (const [piece, detail] of damaged) {
+      const lost = omission(
+        placeOf(piece.owner.snapshot, piece.owner.source, stream),
+        piece,
+        'damaged-segment',
+        detail,
+      );
+      const missing = lost.rows - rowsWithin(content.pieces, lost, encoder);
+      if (missing > 0) joined.leftOut.push({ ...lost, rows: missing });
+      else joined.replaced.push(lost);
     }
     joined.overlaps.push(...tally.overlaps.values());
     joined.conflicts.push(...tally.conflicts.values());
@@ -149,13 +153,7 @@ function sealedBefore(
   const { pieces, losses: lost } = sealedPieces(copy.snapshot, within, () => joining.advance(0));
   const place = placeOf(copy.snapshot, copy.source, stream);
   const rows = early.rows - totalRows(pieces);
-  const whole = {
-    ...place,
-    first: early.first,
-    last: early.last,
-    reason: 'unreadable-rows' as const,
-    detail: PASSED_OVER,
-  };
+  const whole = omission(place, early, 'unreadable-rows', PASSED_OVER);
   if (rows > 0) losses.leftOut.push({ ...(unreadableRows(place, lost)[0] ?? whole), rows });
   for (const value of droppedValues(place, lost)) losses.dropped.push(value);
   return pieces;

@@ -14,7 +14,7 @@ import type { SegmentInfo, SourceInfo, StreamInfo } from '../../contract/catalog
 import { spanOfHole } from '../../contract/holes.ts';
 import { holds, isBroken } from '../../contract/provenance.ts';
 import { bytesIn, liveSpanOf, segmentsIn, sourceKeyOf, spanOfSources, streamsOf } from '../../contract/totals.ts';
-import type { Finding, FindingCode, Verification } from '../../contract/verification.ts';
+import { type Finding, finding, type FindingCode, type Verification } from '../../contract/verification.ts';
 import { checkArchive } from '../../provenance/check.ts';
 import { describeSources } from '../../queries/catalog.ts';
 import { describeHidden, findHidden } from '../../stream/hidden-rows.ts';
@@ -22,7 +22,6 @@ import { structuralFaults, TORN } from '../../stream/structure.ts';
 import { tailOf } from '../../stream/tail.ts';
 import { type Job, meter } from '../support/job.ts';
 import { examine } from './examine.ts';
-import { finding } from './findings.ts';
 
 type Counts = Pick<Verification, 'sources' | 'streams' | 'segments' | 'walRows' | 'signature'>;
 

@@ -8,7 +8,7 @@ import type { Request } from '../../contract/calls.ts';
 import type { DocumentFacts, DocumentPlan, DocumentReceipt, Draft, Report } from '../../contract/reports.ts';
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
-import { asBlocked } from '../support/reporting.ts';
+import { asBlocked, noRows } from '../support/reporting.ts';
 import { conflictOf, currentOf, deleteRevision, obstacleToPut, putRevision } from './revise.ts';
 
 type DocumentRequest = Request<'putDocument'> | Request<'deleteDocument'>;
@@ -52,10 +52,7 @@ function summarise(request: DocumentRequest, snapshot: Snapshot): Omit<Report, '
   return {
     operation: isPut ? 'putDocument' : 'deleteDocument',
     summary: previous === null ? `${basename(file)} had no such document.` : 'Earlier revisions stay in its history.',
-    notes: [],
-    rows: 0,
-    streams: [],
-    leftOut: [],
+    ...noRows(),
     kind,
     name,
     previous,

@@ -21,7 +21,7 @@ import { resolveRange, resolveTime, selectSources } from '../../queries/selectio
 import * as inPlace from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
 import { refuseIfStale, tokenOfRequest } from '../support/plan-token.ts';
-import type { Findings } from '../support/reporting.ts';
+import { type Findings, noRows } from '../support/reporting.ts';
 
 type EditRequest = Request<'edit'>;
 
@@ -79,34 +79,19 @@ function survey(
   }
   checkPatch(metadata);
   checkPatch(new Map(removeMetadata.filter((key) => key !== 'events').map((key) => [key, ''])));
-  requireKeys(
-    'label',
-    removeLabels,
-    sources.flatMap((source) => [...source.labels.keys()]),
-  );
-  requireKeys(
-    'metadata key',
-    removeMetadata,
-    sources.flatMap((source) => [...source.metadata.keys()]),
-  );
+  requireKeys('label', removeLabels, sources, 'labels');
+  requireKeys('metadata key', removeMetadata, sources, 'metadata');
 
   const edited = sources
     .map((source) => editSource(source, request, spanOfSources(all)))
     .filter(({ changes }) => changes.length > 0);
   const changes = [...new Set(edited.flatMap((source) => source.changes))];
-  const found = {
-    operation: 'edit' as const,
-    notes: [],
-    rows: 0,
-    streams: [],
-    leftOut: [],
-    sources: edited.length,
-    changes,
-  };
+  const found = { operation: 'edit' as const, ...noRows(), sources: edited.length, changes };
   return { basis: inPlace.basisOf(snapshot), edited, found };
 }
 
-function requireKeys(noun: string, wanted: readonly string[], existing: readonly string[]): void {
+function requireKeys(noun: string, wanted: readonly string[], sources: SourceInfo[], map: 'labels' | 'metadata'): void {
+  const existing = sources.flatMap((source) => [...source[map].keys()]);
   const missing = wanted.find((key) => !existing.includes(key));
   if (missing !== undefined) throw noMatch(noun, missing, existing);
 }

@@ -8,16 +8,15 @@ import { formatTime } from '../../common/time-format.ts';
 import { counted, formatSize, listed } from '../../common/words.ts';
 import { consumersNamed } from '../../contract/following.ts';
 import type { Note } from '../../contract/reports.ts';
-import { info, namePlaces, totalRows, warning } from '../support/reporting.ts';
+import { info, nameStreams, totalRows, warning } from '../support/reporting.ts';
 import { survivingSpan } from './cut.ts';
-import type { SourceCut, StreamCut } from './pass.ts';
+import type { SourceCut } from './pass.ts';
 
 export function retentionNotes(sources: readonly SourceCut[], cutoff: bigint): Note[] {
   const cuts = sources.flatMap(({ streams }) => streams);
   // What a pin or a consumer holds back has its own note.
   const heldBack = new Set(sources.flatMap((source) => (source.cutoff < cutoff ? source.streams : [])));
   const selected = cuts.filter(({ isSelected }) => isSelected);
-  const named = (some: StreamCut[]): string => namePlaces(some.map(({ place }) => place));
   const notes: Note[] = [];
 
   for (const [file, own] of Map.groupBy(cuts, ({ place }) => place.file)) {
@@ -28,20 +27,15 @@ export function retentionNotes(sources: readonly SourceCut[], cutoff: bigint): N
   const vanishing = selected.filter((cut) => !survivingSpan(cut));
   if (vanishing.length > 0) {
     const title = `No rows remain in ${counted(vanishing.length, 'stream')}.`;
-    notes.push(
-      warning(
-        'streams-vanish',
-        title,
-        `Every row of ${named(vanishing)} is older than the line, and a stream without rows disappears.`,
-      ),
-    );
+    const detail = `Every row of ${nameStreams(vanishing)} is older than the line, and a stream without rows disappears.`;
+    notes.push(warning('streams-vanish', title, detail));
   }
 
   // A supporting stream keeps old rows for the sake of others, which has its own note.
   const ordinary = selected.filter(({ stream }) => stream.supports === null);
   const split = ordinary.filter((cut) => cut.split);
   if (split.length > 0) {
-    const detail = `In ${named(split)}, keeping it whole would keep much more than was asked.`;
+    const detail = `In ${nameStreams(split)}, keeping it whole would keep much more than was asked.`;
     notes.push(info('segments-cut', 'The segment that crosses the line is cut there.', detail));
   }
   const straddling = ordinary
@@ -61,34 +55,23 @@ export function retentionNotes(sources: readonly SourceCut[], cutoff: bigint): N
 
   const unsealed = ordinary.filter(({ oldLiveRows }) => oldLiveRows > 0);
   if (unsealed.length > 0) {
-    const title = `Rows that are not yet sealed stay, including ${counted(
-      sum(unsealed, (cut) => cut.oldLiveRows),
-      'older row',
-    )}.`;
-    notes.push(
-      info(
-        'unsealed-kept',
-        title,
-        `They are in ${named(unsealed)}. They can be sealed first or dropped${hint({ field: 'unsealed' })}, unless they cannot be read, or later rows need them.`,
-      ),
-    );
+    const rows = sum(unsealed, (cut) => cut.oldLiveRows);
+    const title = `Rows that are not yet sealed stay, including ${counted(rows, 'older row')}.`;
+    const detail = `They are in ${nameStreams(unsealed)}. They can be sealed first or dropped${hint({ field: 'unsealed' })}, unless they cannot be read, or later rows need them.`;
+    notes.push(info('unsealed-kept', title, detail));
   }
 
   const leaving = cuts.filter(({ dropped }) => dropped.length > 0);
   if (leaving.length > 0) {
     const title = `Among the rows that go are ${counted(totalRows(leaving.flatMap(({ dropped }) => dropped)), 'unsealed row')}.`;
-    notes.push(warning('unsealed-dropped', title, `They are in ${named(leaving)}.`));
+    notes.push(warning('unsealed-dropped', title, `They are in ${nameStreams(leaving)}.`));
   }
 
   const supporting = selected.filter(({ needed }) => needed.length > 0);
   if (supporting.length > 0) {
-    const title = `Labels are still needed from ${counted(
-      sum(supporting, ({ needed }) => needed.length),
-      'older segment',
-    )}.`;
-    notes.push(
-      info('support-kept', title, `They hold the labels of rows that stay, and are kept in ${named(supporting)}.`),
-    );
+    const segments = sum(supporting, ({ needed }) => needed.length);
+    const detail = `They hold the labels of rows that stay, and are kept in ${nameStreams(supporting)}.`;
+    notes.push(info('support-kept', `Labels are still needed from ${counted(segments, 'older segment')}.`, detail));
   }
   return notes;
 }

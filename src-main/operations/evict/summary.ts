@@ -1,12 +1,11 @@
 // Sums up a retention pass, for its plan and its receipt alike.
 
 import { sum } from '../../common/collections.ts';
-import { spanOf } from '../../common/span.ts';
 import { toBytes } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { EvictFacts } from '../../contract/reports.ts';
 import { rowsIn, spanOfSources, spanOfStreams, streamsOf } from '../../contract/totals.ts';
-import { type Findings, totalBytes, totalRows } from '../support/reporting.ts';
+import { type Findings, streamEntry, totalBytes, totalRows } from '../support/reporting.ts';
 import { goneFrom, newlySealed, removesAnything, survivingSpan } from './cut.ts';
 import { holdNotes, retentionNotes, sizeNotes } from './notes.ts';
 import type { ArchiveCut, Survey } from './pass.ts';
@@ -24,11 +23,7 @@ export function summarise(request: Request<'evict'>, { archives, cutoff }: Surve
   const sourceCuts = archives.flatMap(({ cuts }) => cuts);
   const sources = sourceCuts.map(({ source }) => source);
   const cuts = sourceCuts.flatMap(({ streams }) => streams);
-  const streams = cuts.flatMap((cut) => {
-    const gone = goneFrom(cut);
-    const span = spanOf(gone);
-    return span ? { ...cut.place, ...span, rows: totalRows(gone), bytes: totalBytes(gone) } : [];
-  });
+  const streams = cuts.flatMap((cut) => streamEntry(cut.place, goneFrom(cut)));
 
   const before = {
     oldest: spanOfSources(sources)?.first ?? null,

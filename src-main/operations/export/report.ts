@@ -1,6 +1,7 @@
 // What an export says of itself: in its plan, its receipt and its manifest.
 
 import { basename } from 'node:path';
+import { pick } from '../../common/collections.ts';
 import { hint } from '../../common/hints.ts';
 import { toJson } from '../../common/json.ts';
 import { covers, earlier, later, type Range, type Span, spanOf } from '../../common/span.ts';
@@ -11,8 +12,16 @@ import type { SourceInfo } from '../../contract/catalog.ts';
 import type { ExportFacts } from '../../contract/exports.ts';
 import type { Note, Report } from '../../contract/reports.ts';
 import { copiesOfOneSource } from '../support/copies.ts';
-import { holeNotes, info, namePlaces, omissionNotes, totalBytes, totalRows, warning } from '../support/reporting.ts';
-import { droppedValueNotes } from '../support/tail-losses.ts';
+import {
+  droppedValueNotes,
+  holeNotes,
+  info,
+  namePlaces,
+  omissionNotes,
+  totalBytes,
+  totalRows,
+  warning,
+} from '../support/reporting.ts';
 import type { ExportSurvey, StreamFile } from './survey.ts';
 
 type ExportFindings = Omit<Report, 'headline'> & ExportFacts;
@@ -64,14 +73,7 @@ export function summarise(request: Request<'export'>, whole: ExportSurvey): Expo
     format,
     callerStore: [],
     files: files.map(({ survey: { place }, shape: { columns }, path, rows }) => {
-      return {
-        path,
-        source: place.source,
-        sourceName: place.sourceName,
-        stream: place.stream,
-        rows,
-        columns: columns.length,
-      };
+      return { path, ...pick(place, 'source', 'sourceName', 'stream'), rows, columns: columns.length };
     }),
     droppedValues: dropped.length,
     holes,
@@ -79,30 +81,17 @@ export function summarise(request: Request<'export'>, whole: ExportSurvey): Expo
   };
 }
 
-export const sourceEntry = ({ uuid, name, labels, metadata, complete, events }: SourceInfo): object => ({
-  uuid,
-  name,
-  labels,
-  metadata,
-  complete,
-  events,
-});
+export const sourceEntry = (source: SourceInfo): object =>
+  pick(source, 'uuid', 'name', 'labels', 'metadata', 'complete', 'events');
 
 export function manifestOf(found: ExportFindings, { owners }: ExportSurvey): string {
   const manifest = {
     files: found.files,
     callerStore: found.callerStore,
     complete: isComplete(found),
-    leftOut: found.leftOut.map(({ source, stream, rows, first, last, reason }) => ({
-      source,
-      stream,
-      rows,
-      first,
-      last,
-      reason,
-    })),
+    leftOut: found.leftOut.map((rows) => pick(rows, 'source', 'stream', 'rows', 'first', 'last', 'reason')),
     droppedValues: found.droppedValues,
-    holes: found.holes.map(({ stream, after, before, detail }) => ({ stream, after, before, detail })),
+    holes: found.holes.map((hole) => pick(hole, 'stream', 'after', 'before', 'detail')),
     sources: [...owners.keys()].map(sourceEntry),
   };
   return `${toJson(manifest)}\n`;

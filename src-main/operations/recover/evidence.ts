@@ -1,9 +1,9 @@
 // The two ways to learn what a recovery can save: by asking SQLite, or by reading the pages without it.
 
 import { rmSync } from 'node:fs';
-import { basename } from 'node:path';
 import { editArchive } from '../../archive/edit.ts';
 import type { Editor } from '../../archive/editor.ts';
+import { damaged } from '../../archive/failures.ts';
 import type { WalContents } from '../../archive/pages/wal-file.ts';
 import { readWithoutWal } from '../../archive/read.ts';
 import { salvage, type Salvaged } from '../../archive/salvage/salvage.ts';
@@ -44,7 +44,7 @@ export async function askSqlite(snapshot: Snapshot, aside: SetAside, job: Job): 
   job.step('Checking the pages');
   refuse(walFault(snapshot));
   const [fault] = structuralFaults(snapshot, 'full');
-  if (fault !== undefined) throw new CambiumError('damaged', `${basename(file)} is damaged: ${fault}.`);
+  if (fault !== undefined) throw damaged(file, fault);
   const assessment = assess(snapshot, job);
   setDamageAside(snapshot, assessment, aside);
   return { ...(await walEvidence(file, path, assessment, aside)), salvaged: undefined };

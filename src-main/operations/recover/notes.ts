@@ -7,7 +7,7 @@ import { formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize, listed, sentence } from '../../common/words.ts';
 import type { Hole } from '../../contract/catalog.ts';
 import type { Note, Omission } from '../../contract/reports.ts';
-import { holeNotes, info, namePlaces, omissionNotes, warning } from '../support/reporting.ts';
+import { holeNotes, info, nameStreams, omissionNotes, warning } from '../support/reporting.ts';
 import type { Assessment, StreamAssessment } from './assess.ts';
 import type { Evidence } from './evidence.ts';
 
@@ -70,43 +70,28 @@ function repairNotes({ sources, streams }: Assessment): Note[] {
       notes.push(warning('source-rebuilt', `There is damage in the ${listed(brokenColumns)} of ${source.name}.`, kept));
     }
   }
-  const add = (
-    test: (stream: StreamAssessment) => boolean,
-    say: (names: string, some: StreamAssessment[]) => Note,
-  ): void => {
-    const some = streams.filter(test);
-    if (some.length > 0) notes.push(say(namePlaces(some.map(({ place }) => place)), some));
-  };
-  add(
-    ({ mislisted, isOutOfOrder }) => mislisted.length > 0 || isOutOfOrder,
-    (names) =>
-      warning(
-        'catalog-corrected',
-        'The catalog is corrected from the segments.',
-        `It had the wrong count, times or order in ${names}.`,
-      ),
-  );
-  add(
-    ({ unchecked }) => unchecked.length > 0,
-    (names, [first]) =>
-      warning('unchecked', `Some rows of ${names} are kept unchecked.`, sentence(first?.unchecked[0]?.reason ?? '')),
-  );
-  add(
-    ({ unanchoredRows }) => unanchoredRows.size > 0,
-    (names, some) =>
-      warning(
-        'unanchored-rows',
-        `Of the saved rows, ${formatCount(sum(some, ({ unanchoredRows }) => unanchoredRows.size))} cannot be understood.`,
-        `They are intact, but an earlier row that they need is gone. They are in ${names}.`,
-      ),
-  );
-  add(stillContradicts, (names) =>
-    warning(
-      'catalog-doubtful',
-      `The catalog of ${names} still contradicts itself.`,
-      'Every row is kept. Verify says where to look.',
-    ),
-  );
+
+  const corrected = streams.filter(({ mislisted, isOutOfOrder }) => mislisted.length > 0 || isOutOfOrder);
+  if (corrected.length > 0) {
+    const detail = `It had the wrong count, times or order in ${nameStreams(corrected)}.`;
+    notes.push(warning('catalog-corrected', 'The catalog is corrected from the segments.', detail));
+  }
+  const unchecked = streams.filter((stream) => stream.unchecked.length > 0);
+  if (unchecked.length > 0) {
+    const detail = sentence(unchecked[0]?.unchecked[0]?.reason ?? '');
+    notes.push(warning('unchecked', `Some rows of ${nameStreams(unchecked)} are kept unchecked.`, detail));
+  }
+  const unanchored = streams.filter(({ unanchoredRows }) => unanchoredRows.size > 0);
+  if (unanchored.length > 0) {
+    const rows = formatCount(sum(unanchored, ({ unanchoredRows }) => unanchoredRows.size));
+    const detail = `They are intact, but an earlier row that they need is gone. They are in ${nameStreams(unanchored)}.`;
+    notes.push(warning('unanchored-rows', `Of the saved rows, ${rows} cannot be understood.`, detail));
+  }
+  const doubtful = streams.filter(stillContradicts);
+  if (doubtful.length > 0) {
+    const title = `The catalog of ${nameStreams(doubtful)} still contradicts itself.`;
+    notes.push(warning('catalog-doubtful', title, 'Every row is kept. Verify says where to look.'));
+  }
   return notes;
 }
 

@@ -1,5 +1,6 @@
 // The account of a recovery, for its plan and its receipt alike: saved, rescued, lost and unknown.
 
+import type { StreamKey } from '../../archive/records.ts';
 import { getOrAdd, sum } from '../../common/collections.ts';
 import { earlier, spanOf } from '../../common/span.ts';
 import { counted } from '../../common/words.ts';
@@ -8,7 +9,7 @@ import type { Hole, SourceInfo } from '../../contract/catalog.ts';
 import { wholeHole } from '../../contract/holes.ts';
 import type { Omission, RecoverFacts, Report, StreamAccount } from '../../contract/reports.ts';
 import { bytesIn, rowsIn } from '../../contract/totals.ts';
-import { type Place, unreadableRows } from '../../stream/losses.ts';
+import { omission, type Place, unreadableRows } from '../../stream/losses.ts';
 import { type Findings, totalRows } from '../support/reporting.ts';
 import { needsMending, sealedRowsOf, type StreamAssessment } from './assess.ts';
 import type { Evidence } from './evidence.ts';
@@ -53,7 +54,7 @@ function rescuedFrom({ place, stream, span }: StreamAssessment, withoutWal: read
   return [{ ...place, rows, first, last: span.last, bytes: Math.round((bytesIn([stream]) * rows) / rowsIn([stream])) }];
 }
 
-function placeIn({ assessment }: Evidence, sourceId: number, stream: string): Place {
+function placeIn({ assessment }: Evidence, { sourceId, stream }: StreamKey): Place {
   const { uuid = null, name = `source ${sourceId}` } =
     assessment.sources.find(({ source }) => source.id === sourceId)?.source ?? {};
   return { file: '', sourceId, source: uuid, sourceName: name, stream };
@@ -63,58 +64,33 @@ function lostIn(evidence: Evidence): Omission[] {
   const examined = evidence.assessment.streams.flatMap(({ place, damaged, unreadableRows: unreadable }) => [
     ...damaged
       .filter(({ lostRows }) => lostRows > 0)
-      .map(({ segment: { first, last }, lostRows: rows, reason }): Omission => ({
-        ...place,
-        first,
-        last,
-        rows,
-        reason: 'damaged-segment',
-        detail: reason,
-      })),
+      .map(({ segment, lostRows: rows, reason }) => omission(place, { ...segment, rows }, 'damaged-segment', reason)),
     ...unreadableRows(place, { unreadable, droppedValues: [] }),
   ]);
-  const salvaged = (evidence.salvaged?.lost ?? []).map(({ sourceId, stream, first, last, rows }): Omission => {
-    return {
-      ...placeIn(evidence, sourceId, stream),
-      first,
-      last,
-      rows,
-      reason: 'damaged-pages',
-      detail: 'their pages are gone or overwritten',
-    };
-  });
+  const salvaged = (evidence.salvaged?.lost ?? []).map((run) =>
+    omission(placeIn(evidence, run), run, 'damaged-pages', 'their pages are gone or overwritten'),
+  );
   return [...examined, ...salvaged];
 }
 
 function holesIn({ assessment, wal, salvaged }: Evidence): Hole[] {
-  const whole = { sourceId: null, stream: null, before: null };
-  const after = spanOf(assessment.streams.flatMap(({ span }) => span ?? []))?.last ?? null;
   const { orphanIndexes } = assessment;
-  const outdated = (wal?.outdated.size ?? 0) > 0;
-  return [
-    ...(salvaged?.holes ??
-      (orphanIndexes > 0
-        ? [wholeHole(`The caller indexes of ${counted(orphanIndexes, 'segment')} are left, but not the rows`)]
-        : [])),
-    ...(outdated
-      ? [
-          {
-            ...whole,
-            after: null,
-            detail: 'A write in the middle of the -wal is damaged, and what it changed may be missing',
-          },
-        ]
-      : []),
-    ...(wal?.ending === 'torn'
-      ? [{ ...whole, after, detail: 'The last write was cut off part-way, and its rows cannot be counted' }]
-      : []),
-  ];
+  const holes = [...(salvaged?.holes ?? [])];
+  if (!salvaged && orphanIndexes > 0)
+    holes.push(wholeHole(`The caller indexes of ${counted(orphanIndexes, 'segment')} are left, but not the rows`));
+  if (wal && wal.outdated.size > 0)
+    holes.push(wholeHole('A write in the middle of the -wal is damaged, and what it changed may be missing'));
+  if (wal?.ending === 'torn') {
+    const after = spanOf(assessment.streams.flatMap(({ span }) => span ?? []))?.last ?? null;
+    holes.push({ ...wholeHole('The last write was cut off part-way, and its rows cannot be counted'), after });
+  }
+  return holes;
 }
 
 function accountsOf(evidence: Evidence, rescued: Report['streams'], lost: Omission[], holes: Hole[]): StreamAccount[] {
   const accounts = new Map<string, StreamAccount>();
-  const of = ({ sourceId, stream }: { sourceId: number; stream: string }): StreamAccount => {
-    const { source, sourceName } = placeIn(evidence, sourceId, stream);
+  const of = ({ sourceId, stream }: StreamKey): StreamAccount => {
+    const { source, sourceName } = placeIn(evidence, { sourceId, stream });
     const blank = {
       sourceId,
       source,

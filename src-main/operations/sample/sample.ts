@@ -11,6 +11,7 @@ import { seal } from '../../stream/seal.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness, publishArchive } from '../support/new-archive.ts';
 import { outputOf } from '../support/output.ts';
+import { noRows } from '../support/reporting.ts';
 import { RESTART, type SampleSource, sampleSources, START } from './scenario.ts';
 
 type SampleRequest = Request<'sample'>;
@@ -69,10 +70,8 @@ function summarise(
   return {
     operation: 'sample',
     summary: 'An invented benchmark of a cache, with a restart, events and rows not yet sealed.',
-    notes: [],
+    ...noRows(),
     rows: rows.length,
-    streams: [],
-    leftOut: [],
     output,
     schema: 4,
     sources: sources.length,

@@ -2,7 +2,6 @@ import { basename } from 'node:path';
 import { readArchive } from '../../archive/read.ts';
 import { sum } from '../../common/collections.ts';
 import { hint } from '../../common/hints.ts';
-import { spanOf } from '../../common/span.ts';
 import { counted, formatSize, listed, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Draft, Omission, SealFacts, SealPlan, SealReceipt } from '../../contract/reports.ts';
@@ -11,8 +10,14 @@ import { outcomeOf } from '../content/notes.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
-import { type Findings, omissionNotes, totalBytes, totalRows } from '../support/reporting.ts';
-import { droppedValueNotes } from '../support/tail-losses.ts';
+import {
+  droppedValueNotes,
+  type Findings,
+  omissionNotes,
+  streamEntry,
+  totalBytes,
+  totalRows,
+} from '../support/reporting.ts';
 import { type Candidate, findTails, type Outcome, rehearse, sealTail } from './tails.ts';
 
 type SealRequest = Request<'seal'>;
@@ -76,10 +81,7 @@ function summarise(request: SealRequest, outcomes: readonly Outcome[], unknown: 
   const sealed = outcomes.filter(({ isSealed }) => isSealed);
   const leftOut = [...unknown, ...outcomes.flatMap(({ place, losses }) => unreadableRows(place, losses))];
   const dropped = outcomes.flatMap(({ place, losses }) => droppedValues(place, losses));
-  const streams = sealed.flatMap(({ place, segments }) => {
-    const span = spanOf(segments);
-    return span ? { ...place, ...span, rows: totalRows(segments), bytes: totalBytes(segments) } : [];
-  });
+  const streams = sealed.flatMap(({ place, segments }) => streamEntry(place, segments));
 
   const fate = (reason: Omission['reason']): string => {
     if (reason === 'no-encoder') return SAFE_BUT_UNREADABLE;

@@ -1,19 +1,15 @@
 import { CambiumError } from '../../common/errors.ts';
 import type { Encoders } from '../../encoders/choose.ts';
+import type { ReadContext } from '../../stream/reader.ts';
 
 /** How far a job has come in changing files, which decides what its failure may say. */
 export type Aftermath = 'untouched' | 'wal-folded' | 'copied' | 'changed';
 
 /** What a running call knows of its caller. */
-export interface Job {
-  /** Reports progress, and throws the kind `cancelled` if the caller has asked to stop. Call it between batches. */
-  step: (step: string, fraction?: number) => void;
-
-  throwIfCancelled: () => void;
+export interface Job extends ReadContext {
   /** Call it before doing what a user must agree to. It throws the kind `unconfirmed` if the caller has yet to ask. */
   requireConsent: () => void;
   aftermath: Aftermath;
-  encoders: Encoders;
 }
 
 /** For work that nobody follows or cancels. */

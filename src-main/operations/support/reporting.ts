@@ -3,14 +3,14 @@
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
 import { briefFailure, type CambiumError, type Failure } from '../../common/errors.ts';
-import { spanOf } from '../../common/span.ts';
+import { type Span, spanOf } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { Hole, SourceInfo } from '../../contract/catalog.ts';
 import { describeHole } from '../../contract/holes.ts';
 import { type Note, noteOf, type Omission, type Report } from '../../contract/reports.ts';
 import { bytesIn, rowsIn } from '../../contract/totals.ts';
-import { type Place, placeOf } from '../../stream/losses.ts';
+import { type DroppedValue, type Place, placeOf } from '../../stream/losses.ts';
 
 /** What an operation works out alike for its plan and its receipt, which each put it in their own words. */
 export type Findings = Omit<Report, 'headline' | 'summary'>;
@@ -25,6 +25,18 @@ export const totalBytes = (items: readonly { bytes: number }[]): number => sum(i
 
 export const rowsHeldBy = (snapshot: Snapshot): number =>
   rowsIn(snapshot.sources().flatMap(({ id }) => snapshot.streams(id)));
+
+/** For a job that touches no row. */
+export const noRows = (): Findings => ({ notes: [], rows: 0, streams: [], leftOut: [] });
+
+/** A stream's entry in a report. It has none without any of these runs of rows. */
+export function streamEntry(
+  place: Place,
+  runs: readonly (Span & { rows: number; bytes: number })[],
+): Report['streams'] {
+  const span = spanOf(runs);
+  return span ? [{ ...place, ...span, rows: totalRows(runs), bytes: totalBytes(runs) }] : [];
+}
 
 /** Every stream, whole. */
 export function wholeStreams(snapshot: Snapshot, sources: readonly SourceInfo[]): Report['streams'] {
@@ -47,6 +59,9 @@ export function namePlaces(places: readonly Place[]): string {
     : names.join('; ');
 }
 
+export const nameStreams = (streams: readonly { place: Place }[]): string =>
+  namePlaces(streams.map(({ place }) => place));
+
 const OMISSION_TITLES: Record<Omission['reason'], (rows: string) => string> = {
   'no-encoder': (rows) => `Only the recorder can read ${rows}.`,
   'unreadable-rows': (rows) => `${rows} cannot be read.`,
@@ -65,6 +80,15 @@ export function omissionNotes(omissions: readonly Omission[], fate: (reason: Omi
     const title = OMISSION_TITLES[reason](counted(totalRows(group), 'row'));
     return warning(reason, title, `In ${namePlaces(group)}, ${formatSpan(span)}: ${causes}. ${fate(reason)}`);
   });
+}
+
+export function droppedValueNotes(dropped: readonly DroppedValue[], fate: string): Note[] {
+  const span = spanOf(dropped);
+  if (!span) return [];
+  const columns = listed([...new Set(dropped.map(({ column }) => column))]);
+  const where = `In ${namePlaces(dropped)}, ${formatSpan(span)}, column ${columns}`;
+  const detail = `${where}: the kind of value does not fit the column. The recorder's own reader ignores them. ${fate}`;
+  return [warning('dropped-values', `Parquet has no place for ${counted(dropped.length, 'value')}.`, detail)];
 }
 
 const HOLES_NAMED = 4;

@@ -29,8 +29,7 @@ import { estimateBytes } from '../content/sizes.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
 import { outputOf } from '../support/output.ts';
-import { info, namePlaces, omissionNotes, totalRows, warning } from '../support/reporting.ts';
-import { droppedValueNotes } from '../support/tail-losses.ts';
+import { droppedValueNotes, info, nameStreams, omissionNotes, totalRows, warning } from '../support/reporting.ts';
 import { type StreamTrim, type TrimRule, trimStream } from './stream-trim.ts';
 
 type TrimRequest = Request<'trim'>;
@@ -143,40 +142,30 @@ function trimSource(
 
 function surprises(trimmed: readonly SourceTrim[], { range, wholeSegments, columns }: TrimRule, job: Job): Note[] {
   const notes: Note[] = [];
-  const add = (some: readonly StreamTrim[], say: (names: string) => Note): void => {
-    if (some.length > 0) notes.push(say(namePlaces(some.map(({ place }) => place))));
-  };
   const trims = trimmed.flatMap((source) => source.trims);
   const beyond = trims.filter((each) => !covers(range, totalsOf(each) ?? { first: range.from, last: range.from }));
-  const title = 'Some rows lie outside the range.';
-  add(beyond, (names) =>
-    wholeSegments
-      ? info('beyond-range', title, `As asked, whole segments of ${names} are kept.`)
-      : warning('beyond-range', title, `No encoder says which column is time, so whole segments of ${names} are kept.`),
-  );
-  const uncut = trimmed.filter(({ excerpt }) => columns && job.encoders.of(excerpt.source)?.timeColumn === undefined);
-  add(
-    uncut.flatMap((source) => source.trims),
-    (names) =>
-      warning(
-        'columns-kept',
-        'Some streams keep every column.',
-        `No encoder says which columns of ${names} belong together.`,
-      ),
-  );
-  add(
-    trimmed.flatMap(({ supporting }) => supporting),
-    (names) => info('support-kept', 'Labels are copied whole.', `The rows in the range need ${names}, from any time.`),
-  );
-  add(
-    trims.filter((each) => each.losses && totalsOf(each)),
-    (names) =>
-      info(
-        'rows-sealed',
-        'Some unsealed rows are sealed in the copy.',
-        `Those of ${names} could not be cut as they were.`,
-      ),
-  );
+  if (beyond.length > 0) {
+    const [note, cause] = wholeSegments ? [info, 'As asked,'] : [warning, 'No encoder says which column is time, so'];
+    const detail = `${cause} whole segments of ${nameStreams(beyond)} are kept.`;
+    notes.push(note('beyond-range', 'Some rows lie outside the range.', detail));
+  }
+  const uncut = trimmed
+    .filter(({ excerpt }) => columns && job.encoders.of(excerpt.source)?.timeColumn === undefined)
+    .flatMap((source) => source.trims);
+  if (uncut.length > 0) {
+    const detail = `No encoder says which columns of ${nameStreams(uncut)} belong together.`;
+    notes.push(warning('columns-kept', 'Some streams keep every column.', detail));
+  }
+  const supporting = trimmed.flatMap((source) => source.supporting);
+  if (supporting.length > 0) {
+    const detail = `The rows in the range need ${nameStreams(supporting)}, from any time.`;
+    notes.push(info('support-kept', 'Labels are copied whole.', detail));
+  }
+  const sealed = trims.filter((each) => each.losses && totalsOf(each));
+  if (sealed.length > 0) {
+    const detail = `Those of ${nameStreams(sealed)} could not be cut as they were.`;
+    notes.push(info('rows-sealed', 'Some unsealed rows are sealed in the copy.', detail));
+  }
   return notes;
 }
 

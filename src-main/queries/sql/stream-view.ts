@@ -67,39 +67,34 @@ export function planView(archive: ArchiveReader, relation: Relation, range: Rang
 /** It has every column of the view, but only the pieces that touch `wanted`. */
 export function defineView(archive: ArchiveReader, view: StreamView, wanted: Range, unpack: Unpack): string[] {
   const { relation, groups, schema } = view;
-  const labels = new Map(
-    [...new Set(groups.map(({ reader }) => reader))].map((each) => [each, labelTable(archive, each)]),
-  );
   const taken = new Set([...ADDED, ...schema.columns.map(({ name }) => name)].map(folded));
-  const labelKeys = new Set(labels.values().flatMap((own) => own?.keys ?? []));
-  const labelNames = new Map(Array.from(labelKeys, (key) => [key, claimFolded(key, taken)]));
+  const labelNames = new Map<string, string>();
+  const nameOf = (key: string): string => getOrAdd(labelNames, key, () => claimFolded(key, taken));
+  const readers = new Set(groups.map(({ reader }) => reader));
+  const labels = new Map(readers.values().map((reader) => [reader, labelTable(archive, reader, nameOf)]));
 
+  const selects: string[] = [];
   const used = new Set<string>();
-  const narrowed = groups.map((group) => {
+  const add = (group: Group, range: Range): void => {
+    const select = selectFrom(group, { schema, range }, labels.get(group.reader), unpack);
+    if (!select) return;
+    for (const [name] of select.values) used.add(name);
+    selects.push(`SELECT ${select.values.map(([name, sql]) => `${sql} AS ${quoted(name)}`).join()} ${select.from}`);
+  };
+  const unwanted: Group[] = [];
+  for (const group of groups) {
     const pieces = group.pieces.filter((piece) => group.reader.stream.supports !== null || touches(wanted, piece));
-    return { group, pieces };
-  });
-  const selects = narrowed
-    .toSorted((a, b) => Number(b.pieces.length > 0) - Number(a.pieces.length > 0))
-    .flatMap(({ group, pieces }) => {
-      // Where only unwanted pieces have a column, one of them gives it its type, and no rows.
-      const places = schema.placesIn(group.outline.fields);
-      const own = [
-        ...schema.columns.flatMap(({ name }, index) => (places[index] === undefined ? [] : name)),
-        ...(labels.get(group.reader)?.keys.map((key) => labelNames.get(key) ?? key) ?? []),
-      ];
-      if (pieces.length === 0 && own.every((name) => used.has(name))) return [];
-      const select = selectFrom(
-        { ...group, pieces: pieces.length > 0 ? pieces : group.pieces.slice(0, 1) },
-        pieces.length > 0 ? view : { ...view, range: NO_TIME },
-        labels.get(group.reader),
-        unpack,
-      );
-      if (!select) return [];
-      const list = [...select.values, ...select.labels.map(([key, sql]) => [labelNames.get(key) ?? key, sql] as const)];
-      for (const [name] of list) used.add(name);
-      return `SELECT ${list.map(([name, sql]) => `${sql} AS ${quoted(name)}`).join()} ${select.from}`;
-    });
+    if (pieces.length > 0) add({ ...group, pieces }, view.range);
+    else unwanted.push(group);
+  }
+  // Where only unwanted pieces have a column, one of them gives it its type, and no rows.
+  for (const { reader, outline, pieces } of unwanted) {
+    const places = schema.placesIn(outline.fields);
+    const hasNewColumn = schema.columns.some(({ name }, index) => places[index] !== undefined && !used.has(name));
+    const hasNewLabel = labels.get(reader)?.values.some(([name]) => !used.has(name));
+    if (hasNewColumn || hasNewLabel) add({ reader, outline, pieces: pieces.slice(0, 1) }, NO_TIME);
+  }
+
   const names = [...schema.columns.map(({ name }) => name), ...labelNames.values(), ...ADDED].filter((name) =>
     used.has(name),
   );
@@ -115,12 +110,12 @@ export function defineView(archive: ArchiveReader, view: StreamView, wanted: Ran
 
 type Named = readonly [name: string, sql: string];
 
-function selectFrom(
+/** The group's files, the fields that those have, and where each of the schema's columns is among them. */
+function unpacked(
   { reader, outline, pieces }: Group,
-  { schema, range }: StreamView,
-  labels: LabelTable | undefined,
+  schema: Schema,
   unpack: Unpack,
-): { values: Named[]; labels: Named[]; from: string } | undefined {
+): { files: string[]; fields: readonly Field[]; places: (number | undefined)[] } {
   const stored = schema.placesIn(outline.fields);
   const jsonPlaces = new Set(
     stored.filter((_, index) => schema.columns[index] && isJsonColumn(schema.columns[index].field)),
@@ -134,11 +129,22 @@ function selectFrom(
       decode(file).forEach((table) => writer.add(schema.conform(table, outline.fields))),
     );
   const files = pieces.flatMap((piece) => unpack(reader, piece, mustConvert ? convert : undefined) ?? []);
+  if (mustConvert) return { files, fields: schema.fields, places: [...stored.keys()] };
+  return { files, fields: outline.fields, places: stored };
+}
+
+function selectFrom(
+  group: Group,
+  { schema, range }: Pick<StreamView, 'schema' | 'range'>,
+  labels: LabelTable | undefined,
+  unpack: Unpack,
+): { values: Named[]; from: string } | undefined {
+  const { reader, outline } = group;
+  const { files, fields, places } = unpacked(group, schema, unpack);
   if (files.length === 0) return undefined;
 
-  const [fields, places] = mustConvert ? [schema.fields, [...stored.keys()]] : [outline.fields, stored];
   const [time = -1, occupant = -1] = [timeIndex, occupantIndex].map(
-    (find) => places[stored.indexOf(find(reader, outline.columns))],
+    (find) => places[schema.placesIn(outline.fields).indexOf(find(reader, outline.columns))],
   );
   const nanoseconds = fields[time]?.type.typeId === Type.Timestamp ? `epoch_ns(c${time})` : `c${time}`;
   const isCut = time >= 0 && reader.stream.supports === null;
@@ -156,8 +162,8 @@ function selectFrom(
       }),
       ...(time < 0 ? [] : [['_time', `make_timestamp_ns(${nanoseconds}::BIGINT)`] as const]),
       ['_source', literal(reader.source.name)],
+      ...(joined?.values ?? []),
     ],
-    labels: joined?.keys.map((key, index) => [key, `l${index}`]) ?? [],
     // Columns are named by position, since DuckDB would rename those that differ only by case.
     from: `FROM read_parquet([${files.map(literal).join()}], hive_partitioning = false) AS stored(${fields.map((_, index) => `c${index}`).join()})
            ${joined ? `LEFT JOIN ${joined.name} ON occupant = c${occupant}` : ''} WHERE ${conditions.join(' AND ')}`,
@@ -185,11 +191,15 @@ function balancedUnion(selects: readonly string[]): string {
 
 interface LabelTable {
   name: string;
-  keys: string[];
+  values: Named[];
   statements: string[];
 }
 
-function labelTable(archive: ArchiveReader, reader: StreamReader): LabelTable | undefined {
+function labelTable(
+  archive: ArchiveReader,
+  reader: StreamReader,
+  nameOf: (key: string) => string,
+): LabelTable | undefined {
   const occupants = occupantsOf(archive.supportOf(reader));
   if (!occupants) return undefined;
   const keys = labelKeysOf(occupants);
@@ -200,7 +210,7 @@ function labelTable(archive: ArchiveReader, reader: StreamReader): LabelTable | 
   ]);
   return {
     name,
-    keys,
+    values: keys.map((key, index) => [nameOf(key), `l${index}`]),
     statements: filled(name, ['occupant UBIGINT', ...keys.map((_, index) => `l${index} VARCHAR`)], rows),
   };
 }
