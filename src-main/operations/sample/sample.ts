@@ -11,6 +11,7 @@ import { seal } from '../../stream/seal.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness, publishArchive } from '../support/new-archive.ts';
 import { outputOf } from '../support/output.ts';
+import { noRows } from '../support/reporting.ts';
 import { RESTART, type SampleSource, sampleSources, START } from './scenario.ts';
 
 type SampleRequest = Request<'sample'>;
@@ -37,13 +38,10 @@ export async function run(request: SampleRequest, job: Job): Promise<Draft<NewAr
 /** Appends and seals as a recorder would. One that never finished leaves its last rows unsealed. */
 function record(editor: Editor, { labels, metadata, complete, streams, callerRows }: SampleSource, job: Job): void {
   const sourceId = editor.addSource({
-    uuid: null,
     labels,
     metadata: new Map(metadata).set('encoder', jsonEncoder.name),
     complete,
     clockAnchor: streams[0]?.rows[0]?.ts ?? START,
-    heartbeat: null,
-    heartbeatInterval: null,
   });
   for (const { name, rows, segmentRows } of streams) {
     job.step(`Writing ${name}`);
@@ -72,10 +70,8 @@ function summarise(
   return {
     operation: 'sample',
     summary: 'An invented benchmark of a cache, with a restart, events and rows not yet sealed.',
-    notes: [],
+    ...noRows(),
     rows: rows.length,
-    streams: [],
-    leftOut: [],
     output,
     schema: 4,
     sources: sources.length,

@@ -17,11 +17,11 @@ import type {
 } from '../../contract/reports.ts';
 import { bytesIn, spanOfSources, streamsOf } from '../../contract/totals.ts';
 import { describeSources } from '../../queries/catalog.ts';
-import { resolveRange, selectStreams } from '../../queries/selection.ts';
+import { resolveRange, rowStreams, selectStreams } from '../../queries/selection.ts';
 import { ColumnChoice } from '../../stream/column-choice.ts';
 import { droppedValues, placeOf, unreadableRows } from '../../stream/losses.ts';
 import { tailOf } from '../../stream/tail.ts';
-import { type Excerpt, totalsOf, wholeStream } from '../content/excerpt.ts';
+import { type Excerpt, excerptOf, totalsOf, wholeStream } from '../content/excerpt.ts';
 import { joinCopies } from '../content/join.ts';
 import { joinNotes, outcomeOf } from '../content/notes.ts';
 import { type Contents, LACKING, publishContents, streamsOfJoined, unknownTableNotes } from '../content/publish.ts';
@@ -29,8 +29,7 @@ import { estimateBytes } from '../content/sizes.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
 import { outputOf } from '../support/output.ts';
-import { info, namePlaces, omissionNotes, totalRows, warning } from '../support/reporting.ts';
-import { droppedValueNotes } from '../support/tail-losses.ts';
+import { droppedValueNotes, info, nameStreams, omissionNotes, totalRows, warning } from '../support/reporting.ts';
 import { type StreamTrim, type TrimRule, trimStream } from './stream-trim.ts';
 
 type TrimRequest = Request<'trim'>;
@@ -115,12 +114,10 @@ function trimSource(
   advance: (step: string, bytes: number) => void,
 ): SourceTrim {
   const chosen = source.streams.filter(({ name }) => names.has(name));
-  const trims = chosen
-    .filter(({ supports }) => supports === null || !names.has(supports))
-    .map(({ name }) => {
-      const step = (bytes: number): void => advance(`Reading ${name}`, bytes);
-      return trimStream(snapshot, placeOf(snapshot, source, name), tailOf(source, name, job.encoders), rule, step);
-    });
+  const trims = rowStreams(source.streams, names).map(({ name }) => {
+    const step = (bytes: number): void => advance(`Reading ${name}`, bytes);
+    return trimStream(snapshot, placeOf(snapshot, source, name), tailOf(source, name, job.encoders), rule, step);
+  });
   const kept = new Map(trims.filter(totalsOf).map((each) => [each.place.stream, each]));
   const supporting = chosen
     .filter(({ supports }) => supports !== null && kept.has(supports))
@@ -139,53 +136,36 @@ function trimSource(
       : rule.range;
     if (snapshot.callerStore.count(key, range).entries > 0) callerRanges.set(name, range);
   }
-  const excerpt = {
-    snapshot,
-    source,
-    record: snapshot.source(source.id),
-    streams,
-    callerRanges,
-    clockOffsets: ALL_TIME,
-  };
+  const excerpt = excerptOf(snapshot, source, { streams, callerRanges, clockOffsets: ALL_TIME });
   return { excerpt, trims, supporting };
 }
 
 function surprises(trimmed: readonly SourceTrim[], { range, wholeSegments, columns }: TrimRule, job: Job): Note[] {
   const notes: Note[] = [];
-  const add = (some: readonly StreamTrim[], say: (names: string) => Note): void => {
-    if (some.length > 0) notes.push(say(namePlaces(some.map(({ place }) => place))));
-  };
   const trims = trimmed.flatMap((source) => source.trims);
   const beyond = trims.filter((each) => !covers(range, totalsOf(each) ?? { first: range.from, last: range.from }));
-  const title = 'Some rows lie outside the range.';
-  add(beyond, (names) =>
-    wholeSegments
-      ? info('beyond-range', title, `As asked, whole segments of ${names} are kept.`)
-      : warning('beyond-range', title, `No encoder says which column is time, so whole segments of ${names} are kept.`),
-  );
-  const uncut = trimmed.filter(({ excerpt }) => columns && job.encoders.of(excerpt.source)?.timeColumn === undefined);
-  add(
-    uncut.flatMap((source) => source.trims),
-    (names) =>
-      warning(
-        'columns-kept',
-        'Some streams keep every column.',
-        `No encoder says which columns of ${names} belong together.`,
-      ),
-  );
-  add(
-    trimmed.flatMap(({ supporting }) => supporting),
-    (names) => info('support-kept', 'Labels are copied whole.', `The rows in the range need ${names}, from any time.`),
-  );
-  add(
-    trims.filter((each) => each.losses && totalsOf(each)),
-    (names) =>
-      info(
-        'rows-sealed',
-        'Some unsealed rows are sealed in the copy.',
-        `Those of ${names} could not be cut as they were.`,
-      ),
-  );
+  if (beyond.length > 0) {
+    const [note, cause] = wholeSegments ? [info, 'As asked,'] : [warning, 'No encoder says which column is time, so'];
+    const detail = `${cause} whole segments of ${nameStreams(beyond)} are kept.`;
+    notes.push(note('beyond-range', 'Some rows lie outside the range.', detail));
+  }
+  const uncut = trimmed
+    .filter(({ excerpt }) => columns && job.encoders.of(excerpt.source)?.timeColumn === undefined)
+    .flatMap((source) => source.trims);
+  if (uncut.length > 0) {
+    const detail = `No encoder says which columns of ${nameStreams(uncut)} belong together.`;
+    notes.push(warning('columns-kept', 'Some streams keep every column.', detail));
+  }
+  const supporting = trimmed.flatMap((source) => source.supporting);
+  if (supporting.length > 0) {
+    const detail = `The rows in the range need ${nameStreams(supporting)}, from any time.`;
+    notes.push(info('support-kept', 'Labels are copied whole.', detail));
+  }
+  const sealed = trims.filter((each) => each.losses && totalsOf(each));
+  if (sealed.length > 0) {
+    const detail = `Those of ${nameStreams(sealed)} could not be cut as they were.`;
+    notes.push(info('rows-sealed', 'Some unsealed rows are sealed in the copy.', detail));
+  }
   return notes;
 }
 
