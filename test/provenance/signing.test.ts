@@ -388,3 +388,9 @@ test('archives that one job changes side by side keep their own histories', asyn
   expect(steps.map(({ operation }) => operation)).toEqual(['restore', 'evict', 'seal']);
   expect((await check(files[0])).caveats).toHaveLength(1);
 });
+
+test("a combine's labels do not put an input's folder into its receipt", async ({ scratch }) => {
+  const [files, output] = [['json-v4', 'json-v5'].map((name) => scratch.fixture(name)), scratch.path('both')];
+  await cambium.combine({ files, output, relabel: [{ of: files[0], labels: { arm: 'a' } }], sign: true });
+  expect((await check(output)).steps[0].parameters.relabel).toEqual([{ of: 'json-v4.dendro', labels: { arm: 'a' } }]);
+});

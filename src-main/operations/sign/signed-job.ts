@@ -93,10 +93,10 @@ export async function runSigned<Own extends Draft<Receipt>>(
 
 /** A receipt changes hands, so it names files without their folders. */
 function parametersOf(request: object): Record<string, unknown> {
-  const nameOf = (path: unknown): unknown => (Array.isArray(path) ? path.map(nameOf) : basename(resolve(String(path))));
-  const stated = Object.entries(request).filter(([field, value]) => value !== undefined && !UNSTATED_FIELDS.has(field));
-  const members = stated.map(
-    ([field, value]: [string, unknown]) => [field, PATH_FIELDS.has(field) ? nameOf(value) : value] as const,
-  );
-  return JSON.parse(toJson(Object.fromEntries(members))) as Record<string, unknown>;
+  const stated = Object.entries(request).filter(([field]) => !UNSTATED_FIELDS.has(field));
+  const paths = new Set(stated.flatMap(([field, value]: [string, unknown]) => (PATH_FIELDS.has(field) ? value : [])));
+  // Other fields, such as the labels of a combine, may refer to an input by its path.
+  const withoutFolder = (_key: string, value: unknown): unknown =>
+    typeof value === 'string' && paths.has(value) ? basename(resolve(value)) : value;
+  return JSON.parse(toJson(Object.fromEntries(stated)), withoutFolder) as Record<string, unknown>;
 }
