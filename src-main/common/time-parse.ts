@@ -13,7 +13,7 @@ interface TimeContext {
 const RELATIVE = /^(start|end|now)(?:\s*([+-])(.+))?$/i;
 const NUMERIC_DATE = /^(?<year>\d{4})[-/](?<month>\d\d?)[-/](?<day>\d\d?)(?:(?:t|\s+)(?<clock>.+))?$/i;
 const WRITTEN_DATE = /^(?<day>\d\d?) (?<month>[a-z]{3})[a-z]* (?<year>\d{4}),?(?:\s+(?<clock>.+))?$/i;
-const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9}))?)?\s*(?:z|utc|([+-])([01]\d):?([0-5]\d)?)?$/i;
+const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9}))?)?\s*(z|utc|([+-])([01]\d):?([0-5]\d)?)?$/i;
 const DAY_OR_MONTH_FIRST = /^\d\d?[-/.]\d\d?[-/.]\d{2,4}\b/;
 const COARSER_UNITS = [
   { name: 'seconds', size: SECOND },
@@ -72,17 +72,24 @@ function originOf(name: string, rows: Span | undefined): bigint {
   return name === 'start' ? rows.first : rows.last;
 }
 
-export function parseCalendarTime(text: string, dayInView: bigint | undefined): bigint | undefined {
+/** `fromLocal` places a time that has no offset. */
+export function parseCalendarTime(
+  text: string,
+  dayInView: bigint | undefined,
+  fromLocal?: (local: bigint) => bigint,
+): bigint | undefined {
   const date = (NUMERIC_DATE.exec(text) ?? WRITTEN_DATE.exec(text))?.groups;
   const midnight = date ? midnightOf(date) : dayInView === undefined ? undefined : floorDivide(dayInView, DAY) * DAY;
   const clock = CLOCK.exec(date ? (date.clock ?? '0:00') : text);
   if (midnight === undefined || !clock) return undefined;
 
-  const [, hours = '', minutes = '', seconds = '0', fraction = '', sign, zoneHours = '0', zoneMinutes = '0'] = clock;
+  const [, hours = '', minutes = '', seconds = '0', fraction = '', offset, sign, zoneHours = '0', zoneMinutes = '0'] =
+    clock;
   const zone = (Number(zoneHours) * 60 + Number(zoneMinutes)) * (sign === '-' ? -1 : 1);
   // A day's nanoseconds are few enough for a double, which is much faster than a bigint.
   const sinceMidnight = ((Number(hours) * 60 + Number(minutes) - zone) * 60 + Number(seconds)) * 1e9;
-  return midnight + BigInt(sinceMidnight + Number(fraction.padEnd(9, '0')));
+  const time = midnight + BigInt(sinceMidnight + Number(fraction.padEnd(9, '0')));
+  return offset === undefined && fromLocal ? fromLocal(time) : time;
 }
 
 /** An import asks for the same day millions of times in a row. */

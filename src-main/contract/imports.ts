@@ -22,6 +22,22 @@ export const FORMAT_NAMES = {
 } as const;
 export type ImportFormat = keyof typeof FORMAT_NAMES;
 
+/** The start of a CSV file. */
+export interface TextLayout {
+  lines: string[];
+  /** The number of its header's line, or null if it has none. */
+  header: number | null;
+}
+
+export interface ReadColumn {
+  name: string;
+  /** Null for any other type, and where it has no values. */
+  type: 'integer' | 'number' | 'boolean' | 'text' | null;
+  unit: string | null;
+  /** Whether reading it as numbers drops a digit that was typed, as in 1.10. */
+  dropsDigits: boolean;
+}
+
 /** How an input is read. Of a folder, its first file stands for the rest. */
 export interface InputPreview {
   file: string;
@@ -33,6 +49,11 @@ export interface InputPreview {
   time: string | null;
   /** Null where times are dates. */
   timeUnit: TimeUnit | null;
+  /** That of dates which have no offset. Null where times are numbers. */
+  zone: string | null;
+  layout: TextLayout | null;
+  /** The first rows as they will be stored. Null while anything is in doubt. */
+  read: { columns: ReadColumn[]; rows: { time: bigint; cells: (string | null)[] }[] } | null;
 }
 
 export interface RefusedRow {

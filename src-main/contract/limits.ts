@@ -24,6 +24,8 @@ export const LIMITS = {
   coverageGaps: 1e6,
   /** That one import makes. */
   importedStreams: 100_000,
+  /** Different headers in one CSV file. */
+  tablesInFile: 1000,
   /** Keys that get a column in one JSON segment. The rest share one. */
   jsonColumns: 5000,
 };

@@ -1,6 +1,6 @@
-// What every importer is given, and what it gives back. One reads its input twice: to survey it, and to store it.
+// What every importer is given, and what it gives back. One surveys its input, which is a plan, and then stores it.
 
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Connection } from '../archive/connection.ts';
 import type { Editor } from '../archive/editor.ts';
 import { openDatabase } from '../archive/foreign.ts';
@@ -8,6 +8,7 @@ import type { SourceRecord } from '../archive/records.ts';
 import { ScratchFolder } from '../archive/scratch.ts';
 import { CambiumError, hintedMessage, isUnreadable } from '../common/errors.ts';
 import type { Span } from '../common/span.ts';
+import { TimeZone } from '../common/time-zone.ts';
 import type { Request } from '../contract/calls.ts';
 import type { InputPreview, RefusedRow } from '../contract/imports.ts';
 import { type Note, type NoteCode, noteOf } from '../contract/reports.ts';
@@ -15,7 +16,7 @@ import type { ReadContext } from '../stream/reader.ts';
 
 export type Choices = Pick<
   Request<'import'>,
-  'stream' | 'by' | 'time' | 'timeUnit' | 'dateOrder' | 'decimal' | 'encoding'
+  'stream' | 'by' | 'time' | 'timeUnit' | 'dateOrder' | 'decimal' | 'encoding' | 'header' | 'tz' | 'text'
 >;
 
 export interface IncomingStream extends Span {
@@ -27,13 +28,15 @@ export interface IncomingStream extends Span {
 
 export interface IncomingSource {
   record: Pick<SourceRecord, 'labels' | 'metadata' | 'complete' | 'clockAnchor'>;
+  /** What a new source is called if it has no labels. */
+  name?: string;
   streams: IncomingStream[];
   /** The stretch of time in which the input allows an entity one row, if it has such a rule. */
   bucket?: bigint;
   store(editor: Editor, sourceId: number): void | Promise<void>;
 }
 
-const REFUSALS_KEPT = 1000;
+export const REFUSALS_KEPT = 1000;
 
 /** Rows that cannot be read. All are counted, and the first are kept. */
 export class Refusals {
@@ -45,13 +48,16 @@ export class Refusals {
   }
 
   take({ count, first }: Refusals): void {
-    this.first.push(...first.slice(0, REFUSALS_KEPT - this.first.length));
+    const all = [...Map.groupBy([...this.first.splice(0), ...first], ({ file }) => file).values()];
+    this.first.push(...all.flatMap((own) => own.sort((a, b) => a.line - b.line)).slice(0, REFUSALS_KEPT));
     this.count += count;
   }
 }
 
 export class Importing implements Disposable {
   readonly choices: Choices;
+  /** That of times which have no offset, if it is not UTC. */
+  readonly zone: TimeZone | undefined;
   readonly step: ReadContext['step'];
   readonly throwIfCancelled: ReadContext['throwIfCancelled'];
   readonly previews: InputPreview[] = [];
@@ -59,10 +65,13 @@ export class Importing implements Disposable {
   readonly #notes = new Map<string, Note>();
   readonly #held: Disposable[] = [];
   readonly #scratchParent: string | undefined;
+  #scratch: ScratchFolder | undefined;
+  #temporaryFiles = 0;
 
   /** Temporary files go in `scratchParent`, or else in the user's cache. */
   constructor(choices: Choices, { step, throwIfCancelled }: ReadContext, scratchParent?: string) {
     this.choices = choices;
+    this.zone = choices.tz === undefined ? undefined : new TimeZone(choices.tz);
     this.step = step;
     this.throwIfCancelled = throwIfCancelled;
     this.#scratchParent = scratchParent;
@@ -90,14 +99,21 @@ export class Importing implements Disposable {
     return this.hold(db);
   }
 
-  newScratch(): ScratchFolder {
-    return new ScratchFolder(this.#scratchParent);
+  /** A new path, in a folder that goes when the import ends. */
+  temporaryFile(): string {
+    this.#scratch ??= this.hold(new ScratchFolder(this.#scratchParent));
+    return join(this.#scratch.path, String(this.#temporaryFiles++));
   }
 
   [Symbol.dispose](): void {
     for (const resource of this.#held.toReversed()) resource[Symbol.dispose]();
   }
 }
+
+export const emptyPreview = (file: string, format: InputPreview['format']): InputPreview => ({
+  ...{ file, format, columns: [], firstRows: [] },
+  ...{ layout: null, time: null, timeUnit: null, zone: null, read: null },
+});
 
 export const badInput = (file: string, what: string, cause?: unknown): CambiumError =>
   new CambiumError('bad-input', `${basename(file)} ${what}.`, { cause });

@@ -7,12 +7,12 @@ import { hint } from '../common/hints.ts';
 import type { ReadContext } from '../stream/reader.ts';
 import { filesIn, type Found } from './folder.ts';
 import { type Kind, kindOf } from './formats.ts';
-import { badInput, Importing, type IncomingSource } from './importing.ts';
+import { badInput, emptyPreview, Importing, type IncomingSource } from './importing.ts';
 import { standaloneRecording } from './rezolus/parquet.ts';
 import { sqliteRecordings } from './rezolus/sqlite.ts';
 import { tarRecordings } from './rezolus/tar.ts';
 import { type TableFile, tablesSource } from './table/source.ts';
-import { headOf } from './table/text.ts';
+import { TextFile } from './table/text.ts';
 
 const RECORDING_READERS = {
   'rezolus-parquet': standaloneRecording,
@@ -45,14 +45,7 @@ export async function surveySources(inputs: readonly Found[], importing: Importi
     if (kind === 'rezolus-parquet' && (time ?? by) !== undefined) tables.push({ ...input, kind: 'parquet' });
     else if (!isRecording(kind)) tables.push({ ...input, kind });
     else {
-      importing.previews.push({
-        file: input.path,
-        format: kind,
-        columns: [],
-        firstRows: [],
-        time: null,
-        timeUnit: null,
-      });
+      importing.previews.push(emptyPreview(input.path, kind));
       sources.push(...(await RECORDING_READERS[kind](input.path, importing)));
     }
   }
@@ -71,7 +64,7 @@ export async function areImportable(operands: readonly string[], asking: ReadCon
   using importing = new Importing({}, asking);
   try {
     const [first] = findInputs(operands, undefined, importing);
-    return first?.kind !== 'text' || /[{,;\t|].*\n|^\s*[{[]/.test(await headOf(first.path, undefined));
+    return first?.kind !== 'text' || /[{,;\t|].*[\r\n]|^\s*[{[]/.test(await new TextFile(first.path, importing).head());
   } catch (error) {
     if (isKind(error, 'bad-input')) return false;
     throw error;

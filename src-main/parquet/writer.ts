@@ -5,7 +5,7 @@ import { BATCH_BYTES, encode, toIpc } from './codec.ts';
 import { bytesOf, hasDictionary, nullTable } from './columns.ts';
 import { type Footer, readFooter } from './footer.ts';
 import type { Opened } from './gather.ts';
-import { endToEnd, ParquetJoiner, type Placed, placedFrom } from './join.ts';
+import { assemble, endToEnd, ParquetJoiner, type Placed, placedFrom } from './join.ts';
 import { checkPages, CODEC } from './pages.ts';
 import { type Branch, branchesOf, chunksOf } from './project.ts';
 import { withIntervals } from './retype.ts';
@@ -143,6 +143,24 @@ export function writeInMemory(keys: ReadonlyMap<string, string>, fill: (writer: 
   fill(writer);
   writer.finish();
   return Buffer.concat(chunks);
+}
+
+/**
+ * Returns a function that puts the columns of files with one row group, and the same rows, side by side under these fields.
+ * It gives undefined if they are not stored as the fields would be.
+ */
+export function sideBySide(fields: readonly Field[]): (files: Uint8Array[]) => Uint8Array | undefined {
+  const layout = readFooter(encode(nullTable(fields, 0)));
+  const ours = branchesOf(layout);
+  return (files) => {
+    const opened = files.map((file) => ({ file, footer: readFooter(file) }));
+    const theirs = opened.flatMap(({ footer }) => branchesOf(footer));
+    if (!ours.every((branch, place) => isStoredAlike(branch, theirs[place]))) return undefined;
+    const columns = opened.flatMap(({ file, footer }) =>
+      footer.groups.flatMap(({ chunks }) => chunks.map((chunk) => placedFrom(file, chunk))),
+    );
+    return assemble(layout, [{ rows: opened[0]?.footer.rows ?? 0, columns }]);
+  };
 }
 
 const STORAGE = ['type', 'width', 'repetition', 'children'] as const;

@@ -4,7 +4,7 @@ import type { Editor } from '../archive/editor.ts';
 import type { Row, Segment, StreamKey } from '../archive/records.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
 import { CambiumError, clauseOf, isUnreadable } from '../common/errors.ts';
-import { lookahead, submit } from '../compute/pool.ts';
+import { lookahead, readAhead, submit } from '../compute/pool.ts';
 import type { TailLosses } from '../encoders/part.ts';
 import { isParquet, readFooter } from '../parquet/footer.ts';
 import { CHECK_DECODE } from '../parquet/tasks.ts';
@@ -46,7 +46,21 @@ export function seal(
   return losses;
 }
 
-/** For a segment that was made some other way, such as by a cut or an import. */
+/** For an import's segments. Each is read back while the next is made. */
+export function addAllChecked(
+  editor: Editor,
+  sourceId: number,
+  segments: Iterable<Segment & { stream: string }>,
+): void {
+  const added = Iterator.from(segments).map(({ stream, ...segment }) => {
+    const finish = beginReadingBack({ sourceId, stream }, segment, true);
+    editor.addSegment({ sourceId, stream }, segment);
+    return finish;
+  });
+  for (const finish of readAhead(added)) finish();
+}
+
+/** For a segment that was made some other way, such as by a cut. */
 export function addChecked(editor: Editor, key: StreamKey, segment: Segment, seq?: number): void {
   const finish = beginReadingBack(key, segment);
   editor.addSegment(key, segment, seq);

@@ -8,7 +8,7 @@ import { measureFollowing } from './following.ts';
 import { compareJobs, measureCompaction, measureLarge, measureScaling } from './jobs.ts';
 import { measureNode, medians, printHeading, printRow, timed } from './measure.ts';
 import { measureLooking, measureOpening } from './window.ts';
-import { copyWorkload, SHAPES, WORKLOADS, writeCsv } from './workloads.ts';
+import { copyWorkload, SHAPES, WORKLOADS, writeTable } from './workloads.ts';
 
 process.env.CAMBIUM_HOME = join(ROOT, '.toolchain/bench-home');
 
@@ -77,20 +77,36 @@ const tables = {
     }
   },
 
-  /** One run each. */
-  import() {
-    console.log('| CSV rows | Seconds | Peak memory, MB |\n| --- | --- | --- |');
-    for (const [millions, order] of [
-      [5, 'in order'],
-      [5, 'shuffled'],
-      [50, 'shuffled'],
-    ]) {
-      const scratch = new Scratch();
-      writeCsv(scratch.path('rows.csv'), millions * 1e6, order === 'shuffled');
-      const figures = measureCommand(scratch, ['import', 'rows.csv', '-o', 'out']).slice(0, 2);
-      console.log(`| ${millions} million, ${order} | ${figures.map((figure) => figure.toFixed(0)).join(' | ')} |`);
-      scratch.remove();
+  async import() {
+    printHeading('3 million rows', 'Seconds', 'DuckDB, seconds', 'Times as long', 'Peak memory, MB');
+    const inputs = new Scratch();
+    for (const [name, order] of ['csv', 'jsonl'].flatMap((name) =>
+      ['in order', 'shuffled'].map((order) => [name, order]),
+    )) {
+      const file = inputs.path(`rows.${name}`);
+      writeTable(file, 3e6, order === 'shuffled');
+      const [ours, megabytes, theirs] = await medians((scratch) => [
+        ...measureCommand(scratch, ['import', file, '-o', 'out']).slice(0, 2),
+        measureNode(scratch, join(import.meta.dirname, 'plain-duckdb.ts'), file)[0],
+      ]);
+      printRow(
+        `${name}, ${order}`,
+        ...[ours, theirs, ours / theirs].map((figure) => figure.toFixed(1)),
+        megabytes.toFixed(0),
+      );
     }
+    inputs.remove();
+  },
+
+  /** One run. */
+  'large-import'() {
+    const scratch = new Scratch();
+    writeTable(scratch.path('rows.csv'), 50e6, true);
+    const [seconds, megabytes] = measureCommand(scratch, ['import', 'rows.csv', '-o', 'out']);
+    console.log(
+      `50 million shuffled rows of CSV: ${seconds.toFixed(0)} seconds, and ${megabytes.toFixed(0)} MB at the peak.`,
+    );
+    scratch.remove();
   },
 
   /** One run each. */

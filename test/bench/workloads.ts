@@ -31,14 +31,20 @@ function make(name, file) {
 }
 
 /** Five columns, with the rows in time order or shuffled. */
-export function writeCsv(path, rows, isShuffled) {
-  const BATCH = 100_000;
-  writeFileSync(path, 'time,host,ms,bytes,ok\n');
+export function writeTable(path, rows, isShuffled) {
+  const [BATCH, isCsv] = [100_000, path.endsWith('.csv')];
+  writeFileSync(path, isCsv ? 'time,host,ms,bytes,ok\n' : '');
   for (let start = 0; start < rows; start += BATCH) {
     const lines = Array.from({ length: BATCH }, (_, index) => {
       const row = start + index;
-      const time = new Date(1_776_444_600_000 + 10 * (isShuffled ? (row * 7919) % rows : row)).toISOString();
-      return `${time},host-${row % 20},${((row * 48_271) % 99_991) / 100},${(row * 69_621) % 999_983},${row % 7 === 0}\n`;
+      const values = {
+        time: new Date(1_776_444_600_000 + 10 * (isShuffled ? (row * 1_000_003) % rows : row)).toISOString(),
+        host: `host-${row % 20}`,
+        ms: ((row * 48_271) % 99_991) / 100,
+        bytes: (row * 69_621) % 999_983,
+        ok: row % 7 === 0,
+      };
+      return `${isCsv ? Object.values(values).join() : JSON.stringify(values)}\n`;
     });
     appendFileSync(path, lines.join(''));
   }

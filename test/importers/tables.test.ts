@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import * as arrow from '@uwdata/flechette';
 import * as fc from 'fast-check';
 import { cellJson } from '../../src-main/common/cell-text.ts';
-import { importFiles, info, verify } from '../../src-main/index.ts';
-import { encode } from '../../src-main/parquet/codec.ts';
+import { importFiles, info, sql, verify } from '../../src-main/index.ts';
+import { decode, encode } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
 import { ROOT, SECOND } from '../support/files.ts';
 import { imported } from '../support/importing.ts';
-import { execute } from '../support/sql.ts';
+import { column, execute } from '../support/sql.ts';
 import { cancellingAt, expect, expectFailure, test } from '../support/unit.ts';
 
 const parquet = (columns) =>
@@ -63,7 +63,7 @@ test.for(Object.keys(WRITERS))(
       by: ['e'],
       stream: 'x',
     };
-    await expectFailure(importFiles(request, cancellingAt(/Gathering|Sorting/)), 'cancelled', /Nothing was changed/);
+    await expectFailure(importFiles(request, cancellingAt(/Sorting/)), 'cancelled', /Nothing was changed/);
     expect(scratch.names()).toEqual(['input']);
 
     await importFiles(request);
@@ -73,8 +73,8 @@ test.for(Object.keys(WRITERS))(
         complete: true,
         encoder: 'json/1',
         streams: [
-          { name: 'x/a', segments: 3, sealedRows: 46_666, liveRows: 0 },
-          { name: 'x/b', segments: 2, sealedRows: 23_334 },
+          { name: 'x/a', segments: 36, sealedRows: 46_666, liveRows: 0 },
+          { name: 'x/b', segments: 35, sealedRows: 23_334 },
         ],
       },
     ]);
@@ -128,7 +128,6 @@ test('a folder is one table, whatever its formats, with the partitions in its pa
     notes: [
       { title: 'README.txt in load is not taken for data.' },
       { code: 'files-skipped', detail: expect.stringMatching(/^book.xlsx is a workbook[^;]*$/) },
-      { title: 'The Parquet types of load are not kept.' },
     ],
   });
   expect(Object.keys((await imported(scratch, scratch.path('load'), { by: ['_file'] })).held)).toEqual([
@@ -143,7 +142,7 @@ test('values that would give one name to two streams are refused, and others may
   await expectFailure(
     importFiles({ inputs, output: scratch.path('out'), by: ['x', 'y'] }),
     'usage',
-    /\["a\/b","c"\] and \["a","b\/c"\] would both be the stream a\/b\/c.*--by/,
+    /\["a","b\/c"\] and \["a\/b","c"\] would both be the stream a\/b\/c.*--by/,
   );
   expect(scratch.names()).toEqual(['in.csv']);
   expect(Object.keys((await imported(scratch, inputs, { by: ['y', 'x'] })).held)).toEqual(['b/c/a', 'c/a/b']);
@@ -234,4 +233,52 @@ test.for([
   scratch.write('table/_timeseries_log/CURRENT', '1\n');
   scratch.write('table/_timeseries_log/0000000001.json', JSON.stringify({ version: 1, actions }));
   await expectFailure(imported(scratch, scratch.path('table')), kind, message);
+});
+
+test('files that differ only in the unit of a time or a duration are brought to the finest', async ({ scratch }) => {
+  const { SECOND: S, MILLISECOND: MS, NANOSECOND: NS } = arrow.TimeUnit;
+  const part = (name, [timeUnit, time], [tookUnit, took]) => {
+    const at = new arrow.Column([
+      new arrow.Batch({
+        type: arrow.timestamp(timeUnit),
+        length: 1,
+        nullCount: 0,
+        validity: new Uint8Array(),
+        values: BigInt64Array.of(time),
+      }),
+    ]);
+    const columns = [
+      { field: arrow.field('time', at.type), values: at },
+      { field: arrow.field('took', arrow.duration(tookUnit)), values: [took] },
+    ];
+    return scratch.write(name, encode(tableOf(columns, 1)));
+  };
+  const inputs = [part('a', [MS, 1000n], [S, 2n]), part('b', [NS, 2_000_000_001n], [MS, 2000n])];
+  const { held, output } = await imported(scratch, inputs, { stream: 's' });
+  expect(held.s.map(({ _ts, time }) => [_ts, time])).toEqual([
+    [SECOND, '1970-01-01T00:00:01'],
+    [2n * SECOND + 1n, '1970-01-01T00:00:02.000000001'],
+  ]);
+  const [segment] = decode(column(output, 'SELECT bytes FROM segments')[0]);
+  expect([segment.getChild('took').type.unit, ...segment.getChild('took')]).toEqual([MS, 2000n, 2000n]);
+});
+
+test('a sparse import is cut by time, and a dense one copied in whole row groups', async ({ scratch }) => {
+  const segmentsOf = async (rows, step) => {
+    const lines = Array.from({ length: rows }, (_, n) => `${1_776_384_000_000 + n * step},${n}\n`);
+    const { output } = await imported(scratch, scratch.write('in.csv', `time,n\n${lines.join('')}`));
+    expect((await verify({ file: output, deep: true })).findings).toEqual([]);
+    expect((await sql({ file: output, query: 'SELECT sum(n), max(_ts - time * 1000000) FROM "in"' })).rows).toEqual([
+      [BigInt((rows * (rows - 1)) / 2), 0n],
+    ]);
+    return column(output, 'SELECT rows FROM segments ORDER BY seq');
+  };
+  expect(await segmentsOf(240, 3_600_000)).toEqual(Array(10).fill(24n));
+  expect(await segmentsOf(50_000, 1)).toEqual([20_480n, 20_480n, 9040n]);
+});
+
+test('a source without labels is named after its file, which chooses no source to add to', async ({ scratch }) => {
+  const { output } = await imported(scratch, scratch.write('prices.csv', 'time,v\n2026-01-01,1\n'));
+  await importFiles({ inputs: [scratch.write('late.csv', 'time,v\n2026-01-02,1\n')], into: output });
+  expect((await info({ file: output })).sources).toMatchObject([{ name: 'prices', streams: { length: 2 } }]);
 });

@@ -143,7 +143,7 @@ test('codes stay text, and so does a number that no type holds', async ({ scratc
     'time,zip,address,n,fine\n2026-01-01,007,192.168.100.200,NA,0.12345678901234567890123\n2026-01-02,12,10.100.100.100,4,1\n',
   );
   expect(withoutTime(held.s)).toMatchObject([
-    { zip: '007', address: '192.168.100.200', fine: { json: '0.12345678901234567890123' } },
+    { zip: '007', address: '192.168.100.200', fine: '0.12345678901234567890123' },
     { zip: '12', n: 4n },
   ]);
 });

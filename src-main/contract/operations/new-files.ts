@@ -1,6 +1,7 @@
 // The operations that write new files from others.
 
 import { z } from 'zod';
+import { CambiumError } from '../../common/errors.ts';
 import { TIME_UNITS } from '../../common/time-values.ts';
 import { EXPORT_FORMATS, type ExportPlan, type ExportReceipt } from '../exports.ts';
 import { duration, expect, name, path, schemaVersion, stringMap } from '../fields.ts';
@@ -98,7 +99,19 @@ export const NEW_FILES = {
           "one stream for all the inputs; by default, each file or folder's name",
         ),
         by: option(z.array(name), '--by <column>', "a stream for each value of this column; _file is the file's name"),
-        time: option(name, '--time <column>', 'the column that holds the time, if that is in doubt'),
+        time: option(name, '--time <column>', 'the column that holds the time, or its path in an object: data.time'),
+        tz: option(
+          name,
+          '--tz <zone>',
+          'the zone of times that have no offset, such as Europe/Berlin; by default, UTC',
+        ),
+        header: option(
+          z.union([z.int().positive(), z.literal('none')]),
+          '--header <line>',
+          "the number of a CSV file's line that names the columns, or none",
+          { parse: parseHeader },
+        ),
+        text: option(z.array(name), '--text <column>', 'keep this column as it was typed'),
         timeUnit: option(z.enum(TIME_UNITS), '--time-unit <unit>', 'what a time that is a number counts'),
         dateOrder: option(
           z.enum(DATE_ORDERS),
@@ -171,3 +184,9 @@ export const NEW_FILES = {
     locks: (request) => ({ changes: [request.output] }),
   }),
 };
+
+function parseHeader(given: string | string[]): number | 'none' {
+  const text = String(given).toLowerCase();
+  if (text === 'none' || /^[1-9]\d{0,8}$/.test(text)) return text === 'none' ? text : Number(text);
+  throw new CambiumError('usage', `"${String(given)}" is neither the number of a line nor none.`);
+}

@@ -1,9 +1,9 @@
-import { type Field, field, int64, type Table, utf8 } from '@uwdata/flechette';
+import { Batch, Column, type Field, field, int64, type Table, utf8 } from '@uwdata/flechette';
 import type { Row, Segment } from '../../archive/records.ts';
 import { sortedEntries } from '../../common/collections.ts';
 import { messageOf } from '../../common/errors.ts';
 import { isRecord, parseJson } from '../../common/json.ts';
-import { unusedName } from '../../common/words.ts';
+import { claimName, unusedName } from '../../common/words.ts';
 import { JSON_ENCODER } from '../../contract/encoders.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { encode, readFields } from '../../parquet/codec.ts';
@@ -22,6 +22,8 @@ const WALL_OFFSET = '_wall_offset';
 const SURPLUS = '_more';
 const ENCODING = 'cambium.encoding';
 const KEY = 'cambium.key';
+/** Rezolus's fields have this key too. */
+export const UNIT = 'unit';
 const [TIME_FIELD, WALL_OFFSET_FIELD] = [field(TIME, int64(), false), field(WALL_OFFSET, int64(), false)];
 const isReserved = (name: string): boolean => name === TIME || name === WALL_OFFSET;
 export const isJsonColumn = (column: Field): boolean => metadataOf(column).has(ENCODING);
@@ -45,7 +47,12 @@ export const jsonEncoder: Encoder = {
     const metadata = metadataOf(field);
     return isReserved(field.name)
       ? undefined
-      : { ...plain, metric: metadata.get(KEY) ?? field.name, isJson: isJsonColumn(field) };
+      : {
+          ...plain,
+          metric: metadata.get(KEY) ?? field.name,
+          unit: metadata.get(UNIT) ?? null,
+          isJson: isJsonColumn(field),
+        };
   },
 
   keyOf(field) {
@@ -109,23 +116,25 @@ export function encodeObjects(
   return { ...consuming(rows), bytes: encode(tableOf(columns, readable.length)) };
 }
 
-/** The rows of a segment whose columns keep the types that they were given. */
-export function typedRows(times: readonly bigint[], given: readonly ColumnData[]): Table {
-  const names = new Set(given.map((column) => column.field.name));
-  const columns = given.map(({ field: own, values }) => {
-    if (!isReserved(own.name)) return { field: own, values };
-    const name = unusedName(
-      own.name,
-      (taken) => names.has(taken),
-      (n) => `${own.name}#${n}`,
-    );
-    return { field: { ...own, name, metadata: new Map(metadataOf(own)).set(KEY, own.name) }, values };
+/** The fields of a segment whose columns keep the types that they were given. */
+export function typedFields(given: readonly Field[]): Field[] {
+  const names = new Set(given.map(({ name }) => name));
+  const fields = given.map((own) => {
+    if (!isReserved(own.name)) return own;
+    return { ...own, name: claimName(own.name, names), metadata: new Map(metadataOf(own)).set(KEY, own.name) };
   });
-  const frame = [
-    { field: TIME_FIELD, values: times },
-    { field: WALL_OFFSET_FIELD, values: times.map(() => 0n) },
+  return [TIME_FIELD, WALL_OFFSET_FIELD, ...fields];
+}
+
+/** Its first two columns. */
+export function timeColumns(times: BigInt64Array): Table {
+  const columnOf = (values: BigInt64Array): Column<unknown> =>
+    new Column([new Batch({ type: int64(), length: values.length, nullCount: 0, validity: new Uint8Array(), values })]);
+  const columns = [
+    { field: TIME_FIELD, values: columnOf(times) },
+    { field: WALL_OFFSET_FIELD, values: columnOf(new BigInt64Array(times.length)) },
   ];
-  return tableOf([...frame, ...columns], times.length);
+  return tableOf(columns, times.length);
 }
 
 function keyColumns(objects: readonly Buffer[]): ColumnData[] {

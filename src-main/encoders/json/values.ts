@@ -31,7 +31,7 @@ export function typeValues(texts: string[]): TypedValues {
   return { type: utf8(), values: texts.map(asStrictJson), isJson: true };
 }
 
-const asStrictJson = (text: string): string =>
+export const asStrictJson = (text: string): string =>
   /NaN|Infinity/.test(text) ? text.replace(NOT_FINITE, (all, bare?: string) => (bare ? `"${bare}"` : all)) : text;
 
 /** A bigint for an integer numeral, a number for any other that a double holds, and otherwise undefined. */

@@ -1,102 +1,194 @@
-// Finds a CSV file's separator and header from its first lines.
+// Finds a CSV file's separator, and each table's header, from a few lines.
 
-import Papa from 'papaparse';
-import { isNumeral } from '../../common/time-values.ts';
 import { claimName } from '../../common/words.ts';
+import type { Choices } from '../importing.ts';
+import { type CsvRecord, RecordParser } from './csv-records.ts';
+import { isMarker, looksLikeNumber } from './csv-values.ts';
 import { SAMPLE_ROWS } from './row-file.ts';
-import { isDate } from './times.ts';
+import { isTimeOfDay, looksLikeTime, timeInName } from './times.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
+/** How far below a line such as `Exported,2026-04-17` the header may be. */
+const TITLE_LINES = 30;
 
+/** One table. */
 export interface Layout {
+  /** Undefined where there is none. */
+  header: CsvRecord | undefined;
+  /** As the header has them, with an empty one for each cell that it does not name. */
+  names: string[];
+  columns: string[];
+  /** A cell that every row has a time or a number in, and that a header does not. */
+  keyPlace: number;
+  /** The other cells that the first row has numbers in. */
+  numberPlaces: number[];
+}
+
+export interface Start {
   separator: string;
   /** Whether spaces pad the cells, as in `a, b`. */
   isPadded: boolean;
-  /** How many records come before the first row, the header included. */
-  start: number;
-  /** Those above the header that have any text. */
+  layout: Layout;
+  /** The line of the first row, or of whatever follows the header. */
+  firstLine: number;
+  /** The lines above the header that have any text. */
   titles: string[];
-  /** Undefined where there is none. */
-  header: string[] | undefined;
-  columns: string[];
-  sample: string[][];
+  /** The records from the first line on. */
+  records: CsvRecord[];
 }
 
 export const isBlank = (cells: readonly string[]): boolean => cells.every((cell) => cell.trim() === '');
+export const isComment = ({ cells: [first = ''] }: CsvRecord): boolean => /^\s*(#|\/\/)/.test(first);
 
-export function layoutOf(head: string): Layout {
+const trimmed = ({ cells }: CsvRecord): string[] => cells.map((cell) => cell.trim().replace(/^"(.*)"$/, '$1'));
+const isTime = (cell: string): boolean => looksLikeTime(cell) || isTimeOfDay(cell);
+const isValue = (cell: string): boolean => looksLikeNumber(cell) || isTime(cell);
+
+export function startOf(head: string, chosen: Choices['header']): Start {
   // Excel reads and sometimes writes this line.
-  const stated = /^"?sep=(.)"?\n/i.exec(head)?.[1];
-  const sampled = firstLines(head);
-  const readings = (stated === undefined ? SEPARATORS : [stated]).map((separator) => readingOf(sampled, separator));
-  const { separator, records, width } = readings.reduce((best, next) =>
-    (next.agreeing - best.agreeing || next.width - best.width) > 0 ? next : best,
-  );
-  const place = headerPlace(records, width);
-  const names = records[place]?.map((name) => name.trim());
-  // R leaves out the cell above its row names.
-  const isShort = names?.length === width - 1 && records.some((cells) => cells[width - 1]?.trim());
-  const header = isShort ? ['', ...names] : names;
-  const start = header ? place + 1 : records.findIndex(({ length }) => length === width);
-  const above = records.slice(stated === undefined ? 0 : 1, header ? place : start);
+  const stated = /^"?sep=(.)"?[\r\n]/i.exec(head)?.[1];
+  const { separator, records: all } = (stated === undefined ? SEPARATORS : [stated])
+    .map((each) => readingOf(firstLines(head, typeof chosen === 'number' ? chosen : 0), each))
+    .reduce((best, next) => ((next.score - best.score || next.width - best.width) > 0 ? next : best));
+  const records = all.slice(stated === undefined ? 0 : 1);
+
+  const named = typeof chosen === 'number' ? records.find(({ line }) => line === chosen) : undefined;
+  const below = records.filter(({ line }) => typeof chosen !== 'number' || line > chosen);
+  const place = firstRowIn(below);
+  const end = below.findIndex((record, index) => index > place && !isRow(record, below[index + 1]));
+  const rows = below.slice(place, end < 0 ? undefined : end);
+  const header = chosen === undefined ? headerAmong(below.slice(0, place), rows[0]) : named;
+  const first = chosen === 'none' ? records.find((record) => !isComment(record)) : rows[0];
+  const firstLine = header ? header.line + 1 : (first?.line ?? 1);
+  const above = records.filter(({ line }) => line < (header?.line ?? firstLine));
   return {
     separator,
-    isPadded: records[Math.max(place, 0)]?.slice(1).some((name) => name.startsWith(' ')) ?? false,
-    start: Math.max(start, 0),
-    titles: above.filter((cells) => !isBlank(cells)).map((cells) => cells.filter(Boolean).join(separator)),
-    header,
-    columns: namesFor(header ?? Array<string>(width).fill('')),
-    sample: records.slice(Math.max(start, 0)).filter((cells) => !isBlank(cells)),
+    isPadded: (header ?? first)?.cells.slice(1).some((cell) => cell.startsWith(' ')) ?? false,
+    layout: layoutOf(header, rows),
+    firstLine,
+    titles: above.map(({ cells }) => cells.filter(Boolean).join(separator)),
+    records: records.filter(({ line }) => line >= firstLine),
   };
 }
 
 /** Enough for a sample, however many are blank. */
-function firstLines(head: string): string {
+function firstLines(head: string, more: number): string {
   const last = head
-    .matchAll(/^[ \t,;|"]*[^\s,;|"].*\n/gm)
-    .drop(SAMPLE_ROWS)
+    .matchAll(/^[ \t,;|"]*[^\s,;|"].*[\r\n]/gm)
+    .drop(SAMPLE_ROWS + more)
     .next().value;
   return head.slice(0, last?.index);
 }
 
-/** `agreeing` counts the records that have the commonest number of cells. */
+/** It scores for records that have the commonest number of cells, and for those that have a time in a cell of its own. */
 function readingOf(
   head: string,
   separator: string,
-): { separator: string; records: string[][]; width: number; agreeing: number } {
-  const { data: records } = Papa.parse<string[]>(head, { delimiter: separator, newline: '\n' });
-  const byWidth = Map.groupBy(
-    records.filter((cells) => cells.length > 1 && !isBlank(cells)),
-    ({ length }) => length,
+): { separator: string; records: CsvRecord[]; width: number; score: number } {
+  const records = new RecordParser(separator).parse(head, true).filter(({ cells }) => !isBlank(cells));
+  const split = records.filter(({ cells }) => cells.length > 1);
+  const alike = commonestWidth(split);
+  const timed = split.filter(({ cells }) => cells.slice(0, 20).some((cell) => isTime(cell.trim())));
+  return { separator, records, width: alike[0]?.cells.length ?? 1, score: alike.length + timed.length };
+}
+
+function commonestWidth(records: readonly CsvRecord[]): CsvRecord[] {
+  const byWidth = [...Map.groupBy(records, ({ cells }) => cells.length)];
+  return byWidth.sort(([a, some], [b, more]) => more.length - some.length || b - a)[0]?.[1] ?? [];
+}
+
+/** A header may have numbers for names, but has no value wherever the next line has one. */
+function isRow(record: CsvRecord, next: CsvRecord | undefined): boolean {
+  const cells = trimmed(record);
+  if (isComment(record) || !cells.some(isValue)) return false;
+  if (cells.some(looksLikeTime) || !next || isComment(next)) return true;
+  return trimmed(next).every(
+    (cell, place) => !isValue(cell) || isMarker(cells[place] ?? '') || isValue(cells[place] ?? ''),
   );
-  const [width = 1, own = []] =
-    [...byWidth].sort(([a, some], [b, more]) => more.length - some.length || b - a)[0] ?? [];
-  return { separator, records, width, agreeing: own.length };
 }
 
-/** The first record that names every column which has values, or -1. A title may be padded to the full width. */
-function headerPlace(records: readonly string[][], width: number): number {
-  let rowsPassed = 0;
-  for (const [place, cells] of records.entries()) {
-    if (isBlank(cells)) continue;
-    const names = cells.map((cell) => cell.trim());
-    const below = records.slice(place + 1).filter(({ length }) => length === width);
-    // pandas and R leave the first column unnamed.
-    const isNamed = (column: number): boolean =>
-      Boolean(names[column]) || (column === 0 && width > 1) || below.every((row) => !row[column]?.trim());
-    if (!Array.from({ length: width }).every((_, column) => isNamed(column))) continue;
-    if (!names.some(isDate) && !names.every((name) => name === '' || isNumeral(name))) return place;
-    // One such line may be a title, like "Exported,2026-04-17".
-    if (++rowsPassed > 1) break;
-  }
-  // Or else one that names most of them, just above the first row.
-  const firstRow = records.findIndex((cells) => cells.length === width && cells.some((cell) => isDate(cell)));
-  const above = records.findLastIndex((cells, place) => place < firstRow && !isBlank(cells));
-  const names = records[above] ?? [];
-  return names.length >= width - 1 && names.filter(Boolean).length * 2 > width && !names.some(isDate) ? above : -1;
+/** Their number, if none is a row. */
+function firstRowIn(records: readonly CsvRecord[]): number {
+  const isTitle = (record: CsvRecord, place: number): boolean => {
+    const [label = '', ...values] = trimmed(record).filter(Boolean);
+    if (isValue(label) || (values.length > 1 && !label.endsWith(':'))) return false;
+    const later = records.slice(place + 1, place + TITLE_LINES);
+    const isNew = (other: CsvRecord): boolean =>
+      records.slice(0, place).every(({ cells }) => cells.join() !== other.cells.join());
+    const isTabled = place > 0 && trimmed(records[place - 1] ?? record).some(timeInName);
+    return (
+      !isTabled &&
+      later.some((other, index) => !isRow(other, later[index + 1]) && isNew(other) && trimmed(other).some(timeInName))
+    );
+  };
+  const place = records.findIndex((record, index) => isRow(record, records[index + 1]) && !isTitle(record, index));
+  return place < 0 ? Math.min(1, records.length) : place;
 }
 
-function namesFor(header: readonly string[]): string[] {
+const namesIn = (header: CsvRecord): string[] =>
+  trimmed(header).map((name, place) => (place === 0 && isComment(header) ? name.replace(/^(#|\/\/)+\s*/, '') : name));
+
+/** Whether it calls a time what the row has a time in. R leaves out the cell above its row names. */
+function namesTime(header: CsvRecord, row: CsvRecord, shift = 0, holdsTime = isValue): boolean {
+  const cells = trimmed(row);
+  return namesIn(header).some(
+    (name, place) => timeInName(name) && !isValue(name) && holdsTime(cells[place + shift] ?? ''),
+  );
+}
+
+/** Of the lines above a table's first row, the one that names its columns. The others are titles, comments or units. */
+export function headerAmong(above: readonly CsvRecord[], row: CsvRecord | undefined): CsvRecord | undefined {
+  const filled = (record: CsvRecord): number => trimmed(record).filter(Boolean).length;
+  if (!row) return above[0];
+  const wide = above.filter(
+    (record) => filled(record) >= Math.min(2, filled(row)) && !trimmed(record).some(looksLikeTime),
+  );
+  const score = (record: CsvRecord): number =>
+    4 * Number(!isComment(record)) +
+    4 * Number(namesTime(record, row) || namesTime(record, row, 1)) +
+    2 * Number(record.cells.length === row.cells.length) +
+    Number(filled(record) >= filled(row)) +
+    Number(2 * filled(record) > filled(row));
+  const candidates = wide.filter((record) =>
+    isComment(record) ? record.cells.length === row.cells.length : score(record) > 4,
+  );
+  return candidates.reduce<CsvRecord | undefined>(
+    (best, next) => (best && score(best) > score(next) ? best : next),
+    undefined,
+  );
+}
+
+/** As `headerAmong`, for lines among rows, which may also be rows that are broken. */
+export function laterHeader(above: readonly CsvRecord[], row: CsvRecord, current: Layout): CsvRecord | undefined {
+  const header = headerAmong(above, row);
+  if (!header) return undefined;
+  const names = namesIn(header);
+  const worded = current.numberPlaces.filter((place) => !isValue(names[place] ?? '0') && !isMarker(names[place] ?? ''));
+  const isOtherShape = names.length === row.cells.length && names.length !== current.columns.length;
+  const isApart = above.some(isComment) || above[0]?.line !== header.line;
+  const hasNoValue = !names.some(isValue) && (isOtherShape || worded.length > (isApart ? 0 : 1));
+  return namesTime(header, row) || (hasNoValue && !isComment(header)) ? header : undefined;
+}
+
+export function layoutOf(header: CsvRecord | undefined, rows: readonly CsvRecord[]): Layout {
+  const given = header ? namesIn(header) : [];
+  const [row] = commonestWidth(rows);
+  const width = Math.max(given.length, row?.cells.length ?? 0);
+  const isCounted = rows.every((each, index) => trimmed(each)[0] === String(index + 1));
+  const isShort =
+    header && row && given.length === width - 1 && trimmed(row).at(-1) !== '' && !namesTime(header, row, 0, isTime);
+  const shifted = isShort && (namesTime(header, row, 1, isTime) || isCounted) ? ['', ...given] : given;
+  const names = Array.from({ length: width }, (_, place) => shifted[place] ?? '');
+
+  const cells = row ? trimmed(row) : [];
+  const places = cells.flatMap((cell, place) => (isValue(cell) ? place : []));
+  const keyPlace = places.find((place) => looksLikeTime(cells[place] ?? '')) ?? places[0] ?? 0;
   const taken = new Set<string>();
-  return header.map((given, index) => claimName(given || `column${index + 1}`, taken));
+  return {
+    header,
+    names,
+    columns: names.map((name, place) => claimName(name || `column${place + 1}`, taken)),
+    keyPlace,
+    numberPlaces: places.filter((place) => place !== keyPlace),
+  };
 }

@@ -1,59 +1,73 @@
-// Splits CSV into records, and counts its lines.
+// Splits CSV into records, and counts its lines. This is for the sample, and for a file that is not regular throughout.
 
 import Papa from 'papaparse';
 import { formatSize } from '../../common/words.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { badInput } from '../importing.ts';
-import type { Layout } from './csv-layout.ts';
-import type { Visitor } from './row-file.ts';
-import { NOT_UTF8, utf8Chunks } from './text.ts';
+import { NOT_UTF8, type TextFile } from './text.ts';
 
-export async function forEachRecord(
-  path: string,
-  { separator, start }: Layout,
-  encoding: string | undefined,
-  visitor: Visitor,
-  visit: (cells: string[], line: number, bytes: number) => void,
-): Promise<void> {
-  let [pending, line, records] = ['', 1, 0];
-  const parse = (isEnd: boolean): void => {
-    // A line's end may be split between two chunks.
-    const text = pending.replace(isEnd ? /\r\n?/g : /\r\n|\r(?!$)/g, '\n');
-    const parser = new Papa.Parser({ delimiter: separator, newline: '\n' });
+export interface CsvRecord {
+  cells: string[];
+  line: number;
+  /** `open` is a quote that would swallow the lines after it, and `nuls` a line that NUL bytes end. */
+  fault?: 'misquoted' | 'open' | 'nuls';
+}
+
+export class RecordParser {
+  /** That of the next record. */
+  line = 1;
+  pending = '';
+  readonly #separator: string;
+  /** A quoted cell, or else a carriage return. One at the very end may have its line feed in the next chunk. */
+  readonly #returns: RegExp;
+
+  constructor(separator: string) {
+    this.#separator = separator;
+    this.#returns = new RegExp(`((?<=^|[${escaped(separator)}\\r\\n])"[^"]*(?:""[^"]*)*"?)|\\r\\n|\\r(?!$)`, 'g');
+  }
+
+  /** The records that this text completes. */
+  parse(more: string, isEnd: boolean): CsvRecord[] {
+    let text = this.pending + more + (isEnd && !/\n$/.test(more || this.pending) ? '\n' : '');
+    if (text.includes('\r')) text = text.replace(this.#returns, (_all, quoted?: string) => quoted ?? '\n');
+    // What follows the NUL bytes was written after a restart, and is a record of its own.
+    if (text.includes('\0')) text = text.replace(/\0+/g, '\0').replace(/\0(?!\n|$)/g, '\0\0\n');
+    const parser = new Papa.Parser({ delimiter: this.#separator, newline: '\n' });
     const { data, errors, meta } = parser.parse(text, 0, !isEnd) as Papa.ParseResult<string[]>;
     const misquoted = new Set(errors.map(({ row }) => row));
-    const hasQuotes = text.includes('"');
-    for (const [row, cells] of data.entries()) {
-      const more = hasQuotes ? cells.join('').split('\n').length - 1 : 0;
-      if (misquoted.has(row) && cells.join('').trimEnd().includes('\n'))
-        throw badInput(path, `has a quote in line ${line} that is not closed, and would swallow the lines after it`);
-      if (records++ >= start) {
-        if (misquoted.has(row)) visitor.refuse(line, 'it has a quote out of place');
-        else visit(cells, line, meta.cursor / data.length);
-      }
-      line += 1 + more;
-    }
-    pending = text.slice(meta.cursor);
-  };
+    const [hasQuotes, hasNuls] = [text.includes('"'), text.includes('\0')];
+    this.pending = text.slice(meta.cursor);
+    return data.map((cells, row): CsvRecord => {
+      const [line, joined] = [this.line, hasQuotes || hasNuls ? cells.join('') : ''];
+      this.line += joined.split('\n').length - Number(joined.endsWith('\0\0'));
+      if (misquoted.has(row)) return { cells, line, fault: joined.trimEnd().includes('\n') ? 'open' : 'misquoted' };
+      if (!joined.endsWith('\0')) return { cells, line };
+      return { cells: cells.map((cell) => cell.replaceAll('\0', '')), line, fault: 'nuls' };
+    });
+  }
+}
 
-  const decoder = new TextDecoder('utf-8', { fatal: true });
+/** For a class of characters in a pattern. */
+export const escaped = (separator: string): string => `\\u${separator.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+export async function* recordsOf(file: TextFile, separator: string): AsyncGenerator<CsvRecord[]> {
+  const [parser, decoder] = [new RecordParser(separator), new TextDecoder('utf-8', { fatal: true })];
   const decode = (chunk?: Buffer): string => {
     try {
       return decoder.decode(chunk, { stream: chunk !== undefined });
     } catch (error) {
       const [before = ''] = (chunk ?? '').toString().split('\ufffd', 1);
-      throw badInput(path, `has a line, ${line + (pending + before).split('\n').length - 1}, that ${NOT_UTF8}`, error);
+      const line = parser.line + (parser.pending + before).split('\n').length - 1;
+      throw badInput(file.path, `has a line, ${line}, that ${NOT_UTF8}`, error);
     }
   };
-  for await (const chunk of utf8Chunks(path, encoding, (fraction) => visitor.progress(fraction))) {
-    pending += decode(chunk);
-    parse(false);
-    if (pending.length > LIMITS.rowBytes)
+  for await (const chunk of file.chunks()) {
+    yield parser.parse(decode(chunk), false);
+    if (parser.pending.length > LIMITS.rowBytes)
       throw badInput(
-        path,
-        `has a row of over ${formatSize(LIMITS.rowBytes)} in line ${line}. Is a quote there not closed?`,
+        file.path,
+        `has a row of over ${formatSize(LIMITS.rowBytes)} in line ${parser.line}. Is a quote there not closed?`,
       );
   }
-  pending += decode();
-  parse(true);
+  yield parser.parse(decode(), true);
 }

@@ -1,108 +1,114 @@
 import { basename } from 'node:path';
+import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
-import { counted, formatCount, listed } from '../../common/words.ts';
-import type { DecimalMark } from '../../contract/imports.ts';
+import { counted, listed } from '../../common/words.ts';
 import type { Importing } from '../importing.ts';
-import { isBlank, type Layout, layoutOf } from './csv-layout.ts';
-import { forEachRecord } from './csv-records.ts';
-import { CsvColumn, decimalMarkOf } from './csv-values.ts';
-import type { RowFile } from './row-file.ts';
+import { startOf } from './csv-layout.ts';
+import { type CsvTable, tablesIn } from './csv-tables.ts';
+import { columnOf, isMarker, looksLikeNumber, textColumn } from './csv-values.ts';
+import { chooseMark, type Evidence, evidenceIn, type MarkChoice, markQuestion } from './decimal-mark.ts';
+import type { RowFile, Rows } from './row-file.ts';
+import type { TextFile } from './text.ts';
+import { isTimeOfDay, looksLikeTime } from './times.ts';
 
-/** With this many numbers before its first text, a column was probably meant to be numbers. */
+/** With this many numbers for each of its other values, a column was probably meant to be numbers. */
 const MANY_NUMBERS = 20;
+const LINES_SHOWN = 20;
 
-/** `profiled` is shared by an import's files, since one may show what a mark in another means. */
-export function csvFile(path: string, head: string, importing: Importing, profiled: Map<string, CsvColumn[]>): RowFile {
-  const layout = layoutOf(head);
-  const { columns, header, isPadded, titles } = layout;
+/** One for each table. `evidence` is shared by an import's files, since one may show what a mark in another means. */
+export async function csvFiles(
+  file: TextFile,
+  head: string,
+  evidence: Evidence[],
+  importing: Importing,
+): Promise<RowFile[]> {
+  const { path } = file;
+  const { header: chosen } = importing.choices;
+  const start = startOf(head, chosen);
+  const { titles, separator } = start;
+  if (typeof chosen === 'number' && !start.layout.header)
+    throw new CambiumError('usage', `${basename(path)} has no header in line ${chosen}${hint({ field: 'header' })}.`);
   if (titles.length > 0) {
-    const title = `${counted(titles.length, 'line')} above the header of ${basename(path)} will not be imported.`;
-    importing.note(
-      'info',
-      'lines-skipped',
-      title,
-      `${listed(
-        titles.map((line) => `"${line.slice(0, 80)}"`),
-        3,
-      )}.`,
-    );
+    const title = `${counted(titles.length, 'line')} above the ${start.layout.header ? 'header' : 'rows'} of ${basename(path)} will not be imported.`;
+    const quoted = titles.map((line) => `"${line.slice(0, 80)}"`);
+    importing.note('info', 'lines-skipped', title, `${listed(quoted, 3)}.`);
   }
-  const least = header ? header.findLastIndex(Boolean) + 1 : columns.length;
-  const isHeaderAgain = (cells: readonly string[]): boolean =>
-    header?.every((name, index) => cells[index]?.trim() === name) ?? false;
-  let profiles: CsvColumn[] = [];
-  let toObject: ((cells: readonly string[]) => string) | undefined;
-
-  return {
+  if (!start.layout.header && chosen === undefined) {
+    const detail = `Its columns are called column1 and so on. If that is wrong, say which line names them${hint({ field: 'header' })}.`;
+    importing.note('info', 'read-as', `${basename(path)} has no header.`, detail);
+  }
+  const lines = head.split(/\r\n?|\n/, LINES_SHOWN).map((line) => line.replaceAll('\0', '').slice(0, 300));
+  return (await tablesIn(file, head, start, importing)).map((table) => ({
     path,
     format: 'csv',
-    columns,
-    sample: layout.sample.map((cells) => columns.map((_, index) => cells[index]?.trim() ?? null)),
+    columns: table.layout.columns,
+    sample: table.sample.map((cells) => table.layout.columns.map((_, place) => cells[place]?.trim() ?? null)),
+    layout: { lines, header: table.layout.header?.line ?? null },
+    open: (keyed, asText) => rowsOf({ ...table, path, separator }, keyed, asText, evidence, importing),
+  }));
+}
 
-    async read(wanted, visitor) {
-      const places = wanted.map((name) => columns.indexOf(name));
-      profiles = visitor.needsObjects ? [] : columns.map(() => new CsvColumn());
-      await forEachRecord(path, layout, importing.choices.encoding, visitor, (given, line, bytes) => {
-        if (isBlank(given) || isHeaderAgain(given)) return;
-        const cells = isPadded ? given.map((cell) => cell.trim().replace(/^"(.*)"$/, '$1')) : given;
-        if (cells.length < least || (cells.length > columns.length && !isBlank(cells.slice(columns.length)))) {
-          visitor.refuse(line, `it has ${counted(cells.length, 'cell')}, and should have ${formatCount(least)}`);
-          return;
-        }
-        const own = places.map((place) => (cells[place] ?? '') || null);
-        if (!visitor.row(line, own, bytes, () => toObject?.(cells) ?? '')) return;
-        profiles.forEach((profile, index) => profile.add(cells[index] ?? '', line));
-      });
-      profiled.set(path, profiles);
+function rowsOf(
+  { path, separator, layout, sample, from, line, bytes }: CsvTable & { path: string; separator: string },
+  keyed: readonly string[],
+  asText: readonly string[],
+  evidence: Evidence[],
+  importing: Importing,
+): Rows {
+  const { columns, names, header } = layout;
+  const cellOf = (name: string): string => `c${columns.indexOf(name)}`;
+  // A row without a time is refused, and must not make text of the others' numbers.
+  const timed = sample.filter((cells) => {
+    const time = cells[columns.indexOf(keyed[0] ?? '')]?.trim() ?? '';
+    return looksLikeTime(time) || isTimeOfDay(time) || looksLikeNumber(time);
+  });
+  const examples = new Map(
+    columns.flatMap((name, place) => (asText.includes(name) ? [] : [[name, timed.map((cells) => cells[place] ?? '')]])),
+  );
+  /** Those whose examples fit a type that the SQL then found they did not. */
+  const untyped = new Set<string>();
+  const place = evidence.push(evidenceIn(examples.values())) - 1;
+  const { decimal } = importing.choices;
+  const choose = (): MarkChoice =>
+    decimal ? { mark: decimal, isInDoubt: false } : chooseMark(separator, evidence[place] ?? evidenceIn([]), evidence);
+
+  const values: Rows['values'] = () => {
+    const choice = choose();
+    return columns.map((name, index) => {
+      const [own, cell] = [examples.get(name), cellOf(name)];
+      const isDates = name === keyed[0] && own?.some((value) => !looksLikeNumber(value));
+      if (!own || isDates) return { name, value: cell, type: 'VARCHAR' };
+      const isUnnamed = header !== undefined && names[index] === '' && !keyed.includes(name);
+      return untyped.has(name) ? textColumn(name, cell) : { ...columnOf(name, cell, own, choice), isUnnamed };
+    });
+  };
+  return {
+    ...{ from, line, bytes, values },
+    textOf: cellOf,
+    widen(misfits) {
+      for (const [name, more] of misfits) {
+        const own = examples.get(name) ?? [];
+        if (more.some((value) => own.includes(value)) && !choose().isInDoubt) untyped.add(name);
+        examples.set(name, [...own, ...more]);
+      }
+      evidence[place] = evidenceIn(examples.values());
     },
-
-    fixTypes(keyed) {
-      const mark = importing.choices.decimal ?? decimalMarkOf(path, layout.separator, profiles, profiled);
-      toObject = objectMaker(path, { ...layout, mark }, profiles, keyed, importing);
+    finish() {
+      const { mark, question } = choose();
+      if (question !== undefined) throw markQuestion(path, question);
+      if (mark === ',' && !decimal) {
+        const detail = `A point separates thousands. If that is wrong, say what marks decimals${hint({ field: 'decimal' })}.`;
+        importing.note('info', 'read-as', 'Numbers are read with a decimal comma.', detail);
+      }
+      for (const [name, own] of examples) noteStrayText(path, name, own, importing);
     },
   };
 }
 
-/** `keyed` names the columns that give a row its time and stream. */
-function objectMaker(
-  path: string,
-  { columns, header, mark }: Layout & { mark: DecimalMark },
-  profiles: readonly CsvColumn[],
-  keyed: readonly string[],
-  importing: Importing,
-): (cells: readonly string[]) => string {
-  if (mark === ',' && !importing.choices.decimal)
-    importing.note(
-      'info',
-      'read-as',
-      'Numbers are read with a decimal comma.',
-      `A point separates thousands. If that is wrong, say what marks decimals${hint({ field: 'decimal' })}.`,
-    );
-  const members = profiles.flatMap((profile, index) => {
-    const name = columns[index] ?? '';
-    const isUnnamed = header?.[index] === '' && !keyed.includes(name);
-    if (isUnnamed && index === 0 && profile.isCounter) {
-      importing.note('info', 'read-as', 'The unnamed first column is left out.', 'It only counts the rows.');
-      return [];
-    }
-    const { numbers = 0, line, value } = profile.firstText ?? {};
-    if (numbers >= MANY_NUMBERS)
-      importing.note(
-        'warning',
-        'read-as',
-        `The column ${name} is kept as text.`,
-        `Line ${line} of ${basename(path)} has "${value?.slice(0, 80)}" among its numbers.`,
-      );
-    return isUnnamed && profile.isEmpty
-      ? []
-      : { index, key: `${JSON.stringify(name)}:`, convert: profile.converter(mark) };
-  });
-  return (cells) => {
-    let text = '';
-    for (const { index, key, convert } of members) {
-      const value = convert(cells[index] ?? '');
-      if (value !== undefined) text += (text === '' ? '' : ',') + key + value;
-    }
-    return `{${text}}`;
-  };
+function noteStrayText(path: string, name: string, examples: readonly string[], importing: Importing): void {
+  const values = examples.filter((value) => !isMarker(value) && !/^[+-]?inf/i.test(value));
+  const [first] = values.filter((value) => !looksLikeNumber(value));
+  if (first === undefined || values.indexOf(first) < MANY_NUMBERS) return;
+  const detail = `${basename(path)} has "${first.slice(0, 80)}" among its numbers.`;
+  importing.note('warning', 'read-as', `The column ${name} is kept as text.`, detail);
 }

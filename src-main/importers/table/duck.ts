@@ -1,27 +1,36 @@
-// DuckDB as imports use it: to read Parquet, and to sort it without touching its values.
+// DuckDB as imports use it: to read, type and sort rows in bulk.
 
-import { join, resolve } from 'node:path';
-import type { DuckDBDataChunk } from '@duckdb/node-api';
+import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
 import { CambiumError, messageOf } from '../../common/errors.ts';
 import { literal } from '../../common/sql-text.ts';
 import { DuckDb } from '../../queries/sql/duckdb.ts';
 import { badInput } from '../importing.ts';
 
 /** Each thread needs memory of its own to sort in. */
-const SETTINGS = { memory_limit: '300MB', threads: '1' };
+const THREADS = Math.min(availableParallelism(), 3);
+const MEMORY_BYTES = 420e6;
+/** DuckDB works on this many rows at a time, whatever their size. */
+export const VECTOR_ROWS = 2048;
 
-/** Without a folder to keep its tables in, it can only read. */
-export const openDuck = (folder?: string): Promise<DuckDb> =>
-  folder === undefined
-    ? DuckDb.open(':memory:', { ...SETTINGS, temp_directory: '' })
-    : DuckDb.open(join(folder, 'rows.duckdb'), SETTINGS);
+/** What does not fit in memory goes to `folder`. */
+export const openDuck = (folder: string): Promise<DuckDb> =>
+  DuckDb.open(':memory:', {
+    threads: String(THREADS),
+    memory_limit: `${MEMORY_BYTES}B`,
+    temp_directory: folder,
+    // It would work out the slow readings of every cell, and not only of those that the quick one leaves.
+    disabled_optimizers: 'common_subexpressions',
+  });
+
+/** Each thread holds a block of every column, and several batches of rows. */
+export async function allowFor({ connection }: DuckDb, columns: number, rowBytes: number): Promise<void> {
+  const needed = THREADS * (columns * 1e6 + 8 * VECTOR_ROWS * rowBytes);
+  await connection.run(`SET memory_limit = '${Math.round(MEMORY_BYTES + needed)}B'`);
+}
 
 /** DuckDB takes a path as a pattern, or as a URL. */
 export const pathLiteral = (path: string): string => literal(resolve(path).replace(/[*?[]/g, '[$&]'));
-
-export async function forEachChunk(duck: DuckDb, sql: string, visit: (chunk: DuckDBDataChunk) => void): Promise<void> {
-  for await (const chunk of await duck.connection.stream(sql)) visit(chunk);
-}
 
 /** Puts DuckDB's failures into words about the input. */
 export async function explainingDuck<Value>(file: string, work: () => Promise<Value>): Promise<Value> {
@@ -30,11 +39,13 @@ export async function explainingDuck<Value>(file: string, work: () => Promise<Va
   } catch (error) {
     const [message = ''] = messageOf(error).split('\n');
     if (error instanceof CambiumError || !message.includes(' Error: ')) throw error;
-    if (message.includes('No space left'))
+    if (/No space left|max_temp_directory_size/.test(messageOf(error)))
       throw new CambiumError(
         'disk-full',
         'The disk is too full to sort the rows. Free some space, or use another disk.',
-        { cause: error },
+        {
+          cause: error,
+        },
       );
     throw badInput(file, `cannot be imported (${message})`, error);
   }

@@ -4,6 +4,8 @@ import type { Connection } from '../../archive/connection.ts';
 import { tablesOf } from '../../archive/foreign.ts';
 import { quoted } from '../../common/sql-text.ts';
 import { type Importing, readingInput } from '../importing.ts';
+import { CleanCsv, objectRows } from './clean-csv.ts';
+import { withText } from './json-objects.ts';
 import { type RowFile, SAMPLE_ROWS, type Text } from './row-file.ts';
 
 const TELLING_COLUMNS = ['sequence', 'organization', 'namespace', 'topic', 'payload', 'timestamp'];
@@ -16,7 +18,10 @@ export function eventLogs(path: string, importing: Importing): Map<string, RowFi
   const db = importing.holdDatabase(path);
   return readingInput(
     path,
-    () => new Map(eventTablesIn(tablesOf(db)).map(([table, columns]) => [table, eventLog(path, db, table, columns)])),
+    () =>
+      new Map(
+        eventTablesIn(tablesOf(db)).map(([table, columns]) => [table, eventLog(path, db, table, columns, importing)]),
+      ),
   );
 }
 
@@ -28,7 +33,7 @@ function memberOf(column: string): string {
   return `iif(typeof(${name}) = 'blob', hex(${name}), ${name})`;
 }
 
-function eventLog(path: string, db: Connection, table: string, columns: string[]): RowFile {
+function eventLog(path: string, db: Connection, table: string, columns: string[], importing: Importing): RowFile {
   const select = (names: readonly string[], more: string): string =>
     `SELECT json_array(${names.map((name) => `CAST(${quoted(name)} AS TEXT)`).join()}) AS cells ${more} FROM ${quoted(table)} ORDER BY sequence`;
   const cellsOf = ({ cells }: { cells: string }): Text[] => JSON.parse(cells) as Text[];
@@ -40,18 +45,20 @@ function eventLog(path: string, db: Connection, table: string, columns: string[]
     stated: { time: 'timestamp' },
     keepsOrder: true,
 
-    read: (wanted, visitor) =>
+    open: (keyed, asText) =>
       readingInput(path, () => {
         const total = Number(db.value(`SELECT count(*) FROM ${quoted(table)}`));
         const sql = select(
-          wanted,
+          keyed,
           `, sequence, json_object(${columns.map((name) => `?, ${memberOf(name)}`).join()}) AS object`,
         );
+        const copy = new CleanCsv(importing.temporaryFile(), keyed.length + 1);
         let done = 0;
         for (const row of db.each<{ cells: string; sequence: bigint; object: string }>(sql, ...columns)) {
-          if (done++ % 1000 === 0) visitor.progress(done / total);
-          visitor.row(Number(row.sequence), cellsOf(row), row.object.length, () => row.object);
+          if (done++ % 1000 === 0) importing.step(`Reading ${table}`, done / total);
+          copy.add(Number(row.sequence), [...cellsOf(row), withText(Buffer.from(row.object), asText)]);
         }
+        return objectRows(copy, keyed);
       }),
   };
 }

@@ -1,58 +1,97 @@
-// One file of rows, whatever its format.
+// One table of one file, whatever its format. JavaScript decides from a sample how it is read, and DuckDB reads it.
 
+import type { Field } from '@uwdata/flechette';
+import { literal } from '../../common/sql-text.ts';
 import type { TimeUnit } from '../../common/time-values.ts';
-import type { ImportFormat } from '../../contract/imports.ts';
+import type { ImportFormat, TextLayout } from '../../contract/imports.ts';
 
 export const SAMPLE_ROWS = 200;
 
 /** A value as a person would read it. */
 export type Text = string | null;
 
-export interface Visitor {
-  /** Whether `object` will be called. */
-  needsObjects: boolean;
-  /** `cells` are those of the wanted columns, `bytes` is the row's rough size, and `object` gives it as JSON. False if it is refused. */
-  row(line: number, cells: Text[], bytes: number, object: () => string): boolean;
-  refuse(line: number, reason: string): void;
-  progress(fraction: number): void;
-}
-
 export interface RowFile {
   readonly path: string;
   readonly format: ImportFormat;
   readonly columns: string[];
+  /** Those of `columns` that are paths into an object. */
+  readonly nested?: string[];
   /** The first rows. */
   readonly sample: Text[][];
+  readonly layout?: TextLayout;
   /** What the format itself says. */
   readonly stated?: { time: string; unit?: TimeUnit; by?: string[]; bucket?: bigint };
   /** Whether the rows' order matters more than their times. */
   readonly keepsOrder?: boolean;
-  /** Columns with one value throughout, which are not in the file itself. */
-  readonly constants?: ReadonlyMap<string, string>;
-  read(wanted: readonly string[], visitor: Visitor): Promise<void> | void;
-  /** Call it after reading without objects, and before reading with them. `keyed` names the columns of time and stream. */
-  fixTypes?(keyed: readonly string[]): void;
+  /** `keyed` names the columns that give a row its time and stream, and `asText` those to keep as they were typed. */
+  open(keyed: readonly string[], asText: readonly string[]): Rows | Promise<Rows>;
+}
+
+/** A file's rows in SQL. */
+export interface Rows {
+  from: string;
+  /** Each row's line, or else that of the first, from which the others follow one by one. */
+  line: string | number;
+  /** About how much all the rows take, unpacked. */
+  bytes: number;
+  /** Any of the keyed columns as text. */
+  textOf(name: string): string;
+  /** Its columns as they are typed for now, or else the row as one JSON object. */
+  values(): Column[] | string;
+  /** Takes values that did not fit their column's type, so that `values` gives one that they do. */
+  widen?(misfits: ReadonlyMap<string, string[]>): void;
+  /** Called once the types hold every value. It notes what is remarkable, and throws for what stays in doubt. */
+  finish?(): void;
+}
+
+export interface Column {
+  name: string;
+  value: string;
+  /** DuckDB's. */
+  type: string;
+  /** What it was in a Parquet file. */
+  field?: Field;
+  unit?: string;
+  /** For a JSON object, where that differs. */
+  member?: string;
+  /** The text that `value` is read from. Where `value` is null, and this is no marker of that, it is a misfit. */
+  given?: string;
+  /** Whether its integers are all exact as doubles. */
+  isSmall?: boolean;
+  /** Whether it has no values, and so may take another file's type. */
+  isEmpty?: boolean;
+  /** Whether it is left out if it stays empty, or only counts the rows. */
+  isUnnamed?: boolean;
+  /** Whether reading it as numbers drops a digit that was typed, as in 1.10. */
+  dropsDigits?: boolean;
 }
 
 /** Adds columns that have one value throughout, as a partitioned folder's path gives them. */
 export function withConstants(file: RowFile, given: ReadonlyMap<string, string>): RowFile {
   const constants = new Map([...given].filter(([name]) => !file.columns.includes(name)));
   if (constants.size === 0) return file;
-  const members = JSON.stringify(Object.fromEntries(constants)).slice(1, -1);
+  const members = `{${JSON.stringify(Object.fromEntries(constants)).slice(1, -1)},`;
+  const columns = [...constants].map(([name, text]) => ({ name, value: literal(text), type: 'VARCHAR' }));
   return {
     ...file,
-    constants,
     columns: [...file.columns, ...constants.keys()],
     sample: file.sample.map((row) => [...row, ...constants.values()]),
-    read(wanted, visitor) {
-      const own = wanted.filter((name) => !constants.has(name));
-      const row: Visitor['row'] = (line, cells, bytes, object) => {
-        const all = wanted.map((name) => constants.get(name) ?? cells[own.indexOf(name)] ?? null);
-        return visitor.row(line, all, bytes, () =>
-          object().replace(/^\{\s*(\}$)?/, (_, end?: string) => `{${members}${end ?? ','}`),
-        );
+    async open(keyed, asText) {
+      const rows = await file.open(
+        keyed.filter((name) => !constants.has(name)),
+        asText,
+      );
+      return {
+        ...rows,
+        textOf: (name) => (constants.has(name) ? literal(constants.get(name)) : rows.textOf(name)),
+        values() {
+          const own = rows.values();
+          // An object has at least its time, unless that is a constant too.
+          return typeof own === 'string'
+            ? `regexp_replace(${literal(members)} || ${own}[2:], ',\\s*\\}$', '}')`
+            : [...own, ...columns];
+        },
       };
-      return file.read(own, { ...visitor, row });
     },
   };
 }

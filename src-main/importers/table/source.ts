@@ -6,24 +6,24 @@ import { getOrAdd } from '../../common/collections.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
 import { spanOf } from '../../common/span.ts';
-import { counted } from '../../common/words.ts';
+import { listed } from '../../common/words.ts';
 import { JSON_ENCODER } from '../../contract/encoders.ts';
 import type { InputPreview } from '../../contract/imports.ts';
 import type { DuckDb } from '../../queries/sql/duckdb.ts';
-import { type Importing, type IncomingSource, Refusals } from '../importing.ts';
-import { commonTypes } from './common-types.ts';
-import { csvFile } from './csv.ts';
-import type { CsvColumn } from './csv-values.ts';
+import type { Importing, IncomingSource } from '../importing.ts';
+import { csvFiles } from './csv.ts';
+import type { Evidence } from './decimal-mark.ts';
 import { openDuck } from './duck.ts';
 import { eventLogs } from './event-log.ts';
 import { isJsonLines, jsonLinesFile } from './json-lines.ts';
 import { parquetFile } from './parquet.ts';
+import { asRead, previewOf } from './preview.ts';
 import { type RowFile, withConstants } from './row-file.ts';
-import { type KeyedFile, type Scan, type ScannedStream, scanTable, type Table } from './scan.ts';
-import { storeObjects } from './store-objects.ts';
-import { storeTyped } from './store-typed.ts';
-import { headOf } from './text.ts';
-import { columnNamed, timeColumnOf } from './time-column.ts';
+import { type KeyedFile, Staging } from './staging.ts';
+import { storeTable } from './store.ts';
+import { type Surveyed, surveyTable, type TableStream } from './survey.ts';
+import { TextFile } from './text.ts';
+import { columnNamed, findColumn, timeColumnOf } from './time-column.ts';
 import { replayLog } from './timeseries-log.ts';
 
 export interface TableFile {
@@ -33,19 +33,31 @@ export interface TableFile {
   operand: string;
 }
 
+interface Table {
+  files: KeyedFile[];
+  /** Of its first file. */
+  preview: InputPreview;
+}
+
 /** `by` takes this for the name of the file that a row came from. */
 const FILE_COLUMN = '_file';
-const PREVIEW_ROWS = 5;
-
-/** Segments take about this share of the rows' text. */
-const COMPRESSION = 0.3;
 
 const stemOf = (path: string): string => basename(resolve(path)).replace(/(?<=.)(\.[a-z]\w*)?(\.gz)?$/i, '');
 
 export async function tablesSource(inputs: readonly TableFile[], importing: Importing): Promise<IncomingSource> {
-  const surveyed: { table: Table; scan: Scan }[] = [];
-  for (const table of await tablesOf(inputs, importing)) surveyed.push(await survey(table, importing));
-  const streams = surveyed.flatMap(({ scan }) => scan.streams);
+  // DuckDB loads while the first file is looked through.
+  const opening = openDuck(importing.temporaryFile()).then((duck) => importing.hold(duck));
+  const tables = await tablesOf(inputs, opening, importing).finally(() => opening);
+  const isNamedByEntity = ({ files }: Table): boolean =>
+    importing.choices.stream === undefined && tables.size === 1 && files.every(({ by }) => by.length > 0);
+  const surveyed: Surveyed[] = [];
+  for (const [name, table] of tables) {
+    const staging = new Staging(table.files, await opening, `rows${surveyed.length}`, importing);
+    const own = await surveyTable(isNamedByEntity(table) ? '' : name, staging, importing);
+    table.preview.read = await asRead(own);
+    surveyed.push(own);
+  }
+  const streams = surveyed.flatMap((table) => table.streams);
   refuseSharedNames(streams);
   return {
     record: {
@@ -54,25 +66,16 @@ export async function tablesSource(inputs: readonly TableFile[], importing: Impo
       complete: true,
       clockAnchor: spanOf(streams)?.first ?? 0n,
     },
-    streams: streams.map(({ name, rows, first, last, bytes }) => ({
-      name,
-      rows,
-      first,
-      last,
-      bytes: Math.round(bytes * COMPRESSION),
-    })),
-    bucket: surveyed[0]?.table.files[0]?.file.stated?.bucket,
+    name: stemOf(inputs[0]?.operand ?? ''),
+    streams: streams.map(({ name, rows, first, last, bytes }) => ({ name, rows, first, last, bytes })),
+    bucket: surveyed[0]?.staging.files[0]?.file.stated?.bucket,
     async store(editor, sourceId) {
-      for (const { table, scan } of surveyed.filter((each) => each.scan.streams.length > 0)) {
-        const types = commonTypes(table);
-        if (types) await storeTyped(table, scan, types, [editor, sourceId], importing);
-        else await storeObjects(table, scan, [editor, sourceId], importing);
-      }
+      for (const table of surveyed) if (table.streams.length > 0) await storeTable(table, editor, sourceId, importing);
     },
   };
 }
 
-function refuseSharedNames(streams: readonly ScannedStream[]): void {
+function refuseSharedNames(streams: readonly TableStream[]): void {
   for (const [name, [one, other]] of Map.groupBy(streams, (stream) => stream.name)) {
     if (!one || !other) continue;
     const cause = `The rows of ${one.key} and ${other.key} would both be the stream ${name}`;
@@ -80,49 +83,60 @@ function refuseSharedNames(streams: readonly ScannedStream[]): void {
   }
 }
 
-/** Each file or folder that was named is one table, unless `stream` makes them all one. */
-async function tablesOf(inputs: readonly TableFile[], importing: Importing): Promise<Table[]> {
-  const { stream, by, dateOrder: order } = importing.choices;
-  const tables = new Map<string, KeyedFile[]>();
-  const profiled = new Map<string, CsvColumn[]>();
-  let duck: DuckDb | undefined;
-  const reader = async (): Promise<DuckDb> => (duck ??= importing.hold(await openDuck()));
+/** By name. Each file or folder that was named is one table, unless `stream` makes them all one. */
+async function tablesOf(
+  inputs: readonly TableFile[],
+  duck: Promise<DuckDb>,
+  importing: Importing,
+): Promise<Map<string, Table>> {
+  const { by, text = [] } = importing.choices;
+  const [tables, evidence] = [new Map<string, Table>(), [] as Evidence[]];
   for (const [index, input] of inputs.entries()) {
     importing.step(`Opening ${basename(input.path)}`, index / inputs.length);
-    for (const [name, plain] of await open(input, reader, profiled, importing)) {
+    for (const [name, plain] of await open(input, duck, evidence, importing)) {
       const file = withConstants(plain, constantsOf(input, plain, by));
       // A part that has only its header gives nothing to find the time by.
       if (file.sample.length === 0 && file.format !== 'jsonl') continue;
-      const files = getOrAdd(tables, stream ?? name, () => []);
-      files.push(keyed(file, importing, files.length === 0));
+      const preview = previewOf(file);
+      importing.previews.push(preview);
+      const own = await keyed(file, preview, importing);
+      if (tables.has(name)) importing.previews.pop();
+      getOrAdd(tables, name, () => ({ files: [], preview })).files.push(own);
     }
   }
-  const isNamedByEntity = (files: KeyedFile[]): boolean =>
-    stream === undefined && tables.size === 1 && files.every((file) => file.by.length > 0);
-  return [...tables].map(([name, files]) => ({ name: isNamedByEntity(files) ? '' : name, files, order }));
+  const files = [...tables.values()].flatMap((table) => table.files.map(({ file }) => file));
+  const all = { path: inputs[0]?.operand ?? '', columns: [...new Set(files.flatMap(({ columns }) => columns))] };
+  for (const name of files.length > 0 ? text : []) columnNamed(all, name);
+  return tables;
 }
 
 /** Each with the name of its table. */
 async function open(
   { path, kind, operand }: TableFile,
-  reader: () => Promise<DuckDb>,
-  profiled: Map<string, CsvColumn[]>,
+  duck: Promise<DuckDb>,
+  evidence: Evidence[],
   importing: Importing,
 ): Promise<[string, RowFile][]> {
-  const name = stemOf(operand);
-  if (kind === 'event-log') return [...eventLogs(path, importing)];
-  if (kind === 'parquet') return [[name, await parquetFile(path, await reader())]];
+  const { stream } = importing.choices;
+  const name = stream ?? stemOf(operand);
+  if (kind === 'event-log') return [...eventLogs(path, importing)].map(([table, file]) => [stream ?? table, file]);
+  if (kind === 'parquet') return [[name, await parquetFile(path, await duck)]];
   if (kind === 'text') {
-    const { encoding } = importing.choices;
-    const head = await headOf(path, encoding);
-    return [
-      [name, isJsonLines(path, head) ? jsonLinesFile(path, head, encoding) : csvFile(path, head, importing, profiled)],
-    ];
+    const text = new TextFile(path, importing);
+    const head = await text.head();
+    if (isJsonLines(path, head)) return [[name, jsonLinesFile(text, head, importing)]];
+    const files = (await csvFiles(text, head, evidence, importing)).filter(({ sample }) => sample.length > 0);
+    const names = files.map((_, place) => (place === 0 ? name : `${name}-${place + 1}`));
+    if (files.length > 1) {
+      const detail = `Their headers are in lines ${listed(files.map(({ layout }) => String(layout?.header ?? 'none')))}, and they become ${listed(names)}.`;
+      importing.note('info', 'read-as', `${basename(path)} holds ${files.length} tables.`, detail);
+    }
+    return files.map((file, place) => [names[place] ?? name, file]);
   }
   const { files, stated } = replayLog(path, (fraction) => importing.step('Reading the log', fraction));
   const opened: [string, RowFile][] = [];
   for (const file of files)
-    opened.push([stemOf(path), { ...(await parquetFile(file, await reader())), format: kind, stated }]);
+    opened.push([stream ?? stemOf(path), { ...(await parquetFile(file, await duck)), format: kind, stated }]);
   return opened;
 }
 
@@ -135,57 +149,15 @@ function constantsOf({ path, operand }: TableFile, file: RowFile, by: readonly s
   return new Map([...partitions, ...(by.includes(FILE_COLUMN) ? [[FILE_COLUMN, stemOf(file.path)] as const] : [])]);
 }
 
-/** The preview comes first, so that a plan which has to ask can show the columns. */
-function keyed(file: RowFile, { choices, previews }: Importing, isFirst: boolean): KeyedFile {
-  const { path, format, columns, sample } = file;
-  const preview: InputPreview = {
-    file: path,
-    format,
-    columns,
-    firstRows: sample.slice(0, PREVIEW_ROWS),
-    time: null,
-    timeUnit: null,
-  };
-  previews.push(preview);
+async function keyed(file: RowFile, preview: InputPreview, { choices, zone }: Importing): Promise<KeyedFile> {
   const time = timeColumnOf(file, choices);
   const by = (choices.by ?? file.stated?.by ?? []).map((name) => columnNamed(file, name));
+  const timeColumns = time.clock === undefined ? [time.name] : [time.name, time.clock];
   Object.assign(preview, {
-    time: time.clock === undefined ? time.name : `${time.name} and ${time.clock}`,
+    time: timeColumns.join(' and '),
     timeUnit: time.unit ?? null,
+    zone: time.unit ? null : (zone?.name ?? 'UTC'),
   });
-  if (!isFirst) previews.pop();
-  return { file, time, by };
-}
-
-async function survey(table: Table, importing: Importing): Promise<{ table: Table; scan: Scan }> {
-  const refusals = new Refusals();
-  const scan = await scanTable(table, {
-    needsObjects: false,
-    refuse: (row) => refusals.add(row),
-    progress: (path, fraction) => importing.step(`Reading ${basename(path)}`, fraction),
-  });
-  if (scan.guessed && scan.order === undefined) {
-    const cause = `In ${basename(scan.guessed.path)}, a date such as ${scan.guessed.date} may have its day${/\d{4}/.test(scan.guessed.date) ? '' : ', its year'} or its month first`;
-    throw new CambiumError('usage', `${cause}. Say which${hint({ field: 'dateOrder', value: 'dmy, mdy or ymd' })}.`);
-  }
-  const settled = { ...table, order: scan.order };
-  if (scan.guessed && scan.order !== 'dmy') return survey(settled, importing);
-
-  for (const { file, time, by } of table.files) file.fixTypes?.([time.name, ...by]);
-  if (!commonTypes(table) && table.files.some(({ file }) => file.format === 'parquet')) {
-    const detail =
-      'Its files differ in format, or in the type of a column. So its times, decimals and bytes become text or JSON numbers.';
-    importing.note('warning', 'read-as', `The Parquet types of ${table.name || 'the table'} are not kept.`, detail);
-  }
-  importing.refusals.take(refusals);
-  if (scan.delayed > 0) {
-    const detail = 'Each is stored just after the event before it, and its timestamp column is unchanged.';
-    importing.note(
-      'info',
-      'times-moved',
-      `The log has ${counted(scan.delayed, 'event')} dated before an earlier one.`,
-      detail,
-    );
-  }
-  return { table: settled, scan };
+  const asText = (choices.text ?? []).flatMap((name) => findColumn(file.columns, name) ?? []);
+  return { file, time, by, rows: await file.open([...timeColumns, ...by], asText) };
 }

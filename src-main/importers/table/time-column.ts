@@ -1,22 +1,26 @@
 // Finds which column is time, and its unit. Where that is in doubt, it asks.
 
 import { basename } from 'node:path';
+import { splitNumber } from 'lossless-json';
+import { DAY } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
-import { isNumeral, plausibleUnitOf, TIME_UNITS, type TimeUnit } from '../../common/time-values.ts';
+import { now } from '../../common/time-parse.ts';
+import { isNumeral, plausibleUnitOf, TIME_UNITS, type TimeUnit, TimeValues } from '../../common/time-values.ts';
 import { listed } from '../../common/words.ts';
-import type { Choices } from '../importing.ts';
+import { badInput, type Choices } from '../importing.ts';
 import type { RowFile } from './row-file.ts';
-import { isDate } from './times.ts';
+import { isDate, isTimeOfDay, timeInName } from './times.ts';
 
 /** Those of Cambium's own exports, which are nanoseconds. */
 const OWN_NAMES = ['_ts', 'ts_ns'];
-const TIME_NAME = /^(t|when|.*[a-z]_?at)$|(^|[^a-z])(ts|epoch|unix)([^a-z]|$)|time|date|zeit/i;
+const MADE_UP_NAME = /^column\d+$/;
 /** `elapsed` looks like a time of day too. */
 const CLOCK_NAME = /^(time([ _]?(of[ _]day|\(?utc\)?))?|clock|(uhr)?zeit|heure|h?ora|tijd|column\d+)$/i;
-export const MIDNIGHT = /[ t]0?0:00(:00(\.0+)?)?$/i;
-const CLOCK_ONLY = /^\d\d?:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m|z|utc|[+-]\d\d:?\d\d)?$/i;
+export const MIDNIGHT = '[ tT]0?0:00(:00(\\.0+)?)?$';
 const COLUMNS_LISTED = 12;
+/** A spreadsheet shows a long number with this many digits, and saves what it shows. */
+const SHOWN_DIGITS = 6;
 
 export interface TimeColumn {
   name: string;
@@ -24,47 +28,36 @@ export interface TimeColumn {
   clock: string | undefined;
   /** Undefined for dates. */
   unit: TimeUnit | undefined;
-  isUnitGuessed: boolean;
 }
 
 /** The column of that name, in whatever letter case. */
-export function columnNamed({ columns, path }: RowFile, wanted: string): string {
+export function findColumn(columns: readonly string[], wanted: string): string | undefined {
   const alike = columns.filter((name) => name.toLowerCase() === wanted.trim().toLowerCase());
-  const [found] = columns.includes(wanted) ? [wanted] : alike.length === 1 ? alike : [];
-  if (found !== undefined) return found;
-  throw new CambiumError(
-    'no-match',
-    `${basename(path)} has no column "${wanted}". It has ${listed(columns, COLUMNS_LISTED)}.`,
-  );
+  return columns.includes(wanted) ? wanted : alike.length === 1 ? alike[0] : undefined;
 }
 
-export function timeColumnOf(file: RowFile, choices: Choices): TimeColumn {
+export function columnNamed({ columns, path }: Pick<RowFile, 'columns' | 'path'>, wanted: string): string {
+  const found = findColumn(columns, wanted);
+  if (found !== undefined) return found;
+  const cause = `${basename(path)} has no column "${wanted}"`;
+  throw new CambiumError('no-match', `${cause}. It has ${listed(columns, COLUMNS_LISTED)}.`);
+}
+
+export function timeColumnOf(file: RowFile, choices: Pick<Choices, 'time' | 'timeUnit'>): TimeColumn {
   const wanted = choices.time ?? file.stated?.time;
   const name = wanted === undefined ? onlyCandidate(file) : columnNamed(file, wanted);
   const values = valuesOf(file, name);
-  if (
-    !most(values, isNumeral) ||
-    (choices.timeUnit === undefined && file.stated?.unit === undefined && values.every(isDate))
-  ) {
-    const isClock = (other: string): boolean =>
-      CLOCK_NAME.test(other) && most(valuesOf(file, other), (value) => CLOCK_ONLY.test(value));
-    const clocks = values.some((value) => value.replace(MIDNIGHT, '').includes(':'))
-      ? []
-      : file.columns.filter(isClock);
-    if (clocks.length > 1)
-      throw new CambiumError(
-        'usage',
-        `${basename(file.path)} has dates in ${name}, and times of day in ${listed(clocks)}. Join one to the date first.`,
-      );
-    return { name, clock: clocks[0], unit: choices.timeUnit, isUnitGuessed: false };
-  }
+  const stated = choices.timeUnit ?? (name === file.stated?.time ? file.stated.unit : undefined);
+  if (values.length > 1 && values.every(isRounded))
+    throw badInput(
+      file.path,
+      `has times such as ${values[0]} in ${name}, which a spreadsheet has rounded to ${SHOWN_DIGITS} digits. Import the original file, or save it with that column formatted as a whole number`,
+    );
+  if (!most(values, isNumeral) || (stated === undefined && values.every(isDate)))
+    return { name, clock: clockBeside(file, name), unit: choices.timeUnit };
 
-  const stated =
-    choices.timeUnit ??
-    (name === file.stated?.time ? file.stated.unit : undefined) ??
-    (OWN_NAMES.includes(name) ? 'ns' : undefined);
-  const unit = stated ?? likelyUnit(values);
-  if (unit !== undefined) return { name, clock: undefined, unit, isUnitGuessed: stated === undefined };
+  const unit = stated ?? (OWN_NAMES.includes(name) ? 'ns' : likelyUnit(values));
+  if (unit !== undefined) return { name, clock: undefined, unit };
   const cause = `The unit of ${name} in ${basename(file.path)} cannot be told from a value such as ${values[0]}`;
   const days = /^[34]\d{4}([.,]|$)/.test(values[0] ?? '')
     ? " If these are a spreadsheet's day numbers, format them as dates there."
@@ -75,27 +68,64 @@ export function timeColumnOf(file: RowFile, choices: Choices): TimeColumn {
   );
 }
 
+const isRounded = (value: string): boolean =>
+  /^[\d.]+E\+\d\d$/.test(value) && isNumeral(value) && splitNumber(value).digits.length <= SHOWN_DIGITS;
+
+function clockBeside(file: RowFile, date: string): string | undefined {
+  if (valuesOf(file, date).some((value) => value.replace(new RegExp(MIDNIGHT), '').includes(':'))) return undefined;
+  const clocks = file.columns.filter((name) => CLOCK_NAME.test(name) && most(valuesOf(file, name), isTimeOfDay));
+  if (clocks.length <= 1) return clocks[0];
+  const cause = `${basename(file.path)} has dates in ${date}, and times of day in ${listed(clocks)}`;
+  throw new CambiumError('usage', `${cause}. Join one to the date first.`);
+}
+
 function onlyCandidate(file: RowFile): string {
-  const own = OWN_NAMES.find((name) => file.columns.includes(name));
+  const { columns, nested = [] } = file;
+  const own = OWN_NAMES.find((name) => columns.includes(name));
   if (own !== undefined) return own;
-  const isNumericTime = (name: string): boolean => TIME_NAME.test(name) && most(valuesOf(file, name), isNumeral);
-  const likely = file.columns.filter((name) => {
-    const values = valuesOf(file, name);
-    return most(values, isDate) || (isNumericTime(name) && likelyUnit(values) !== undefined);
-  });
-  const candidates = likely.length > 0 ? likely : file.columns.filter((name) => /^(t|ts|time|timestamp)$/i.test(name));
-  const [only] = candidates;
-  if (only !== undefined && candidates.length === 1) return only;
+  const clear = columns.filter((name) => isClearlyTime(name, valuesOf(file, name)));
+  const candidates =
+    [
+      clear.filter((name) => !nested.includes(name)),
+      clear,
+      // Its unit is then asked for, or each of its values is reported.
+      columns.filter((name) => /^(t|ts|time|timestamp)$/i.test(name) && !likelyUnit(valuesOf(file, name))),
+    ].find(({ length }) => length > 0) ?? [];
+  const varying = candidates.filter((name) => new Set(valuesOf(file, name)).size > 1);
+  const named = varying.filter((name) => /^[_@]?time(stamp)?$/i.test(name));
+  // An export may repeat the start and end of its range on every row.
+  const [only, other] = varying.length === 1 && named.length === 1 ? named : candidates;
+  if (only !== undefined && other === undefined) return only;
   const cause =
     only === undefined
-      ? `No column of ${basename(file.path)} is clearly a time. It has ${listed(file.columns, COLUMNS_LISTED)}`
+      ? `No column of ${basename(file.path)} is clearly a time. It has ${listed(columns, COLUMNS_LISTED)}`
       : `Several columns of ${basename(file.path)} could be its time: ${listed(candidates, COLUMNS_LISTED)}`;
   throw new CambiumError('usage', `${cause}. Choose the time column${hint({ field: 'time' })}.`);
 }
 
+/** Two seconds in nanoseconds is also a date in seconds, so a number needs its name and its course to agree. */
+function isClearlyTime(name: string, values: readonly string[]): boolean {
+  const [said, unit] = [timeInName(name), likelyUnit(values)];
+  const isMadeUp = MADE_UP_NAME.test(name);
+  if (most(values, isDate)) return said !== undefined || isMadeUp || !most(values, isNumeral);
+  if (unit === undefined || said === 'moment') return unit !== undefined;
+  if (said === undefined && !isMadeUp) return false;
+  const reader = new TimeValues(unit);
+  const times = values.flatMap((value) =>
+    isNumeral(value) && plausibleUnitOf(value) === unit ? reader.read(value) : [],
+  );
+  const steps = times.slice(1).map((time, index) => time - (times[index] ?? time));
+  const isInOrder = steps.every((step) => step >= 0n) || steps.every((step) => step <= 0n);
+  const isClose = steps.every((step) => step < DAY && step > -DAY);
+  const isPast = times.every((time) => time < now() + 365n * DAY);
+  if (/^[_@]?(t|time)$/i.test(name)) return isPast || isClose || isInOrder;
+  return isPast && (isClose || (!isMadeUp && (isInOrder || unit !== 's')));
+}
+
 function valuesOf({ columns, sample }: RowFile, name: string): string[] {
   const index = columns.indexOf(name);
-  return sample.map((row) => row[index]?.trim() ?? '').filter(Boolean);
+  // A decimal comma in a count since 1970 cannot be a mark for thousands.
+  return sample.map((row) => row[index]?.trim().replace(/^(\d{10,}|\d(?=.*E\+)),/, '$1.') ?? '').filter(Boolean);
 }
 
 /** A few bad rows must not hide the column. */

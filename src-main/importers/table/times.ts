@@ -1,6 +1,7 @@
 // Reads one column's times. It adds to `TimeValues` what only a whole file can settle: whether days or months come first.
 
-import { isNumeral, isPlausible, plausibleUnitOf, type TimeUnit, TimeValues } from '../../common/time-values.ts';
+import { isNumeral, parseDate, plausibleUnitOf, type TimeUnit, TimeValues } from '../../common/time-values.ts';
+import type { TimeZone } from '../../common/time-zone.ts';
 import type { DateOrder } from '../../contract/imports.ts';
 
 const DAY_AND_MONTH = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)\b,?/;
@@ -14,34 +15,27 @@ export class ColumnTimes {
   /** The first date that was read day first for want of an order. */
   guessed: string | undefined;
   readonly #values: TimeValues;
-  readonly #isUnitGuessed: boolean;
 
-  constructor(unit?: TimeUnit, isUnitGuessed = false, order?: DateOrder) {
-    this.#values = new TimeValues(unit);
-    this.#isUnitGuessed = isUnitGuessed;
+  constructor(unit?: TimeUnit, zone?: TimeZone, order?: DateOrder) {
+    this.#values = new TimeValues(unit, zone);
     this.order = order;
   }
 
   /** Throws the reason if the value is no time. */
   read(given: string): bigint {
     const text = given.trim();
-    return isNumeral(text) ? this.#number(text) : this.#values.read(this.#yearFirst(text));
+    if (this.#values.unit !== undefined && isNumeral(text)) return this.#values.read(text);
+    const date = this.yearFirst(text);
+    if (isNumeral(date)) throw new Error('is a number among dates');
+    return this.#values.read(date);
   }
 
-  #number(numeral: string): bigint {
-    const { unit } = this.#values;
-    if (unit === undefined) {
-      const [, year, month, day, hour = '0', minute = '00', second = '00'] = DIGITS_ONLY.exec(numeral) ?? [];
-      if (year === undefined) throw new Error('is a number among dates');
-      return this.#values.read(`${year}-${month}-${day} ${hour}:${minute}:${second}`);
+  yearFirst(date: string): string {
+    const digits = DIGITS_ONLY.exec(date);
+    if (digits) {
+      const [, year, month, day, hour = '0', minute = '00', second = '00'] = digits;
+      return `${year}-${month}-${day} ${hour}:${minute}:${second}`;
     }
-    const time = this.#values.read(numeral);
-    if (this.#isUnitGuessed && !isPlausible(time) && plausibleUnitOf(numeral))
-      throw new Error(`is not in ${unit}, as the times before it are`);
-    return time;
-  }
-
-  #yearFirst(date: string): string {
     const [match, first = '', mark, second = '', year = ''] = DAY_AND_MONTH.exec(date) ?? [];
     if (match === undefined) return date;
     const [a, b] = [Number(first), Number(second)];
@@ -58,11 +52,33 @@ export class ColumnTimes {
   }
 }
 
-export function isDate(text: string): boolean {
-  try {
-    new ColumnTimes().read(text);
-    return true;
-  } catch {
-    return false;
-  }
+export const isDate = (text: string): boolean =>
+  /\d/.test(text) && parseDate(new ColumnTimes().yearFirst(text.trim()), (local) => local) !== undefined;
+
+export const isTimeOfDay = (text: string): boolean =>
+  /^\d\d?:\d\d?(:\d\d?([.,:]\d+)?)?\s*([ap]m)?\s*(z|[a-z]{3,5}|[+-]\d\d:?\d\d)?$/i.test(text);
+
+/** A date, or a number that would be a recent one. */
+export const looksLikeTime = (text: string): boolean =>
+  isDate(text) || (isNumeral(text) && plausibleUnitOf(text) !== undefined);
+
+const wordsOf = (name: string): string[] =>
+  name
+    .split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/)
+    .filter(Boolean)
+    .map((word) => word.toLowerCase());
+
+const MOMENT_WORDS =
+  /^(ts|at|when|epoch|unix|utc|date|datum|fecha|created|(time|zeit)?st(amp|empel)|(date|unix|epoch)time)$/;
+const TIME_WORDS = /^(t|stamp|zeit|(start|end|event|log|local|wall|sample|uhr)?(time|zeit))s?$/;
+const LENGTH_WORDS =
+  /^(run|running|elapsed|duration|cpu|user|sys|system|real|response|service|wait|idle|busy|up|total|exec|execution|enabled|latency|delta|avg|mean|min|max|sum)$/;
+
+/** What a column's name says it holds: a moment, a time that may be a moment or a length, or neither. */
+export function timeInName(name: string): 'moment' | 'time' | undefined {
+  const words = wordsOf(name);
+  if (words.some((word) => MOMENT_WORDS.test(word) || word.includes('timestamp'))) return 'moment';
+  return words.some((word) => TIME_WORDS.test(word)) && !words.some((word) => LENGTH_WORDS.test(word))
+    ? 'time'
+    : undefined;
 }

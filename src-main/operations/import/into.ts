@@ -32,13 +32,12 @@ interface Addition {
   join(): NewSource[];
 }
 
-export async function withStaged<Value>(
+export function withStaged<Value>(
   sources: readonly IncomingSource[],
   importing: Importing,
   use: (staged: Snapshot) => Value | Promise<Value>,
 ): Promise<Value> {
-  using scratch = importing.newScratch();
-  return await buildArchive(join(scratch.path, 'staged'), 'the imported rows', 4, async (editor) => {
+  return buildArchive(importing.temporaryFile(), 'the imported rows', 4, async (editor) => {
     await storeSources(editor, sources);
     return use(editor);
   });
@@ -121,10 +120,12 @@ export function placed(found: ImportFindings, { homes, clashes }: Addition): Imp
 function homeOf(
   arriving: SourceInfo,
   held: readonly SourceInfo[],
-  { source: selector }: ImportRequest,
+  { source: selector, labels: given }: ImportRequest,
 ): SourceInfo | undefined {
+  // The name that a table takes from its file chooses no source.
+  const wanted = arriving.encoder === JSON_ENCODER ? (given ?? []) : arriving.labels;
   const hasLabels = ({ labels }: SourceInfo): boolean =>
-    [...arriving.labels].every(([key, value]) => labels.get(key) === value) &&
+    [...wanted].every(([key, value]) => labels.get(key) === value) &&
     (arriving.encoder === JSON_ENCODER || labels.size === arriving.labels.size);
   // Occupants are numbered by their recorder, so two recordings' long tables cannot share a stream.
   const canTake = ({ encoder }: SourceInfo): boolean =>

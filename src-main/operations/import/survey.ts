@@ -38,10 +38,10 @@ export async function surveyImport(
       : 'There are no rows to import';
     throw new CambiumError('bad-input', `${cause}.`);
   }
-  const labelled = ({ record, ...rest }: IncomingSource): IncomingSource => ({
-    ...rest,
-    record: { ...record, labels: new Map([...record.labels, ...(request.labels ?? [])]) },
-  });
+  const labelled = ({ record, name, ...rest }: IncomingSource): IncomingSource => {
+    const labels = new Map([...record.labels, ...(request.labels ?? [])]);
+    return { ...rest, record: { ...record, labels: labels.size === 0 && name ? new Map([['name', name]]) : labels } };
+  };
   return {
     sources: sources
       .filter(({ streams, record }) => streams.length > 0 || !record.metadata.has('encoder'))
@@ -122,8 +122,8 @@ export const inputNames = ({ inputs }: ImportRequest): string =>
     2,
   );
 
-function readingOf({ format, time, timeUnit }: InputPreview): string {
-  const unit = timeUnit === null ? 'as UTC unless it has an offset' : `in ${timeUnit} since 1970`;
+function readingOf({ format, time, timeUnit, zone }: InputPreview): string {
+  const unit = timeUnit === null ? `as a date in ${zone} unless it has an offset` : `in ${timeUnit} since 1970 UTC`;
   return `Read as ${FORMAT_NAMES[format]}${time === null ? '' : `, with time from ${time}, ${unit}`}.`;
 }
 

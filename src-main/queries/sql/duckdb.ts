@@ -30,6 +30,12 @@ export class DuckDb implements Disposable {
     return new DuckDb(api, instance, connection);
   }
 
+  /** Another connection to the same database. */
+  async connect(): Promise<Disposable & { connection: Api.DuckDBConnection }> {
+    const connection = await this.#instance.connect();
+    return { connection, [Symbol.dispose]: () => connection.closeSync() };
+  }
+
   /** Calls `poll` while `work` runs. If that throws, the query is interrupted, and its error is the outcome. */
   async interruptibly<Value>(poll: () => void, work: () => Promise<Value>): Promise<Value> {
     const timer = setInterval(() => {

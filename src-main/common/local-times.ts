@@ -1,0 +1,80 @@
+// Places a series of local times. In the hour that repeats, their order or their zone's abbreviation says which is meant.
+
+import { HOUR, MINUTE } from './duration.ts';
+import { hint } from './hints.ts';
+import type { TimeZone } from './time-zone.ts';
+
+/** Hours east of UTC. Those with several meanings need the zone. */
+const ABBREVIATIONS = new Map(
+  Object.entries({
+    ...{ WET: [0], WEST: [1], BST: [1], CET: [1], CEST: [2], MEZ: [1], MESZ: [2], EET: [2], EEST: [3], MSK: [3] },
+    ...{ EST: [-5], EDT: [-4], CST: [-6, 8], CDT: [-5], MST: [-7], MDT: [-6], PST: [-8, 8], PDT: [-7] },
+    ...{ AKST: [-9], AKDT: [-8], HST: [-10], AST: [-4, 3], ADT: [-3], NST: [-3.5], NDT: [-2.5], BRT: [-3] },
+    ...{ IST: [5.5, 2, 1], IDT: [3], SAST: [2], SGT: [8], HKT: [8], JST: [9], KST: [9], AWST: [8] },
+    ...{ ACST: [9.5], ACDT: [10.5], AEST: [10], AEDT: [11], NZST: [12], NZDT: [13] },
+  }),
+);
+
+/** Lines from several threads may be out of order by this much. */
+const JITTER = 5n * MINUTE;
+
+export class LocalTimes {
+  readonly #zone: TimeZone | undefined;
+  #previous: bigint | undefined;
+  /** The last change of time, how many lines had the time before it, and how many have had this one. */
+  #step = 0n;
+  #linesBefore = 0;
+  #lines = 0;
+  #direction = 1n;
+  #steps = 0;
+  #turns = 0;
+
+  /** Without a zone, times are UTC. */
+  constructor(zone: TimeZone | undefined) {
+    this.#zone = zone;
+  }
+
+  /** Throws the reason if the time cannot be placed. */
+  place(local: bigint, abbreviation?: string): bigint {
+    if (!this.#zone && abbreviation === undefined) return local;
+    const moments = this.#zone?.momentsOf(local) ?? [];
+    const time = this.#choose(abbreviation === undefined ? moments : namedBy(abbreviation, local, moments));
+    this.#follow(time);
+    return time;
+  }
+
+  #choose(moments: readonly bigint[]): bigint {
+    const [first, second] = this.#direction > 0n ? moments : moments.toReversed();
+    if (first === undefined) throw new Error(`never was on a clock in ${this.#zone?.name}, which skipped that hour`);
+    if (second === undefined || this.#previous === undefined) return first;
+    if (this.#turns > 2 && 3 * this.#turns > this.#steps)
+      throw new Error(`came twice in ${this.#zone?.name}, and the lines are in no order that says which is meant`);
+    const isPast = (time: bigint): boolean => ((this.#previous ?? time) - time) * this.#direction > JITTER;
+    // Hourly lines never go back: the hour simply comes once more than the others do.
+    const isOnceMore = first === this.#previous && this.#step === second - first && this.#lines >= this.#linesBefore;
+    return isOnceMore || (isPast(first) && !isPast(second)) ? second : first;
+  }
+
+  #follow(time: bigint): void {
+    const step = time - (this.#previous ?? time);
+    this.#previous = time;
+    if (step === 0n) {
+      this.#lines++;
+      return;
+    }
+    const direction = step > 0n ? 1n : -1n;
+    // A jump back to the start of the next host's lines is no change of direction, unless more follow it.
+    if (direction !== this.#direction && step * this.#step > 0n) this.#direction = direction;
+    if (step * this.#step < 0n && step * direction > JITTER) this.#turns++;
+    if (this.#steps++ === 0 && step < 0n) this.#direction = direction;
+    [this.#step, this.#linesBefore, this.#lines] = [step, this.#lines, 1];
+  }
+}
+
+function namedBy(abbreviation: string, local: bigint, moments: readonly bigint[]): readonly bigint[] {
+  const meant = ABBREVIATIONS.get(abbreviation)?.map((hours) => local - (BigInt(hours * 60) * HOUR) / 60n);
+  const agreeing = moments.filter((moment) => meant?.includes(moment) ?? true);
+  if (agreeing.length > 0) return agreeing;
+  if (meant?.length === 1) return meant;
+  throw new Error(`is in ${abbreviation}, which is not one zone's alone. Name the zone${hint({ field: 'tz' })}`);
+}

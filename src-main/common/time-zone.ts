@@ -1,0 +1,42 @@
+// Local times, as a clock in some zone showed them.
+
+import { Temporal } from 'temporal-polyfill';
+import { getOrAdd } from './collections.ts';
+import { MINUTE } from './duration.ts';
+import { attempt, CambiumError } from './errors.ts';
+import { floorDivide } from './span.ts';
+
+/** Clocks change only at a multiple of this. */
+const STEP = 15n * MINUTE;
+const MOST_CACHED = 100_000;
+
+export class TimeZone {
+  readonly name: string;
+  readonly #offsets = new Map<bigint, bigint[]>();
+
+  /** Takes a name such as `Europe/Berlin`, in any letter case, or an offset. */
+  constructor(name: string) {
+    const known = attempt(() => new Temporal.ZonedDateTime(0n, name.trim()).timeZoneId);
+    if (known === undefined)
+      throw new CambiumError('usage', `"${name}" is not a time zone. Name one such as Europe/Berlin, UTC or +05:30.`);
+    this.name = known;
+  }
+
+  /**
+   * The moments at which the clock showed `local`, which is counted as if it were UTC. There are none in the hour that is
+   * skipped, and two, the earlier first, in the hour that repeats.
+   */
+  momentsOf(local: bigint): bigint[] {
+    if (this.#offsets.size > MOST_CACHED) this.#offsets.clear();
+    const start = floorDivide(local, STEP) * STEP;
+    return getOrAdd(this.#offsets, start, () => this.#offsetsAt(start)).map((offset) => local - offset);
+  }
+
+  #offsetsAt(local: bigint): bigint[] {
+    const shown = new Temporal.ZonedDateTime(local, 'UTC').toPlainDateTime();
+    const moments = (['earlier', 'later'] as const)
+      .map((disambiguation) => shown.toZonedDateTime(this.name, { disambiguation }))
+      .filter((moment) => moment.toPlainDateTime().equals(shown));
+    return [...new Set(moments.map(({ offsetNanoseconds }) => BigInt(offsetNanoseconds)))];
+  }
+}

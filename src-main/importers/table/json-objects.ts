@@ -1,0 +1,47 @@
+// JSON objects as programs really write them, and the values inside them.
+
+import { compactText, forEachMember, requireObject, stringOf } from '../../encoders/json/members.ts';
+import { asStrictJson } from '../../encoders/json/values.ts';
+import type { Text } from './row-file.ts';
+
+const MOST_DEPTH = 3;
+
+/** Throws the reason if it is not one JSON object. Python's bare NaN and Infinity pass. */
+export function objectOf(line: Buffer): Buffer {
+  const isPythons = line.includes('NaN') || line.includes('Infinity');
+  requireObject(isPythons ? Buffer.from(asStrictJson(line.toString('latin1')), 'latin1') : line);
+  return line;
+}
+
+/** By key. A value inside an object is there too, by its path, if `isWanted` takes each step to it. */
+export function membersOf(
+  object: Buffer,
+  isWanted: (path: string) => boolean,
+  within: string[] = [],
+): Map<string, Text> {
+  const [members, inner] = [new Map<string, Text>(), [] as [string, Text][]];
+  forEachMember(object, (keyStart, keyEnd, start, end) => {
+    const steps = [...within, stringOf(object.toString('utf8', keyStart, keyEnd))];
+    if (!isWanted(steps.join('.'))) return;
+    const json = compactText(object, start, end);
+    members.set(steps.join('.'), json === 'null' ? null : json.startsWith('"') ? stringOf(json) : json);
+    if (json.startsWith('{') && within.length < MOST_DEPTH)
+      for (const member of membersOf(object.subarray(start, end), isWanted, steps)) inner.push(member);
+  });
+  // A key with a dot in it comes before a path.
+  for (const [path, value] of inner) if (!members.has(path)) members.set(path, value);
+  return members;
+}
+
+/** The object, in which these keys' numbers and booleans are strings of what was typed. */
+export function withText(object: Buffer, keys: readonly string[]): string {
+  let [text, from] = ['', 0];
+  if (keys.length > 0)
+    forEachMember(object, (keyStart, keyEnd, start, end) => {
+      const value = object.toString('utf8', start, end);
+      if (!keys.includes(stringOf(object.toString('utf8', keyStart, keyEnd))) || /^("|null)/.test(value)) return;
+      text += object.toString('utf8', from, start) + JSON.stringify(value);
+      from = end;
+    });
+  return text + object.toString('utf8', from);
+}

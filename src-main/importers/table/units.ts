@@ -1,0 +1,45 @@
+// The units that a number may carry, in its cell or in its column's name.
+
+/** `factor` times ten to the `power` gives the base unit. The power stays apart, so that scaling by it is exact. */
+export interface Unit {
+  base: string;
+  factor: number;
+  power: number;
+}
+
+const POWERS = { n: -9, u: -6, µ: -6, μ: -6, m: -3, '': 0, k: 3, K: 3, M: 6, G: 9, T: 12, P: 15 };
+const DIGITAL = ['B', 'B/s', 'Bps', 'b', 'b/s', 'bit', 'bit/s', 'bps'];
+const PREFIXED = [...DIGITAL, 's', 'Hz', 'W', 'Wh', 'V', 'A', 'Ah', 'J', 'Pa', 'ops', 'ops/s', 'req/s'];
+const PLAIN = '% °C °F ℃ C F K RPM rpm dB dBm fps FPS IOPS iops io/s rps pps p/s ppm hPa lux bytes'.split(' ');
+const SECONDS = { sec: 1, secs: 1, min: 60, mins: 60, h: 3600, hour: 3600, hours: 3600, day: 86_400, days: 86_400 };
+
+export const UNITS = new Map<string, Unit>([
+  ...PREFIXED.flatMap((base) =>
+    Object.entries(POWERS)
+      // Nobody counts thousandths of a byte, so `mb` is some other thing.
+      .filter(([, power]) => power >= 0 || !DIGITAL.includes(base))
+      .map(([prefix, power]) => [prefix + base, { base, factor: 1, power }] as const),
+  ),
+  ...DIGITAL.flatMap((base) =>
+    ['Ki', 'Mi', 'Gi', 'Ti', 'Pi'].map(
+      (prefix, place) => [prefix + base, { base, factor: 1024 ** (place + 1), power: 0 }] as const,
+    ),
+  ),
+  ...PLAIN.map((base) => [base, { base, factor: 1, power: 0 }] as const),
+  ...Object.entries(SECONDS).map(([name, factor]) => [name, { base: 's', factor, power: 0 }] as const),
+  ['msec', { base: 's', factor: 1, power: -3 }],
+  ['usec', { base: 's', factor: 1, power: -6 }],
+]);
+
+/** Of units that measure one thing, the smallest. Undefined if they measure different things. */
+export function commonUnit(names: readonly string[]): string | undefined {
+  const sizeOf = (name: string): number => (UNITS.get(name)?.factor ?? 1) * 10 ** (UNITS.get(name)?.power ?? 0);
+  const bases = new Set(names.map((name) => UNITS.get(name)?.base));
+  return bases.size === 1 ? names.toSorted((a, b) => sizeOf(a) - sizeOf(b))[0] : undefined;
+}
+
+/** `power [W]` or `latency (ms)`. Round brackets hold many other things, so there the unit must be a known one. */
+export function unitInName(name: string): string | undefined {
+  const [, square, round] = /.(?:\[\s*([^\d\s\]][^\]]{0,15}?)\s*\]|\(\s*(\S+?)\s*\))$/.exec(name) ?? [];
+  return square ?? (round !== undefined && UNITS.has(round) ? round : undefined);
+}
