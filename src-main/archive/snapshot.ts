@@ -51,6 +51,7 @@ export interface Opening {
   layout?: Layout;
   confirm?: Snapshot['confirm'];
   revision?: string;
+  isConverted?: boolean;
   lacking?: Snapshot['lacking'];
 }
 
@@ -63,7 +64,9 @@ export class Snapshot {
   /** Taken just before the snapshot, so an equal revision later means that nothing was written since. */
   readonly revision: string;
   readonly layout: Layout;
-  /** Of a file that was converted in order to be read: what it turned out to lack. */
+  /** Whether the file is of another format, and was converted in order to be read. */
+  readonly isConverted: boolean;
+  /** What such a file turned out to lack. */
   readonly lacking: readonly Hole[];
   readonly callerStore: CallerStore;
   readonly documents: Documents;
@@ -72,10 +75,15 @@ export class Snapshot {
   /** Throws if the snapshot holds no lock and the file has changed under it. After the `last` time, it may change. */
   readonly confirm: (time: 'last' | 'interim') => void;
 
-  constructor(db: Connection, path: string, { layout, confirm, revision, lacking = [] }: Opening = {}) {
+  constructor(
+    db: Connection,
+    path: string,
+    { layout, confirm, revision, isConverted = false, lacking = [] }: Opening = {},
+  ) {
     this.db = db;
     this.file = db.name;
     this.path = path;
+    this.isConverted = isConverted;
     this.lacking = lacking;
     this.revision = revision ?? revisionOf(path);
     this.confirm = confirm ?? (() => undefined);

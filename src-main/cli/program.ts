@@ -4,6 +4,7 @@ import { VERSION } from '../common/version.ts';
 import { loadCommands } from './commands.ts';
 import { withFlags } from './hints.ts';
 import { complain, EXIT, inform } from './terminal.ts';
+import { addZone } from './zone.ts';
 
 /** Runs the words after `cambium`, and sets the exit code. */
 export async function runCommand(words: readonly string[]): Promise<void> {
@@ -13,7 +14,10 @@ export async function runCommand(words: readonly string[]): Promise<void> {
     .option('--debug', 'show a stack trace with an error')
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
-  for (const command of await loadCommands(words[0] ?? '')) program.addCommand(command.copyInheritedSettings(program));
+  for (const command of await loadCommands(words[0] ?? '')) {
+    addZone(command);
+    program.addCommand(command.copyInheritedSettings(program));
+  }
   try {
     await program.parseAsync(words, { from: 'user' });
   } catch (error) {

@@ -121,6 +121,8 @@ export type PackedSegments = Record<'seq' | 'rows' | 'bytes', Float64Array> & Re
 
 export interface Timeline extends ArchiveInfo {
   lanes: Lane[];
+  /** Whether the file is one of Rezolus's older kinds, which can be read but not changed. */
+  isConverted: boolean;
   /** Differs after any write to the archive. */
   revision: string;
 }

@@ -6,6 +6,7 @@ import { CambiumError, hintedMessage, isKind, messageOf } from '../common/errors
 import { extractHints, type Hint } from '../common/hints.ts';
 import { ALL_TIME, includes, joinSpans, type Span } from '../common/span.ts';
 import { TIME_UNITS, type TimeUnit, TimeValues } from '../common/time-values.ts';
+import type { TimeZone } from '../common/time-zone.ts';
 import { counted, formatSize, listed } from '../common/words.ts';
 import { name } from '../contract/fields.ts';
 import { LIMITS } from '../contract/limits.ts';
@@ -22,6 +23,8 @@ export interface LinesOptions extends RecorderOptions {
   timeKey?: string;
   /** The unit of numeric times. By default, the one that puts the first between 2005 and 2100, or else nanoseconds. */
   timeUnit?: TimeUnit;
+  /** The zone of times that have no offset. By default they are UTC. */
+  tz?: string;
   /** Hears how many rows are durable, repeats included, after each commit. */
   onCommit?: (rows: number) => void;
   /** Hears of each line that is not stored. Recording goes on. */
@@ -69,15 +72,17 @@ const settings = z.object({
   stream: name,
   timeKey: z.string().optional(),
   timeUnit: z.enum(TIME_UNITS).optional(),
+  tz: z.string().optional(),
 });
 
 /** Records until the input ends or `signal` aborts, and then seals and finalizes. */
 export async function recordLines(file: string, input: Readable, options: LinesOptions): Promise<LinesSummary> {
-  const { stream, timeKey, timeUnit, onCommit, onBadLine, signal, ...recording } = options;
-  validate('recordLines', settings, { input, stream, timeKey, timeUnit });
+  const { stream, timeKey, timeUnit, tz, onCommit, onBadLine, signal, ...recording } = options;
+  validate('recordLines', settings, { input, stream, timeKey, timeUnit, tz });
+  const zone = tz === undefined ? undefined : new (await import('../common/time-zone.ts')).TimeZone(tz);
   const chunks = endedBy(signal, input);
   try {
-    const own = { stream, timeKey, timeUnit, onCommit, onBadLine };
+    const own = { stream, timeKey, timeUnit, zone, onCommit, onBadLine };
     const lines = new LineRecorder(await openRecorder(file, recording), own);
     await lines.recordAll(chunks);
     return { file, ...lines.summary };
@@ -114,11 +119,11 @@ class LineRecorder {
   readonly #counts = { badLines: 0, repeats: 0, expired: 0, movedRows: 0 };
   #reportedRows = 0;
 
-  constructor(recorder: Recorder, options: LinesOptions) {
+  constructor(recorder: Recorder, options: LinesOptions & { zone: TimeZone | undefined }) {
     this.#recorder = recorder;
     this.#options = options;
     this.#replay = recorder.replayOf(options.stream);
-    this.#times = new TimeValues(options.timeUnit);
+    this.#times = new TimeValues(options.timeUnit, options.zone);
   }
 
   async recordAll(chunks: Readable): Promise<void> {

@@ -35,7 +35,7 @@ export function describeTimeline(strict: Snapshot, encoders: Encoders): Timeline
       };
     }),
   );
-  return { ...archive, lanes, revision: snapshot.revision };
+  return { ...archive, lanes, revision: snapshot.revision, isConverted: strict.isConverted };
 }
 
 function removedSpans(

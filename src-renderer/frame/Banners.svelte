@@ -29,6 +29,16 @@
 
 {#if archive.failure}
   <Banner title="This is the archive as it was last seen." detail={archive.failure.message} />
+{:else if archive.timeline.isConverted}
+  {#if !isDismissed || holes[0]}
+    <Banner
+      title={holes[0] ? `${holes[0].detail}.` : 'This is a Rezolus recording, shown as it is.'}
+      detail="To change, trim or sign it, save it as an archive."
+      ondismiss={holes[0] ? undefined : dismiss}
+    >
+      <button class="button" disabled={!actions.copy} onclick={actions.copy}>Save as archive…</button>
+    </Banner>
+  {/if}
 {:else if recovery && lost}
   <Banner
     title="Recovered{lossOf(recovery)}."

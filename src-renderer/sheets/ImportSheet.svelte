@@ -46,7 +46,8 @@
   const workspace = getWorkspace();
   const archive = $derived(workspace.view?.archive);
   let inputs = $state.raw(untrack(() => initial));
-  let reading = $state<Pick<Request<'import'>, 'time' | 'timeUnit' | 'dateOrder' | 'decimal' | 'encoding'>>({});
+  type Choice = 'time' | 'timeUnit' | 'tz' | 'dateOrder' | 'decimal' | 'encoding' | 'header' | 'text';
+  let reading = $state<Pick<Request<'import'>, Choice>>({});
   let [by, source, bucket] = $state<(string | undefined)[]>([]);
   let stream = $state('');
   let labels = $state.raw(new Map<string, string>());
@@ -59,13 +60,16 @@
       ? {
           inputs,
           ...destination,
-          ...reading,
+          ...$state.snapshot(reading),
           by: by === undefined ? undefined : [by],
           stream: stream.trim() || undefined,
           labels,
         }
       : undefined,
   );
+  const isSaving = $derived(archive?.timeline.isConverted && inputs.join() === archive.file);
+  const lineChoices = (lines: readonly string[]): [string, string][] =>
+    lines.map((_, index) => [`${index + 1}`, `Line ${index + 1}`]);
   const asChoices = (names: readonly string[]): [string, string][] => names.map((name) => [name, name]);
 
   function choose(chosen: string[]): void {
@@ -75,6 +79,7 @@
 
 <JobSheet
   operation="import"
+  title={isSaving ? 'Save as an archive' : undefined}
   subtitle={listed(
     inputs.map((input, index) => (index < NAMED ? nameAmong(input, inputs) : input)),
     NAMED,
@@ -100,6 +105,17 @@
     {#if table ?? isText}
       <div class="option">
         <h3>Reading</h3>
+        {#if table?.layout}
+          <ChoiceOption
+            label="Header"
+            unset={table.layout.header === null ? 'Found: none' : `Found: line ${table.layout.header}`}
+            choices={[['none', 'None'], ...lineChoices(table.layout.lines)]}
+            bind:value={
+              () => reading.header?.toString(),
+              (line) => (reading.header = line === undefined || line === 'none' ? line : Number(line))
+            }
+          />
+        {/if}
         {#if table}
           <ChoiceOption
             label="Time"
@@ -108,6 +124,12 @@
             bind:value={reading.time}
           />
           <ChoiceOption label="Unit" unset="From the values" choices={UNITS} bind:value={reading.timeUnit} />
+          <ChoiceOption
+            label="Zone"
+            unset="UTC"
+            choices={asChoices(Intl.supportedValuesOf('timeZone'))}
+            bind:value={reading.tz}
+          />
           <ChoiceOption label="Dates" unset="From the values" choices={ORDERS} bind:value={reading.dateOrder} />
           {#if table.format === 'csv'}<ChoiceOption
               label="Decimals"
@@ -139,7 +161,7 @@
       </div>
     {/if}
     <PairsOption title="Labels" noun="label" original={new Map()} onchange={({ set }) => (labels = set)} />
-    {#if archive}
+    {#if archive && !archive.timeline.isConverted}
       <label class="choice"><input type="checkbox" bind:checked={isAdding} /> Add to {baseName(archive.file)}</label>
     {/if}
     {#if isAdding && archive}
@@ -157,6 +179,6 @@
     {/if}
   {/snippet}
   {#snippet preview(plan)}
-    {#if plan}<ImportPreview {plan} />{/if}
+    {#if plan}<ImportPreview {plan} bind:asText={reading.text} />{/if}
   {/snippet}
 </JobSheet>

@@ -43,6 +43,12 @@ type SheetRequest =
   | { name: 'mark'; mark: 'addEvent' | 'pin' | 'unpin' }
   | ({ name: 'restore' } & Restoring);
 
+/** For one of Rezolus's older files, these offer to save it as an archive instead. */
+const NEED_AN_ARCHIVE = new Set<SheetRequest['name']>([
+  ...(['seal', 'evict', 'compact', 'restore', 'edit', 'mark', 'drop'] as const),
+  ...(['sign', 'annotate', 'verify', 'recover', 'trim', 'copy'] as const),
+]);
+
 /** `sealAll` is for buttons that speak of the whole archive, and so must not depend on the selection. */
 export type Actions = Partial<Record<Command | 'sealAll', () => void>>;
 
@@ -77,7 +83,11 @@ export class Workspace {
 
   /** An action that opens a sheet. There is none while a job runs, since a window has room for one sheet. */
   opener(request: SheetRequest): (() => void) | undefined {
-    return this.job ? undefined : () => (this.sheet = request);
+    const { file = '', isConverted } = this.view?.archive.timeline ?? {};
+    const offer: SheetRequest = { name: 'import', files: [file] };
+    return this.job
+      ? undefined
+      : () => (this.sheet = isConverted && NEED_AN_ARCHIVE.has(request.name) ? offer : request);
   }
 
   /** An archive or a folder. In this window if it shows nothing yet. */
@@ -148,16 +158,16 @@ export class Workspace {
 
   async #offerImport(files: string[]): Promise<boolean> {
     const isImportable = await engine('importable', { inputs: files }).catch(() => false);
-    if (!isImportable || (files.length === 1 && (await isDamagedArchive(files.join())))) return false;
+    if (!isImportable || (files.length === 1 && (await opensAsItIs(files.join())))) return false;
     this.sheet = { name: 'import', files };
     return true;
   }
 }
 
-/** One whose first page is garbled can pass for text. */
-const isDamagedArchive = (file: string): Promise<boolean> =>
+/** Rezolus's older files do. So does a damaged archive, which can pass for text if its first page is garbled. */
+const opensAsItIs = (file: string): Promise<boolean> =>
   engine('timeline', { file }).then(
-    () => false,
+    () => true,
     (error: unknown) => isKind(error, 'damaged'),
   );
 

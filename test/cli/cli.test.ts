@@ -4,7 +4,7 @@ import { watch } from 'node:fs';
 import { join } from 'node:path';
 import { split } from 'shlex';
 import { CAMBIUM, runProgram } from '../support/cli.ts';
-import { cambium } from '../support/command.ts';
+import { cambium, piping } from '../support/command.ts';
 import { IS_WINDOWS, JSON_START, ROOT } from '../support/files.ts';
 import { append, column, emptyArchive, execute, numbered } from '../support/sql.ts';
 import { expect, test } from '../support/unit.ts';
@@ -177,4 +177,18 @@ test('a trim from after the start says which sources began later', async ({ scra
   await cambium(scratch, 'sample', '-o', 'run');
   const { notes } = await json(scratch, 'trim', 'run', '-o', 'steady', '--from', 'start+30s', '--dry-run');
   expect(notes).toMatchObject([{ code: 'starts-differ', title: expect.stringMatching(/loadgen/) }]);
+});
+
+test('--tz places the times of any command, and refuses one that came twice', async ({ scratch }) => {
+  await piping(
+    '{"t":"2026-10-25 01:00"}\n{"t":"2026-10-25 04:00"}',
+    scratch,
+    ...'record a --stream s --time t --tz Europe/Berlin'.split(' '),
+  );
+  const rowsFrom = (time) =>
+    cambium(scratch, 'rows', 'a', '--stream', 's', '--from', time, '--tz', 'Europe/Berlin', '--format', 'jsonl');
+  expect((await rowsFrom('2026-10-25 04:00')).stdout).toMatch(
+    new RegExp(`^{"_ts":${Date.UTC(2026, 9, 25, 3)}000000,.*\n$`),
+  );
+  expect(await rowsFrom('2026-10-25 02:30')).toMatchObject({ status: 2, stderr: expect.stringContaining('twice') });
 });

@@ -1,6 +1,5 @@
 import * as cambium from '../../src-main/index.ts';
 import { CAMBIUM, runProgram } from '../support/cli.ts';
-import { cambium as run } from '../support/command.ts';
 import { piping } from '../support/command.ts';
 import { contents, execute } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';

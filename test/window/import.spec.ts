@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { JSON_START, SECOND } from '../support/files.ts';
 import { readManifest } from '../support/parquet.ts';
+import { standaloneRecording } from '../support/rezolus.ts';
 import { expect, test } from './app.ts';
 
 const TRADES =
@@ -63,4 +64,34 @@ test("an export from the window names Rezolus's columns by metric, as CSV or as 
   const [{ path }] = readManifest(scratch.path('run-csv')).files;
   expect(readFileSync(scratch.path('run-csv', path), 'utf8')).toMatch(/^timestamp,.*comm,.*task_cpu/);
   expect(readManifest(scratch.path('run-dataset')).tables).toMatchObject([{ name: 'edge_tasks' }]);
+});
+
+test('each choice of how a file is read updates its first rows', async ({ scratch, start }) => {
+  const { sheet } = await start(
+    scratch.write('runs.csv', 'when,build\ntime,version\n2026-04-17 12:00,1.9\n2026-04-17 12:01,1.10\n'),
+  );
+  const rows = sheet.getByRole('group', { name: 'First rows' });
+  await expect(rows).toContainText(/2026-04-17T12:01:00Z\s*2026-04-17 12:01\s*1\.1\s*$/);
+  await expect(sheet).toContainText('version will lose a zero');
+  await sheet.getByLabel('Keep version as text').check();
+  await sheet.getByLabel('Zone').selectOption('Europe/Berlin');
+  await expect(rows).toContainText(/2026-04-17T10:01:00Z\s*2026-04-17 12:01\s*1\.10\s*$/);
+  await expect(sheet).toContainText('as a date in Europe/Berlin');
+  await sheet.getByLabel('Keep version as text').uncheck();
+  await sheet.getByLabel('Header').selectOption('Line 1');
+  await expect(rows).toContainText('build');
+});
+
+test("one of Rezolus's older files is shown at once, and a change offers to save it", async ({ scratch, start }) => {
+  const file = scratch.write('run.parquet', standaloneRecording());
+  const before = scratch.state();
+  const { page, sheet, menu, inspector } = await start(file);
+  await expect(page.getByText('This is a Rezolus recording, shown as it is.')).toBeVisible();
+  await menu('showRows');
+  await expect(page.getByRole('grid')).toContainText('41');
+  expect(scratch.state()).toEqual(before);
+  await menu('addEvent');
+  await expect(sheet.getByRole('heading', { name: 'Save as an archive' })).toBeVisible();
+  await sheet.getByRole('button', { name: 'Import 3 rows' }).click();
+  await expect(inspector).toContainText('Imported 3 rows into run.dendro');
 });

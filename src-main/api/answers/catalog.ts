@@ -17,16 +17,17 @@ import type { Handlers } from './handler.ts';
 export const answers = {
   info: (request, job) =>
     readRecording(request.file, job, (snapshot) => describeSelection(snapshot, job.encoders, request)),
-  timeline: ({ file }, job) => readArchive(file, (snapshot) => describeTimeline(snapshot, job.encoders)),
+  timeline: ({ file }, job) => readRecording(file, job, (snapshot) => describeTimeline(snapshot, job.encoders)),
   pulse: ({ file }) => {
     const path = locate(file);
     return { revision: revisionOf(path), inUse: isOpenElsewhere(path), positionsRevision: Positions.revision() };
   },
-  callerNames: (request) => readArchive(request.file, (snapshot) => callerNames(snapshot, request)),
-  callerEntries: (request) => readArchive(request.file, (snapshot) => callerEntries(snapshot, request)),
-  segmentIndex: ({ file, seq, ...key }) => readArchive(file, (snapshot) => snapshot.segmentIndex(key, seq) ?? null),
+  callerNames: (request, job) => readRecording(request.file, job, (snapshot) => callerNames(snapshot, request)),
+  callerEntries: (request, job) => readRecording(request.file, job, (snapshot) => callerEntries(snapshot, request)),
+  segmentIndex: ({ file, seq, ...key }, job) =>
+    readRecording(file, job, (snapshot) => snapshot.segmentIndex(key, seq) ?? null),
   readings: ({ bytes }) => [...readingsOf(bytes)],
-  documents: ({ file, kind }) => readArchive(file, (snapshot) => currentDocuments(snapshot, kind)),
+  documents: ({ file, kind }, job) => readRecording(file, job, (snapshot) => currentDocuments(snapshot, kind)),
   documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
   folder: ({ path, withoutCold }) =>
     isFolder(path) ? archivesIn(path).filter((file) => !withoutCold || !isCold(file)) : null,

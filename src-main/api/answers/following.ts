@@ -5,13 +5,14 @@ import { consumersOf, forgetConsumer, resetConsumer } from '../../follow/consume
 import { entriesPage } from '../../follow/entries.ts';
 import { framesPage } from '../../follow/publisher.ts';
 import { tracksOf } from '../../follow/tracks.ts';
+import { readRecording } from '../../operations/import/recordings.ts';
 import type { Handlers } from './handler.ts';
 
 export const answers = {
   frames: (request, job) => readArchive(request.file, (snapshot) => framesPage(snapshot, request, job.encoders)),
   tracks: (request, job) => readArchive(request.file, (snapshot) => tracksOf(snapshot, request, job)),
   entries: (request, job) => readArchive(request.file, (snapshot) => entriesPage(snapshot, request, job)),
-  consumers: ({ file }, job) => readArchive(file, (snapshot) => consumersOf(snapshot, job.encoders)),
+  consumers: ({ file }, job) => readRecording(file, job, (snapshot) => consumersOf(snapshot, job.encoders)),
   resetConsumer: (request, job) =>
     readArchive(request.file, (snapshot) => resetConsumer(snapshot, request, job.encoders)),
   forgetConsumer: ({ file, name }, job) =>

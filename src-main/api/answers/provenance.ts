@@ -1,6 +1,6 @@
 // The calls that read signatures and signed notes, or choose whom to trust.
 
-import { readArchive } from '../../archive/read.ts';
+import { readRecording } from '../../operations/import/recordings.ts';
 import { checkSignature } from '../../provenance/check.ts';
 import { notesIn } from '../../provenance/notes.ts';
 import { distrustKey, trustedKeys, trustKey } from '../../provenance/trust.ts';
@@ -9,7 +9,7 @@ import type { Handlers } from './handler.ts';
 
 export const answers = {
   checkSignature: ({ file }, job) => checkSignature(file, job),
-  notes: (request) => readArchive(request.file, (snapshot) => notesIn(snapshot, request)),
+  notes: (request, job) => readRecording(request.file, job, (snapshot) => notesIn(snapshot, request)),
   trustedKeys,
   trustKey,
   distrustKey,

@@ -1,11 +1,11 @@
 // The calls that look at what rows hold.
 
-import { readArchive } from '../../archive/read.ts';
 import type { Range } from '../../common/span.ts';
 import type { Request, Result, Time } from '../../contract/calls.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Cell } from '../../contract/tables.ts';
 import { spanOfSources } from '../../contract/totals.ts';
+import { readRecording } from '../../operations/import/recordings.ts';
 import { saveQuery } from '../../operations/save-query/save-query.ts';
 import type { Job } from '../../operations/support/job.ts';
 import { ArchiveReader } from '../../queries/archive-reader.ts';
@@ -30,7 +30,7 @@ type Answering<Asked, Answer> = (
 const reading =
   <Asked extends { file: string; from?: Time; to?: Time }, Answer>(answer: Answering<Asked, Answer>) =>
   (request: Asked, job: Job): Promise<Answer> =>
-    readArchive(request.file, (snapshot) => {
+    readRecording(request.file, job, (snapshot) => {
       const archive = new ArchiveReader(snapshot, job);
       return answer(archive, request, resolveRange(request, spanOfSources(archive.sources)), job);
     });

@@ -33,6 +33,7 @@ export const record = options
   .requiredOption('--stream <name>', 'the stream to append to')
   .option('--time <key>', "the key that holds each row's time; without it, a row's time is when it arrives")
   .addOption(new Option('--time-unit <unit>', 'the unit of numeric times, instead of guessing').choices(TIME_UNITS))
+  .option('--tz <zone>', "the zone of the lines' times that have no offset, such as Europe/Berlin")
   .addOption(options.labels('--label <key=value>', 'a label of the source to resume or add'))
   .option('--keep <duration>', 'make it a rolling recording: delete what is older than this', parseDuration)
   .option(...COMMON_FLAGS.ignoreConsumers)
@@ -74,6 +75,7 @@ export const record = options
       schema: flags.schema,
       timeKey: flags.time,
       timeUnit: flags.timeUnit,
+      tz: flags.tz,
       policy: { maxRows: flags.sealRows, maxBytes: flags.sealSize, maxAge: flags.sealAge, align: flags.align },
       signal: afterDraining(interrupted),
       onCommit: flags.ack && ((rows) => print(String(rows))),

@@ -28,7 +28,7 @@ export class RecordParser {
 
   /** The records that this text completes. */
   parse(more: string, isEnd: boolean): CsvRecord[] {
-    let text = this.pending + more + (isEnd && !/\n$/.test(more || this.pending) ? '\n' : '');
+    let text = this.pending + more + (isEnd && !(more || this.pending).endsWith('\n') ? '\n' : '');
     if (text.includes('\r')) text = text.replace(this.#returns, (_all, quoted?: string) => quoted ?? '\n');
     // What follows the NUL bytes was written after a restart, and is a record of its own.
     if (text.includes('\0')) text = text.replace(/\0+/g, '\0').replace(/\0(?!\n|$)/g, '\0\0\n');

@@ -46,7 +46,10 @@ export async function timeRows(
     const times = getOrAdd(readers, place, () => new ColumnTimes(time.unit, importing.zone, known));
     const refuse = (reason: string): void =>
       refusals.add({ file: file.path, line: staging.lineOf(place, id, line), reason });
-    if (!text?.trim()) return refuse(`it has no ${time.name}`);
+    if (!text?.trim()) {
+      refuse(`it has no ${time.name}`);
+      return;
+    }
     try {
       const ts = times.read(text);
       appender.appendBigInt(id);
@@ -69,7 +72,8 @@ export async function timeRows(
     appender.closeSync();
   });
 
-  if (guessed && known !== 'dmy') return known === undefined ? askOrder(guessed) : timeRows(staging, importing, known);
+  if (guessed && known !== 'dmy')
+    return known === undefined ? askOrder(guessed) : await timeRows(staging, importing, known);
   if (read === 0) return { rows: `(SELECT rowid AS id, * FROM ${table})`, refusals };
   await staging.query(`CREATE OR REPLACE TABLE ${table} AS
     SELECT own.rowid AS id, own.* REPLACE (coalesce(own.ts, times.ts) AS ts, NULL::VARCHAR AS unread)

@@ -1,6 +1,6 @@
 // Adds imported rows to an existing archive. They become an archive of their own first, which is then joined in.
 
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { buildArchive } from '../../archive/edit.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { formatDuration, toNanoseconds } from '../../common/duration.ts';

@@ -1,11 +1,14 @@
 // Lets a job read one of Rezolus's older files as if it were an archive.
 
+import { Conversion } from '../../archive/converted.ts';
 import { type Question, readArchive, readArchives } from '../../archive/read.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { isKind } from '../../common/errors.ts';
 import type { Job } from '../support/job.ts';
 
 export async function readRecording<Answer>(file: string, job: Job, question: Question<Answer>): Promise<Answer> {
+  const conversion = new Conversion(file);
+  if (conversion.exists) return conversion.read(question);
   const attempt = { hasOpened: false };
   try {
     return await readArchive(file, (snapshot) => {
@@ -15,10 +18,11 @@ export async function readRecording<Answer>(file: string, job: Job, question: Qu
   } catch (error) {
     if (!isKind(error, 'not-an-archive') || attempt.hasOpened) throw error;
     // This loads every importer, which reading an archive should not wait for.
-    const { readConverted, recordingKindOf } = await import('./converted.ts');
+    const { convert, recordingKindOf } = await import('./converted.ts');
     const kind = recordingKindOf(file);
     if (kind === undefined) throw error;
-    return readConverted(file, kind, job, question);
+    await convert(file, kind, conversion, job);
+    return conversion.read(question);
   }
 }
 

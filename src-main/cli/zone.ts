@@ -1,0 +1,29 @@
+// `--tz`, for every command that takes a time.
+
+import { type CommandUnknownOpts, Option } from '@commander-js/extra-typings';
+import { CambiumError } from '../common/errors.ts';
+import { isoTime } from '../common/time-format.ts';
+import { parseCalendarTime } from '../common/time-parse.ts';
+
+/** Gives the command's times their offset before the engine sees them. */
+export function addZone(command: CommandUnknownOpts): void {
+  const timed = command.options.filter(({ flags }) => /<(time|where)>/.test(flags));
+  if (timed.length === 0 || command.options.some(({ long }) => long === '--tz')) return;
+  command.addOption(new Option('--tz <zone>', 'the zone of times that have no offset, such as Europe/Berlin'));
+  command.hook('preAction', async () => {
+    const name = command.getOptionValue('tz');
+    if (typeof name !== 'string') return;
+    const zone = new (await import('../common/time-zone.ts')).TimeZone(name);
+    for (const key of timed.map((option) => option.attributeName())) {
+      const typed = command.getOptionValue(key);
+      if (typeof typed !== 'string') continue;
+      const time = parseCalendarTime(typed.trim(), undefined, (local) => {
+        const [only, other] = zone.momentsOf(local);
+        if (only !== undefined && other === undefined) return only;
+        const cause = `The clocks in ${zone.name} ${only === undefined ? 'skipped' : 'twice showed'} ${typed}`;
+        throw new CambiumError('usage', `${cause}. Add its offset, such as +01:00.`);
+      });
+      if (time !== undefined) command.setOptionValue(key, isoTime(time));
+    }
+  });
+}
