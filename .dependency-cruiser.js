@@ -7,6 +7,7 @@ const LAYERS = [
   'parquet',
   'encoders',
   'stream',
+  'metrics',
   'queries',
   'importers',
   'follow',
@@ -37,7 +38,7 @@ export default {
       'fronts-use-the-engine',
       { path: '^src-main/(cli/|desktop/|index)' },
       {
-        path: '^src-main/(parquet|encoders|stream|queries|importers|follow|provenance|operations|writer)/',
+        path: '^src-main/(parquet|encoders|stream|metrics|queries|importers|follow|provenance|operations|writer)/',
         dependencyTypesNot: ['type-only'],
       },
     ),

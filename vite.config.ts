@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
+import { lezer } from '@lezer/generator/rollup';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig, type UserConfig } from 'vite';
 
 const page: UserConfig = {
   root: 'src-renderer',
-  plugins: [svelte({ configFile: false })],
+  plugins: [svelte({ configFile: false }), lezer()],
   build: {
     outDir: '../dist/renderer',
     emptyOutDir: true,
@@ -28,6 +29,7 @@ const preload: UserConfig = {
 
 // Loading hundreds of modules one by one would take longer than most commands do.
 const engine: UserConfig = {
+  plugins: [lezer()],
   ssr: { noExternal: true, external: ['electron', 'better-sqlite3', '@duckdb/node-api', 'piscina'] },
   build: {
     ssr: true,

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { lezer } from '@lezer/generator/rollup';
 import { defineConfig } from 'vitest/config';
 
 const env = { CAMBIUM_HOME: join(import.meta.dirname, '.toolchain/test-home') };
@@ -14,7 +15,7 @@ const builtThreads = {
 
 // Files share a process, and so its threads. The limits only catch a hang: speed is the benchmarks' business.
 const project = (name, testTimeout, files) => ({
-  plugins: [builtThreads],
+  plugins: [builtThreads, lezer()],
   test: { name, isolate: false, testTimeout, hookTimeout: testTimeout, env, ...files },
 });
 

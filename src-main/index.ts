@@ -21,6 +21,10 @@ const operation = <Name extends Operation>(name: Name): [Method<Name>, Method<Pl
 export const info = method('info');
 /** One page of a stream's rows, sealed or not. */
 export const rows = method('rows');
+/** What was recorded: each metric's kind, unit, description and labels. */
+export const metrics = method('metrics');
+/** A PromQL expression's series. */
+export const query = method('query');
 /** A DuckDB query, in which each stream is a table. */
 export const sql = method('sql');
 /** Writes a query's whole result as CSV or JSON Lines. */

@@ -79,7 +79,7 @@ const locksOfOperation = ({ isPlan, locks }: OperationTask, { output }: Fields):
   isPlan ? { reads: [...locks.reads, ...locks.changes.filter((file) => file !== output)], changes: [] } : locks;
 
 /** A pulse opens nothing, and must not wait for the change that it is to notice. */
-function locksOfQuestion(name: Question, { file, inputs = [] }: Fields): Locks {
-  const reads = name === 'importable' ? inputs : name === 'pulse' || file === undefined ? [] : [file];
+function locksOfQuestion(name: Question, { file, files = [], inputs = [] }: Fields): Locks {
+  const reads = name === 'pulse' ? [] : [...inputs, ...files, ...(file === undefined ? [] : [file])];
   return { reads, changes: [] };
 }

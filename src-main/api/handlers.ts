@@ -37,6 +37,7 @@ export const ANSWER_MODULES: {
 } = {
   catalog: () => import('./answers/catalog.ts'),
   tables: () => import('./answers/tables.ts'),
+  metrics: () => import('./answers/metrics.ts'),
   following: () => import('./answers/following.ts'),
   provenance: () => import('./answers/provenance.ts'),
   checks: () => import('./answers/checks.ts'),

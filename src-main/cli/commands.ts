@@ -10,6 +10,8 @@ const declared = OPERATION_NAMES.filter((name) => 'summary' in OPERATIONS[name].
 /** In the order of the help. */
 const LOADERS: Record<string, Loader> = {
   info: async () => (await import('./commands/info.ts')).info,
+  metrics: async () => (await import('./commands/metrics.ts')).metrics,
+  query: async () => (await import('./commands/query.ts')).query,
   rows: async () => (await import('./commands/rows.ts')).rows,
   sql: async () => (await import('./commands/sql.ts')).sql,
   coverage: async () => (await import('./commands/coverage.ts')).coverage,

@@ -7,6 +7,8 @@ import { readers, writer } from '../api/threads.ts';
 const ANSWERED_BY = new Map<string, Module>([
   ['info', 'catalog'],
   ['documents', 'catalog'],
+  ['metrics', 'metrics'],
+  ['query', 'metrics'],
   ['rows', 'tables'],
   ['sql', 'tables'],
   ['coverage', 'tables'],

@@ -4,6 +4,7 @@ import { type CommandUnknownOpts, Option } from '@commander-js/extra-typings';
 import { CambiumError } from '../common/errors.ts';
 import { isoTime } from '../common/time-format.ts';
 import { parseCalendarTime } from '../common/time-parse.ts';
+import type { TimeZone } from '../common/time-zone.ts';
 
 /** Gives the command's times their offset before the engine sees them. */
 export function addZone(command: CommandUnknownOpts): void {
@@ -11,9 +12,8 @@ export function addZone(command: CommandUnknownOpts): void {
   if (timed.length === 0 || command.options.some(({ long }) => long === '--tz')) return;
   command.addOption(new Option('--tz <zone>', 'the zone of times that have no offset, such as Europe/Berlin'));
   command.hook('preAction', async () => {
-    const name = command.getOptionValue('tz');
-    if (typeof name !== 'string') return;
-    const zone = new (await import('../common/time-zone.ts')).TimeZone(name);
+    const zone = await zoneOf(command);
+    if (!zone) return;
     for (const key of timed.map((option) => option.attributeName())) {
       const typed = command.getOptionValue(key);
       if (typeof typed !== 'string') continue;
@@ -26,4 +26,17 @@ export function addZone(command: CommandUnknownOpts): void {
       if (time !== undefined) command.setOptionValue(key, isoTime(time));
     }
   });
+}
+
+async function zoneOf(command: CommandUnknownOpts): Promise<TimeZone | undefined> {
+  const name = command.getOptionValue('tz');
+  return typeof name === 'string' ? new (await import('../common/time-zone.ts')).TimeZone(name) : undefined;
+}
+
+/** For printing times. `local` gives what the zone's clocks show, counted as if it were UTC. */
+export async function shownZone(
+  command: CommandUnknownOpts,
+): Promise<{ name: string; local: (time: bigint) => bigint }> {
+  const zone = await zoneOf(command);
+  return { name: zone?.name ?? 'UTC', local: (time) => zone?.localOf(time) ?? time };
 }

@@ -13,6 +13,7 @@ const MOST_CACHED = 100_000;
 export class TimeZone {
   readonly name: string;
   readonly #offsets = new Map<bigint, bigint[]>();
+  readonly #offsetsByTime = new Map<bigint, bigint>();
 
   /** Takes a name such as `Europe/Berlin`, in any letter case, or an offset. */
   constructor(name: string) {
@@ -30,6 +31,16 @@ export class TimeZone {
     if (this.#offsets.size > MOST_CACHED) this.#offsets.clear();
     const start = floorDivide(local, STEP) * STEP;
     return getOrAdd(this.#offsets, start, () => this.#offsetsAt(start)).map((offset) => local - offset);
+  }
+
+  /** What its clocks show at a time, counted as if it were UTC. */
+  localOf(time: bigint): bigint {
+    if (this.#offsetsByTime.size > MOST_CACHED) this.#offsetsByTime.clear();
+    const start = floorDivide(time, STEP) * STEP;
+    return (
+      time +
+      getOrAdd(this.#offsetsByTime, start, () => BigInt(new Temporal.ZonedDateTime(start, this.name).offsetNanoseconds))
+    );
   }
 
   #offsetsAt(local: bigint): bigint[] {

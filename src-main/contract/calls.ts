@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import * as catalog from './calls/catalog.ts';
 import * as checks from './calls/checks.ts';
 import * as following from './calls/following.ts';
+import * as metrics from './calls/metrics.ts';
 import * as provenance from './calls/provenance.ts';
 import * as tables from './calls/tables.ts';
 import type { selection, time } from './fields.ts';
@@ -11,7 +12,7 @@ import { type Declared, type Operation, operationOf, type Plan, type PlanCall, t
 import type { Progress } from './reports.ts';
 
 /** The calls that are not operations. The code that answers a group is loaded as one. */
-const GROUPS = { catalog, tables, following, provenance, checks };
+const GROUPS = { catalog, tables, metrics, following, provenance, checks };
 
 export type QuestionGroup = keyof typeof GROUPS;
 export type QuestionIn<Group extends QuestionGroup> = keyof (typeof GROUPS)[Group]['requests'] & Question;
@@ -25,11 +26,17 @@ export const QUESTIONS = Object.fromEntries(
 
 type Questions = typeof catalog.requests &
   typeof tables.requests &
+  typeof metrics.requests &
   typeof following.requests &
   typeof provenance.requests &
   typeof checks.requests;
 type Schemas = Questions & { [Name in Operation as Name | PlanCall<Name>]: Declared[Name]['request'] };
-type Answers = catalog.Results & tables.Results & following.Results & provenance.Results & checks.Results;
+type Answers = catalog.Results &
+  tables.Results &
+  metrics.Results &
+  following.Results &
+  provenance.Results &
+  checks.Results;
 type Results = Answers & { [Name in Operation]: Receipt<Name> } & { [Name in Operation as PlanCall<Name>]: Plan<Name> };
 
 export type Question = keyof Questions;

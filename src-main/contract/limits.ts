@@ -20,6 +20,9 @@ export const LIMITS = {
   /** The segments that one query unpacks, and the rows that it returns unless it is given a limit or a file. */
   queryBytes: 8e9,
   queryRows: 10_000,
+  /** The samples that one expression reads of one source, and the points that it answers with. */
+  querySamples: 100e6,
+  queryPoints: 5e6,
   /** In one stream. More means a bucket far shorter than the time between rows. */
   coverageGaps: 1e6,
   /** That one import makes. */

@@ -67,18 +67,6 @@ export interface GridBlock extends Lacking {
   nearest: bigint | null;
 }
 
-export interface Line {
-  /** The label that it is split by, such as `state=user`, or empty. */
-  name: string;
-  times: BigInt64Array;
-  /** NaN marks a gap. */
-  values: Float64Array;
-}
-
-export interface Chart extends Lacking {
-  lines: Line[];
-}
-
 export interface SchemaChange {
   /** Of the first segment that differs. */
   time: bigint;

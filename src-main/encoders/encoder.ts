@@ -1,5 +1,7 @@
 import type { Field, Table } from '@uwdata/flechette';
 import type { Row, Segment } from '../archive/records.ts';
+import type { ChartDefinition } from '../contract/boards.ts';
+import type { MetricInfo } from '../contract/metrics.ts';
 import type { ColumnFacts } from '../contract/tables.ts';
 import type { FileKeys, SegmentEncoder, StreamContext } from './module.ts';
 
@@ -25,6 +27,9 @@ export interface Encoder extends SegmentEncoder {
 
   /** Help for each metric, from a source's metadata. */
   descriptionsIn?(metadata: ReadonlyMap<string, string>): Map<string, string>;
+
+  /** The charts to open on, given all that an archive has and one source's metadata. Only one that knows metrics has this. */
+  overview?(metrics: readonly MetricInfo[], metadata: ReadonlyMap<string, string>): ChartDefinition[];
 
   /** Those of `fields` that must go wherever the `chosen` ones do, such as time. */
   companionsOf(chosen: ReadonlySet<Field>, fields: readonly Field[]): Field[];

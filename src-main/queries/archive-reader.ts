@@ -10,10 +10,11 @@ import type { Selection } from '../contract/calls.ts';
 import type { Hole, SourceInfo } from '../contract/catalog.ts';
 import { mayLieIn } from '../contract/holes.ts';
 import type { Lacking } from '../contract/tables.ts';
+import { SeriesStream } from '../metrics/series-stream.ts';
 import { rowsLacking } from '../stream/losses.ts';
 import { type ReadContext, StreamReader } from '../stream/reader.ts';
 import { unplacedHoles } from '../stream/structure.ts';
-import { catalogOf } from './catalog.ts';
+import { catalogOf, describeQuietly } from './catalog.ts';
 import { rowStreams, selectStreams } from './selection.ts';
 
 export class ArchiveReader {
@@ -22,10 +23,25 @@ export class ArchiveReader {
   readonly #context: ReadContext;
   readonly #opened = new Map<string, StreamReader>();
 
-  constructor(strict: Snapshot, context: ReadContext) {
+  constructor(strict: Snapshot, context: ReadContext, describe = catalogOf) {
     this.snapshot = new TolerantSnapshot(strict);
-    this.sources = catalogOf(this.snapshot, context.encoders);
+    this.sources = describe(this.snapshot, context.encoders);
     this.#context = context;
+  }
+
+  /** An encoder that was given need fit only one of them. */
+  static ofAll(snapshots: readonly Snapshot[], context: ReadContext): ArchiveReader[] {
+    const archives = snapshots.map((snapshot) => new ArchiveReader(snapshot, context, describeQuietly));
+    context.encoders.requireFit(archives.flatMap(({ sources }) => sources));
+    return archives;
+  }
+
+  /** The streams in which a source has its series. */
+  streamsOf(source: SourceInfo): SeriesStream[] {
+    return source.streams.flatMap(({ name, supports }) => {
+      const reader = this.of({ sourceId: source.id, stream: name });
+      return supports === null ? new SeriesStream(reader, () => this.supportOf(reader)) : [];
+    });
   }
 
   of({ sourceId, stream }: StreamKey): StreamReader {

@@ -3,9 +3,10 @@
 import { ascending } from '../common/collections.ts';
 import type { Span } from '../common/span.ts';
 import type { InnerGaps } from '../contract/tables.ts';
+import { GAP_INTERVALS, usualInterval } from '../stream/interval.ts';
 import type { ReadContext, Run } from '../stream/reader.ts';
 import type { ArchiveReader } from './archive-reader.ts';
-import { GAP_INTERVALS, usualInterval } from './timeline.ts';
+
 import { timesIn } from './times.ts';
 
 /** With fewer runs than this, a gap in one would pass for the stream's usual pace. */

@@ -6,12 +6,8 @@ import type { Lane, SourceInfo, Timeline } from '../contract/catalog.ts';
 import { packSegments } from '../contract/packed-segments.ts';
 import { liveSpanOf } from '../contract/totals.ts';
 import type { Encoders } from '../encoders/choose.ts';
+import { breaksBetween, type CountedSpan, GAP_INTERVALS, usualInterval } from '../stream/interval.ts';
 import { describeArchive } from './catalog.ts';
-
-type Run = Span & { rows: number };
-
-/** A break counts as a gap once it is longer than this many of the usual intervals, which allows for jitter. */
-export const GAP_INTERVALS = 3n;
 
 export function describeTimeline(strict: Snapshot, encoders: Encoders): Timeline {
   const snapshot = new TolerantSnapshot(strict);
@@ -41,7 +37,7 @@ export function describeTimeline(strict: Snapshot, encoders: Encoders): Timeline
 function removedSpans(
   { frontiers, writerSessions }: SourceInfo,
   stream: string,
-  runs: readonly Run[],
+  runs: readonly CountedSpan[],
   interval: bigint,
 ): Span[] {
   const frontier = frontiers.find((each) => each.stream === stream);
@@ -58,22 +54,6 @@ function removedSpans(
     .filter(({ first, last }) => first <= last);
 }
 
-function breaksBetween(runs: readonly Run[]): Span[] {
-  let reached: bigint | undefined;
-  return runs.flatMap(({ first, last }) => {
-    const before = reached;
-    reached = later(reached ?? last, last);
-    return before !== undefined && before < first ? { first: before, last: first } : [];
-  });
-}
-
-/** The median, so that one segment with a long pause inside does not set it. */
-export function usualInterval(runs: readonly Run[]): bigint {
-  const within = runs.filter(({ rows }) => rows > 1).map(({ first, last, rows }) => (last - first) / BigInt(rows - 1));
-  const intervals = within.length > 0 ? within : breaksBetween(runs).map(({ first, last }) => last - first);
-  return intervals.sort(ascending)[(intervals.length - 1) >> 1] ?? 0n;
-}
-
-function gapsBetween(runs: readonly Run[], interval: bigint): Span[] {
+function gapsBetween(runs: readonly CountedSpan[], interval: bigint): Span[] {
   return breaksBetween(runs).filter(({ first, last }) => last - first > GAP_INTERVALS * interval);
 }

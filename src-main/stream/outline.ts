@@ -9,7 +9,7 @@ import type { Description, Encoder } from '../encoders/encoder.ts';
 import { checkedSize, readFields } from '../parquet/codec.ts';
 import { holdsNanoseconds } from '../parquet/columns.ts';
 import { mayRepeat } from '../parquet/expansion.ts';
-import { readFooter } from '../parquet/footer.ts';
+import type { Footer } from '../parquet/footer.ts';
 import { isNumeric } from '../parquet/widening.ts';
 import type { UnitedColumn } from './schema.ts';
 
@@ -39,8 +39,7 @@ const schemas = new LRUCache<string, Columns>({
   sizeCalculation: ({ fields }) => fields.length + 1,
 });
 
-export function outlineOf(file: Uint8Array, encoder: Encoder | undefined): Outline {
-  const footer = readFooter(file);
+export function outlineOf(file: Uint8Array, footer: Footer, encoder: Encoder | undefined): Outline {
   // SQL hands segments to DuckDB, which has no such limit.
   if (footer.groups.some(({ chunks }) => chunks.some(mayRepeat))) checkedSize(file, footer);
   const { schemaKey, rows, keys } = footer;

@@ -15,7 +15,7 @@ import { liveSpanOf } from '../contract/totals.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import { consuming, type Encoder } from '../encoders/encoder.ts';
 import { decode } from '../parquet/codec.ts';
-import { readFooter } from '../parquet/footer.ts';
+import { type Footer, readFooter } from '../parquet/footer.ts';
 import { inMemory, project } from '../parquet/project.ts';
 import { hiddenRows } from './hidden-rows.ts';
 import { type DroppedValue, droppedValues, type Place, placeOf, unreadableRows, withoutEncoder } from './losses.ts';
@@ -50,6 +50,9 @@ const tails = new LRUCache<string, EncodedRows>({
   sizeCalculation: ({ pieces }) => 1 + sum(pieces, ({ bytes }) => bytes),
 });
 const decoded = new LRUCache<string, Table[]>({ maxSize: 24e6, maxEntrySize: 12e6 });
+
+/** A piece is mostly outlined and then decoded, which need not both read it. */
+let latest: { piece: Piece; bytes: Uint8Array; footer?: Footer } | undefined;
 
 export class StreamReader {
   readonly snapshot: Snapshot;
@@ -132,7 +135,8 @@ export class StreamReader {
     this.#context.throwIfCancelled();
     const key = this.keyOf(piece);
     const known = outlines.get(key);
-    const outline = known ?? this.unlessDamaged(piece, (bytes) => outlineOf(bytes, this.encoder));
+    const outline =
+      known ?? this.unlessDamaged(piece, (bytes) => outlineOf(bytes, this.#footerOf(bytes), this.encoder));
     if (outline && !known) outlines.set(key, outline);
     return outline;
   }
@@ -140,7 +144,7 @@ export class StreamReader {
   /** Runs `read` on the piece's bytes. If they cannot be read, the piece is left out. */
   unlessDamaged<Value>(piece: Piece, read: (bytes: Uint8Array) => Value): Value | undefined {
     try {
-      return read(piece.read().bytes);
+      return read(this.#bytesOf(piece));
     } catch (error) {
       this.leaveOut(piece, error);
       return undefined;
@@ -162,8 +166,8 @@ export class StreamReader {
         yield* known;
         return;
       }
-      const { bytes: file } = piece.read();
-      const narrow = project(inMemory(file), readFooter(file), columns);
+      const file = this.#bytesOf(piece);
+      const narrow = project(inMemory(file), this.#footerOf(file), columns);
       const size = readFooter(narrow).decodedBytes + 1000 * (columns.length + 1);
       const kept: Table[] = [];
       for (const table of decode(narrow)) {
@@ -198,6 +202,15 @@ export class StreamReader {
 
   isLeftOut(piece: Piece): boolean {
     return this.#leftOut.size > 0 && this.#leftOut.has(this.keyOf(piece));
+  }
+
+  #bytesOf(piece: Piece): Uint8Array {
+    const read = latest?.piece === piece ? latest : { piece, bytes: piece.read().bytes };
+    return (latest = read).bytes;
+  }
+
+  #footerOf(bytes: Uint8Array): Footer {
+    return latest?.bytes === bytes ? (latest.footer ??= readFooter(bytes)) : readFooter(bytes);
   }
 
   *#outlined(pieces: readonly Piece[], range: Range): Generator<[Piece, Outline]> {

@@ -9,7 +9,6 @@ import { readRecording } from '../../operations/import/recordings.ts';
 import { saveQuery } from '../../operations/save-query/save-query.ts';
 import type { Job } from '../../operations/support/job.ts';
 import { ArchiveReader } from '../../queries/archive-reader.ts';
-import { chart } from '../../queries/chart.ts';
 import { coverage } from '../../queries/coverage.ts';
 import { gridBlock } from '../../queries/grid.ts';
 import { innerGaps } from '../../queries/inner-gaps.ts';
@@ -38,7 +37,7 @@ const reading =
 export const answers = {
   rows: reading(rowsPage),
   grid: reading(gridBlock),
-  chart: reading(chart),
+
   saveSql: reading(saveQuery),
   coverage: reading((archive, request: Request<'coverage'>, _range, job) => coverage(archive, request, job)),
   innerGaps: reading((archive, _request: Request<'innerGaps'>, _range, job) => innerGaps(archive, job)),

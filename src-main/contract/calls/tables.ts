@@ -40,14 +40,6 @@ export const requests = {
     whole: flag,
     quantile,
   }),
-  /** Each line adds up its series, and has at most two points in each of `points` slots of time. `most` keeps those with the highest peaks. */
-  chart: stream.extend({
-    ...range,
-    lines: z.array(z.strictObject({ name: z.string(), series: seriesIds })),
-    quantile,
-    points: count,
-    most: count.optional(),
-  }),
   schemaHistory: stream.extend(range),
   columnSizes: stream,
   sizes: z.strictObject(file),
@@ -61,7 +53,7 @@ export interface Results {
   coverage: tables.Coverage;
   series: tables.SeriesList;
   grid: tables.GridBlock;
-  chart: tables.Chart;
+
   schemaHistory: tables.SchemaHistory;
   columnSizes: tables.ColumnSizes;
   sizes: tables.Sizes;

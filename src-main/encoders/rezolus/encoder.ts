@@ -9,6 +9,7 @@ import { draftLong } from './long-rows.ts';
 import { namesIndex } from './names-index.ts';
 import { draftOccupants } from './occupant-rows.ts';
 import { occupantSupport } from './occupant-support.ts';
+import { overview } from './overview.ts';
 import { reading } from './reading.ts';
 import { rewriting } from './rewriting.ts';
 import { anchors, layoutOf } from './rows.ts';
@@ -23,6 +24,7 @@ export const rezolusEncoder: Encoder = {
   anchors,
   support: occupantSupport,
   sqlMacros,
+  overview,
   ...reading,
   ...rewriting,
 

@@ -18,7 +18,10 @@ export const reading: Required<Pick<Encoder, 'describe' | 'titlesOf' | 'descript
       labels: new Map(labelsIn(metadata)),
       unit: metadata.get('unit') ?? null,
     };
-    if (!isHistogram(kind)) return { ...facts, kind };
+    // How long each sample took is stored as a counter would be.
+    if (!isHistogram(kind)) return { ...facts, kind: metadata.get('metric_type') === 'duration' ? 'gauge' : kind };
+    // Rezolus turns the seconds that it scrapes from Prometheus into nanoseconds, and keeps their name.
+    if (facts.metric.endsWith('_seconds')) facts.unit = 'nanoseconds';
     const upperBound = upperBoundsOf(field);
     return upperBound ? { ...facts, kind, upperBound } : { ...facts, kind: 'other' };
   },

@@ -3,8 +3,9 @@
 import { DAY, HOUR, MINUTE, SECOND } from '../../common/duration.ts';
 import { floorDivide, joinSpans, overlap, type Span } from '../../common/span.ts';
 import type { ArchiveReader } from '../../queries/archive-reader.ts';
-import { usualInterval } from '../../queries/timeline.ts';
+
 import { timesIn } from '../../queries/times.ts';
+import { usualInterval } from '../../stream/interval.ts';
 import type { Run, StreamReader } from '../../stream/reader.ts';
 
 interface Side {

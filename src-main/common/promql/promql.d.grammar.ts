@@ -1,0 +1,5 @@
+// The build makes this from the grammar.
+
+import type { LRParser } from '@lezer/lr';
+
+export const parser: LRParser;

@@ -1,0 +1,43 @@
+// Questions about metrics.
+
+import { z } from 'zod';
+import { MOST_CHARTS } from '../boards.ts';
+import { duration, file, flag, path, patterns, range, stringMap } from '../fields.ts';
+import type * as metrics from '../metrics.ts';
+
+const files = { files: z.array(path).min(1, 'must name at least one file or folder'), sources: patterns, ...range };
+const expression = z.string().regex(/\S/, 'must not be empty');
+const count = z.int().positive().max(10_000);
+
+export const requests = {
+  metrics: z.strictObject({ ...files, match: patterns }),
+  query: z.strictObject({ ...files, expression, step: duration.optional(), summary: flag, together: flag }),
+  /** Unless `isWhole`, it looks only at each stream's first and last rows. */
+  overview: z.strictObject({ ...file, isWhole: flag }),
+  /** `shifts` has the sources to draw, each with what is added to its times. A chart has at most `most` lines. */
+  charts: z.strictObject({
+    ...file,
+    from: z.bigint(),
+    to: z.bigint(),
+    shifts: z.map(z.int(), z.bigint()),
+    charts: z.array(z.strictObject({ expression, isHeatMap: flag })).max(MOST_CHARTS),
+    slots: count,
+    most: count,
+  }),
+  contributors: z.strictObject({
+    ...file,
+    expression,
+    sourceId: z.int(),
+    labels: stringMap,
+    time: z.bigint(),
+    most: count,
+  }),
+};
+
+export interface Results {
+  metrics: metrics.MetricList;
+  query: metrics.QueryResult;
+  overview: metrics.Overview;
+  charts: metrics.Charts;
+  contributors: metrics.Contributors;
+}

@@ -1,0 +1,133 @@
+// Reads the series of any number of selectors in one pass, and of each segment only their columns.
+
+import type { Batch } from '@uwdata/flechette';
+import { getOrAdd } from '../common/collections.ts';
+import { CambiumError } from '../common/errors.ts';
+import { hint } from '../common/hints.ts';
+import { earlier, type Range } from '../common/span.ts';
+import { formatCount } from '../common/words.ts';
+import { LIMITS } from '../contract/limits.ts';
+import { occupantIndex } from '../stream/occupants.ts';
+import { type Column, timeIndex } from '../stream/outline.ts';
+import { type Clock, joined } from './clock.ts';
+import { type Rows, SampleCollector } from './samples.ts';
+import type { Selection } from './selection.ts';
+import { metricKindOf, type SeriesStream } from './series-stream.ts';
+
+/** A rate, and a join after it, look back for samples by up to this many intervals. */
+const INTERVALS_AROUND = 8;
+
+/** Fills each selection with its series, which may reach past the range. */
+export function load(
+  streams: readonly SeriesStream[],
+  selections: readonly Selection[],
+  range: Range,
+  clock: Clock,
+): void {
+  const budget = { left: LIMITS.querySamples };
+  for (const stream of streams) new StreamLoader(stream, selections, clock, budget).load(range);
+}
+
+interface Collected {
+  collector: SampleCollector;
+  selections: Selection[];
+}
+
+class StreamLoader {
+  readonly #stream: SeriesStream;
+  readonly #clock: Clock;
+  readonly #budget: { left: number };
+  readonly #selections: readonly Selection[];
+  /** By a series' id. Null for one that nobody wants. */
+  readonly #collected = new Map<string, Collected | null>();
+  readonly #byMetric = new Map<string, Selection[]>();
+  readonly #wanted = new Map<readonly Column[], number[]>();
+
+  constructor(stream: SeriesStream, selections: readonly Selection[], clock: Clock, budget: { left: number }) {
+    [this.#stream, this.#selections, this.#clock, this.#budget] = [stream, selections, clock, budget];
+  }
+
+  load({ from, to }: Range): void {
+    const { reader, interval } = this.#stream;
+    const margin = BigInt(INTERVALS_AROUND * interval);
+    const start = this.#selections.reduce((first, { reach }) => earlier(first, from - reach), from) - margin;
+    // Rows that keep no rhythm may have the sample before anywhere.
+    const before = this.#stream.knowsMetrics ? undefined : reader.runs.findLast(({ first }) => first < from)?.last;
+    for (const [piece, { columns }] of reader.pieces({ from: earlier(start, before ?? start), to: to + margin })) {
+      const [time, occupant] = [timeIndex(reader, columns), occupantIndex(reader, columns)];
+      const wanted = getOrAdd(this.#wanted, columns, () => this.#wantedOf(columns, occupant >= 0));
+      if (time < 0 || wanted.length === 0) continue;
+      for (const table of reader.tables(piece, [...wanted, time, ...(occupant < 0 ? [] : [occupant])])) {
+        const batches = table.children.map(({ data }) => data[0]);
+        for (const [own, rows] of this.#byOccupant(table.numRows, ...batches.slice(wanted.length)))
+          wanted.forEach((place, index) => this.#add(columns[place], own, batches[index], rows));
+      }
+    }
+    this.#finish();
+  }
+
+  #wantedOf(columns: readonly Column[], isLong: boolean): number[] {
+    return columns.flatMap((column, place) => {
+      const isNamed = (metricKindOf(column) !== undefined || column.isJson === true) && this.#naming(column).length > 0;
+      return isNamed && (isLong || this.#collectorOf(column, undefined)) ? place : [];
+    });
+  }
+
+  #naming({ metric }: Column): Selection[] {
+    return getOrAdd(this.#byMetric, metric, () => this.#selections.filter((each) => each.names(metric)));
+  }
+
+  #byOccupant(count: number, timeBatch?: Batch<unknown>, occupants?: Batch<unknown>): [bigint | undefined, Rows][] {
+    const times = this.#clock.offsetsOf(timeBatch?.values as BigInt64Array, count);
+    const all = Int32Array.from({ length: count }, (_, row) => row);
+    if (!occupants) return [[undefined, { places: all, times }]];
+    return Array.from(
+      Map.groupBy(all, (row) => occupants.at(row) as bigint),
+      ([own, rows]) => [
+        own,
+        { places: Int32Array.from(rows), times: Float64Array.from(rows, (row) => times[row] ?? 0) },
+      ],
+    );
+  }
+
+  #add(column: Column | undefined, occupant: bigint | undefined, batch: Batch<unknown> | undefined, rows: Rows): void {
+    if (!column || !batch) return;
+    this.#budget.left -= this.#collectorOf(column, occupant)?.add(column, batch, rows) ?? 0;
+    if (this.#budget.left >= 0) return;
+    const advice = `Choose a shorter range${hint({ field: 'from' })}, or fewer series`;
+    throw new CambiumError('limit', `That takes over ${formatCount(LIMITS.querySamples)} samples. ${advice}.`);
+  }
+
+  #collectorOf(column: Column, occupant: bigint | undefined): SampleCollector | undefined {
+    const { metric, unit, seriesId, upperBound } = column;
+    // Histograms with other buckets cannot be subtracted from each other.
+    const id = `${seriesId} ${occupant} ${unit} ${upperBound?.(2 ** 9)} ${upperBound?.(2 ** 4)}`;
+    return getOrAdd(this.#collected, id, () => {
+      const { interval, knowsMetrics: isTyped } = this.#stream;
+      const labels = this.#stream.labelsOf(column, occupant);
+      const selections = this.#naming(column).filter((each) => each.takes(labels));
+      if (selections.length === 0) return null;
+      const collector = new SampleCollector({
+        metric,
+        labels,
+        unit,
+        interval,
+        isTyped,
+        kind: metricKindOf(column) ?? 'gauge',
+      });
+      for (const { reading } of selections) collector.wanted.add(reading);
+      return { collector, selections };
+    })?.collector;
+  }
+
+  #finish(): void {
+    const [numbers, shared] = [new Map<Float64Array, number>(), new Map<string, Float64Array>()];
+    for (const collected of this.#collected.values()) {
+      const parts = collected?.collector.times ?? [];
+      if (!collected || parts.length === 0) continue;
+      const key = parts.map((part) => getOrAdd(numbers, part, () => numbers.size)).join();
+      const samples = collected.collector.finish(getOrAdd(shared, key, () => joined(parts, Float64Array)));
+      for (const { series } of collected.selections) series.push(samples);
+    }
+  }
+}

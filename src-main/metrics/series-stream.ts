@@ -1,0 +1,55 @@
+// Says which series a stream's columns hold.
+
+import { Type } from '@uwdata/flechette';
+import type { MetricKind } from '../contract/metrics.ts';
+import { usualInterval } from '../stream/interval.ts';
+import { type Occupants, occupantsOf } from '../stream/occupants.ts';
+import type { Column } from '../stream/outline.ts';
+import type { StreamReader } from '../stream/reader.ts';
+
+export type Labels = ReadonlyMap<string, string>;
+
+/** Those that start with `__` tell series apart, but are not shown. */
+export const shownLabels = (labels: Labels): Map<string, string> =>
+  new Map([...labels].filter(([key]) => !key.startsWith('__') || key === '__name__'));
+
+/** Undefined for a column that holds no measurement. */
+export function metricKindOf({ kind, field, seriesId }: Column): MetricKind | undefined {
+  if (seriesId === undefined) return undefined;
+  if (kind === 'number' || field.type.typeId === Type.Bool) return 'gauge';
+  return kind === 'other' ? undefined : kind;
+}
+
+export class SeriesStream {
+  readonly reader: StreamReader;
+  /** The usual time between rows, in nanoseconds. */
+  readonly interval: number;
+  readonly #support: () => StreamReader | undefined;
+  #occupants: Occupants | undefined;
+
+  constructor(reader: StreamReader, support: () => StreamReader | undefined) {
+    this.reader = reader;
+    this.interval = Number(usualInterval(reader.runs));
+    this.#support = support;
+  }
+
+  /** Whether its encoder knows metrics. If not, each column is a gauge that may also be read as a counter. */
+  get knowsMetrics(): boolean {
+    return this.reader.encoder?.overview !== undefined;
+  }
+
+  /** A series' own label gives way to its source's, and is kept under another key. */
+  labelsOf(column: Column, occupant: bigint | undefined): Labels {
+    const { source, stream } = this.reader;
+    const own = new Map(
+      occupant === undefined ? [] : (this.#occupants ??= occupantsOf(this.#support()))?.get(occupant),
+    );
+    if (!this.knowsMetrics) own.set('stream', stream.name);
+    if (occupant !== undefined) own.set('__occupant__', String(occupant));
+    const all = new Map<string, string>();
+    for (const [key, value] of [...own, ...column.labels])
+      all.set(source.labels.has(key) ? `exported_${key}` : key, value);
+    for (const [key, value] of source.labels) all.set(key, value);
+    return all;
+  }
+}

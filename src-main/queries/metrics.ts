@@ -1,0 +1,171 @@
+// Lists metrics, and answers an expression, for any number of archives.
+
+import { ALL_TIME, type Range } from '../common/span.ts';
+import { toNanoseconds } from '../common/duration.ts';
+import { CambiumError } from '../common/errors.ts';
+import { hint } from '../common/hints.ts';
+import { matcher, noMatch } from '../common/patterns.ts';
+import { pointingInto } from '../common/promql/errors.ts';
+import type { Selector, Vector } from '../common/promql/expression.ts';
+import { parseExpression } from '../common/promql/parse.ts';
+import { formatCount } from '../common/words.ts';
+import { expressionFor, MOST_CHARTS } from '../contract/boards.ts';
+import type { Request } from '../contract/calls.ts';
+import type { SourceInfo } from '../contract/catalog.ts';
+import { LIMITS } from '../contract/limits.ts';
+import type { Answered, MetricList, Overview, QueryResult } from '../contract/metrics.ts';
+import type { Lacking } from '../contract/tables.ts';
+import { spanOfSources } from '../contract/totals.ts';
+import { metricsIn } from '../metrics/catalog.ts';
+import { checkNames, Evaluation, selectionsOf } from '../metrics/evaluation.ts';
+import type { Selection } from '../metrics/selection.ts';
+import { keyOf, summaryOf } from '../metrics/series.ts';
+import { type SeriesStream, shownLabels } from '../metrics/series-stream.ts';
+import type { ReadContext } from '../stream/reader.ts';
+import type { ArchiveReader } from './archive-reader.ts';
+import { resolveRange, selectSources } from './selection.ts';
+
+/** How many columns of plain data an overview shows. */
+const COLUMNS_CHARTED = 24;
+
+export interface ChosenSource {
+  file: string;
+  source: SourceInfo;
+  streams: SeriesStream[];
+}
+
+export function chooseSources(
+  archives: readonly ArchiveReader[],
+  request: Pick<Request<'metrics'>, 'sources' | 'from' | 'to'>,
+): { sources: ChosenSource[]; range: Range } {
+  const chosen = new Set(
+    selectSources(
+      archives.flatMap(({ sources }) => sources),
+      request.sources,
+    ),
+  );
+  const sources = archives.flatMap((archive) =>
+    archive.sources
+      .filter((source) => chosen.has(source))
+      .map((source) => ({ file: archive.snapshot.file, source, streams: archive.streamsOf(source) })),
+  );
+  return { sources, range: resolveRange(request, spanOfSources([...chosen])) };
+}
+
+export function lackingIn(archives: readonly ArchiveReader[], range: Range): Lacking {
+  const each = archives.map((archive) => archive.lacking(range));
+  return { leftOut: each.flatMap(({ leftOut }) => leftOut), holes: each.flatMap(({ holes }) => holes), uncut: [] };
+}
+
+export function listMetrics(archives: readonly ArchiveReader[], request: Request<'metrics'>): MetricList {
+  const { sources, range } = chooseSources(archives, request);
+  const all = metricsIn(
+    sources.map(({ streams }) => streams),
+    () => [range],
+  );
+  const names = new Set(all.map(({ name }) => name));
+  const tests = (request.match ?? []).map((pattern) => {
+    const matches = matcher(pattern, names);
+    if (!names.values().some(matches)) throw noMatch('metric', pattern, names);
+    return matches;
+  });
+  return {
+    metrics: all.filter(({ name }) => tests.length === 0 || tests.some((matches) => matches(name))),
+    ...lackingIn(archives, range),
+  };
+}
+
+export function overviewOf(archive: ArchiveReader, isWhole: boolean): Overview {
+  const sources = archive.sources.map((source) => archive.streamsOf(source));
+  const endsOf = ({ reader: { stream } }: SeriesStream): Range[] =>
+    [stream.first, stream.last].map((from) => ({ from, to: from + 1n }));
+  const metrics = metricsIn(sources, (stream) => (isWhole ? [ALL_TIME] : endsOf(stream)));
+  const own = sources.flatMap(
+    ([stream]) => stream?.reader.encoder?.overview?.(metrics, stream.reader.source.metadata) ?? [],
+  );
+  // An import keeps its time column, which would only draw a slope.
+  const plain = metricsIn(
+    sources.filter(([stream]) => own.length === 0 || !stream?.knowsMetrics),
+    endsOf,
+  )
+    .filter(({ name }) => !/^[_@]?(t|ts|ts_ns|time|time_?stamp|epoch)$/i.test(name))
+    .slice(0, COLUMNS_CHARTED)
+    .map((metric) => ({ title: metric.name, expression: expressionFor(metric) }));
+  const charts = new Map([...own, ...plain].map((chart) => [chart.expression, chart]));
+  return { metrics, charts: [...charts.values()].slice(0, MOST_CHARTS), ...lackingIn([archive], ALL_TIME) };
+}
+
+/** What several evaluations have seen of each selector's metric, for telling a slip from a metric that only some sources have. */
+export class NameCheck {
+  readonly #keys = new Map<Selector, Set<string>>();
+  readonly #sources: readonly SeriesStream[][];
+  #names: string[] | undefined;
+
+  constructor(sources: readonly SeriesStream[][]) {
+    this.#sources = sources;
+  }
+
+  note(selections: readonly Selection[]): void {
+    for (const { selector, labelKeys } of selections)
+      if (labelKeys) this.#keys.set(selector, labelKeys.union(this.#keys.get(selector) ?? new Set()));
+  }
+
+  check(expression: Vector): void {
+    const names = (): string[] => (this.#names ??= metricsIn(this.#sources, () => [ALL_TIME]).map(({ name }) => name));
+    checkNames(expression, (selector) => this.#keys.get(selector), names);
+  }
+}
+
+export function runExpression(
+  archives: readonly ArchiveReader[],
+  request: Request<'query'>,
+  context: ReadContext,
+): QueryResult {
+  const expression = parseExpression(request.expression);
+  const { sources, range } = chooseSources(archives, request);
+  const step = request.step === undefined ? undefined : toNanoseconds(request.step);
+  const names = new NameCheck(sources.map(({ streams }) => streams));
+  const scopes = request.together
+    ? [{ file: null, source: null, streams: sources.flatMap(({ streams }) => streams) }]
+    : sources.map(({ file, source, streams }) => ({ file, source: source.name, streams }));
+
+  let room = LIMITS.queryPoints;
+  const answerIn = ({ streams, ...origin }: (typeof scopes)[number]): QueryResult['series'] => {
+    const selections = selectionsOf(expression);
+    const evaluation = new Evaluation(streams, selections, { range, step }, context.throwIfCancelled);
+    const { clock } = evaluation.frame;
+    names.note(selections);
+    const answered = evaluation.answer(expression).flatMap((series) => {
+      const [summary, own] = [
+        summaryOf(series, clock),
+        { ...origin, labels: shownLabels(series.labels), unit: series.unit },
+      ];
+      if (!summary || request.summary) return summary ? { ...own, ...summary } : [];
+      if ((room -= summary.count) < 0) throw tooManyPoints();
+      const points: [bigint, number][] = [];
+      for (const [place, value] of series.values.entries())
+        if (Number.isFinite(value)) points.push([clock.timeOf(series.times[place] ?? 0), value]);
+      return { ...own, points };
+    });
+    const byLabels = ({ labels }: Answered): string =>
+      keyOf(labels).replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+    return expression.type === 'ranking'
+      ? answered
+      : answered
+          .map((each) => [byLabels(each), each] as const)
+          .sort(([a], [b]) => Number(a > b) - Number(a < b))
+          .map(([, each]) => each);
+  };
+  const series = pointingInto(request.expression, () => {
+    const found = scopes.flatMap(answerIn);
+    names.check(expression);
+    return found;
+  });
+  if (request.summary) series.sort((a, b) => (b.max ?? 0) - (a.max ?? 0));
+  return { series, ...lackingIn(archives, range) };
+}
+
+function tooManyPoints(): CambiumError {
+  const advice = `Choose a step${hint({ field: 'step' })}, a summary${hint({ field: 'summary' })} or fewer series`;
+  return new CambiumError('limit', `The answer has over ${formatCount(LIMITS.queryPoints)} points. ${advice}.`);
+}
