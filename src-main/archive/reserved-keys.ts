@@ -14,6 +14,7 @@ export const WRITER_KEYS = ['encoder', 'writer_sessions'];
 
 export interface NewEvent {
   time: bigint;
+  duration?: bigint;
   description: string;
   kind?: string;
   details?: string;
@@ -40,8 +41,8 @@ export function withList(metadata: Metadata, key: ListKey, list: readonly unknow
 export const withEntry = (metadata: Metadata, key: ListKey, entry: object): Map<string, string> =>
   withList(metadata, key, [...(readList(metadata, key) ?? []), entry]);
 
-export const withEvent = (metadata: Metadata, { time, ...rest }: NewEvent): Map<string, string> =>
-  withEntry(metadata, 'events', { timestamp: time, ...rest });
+export const withEvent = (metadata: Metadata, { time, duration, ...rest }: NewEvent): Map<string, string> =>
+  withEntry(metadata, 'events', { timestamp: time, duration_ns: duration, ...rest });
 
 /** Refuses values for reserved keys that would break the source for Cambium or for upstream. */
 export function checkPatch(patch: Metadata): void {

@@ -1,9 +1,7 @@
 // `--tz`, for every command that takes a time.
 
 import { type CommandUnknownOpts, Option } from '@commander-js/extra-typings';
-import { CambiumError } from '../common/errors.ts';
-import { isoTime } from '../common/time-format.ts';
-import { parseCalendarTime } from '../common/time-parse.ts';
+import { withOffset } from '../common/time-parse.ts';
 import type { TimeZone } from '../common/time-zone.ts';
 
 /** Gives the command's times their offset before the engine sees them. */
@@ -16,14 +14,7 @@ export function addZone(command: CommandUnknownOpts): void {
     if (!zone) return;
     for (const key of timed.map((option) => option.attributeName())) {
       const typed = command.getOptionValue(key);
-      if (typeof typed !== 'string') continue;
-      const time = parseCalendarTime(typed.trim(), undefined, (local) => {
-        const [only, other] = zone.momentsOf(local);
-        if (only !== undefined && other === undefined) return only;
-        const cause = `The clocks in ${zone.name} ${only === undefined ? 'skipped' : 'twice showed'} ${typed}`;
-        throw new CambiumError('usage', `${cause}. Add its offset, such as +01:00.`);
-      });
-      if (time !== undefined) command.setOptionValue(key, isoTime(time));
+      if (typeof typed === 'string') command.setOptionValue(key, withOffset(typed, { rows: undefined, zone }));
     }
   });
 }

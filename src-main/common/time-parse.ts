@@ -1,13 +1,16 @@
+import { ascending } from './collections.ts';
 import { DAY, MILLISECOND, parseDuration, SECOND } from './duration.ts';
 import { CambiumError } from './errors.ts';
 import { ALL_TIME, earlier, floorDivide, later, type Span } from './span.ts';
 import { isoTime, MONTHS } from './time-format.ts';
 
-interface TimeContext {
+export interface TimeContext {
   /** The oldest and newest row, which `start` and `end` name. */
   rows: Span | undefined;
   /** A time on the day that a bare `16:50` falls on. Without it, a time needs its date. */
   day?: bigint;
+  /** That of a time with no offset, where it is not UTC. */
+  zone?: { localOf(time: bigint): bigint; momentOf(local: bigint): bigint };
 }
 
 const RELATIVE = /^(start|end|now)(?:\s*([+-])(.+))?$/i;
@@ -37,7 +40,7 @@ export function parseTime(typed: string, context: TimeContext): bigint {
   if (DAY_OR_MONTH_FIRST.test(text)) throw refuse('Day and month could be either way round: write 2026-04-17.');
 
   const isInteger = /^-?\d+$/.test(text);
-  const time = isInteger ? BigInt(text) : parseCalendarTime(text, context.day);
+  const time = isInteger ? BigInt(text) : placed(text, context);
   if (time === undefined) {
     throw refuse('Write it like 2026-04-17T16:50:00, start+5m, end-1h, now-7d, or as integer nanoseconds.');
   }
@@ -53,10 +56,28 @@ export function parseRangeEnd(typed: string, context: TimeContext): bigint {
   return parseTime(typed, context) + (typed.trim().toLowerCase() === 'end' ? 1n : 0n);
 }
 
-/** Gives a bare `16:50` its date, for a reader that has no day in view. Any other text stays as it is. */
-export function onDay(typed: string, day: bigint): string {
-  const time = CLOCK.test(typed.trim()) ? parseCalendarTime(typed.trim(), day) : undefined;
+/** Spells a date or a bare `16:50` in UTC, for a reader that has no zone or day in view. Any other text stays as it is. */
+export function withOffset(typed: string, context: TimeContext): string {
+  const time = placed(typed.trim(), context);
   return time === undefined ? typed : isoTime(time);
+}
+
+/** A bare clock time falls on the day in view, or on the day before or after where that is nearer to the rows. */
+function placed(text: string, { rows, day, zone }: TimeContext): bigint | undefined {
+  const fromLocal = zone?.momentOf.bind(zone);
+  if (day === undefined || !CLOCK.test(text)) return parseCalendarTime(text, undefined, fromLocal);
+  const localOf = (time: bigint): bigint => zone?.localOf(time) ?? time;
+  const isInView = (time: bigint): boolean => floorDivide(localOf(time), DAY) === floorDivide(localOf(day), DAY);
+  const distanceOf = (time: bigint): bigint => (rows ? later(0n, later(rows.first - time, time - rows.last)) : 0n);
+  // The day is chosen roughly, since the clocks may have skipped this time on a day that is not meant.
+  const [nearest] = [0n, -DAY, DAY]
+    .map((shift) => localOf(day) + shift)
+    .map((date) => ({ date, time: parseCalendarTime(text, date, (local) => local + day - localOf(day)) ?? day }))
+    .sort(
+      (a, b) =>
+        ascending(distanceOf(a.time), distanceOf(b.time)) || Number(isInView(b.time)) - Number(isInView(a.time)),
+    );
+  return parseCalendarTime(text, nearest?.date, fromLocal);
 }
 
 /** The unit in which a number that is decades away from the rows would be within a year of them. */

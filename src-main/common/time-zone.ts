@@ -5,6 +5,7 @@ import { getOrAdd } from './collections.ts';
 import { MINUTE } from './duration.ts';
 import { attempt, CambiumError } from './errors.ts';
 import { floorDivide } from './span.ts';
+import { fieldTime } from './time-format.ts';
 
 /** Clocks change only at a multiple of this. */
 const STEP = 15n * MINUTE;
@@ -31,6 +32,22 @@ export class TimeZone {
     if (this.#offsets.size > MOST_CACHED) this.#offsets.clear();
     const start = floorDivide(local, STEP) * STEP;
     return getOrAdd(this.#offsets, start, () => this.#offsetsAt(start)).map((offset) => local - offset);
+  }
+
+  /** The one moment that a typed time means. */
+  momentOf(local: bigint): bigint {
+    const [only, other] = this.momentsOf(local);
+    if (only !== undefined && other === undefined) return only;
+    const cause = `The clocks in ${this.name} ${only === undefined ? 'skipped' : 'twice showed'} ${fieldTime(local)}`;
+    throw new CambiumError('usage', `${cause}. Add its offset, such as +01:00.`);
+  }
+
+  /** As it is typed, with its offset where the clocks showed the same twice. */
+  fieldTime(time: bigint): string {
+    const local = this.localOf(time);
+    return (
+      fieldTime(local) + (this.momentsOf(local).length > 1 ? new Temporal.ZonedDateTime(time, this.name).offset : '')
+    );
   }
 
   /** What its clocks show at a time, counted as if it were UTC. */

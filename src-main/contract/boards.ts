@@ -1,13 +1,14 @@
 // Boards of charts, as they are saved and shared, and the chart that suits a metric.
 
 import { z } from 'zod';
-import { spellLabel, spellSelector } from '../common/promql/expression.ts';
+import { spellBy, spellSelector } from '../common/promql/expression.ts';
 
 export const MOST_CHARTS = 200;
+export const MOST_BOARD_BYTES = 10e6;
 
 export const chartDefinition = z.object({
   title: z.string().max(200),
-  expression: z.string(),
+  expression: z.string().regex(/\S/, 'must not be empty'),
   /** In place of the one that the expression has. */
   unit: z.string().optional(),
   isLog: z.boolean().optional(),
@@ -24,6 +25,9 @@ export type Board = z.infer<typeof board>;
 /** Within one source, these tell machines or processes apart, whose values are never added up unasked. */
 const HOST_LABELS = ['node', 'instance', 'endpoint', 'stream'];
 
+/** These differ between runs for no reason. */
+export const RUN_LABELS = ['id', 'index', 'pid', 'tgid', 'instance', 'endpoint'];
+
 interface Charted {
   name: string;
   kind: string;
@@ -32,10 +36,6 @@ interface Charted {
 
 export const hostLabelsOf = ({ varying }: Pick<Charted, 'varying'>): string[] =>
   HOST_LABELS.filter((key) => varying.includes(key));
-
-/** ` by (a, b) `, or nothing. */
-export const spellBy = (labels: readonly string[]): string =>
-  labels.length > 0 ? ` by (${[...new Set(labels)].map(spellLabel).join(', ')}) ` : '';
 
 /** A counter's rate, a histogram's percentiles, or a gauge as it is, with a line for each host and each value of `by`. */
 export function expressionFor(

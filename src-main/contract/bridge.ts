@@ -2,6 +2,7 @@
 
 import { z } from 'zod';
 import type { Failure, Reply } from '../common/errors.ts';
+import { type Board, board } from './boards.ts';
 import type { Call, Request, Result } from './calls.ts';
 import type { Command } from './commands.ts';
 import type { InstalledEncoder } from './encoders.ts';
@@ -12,8 +13,18 @@ import type { Verification } from './verification.ts';
 
 export const THEMES = ['system', 'light', 'dark'] as const;
 
-/** `queries` are the latest that ran, newest first. */
-const preferences = z.strictObject({ theme: z.enum(THEMES), roomyLanes: z.boolean(), queries: z.array(z.string()) });
+export const FIRST_TABS = ['charts', 'timeline'] as const;
+
+const preferences = z.strictObject({
+  theme: z.enum(THEMES),
+  roomyLanes: z.boolean(),
+  firstTab: z.enum(FIRST_TABS),
+  /** A zone's name, or `local`. */
+  zone: z.string(),
+  /** The latest that ran, newest first. */
+  queries: z.array(z.string()),
+  boards: z.array(board),
+});
 export type Preferences = z.infer<typeof preferences>;
 
 /** It has one of the three outcomes. */
@@ -38,6 +49,7 @@ export const shellRequests = {
   chooseArchives: z.strictObject({ several: z.boolean() }),
   chooseInputs: nothing,
   chooseFolder: nothing,
+  chooseBoard: nothing,
   chooseOutput: z.strictObject({ suggested: path }),
   saveAs: z.strictObject({ name: path, content: z.union([z.string(), z.instanceof(Uint8Array<ArrayBufferLike>)]) }),
   showInFolder: z.strictObject({ path }),
@@ -63,6 +75,7 @@ interface ShellResults {
   chooseInputs: string[];
   /** Empty if none was chosen. */
   chooseFolder: string[];
+  chooseBoard: Board | null;
   chooseOutput: string | null;
   saveAs: undefined;
   showInFolder: undefined;

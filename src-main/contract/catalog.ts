@@ -92,6 +92,8 @@ export interface StreamTotals extends Span {
 
 export interface SourceEvent {
   time: bigint;
+  /** Null for a moment. */
+  duration: bigint | null;
   description: string;
   kind: string | null;
   details: string | null;

@@ -90,6 +90,7 @@ export const writerRequests = {
   setIdentity: source.extend({ labels: stringMap, metadata: stringMap }),
   addEvent: source.extend({
     time: nanoseconds,
+    duration: nanoseconds.positive().optional(),
     description: text,
     kind: text.optional(),
     details: text.optional(),

@@ -19,11 +19,17 @@ export interface MetricInfo {
   varying: string[];
 }
 
+export interface KnownMetric extends MetricInfo {
+  /** The first few values of each label. */
+  values: Map<string, string[]>;
+}
+
 export interface MetricList extends Lacking {
   metrics: MetricInfo[];
 }
 
-export interface Overview extends MetricList {
+export interface Overview extends Lacking {
+  metrics: KnownMetric[];
   /** The charts that suit the recording. */
   charts: ChartDefinition[];
 }

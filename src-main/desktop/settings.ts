@@ -4,7 +4,8 @@ import { z } from 'zod';
 import { exists, rename } from '../archive/disk.ts';
 import { home } from '../archive/user-folders.ts';
 import { attempt } from '../common/errors.ts';
-import { THEMES } from '../contract/bridge.ts';
+import { board } from '../contract/boards.ts';
+import { FIRST_TABS, THEMES } from '../contract/bridge.ts';
 
 const FILE = join(home, 'settings.json');
 
@@ -14,7 +15,11 @@ const schema = z.looseObject({
   encoders: z.array(z.string()).catch([]),
   theme: z.enum(THEMES).catch('system'),
   roomyLanes: z.boolean().catch(false),
+  firstTab: z.enum(FIRST_TABS).catch('charts'),
+  zone: z.string().catch('UTC'),
   queries: z.array(z.string()).catch([]),
+  // One faulty board makes the file count as broken, which keeps a copy of it.
+  boards: z.array(board.loose()).default([]),
 });
 
 type Settings = z.infer<typeof schema>;

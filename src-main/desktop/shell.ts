@@ -4,10 +4,18 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { clipboard, dialog, Menu, shell } from 'electron';
+import { readBoard } from '../archive/board-file.ts';
 import { exists } from '../archive/disk.ts';
 import { explain } from '../archive/failures.ts';
 import { home } from '../archive/user-folders.ts';
-import type { ShellCall, ShellRequest, ShellResult } from '../contract/bridge.ts';
+import { pick } from '../common/collections.ts';
+import {
+  type Preferences,
+  type ShellCall,
+  type ShellRequest,
+  shellRequests,
+  type ShellResult,
+} from '../contract/bridge.ts';
 import { installedEncoders, installEncoder, removeEncoder } from './encoders.ts';
 import { buildMenu, changePreferences, enableCommands, menuLabel } from './menu.ts';
 import { pastJobs } from './past-jobs.ts';
@@ -75,6 +83,12 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
     return (await dialog.showOpenDialog(browser, { properties: ['openDirectory'] })).filePaths;
   },
 
+  async chooseBoard(_request, { browser }) {
+    const filters = [{ name: 'Views', extensions: ['json'] }];
+    const [file] = (await dialog.showOpenDialog(browser, { filters, properties: ['openFile'] })).filePaths;
+    return file === undefined ? null : readBoard(file);
+  },
+
   async chooseOutput({ suggested }, { browser }) {
     const { canceled, filePath } = await dialog.showSaveDialog(browser, {
       defaultPath: suggested,
@@ -102,8 +116,7 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
 
   preferences(change) {
     if (Object.keys(change).length > 0) changePreferences(change);
-    const { theme, roomyLanes, queries } = readSettings();
-    return { theme, roomyLanes, queries };
+    return pick(readSettings(), ...shellRequests.preferences.keyof().options) as Preferences;
   },
 
   pastJobs: ({ file }) => pastJobs(file),

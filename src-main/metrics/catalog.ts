@@ -2,13 +2,15 @@
 
 import { getOrAdd } from '../common/collections.ts';
 import type { Range } from '../common/span.ts';
-import type { MetricInfo } from '../contract/metrics.ts';
+import type { KnownMetric, MetricInfo } from '../contract/metrics.ts';
 import { occupantIndex, occupantsIn } from '../stream/occupants.ts';
 import { type Column, timeIndex } from '../stream/outline.ts';
 import { type Labels, metricKindOf, type SeriesStream, shownLabels } from './series-stream.ts';
 
+const MOST_VALUES = 100;
+
 interface Tally extends Omit<MetricInfo, 'labels' | 'varying'> {
-  labels: Set<string>;
+  values: Map<string, Set<string>>;
   varying: Set<string>;
 }
 
@@ -16,7 +18,7 @@ interface Tally extends Omit<MetricInfo, 'labels' | 'varying'> {
 export function metricsIn(
   sources: readonly SeriesStream[][],
   rangesOf: (stream: SeriesStream) => Range[],
-): MetricInfo[] {
+): KnownMetric[] {
   const tallies = new Map<string, Tally>();
   for (const streams of sources) {
     const { encoder, source } = streams[0]?.reader ?? {};
@@ -32,7 +34,7 @@ export function metricsIn(
             unit,
             description: null,
             series: 0,
-            labels: new Set<string>(),
+            values: new Map<string, Set<string>>(),
             varying: new Set<string>(),
           };
         });
@@ -40,7 +42,8 @@ export function metricsIn(
         tally.description ??= descriptions?.get(name) ?? null;
         const first = getOrAdd(firsts, tally, () => labels);
         for (const key of [...labels.keys(), ...first.keys()]) {
-          tally.labels.add(key);
+          const [known, value] = [getOrAdd(tally.values, key, () => new Set<string>()), labels.get(key)];
+          if (value !== undefined && known.size < MOST_VALUES) known.add(value);
           if (labels.get(key) !== first.get(key)) tally.varying.add(key);
         }
       }
@@ -48,7 +51,12 @@ export function metricsIn(
   }
   return [...tallies]
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([, tally]) => ({ ...tally, labels: [...tally.labels].sort(), varying: [...tally.varying].sort() }));
+    .map(([, tally]) => ({
+      ...tally,
+      labels: [...tally.values.keys()].sort(),
+      varying: [...tally.varying].sort(),
+      values: new Map(Array.from(tally.values, ([key, known]) => [key, [...known]])),
+    }));
 }
 
 function* seriesIn(stream: SeriesStream, ranges: readonly Range[]): Generator<[Column, Labels]> {

@@ -73,7 +73,7 @@ export function chartsOf(archive: ArchiveReader, request: Request<'charts'>, con
     const shift = request.shifts.get(source.id) ?? 0n;
     const range = clipped({ from: request.from - shift, to: request.to - shift }, source);
     const keyOf = ({ asked }: Drawing): string =>
-      JSON.stringify([archive.snapshot.path, archive.snapshot.revision, source.id, asked]);
+      JSON.stringify([archive.snapshot.path, archive.snapshot.revision, source.id, asked.expression, asked.isHeatMap]);
     const unread = drawings.flatMap((drawing) => {
       const answer = answers.get(keyOf(drawing));
       if (!answer || answer.range.from > range.from || answer.range.to < range.to) {
@@ -118,7 +118,7 @@ function answerOf(evaluation: Evaluation, expression: Vector, { isHeatMap }: Ask
   return { range, clock: evaluation.frame.clock, series: evaluation.answer(expression), histograms };
 }
 
-function draw({ asked, answers: own, failure }: Drawing, { from, to, slots: count, most }: Request<'charts'>): Chart {
+function draw({ asked, answers: own, failure }: Drawing, { from, to, slots: count }: Request<'charts'>): Chart {
   const cut = own.map(({ sourceId, shift, answer: { clock, series, histograms } }) => {
     const slots: Slots = { from: clock.offsetOf(from - shift), width: Number(to - from) / count, count };
     const shown = series.map((each) => within(each, { from: slots.from, to: clock.offsetOf(to - shift) }));
@@ -130,7 +130,7 @@ function draw({ asked, answers: own, failure }: Drawing, { from, to, slots: coun
       return summary ? { source, series, summary } : [];
     }),
   );
-  const highest = new Set(measured.toSorted((a, b) => b.summary.max - a.summary.max).slice(0, most));
+  const highest = new Set(measured.toSorted((a, b) => b.summary.max - a.summary.max).slice(0, asked.most));
   const lines = measured
     .filter((each) => highest.has(each))
     .map(({ source: { sourceId, shift, clock, slots }, series, summary }): Line => {

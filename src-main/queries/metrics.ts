@@ -1,5 +1,6 @@
 // Lists metrics, and answers an expression, for any number of archives.
 
+import { pick } from '../common/collections.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
 import { toNanoseconds } from '../common/duration.ts';
 import { CambiumError } from '../common/errors.ts';
@@ -70,7 +71,9 @@ export function listMetrics(archives: readonly ArchiveReader[], request: Request
     return matches;
   });
   return {
-    metrics: all.filter(({ name }) => tests.length === 0 || tests.some((matches) => matches(name))),
+    metrics: all
+      .filter(({ name }) => tests.length === 0 || tests.some((matches) => matches(name)))
+      .map((metric) => pick(metric, 'name', 'kind', 'unit', 'description', 'series', 'labels', 'varying')),
     ...lackingIn(archives, range),
   };
 }

@@ -9,11 +9,16 @@ import type { ProducerEpoch, SourceEvent, WriterSession } from '../contract/cata
 type Metadata = ReadonlyMap<string, string>;
 
 export function eventsOf(metadata: Metadata): SourceEvent[] {
-  const events = entriesOf(metadata.get('events'), 'events').flatMap(({ timestamp, description, kind, details }) => {
-    const time = asTime(timestamp);
-    return time === null
-      ? []
-      : { time, description: asText(description) ?? '', kind: asText(kind), details: asText(details) };
+  const events = entriesOf(metadata.get('events'), 'events').flatMap((entry) => {
+    const [time, duration] = [asTime(entry.timestamp), asTime(entry.duration_ns) ?? 0n];
+    if (time === null) return [];
+    return {
+      time,
+      duration: duration > 0n ? duration : null,
+      description: asText(entry.description) ?? '',
+      kind: asText(entry.kind),
+      details: asText(entry.details),
+    };
   });
   return events.sort((a, b) => ascending(a.time, b.time));
 }

@@ -1,12 +1,12 @@
 <!-- One name's entries, a page at a time, beside the chosen one's value. -->
 <script lang="ts">
   import { ChevronLeft, ChevronRight } from '@lucide/svelte';
-  import { fieldTime } from '../../src-main/common/time-format.ts';
   import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
   import type { CallerName } from '../../src-main/contract/catalog.ts';
   import BytesViewer from '../parts/BytesViewer.svelte';
   import FailurePane from '../parts/FailurePane.svelte';
   import { Query } from '../state/query.svelte.ts';
+  import { fieldTime } from '../state/times.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
 
   const { held }: { held: CallerName } = $props();

@@ -1,178 +1,266 @@
-<!-- Lines over time, with a legend that follows the cursor. Dragging across it selects a range. -->
+<!-- Lines or heat maps over time, beside a legend. A click moves the cursor, and a drag selects a range. -->
 <script lang="ts">
-  import { ImageDown } from '@lucide/svelte';
   import type { Snippet } from 'svelte';
   import { MediaQuery } from 'svelte/reactivity';
-  import { earlier, later, type Range } from '../../src-main/common/span.ts';
-  import { formatRange } from '../../src-main/common/time-format.ts';
+  import type uPlot from 'uplot';
+  import { formatQuantity } from '../../src-main/common/quantities.ts';
+  import { earlier, includes, later, type Range } from '../../src-main/common/span.ts';
+  import { formatCount } from '../../src-main/common/words.ts';
+  import type { SourceEvent } from '../../src-main/contract/catalog.ts';
   import { shell } from '../client.ts';
-  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+  import { fileName } from '../state/paths.ts';
+  import { formatRange, formatTime, zone } from '../state/times.svelte.ts';
+  import { getView } from '../state/workspace.svelte.ts';
   import { drag } from '../timeline/gestures.ts';
   import { Scale } from '../timeline/scale.ts';
-  import { pictureOf, plot, PLOT_HEIGHT, PLOT_LEFT, PLOT_RIGHT, type PlottedLine, pointNear } from './plot.ts';
+  import { cellAt, type Heat, HEAT_MAP_HEIGHT, paintHeat } from './heat-map.ts';
+  import Legend from './Legend.svelte';
+  import { type PlottedLine, pointAt, pointPast, pointsNear } from './lines.ts';
+  import Overlay from './Overlay.svelte';
+  import { pictureOf } from './picture.ts';
+  import { plot, PLOT_LEFT, PLOT_RIGHT } from './plot.ts';
 
   interface Props {
     title: string;
-    /** What its values are, such as `rate`. */
-    measure: string;
-    /** Undefined until they are known. */
-    lines: readonly PlottedLine[] | undefined;
     range: Range;
-    format: (value: number) => string;
-    controls?: Snippet;
-    notes?: Snippet;
+    lines: readonly PlottedLine[];
+    /** How many lines there are, with those that are not drawn. */
+    total: number;
+    unit?: string | null;
+    isLog?: boolean;
+    /** Drawn in place of the lines. */
+    heat?: Heat;
+    events?: readonly SourceEvent[];
+    /** The name of the line that was last pointed at. */
+    picked?: string;
+    onmore?: () => void;
+    onenter?: () => void;
+    /** Under the legend. */
+    children?: Snippet;
   }
 
-  const { title, measure, lines, range, format, controls, notes }: Props = $props();
+  let {
+    title,
+    range,
+    lines,
+    total,
+    unit = null,
+    isLog = false,
+    heat,
+    events = [],
+    picked = $bindable(),
+    onmore,
+    onenter,
+    children,
+  }: Props = $props();
 
-  const workspace = getWorkspace();
-  const { explorer, selection } = getView();
+  const [LEAST_HEIGHT, MOST_HEIGHT, ROW, REACH_PIXELS] = [112, 208, 20, 5];
+
+  const view = getView();
   const isDark = new MediaQuery('prefers-color-scheme: dark');
   let width = $state(0);
-  let target = $state<HTMLElement>();
-  let hovered = $state<bigint>();
-  let dragged = $state.raw<Range>();
+  let surface = $state<HTMLElement>();
+  let pointerY = $state<number>();
+  let drawn: uPlot | undefined;
 
   const scale = $derived(new Scale(range, width - PLOT_LEFT - PLOT_RIGHT));
-  const cursor = $derived(hovered ?? explorer.cursor);
+  const reach = $derived(scale.timeAt(REACH_PIXELS) - range.from);
+  const cursor = $derived(view.hovered ?? view.cursor);
+  const height = $derived(
+    heat
+      ? Math.max(1, heat.maps.length) * HEAT_MAP_HEIGHT
+      : Math.max(LEAST_HEIGHT, Math.min(MOST_HEIGHT, 8 + ROW * (lines.length + 2))),
+  );
+  const pickedLine = $derived(lines.find(({ name }) => name === picked));
+  const line = $derived(pickedLine ?? lines[0]);
 
-  function draw(node: HTMLElement): (() => void) | undefined {
-    if (width === 0 || !lines) return undefined;
-    const chart = plot(node, lines, range, width, format);
-    return () => chart.destroy();
+  function valueOf(own: PlottedLine): string {
+    const point = cursor !== undefined && includes(range, cursor) ? pointAt(own, cursor, reach) : undefined;
+    return point ? formatQuantity(point.value, unit) : '–';
   }
 
-  const timeOf = ({ clientX }: PointerEvent): bigint =>
-    later(
-      range.from,
-      earlier(range.to, scale.roundTimeAt(clientX - (target?.getBoundingClientRect().left ?? 0) - PLOT_LEFT)),
-    );
+  function draw(node: HTMLElement): () => void {
+    const made = (drawn = plot(node, { lines, unit, isLog, scale, height }));
+    return () => made.destroy();
+  }
+
+  function point(own: PlottedLine | undefined, time: bigint): void {
+    picked = own?.name;
+    view.hovered = undefined;
+    view.goTo(time);
+  }
+
+  function placeOf({ clientX, clientY }: PointerEvent): { time: bigint; y: number } {
+    const { left = 0, top = 0 } = surface?.getBoundingClientRect() ?? {};
+    return {
+      time: later(range.from, earlier(range.to, scale.roundTimeAt(clientX - left - PLOT_LEFT))),
+      y: clientY - top,
+    };
+  }
+
+  /** Goes to the nearest point, so that a click close to a peak finds it. */
+  function click({ time, y }: { time: bigint; y: number }): void {
+    const distanceOf = (value: number): number =>
+      Math.abs((drawn?.valToPos(value, 'y', true) ?? 0) / devicePixelRatio - y) || 0;
+    const [nearest] = (heat ? [] : lines)
+      .flatMap((own) => pointsNear(own, time, reach).map((each) => ({ own, ...each })))
+      .sort((a, b) => distanceOf(a.value) - distanceOf(b.value));
+    point(nearest?.own, nearest?.time ?? time);
+  }
+
+  function select(a: bigint, b: bigint): void {
+    view.viewport.hold();
+    if (a !== b) view.selection.range = { from: earlier(a, b), to: later(a, b) };
+  }
 
   function onpointerdown(press: PointerEvent): void {
-    if (press.button !== 0) return;
-    const start = timeOf(press);
-    const stretch = (event: PointerEvent): void =>
-      void (dragged = { from: earlier(start, timeOf(event)), to: later(start, timeOf(event)) });
-    drag(press, stretch, () => (explorer.wantedTime = start));
-    const finish = (): void => {
-      if (dragged && dragged.from < dragged.to) selection.range = dragged;
-      dragged = undefined;
-    };
-    addEventListener('pointerup', finish, { once: true });
+    const start = placeOf(press);
+    if (press.button === 0)
+      drag(
+        press,
+        (event) => select(start.time, placeOf(event).time),
+        () => click(start),
+      );
   }
 
-  const save = (node: HTMLElement): Promise<void> =>
-    workspace.attempt(async () => {
-      const caption = `${title}, ${measure}, ${formatRange(range)} UTC`;
-      const content = await pictureOf(node, caption, lines ?? []);
-      await shell('saveAs', { name: `${title.replace(/[^\w-]+/g, '_')}.png`, content });
+  function step(direction: 1 | -1, isSelecting: boolean): void {
+    const start =
+      view.cursor !== undefined && includes(range, view.cursor) ? view.cursor : direction > 0 ? range.from : range.to;
+    const next = line && pointPast(line, start, direction)?.time;
+    if (next === undefined) return;
+    const { from, to } = view.selection.range ?? {};
+    if (isSelecting) select((start === from ? to : start === to ? from : undefined) ?? start, next);
+    point(line, next);
+  }
+
+  function onkeydown(event: KeyboardEvent): void {
+    const { key, shiftKey, ctrlKey, metaKey, altKey } = event;
+    if (!line || ctrlKey || metaKey || altKey) return;
+    if (key === 'ArrowRight' || key === 'ArrowLeft') step(key === 'ArrowRight' ? 1 : -1, shiftKey);
+    else if (key === 'ArrowDown' || key === 'ArrowUp')
+      picked = (lines[lines.indexOf(line) + (key === 'ArrowUp' ? -1 : pickedLine ? 1 : 0)] ?? line).name;
+    else if (key.toLowerCase() === 'p') point(line, line.maxAt);
+    else if (key === 'Enter') onenter?.();
+    else return;
+    event.preventDefault();
+  }
+
+  /** `details` say what was drawn. */
+  export async function savePicture(details: string[]): Promise<void> {
+    const canvas = surface?.querySelector('canvas');
+    if (!canvas) return;
+    const entries = lines.map(({ name, isDashed, mean, max, colour }) => ({
+      text: `${isDashed ? '- -' : '—'} ${name}: mean ${formatQuantity(mean, unit)}, peak ${formatQuantity(max, unit)}`,
+      colour,
+    }));
+    const more =
+      total > lines.length ? [{ text: `and ${formatCount(total - lines.length)} more`, colour: '--muted' }] : [];
+    const legend = heat
+      ? [
+          {
+            text: `From faint, ${heat.format(heat.least)}, to strong, ${heat.format(heat.greatest)}`,
+            colour: '--line-0',
+          },
+        ]
+      : [...entries, ...more];
+    const content = await pictureOf(canvas, scale, {
+      title,
+      details: [...details, `${formatRange(range)} ${zone().name}`],
+      legend,
     });
+    await shell('saveAs', { name: `${fileName(title)}.png`, content });
+  }
 </script>
 
-<figure aria-label="Chart of {title}">
-  <figcaption class="cluster small">
-    <strong class="clipped">{title}</strong>
-    {@render controls?.()}
-    <span class="legend spacer">
-      {#each lines ?? [] as line (line)}
-        {const point = $derived(
-          cursor === undefined ? undefined : pointNear(line, cursor, (range.to - range.from) / 20n),
-        )}
-        <span class="figure">
-          <i class={{ dashed: line.isDashed }} style:color="var({line.colour})"></i>
-          <span class="muted">{line.name}</span>
-          <!-- A line keeps only some points, so its nearest may not be the grid's row. -->
-          {#if point}{hovered === undefined && point.time !== cursor ? '≈ ' : ''}{format(point.value)}{/if}
-        </span>
-      {/each}
-    </span>
-    <button
-      class="quiet"
-      aria-label="Save the chart as a picture"
-      title="Save as a picture"
-      onclick={() => target && save(target)}
-    >
-      <ImageDown size={14} />
-    </button>
-  </figcaption>
-  {@render notes?.()}
+<div class="beside-legend">
   <div
     class="plot"
-    role="img"
-    aria-label="Its values are in the grid below"
-    style:height="{PLOT_HEIGHT}px"
+    role="slider"
+    tabindex="0"
+    aria-label="Cursor on {title}"
+    aria-valuenow={view.cursor === undefined
+      ? 0
+      : Math.max(0, Math.min(100, Math.round((100 * scale.x(view.cursor)) / scale.width)))}
+    aria-valuetext={line && view.cursor !== undefined
+      ? `${formatTime(view.cursor)}, ${line.name} ${valueOf(line)}`
+      : 'No cursor'}
+    style:height="{height}px"
+    bind:this={surface}
     bind:clientWidth={width}
+    {onkeydown}
     {onpointerdown}
-    onpointermove={(event) => (hovered = timeOf(event))}
-    onpointerleave={() => (hovered = undefined)}
+    onpointermove={(event) => ({ time: view.hovered, y: pointerY } = placeOf(event))}
+    onpointerleave={() => (view.hovered = pointerY = undefined)}
   >
     <!-- The colours are read as it is drawn. -->
-    {#key isDark.current}<div bind:this={target} {@attach draw}></div>{/key}
-    {#if dragged}
-      <b
-        class="band"
-        style:left="{PLOT_LEFT + scale.x(dragged.from)}px"
-        style:width="{scale.x(dragged.to) - scale.x(dragged.from)}px"
-      ></b>
-    {:else if cursor !== undefined && cursor >= range.from && cursor <= range.to}
-      <b style:left="{PLOT_LEFT + Math.round(scale.x(cursor))}px"></b>
-    {/if}
+    {#key isDark.current}
+      {#if width > 0 && heat}
+        <canvas {@attach (canvas) => paintHeat(canvas, heat, scale)}></canvas>
+      {:else if width > 0 && lines.length > 0}
+        <div {@attach draw}></div>
+      {/if}
+    {/key}
+    <Overlay {scale} {events} {cursor} />
   </div>
-</figure>
+  <div class="legend small" style:height="{height}px">
+    {#if heat}
+      {const cell = $derived(
+        cursor === undefined || pointerY === undefined ? undefined : cellAt(heat, cursor, pointerY),
+      )}
+      <p class="cluster muted figure">{heat.format(heat.least)}<i class="spacer"></i>{heat.format(heat.greatest)}</p>
+      {#if cell}<p class="cluster">
+          <span class="clipped spacer">{cell.name} {cell.row}</span>{heat.format(cell.value)}
+        </p>{/if}
+    {:else if lines.length > 0}
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls when it is long, so the keyboard must reach it) -->
+      <div class="rows" tabindex={ROW * (lines.length + 2) > MOST_HEIGHT ? 0 : undefined}>
+        <Legend {lines} {unit} picked={pickedLine} {valueOf} onpeak={(own) => point(own, own.maxAt)} />
+      </div>
+    {/if}
+    <p class="cluster">
+      {#if total > lines.length && !heat}
+        {const more = $derived(`and ${formatCount(total - lines.length)} more`)}
+        {#if onmore}<button class="link" title="Those with lower peaks" onclick={onmore}>{more}</button>{:else}<span
+            class="muted"
+          >
+            {more}
+          </span>{/if}
+      {/if}
+      <span class="spacer"></span>
+      {@render children?.()}
+    </p>
+  </div>
+</div>
 
 <style>
-  figure,
   .plot {
     position: relative;
-  }
-
-  .plot {
     overflow: hidden;
+    cursor: crosshair;
+    outline-offset: -2px;
   }
 
-  figcaption {
-    min-height: 36px;
-    padding: 4px 8px 0 16px;
-
-    & strong {
-      font-size: 13px;
-    }
-
-    & :global(select) {
-      flex: none;
-      width: auto;
-      height: 22px;
-    }
+  canvas {
+    display: block;
   }
 
   .legend {
     display: flex;
-    flex-wrap: wrap;
-    justify-content: end;
-    gap: 0 14px;
-    white-space: nowrap;
+    flex-direction: column;
+    padding-bottom: 4px;
+
+    & p {
+      flex: none;
+      min-height: 20px;
+    }
+  }
+
+  .rows {
+    overflow: hidden auto;
   }
 
   i {
-    display: inline-block;
-    width: 16px;
-    margin-right: 2px;
-    border-top: 2px solid;
-    vertical-align: middle;
-  }
-
-  .dashed {
-    border-top-style: dashed;
-  }
-
-  b {
-    position: absolute;
-    inset-block: 4px 22px;
-    width: 1px;
-    background: var(--muted);
-  }
-
-  .band {
-    background: color-mix(in srgb, var(--accent) 20%, transparent);
+    height: 8px;
+    background: linear-gradient(to right, color-mix(in srgb, var(--line-0) 8%, transparent), var(--line-0));
   }
 </style>

@@ -2,60 +2,60 @@
 
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
-import type { Range } from '../../src-main/common/span.ts';
-import type { Line } from '../../src-main/contract/tables.ts';
-import { Scale } from '../timeline/scale.ts';
+import { formatQuantity } from '../../src-main/common/quantities.ts';
+import type { Scale } from '../timeline/scale.ts';
+import type { PlottedLine } from './lines.ts';
 
-export interface PlottedLine extends Line {
-  /** A CSS variable. */
-  colour: string;
-  isDashed: boolean;
-  /** Added to its times. */
-  shift: bigint;
+/** The room on either side of the time axis. */
+export const [PLOT_LEFT, PLOT_RIGHT] = [76, 12];
+export const AXIS_FONT = '11px "Inter Variable"';
+
+export interface Plotted {
+  lines: readonly PlottedLine[];
+  unit: string | null;
+  isLog: boolean;
+  scale: Scale;
+  height: number;
 }
 
-export const [PLOT_LEFT, PLOT_RIGHT, PLOT_HEIGHT] = [84, 16, 132];
-export const MOST_LINES = 8;
-export const colourOf = (line: number): string => `--line-${line % MOST_LINES}`;
-const FONT = '11px "Inter Variable"';
-
-export function plot(
-  target: HTMLElement,
-  lines: readonly PlottedLine[],
-  range: Range,
-  width: number,
-  format: (value: number) => string,
-): uPlot {
+export function plot(target: HTMLElement, { lines, unit, isLog, scale, height }: Plotted): uPlot {
   const style = getComputedStyle(target);
   const token = (name: string): string => style.getPropertyValue(name);
-  const scale = new Scale(range, width - PLOT_LEFT - PLOT_RIGHT);
-  const ticks = scale.ticks();
-  const tables = lines.map(({ times, values, shift }): uPlot.AlignedData => [
-    Array.from(times, (time) => Number(time + shift - range.from)),
-    Array.from(values, (value) => (Number.isNaN(value) ? null : value)),
+  const { from, to } = scale.range;
+  const tables = lines.map(({ times, values }): uPlot.AlignedData => [
+    Array.from(times, (time) => Number(time - from)),
+    Array.from(values, (value) => (Number.isNaN(value) || (isLog && value <= 0) ? null : value)),
   ]);
   const axis = {
     stroke: token('--muted'),
-    font: FONT,
+    font: AXIS_FONT,
     ticks: { show: false },
     grid: { stroke: token('--divider'), width: 1 },
   };
+  const powers = (splits: number[]): (number | null)[] =>
+    splits.map((split) => (/^1e/.test(split.toExponential(0)) ? split : null));
   const options: uPlot.Options = {
-    width,
-    height: PLOT_HEIGHT,
-    padding: [8, PLOT_RIGHT, 0, 0],
+    width: PLOT_LEFT + scale.width + PLOT_RIGHT,
+    height,
+    padding: [8, PLOT_RIGHT, 8, 0],
     legend: { show: false },
     cursor: { show: false },
-    scales: { x: { time: false, range: [0, Number(range.to - range.from)] } },
+    scales: {
+      x: { time: false, range: [0, Number(to - from)] },
+      y: isLog ? { distr: 3, range: (_, least, greatest) => uPlot.rangeLog(least || 1, greatest || 1, 10, true) } : {},
+    },
     axes: [
+      { show: false },
       {
         ...axis,
-        size: 24,
-        gap: 6,
-        splits: ticks.map(({ x }) => Number(scale.timeAt(x) - range.from)),
-        values: () => ticks.map(({ label }) => label),
+        size: PLOT_LEFT,
+        space: 28,
+        ...(isLog && {
+          filter: (_, splits) => thinned(powers(splits), height),
+          grid: { ...axis.grid, filter: (_, splits) => powers(splits) },
+        }),
+        values: (_, splits: (number | null)[]) => labelsOf(splits, unit),
       },
-      { ...axis, size: PLOT_LEFT, space: 28, values: (_, splits) => splits.map(format) },
     ],
     series: [
       {},
@@ -63,53 +63,31 @@ export function plot(
         stroke: token(colour),
         width: 1.25,
         dash: isDashed ? [4, 3] : [],
-        points: { show: values.length < 30, size: 4 },
+        points: { show: true, size: 3, fill: token(colour), filter: values.length < 30 ? null : lonePoints },
       })),
     ],
   };
   return new uPlot(options, tables.length > 0 ? uPlot.join(tables) : [[]], target);
 }
 
-/** The point nearest in time, if there is one within `reach`. */
-export function pointNear(
-  { times, values, shift }: PlottedLine,
-  wanted: bigint,
-  reach: bigint,
-): { time: bigint; value: number } | undefined {
-  let [nearest, least] = [{ time: wanted, value: NaN }, reach];
-  times.forEach((own, index) => {
-    const time = own + shift;
-    const distance = time > wanted ? time - wanted : wanted - time;
-    if (distance <= least) [nearest, least] = [{ time, value: values[index] ?? NaN }, distance];
-  });
-  return Number.isNaN(nearest.value) ? undefined : nearest;
+/** A point between two gaps has no line to show it. */
+function lonePoints({ data }: uPlot, series: number): number[] {
+  const own = Array.from(data[series] ?? [], (value, place) => ({ value, place })).filter(
+    ({ value }) => value !== undefined,
+  );
+  const isEmpty = (index: number): boolean => (own[index]?.value ?? null) === null;
+  return own.flatMap(({ place }, index) => (!isEmpty(index) && isEmpty(index - 1) && isEmpty(index + 1) ? place : []));
 }
 
-/** A PNG of the plot under its title and legend. */
-export async function pictureOf(
-  target: HTMLElement,
-  title: string,
-  lines: readonly PlottedLine[],
-): Promise<Uint8Array> {
-  const [canvas, style, ratio] = [target.querySelector('canvas'), getComputedStyle(target), devicePixelRatio];
-  const picture = new OffscreenCanvas(canvas?.width ?? 1, (canvas?.height ?? 0) + 52 * ratio);
-  const context = picture.getContext('2d');
-  if (context && canvas) {
-    context.fillStyle = style.getPropertyValue('--background');
-    context.fillRect(0, 0, picture.width, picture.height);
-    context.drawImage(canvas, 0, 48 * ratio);
-    context.scale(ratio, ratio);
-    context.font = '600 13px "Inter Variable"';
-    context.fillStyle = style.getPropertyValue('--text');
-    context.fillText(title, 16, 22);
-    context.font = FONT;
-    let x = 16;
-    for (const { name, colour, isDashed } of lines) {
-      const entry = `${isDashed ? '- -' : '—'} ${name}`;
-      context.fillStyle = style.getPropertyValue(colour);
-      context.fillText(entry, x, 40);
-      x += context.measureText(entry).width + 16;
-    }
-  }
-  return new Uint8Array(await (await picture.convertToBlob()).arrayBuffer());
+function thinned(splits: (number | null)[], height: number): (number | null)[] {
+  const kept = splits.filter((split) => split !== null);
+  const every = Math.ceil((kept.length * 18) / height);
+  return splits.map((split) => (split !== null && kept.indexOf(split) % every === 0 ? split : null));
+}
+
+/** With as many digits as it takes to tell them apart. */
+function labelsOf(splits: (number | null)[], unit: string | null, digits = 3): (string | null)[] {
+  const labels = splits.map((split) => (split === null ? null : formatQuantity(split, unit, digits)));
+  const shown = labels.filter((label) => label !== null);
+  return new Set(shown).size === shown.length || digits >= 9 ? labels : labelsOf(splits, unit, digits + 1);
 }

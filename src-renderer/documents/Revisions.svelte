@@ -2,12 +2,12 @@
 <script lang="ts">
   import { diffLines } from 'diff';
   import { parse, stringify } from 'lossless-json';
-  import { formatTime } from '../../src-main/common/time-format.ts';
   import { formatCount } from '../../src-main/common/words.ts';
   import type { DocumentName, HistoryEntry } from '../../src-main/contract/catalog.ts';
   import { copyText } from '../client.ts';
   import FailurePane from '../parts/FailurePane.svelte';
   import { Query } from '../state/query.svelte.ts';
+  import { formatTime } from '../state/times.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
 
   const { kind, name }: DocumentName = $props();

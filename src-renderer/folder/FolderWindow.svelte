@@ -14,6 +14,7 @@
   import type { FolderEntry, OpenFolder } from '../state/folder.svelte.ts';
   import { baseName } from '../state/paths.ts';
   import { poll } from '../state/polling.ts';
+  import { zone } from '../state/times.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import PreviewLanes, { MOST_LANES, type PreviewLane } from '../timeline/PreviewLanes.svelte';
 
@@ -90,7 +91,7 @@
 
   {#snippet statusBar()}
     <span class="spacer">
-      {counted(folder.entries.length, 'archive')}, {formatSize(totalBytes)}. Times are in UTC.
+      {counted(folder.entries.length, 'archive')}, {formatSize(totalBytes)}. Times are in {zone().name}.
     </span>
     <Swatch style="sealed" label="Sealed" />
     <Swatch style="live" label="Not yet sealed" />

@@ -1,9 +1,9 @@
 <script lang="ts">
   import { spanOf } from '../../src-main/common/span.ts';
-  import { formatSpan } from '../../src-main/common/time-format.ts';
   import { describeHole, lossOf } from '../../src-main/contract/holes.ts';
   import { liveRowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import { baseName } from '../state/paths.ts';
+  import { formatSpan } from '../state/times.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import Banner from './Banner.svelte';
 

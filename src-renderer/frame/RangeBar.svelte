@@ -1,9 +1,9 @@
 <script lang="ts">
   import { formatDuration } from '../../src-main/common/duration.ts';
   import { messageOf } from '../../src-main/common/errors.ts';
-  import { fieldTime } from '../../src-main/common/time-format.ts';
   import { parseRangeEnd, parseTime } from '../../src-main/common/time-parse.ts';
   import { counted } from '../../src-main/common/words.ts';
+  import { fieldTime } from '../state/times.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
 
   const workspace = getWorkspace();
@@ -25,7 +25,7 @@
   /** The two fields count together, so they can be filled in either order. */
   function enter(changed: Edge, text: string): void {
     typed = { ...typed, [changed]: text };
-    const context = { rows: archive.span, day: view.day };
+    const context = view.timeContext();
     let edge: Edge = 'from';
     try {
       const from = parseTime(typed.from.trim() || 'start', context);
@@ -65,8 +65,13 @@
       {range ? formatDuration(range.to - range.from) : 'All time'}, {counted(selection.scope.length, 'stream')}
     </span>
     <button class="link small" onclick={() => selection.clear()}> Clear </button>
+    {#if range && view.hasAxis}
+      <button class="link small" onclick={() => view.zoomTo(range)}>Zoom in</button>
+    {/if}
     <span class="actions cluster">
-      {#if range}
+      {#if range && view.tab === 'charts'}
+        <button class="button" disabled={!actions.addEvent} onclick={actions.addEvent}>Add event…</button>
+      {:else if range}
         <button class="button" disabled={!actions.evict} onclick={actions.evict}>Remove older…</button>
       {/if}
       <button class="button" disabled={!actions.trim} onclick={actions.trim}>Trim…</button>
@@ -76,7 +81,7 @@
     </span>
   {:else if archive.span}
     <span class="small muted clipped hint">
-      Drag across {view.tab === 'rows' ? 'a chart' : 'the timeline'}, or type a time.
+      Drag across {view.tab === 'charts' ? 'a chart' : 'the timeline'}, or type a time.
     </span>
   {/if}
 </section>

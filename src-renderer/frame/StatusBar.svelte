@@ -1,10 +1,10 @@
 <script lang="ts">
-  import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
   import { liveRowsIn } from '../../src-main/contract/totals.ts';
   import JobProgress from '../parts/JobProgress.svelte';
   import Swatch from '../parts/Swatch.svelte';
   import { TITLES } from '../state/jobs.svelte.ts';
+  import { formatTime } from '../state/times.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { legendOf } from '../timeline/marks.ts';
 
@@ -39,6 +39,8 @@
     />{/if}
   <Swatch style="event" label="Event" />
   {#each legendOf(view.marks) as { style, label } (label)}<Swatch {style} {label} />{/each}
+{:else if view.tab === 'charts'}
+  <button class="link" disabled={!workspace.actions.saveBoard} onclick={workspace.actions.saveBoard}>Save view…</button>
 {/if}
 
 <style>

@@ -1,6 +1,7 @@
 <script lang="ts">
-  import { ZoomIn, ZoomOut } from '@lucide/svelte';
-  import { TABS } from '../state/view.svelte.ts';
+  import { ChevronDown, ZoomIn, ZoomOut } from '@lucide/svelte';
+  import { zone } from '../state/times.svelte.ts';
+  import { TAB_GROUPS } from '../state/view.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
 
   const workspace = getWorkspace();
@@ -8,10 +9,12 @@
   const { archive, viewport } = view;
   const { actions } = $derived(workspace);
 
+  const current = $derived(TAB_GROUPS.findIndex(([, tabs]) => tabs.some(({ tab }) => tab === view.tab)));
+
   function onkeydown({ key, currentTarget }: KeyboardEvent & { currentTarget: HTMLElement }): void {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
     if (step === undefined) return;
-    const next = (TABS.findIndex(({ tab }) => tab === view.tab) + step + TABS.length) % TABS.length;
+    const next = (current + step + TAB_GROUPS.length) % TAB_GROUPS.length;
     const button = currentTarget.parentElement?.querySelectorAll('button')[next];
     button?.focus();
     button?.click();
@@ -25,20 +28,20 @@
 
 <div class="bar cluster">
   <div class="tabs" role="tablist" aria-label="Views">
-    {#each TABS as { tab, label } (tab)}
+    {#each TAB_GROUPS as [label, [first]], index (label)}
       <button
         role="tab"
-        aria-selected={view.tab === tab}
-        tabindex={view.tab === tab ? 0 : -1}
+        aria-selected={index === current}
+        tabindex={index === current ? 0 : -1}
         {onkeydown}
-        onclick={() => (view.tab = tab)}
+        onclick={() => first && index !== current && (view.tab = first.tab)}
       >
         {label}
       </button>
     {/each}
   </div>
   <span class="spacer"></span>
-  {#if view.tab === 'timeline'}
+  {#if view.hasAxis}
     {#if archive.isLive}
       <label class="choice small muted">
         <input type="checkbox" bind:checked={() => viewport.isFollowing, setFollowing} /> Follow new rows
@@ -56,13 +59,22 @@
     </span>
     <span class="separator"></span>
   {/if}
-  <span class="small muted" title="Every time is in UTC">UTC</span>
+  <button
+    class="quiet small muted"
+    aria-label="Time zone: {zone().name}"
+    disabled={!actions.chooseZone}
+    onclick={actions.chooseZone}
+  >
+    {zone().name.split('/').at(-1)?.replaceAll('_', ' ')}
+    <ChevronDown size={13} />
+  </button>
 </div>
 
 <style>
   .bar {
     height: 33px;
-    padding: 0 16px;
+    padding: 0 10px 0 16px;
+    white-space: nowrap;
   }
 
   .zoom {

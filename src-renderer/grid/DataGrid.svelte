@@ -3,10 +3,11 @@
   import { untrack } from 'svelte';
   import { on } from 'svelte/events';
   import { CambiumError } from '../../src-main/common/errors.ts';
-  import { formatClock, formatFraction } from '../../src-main/common/time-format.ts';
+  import { formatFraction } from '../../src-main/common/time-format.ts';
   import { formatCount } from '../../src-main/common/words.ts';
   import type { Cell } from '../../src-main/contract/tables.ts';
   import { copyText, showMenu } from '../client.ts';
+  import { formatClock } from '../state/times.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import {
     type Area,

@@ -1,6 +1,7 @@
 <script lang="ts">
-  import { formatTime } from '../../src-main/common/time-format.ts';
+  import { formatDuration } from '../../src-main/common/duration.ts';
   import type { SourceEvent, SourceInfo } from '../../src-main/contract/catalog.ts';
+  import { formatTime } from '../state/times.svelte.ts';
   import Heading from './Heading.svelte';
   import Section from './Section.svelte';
   import SourceLink from './SourceLink.svelte';
@@ -12,6 +13,7 @@
 <Section
   facts={[
     ['Time', formatTime(event.time)],
+    ['Lasted', event.duration === null ? null : formatDuration(event.duration)],
     ['Kind', event.kind],
     ['Details', event.details],
   ]}

@@ -1,9 +1,9 @@
 <script lang="ts">
   import { ascending } from '../../src-main/common/collections.ts';
-  import { formatClock, formatTime } from '../../src-main/common/time-format.ts';
   import { counted } from '../../src-main/common/words.ts';
   import type { SourceEvent } from '../../src-main/contract/catalog.ts';
   import Swatch from '../parts/Swatch.svelte';
+  import { formatClock, formatTime } from '../state/times.svelte.ts';
   import Section from './Section.svelte';
 
   const { title, events }: { title: string; events: readonly SourceEvent[] } = $props();

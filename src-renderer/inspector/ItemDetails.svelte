@@ -1,12 +1,12 @@
 <!-- A segment, a gap, removed time or a stream's unsealed rows. -->
 <script lang="ts">
   import { formatDuration } from '../../src-main/common/duration.ts';
-  import { formatTime } from '../../src-main/common/time-format.ts';
   import { formatCount, formatSize } from '../../src-main/common/words.ts';
   import BytesViewer from '../parts/BytesViewer.svelte';
   import FailurePane from '../parts/FailurePane.svelte';
   import { Query } from '../state/query.svelte.ts';
   import type { LaneItem } from '../state/selection.svelte.ts';
+  import { formatTime } from '../state/times.svelte.ts';
   import type { Track } from '../state/tracks.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { type Fact, timeFacts } from './facts.ts';

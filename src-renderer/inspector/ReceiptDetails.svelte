@@ -1,7 +1,6 @@
 <script lang="ts">
   import { Check } from '@lucide/svelte';
   import { toJson } from '../../src-main/common/json.ts';
-  import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted } from '../../src-main/common/words.ts';
   import type { Receipt } from '../../src-main/contract/operations.ts';
   import type { NoteCode } from '../../src-main/contract/reports.ts';
@@ -11,6 +10,7 @@
   import Notes from '../parts/Notes.svelte';
   import Stages from '../parts/Stages.svelte';
   import { TITLES } from '../state/jobs.svelte.ts';
+  import { formatTime, zone } from '../state/times.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Heading from './Heading.svelte';
   import { receiptFacts } from './receipt-facts.ts';
@@ -50,7 +50,9 @@
 <div class="receipt">
   <Heading
     title="{TITLES[operation]} receipt"
-    subtitle="{formatTime(receipt.finished)} UTC, took {receipt.seconds.toFixed(receipt.seconds < 1 ? 2 : 1)} s"
+    subtitle="{formatTime(receipt.finished)} {zone().name}, took {receipt.seconds.toFixed(
+      receipt.seconds < 1 ? 2 : 1,
+    )} s"
   >
     <Stages current="Receipt" />
   </Heading>

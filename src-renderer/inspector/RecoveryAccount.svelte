@@ -1,12 +1,12 @@
 <!-- A recovery's rows: saved, lost and unknown. -->
 <script lang="ts">
-  import { formatSpan } from '../../src-main/common/time-format.ts';
   import { counted, formatCount, sentence } from '../../src-main/common/words.ts';
   import { timeOfHole } from '../../src-main/contract/holes.ts';
   import type { Omission, RecoverReceipt } from '../../src-main/contract/reports.ts';
   import { shell } from '../client.ts';
   import Swatch from '../parts/Swatch.svelte';
   import { baseName } from '../state/paths.ts';
+  import { formatSpan } from '../state/times.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import type { MarkStyle } from '../timeline/marks.ts';
   import Section from './Section.svelte';

@@ -1,9 +1,9 @@
 <script lang="ts">
-  import { formatRange, formatTime } from '../../src-main/common/time-format.ts';
   import type { SourceInfo } from '../../src-main/contract/catalog.ts';
   import { isChainKey } from '../../src-main/contract/provenance.ts';
   import { liveRowsIn, spanOfSources } from '../../src-main/contract/totals.ts';
   import { STATE_WORDS } from '../state/liveness.ts';
+  import { formatRange, formatTime } from '../state/times.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import EventList from './EventList.svelte';
   import { contentFacts, type Fact, timeFacts } from './facts.ts';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { formatDuration } from '../../src-main/common/duration.ts';
-  import { formatTime } from '../../src-main/common/time-format.ts';
   import { formatCount } from '../../src-main/common/words.ts';
+  import { formatTime } from '../state/times.svelte.ts';
   import type { Track } from '../state/tracks.ts';
   import CompactAdvice from './CompactAdvice.svelte';
   import CoverageSection from './CoverageSection.svelte';

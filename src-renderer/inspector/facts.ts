@@ -1,9 +1,9 @@
 import { formatDuration } from '../../src-main/common/duration.ts';
 import type { Span } from '../../src-main/common/span.ts';
-import { formatTime } from '../../src-main/common/time-format.ts';
 import { formatCount, formatSize } from '../../src-main/common/words.ts';
 import type { StreamInfo } from '../../src-main/contract/catalog.ts';
 import { bytesIn, liveRowsIn, rowsIn, segmentsIn } from '../../src-main/contract/totals.ts';
+import { formatTime } from '../state/times.svelte.ts';
 
 /** A name and its value. One whose value is missing is not shown. */
 export type Fact = readonly [string, string | null | undefined];

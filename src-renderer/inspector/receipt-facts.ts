@@ -1,7 +1,7 @@
-import { formatTime } from '../../src-main/common/time-format.ts';
 import { formatCount, formatSize } from '../../src-main/common/words.ts';
 import type { Receipt } from '../../src-main/contract/operations.ts';
 import type { RecoverFacts, Totals } from '../../src-main/contract/reports.ts';
+import { formatTime } from '../state/times.svelte.ts';
 import type { Fact } from './facts.ts';
 
 /** What a job did to the rows that its receipt counts. */

@@ -1,9 +1,9 @@
 <script lang="ts">
   import { Info, TriangleAlert } from '@lucide/svelte';
   import type { Span } from '../../src-main/common/span.ts';
-  import { formatSpan } from '../../src-main/common/time-format.ts';
   import { counted } from '../../src-main/common/words.ts';
   import type { Finding } from '../../src-main/contract/verification.ts';
+  import { formatSpan } from '../state/times.svelte.ts';
 
   const { findings, onzoom }: { findings: readonly Finding[]; onzoom?: (span: Span) => void } = $props();
 

@@ -5,7 +5,7 @@
 
   function choose(key: string | undefined): void {
     const track = archive.tracks.find((each) => each.key === key);
-    if (track) explorer.show(track);
+    if (track) explorer.open(track);
   }
 </script>
 

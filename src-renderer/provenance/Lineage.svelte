@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { formatTime } from '../../src-main/common/time-format.ts';
   import { listed } from '../../src-main/common/words.ts';
   import { caveatsOf, type LineageStep, nameOfSigner } from '../../src-main/contract/provenance.ts';
+  import { formatTime, zone } from '../state/times.svelte.ts';
   import { type Edge, layOut } from './graph.ts';
 
   const { steps }: { steps: readonly LineageStep[] } = $props();
@@ -32,7 +32,8 @@
         <p class="clipped">{step.summary}</p>
         <p class="small muted clipped">
           {#if caveats}<span class="problem">{caveats}</span>{/if}
-          {formatTime(step.time)} UTC, signed by {nameOfSigner(step.signer)}{originsOf(step)}
+          {formatTime(step.time)}
+          {zone().name}, signed by {nameOfSigner(step.signer)}{originsOf(step)}
         </p>
       </li>
     {/each}

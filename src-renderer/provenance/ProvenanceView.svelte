@@ -1,8 +1,8 @@
 <script lang="ts">
-  import { formatRange, formatTime } from '../../src-main/common/time-format.ts';
   import { nameOfSigner } from '../../src-main/contract/provenance.ts';
   import FailurePane from '../parts/FailurePane.svelte';
   import { Query } from '../state/query.svelte.ts';
+  import { formatRange, formatTime, zone } from '../state/times.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import SignatureReport from './SignatureReport.svelte';
 
@@ -43,7 +43,8 @@
                 {#if note.deleted}<s>{note.text}</s> (deleted){:else}{note.text}{/if}
               </p>
               <p class="small muted">
-                About {formatRange(note)}. Written {formatTime(note.written)} UTC by
+                About {formatRange(note)}. Written {formatTime(note.written)}
+                {zone().name} by
                 {nameOfSigner(note.signer)}.
               </p>
             </div>

@@ -1,11 +1,11 @@
 <!-- Past jobs and verifications of this archive, newest first. Each reopens in the inspector. -->
 <script lang="ts">
   import { CircleAlert, CircleCheck, TriangleAlert } from '@lucide/svelte';
-  import { formatTime } from '../../src-main/common/time-format.ts';
   import type { PastJob } from '../../src-main/contract/bridge.ts';
   import { verdictOf } from '../../src-main/contract/verification.ts';
   import { shell } from '../client.ts';
   import { TITLES } from '../state/jobs.svelte.ts';
+  import { formatTime } from '../state/times.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
 
   const workspace = getWorkspace();

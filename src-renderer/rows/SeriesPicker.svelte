@@ -5,7 +5,7 @@
   import type { Series, SeriesList } from '../../src-main/contract/tables.ts';
   import { queryFor } from '../sql/queries.ts';
   import { getView } from '../state/workspace.svelte.ts';
-  import { KIND_NAMES, labelText, matching, metricsOf, tellingKeys } from './series.ts';
+  import { chartsOf, KIND_NAMES, labelText, matching, metricsOf, tellingKeys } from './series.ts';
 
   interface Props {
     list: SeriesList;
@@ -32,6 +32,11 @@
     const ids = new Set(series.map(({ id }) => id));
     onchoose(isOn ? new Set([...chosen, ...ids]) : new Set(chosen).difference(ids));
     pointed = series[0];
+  }
+
+  function openInCharts(): void {
+    view.board.add(...chartsOf(list.series, chosen));
+    view.tab = 'charts';
   }
 
   function openInSql(): void {
@@ -114,9 +119,12 @@
 {/if}
 
 <footer class="cluster small">
-  <span class="muted spacer">{formatCount(chosen.size)} of {counted(list.series.length, 'column')}</span>
+  <span class="muted spacer clipped">{formatCount(chosen.size)} of {counted(list.series.length, 'column')}</span>
   <button class="link" onclick={() => set(found, true)}>All</button>
   <button class="link" onclick={() => onchoose(new Set())}>Clear</button>
+  <button class="link" title="Chart these columns" disabled={!explorer.track?.source.encoder} onclick={openInCharts}>
+    Chart
+  </button>
   <button class="link" title="Open these columns in SQL" disabled={!explorer.track?.source.encoder} onclick={openInSql}>
     SQL
   </button>
@@ -193,7 +201,12 @@
 
   footer {
     display: flex;
-    gap: 14px;
+    flex-wrap: wrap;
+    gap: 2px 12px;
+
+    & span {
+      flex-basis: auto;
+    }
   }
 
   @media (height < 700px) {

@@ -1,9 +1,8 @@
 <!-- A stream's rows in the selected range. It reads only the block around what is in view. -->
 <script lang="ts">
   import { Copy } from '@lucide/svelte';
-  import { type Snippet, untrack } from 'svelte';
+  import { untrack } from 'svelte';
   import { cellText } from '../../src-main/common/cell-text.ts';
-  import { formatDate, formatTime } from '../../src-main/common/time-format.ts';
   import { parseTime } from '../../src-main/common/time-parse.ts';
   import { formatCount } from '../../src-main/common/words.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
@@ -17,6 +16,8 @@
   import ProgressLine from '../parts/ProgressLine.svelte';
   import Segmented from '../parts/Segmented.svelte';
   import { Query } from '../state/query.svelte.ts';
+  import { formatDate, formatTime, zone } from '../state/times.svelte.ts';
+  import { trackKey } from '../state/tracks.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { isHistogram, labelText, metricsOf, tellingKeys } from './series.ts';
   import type { StreamPlace } from './streams.svelte.ts';
@@ -24,20 +25,19 @@
   interface Props {
     place: StreamPlace;
     series: readonly Series[];
-    /** Added to this stream's times to get those of the selection and the cursor. */
-    shift: bigint;
-    controls: Snippet;
   }
 
-  const { place, series, shift, controls }: Props = $props();
+  const { place, series }: Props = $props();
 
   const [BLOCK_ROWS, BLOCK_COLUMNS] = [64, 8];
 
   const workspace = getWorkspace();
   const view = getView();
   const { archive, explorer, selection } = view;
-  let show = $state<'stored' | 'rates'>('stored');
-  let focus = $state.raw({ row: 0, column: 0 });
+  const { show } = $derived(explorer);
+  const key = untrack(() => trackKey(place));
+  let focus = $state.raw(explorer.places.get(key) ?? { row: 0, column: 0 });
+  $effect(() => void explorer.places.set(key, focus));
   let [firstRow, firstColumn, lastColumn] = $state([0, 0, BLOCK_COLUMNS]);
 
   function onview({ row, column, columns }: Area): void {
@@ -46,10 +46,9 @@
     lastColumn = Math.max(1, Math.ceil((column - 1 + columns) / BLOCK_COLUMNS)) * BLOCK_COLUMNS;
   }
 
-  const within = $derived(selection.range && { from: selection.range.from - shift, to: selection.range.to - shift });
   const requestFor = (some: readonly Series[], at: number | bigint, count: number): Request<'grid'> => ({
     ...archive.request(place),
-    ...within,
+    ...selection.range,
     series: some.map(({ id }) => id),
     at,
     count,
@@ -92,12 +91,12 @@
       };
     });
   });
-  const day = $derived(typeof topTime === 'bigint' ? `${formatDate(topTime)}, UTC` : 'unknown');
+  const day = $derived(typeof topTime === 'bigint' ? `${formatDate(topTime)}, ${zone().name}` : 'unknown');
   const columns = $derived([{ title: 'Time', details: [day], isTime: true }, ...seriesColumns]);
   const value = $derived(cellAt(focus.row, focus.column));
 
   $effect(() => {
-    if (typeof time === 'bigint') explorer.cursor = time + shift;
+    if (typeof time === 'bigint') view.cursor = time;
   });
   $effect(() => {
     const lastRow = Math.max(0, (block?.total ?? Infinity) - 1);
@@ -111,20 +110,24 @@
     untrack(
       () =>
         void workspace.attempt(
-          async () => (focus = { ...focus, row: (await engine('grid', requestFor([], wanted - shift, 1))).start }),
+          async () => (focus = { ...focus, row: (await engine('grid', requestFor([], wanted, 1))).start }),
         ),
     );
   });
 
   const goTo = (text: string): Promise<void> =>
     workspace.attempt(
-      () => (explorer.wantedTime = parseTime(text, { rows: explorer.track?.info, day: topTime ?? undefined })),
+      () =>
+        (explorer.wantedTime = parseTime(text, {
+          ...view.timeContext(topTime ?? undefined),
+          rows: explorer.track?.info,
+        })),
     );
 </script>
 
 <div class="bar cluster small">
   {#if query.isPending}<ProgressLine fraction={query.progress?.fraction} />{/if}
-  {@render controls()}
+
   {#if series.some(({ kind }) => kind === 'counter' || isHistogram(kind))}
     <Segmented
       label="Values"
@@ -132,7 +135,7 @@
         { value: 'stored', label: 'Stored values' },
         { value: 'rates', label: series.some(({ kind }) => isHistogram(kind)) ? 'Rates, p99' : 'Rates' },
       ]}
-      bind:value={show}
+      bind:value={explorer.show}
     />
   {/if}
   <span class="field">
@@ -165,7 +168,7 @@
     No rows in this range.
     {#if nearest !== null}
       The nearest is at
-      <button class="link" onclick={() => ([selection.range, explorer.wantedTime] = [undefined, nearest + shift])}>
+      <button class="link" onclick={() => ([selection.range, explorer.wantedTime] = [undefined, nearest])}>
         {formatTime(nearest)}
       </button>.
     {/if}

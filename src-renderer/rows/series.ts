@@ -1,4 +1,5 @@
-import { sortedEntries } from '../../src-main/common/collections.ts';
+import { spellSelector } from '../../src-main/common/promql/expression.ts';
+import { type ChartDefinition, expressionFor, RUN_LABELS } from '../../src-main/contract/boards.ts';
 import type { ColumnInfo, ColumnKind, Series } from '../../src-main/contract/tables.ts';
 import { labelsOf } from '../../src-main/contract/totals.ts';
 
@@ -38,21 +39,29 @@ export function matching<Column extends ColumnInfo>(columns: readonly Column[], 
 }
 
 /** The keys of the labels that tell these series apart. */
-export function tellingKeys(series: readonly Series[]): string[] {
+export function tellingKeys(series: readonly Pick<Series, 'labels'>[]): string[] {
   const keys = new Set(series.flatMap(({ labels }) => [...labels.keys()]));
   return [...keys].filter((key) => series.some(({ labels }) => labels.get(key) !== series[0]?.labels.get(key)));
 }
 
-export const labelText = ({ labels }: Series, keys: readonly string[]): string =>
+export const labelText = ({ labels }: Pick<Series, 'labels'>, keys: readonly string[]): string =>
   keys.flatMap((key) => (labels.has(key) ? `${key}=${labels.get(key)}` : [])).join(' ');
 
 export const wholeMetrics = (all: readonly Series[], ids: ReadonlySet<string>): Set<string> =>
   new Set(metricsOf(all).flatMap(({ name, series }) => (series.every(({ id }) => ids.has(id)) ? name : [])));
 
-/** The other source's series for those chosen: all of a metric that is chosen whole, and else those with equal labels. */
-export function counterparts(chosen: readonly Series[], all: readonly Series[], others: readonly Series[]): Series[] {
-  const likeness = ({ metric, labels }: Series): string => JSON.stringify([metric, sortedEntries(labels)]);
-  const whole = wholeMetrics(all, new Set(chosen.map(({ id }) => id)));
-  const alike = new Set(chosen.map(likeness));
-  return others.filter((series) => whole.has(series.metric) || alike.has(likeness(series)));
+/** Charts of the chosen series, which they name by metric and labels, as stored names and ids differ between runs. */
+export function chartsOf(all: readonly Series[], ids: ReadonlySet<string>): ChartDefinition[] {
+  return metricsOf(all).flatMap(({ name, kind, series }) => {
+    const chosen = series.filter(({ id }) => ids.has(id));
+    if (chosen.length === 0 || kind === 'other') return [];
+    const telling = tellingKeys(series);
+    const lasting = telling.filter((key) => !RUN_LABELS.includes(key));
+    const keys = lasting.includes('name') ? lasting : telling;
+    const matchers = (chosen.length < series.length ? keys : []).map(
+      (key) => [key, [...new Set(chosen.map(({ labels }) => labels.get(key) ?? ''))]] as const,
+    );
+    const metric = { name, kind: kind === 'number' ? 'gauge' : kind, varying: keys };
+    return { title: name, expression: expressionFor(metric, keys, spellSelector(name, matchers)) };
+  });
 }

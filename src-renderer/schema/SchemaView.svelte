@@ -1,6 +1,5 @@
 <!-- When a stream's columns appeared, vanished or changed. -->
 <script lang="ts">
-  import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted, formatCount } from '../../src-main/common/words.ts';
   import type { ColumnInfo, SchemaChange } from '../../src-main/contract/tables.ts';
   import ColumnName from '../parts/ColumnName.svelte';
@@ -12,6 +11,7 @@
   import { matching } from '../rows/series.ts';
   import { stablePlace } from '../rows/streams.svelte.ts';
   import { Query } from '../state/query.svelte.ts';
+  import { formatTime } from '../state/times.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
   import PreviewLanes from '../timeline/PreviewLanes.svelte';
 

@@ -1,8 +1,8 @@
 <script lang="ts">
   import type { CompactPlan } from '../../src-main/contract/reports.ts';
-  import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
   import { COMPACT_TARGET } from '../../src-main/contract/compaction.ts';
+  import { formatTime, zone } from '../state/times.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Affected from './parts/Affected.svelte';
   import JobSheet from './parts/JobSheet.svelte';
@@ -74,7 +74,7 @@
   {#snippet figures({ stops })}
     {#if stops.length > 1}
       <table class="figures">
-        <thead><tr><th>A merge stops in</th><th>At (UTC)</th><th>Because</th></tr></thead>
+        <thead><tr><th>A merge stops in</th><th>At ({zone().name})</th><th>Because</th></tr></thead>
         <tbody>
           {#each stops.slice(0, STOPS_SHOWN) as stop (stop)}
             <tr><th scope="row">{stop.stream}</th><td>{formatTime(stop.time)}</td><td>{stop.reason}</td></tr>

@@ -3,11 +3,11 @@
   import { untrack } from 'svelte';
   import { formatDuration } from '../../src-main/common/duration.ts';
   import { type Failure, toFailure } from '../../src-main/common/errors.ts';
-  import { fieldTime, formatTime } from '../../src-main/common/time-format.ts';
+  import { withOffset } from '../../src-main/common/time-parse.ts';
   import { counted, formatCount } from '../../src-main/common/words.ts';
-  import type { ConsumerInfo } from '../../src-main/contract/following.ts';
   import { engine } from '../client.ts';
   import FailurePane from '../parts/FailurePane.svelte';
+  import { fieldTime, formatTime, zone } from '../state/times.svelte.ts';
   import type { ArchiveView } from '../state/view.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Dialog from './parts/Dialog.svelte';
@@ -26,12 +26,11 @@
 
   async function apply(): Promise<void> {
     if (!place) return;
-    const changing: Promise<ConsumerInfo[]> =
-      place === 'forget'
-        ? engine('forgetConsumer', { file, name })
-        : engine('resetConsumer', { file, name, start: place === 'time' ? time : place });
     try {
-      archive.consumers = await changing;
+      const start = place === 'time' ? withOffset(time, view.timeContext()) : place;
+      archive.consumers = await (place === 'forget'
+        ? engine('forgetConsumer', { file, name })
+        : engine('resetConsumer', { file, name, start }));
       close();
     } catch (error) {
       failure = toFailure(error);
@@ -49,7 +48,9 @@
     <div class="streams" role="region" aria-label="Positions" tabindex="0">
       <table class="figures">
         <thead>
-          <tr><th scope="col" class="stream">Stream</th><th>Position (UTC)</th><th>Lag</th><th>Rows behind</th></tr>
+          <tr>
+            <th scope="col" class="stream">Stream</th><th>Position ({zone().name})</th><th>Lag</th><th>Rows behind</th>
+          </tr>
         </thead>
         <tbody>
           {#each consumer?.streams ?? [] as { sourceId, sourceName, stream, position, lag, rowsBehind } (`${sourceId}:${stream}`)}
@@ -76,7 +77,7 @@
       <div class="cluster">
         <label class="choice"><input type="radio" value="time" bind:group={place} /> Reset to</label>
         <span class="field spacer">
-          <input class="mono" aria-label="Time (UTC)" bind:value={time} onfocus={() => (place = 'time')} />
+          <input class="mono" aria-label="Time ({zone().name})" bind:value={time} onfocus={() => (place = 'time')} />
         </span>
       </div>
       <label class="choice">

@@ -1,10 +1,9 @@
 <!-- Adds an event or a pin to the selected sources, or removes their pins. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { fieldTime } from '../../src-main/common/time-format.ts';
-  import { onDay } from '../../src-main/common/time-parse.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
   import { baseName } from '../state/paths.ts';
+  import { TypedTime } from '../state/times.svelte.ts';
   import type { ArchiveView } from '../state/view.svelte.ts';
   import JobSheet from './parts/JobSheet.svelte';
   import RangeOption from './parts/RangeOption.svelte';
@@ -20,19 +19,21 @@
     tracks: selection.tracks,
   }));
   const sources = source ? [source.name] : [...new Set(tracks.map((track) => track.source.name))];
-  const day = untrack(() => range?.from ?? view.day);
+  const context = untrack(() => view.timeContext(range?.from));
   let words = $state('');
-  let from = $state(range ? fieldTime(range.from) : 'start');
-  let to = $state(range ? fieldTime(range.to) : 'end');
+  let lasts = $state(range !== undefined);
+  const from = untrack(
+    () => new TypedTime(range?.from ?? (mark === 'addEvent' ? view.cursor : undefined) ?? 'start', context),
+  );
+  const to = new TypedTime(range?.to ?? 'end', context);
 
   const request = $derived.by((): Request<'edit'> | undefined => {
-    const subject = { file: archive.file, sources };
+    const [subject, description] = [{ file: archive.file, sources }, words.trim()];
     if (mark === 'unpin') return { ...subject, unpin: true };
-    if (mark === 'pin')
-      return { ...subject, pin: { from: onDay(from, day), to: onDay(to, day), reason: words.trim() } };
-    return words.trim() === ''
-      ? undefined
-      : { ...subject, event: { time: onDay(from, day), description: words.trim() } };
+    if (from.value === undefined || to.value === undefined) return undefined;
+    if (mark === 'pin') return { ...subject, pin: { from: from.value, to: to.value, reason: description } };
+    const event = { time: from.value, until: lasts ? to.value : undefined, description };
+    return description === '' ? undefined : { ...subject, event };
   });
 </script>
 
@@ -52,10 +53,11 @@
         <span class="field"><input aria-label={label} bind:value={words} /></span>
       </div>
       {#if mark === 'pin'}
-        <RangeOption bind:from bind:to />
+        <RangeOption {from} {to} />
         <p class="small muted">Retention removes nothing from the start of a pin on.</p>
       {:else}
-        <RangeOption bind:from />
+        <RangeOption {from} to={lasts ? to : undefined} />
+        <label class="choice"><input type="checkbox" bind:checked={lasts} /> It lasted for a time</label>
       {/if}
     {/if}
   {/snippet}

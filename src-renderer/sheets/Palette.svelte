@@ -13,10 +13,8 @@
   let recent = $state.raw<string[]>([]);
   let active = $state(0);
 
-  onMount(() => {
-    void shell('recentFiles', {}).then((files) => (recent = files));
-    return workspace.view?.metrics.fill();
-  });
+  onMount(() => void shell('recentFiles', {}).then((files) => (recent = files)));
+  workspace.view?.board.loadMetrics();
   const entries = $derived(entriesFor(workspace, typed, recent));
   const close = (): void => void (workspace.sheet = undefined);
 

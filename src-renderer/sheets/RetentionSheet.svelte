@@ -1,12 +1,12 @@
 <script lang="ts">
   import { sum } from '../../src-main/common/collections.ts';
-  import { formatClock, formatDayOfYear } from '../../src-main/common/time-format.ts';
   import { counted, formatSize } from '../../src-main/common/words.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
   import type { EvictPlan } from '../../src-main/contract/reports.ts';
   import { liveRowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import { totalsFacts } from '../inspector/receipt-facts.ts';
   import { coldNameOf, folderOf } from '../state/paths.ts';
+  import { formatClock, formatDayOfYear } from '../state/times.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Affected from './parts/Affected.svelte';
   import ConsumersOption from './parts/ConsumersOption.svelte';

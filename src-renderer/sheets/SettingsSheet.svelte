@@ -45,6 +45,14 @@
       <input type="checkbox" bind:checked={() => preferences.roomyLanes, (roomyLanes) => prefer({ roomyLanes })} /> Taller
       lanes on the timeline
     </label>
+    <label class="choice">
+      <input
+        type="checkbox"
+        bind:checked={
+          () => preferences.firstTab === 'timeline', (isOn) => prefer({ firstTab: isOn ? 'timeline' : 'charts' })
+        }
+      /> Open archives on the timeline instead of the charts
+    </label>
     <h2>Encoders</h2>
     <p class="muted" id="sheet-headline">
       Cambium reads the unsealed rows of Rezolus and of JSON recordings itself. For another recorder's rows, add its

@@ -16,6 +16,7 @@
   import RecoverSheet from './RecoverSheet.svelte';
   import RestoreSheet from './RestoreSheet.svelte';
   import RetentionSheet from './RetentionSheet.svelte';
+  import SaveBoardSheet from './SaveBoardSheet.svelte';
   import SealSheet from './SealSheet.svelte';
   import SettingsSheet from './SettingsSheet.svelte';
   import ShortcutsSheet from './ShortcutsSheet.svelte';
@@ -24,6 +25,7 @@
   import TrimSheet from './TrimSheet.svelte';
   import ValueSheet from './ValueSheet.svelte';
   import VerifySheet from './VerifySheet.svelte';
+  import ZoneSheet from './ZoneSheet.svelte';
 
   const { isMac }: { isMac: boolean } = $props();
 
@@ -36,6 +38,7 @@
     drop: DropSheet,
     sign: SignSheet,
     spans: SpansSheet,
+    saveBoard: SaveBoardSheet,
   };
 
   const workspace = getWorkspace();
@@ -50,6 +53,8 @@
   <GlossarySheet />
 {:else if sheet?.name === 'settings'}
   <SettingsSheet />
+{:else if sheet?.name === 'zone'}
+  <ZoneSheet />
 {:else if sheet?.name === 'combine'}
   <CombineSheet initial={sheet.files} />
 {:else if sheet?.name === 'import'}

@@ -26,6 +26,13 @@
       ['View the rows', 'Enter'],
       ['Context menu', 'Shift+F10'],
     ],
+    'On a chart': [
+      ['Move the cursor; with Shift, select', '← →'],
+      ['Previous or next line', '↑ ↓'],
+      ['Go to the line’s peak', 'P'],
+      ['Which series made this', 'Enter'],
+      ['Zoom, pan, fit and follow', 'W S, A D, F, End'],
+    ],
     'In a grid or a query': [
       ['Move; with Shift, select', 'Arrows, Page Up, Page Down'],
       ['First or last row', 'CmdOrCtrl+Home, End'],
@@ -63,6 +70,6 @@
   }
 
   table:first-child {
-    grid-row: span 2;
+    grid-row: span 3;
   }
 </style>

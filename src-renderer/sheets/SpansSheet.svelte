@@ -1,15 +1,18 @@
 <!-- The timeline's lanes as a table. -->
 <script lang="ts">
   import { touches } from '../../src-main/common/span.ts';
-  import { fieldTime } from '../../src-main/common/time-format.ts';
   import DataGrid from '../grid/DataGrid.svelte';
+  import { fieldTime, zone } from '../state/times.svelte.ts';
   import type { ArchiveView } from '../state/view.svelte.ts';
   import { describeItem, itemsOf } from '../timeline/items.ts';
   import InfoSheet from './parts/InfoSheet.svelte';
 
   const { view }: { view: ArchiveView } = $props();
 
-  const columns = ['Stream', 'What', 'From (UTC)', 'To (UTC)'].map((title) => ({ title, details: [] }));
+  const columns = ['Stream', 'What', `From (${zone().name})`, `To (${zone().name})`].map((title) => ({
+    title,
+    details: [],
+  }));
   const spans = $derived.by(() => {
     const { scope, range } = view.selection;
     return scope.flatMap((track) =>

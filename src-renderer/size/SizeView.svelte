@@ -76,7 +76,7 @@
           <button
             class="row"
             aria-current={own !== undefined && own.key === track?.key}
-            onclick={() => (own ? explorer.show(own) : selection.select([]))}
+            onclick={() => (own ? explorer.open(own) : selection.select([]))}
           >
             <span class="clipped">{stream.stream}</span><SizeBar parts={partsOf([stream])} {scale} />
           </button>

@@ -2,7 +2,7 @@
   import { Play, RotateCcwClock } from '@lucide/svelte';
   import { onMount, untrack } from 'svelte';
   import { counted } from '../../src-main/common/words.ts';
-  import { formatQuantity } from '../chart/quantities.ts';
+  import Ruler from '../chart/Ruler.svelte';
   import TimeChart from '../chart/TimeChart.svelte';
   import { shell, showMenu } from '../client.ts';
   import DataGrid from '../grid/DataGrid.svelte';
@@ -11,11 +11,12 @@
   import LackingNote from '../parts/LackingNote.svelte';
   import { baseName, sibling } from '../state/paths.ts';
   import { preferences } from '../state/preferences.svelte.ts';
-  import { getView } from '../state/workspace.svelte.ts';
+  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { QueryEditor } from './editor.ts';
   import { quoted } from '../../src-main/common/sql-text.ts';
   import { isNumeric, isTime, linesOf } from './result-lines.ts';
 
+  const workspace = getWorkspace();
   const { archive, explorer, metrics, selection, sql } = getView();
   const { result, failure, progress } = $derived(sql);
   let editor = $state.raw<QueryEditor>();
@@ -56,7 +57,7 @@
     if (output !== null && result) await sql.save(result.request, output);
   }
 
-  const format = (value: number): string => formatQuantity(value, null, false);
+  let chart = $state<ReturnType<typeof TimeChart>>();
   let showsChart = $state(false);
   const canChart = $derived([isTime, isNumeric].every((isKind) => result?.columns.some(({ type }) => isKind(type))));
   const columns = $derived(
@@ -111,7 +112,15 @@
     {const { rows } = $derived(result)}
     <LackingNote answers={[result]} />
     {#if showsChart && canChart}
-      <TimeChart title="Result" measure="by SQL" {...linesOf(result)} {format} />
+      {const drawn = $derived(linesOf(result))}
+      <figure aria-label="Chart of the result">
+        <Ruler range={drawn.range} events={archive.events} />
+        <TimeChart title="Result" events={archive.events} {...drawn} bind:this={chart}>
+          <button class="link" onclick={() => workspace.attempt(() => chart?.savePicture([result.request.query]))}>
+            Save as a picture…
+          </button>
+        </TimeChart>
+      </figure>
     {/if}
     {#key result}
       <DataGrid label="Result" rows={rows.length} {columns} cellAt={(row, column) => rows[row]?.[column]} />
@@ -144,6 +153,13 @@
     padding: 6px 12px 6px 16px;
     border-block: var(--line);
     white-space: nowrap;
+  }
+
+  figure {
+    flex: none;
+    max-height: 45%;
+    overflow: hidden auto;
+    border-bottom: var(--line);
   }
 
   .status {

@@ -2,6 +2,7 @@
 
 import { type Command, COMMANDS } from '../../src-main/contract/commands.ts';
 import { engine, type MenuItem, shell } from '../client.ts';
+import { fileName } from './paths.ts';
 import { TABS } from './view.svelte.ts';
 import type { Actions, Workspace } from './workspace.svelte.ts';
 
@@ -34,6 +35,7 @@ export function actionsOf(workspace: Workspace): Actions {
           if (chosen !== undefined) workspace.sheet = { name: 'checkExport', folder: chosen };
         }),
     settings: showing({ name: 'settings' }),
+    chooseZone: showing({ name: 'zone' }),
     palette: showing({ name: 'palette' }),
     glossary: showing({ name: 'glossary' }),
     shortcuts: showing({ name: 'shortcuts' }),
@@ -43,7 +45,14 @@ export function actionsOf(workspace: Workspace): Actions {
   if (!view)
     return { ...anywhere, ...(folder?.entries.length && { verify }), ...(folder?.chosen.length && onArchives) };
 
-  const onTimeline: Actions = {
+  const onBoard: Actions = {
+    saveBoard: showing({ name: 'saveBoard' }),
+    exportBoard: attempting(() => {
+      const saved = view.board.asSaved();
+      return shell('saveAs', { name: `${fileName(saved.name)}.json`, content: `${JSON.stringify(saved, null, 2)}\n` });
+    }),
+  };
+  const onAxis: Actions = {
     zoomIn: () => view.viewport.zoom(1 / ZOOM_STEP),
     zoomOut: () => view.viewport.zoom(ZOOM_STEP),
     fit: () => view.viewport.fit(),
@@ -51,7 +60,14 @@ export function actionsOf(workspace: Workspace): Actions {
   const seal = showing({ name: 'seal' });
   return {
     ...anywhere,
-    ...(view.tab === 'timeline' && onTimeline),
+    ...(view.hasAxis && onAxis),
+    ...(view.tab === 'charts' && onBoard),
+    importBoard: attempting(async () => {
+      const chosen = await shell('chooseBoard', {});
+      if (!chosen) return;
+      view.board.import(chosen);
+      view.tab = 'charts';
+    }),
     seal,
     sealAll:
       seal &&
@@ -78,7 +94,7 @@ export function actionsOf(workspace: Workspace): Actions {
     showInFolder: attempting(() => shell('showInFolder', { path: view.archive.file })),
     ...Object.fromEntries(TABS.map(({ tab, command }) => [command, () => (view.tab = tab)])),
     showSpans: showing({ name: 'spans' }),
-    find: view.tab === 'timeline' || view.tab === 'rows' ? () => view.filterFocus.ask() : undefined,
+    find: view.hasAxis || view.tab === 'rows' ? () => view.filterFocus.ask() : undefined,
     goToTime() {
       view.tab = 'rows';
       view.timeFocus.ask();

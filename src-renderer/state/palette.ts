@@ -1,10 +1,11 @@
 // What the palette offers for some typed text.
 
 import { MINUTE } from '../../src-main/common/duration.ts';
-import { formatTime } from '../../src-main/common/time-format.ts';
 import { parseTime } from '../../src-main/common/time-parse.ts';
 import { type Command, COMMANDS } from '../../src-main/contract/commands.ts';
 import { baseName } from './paths.ts';
+import { preferences } from './preferences.svelte.ts';
+import { formatTime } from './times.svelte.ts';
 import type { ArchiveView } from './view.svelte.ts';
 import type { Workspace } from './workspace.svelte.ts';
 
@@ -45,40 +46,41 @@ export function entriesFor(workspace: Workspace, typed: string, recent: readonly
   const found = [...commands, ...(view ? streamEntries(view) : []), ...files].filter(({ label }) =>
     words.every((word) => label.toLowerCase().includes(word)),
   );
-  return [...(view ? timeEntries(view, typed) : []), ...found.sort((a, b) => Number(!a.run) - Number(!b.run))].slice(
-    0,
-    MOST,
-  );
+  const whole = words.join(' ');
+  const rankOf = ({ label, run }: Entry): number =>
+    run ? [label.toLowerCase() === whole, label.toLowerCase().startsWith(whole), true].indexOf(true) : 3;
+  return [...(view ? timeEntries(view, typed) : []), ...found.sort((a, b) => rankOf(a) - rankOf(b))].slice(0, MOST);
 }
 
 function streamEntries(view: ArchiveView): Entry[] {
-  const { archive, explorer, metrics } = view;
+  const { archive, explorer, board } = view;
   const streams = archive.tracks.map((track) => ({
     label: track.label,
     detail: 'Stream',
-    run: () => explorer.show(track),
+    run: () => explorer.open(track),
   }));
-  const named = archive.tracks.flatMap((track) =>
-    [...new Set(metrics.byTrack.get(track.key)?.map(({ metric }) => metric))].map((metric) => ({
-      label: metric,
-      detail: `In ${track.label}`,
-      run() {
-        explorer.show(track);
-        explorer.wantedMetric = metric;
-        view.tab = 'rows';
-      },
-    })),
-  );
-  return [...streams, ...named];
+  const inCharts = (label: string, detail: string, show: () => void): Entry => ({
+    label,
+    detail,
+    run() {
+      show();
+      view.tab = 'charts';
+    },
+  });
+  return [
+    ...streams,
+    ...preferences.boards.map(({ name }) => inCharts(name, 'View', () => board.open(name))),
+    ...board.metrics.map((metric) => inCharts(metric.name, 'Metric', () => board.addMetric(metric))),
+  ];
 }
 
 function timeEntries(view: ArchiveView, typed: string): Entry[] {
   try {
-    const time = parseTime(typed, { rows: view.archive.span, day: view.day });
-    const run = (): void =>
-      view.tab === 'rows'
-        ? void (view.explorer.wantedTime = time)
-        : view.zoomAround({ first: time - MINUTE, last: time + MINUTE });
+    const time = parseTime(typed, view.timeContext());
+    const run = (): void => {
+      view.goTo(time);
+      if (view.tab !== 'rows') view.zoomAround({ first: time - MINUTE, last: time + MINUTE });
+    };
     return [{ label: `Go to ${formatTime(time)}`, detail: 'Time', run }];
   } catch {
     // Most of what is typed is no time.

@@ -25,3 +25,6 @@ export function nameAmong(path: string, others: readonly string[]): string {
   const own = endings.find((ending) => others.every((other) => other === path || !other.endsWith(ending)));
   return own?.replace(/^[\\/]/, '') ?? path;
 }
+
+/** A title, as a name that any file system takes. */
+export const fileName = (title: string): string => title.replace(/[^\p{L}\p{N}_-]+/gu, '_').slice(0, 80) || 'untitled';

@@ -1,7 +1,14 @@
 import type { Preferences } from '../../src-main/contract/bridge.ts';
 import { listen, shell } from '../client.ts';
 
-export const preferences = $state<Preferences>({ theme: 'system', roomyLanes: false, queries: [] });
+export const preferences = $state<Preferences>({
+  theme: 'system',
+  roomyLanes: false,
+  firstTab: 'charts',
+  zone: 'UTC',
+  queries: [],
+  boards: [],
+});
 
 const load = (): void => void shell('preferences', {}).then((stored) => Object.assign(preferences, stored));
 load();

@@ -24,11 +24,19 @@ export class Query<Name extends Call> {
   isPending = $state(true);
   #round = $state(0);
 
-  /** Create it while a component starts. `request` returns undefined while there is nothing to ask. */
+  /**
+   * Create it while a component starts. `request` returns undefined while there is nothing to ask. A running call is
+   * cancelled only when what `questionOf` gives has changed.
+   */
   constructor(
     name: Name,
     request: () => Request<Name> | undefined,
-    { pauseMilliseconds = 0, pausesFirst = false, isHeavy = false } = {},
+    {
+      pauseMilliseconds = 0,
+      pausesFirst = false,
+      isHeavy = false,
+      questionOf = (asked: Request<Name>): unknown => asked,
+    } = {},
   ) {
     let running: Running | undefined;
     $effect(() => () => running?.controller.abort());
@@ -36,7 +44,7 @@ export class Query<Name extends Call> {
       const asked = request();
       // Reading the round here is also what lets `askAgain` rerun this effect.
       const isFirst = this.#round === 0 && untrack(() => this.value === undefined && this.failure === undefined);
-      const key = asked && 'file' in asked ? toJson([this.#round, asked]) : '';
+      const key = asked && 'file' in asked ? toJson([this.#round, questionOf(asked)]) : '';
       // A live archive changes sooner than a slow call ends, so the same question may finish before it is put again.
       if (key !== '' && running?.key === key) {
         running.isStale = true;

@@ -1,30 +1,37 @@
 import { SECOND } from '../../src-main/common/duration.ts';
-import { earlier, later, type Span, spanOf } from '../../src-main/common/span.ts';
+import { earlier, later, type Range, type Span, spanOf } from '../../src-main/common/span.ts';
+import type { TimeContext } from '../../src-main/common/time-parse.ts';
 import type { Timeline } from '../../src-main/contract/catalog.ts';
 import type { Receipt } from '../../src-main/contract/operations.ts';
 import type { Verification } from '../../src-main/contract/verification.ts';
+import { BoardState } from '../board/board.svelte.ts';
 import { SqlSession } from '../sql/session.svelte.ts';
 import { findingMarks, holeMarks, marksOf } from '../timeline/marks.ts';
 import { OpenArchive } from './archive.svelte.ts';
 import { Explorer } from './explorer.svelte.ts';
 import { FocusRequest } from './focus-request.svelte.ts';
 import { MetricIndex } from './metric-index.svelte.ts';
+import { preferences } from './preferences.svelte.ts';
 import { Selection } from './selection.svelte.ts';
+import { zone } from './times.svelte.ts';
 import { trackKey } from './tracks.ts';
 import { Viewport } from './viewport.svelte.ts';
 
-/** Each view, with the command that shows it. */
+/** Each view, with the command that shows it. Views of one group share a place in the tab bar. */
 export const TABS = [
   { tab: 'timeline', label: 'Timeline', command: 'showTimeline' },
+  { tab: 'charts', label: 'Charts', command: 'showCharts' },
   { tab: 'rows', label: 'Rows', command: 'showRows' },
   { tab: 'sql', label: 'SQL', command: 'showSql' },
-  { tab: 'schema', label: 'Schema', command: 'showSchema' },
-  { tab: 'size', label: 'Size', command: 'showSize' },
   { tab: 'callerStore', label: 'Caller store', command: 'showCallerStore' },
-  { tab: 'documents', label: 'Documents', command: 'showDocuments' },
-  { tab: 'receipts', label: 'Receipts', command: 'showReceipts' },
-  { tab: 'provenance', label: 'Provenance', command: 'showProvenance' },
+  { tab: 'size', label: 'Size', command: 'showSize', group: 'Storage' },
+  { tab: 'schema', label: 'Schema', command: 'showSchema', group: 'Storage' },
+  { tab: 'receipts', label: 'Receipts', command: 'showReceipts', group: 'History' },
+  { tab: 'provenance', label: 'Provenance', command: 'showProvenance', group: 'History' },
+  { tab: 'documents', label: 'Documents', command: 'showDocuments', group: 'History' },
 ] as const;
+
+export const TAB_GROUPS = [...Map.groupBy(TABS, (each) => ('group' in each ? each.group : each.label))];
 
 type Tab = (typeof TABS)[number]['tab'];
 
@@ -39,7 +46,12 @@ export class ArchiveView {
   readonly explorer: Explorer;
   readonly metrics: MetricIndex;
   readonly sql = new SqlSession();
+  readonly board: BoardState;
   tab = $state<Tab>('timeline');
+  /** The time that the timeline, the charts and the grid point at. */
+  cursor = $state<bigint>();
+  /** That of the pointer, while it is over a chart. */
+  hovered = $state<bigint>();
   isInspectorOpen = $state(true);
   /** The receipt that the inspector shows. */
   receipt = $state.raw<Receipt>();
@@ -48,6 +60,8 @@ export class ArchiveView {
   readonly filterFocus = new FocusRequest();
   readonly timeFocus = new FocusRequest();
 
+  /** Whether the tab shows the viewport's time. */
+  readonly hasAxis = $derived(this.tab === 'timeline' || this.tab === 'charts');
   readonly showsResult = $derived(this.receipt !== undefined || this.isShowingVerification);
   /** Whether the inspector has anything to describe. */
   readonly hasDetails = $derived(this.showsResult || this.tab === 'timeline' || this.tab === 'callerStore');
@@ -87,7 +101,11 @@ export class ArchiveView {
   constructor(timeline: Timeline) {
     const archive = (this.archive = new OpenArchive(timeline));
     this.selection = new Selection(archive);
-    this.explorer = new Explorer(archive, this.selection);
+    this.explorer = new Explorer(this.selection);
+    this.board = new BoardState(archive, this.selection);
+    // Damage shows on the timeline, and so does a source that nothing can chart.
+    if (timeline.holes.length === 0 && archive.tracks.some(({ source }) => source.encoder))
+      this.tab = preferences.firstTab;
     this.metrics = new MetricIndex(archive);
     // A receipt can mark time that the archive no longer holds.
     const content = (): Span | undefined => {
@@ -100,10 +118,21 @@ export class ArchiveView {
     this.viewport = new Viewport(content, () => archive.isLive);
   }
 
-  /** A time on the day that a typed `16:50` falls on. */
-  get day(): bigint {
+  /** For reading a typed time. A bare `16:50` falls on the day of `day`, which is that in view unless it is given. */
+  timeContext(day?: bigint): TimeContext {
     const { from, to } = this.viewport.range;
-    return (from + to) / 2n;
+    return { rows: this.archive.span, day: day ?? (from + to) / 2n, zone: zone() };
+  }
+
+  /** Moves the cursor, and takes the charts and the grid there. */
+  goTo(time: bigint): void {
+    this.cursor = this.explorer.wantedTime = time;
+    this.viewport.reveal(time);
+  }
+
+  zoomTo(range: Range): void {
+    this.viewport.hold();
+    this.viewport.show(range);
   }
 
   showVerification(verification: Verification): void {
@@ -121,8 +150,7 @@ export class ArchiveView {
   /** Shows the span with as much again on either side. */
   zoomAround({ first, last }: Span): void {
     const margin = later(last - first, SECOND);
-    this.tab = 'timeline';
-    this.viewport.hold();
-    this.viewport.show({ from: first - margin, to: last + margin });
+    if (!this.hasAxis) this.tab = 'timeline';
+    this.zoomTo({ from: first - margin, to: last + margin });
   }
 }

@@ -37,6 +37,11 @@ export class Viewport {
     this.#isLive = isLive;
   }
 
+  /** What the user last asked to see. Unlike `range`, it stays the same while a live archive grows. */
+  get choice(): Range | undefined {
+    return this.#chosen;
+  }
+
   fit(): void {
     this.#chosen = undefined;
   }

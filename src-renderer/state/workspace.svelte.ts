@@ -31,6 +31,8 @@ type SheetRequest =
         | 'sign'
         | 'settings'
         | 'spans'
+        | 'saveBoard'
+        | 'zone'
         | 'palette'
         | 'glossary'
         | 'shortcuts';
@@ -154,6 +156,7 @@ export class Workspace {
     if (!this.view) return;
     this.view.receipt = receipt;
     this.view.isInspectorOpen = true;
+    if (this.view.tab === 'charts' && this.view.marks.length > 0) this.view.tab = 'timeline';
   }
 
   async #offerImport(files: string[]): Promise<boolean> {

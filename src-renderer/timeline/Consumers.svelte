@@ -2,9 +2,9 @@
 <script lang="ts">
   import { formatDuration } from '../../src-main/common/duration.ts';
   import { earlier, later } from '../../src-main/common/span.ts';
-  import { formatTime } from '../../src-main/common/time-format.ts';
   import { counted } from '../../src-main/common/words.ts';
   import type { ConsumerInfo } from '../../src-main/contract/following.ts';
+  import { formatTime, zone } from '../state/times.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import type { Scale } from './scale.ts';
 
@@ -31,7 +31,7 @@
       {const unread = $derived(unreadOf(consumer))}
       <button
         title={unread &&
-          `${name} has read everything before ${formatTime(unread.from)} UTC, and has ${counted(rowsBehind, 'row')} to go`}
+          `${name} has read everything before ${formatTime(unread.from)} ${zone().name}, and has ${counted(rowsBehind, 'row')} to go`}
         disabled={workspace.job !== undefined}
         onclick={() => (workspace.sheet = { name: 'consumer', consumer: name })}
       >

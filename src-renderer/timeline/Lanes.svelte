@@ -3,12 +3,12 @@
   import { SvelteSet } from 'svelte/reactivity';
   import { sum } from '../../src-main/common/collections.ts';
   import { type Span, spanOf } from '../../src-main/common/span.ts';
-  import { fieldTime } from '../../src-main/common/time-format.ts';
   import { copyText, showMenu } from '../client.ts';
   import NoRows from '../parts/NoRows.svelte';
   import { menuItems } from '../state/commands.ts';
   import { preferences } from '../state/preferences.svelte.ts';
   import type { LaneItem } from '../state/selection.svelte.ts';
+  import { fieldTime } from '../state/times.svelte.ts';
   import { fitted } from '../state/viewport.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { drag, type Gestures } from './gestures.ts';

@@ -3,9 +3,10 @@
   import { untrack } from 'svelte';
   import { on } from 'svelte/events';
   import { formatDuration } from '../../src-main/common/duration.ts';
-  import { formatClock, formatDay } from '../../src-main/common/time-format.ts';
+  import { includes } from '../../src-main/common/span.ts';
   import { Query } from '../state/query.svelte.ts';
   import { gainOf } from '../inspector/receipt-facts.ts';
+  import { formatClock, formatDay } from '../state/times.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
   import Consumers from './Consumers.svelte';
   import Events from './Events.svelte';
@@ -104,6 +105,9 @@
         <span class="flag">Now {formatClock(newest)}</span>
       </div>
     {/if}
+    {#if view.cursor !== undefined && includes(viewport.range, view.cursor)}
+      <div class="cursor" style:left="{Math.round(scale.x(view.cursor))}px"></div>
+    {/if}
     {#if band}
       <div class="band" style:left="{band.left}px" style:width="{band.width}px">
         <div class="flag">
@@ -177,7 +181,12 @@
     pointer-events: none;
   }
 
+  .cursor {
+    border-left: 1px solid var(--muted);
+  }
+
   .band,
+  .cursor,
   .now {
     position: absolute;
     inset-block: 0;

@@ -3,9 +3,9 @@
 import { ascending } from '../../src-main/common/collections.ts';
 import { formatDuration } from '../../src-main/common/duration.ts';
 import type { Range } from '../../src-main/common/span.ts';
-import { formatSpan } from '../../src-main/common/time-format.ts';
 import { counted, formatSize } from '../../src-main/common/words.ts';
 import type { LaneItem } from '../state/selection.svelte.ts';
+import { formatSpan } from '../state/times.svelte.ts';
 import type { Track } from '../state/tracks.ts';
 import type { Mark } from './marks.ts';
 import { firstReaching } from './paint.ts';

@@ -3,6 +3,7 @@
 import { earlier, later } from '../../src-main/common/span.ts';
 import { ZOOM_STEP } from '../state/commands.ts';
 import type { ArchiveView } from '../state/view.svelte.ts';
+import type { Viewport } from '../state/viewport.svelte.ts';
 import { itemsOf, rangeOf } from './items.ts';
 import { focusedRow, focusOn, type Row } from './rows.ts';
 
@@ -64,6 +65,15 @@ export function pressKey(view: ArchiveView, { rows, setCollapsed }: Lanes, { key
     case ']':
       setEdge(key === '[' ? 'from' : 'to');
       break;
+    default:
+      return pressAxisKey(viewport, key);
+  }
+  return true;
+}
+
+/** The keys that move the time axis. Returns whether this is one. */
+export function pressAxisKey(viewport: Viewport, key: string): boolean {
+  switch (key.length === 1 ? key.toLowerCase() : key) {
     case 'w':
       viewport.zoom(1 / ZOOM_STEP);
       break;

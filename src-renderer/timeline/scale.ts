@@ -1,6 +1,7 @@
 import { DAY, HOUR, MINUTE, SECOND } from '../../src-main/common/duration.ts';
 import { floorDivide, type Range } from '../../src-main/common/span.ts';
 import { formatClock, formatDate, formatDayOfYear, formatFraction } from '../../src-main/common/time-format.ts';
+import { zone } from '../state/times.svelte.ts';
 
 const multiples = (unit: bigint, factors: number[]): bigint[] => factors.map((factor) => unit * BigInt(factor));
 
@@ -47,8 +48,12 @@ export class Scale {
     // Dates and fractions of a second have longer labels.
     const step = rough < SECOND || rough >= 30n * DAY ? this.#stepOf(rough < SECOND / 1000n ? 140 : 100) : rough;
     const ticks = [];
-    for (let time = -floorDivide(-this.range.from, step) * step; time < this.range.to; time += step) {
-      ticks.push({ x: this.x(time), label: labelOf(time, step) });
+    const { from, to } = this.range;
+    const offset = zone().localOf(from) - from;
+    for (let local = -floorDivide(-from - offset, step) * step; local - offset < to; local += step) {
+      // Once the zone's clocks have changed, a day's tick must still fall on midnight.
+      const time = (step > HOUR ? zone().momentsOf(local)[0] : undefined) ?? local - offset;
+      ticks.push({ x: this.x(time), label: labelOf(zone().localOf(time), step) });
     }
     return ticks;
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { onDay } from '../../src-main/common/time-parse.ts';
+import { withOffset } from '../../src-main/common/time-parse.ts';
 import { labelsIn, patternsIn } from '../../src-renderer/sheets/parts/typed-lists.ts';
 import { nameAmong, withHome } from '../../src-renderer/state/paths.ts';
 
@@ -32,5 +32,9 @@ test('only a leading ~ by itself is the home folder', () => {
 });
 
 test('only a bare time is given the day', () => {
-  expect(['16:05', 'end', '25:00'].map((text) => onDay(text, 5n))).toEqual(['1970-01-01T16:05:00Z', 'end', '25:00']);
+  expect(['16:05', 'end', '25:00'].map((text) => withOffset(text, { rows: undefined, day: 5n }))).toEqual([
+    '1970-01-01T16:05:00Z',
+    'end',
+    '25:00',
+  ]);
 });

@@ -1,5 +1,7 @@
 // Drives the real app, from the build in dist.
 
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { _electron as electron, test as base, expect } from '@playwright/test';
 import { ROOT, Scratch } from '../support/files.ts';
 
@@ -103,10 +105,14 @@ export const test = base.extend({
     scratch.remove();
   },
 
+  /** Most tests begin with what the timeline shows. */
+  settings: [{ firstTab: 'timeline' }, { option: true }],
+
   /** Starts the app on some files. Any error in its page fails the test. */
-  // eslint-disable-next-line no-empty-pattern -- as above
-  async start({}, use) {
+  async start({ settings }, use) {
     const home = new Scratch();
+
+    writeFileSync(join(home.folder, 'settings.json'), JSON.stringify(settings));
     const started = [];
     await use(async (...files) => {
       started.push(await launch(home.folder, ...files));

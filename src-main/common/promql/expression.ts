@@ -104,9 +104,20 @@ const isPlain = (name: string): boolean => /^[a-z_][\w:]*$/i.test(name) && !KEYW
 
 export const spellLabel = (name: string): string => (isPlain(name) ? name : JSON.stringify(name));
 
-/** With the labels that its series must have. */
-export function spellSelector(metric: string, labels: Iterable<readonly [string, string]> = []): string {
-  const matchers = Array.from(labels, ([key, value]) => `${spellLabel(key)}=${JSON.stringify(value)}`);
+/** With the labels that its series must have. A list gives a choice of values. */
+export function spellSelector(
+  metric: string,
+  labels: Iterable<readonly [string, string | readonly string[]]> = [],
+): string {
+  const matchers = Array.from(labels, ([key, given]) => {
+    const values = [given].flat();
+    const pattern = values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
+    return spellLabel(key) + (values.length > 1 ? `=~${JSON.stringify(pattern)}` : `=${JSON.stringify(values.join())}`);
+  });
   if (!isPlain(metric)) return `{${[JSON.stringify(metric), ...matchers].join(', ')}}`;
   return matchers.length > 0 ? `${metric}{${matchers.join(', ')}}` : metric;
 }
+
+/** ` by (a, b) `, or nothing. */
+export const spellBy = (labels: readonly string[]): string =>
+  labels.length > 0 ? ` by (${[...new Set(labels)].map(spellLabel).join(', ')}) ` : '';

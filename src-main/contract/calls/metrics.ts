@@ -20,9 +20,8 @@ export const requests = {
     from: z.bigint(),
     to: z.bigint(),
     shifts: z.map(z.int(), z.bigint()),
-    charts: z.array(z.strictObject({ expression, isHeatMap: flag })).max(MOST_CHARTS),
+    charts: z.array(z.strictObject({ expression, isHeatMap: flag, most: count })).max(MOST_CHARTS),
     slots: count,
-    most: count,
   }),
   contributors: z.strictObject({
     ...file,

@@ -10,6 +10,7 @@ import { acceptChanges, file, operation, range, signable, sources } from './decl
 const event = z.strictObject({
   description: field(name, '--event <description>', 'add an event, at --at'),
   time: field(time, '--at <time>', "the event's time"),
+  until: option(time, '--until <time>', 'its end, if it lasted'),
 });
 
 const pin = z.strictObject({

@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { isRecord, parseJson } from '../../common/json.ts';
 import { spellSelector } from '../../common/promql/expression.ts';
-import { type ChartDefinition, expressionFor, hostLabelsOf, spellBy } from '../../contract/boards.ts';
+import { type ChartDefinition, expressionFor } from '../../contract/boards.ts';
 import type { MetricInfo } from '../../contract/metrics.ts';
 
 interface Entry {
@@ -11,12 +11,13 @@ interface Entry {
   metric: string;
   /** A line for each value of these labels. */
   by?: string[];
-  /** Where the chart that suits the metric's kind will not do. It gets ` by (…) `, or nothing. */
-  expression?: (by: string) => string;
+  /** Only the series with these labels. */
+  labels?: Record<string, string>;
+  isHeatMap?: true;
 }
 
 const BOARD: Entry[] = [
-  { title: 'CPU', metric: 'cpu_usage', by: ['state'], expression: (by) => `sum${by}(irate(cpu_usage[5s])) / 1e9` },
+  { title: 'CPU', metric: 'cpu_usage', by: ['state'] },
   { title: 'Run queue latency', metric: 'scheduler_runqueue_latency' },
   { title: 'Context switches', metric: 'scheduler_context_switch', by: ['kind'] },
   { title: 'Memory available', metric: 'memory_available' },
@@ -25,8 +26,9 @@ const BOARD: Entry[] = [
   { title: 'Block I/O', metric: 'blockio_bytes', by: ['op'] },
   { title: 'Block I/O latency', metric: 'blockio_latency' },
   { title: 'System calls', metric: 'syscall', by: ['op'] },
+  { title: 'CPU by core', metric: 'cpu_usage', by: ['id'], isHeatMap: true },
   { title: 'GPU use', metric: 'gpu_utilization' },
-  { title: 'GPU memory', metric: 'gpu_memory', expression: () => spellSelector('gpu_memory', [['state', 'used']]) },
+  { title: 'GPU memory', metric: 'gpu_memory', labels: { state: 'used' } },
   { title: 'GPU power', metric: 'gpu_power_usage' },
 ];
 
@@ -53,10 +55,10 @@ const KPI_UNITS = new Map(
 );
 
 export function overview(metrics: readonly MetricInfo[], metadata: ReadonlyMap<string, string>): ChartDefinition[] {
-  const charts = BOARD.flatMap(({ title, metric: name, by = [], expression }) => {
+  const charts = BOARD.flatMap(({ title, metric: name, by, labels = {}, isHeatMap }) => {
     const metric = metrics.find((each) => each.name === name);
-    if (!metric) return [];
-    return { title, expression: expression?.(spellBy([...hostLabelsOf(metric), ...by])) ?? expressionFor(metric, by) };
+    if (!metric || (isHeatMap && !by?.some((key) => metric.varying.includes(key)))) return [];
+    return { title, expression: expressionFor(metric, by, spellSelector(name, Object.entries(labels))), isHeatMap };
   });
   return [...charts, ...kpisIn(metadata).map(chartOf)];
 }

@@ -115,10 +115,14 @@ function editSource(source: SourceInfo, request: EditRequest, rows: Span | undef
   if (request.event) {
     const { description } = request.event;
     const time = resolveTime(request.event.time, rows);
+    const { to } = resolveRange({ from: time, to: request.event.until }, rows);
+    const duration = request.event.until === undefined ? undefined : to - time;
     // Running the same edit again must not add it twice.
     if (!source.events.some((held) => held.time === time && held.description === description)) {
-      metadata = withEvent(metadata, { time, description });
-      changes.push(`Add an event at ${formatTime(time)} UTC`);
+      metadata = withEvent(metadata, { time, duration, description });
+      changes.push(
+        `Add an event ${duration ? `from ${formatRange({ from: time, to })}` : `at ${formatTime(time)}`} UTC`,
+      );
     }
   }
   const pins = request.unpin ? [] : [...source.pins];

@@ -1,9 +1,10 @@
 <!-- An input's first rows, and the streams that an import makes. -->
 <script lang="ts">
-  import { formatSpan, isoTime } from '../../../src-main/common/time-format.ts';
+  import { isoTime } from '../../../src-main/common/time-format.ts';
   import { counted, formatCount, listed } from '../../../src-main/common/words.ts';
   import type { ImportPlan, ReadColumn } from '../../../src-main/contract/imports.ts';
   import { baseName } from '../../state/paths.ts';
+  import { formatSpan, zone } from '../../state/times.svelte.ts';
 
   let { plan, asText = $bindable() }: { plan: ImportPlan; asText: string[] | undefined } = $props();
 
@@ -47,7 +48,7 @@
       <caption>First rows of {baseName(input.file)}{input.read ? ', as they will be stored' : ''}</caption>
       <thead>
         <tr>
-          {#if input.read}<th class="time">Time (UTC)</th>{/if}
+          {#if input.read}<th class="time">Time ({zone().name})</th>{/if}
           {#each columns as { name, type, unit } (name)}
             {const isKept = $derived(asText?.includes(name) ?? false)}
             <th class={{ time: name === input.time }}>
@@ -93,7 +94,7 @@
 {#if streams.length > 0}
   <div class="frame">
     <table class="small selectable" aria-label="Streams">
-      <thead><tr><th>Stream</th><th class="count">Rows</th><th>Time (UTC)</th></tr></thead>
+      <thead><tr><th>Stream</th><th class="count">Rows</th><th>Time ({zone().name})</th></tr></thead>
       <tbody>
         {#each streams.slice(0, MOST_STREAMS) as each (each)}
           {const clash = $derived(clashOf(each))}

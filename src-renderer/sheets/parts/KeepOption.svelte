@@ -8,10 +8,10 @@
   import { DAY, HOUR, MINUTE, parseDuration, SECOND } from '../../../src-main/common/duration.ts';
   import { messageOf } from '../../../src-main/common/errors.ts';
   import { sum } from '../../../src-main/common/collections.ts';
-  import { fieldTime, formatTime } from '../../../src-main/common/time-format.ts';
   import { parseTime } from '../../../src-main/common/time-parse.ts';
   import { formatSize, parseSize } from '../../../src-main/common/words.ts';
   import Segmented from '../../parts/Segmented.svelte';
+  import { fieldTime, formatTime, zone } from '../../state/times.svelte.ts';
   import type { Subject } from './subject.ts';
 
   const { subject, onchange }: { subject: Subject; onchange: (rule: KeepRule | undefined) => void } = $props();
@@ -44,7 +44,7 @@
   const rule = $derived.by((): KeepRule | { mistake: string } => {
     if (mode === 'since' && since.trim() === '') return { mistake: 'Type a date and time, 16:50, or end-1h.' };
     try {
-      if (mode === 'since') return { before: parseTime(since, { rows: span, day: span?.last }) };
+      if (mode === 'since') return { before: parseTime(since, { rows: span, day: span?.last, zone: zone() }) };
       if (mode === 'size')
         return parseSize(size) > 0 ? { maxSize: size.replaceAll(' ', '') } : { mistake: 'Type a size above 0.' };
       // An amount may bring its own unit, as in 90s.
@@ -80,11 +80,11 @@
     {#if 'mistake' in rule}
       {rule.mistake}
     {:else if 'before' in rule}
-      That is {formatTime(rule.before)} UTC.
+      That is {formatTime(rule.before)} {zone().name}.
     {:else if 'maxSize' in rule}
       The oldest rows go first. The size is now {formatSize(totalBytes)}.
     {:else if span}
-      Counted back from the newest row, {formatTime(span.last)} UTC.
+      Counted back from the newest row, {formatTime(span.last)} {zone().name}.
     {/if}
   </p>
 </div>

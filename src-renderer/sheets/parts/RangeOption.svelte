@@ -1,17 +1,22 @@
 <!-- Typed times: a range, or one time where there is no `to`. -->
 <script lang="ts">
-  let { from = $bindable(), to = $bindable() }: { from: string; to?: string } = $props();
+  import { type TypedTime, zone } from '../../state/times.svelte.ts';
+
+  const { from, to }: { from: TypedTime; to?: TypedTime } = $props();
+  const mistake = $derived(from.mistake ?? to?.mistake);
 </script>
 
+{#snippet field(label: string, time: TypedTime)}
+  <span class="field spacer">
+    <input class="mono" aria-label={label} aria-invalid={time.mistake !== undefined} bind:value={time.text} />
+  </span>
+{/snippet}
+
 <div class="option">
-  <h3>Time (UTC)</h3>
+  <h3>Time ({zone().name})</h3>
   <div class="cluster">
-    <span class="field spacer">
-      <input class="mono" aria-label={to === undefined ? 'At' : 'From'} bind:value={from} />
-    </span>
-    {#if to !== undefined}
-      <span class="muted">to</span>
-      <span class="field spacer"><input class="mono" aria-label="To" bind:value={to} /></span>
-    {/if}
+    {@render field(to ? 'From' : 'At', from)}
+    {#if to}<span class="muted">to</span>{@render field('To', to)}{/if}
   </div>
+  {#if mistake}<p class="problem small" role="alert">{mistake}</p>{/if}
 </div>

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { formatDuration } from '../../../src-main/common/duration.ts';
   import type { Range } from '../../../src-main/common/span.ts';
-  import { formatRange } from '../../../src-main/common/time-format.ts';
+  import { formatRange, zone } from '../../state/times.svelte.ts';
 
   let { range, usesRange = $bindable() }: { range: Range | undefined; usesRange: boolean } = $props();
 </script>
@@ -13,7 +13,7 @@
       <option value={true}>The selected {formatDuration(range.to - range.from)}</option>
       <option value={false}>All time</option>
     </select>
-    {#if usesRange}<p class="small muted">{formatRange(range)} UTC</p>{/if}
+    {#if usesRange}<p class="small muted">{formatRange(range)} {zone().name}</p>{/if}
   {:else}
     <p>All time</p>
     <p class="small muted">To choose a range, select it on the timeline first.</p>

@@ -1,0 +1,223 @@
+<!-- One chart of a board, with the controls that change it. -->
+<script lang="ts">
+  import { ChevronDown, Ellipsis } from '@lucide/svelte';
+  import { attempt } from '../../src-main/common/errors.ts';
+  import { partsOf } from '../../src-main/common/promql/expression.ts';
+  import { parseExpression } from '../../src-main/common/promql/parse.ts';
+  import { regrouped } from '../../src-main/common/promql/regroup.ts';
+  import { formatQuantity } from '../../src-main/common/quantities.ts';
+  import { hostLabelsOf } from '../../src-main/contract/boards.ts';
+  import { heatOf } from '../chart/heat-map.ts';
+  import { pointAt } from '../chart/lines.ts';
+  import TimeChart from '../chart/TimeChart.svelte';
+  import { copyText, showMenu } from '../client.ts';
+  import { tellingKeys } from '../rows/series.ts';
+  import { baseName } from '../state/paths.ts';
+  import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+  import type { Panel } from './board.svelte.ts';
+  import Contributors from './Contributors.svelte';
+  import ExpressionField from './ExpressionField.svelte';
+  import { nameOf, plottedLines } from './naming.ts';
+
+  const { panel }: { panel: Panel } = $props();
+
+  const MOST_LINES = 200;
+
+  const workspace = getWorkspace();
+  const view = getView();
+  const { archive, board, viewport } = view;
+  let drawing = $state<ReturnType<typeof TimeChart>>();
+  let picked = $state<string>();
+  let explains = $state(false);
+
+  const { title, expression, isLog = false, isHeatMap = false } = $derived(panel.definition);
+  const chart = $derived(panel.answer?.chart);
+  const unit = $derived(panel.definition.unit ?? chart?.unit ?? null);
+  const lines = $derived(chart ? plottedLines(chart, board.sources.shown, title) : []);
+
+  const heat = $derived.by(() => {
+    if (!isHeatMap || !panel.answer || !chart?.heatMaps.length) return undefined;
+    const [{ range }, { shown }] = [panel.answer, board.sources];
+    const maps = chart.heatMaps.map(({ sourceId, rows, ...map }) => {
+      const keys = tellingKeys(rows.flatMap((labels) => (typeof labels === 'number' ? [] : { labels })));
+      const name = shown.length > 1 ? (shown.find(({ id }) => id === sourceId)?.name ?? '') : '';
+      return {
+        ...map,
+        name,
+        range,
+        rows: rows.map((row) => (typeof row === 'number' ? formatQuantity(row, unit) : nameOf(row, keys))),
+      };
+    });
+    // A histogram's tail has few observations, and matters most.
+    const isCounts = typeof chart.heatMaps[0]?.rows[0] === 'number';
+    return heatOf(maps, isLog || isCounts, (value) => formatQuantity(value, isCounts ? null : unit));
+  });
+
+  const parsed = $derived(attempt(() => partsOf(parseExpression(expression))));
+  const used = $derived(
+    board.metrics.filter(({ name }) => parsed?.some((part) => part.type === 'selector' && part.metric === name)),
+  );
+  const hosts = $derived(used.flatMap((metric) => hostLabelsOf(metric)));
+  const splits = $derived([...new Set(used.flatMap(({ varying }) => varying))].filter((key) => !hosts.includes(key)));
+  const split = $derived(
+    (parsed ?? [])
+      .flatMap((part) => ('grouping' in part && part.grouping?.isExcept === false ? part.grouping.labels : []))
+      .find(({ name }) => splits.includes(name))?.name,
+  );
+
+  const chooseSplit = (): Promise<void> =>
+    showMenu([
+      ...splits.map((key) => ({
+        label: `By ${key}`,
+        run: () => panel.change({ expression: regrouped(expression, [...hosts, key]) }),
+      })),
+      null,
+      { label: 'Not Split', run: () => panel.change({ expression: regrouped(expression, hosts) }) },
+    ]);
+
+  function showPanelMenu(): Promise<void> {
+    const place = board.panels.indexOf(panel);
+    const from = `${baseName(archive.file)}: ${board.sources.shown.map(({ name }) => name).join(', ')}`;
+    return showMenu([
+      { label: 'Copy Expression', run: () => copyText(expression) },
+      {
+        label: 'Save as a Picture…',
+        run: lines.length > 0 ? () => workspace.attempt(() => drawing?.savePicture([expression, from])) : undefined,
+      },
+      null,
+      { label: 'Move Up', run: place > 0 ? () => board.move(panel, -1) : undefined },
+      { label: 'Move Down', run: place < board.panels.length - 1 ? () => board.move(panel, 1) : undefined },
+      { label: 'Remove', run: () => board.remove(panel) },
+    ]);
+  }
+
+  /** The point that the cursor was put on. */
+  const pointed = $derived.by(() => {
+    const place = lines.findIndex(({ name }) => name === picked);
+    const [plotted, line, { cursor }] = [lines[place], chart?.lines[place], view];
+    const point = plotted && cursor !== undefined ? pointAt(plotted, cursor, 0n) : undefined;
+    return line && point && { name: plotted?.name ?? '', line, time: point.time };
+  });
+
+  function observe(node: HTMLElement): () => void {
+    const observer = new IntersectionObserver((entries) => (panel.isInView = entries.at(-1)?.isIntersecting ?? false));
+    observer.observe(node);
+    return () => observer.disconnect();
+  }
+
+  function reveal(node: HTMLElement): void {
+    if (board.wanted !== panel) return;
+    board.wanted = undefined;
+    node.scrollIntoView({ block: 'nearest' });
+  }
+</script>
+
+<figure aria-label={title} {@attach observe} {@attach reveal}>
+  <figcaption class="cluster">
+    <input
+      class="title"
+      aria-label="Title"
+      maxlength="200"
+      value={title}
+      onchange={({ currentTarget }) => panel.change({ title: currentTarget.value })}
+    />
+    <ExpressionField {expression} onchange={(text) => panel.change({ expression: text, unit: undefined })} />
+    <span class="controls cluster small">
+      {#if splits.length > 0}
+        <button class="quiet" aria-haspopup="menu" onclick={chooseSplit}>
+          {split ? `By ${split}` : 'Split'}<ChevronDown size={13} />
+        </button>
+      {/if}
+      <button class="quiet" aria-pressed={isLog} onclick={() => panel.change({ isLog: !isLog || undefined })}>
+        Log
+      </button>
+      <button
+        class="quiet"
+        aria-pressed={isHeatMap}
+        onclick={() => panel.change({ isHeatMap: !isHeatMap || undefined })}
+      >
+        Heat map
+      </button>
+    </span>
+    <button class="quiet" aria-label="More for {title}" aria-haspopup="menu" onclick={showPanelMenu}>
+      <Ellipsis size={14} />
+    </button>
+  </figcaption>
+  {#if chart?.failure}
+    <pre class="mono problem selectable" role="alert">{chart.failure.message}</pre>
+  {:else}
+    <TimeChart
+      {title}
+      {lines}
+      {unit}
+      {isLog}
+      {heat}
+      range={panel.isInView ? viewport.range : (panel.answer?.range ?? viewport.range)}
+      total={chart?.total ?? 0}
+      events={board.sources.events}
+      bind:picked
+      bind:this={drawing}
+      onmore={panel.mostLines < MOST_LINES
+        ? () => (panel.mostLines = Math.min(MOST_LINES, 4 * panel.mostLines))
+        : undefined}
+      onenter={() => (explains = !explains)}
+    >
+      {#if chart?.total === 0}
+        <span class="muted">No samples in this range</span>
+      {:else if pointed}
+        <button class="link" aria-expanded={explains} onclick={() => (explains = !explains)}>
+          Which series made this?
+        </button>
+      {/if}
+    </TimeChart>
+    {#if explains && pointed}<Contributors {expression} unit={panel.definition.unit} {...pointed} />{/if}
+  {/if}
+</figure>
+
+<style>
+  figure {
+    border-bottom: var(--line);
+  }
+
+  figcaption {
+    gap: 4px;
+    min-height: 36px;
+    padding: 4px 8px 0 10px;
+  }
+
+  .title {
+    flex: none;
+    max-width: 35%;
+    height: 26px;
+    padding: 0 6px;
+    border: 0;
+    border-radius: var(--radius);
+    background: none;
+    field-sizing: content;
+    font-weight: 600;
+    text-overflow: ellipsis;
+
+    &:hover {
+      background: var(--hover);
+    }
+  }
+
+  .controls {
+    gap: 2px;
+  }
+
+  /* They keep their place, so that the keyboard finds them. */
+  figure:not(:hover, :focus-within) .controls > :not([aria-pressed='true']) {
+    opacity: 0;
+  }
+
+  [aria-pressed='true'] {
+    background-color: var(--selected);
+    color: var(--accent);
+  }
+
+  pre {
+    padding: 8px 16px 16px;
+    overflow: auto;
+  }
+</style>

@@ -1,0 +1,106 @@
+<!-- The time axis above some charts, with their events. -->
+<script lang="ts">
+  import { ascending } from '../../src-main/common/collections.ts';
+  import { includes, type Range } from '../../src-main/common/span.ts';
+  import type { SourceEvent } from '../../src-main/contract/catalog.ts';
+  import Swatch from '../parts/Swatch.svelte';
+  import { formatClock, formatDayOfYear, formatTime } from '../state/times.svelte.ts';
+  import { getView } from '../state/workspace.svelte.ts';
+  import { Scale } from '../timeline/scale.ts';
+  import Ticks from '../timeline/Ticks.svelte';
+  import { PLOT_LEFT, PLOT_RIGHT } from './plot.ts';
+
+  interface Props {
+    range: Range;
+    events: readonly SourceEvent[];
+    /** Of the time axis. */
+    width?: number;
+  }
+
+  let { range, events, width = $bindable(0) }: Props = $props();
+
+  const DIAMOND_PIXELS = 12;
+
+  const view = getView();
+  const scale = $derived(new Scale(range, width));
+  const cursor = $derived(view.hovered ?? view.cursor);
+  const marks = $derived.by(() => {
+    const placed: (SourceEvent & { x: number })[] = [];
+    for (const event of events.filter(({ time }) => includes(range, time)).sort((a, b) => ascending(a.time, b.time)))
+      if (scale.x(event.time) - (placed.at(-1)?.x ?? -Infinity) >= DIAMOND_PIXELS)
+        placed.push({ ...event, x: scale.x(event.time) });
+    return placed;
+  });
+
+  function choose({ time, duration }: SourceEvent): void {
+    view.goTo(time);
+    if (duration !== null) view.selection.range = { from: time, to: time + duration };
+  }
+</script>
+
+<div class="ruler beside-legend">
+  <div
+    class="axis"
+    style:margin="0 {PLOT_RIGHT}px 0 {PLOT_LEFT}px"
+    style:height="{events.length > 0 ? 44 : 26}px"
+    bind:clientWidth={width}
+  >
+    <span class="day">{formatDayOfYear(scale.timeAt(width / 50))}</span>
+    {#each marks as mark, place (mark.x)}
+      {const label = $derived(`${mark.description}, ${formatTime(mark.time)}`)}
+      <button
+        style:left="{mark.x - 4}px"
+        style:max-width="{(marks[place + 1]?.x ?? width + 120) - mark.x - 2}px"
+        title={label}
+        aria-label={label}
+        onclick={() => choose(mark)}
+      >
+        <Swatch style="event" /><span class="clipped">{mark.description}</span>
+      </button>
+    {/each}
+    <Ticks {scale} />
+  </div>
+  <span class="cursor muted figure">
+    {cursor !== undefined && includes(range, cursor) ? `Cursor at ${formatClock(cursor)}` : ''}
+  </span>
+</div>
+
+<style>
+  .ruler {
+    position: sticky;
+    top: 0;
+    flex: none;
+    align-items: end;
+    border-bottom: var(--line);
+    background: var(--background);
+    font-size: 11px;
+    line-height: 18px;
+    z-index: 2;
+  }
+
+  .axis {
+    position: relative;
+  }
+
+  .day {
+    position: absolute;
+    inset: auto calc(100% + 8px) 0 auto;
+    font-weight: 600;
+    white-space: nowrap;
+  }
+
+  .cursor {
+    text-align: right;
+  }
+
+  button {
+    position: absolute;
+    top: 2px;
+    display: flex;
+    align-items: center;
+    gap: 5px;
+    width: max-content;
+    height: 24px;
+    color: var(--event);
+  }
+</style>
