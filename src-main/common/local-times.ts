@@ -20,6 +20,7 @@ const JITTER = 5n * MINUTE;
 
 export class LocalTimes {
   readonly #zone: TimeZone | undefined;
+  readonly #before: bigint | undefined;
   #previous: bigint | undefined;
   /** The last change of time, how many lines had the time before it, and how many have had this one. */
   #step = 0n;
@@ -29,9 +30,9 @@ export class LocalTimes {
   #steps = 0;
   #turns = 0;
 
-  /** Without a zone, times are UTC. */
-  constructor(zone: TimeZone | undefined) {
-    this.#zone = zone;
+  /** Without a zone, times are UTC. `before` is the last time of a series that this one may carry on. */
+  constructor(zone: TimeZone | undefined, before?: bigint) {
+    [this.#zone, this.#before] = [zone, before];
   }
 
   /** Throws the reason if the time cannot be placed. */
@@ -46,10 +47,11 @@ export class LocalTimes {
   #choose(moments: readonly bigint[]): bigint {
     const [first, second] = this.#direction > 0n ? moments : moments.toReversed();
     if (first === undefined) throw new Error(`never was on a clock in ${this.#zone?.name}, which skipped that hour`);
-    if (second === undefined || this.#previous === undefined) return first;
+    const previous = this.#previous ?? this.#before;
+    if (second === undefined || previous === undefined) return first;
     if (this.#turns > 2 && 3 * this.#turns > this.#steps)
       throw new Error(`came twice in ${this.#zone?.name}, and the lines are in no order that says which is meant`);
-    const isPast = (time: bigint): boolean => ((this.#previous ?? time) - time) * this.#direction > JITTER;
+    const isPast = (time: bigint): boolean => (previous - time) * this.#direction > JITTER;
     // Hourly lines never go back: the hour simply comes once more than the others do.
     const isOnceMore = first === this.#previous && this.#step === second - first && this.#lines >= this.#linesBefore;
     return isOnceMore || (isPast(first) && !isPast(second)) ? second : first;

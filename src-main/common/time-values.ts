@@ -25,9 +25,9 @@ export class TimeValues {
   unit: TimeUnit | undefined;
   readonly #local: LocalTimes;
 
-  constructor(unit?: TimeUnit, zone?: TimeZone) {
+  constructor(unit?: TimeUnit, zone?: TimeZone, before?: bigint) {
     this.unit = unit;
-    this.#local = new LocalTimes(zone);
+    this.#local = new LocalTimes(zone, before);
   }
 
   /** Throws the reason if the value is no time. */
@@ -69,7 +69,7 @@ function respelled(date: string): string {
     .replace(/\b(0?[1-9]|1[0-2])(:[\d:.,]+)\s*([ap])m\b/i, (_all, hour: string, rest: string, half: string) => {
       return `${(Number(hour) % 12) + (/p/i.test(half) ? 12 : 0)}${rest}`;
     })
-    .replace(/([+-]\d{4}) [a-z]{2,5}$/i, '$1')
+    .replace(/([+-]\d{4}) [a-z]{2,5}( m=[+-][\d.]+)?$/i, '$1')
     .replace(/ (?:GMT|UTC)([+-])(\d\d?)(?!\d)/, (_all, sign: string, hours: string) => sign + hours.padStart(2, '0'))
     .replace(/ (?:GMT|UTC)(?=[+-])/, '')
     .replace(/ GMT$/, 'Z');

@@ -10,6 +10,8 @@ import { isTimeOfDay, looksLikeTime, timeInName } from './times.ts';
 const SEPARATORS = [',', ';', '\t', '|'];
 /** How far below a line such as `Exported,2026-04-17` the header may be. */
 const TITLE_LINES = 30;
+/** Spaces separate cells only in lines of bare numbers, since dates and words have them too. */
+const SPACED_NUMBERS = /^(?:-?\d[\d.e+-]*|nan|-?inf)(?: (?:-?\d[\d.e+-]*|nan|-?inf))+\r?$/im;
 
 /** One table. */
 export interface Layout {
@@ -22,6 +24,10 @@ export interface Layout {
   keyPlace: number;
   /** The other cells that the first row has numbers in. */
   numberPlaces: number[];
+  /** That of a time whose milliseconds a comma has put in the next cell, as in 10:00:00,023. */
+  splitPlace: number | undefined;
+  /** Whether that may be so, but nothing shows it. */
+  mayBeSplit: boolean;
 }
 
 export interface Start {
@@ -33,6 +39,8 @@ export interface Start {
   firstLine: number;
   /** The lines above the header that have any text. */
   titles: string[];
+  /** Their first cells, by which they are known when they come again. */
+  labels: string[];
   /** The records from the first line on. */
   records: CsvRecord[];
 }
@@ -47,10 +55,14 @@ const isValue = (cell: string): boolean => looksLikeNumber(cell) || isTime(cell)
 export function startOf(head: string, chosen: Choices['header']): Start {
   // Excel reads and sometimes writes this line.
   const stated = /^"?sep=(.)"?[\r\n]/i.exec(head)?.[1];
-  const { separator, records: all } = (stated === undefined ? SEPARATORS : [stated])
+  const usual = SPACED_NUMBERS.test(head.slice(0, 2 ** 16)) ? [...SEPARATORS, ' '] : SEPARATORS;
+  const { separator, records: all } = (stated === undefined ? usual : [stated])
     .map((each) => readingOf(firstLines(head, typeof chosen === 'number' ? chosen : 0), each))
     .reduce((best, next) => ((next.score - best.score || next.width - best.width) > 0 ? next : best));
-  const records = all.slice(stated === undefined ? 0 : 1);
+  const records = all.slice(stated === undefined ? 0 : 1).map((record) => {
+    const [mark, name = '', ...rest] = record.cells;
+    return separator === ' ' && mark === '#' ? { ...record, cells: [`# ${name}`, ...rest] } : record;
+  });
 
   const named = typeof chosen === 'number' ? records.find(({ line }) => line === chosen) : undefined;
   const below = records.filter(({ line }) => typeof chosen !== 'number' || line > chosen);
@@ -64,9 +76,10 @@ export function startOf(head: string, chosen: Choices['header']): Start {
   return {
     separator,
     isPadded: (header ?? first)?.cells.slice(1).some((cell) => cell.startsWith(' ')) ?? false,
-    layout: layoutOf(header, rows),
+    layout: layoutOf(header, rows, separator),
     firstLine,
     titles: above.map(({ cells }) => cells.filter(Boolean).join(separator)),
+    labels: above.flatMap(({ cells: [label = ''] }) => label.trim() || []),
     records: records.filter(({ line }) => line >= firstLine),
   };
 }
@@ -140,8 +153,11 @@ function namesTime(header: CsvRecord, row: CsvRecord, shift = 0, holdsTime = isV
 export function headerAmong(above: readonly CsvRecord[], row: CsvRecord | undefined): CsvRecord | undefined {
   const filled = (record: CsvRecord): number => trimmed(record).filter(Boolean).length;
   if (!row) return above[0];
+  // An index has no name above it, where a title would have its text.
+  const isIndexed = ({ cells }: CsvRecord): boolean => cells[0] === '' && cells.length === row.cells.length;
   const wide = above.filter(
-    (record) => filled(record) >= Math.min(2, filled(row)) && !trimmed(record).some(looksLikeTime),
+    (record) =>
+      (filled(record) >= Math.min(2, filled(row)) || isIndexed(record)) && !trimmed(record).some(looksLikeTime),
   );
   const score = (record: CsvRecord): number =>
     4 * Number(!isComment(record)) +
@@ -150,7 +166,10 @@ export function headerAmong(above: readonly CsvRecord[], row: CsvRecord | undefi
     Number(filled(record) >= filled(row)) +
     Number(2 * filled(record) > filled(row));
   const candidates = wide.filter((record) =>
-    isComment(record) ? record.cells.length === row.cells.length : score(record) > 4,
+    isComment(record)
+      ? record.cells.length === row.cells.length ||
+        (namesTime(record, row, 0, isTime) && !namesIn(record).join().includes(' '))
+      : score(record) > 4,
   );
   return candidates.reduce<CsvRecord | undefined>(
     (best, next) => (best && score(best) > score(next) ? best : next),
@@ -170,8 +189,33 @@ export function laterHeader(above: readonly CsvRecord[], row: CsvRecord, current
   return namesTime(header, row) || (hasNoValue && !isComment(header)) ? header : undefined;
 }
 
-export function layoutOf(header: CsvRecord | undefined, rows: readonly CsvRecord[]): Layout {
+const isSplitAt = (cells: readonly string[], place: number): boolean =>
+  /\d:\d\d:\d\d$/.test(cells[place] ?? '') && /^\d{3}$/.test(cells[place + 1] ?? '');
+
+/** With the time at that place in one cell again. */
+export const rejoined = (cells: string[], place: number | undefined): string[] =>
+  place !== undefined && isSplitAt(cells, place)
+    ? cells.toSpliced(place, 2, `${cells[place]},${cells[place + 1]}`)
+    : cells;
+
+/** Three digits after a time may be its milliseconds, if the header has no name to spare. No count starts with a zero. */
+function splitIn(
+  names: number,
+  rows: readonly CsvRecord[],
+  separator: string,
+): Pick<Layout, 'splitPlace' | 'mayBeSplit'> {
+  const place = rows[0]?.cells.findIndex((_, at, cells) => isSplitAt(cells, at)) ?? -1;
+  const isPossible =
+    separator === ',' && place >= 0 && rows.every(({ cells }) => cells.length > names && isSplitAt(cells, place));
+  const digits = new Set(isPossible ? rows.map(({ cells }) => cells[place + 1] ?? '') : []);
+  const isShown = digits.size > 1 && [...digits].some((each) => each.startsWith('0'));
+  return { splitPlace: isShown ? place : undefined, mayBeSplit: isPossible && !isShown && names > place + 1 };
+}
+
+export function layoutOf(header: CsvRecord | undefined, lines: readonly CsvRecord[], separator: string): Layout {
   const given = header ? namesIn(header) : [];
+  const split = splitIn(given.length, lines, separator);
+  const rows = lines.map((each) => ({ ...each, cells: rejoined(each.cells, split.splitPlace) }));
   const [row] = commonestWidth(rows);
   const width = Math.max(given.length, row?.cells.length ?? 0);
   const isCounted = rows.every((each, index) => trimmed(each)[0] === String(index + 1));
@@ -188,6 +232,8 @@ export function layoutOf(header: CsvRecord | undefined, rows: readonly CsvRecord
     header,
     names,
     columns: names.map((name, place) => claimName(name || `column${place + 1}`, taken)),
+    ...split,
+    mayBeSplit: split.mayBeSplit && shifted === given,
     keyPlace,
     numberPlaces: places.filter((place) => place !== keyPlace),
   };

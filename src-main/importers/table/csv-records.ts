@@ -1,6 +1,7 @@
 // Splits CSV into records, and counts its lines. This is for the sample, and for a file that is not regular throughout.
 
 import Papa from 'papaparse';
+import { attempt } from '../../common/errors.ts';
 import { formatSize } from '../../common/words.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { badInput } from '../importing.ts';
@@ -9,8 +10,10 @@ import { NOT_UTF8, type TextFile } from './text.ts';
 export interface CsvRecord {
   cells: string[];
   line: number;
-  /** `open` is a quote that would swallow the lines after it, and `nuls` a line that NUL bytes end. */
-  fault?: 'misquoted' | 'open' | 'nuls';
+  /** `open` is a quote that would swallow the lines after it, `nuls` a line that NUL bytes end, and `cut` one that ends inside a character. */
+  fault?: 'misquoted' | 'open' | 'nuls' | 'cut';
+  /** Whether the file ends in it, with no line end. */
+  isUnended?: boolean;
 }
 
 export class RecordParser {
@@ -29,6 +32,11 @@ export class RecordParser {
   /** The records that this text completes. */
   parse(more: string, isEnd: boolean): CsvRecord[] {
     let text = this.pending + more + (isEnd && !(more || this.pending).endsWith('\n') ? '\n' : '');
+    // A quote that a crash left open must not take in what was written later.
+    if (text.includes('\0'))
+      text = text.replace(/(?<=^|[\r\n\0])[^\r\n\0]+(?=\0)/g, (cut) =>
+        cut.split('"').length % 2 ? cut : cut.replaceAll('"', ''),
+      );
     if (text.includes('\r')) text = text.replace(this.#returns, (_all, quoted?: string) => quoted ?? '\n');
     // What follows the NUL bytes was written after a restart, and is a record of its own.
     if (text.includes('\0')) text = text.replace(/\0+/g, '\0').replace(/\0(?!\n|$)/g, '\0\0\n');
@@ -52,11 +60,11 @@ export const escaped = (separator: string): string => `\\u${separator.charCodeAt
 
 export async function* recordsOf(file: TextFile, separator: string): AsyncGenerator<CsvRecord[]> {
   const [parser, decoder] = [new RecordParser(separator), new TextDecoder('utf-8', { fatal: true })];
-  const decode = (chunk?: Buffer): string => {
+  const decode = (chunk: Buffer): string => {
     try {
-      return decoder.decode(chunk, { stream: chunk !== undefined });
+      return decoder.decode(chunk, { stream: true });
     } catch (error) {
-      const [before = ''] = (chunk ?? '').toString().split('\ufffd', 1);
+      const [before = ''] = chunk.toString().split('\ufffd', 1);
       const line = parser.line + (parser.pending + before).split('\n').length - 1;
       throw badInput(file.path, `has a line, ${line}, that ${NOT_UTF8}`, error);
     }
@@ -69,5 +77,8 @@ export async function* recordsOf(file: TextFile, separator: string): AsyncGenera
         `has a row of over ${formatSize(LIMITS.rowBytes)} in line ${parser.line}. Is a quote there not closed?`,
       );
   }
-  yield parser.parse(decode(), true);
+  const isCut = attempt(() => decoder.decode()) === undefined;
+  yield parser
+    .parse('', true)
+    .map((record) => ({ ...record, isUnended: file.isUnended, fault: record.fault ?? (isCut ? 'cut' : undefined) }));
 }

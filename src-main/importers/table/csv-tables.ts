@@ -6,14 +6,17 @@ import { counted, formatCount } from '../../common/words.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { badInput, type Importing } from '../importing.ts';
 import { cellNames, CleanCsv, readCsv, USUAL_LINE_BYTES } from './clean-csv.ts';
-import { isBlank, isComment, laterHeader, type Layout, layoutOf, type Start } from './csv-layout.ts';
+import { isBlank, isComment, laterHeader, type Layout, layoutOf, rejoined, type Start } from './csv-layout.ts';
 import { type CsvRecord, escaped, recordsOf } from './csv-records.ts';
 import { type Rows, SAMPLE_ROWS } from './row-file.ts';
 import { CUT_BY_NULS, endOfMatches, type TextFile } from './text.ts';
+import { isDate } from './times.ts';
 
 export interface CsvTable extends Pick<Rows, 'from' | 'line' | 'bytes'> {
   layout: Layout;
   sample: string[][];
+  /** The line of each row of the sample, if the file may have several tables. */
+  sampleLines?: number[];
 }
 
 /** How a time or a number starts, and a name does not. */
@@ -22,6 +25,28 @@ const IS_KEY = new RegExp(`^\\s*(?:${KEY})`);
 /** More lines than this between two rows are not all a title. */
 const MOST_WAITING = 100;
 
+const FAULTS = {
+  nuls: CUT_BY_NULS,
+  misquoted: 'it has a quote out of place',
+  cut: 'the file ends in the middle of it',
+};
+
+/** What is left of a date may be another date. It shows only by being shorter than all the others, which are equally long. */
+function isCutTime(last: string, { keyPlace, columns }: Layout, sample: readonly string[][]): boolean {
+  const others = sample.map((cells) => cells[keyPlace] ?? '').filter((cell) => cell !== last);
+  const [first = ''] = others;
+  return (
+    keyPlace === columns.length - 1 &&
+    others.length > 1 &&
+    last.length < first.length &&
+    !/z"?$/i.test(last) &&
+    isDate(first) &&
+    // Some programs leave out a fraction that is zero.
+    last.length < first.replace(/(?<=:\d\d)[.,]\d+.*/, '').length &&
+    others.every(({ length }) => length === first.length)
+  );
+}
+
 export const tablesIn = async (file: TextFile, head: string, start: Start, importing: Importing): Promise<CsvTable[]> =>
   (await regularTable(file, head, start)) ?? sortedTables(file, start, importing);
 
@@ -29,7 +54,8 @@ export const tablesIn = async (file: TextFile, head: string, start: Start, impor
 async function regularTable(file: TextFile, head: string, start: Start): Promise<CsvTable[] | undefined> {
   const { separator, layout, firstLine, isPadded, records } = start;
   const { columns, keyPlace, header } = layout;
-  if (isPadded || firstLine !== (header ? 2 : 1) || separator > '~') return undefined;
+  if (isPadded || layout.splitPlace !== undefined || firstLine !== (header ? 2 : 1) || separator > '~')
+    return undefined;
   const [mark, newline] = [escaped(separator), /^.*\r\n/.test(head) ? ('\r\n' as const) : ('\n' as const)];
   const cell = String.raw`(?:"[^"\r\n\0]*(?:""[^"\r\n\0]*)*"|[^${mark}"\r\n\0]*)`;
   const cells = (before: number, key: string): RegExp =>
@@ -39,8 +65,10 @@ async function regularTable(file: TextFile, head: string, start: Start): Promise
     );
   const row = cells(keyPlace, `(?="?(?:${KEY.replace('[^', `[^${mark}`).replace('[:,)]', '[:)]')}))`);
   let names = header && cells(0, '');
+  let latest = '';
   const bytes = await file.sizeIfRegular(newline, (lines) => {
     if (lines === '') return true;
+    latest = lines;
     const first = lines.replace(/^\xef\xbb\xbf/, '   ').replace(/^ {3}"/, '"   ');
     if (names && !names.test(first)) return false;
     const end = endOfMatches(row, lines, names?.lastIndex ?? 0);
@@ -50,6 +78,8 @@ async function regularTable(file: TextFile, head: string, start: Start): Promise
   if (bytes === undefined) return undefined;
   const dialect = { separator, newline, hasHeader: !!header, isGzipped: file.isGzipped, lineBytes: USUAL_LINE_BYTES };
   const sample = records.filter(({ fault }) => !fault).map((record) => record.cells);
+  const lastCell = latest.slice(latest.lastIndexOf(separator) + 1, -newline.length);
+  if (file.isUnended && isCutTime(lastCell, layout, sample)) return undefined;
   return [{ layout, sample, bytes, line: firstLine, from: readCsv(file.path, cellNames(columns.length), dialect) }];
 }
 
@@ -61,6 +91,7 @@ async function sortedTables(file: TextFile, start: Start, importing: Importing):
 }
 
 interface Copy extends Pick<CsvTable, 'layout' | 'sample'> {
+  sampleLines: number[];
   csv: CleanCsv;
   /** The fewest cells that a row may have. */
   least: number;
@@ -68,7 +99,7 @@ interface Copy extends Pick<CsvTable, 'layout' | 'sample'> {
 
 class LineSorter {
   readonly #file: TextFile;
-  readonly #isPadded: boolean;
+  readonly #start: Start;
   readonly #importing: Importing;
   /** By their names. */
   readonly #copies = new Map<string, Copy>();
@@ -76,9 +107,9 @@ class LineSorter {
   /** The lines since the last row. The next row shows whether a header is among them. */
   #waiting: CsvRecord[] = [];
 
-  constructor(file: TextFile, { layout, isPadded }: Start, importing: Importing) {
-    [this.#file, this.#isPadded, this.#importing] = [file, isPadded, importing];
-    this.#current = this.#copyFor(layout);
+  constructor(file: TextFile, start: Start, importing: Importing) {
+    [this.#file, this.#start, this.#importing] = [file, start, importing];
+    this.#current = this.#copyFor(start.layout);
   }
 
   add(given: CsvRecord): void {
@@ -89,11 +120,14 @@ class LineSorter {
         `has a quote in line ${line} that is not closed, and would swallow the lines after it`,
       );
     if (fault === 'nuls') this.#file.noteNuls(line);
-    const cells = this.#isPadded ? given.cells.map((cell) => cell.trim().replace(/^"(.*)"$/, '$1')) : given.cells;
+    const { layout, sample } = this.#current;
+    const typed = this.#start.isPadded ? given.cells.map((cell) => cell.trim().replace(/^"(.*)"$/, '$1')) : given.cells;
+    const cells = rejoined(typed, layout.splitPlace);
     const record = { cells, line };
-    const isRow = IS_KEY.test(cells[this.#current.layout.keyPlace] ?? '');
+    const isRow = IS_KEY.test(cells[layout.keyPlace] ?? '');
     if (!isRow && isBlank(cells)) return;
-    if (fault) this.#refuse(line, fault === 'nuls' ? CUT_BY_NULS : 'it has a quote out of place');
+    if (fault) this.#refuse(line, FAULTS[fault]);
+    else if (given.isUnended && isRow && isCutTime(cells.at(-1) ?? '', layout, sample)) this.#refuse(line, FAULTS.cut);
     else if (isRow && this.#waiting.length === 0) this.#take(record);
     else if (this.#startsTable(record) || isRow) this.#takeWaiting(record);
     else if (this.#waiting.push(record) > MOST_WAITING) this.#takeWaiting();
@@ -101,8 +135,8 @@ class LineSorter {
 
   finish(): CsvTable[] {
     this.#takeWaiting();
-    return [...this.#copies.values()].map(({ csv, layout, sample }) => {
-      return { layout, sample, from: csv.finish(), line: 'line::BIGINT', bytes: csv.bytes };
+    return [...this.#copies.values()].map(({ csv, layout, sample, sampleLines }) => {
+      return { layout, sample, sampleLines, from: csv.finish(), line: 'line::BIGINT', bytes: csv.bytes };
     });
   }
 
@@ -111,11 +145,13 @@ class LineSorter {
     // Before the first row, the header is the one that was found or named.
     if (this.#current.sample.length === 0 || isComment(row) || !row.cells.some((cell) => IS_KEY.test(cell)))
       return false;
+    const isTitle = ({ cells: [label = ''] }: CsvRecord): boolean => this.#start.labels.includes(label.trim());
+    if (isTitle(row) && !IS_KEY.test(row.cells[this.#current.layout.keyPlace] ?? '')) return false;
     const header = laterHeader(this.#waiting, row, this.#current.layout);
     if (!header) return false;
     const above = this.#waiting.splice(0, this.#waiting.indexOf(header) + 1).slice(0, -1);
-    for (const record of above) this.#takeOdd(record);
-    this.#current = this.#copyFor(layoutOf(header, [row]));
+    for (const record of above) if (!isTitle(record)) this.#takeOdd(record);
+    this.#current = this.#copyFor(layoutOf(header, [row], this.#start.separator));
     return true;
   }
 
@@ -130,14 +166,11 @@ class LineSorter {
     );
     if (isHeaderAgain) return;
     if (!isComment(record)) this.#take(record);
-    else {
-      const title = `The comments among the rows of ${basename(this.#file.path)} will not be imported.`;
-      this.#importing.note('info', 'lines-skipped', title, `The first is in line ${record.line}.`);
-    }
+    else this.#file.noteComment(record.line);
   }
 
   #take({ cells, line }: CsvRecord): void {
-    const { csv, sample, least, layout } = this.#current;
+    const { csv, sample, sampleLines, least, layout } = this.#current;
     const width = layout.columns.length;
     if (cells.length < least || (cells.length > width && !isBlank(cells.slice(width)))) {
       this.#refuse(
@@ -146,7 +179,10 @@ class LineSorter {
       );
       return;
     }
-    if (sample.length < SAMPLE_ROWS) sample.push(cells);
+    if (sample.length < SAMPLE_ROWS) {
+      sample.push(cells);
+      sampleLines.push(line);
+    }
     csv.add(line, cells);
   }
 
@@ -165,7 +201,13 @@ class LineSorter {
         'limit',
         `${basename(this.#file.path)} has over ${formatCount(LIMITS.tablesInFile)} different headers.`,
       );
-    const copy = { layout, least, sample: [], csv: new CleanCsv(this.#importing.temporaryFile(), columns.length) };
+    const copy = {
+      layout,
+      least,
+      sample: [],
+      sampleLines: [],
+      csv: new CleanCsv(this.#importing.temporaryFile(), columns.length),
+    };
     this.#copies.set(key, copy);
     return copy;
   }

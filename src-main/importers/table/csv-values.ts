@@ -12,23 +12,23 @@ const FALSE = ['false', 'falsch', 'faux', 'falso', 'onwaar'];
 
 // These patterns serve JavaScript and DuckDB alike.
 /** These stand for no value in any column. */
-const NO_VALUE = String.raw`#?n/a|[\[<](?:n/a|not [a-z]+|unknown error|insufficient permissions|null|none|nil)[\]>]`;
+const NO_VALUE = String.raw`#?n/a|[\[<](?:n/?a|not [a-z]+|unknown error|insufficient permissions|null|none|nil)[\]>]`;
 /** Among numbers or booleans, so do these. Elsewhere NA may be North America. */
-const MARKER = String.raw`${NO_VALUE}|na|n\.a\.|-?nan|null|none|nil|undefined|\\n|-+|–|—|\?|#[a-z/0]+[!?]|`;
+const MARKER = String.raw`${NO_VALUE}|[\[<][a-z]+(?: [a-z]+)+[\]>]|nat?|n\.a\.|-?nan|null|none|nil|undefined|\\n|-+|–|—|\?|#[a-z/0]+[!?]|`;
 const INFINITE = '[+-]?(?:inf|infinity|∞)';
 const SPACES = ' \t\xa0\u202f';
 const [WIDE, NARROW] = ['０１２３４５６７８９．，－\u2212\u3000', '0123456789.,-- '];
 
-/** A leading zero or plus marks a code, such as 007 or a telephone number. */
+/** A leading zero marks a code, such as 007. */
 function numberWith(mark: DecimalMark): string {
   const whole = `0|[1-9]\\d*|[1-9]\\d{0,2}(?:[${mark === '.' ? ',' : '.'}'’ \xa0\u202f]\\d{3})+`;
   return `-?(?:(?:${whole})(?:[${mark}]\\d*)?|[${mark}]\\d+)(?:[eE][+-]?\\d+)?`;
 }
 
 const whole = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`, 'i');
-const [IS_NO_VALUE, IS_MARKER, IS_INFINITE] = [whole(NO_VALUE), whole(MARKER), whole(INFINITE)];
+const [IS_MARKER, IS_INFINITE] = [whole(MARKER), whole(INFINITE)];
 const quantityWith = (mark: DecimalMark): RegExp =>
-  new RegExp(`^(${numberWith(mark)})([${SPACES}]?)([^\\d\\s.,]\\S*)?$`);
+  new RegExp(`^(?:\\+(?!-))?(${numberWith(mark)})([${SPACES}]?)([^\\d\\s.,]\\S*(?: \\S+)?)?$`);
 const QUANTITIES = { '.': quantityWith('.'), ',': quantityWith(',') };
 /** As many significant digits as any program prints for a double. */
 const DOUBLE_DIGITS = 17;
@@ -74,8 +74,8 @@ export function columnOf(
     some.length > 0 ? `${cell} IN (${[...new Set(some)].map(literal).join()})` : 'false';
   const values = examples.filter((example) => !isMarker(example));
   if (values.length === 0) {
-    const words = examples.filter((example) => example.trim() !== '' && !IS_NO_VALUE.test(example.trim()));
-    const value = `CASE WHEN ${among(words)} THEN ${cell} END`;
+    const value = `CASE WHEN ${cell} IS NULL OR ${trimmed(cell)} = '' THEN NULL
+      WHEN ${isMarkerSql(cell)} THEN ${textColumn(name, cell).value} END`;
     return { name, value, type: 'VARCHAR', given: cell, isEmpty: true, unit: unitInName(name) };
   }
   if (values.every((value) => isTrue(value) || isFalse(value))) {
@@ -109,7 +109,14 @@ function numbersColumn(name: string, cell: string, values: readonly string[], ma
   const units = suffixes.filter(Boolean);
   const unit = units.length > 0 ? commonUnit(units) : unitInName(name);
   const isBare = quantities.some((each) => each.unit === '' && Number(each.numeral) !== 0);
-  if (numbers.length < finite.length || (units.length > 1 && (unit === undefined || isBare))) return undefined;
+  // Beside 999, the K of 1.2 K is more likely a thousand than a unit.
+  const mayBeBare =
+    units.length === 0 || (units.length === 1 && unit === (unitInName(name) ?? unit?.replace(/^K$/, '')));
+  if (numbers.length < finite.length || (units.length > 1 && unit === undefined) || (isBare && !mayBeBare))
+    return undefined;
+  // A plus before whole numbers alone marks a code, such as a telephone number.
+  const hasPlus = finite.some((value) => value.trim().startsWith('+'));
+  if (hasPlus && unit === undefined && !quantities.some(({ numeral }) => /^-|\./.test(numeral))) return undefined;
 
   const integers = numbers.filter((number) => typeof number === 'bigint');
   const isWhole = integers.length === values.length && units.length < 2;
@@ -130,7 +137,9 @@ function numbersColumn(name: string, cell: string, values: readonly string[], ma
     value.replace(/^[-0.,]+/, '').length <= DOUBLE_DIGITS + 1;
   const readings = [
     ...(units.length > 0 ? [] : [wide ? integerSql(cell, wide) : plainDoubleSql(plain)]),
-    ...(finite.every(isPlain) && !isLong ? [] : suffixes.map((suffix) => read(numeralSql(cell, mark, suffix), suffix))),
+    ...(finite.every(isPlain) && !isLong
+      ? []
+      : suffixes.map((suffix) => read(numeralSql(cell, mark, suffix, hasPlus), suffix))),
     ...(finite.length === values.length
       ? []
       : [`CASE WHEN ${matches(trimmed(cell), INFINITE)} THEN if(contains(${cell}, '-'), '-inf', 'inf')::DOUBLE END`]),
@@ -147,9 +156,9 @@ function numbersColumn(name: string, cell: string, values: readonly string[], ma
 }
 
 /** The number in a cell that has this unit, without its separators. Empty if the cell is anything else. */
-function numeralSql(cell: string, mark: DecimalMark, unit: string): string {
+function numeralSql(cell: string, mark: DecimalMark, unit: string, hasPlus: boolean): string {
   const narrow = trimmed(`translate(${cell}, '${WIDE}', '${NARROW}')`);
-  const pattern = literal(`^(${numberWith(mark)})${unit && `[${SPACES}]?${unit}`}$`);
+  const pattern = literal(`^${hasPlus ? '\\+?' : ''}(${numberWith(mark)})${unit && `[${SPACES}]?${unit}`}$`);
   return `replace(regexp_replace(regexp_extract(${narrow}, ${pattern}, 1), '[^-+\\deE${mark}]', '', 'g'), ',', '.')`;
 }
 
@@ -160,6 +169,13 @@ const integerSql = (text: string, { type, isSmall }: (typeof WHOLE_TYPES)[number
 const plainDoubleSql = (text: string): string =>
   `CASE WHEN ${text} >= '-' AND ${text} < ':' AND ${text} NOT BETWEEN '00' AND '0:' AND (strlen(${text}) <= 15
      OR contains(${text}, '.') AND strlen(ltrim(${text}, '-0.')) <= ${DOUBLE_DIGITS + 1}) THEN TRY_CAST(${text} AS DOUBLE) END`;
+
+/** The column in another unit of the same thing. Scaling its text is exact, where that has no exponent. */
+export function convertedTo(column: Column, unit: string): Column {
+  const { value, unit: own = '' } = column;
+  const [exact, factor] = [scaledSql(`${value}::VARCHAR`, own, unit), scaledSql("'1'", own, unit)];
+  return { ...column, unit, type: 'DOUBLE', isSmall: false, value: `coalesce(${exact}, ${value} * ${factor})` };
+}
 
 /** A bare number among several units can only be zero. */
 function scaledSql(text: string, unit: string, wanted: string): string {

@@ -12,7 +12,7 @@ import type { TextFile } from './text.ts';
 import { isTimeOfDay, looksLikeTime } from './times.ts';
 
 /** With this many numbers for each of its other values, a column was probably meant to be numbers. */
-const MANY_NUMBERS = 20;
+const MANY_NUMBERS = 2;
 const LINES_SHOWN = 20;
 
 /** One for each table. `evidence` is shared by an import's files, since one may show what a mark in another means. */
@@ -37,12 +37,30 @@ export async function csvFiles(
     const detail = `Its columns are called column1 and so on. If that is wrong, say which line names them${hint({ field: 'header' })}.`;
     importing.note('info', 'read-as', `${basename(path)} has no header.`, detail);
   }
+  const { splitPlace, mayBeSplit } = start.layout;
+  if (splitPlace !== undefined)
+    importing.note(
+      'info',
+      'read-as',
+      'The three digits after each time are its milliseconds.',
+      'The comma before them separates no cells.',
+    );
+  if (mayBeSplit) {
+    const detail = 'If they are its milliseconds, the names are one column off. Then give them a name in the header.';
+    importing.note(
+      'warning',
+      'read-as',
+      `${basename(path)} has three digits after each time, and a cell without a name.`,
+      detail,
+    );
+  }
   const lines = head.split(/\r\n?|\n/, LINES_SHOWN).map((line) => line.replaceAll('\0', '').slice(0, 300));
   return (await tablesIn(file, head, start, importing)).map((table) => ({
     path,
     format: 'csv',
     columns: table.layout.columns,
     sample: table.sample.map((cells) => table.layout.columns.map((_, place) => cells[place]?.trim() ?? null)),
+    sampleLines: table.sampleLines,
     layout: { lines, header: table.layout.header?.line ?? null },
     open: (keyed, asText) => rowsOf({ ...table, path, separator }, keyed, asText, evidence, importing),
   }));
@@ -100,15 +118,16 @@ function rowsOf(
         const detail = `A point separates thousands. If that is wrong, say what marks decimals${hint({ field: 'decimal' })}.`;
         importing.note('info', 'read-as', 'Numbers are read with a decimal comma.', detail);
       }
-      for (const [name, own] of examples) noteStrayText(path, name, own, importing);
+      for (const [name, own] of examples) if (name !== keyed[0]) noteStrayText(path, name, own, importing);
     },
   };
 }
 
 function noteStrayText(path: string, name: string, examples: readonly string[], importing: Importing): void {
   const values = examples.filter((value) => !isMarker(value) && !/^[+-]?inf/i.test(value));
-  const [first] = values.filter((value) => !looksLikeNumber(value));
-  if (first === undefined || values.indexOf(first) < MANY_NUMBERS) return;
+  const strays = values.filter((value) => !looksLikeNumber(value));
+  const [first] = strays;
+  if (first === undefined || values.length - strays.length < MANY_NUMBERS * strays.length) return;
   const detail = `${basename(path)} has "${first.slice(0, 80)}" among its numbers.`;
   importing.note('warning', 'read-as', `The column ${name} is kept as text.`, detail);
 }

@@ -3,6 +3,7 @@
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { CambiumError, messageOf } from '../../common/errors.ts';
+import { hint } from '../../common/hints.ts';
 import { literal } from '../../common/sql-text.ts';
 import { DuckDb } from '../../queries/sql/duckdb.ts';
 import { badInput } from '../importing.ts';
@@ -12,6 +13,8 @@ const THREADS = Math.min(availableParallelism(), 3);
 const MEMORY_BYTES = 420e6;
 /** DuckDB works on this many rows at a time, whatever their size. */
 export const VECTOR_ROWS = 2048;
+/** DuckDB reads a longer decimal as a double. */
+export const MOST_DIGITS = 38;
 
 /** What does not fit in memory goes to `folder`. */
 export const openDuck = (folder: string): Promise<DuckDb> =>
@@ -46,6 +49,12 @@ export async function explainingDuck<Value>(file: string, work: () => Promise<Va
         {
           cause: error,
         },
+      );
+    if (message.includes('Timestamp to higher precision'))
+      throw badInput(
+        file,
+        `has a time outside 1677 to 2262, which the nanoseconds of the other files cannot hold. Import it apart, or keep that column as text${hint({ field: 'text' })}`,
+        error,
       );
     throw badInput(file, `cannot be imported (${message})`, error);
   }

@@ -10,17 +10,16 @@ import { CleanCsv, objectRows } from './clean-csv.ts';
 import { pathLiteral } from './duck.ts';
 import { membersOf, objectOf, withText } from './json-objects.ts';
 import { JsonShape } from './json-shape.ts';
-import { type RowFile, type Rows, SAMPLE_ROWS } from './row-file.ts';
+import { MOST_PATHS, type RowFile, type Rows, SAMPLE_ROWS } from './row-file.ts';
 import { CUT_BY_NULS, NOT_UTF8, type TextFile } from './text.ts';
 
-/** Objects that use ids as keys would otherwise fill the list of columns. */
-const MOST_PATHS = 200;
+const COMMENT_MARK = '#'.charCodeAt(0);
 
 const firstLines = (head: string): string[] =>
   head
     .split(/[\0\r\n]+/, SAMPLE_ROWS)
     .map((line) => line.trim())
-    .filter(Boolean);
+    .filter((line) => line !== '' && !line.startsWith('#'));
 
 /** Throws for JSON that is not in lines, which would otherwise pass for CSV. */
 export function isJsonLines(path: string, head: string): boolean {
@@ -95,6 +94,7 @@ async function copiedRows(
   for await (const lines of linesOf(file.chunks(), LIMITS.rowBytes)) {
     for (const { number, bytes } of lines) {
       if (!bytes) refuse(number, `it is longer than ${formatSize(LIMITS.rowBytes)}`);
+      else if (bytes[0] === COMMENT_MARK && !bytes.includes(0)) file.noteComment(number);
       else if (!bytes.includes(0)) take(number, bytes);
       else {
         file.noteNuls(number);

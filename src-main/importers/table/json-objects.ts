@@ -33,14 +33,18 @@ export function membersOf(
   return members;
 }
 
-/** The object, in which these keys' numbers and booleans are strings of what was typed. */
+/** The object, in which the numbers and booleans of these keys or paths are strings of what was typed. */
 export function withText(object: Buffer, keys: readonly string[]): string {
   let [text, from] = ['', 0];
   if (keys.length > 0)
     forEachMember(object, (keyStart, keyEnd, start, end) => {
       const value = object.toString('utf8', start, end);
-      if (!keys.includes(stringOf(object.toString('utf8', keyStart, keyEnd))) || /^("|null)/.test(value)) return;
-      text += object.toString('utf8', from, start) + JSON.stringify(value);
+      const key = stringOf(object.toString('utf8', keyStart, keyEnd));
+      const inner = keys.flatMap((path) => (path.startsWith(`${key}.`) ? path.slice(key.length + 1) : []));
+      const isNamed = keys.includes(key);
+      if (isNamed ? /^("|null)/.test(value) : inner.length === 0 || !value.startsWith('{')) return;
+      text += object.toString('utf8', from, start);
+      text += isNamed ? JSON.stringify(value) : withText(object.subarray(start, end), inner);
       from = end;
     });
   return text + object.toString('utf8', from);

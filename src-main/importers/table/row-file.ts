@@ -6,6 +6,8 @@ import type { TimeUnit } from '../../common/time-values.ts';
 import type { ImportFormat, TextLayout } from '../../contract/imports.ts';
 
 export const SAMPLE_ROWS = 200;
+/** Objects that use ids as keys would otherwise fill the list of columns. */
+export const MOST_PATHS = 200;
 
 /** A value as a person would read it. */
 export type Text = string | null;
@@ -18,7 +20,11 @@ export interface RowFile {
   readonly nested?: string[];
   /** The first rows. */
   readonly sample: Text[][];
+  /** Their lines, in a file that may have other tables. */
+  readonly sampleLines?: number[];
   readonly layout?: TextLayout;
+  /** The columns that the format says are lengths of time, with their units. */
+  readonly durations?: ReadonlyMap<string, TimeUnit>;
   /** What the format itself says. */
   readonly stated?: { time: string; unit?: TimeUnit; by?: string[]; bucket?: bigint };
   /** Whether the rows' order matters more than their times. */

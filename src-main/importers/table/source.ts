@@ -18,12 +18,13 @@ import { eventLogs } from './event-log.ts';
 import { isJsonLines, jsonLinesFile } from './json-lines.ts';
 import { parquetFile } from './parquet.ts';
 import { asRead, previewOf } from './preview.ts';
-import { type RowFile, withConstants } from './row-file.ts';
+import { type RowFile, SAMPLE_ROWS, withConstants } from './row-file.ts';
 import { type KeyedFile, Staging } from './staging.ts';
 import { storeTable } from './store.ts';
 import { type Surveyed, surveyTable, type TableStream } from './survey.ts';
+import { TableNames } from './table-names.ts';
 import { TextFile } from './text.ts';
-import { columnNamed, findColumn, timeColumnOf } from './time-column.ts';
+import { columnNamed, findColumn, hasNoTime, timeColumnOf } from './time-column.ts';
 import { replayLog } from './timeseries-log.ts';
 
 export interface TableFile {
@@ -91,15 +92,18 @@ async function tablesOf(
 ): Promise<Map<string, Table>> {
   const { by, text = [] } = importing.choices;
   const [tables, evidence] = [new Map<string, Table>(), [] as Evidence[]];
+  const names = new TableNames(inputs.map(({ operand }) => importing.choices.stream ?? stemOf(operand)));
   for (const [index, input] of inputs.entries()) {
     importing.step(`Opening ${basename(input.path)}`, index / inputs.length);
-    for (const [name, plain] of await open(input, duck, evidence, importing)) {
+    const opened = await open(input, duck, { evidence, names }, importing);
+    const siblings = opened.flatMap(([, file]) => (file.format === 'csv' ? file : []));
+    for (const [name, plain] of opened) {
       const file = withConstants(plain, constantsOf(input, plain, by));
       // A part that has only its header gives nothing to find the time by.
       if (file.sample.length === 0 && file.format !== 'jsonl') continue;
       const preview = previewOf(file);
       importing.previews.push(preview);
-      const own = await keyed(file, preview, importing);
+      const own = await keyed(file, siblings, preview, importing);
       if (tables.has(name)) importing.previews.pop();
       getOrAdd(tables, name, () => ({ files: [], preview })).files.push(own);
     }
@@ -114,7 +118,7 @@ async function tablesOf(
 async function open(
   { path, kind, operand }: TableFile,
   duck: Promise<DuckDb>,
-  evidence: Evidence[],
+  shared: { evidence: Evidence[]; names: TableNames },
   importing: Importing,
 ): Promise<[string, RowFile][]> {
   const { stream } = importing.choices;
@@ -125,8 +129,9 @@ async function open(
     const text = new TextFile(path, importing);
     const head = await text.head();
     if (isJsonLines(path, head)) return [[name, jsonLinesFile(text, head, importing)]];
-    const files = (await csvFiles(text, head, evidence, importing)).filter(({ sample }) => sample.length > 0);
-    const names = files.map((_, place) => (place === 0 ? name : `${name}-${place + 1}`));
+    const tables = (await csvFiles(text, head, shared.evidence, importing)).filter(({ sample }) => sample.length > 0);
+    const files = withoutSummaries(tables, importing);
+    const names = shared.names.of(name, files);
     if (files.length > 1) {
       const detail = `Their headers are in lines ${listed(files.map(({ layout }) => String(layout?.header ?? 'none')))}, and they become ${listed(names)}.`;
       importing.note('info', 'read-as', `${basename(path)} holds ${files.length} tables.`, detail);
@@ -140,6 +145,18 @@ async function open(
   return opened;
 }
 
+/** A short table without times, beside one that has them, is reported row by row. */
+function withoutSummaries(tables: RowFile[], { choices: { time }, refusals }: Importing): RowFile[] {
+  if (tables.length < 2) return tables;
+  const isSummary = (table: RowFile): boolean =>
+    table.sample.length < SAMPLE_ROWS && hasNoTime(table) && (time === undefined || !findColumn(table.columns, time));
+  const summaries = tables.filter(isSummary);
+  if (summaries.length === tables.length) return tables;
+  for (const { path, sampleLines = [] } of summaries)
+    for (const line of sampleLines) refusals.add({ file: path, line, reason: 'its table has no time column' });
+  return tables.filter((table) => !summaries.includes(table));
+}
+
 function constantsOf({ path, operand }: TableFile, file: RowFile, by: readonly string[] = []): Map<string, string> {
   const folders = path === operand ? [] : relative(operand, dirname(path)).split(sep);
   const partitions = folders.flatMap((folder) => {
@@ -149,9 +166,17 @@ function constantsOf({ path, operand }: TableFile, file: RowFile, by: readonly s
   return new Map([...partitions, ...(by.includes(FILE_COLUMN) ? [[FILE_COLUMN, stemOf(file.path)] as const] : [])]);
 }
 
-async function keyed(file: RowFile, preview: InputPreview, { choices, zone }: Importing): Promise<KeyedFile> {
-  const time = timeColumnOf(file, choices);
-  const by = (choices.by ?? file.stated?.by ?? []).map((name) => columnNamed(file, name));
+/** `siblings` are the tables of its file. A choice that names a column of the others alone is not meant for it. */
+async function keyed(
+  file: RowFile,
+  siblings: readonly RowFile[],
+  preview: InputPreview,
+  { choices, zone }: Importing,
+): Promise<KeyedFile> {
+  const isMeant = (name: string): boolean =>
+    findColumn(file.columns, name) !== undefined || !siblings.some(({ columns }) => findColumn(columns, name));
+  const time = timeColumnOf(file, choices.time === undefined || isMeant(choices.time) ? choices : {});
+  const by = (choices.by ?? file.stated?.by ?? []).filter(isMeant).map((name) => columnNamed(file, name));
   const timeColumns = time.clock === undefined ? [time.name] : [time.name, time.clock];
   Object.assign(preview, {
     time: timeColumns.join(' and '),

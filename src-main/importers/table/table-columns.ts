@@ -6,7 +6,10 @@ import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
 import { literal } from '../../common/sql-text.ts';
 import { someType } from '../../parquet/columns.ts';
+import { convertedTo } from './csv-values.ts';
+import { MOST_DIGITS } from './duck.ts';
 import type { Column } from './row-file.ts';
+import { commonUnit } from './units.ts';
 
 /** The first of these that holds every file's type is the column's. */
 const WIDER_TYPES = {
@@ -31,10 +34,13 @@ export interface TableColumns {
 }
 
 export function uniteColumns(given: readonly (Column[] | string)[]): TableColumns {
-  const finest = finestUnits(given.flatMap((own) => (typeof own === 'string' ? [] : own)));
-  const files = given.map((own) =>
-    typeof own === 'string' ? own : own.map((each) => inUnit(each, finest.get(each.name))),
-  );
+  const all = given.flatMap((own) => (typeof own === 'string' ? [] : own));
+  const [finest, smallest] = [finestUnits(all), smallestUnits(all)];
+  const alike = (column: Column): Column => {
+    const unit = smallest.get(column.name);
+    return unit === undefined || column.isEmpty ? inUnit(column, finest.get(column.name)) : convertedTo(column, unit);
+  };
+  const files = given.map((own) => (typeof own === 'string' ? own : own.map(alike)));
   const typed = files.filter((own) => typeof own !== 'string');
   const uses = [...Map.groupBy(typed.flat(), ({ name }) => name).values()];
   const united = uses.flatMap((own) => unitedOf(own) ?? []);
@@ -46,6 +52,26 @@ export function uniteColumns(given: readonly (Column[] | string)[]): TableColumn
     return united.map(({ name }) => byName.get(name));
   };
   return { united, checked, files: typed.map(inOrder) };
+}
+
+/** For the columns whose cells have `900 ms` in one file and `1.2 s` in another. */
+function smallestUnits(columns: readonly Column[]): Map<string, string> {
+  const filled = columns.filter(({ isEmpty }) => !isEmpty);
+  return new Map(
+    [...Map.groupBy(filled, ({ name }) => name)].flatMap(([name, uses]) => {
+      const units = [...new Set(uses.map(({ unit = '' }) => unit))];
+      const unit = units.length > 1 && uses.every(({ member }) => member) ? commonUnit(units) : undefined;
+      return unit === undefined ? [] : [[name, unit] as const];
+    }),
+  );
+}
+
+/** The decimal type that holds all of these, if there is one. */
+function widerDecimal(types: readonly string[]): string | undefined {
+  const sizes = [...new Set(types)].map((type) => /^DECIMAL\((\d+),(\d+)\)$/.exec(type) ?? []);
+  const scale = Math.max(...sizes.map(([, , own]) => Number(own)));
+  const digits = scale + Math.max(...sizes.map(([, all, own]) => Number(all) - Number(own)));
+  return digits <= MOST_DIGITS ? `DECIMAL(${digits},${scale})` : undefined;
 }
 
 type Timed = Extract<DataType, { typeId: typeof Type.Timestamp | typeof Type.Duration }>;
@@ -103,7 +129,8 @@ function unitedOf(uses: readonly Column[]): Column | undefined {
   const types = filled.map(({ type, isSmall }) => (isSmall ? 'small' : type));
   const type = filled.every((each) => each.type === first.type)
     ? first.type
-    : Object.entries(WIDER_TYPES).find(([, narrower]) => types.every((each) => narrower.test(each)))?.[0];
+    : (Object.entries(WIDER_TYPES).find(([, narrower]) => types.every((each) => narrower.test(each)))?.[0] ??
+      widerDecimal(types));
   const [isUnnamed, dropsDigits] = [uses.every((each) => each.isUnnamed), uses.some((each) => each.dropsDigits)];
   return type === undefined ? undefined : { ...first, type, isUnnamed, dropsDigits };
 }

@@ -21,6 +21,8 @@ const HEAD_BYTES = 2 ** 20;
 export class TextFile {
   readonly path: string;
   readonly isGzipped: boolean;
+  /** Whether its last line has no end. Known once it has been read through. */
+  isUnended = false;
   readonly #encoding: string;
   readonly #importing: Importing;
   #isUtf8 = true;
@@ -48,7 +50,9 @@ export class TextFile {
         this.#isUtf8 = decoder.encoding === 'utf-8';
         this.#importing.step(`Reading ${basename(path)}`, stored.bytesRead / raw.size);
         // UTF-8 is checked by whoever knows the line.
-        yield this.#isUtf8 ? chunk : Buffer.from(decoder.decode(chunk, { stream: true }));
+        const text = this.#isUtf8 ? chunk : Buffer.from(decoder.decode(chunk, { stream: true }));
+        this.isUnended = textEnd(text) === text.length;
+        yield text;
       }
       // It throws if it still holds part of a character.
       decoder?.decode();
@@ -95,6 +99,11 @@ export class TextFile {
       : undefined;
   }
 
+  noteComment(line: number): void {
+    const title = `The comments among the rows of ${basename(this.path)} will not be imported.`;
+    this.#importing.note('info', 'lines-skipped', title, `The first is in line ${line}.`);
+  }
+
   /** No row is lost to the import, but the recording probably has a gap there. */
   noteNuls(line: number): void {
     const title = `${basename(this.path)} has NUL bytes, as a crash leaves them.`;
@@ -104,9 +113,11 @@ export class TextFile {
 
 const textEnd = (bytes: Buffer): number => bytes.findLastIndex((byte) => byte !== 0x0a && byte !== 0x0d) + 1;
 
-/** A crash leaves one run of NUL bytes, where UTF-16 and binary formats have many. */
+/** A crash leaves a run of NUL bytes and a program may write a stray one, where UTF-16 and binary formats have many. */
 const isBinary = (start: string): boolean =>
-  start.includes('\0') && (/^\0*$/.test(start) || /\p{Cc}/u.test(start.replace(/[\t\r\n]|\0{4,}|^\0+$/gm, '')));
+  start.includes('\0') &&
+  (/^\0*$/.test(start) ||
+    /\p{Cc}/u.test(start.replace(/[\t\r\n]|\0{4,}|^\0+$/gm, '').replace(/(?<=\P{Cc}{8})\0/u, '')));
 
 /** Where the pattern stops matching line after line. It is sticky, and takes one line with its end. */
 export function endOfMatches(line: RegExp, lines: string, start: number): number {

@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import { splitNumber } from 'lossless-json';
-import { DAY } from '../../common/duration.ts';
+import { DAY, MINUTE } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
 import { now } from '../../common/time-parse.ts';
@@ -47,7 +47,8 @@ export function timeColumnOf(file: RowFile, choices: Pick<Choices, 'time' | 'tim
   const wanted = choices.time ?? file.stated?.time;
   const name = wanted === undefined ? onlyCandidate(file) : columnNamed(file, wanted);
   const values = valuesOf(file, name);
-  const stated = choices.timeUnit ?? (name === file.stated?.time ? file.stated.unit : undefined);
+  const stated =
+    choices.timeUnit ?? file.durations?.get(name) ?? (name === file.stated?.time ? file.stated.unit : undefined);
   if (values.length > 1 && values.every(isRounded))
     throw badInput(
       file.path,
@@ -79,8 +80,26 @@ function clockBeside(file: RowFile, date: string): string | undefined {
   throw new CambiumError('usage', `${cause}. Join one to the date first.`);
 }
 
+export const hasNoTime = (file: RowFile): boolean =>
+  !file.columns.some((name) => timeInName(name) !== undefined || isClearlyTime(name, valuesOf(file, name)));
+
+/** Whether the first column has no name, and rises as the seconds since a start do. */
+function startsWithStopwatch(file: RowFile): boolean {
+  const values = valuesOf(file, file.columns[0] ?? '');
+  return (
+    MADE_UP_NAME.test(file.columns[0] ?? '') &&
+    values.length > 1 &&
+    values.every((value, index) => /^\d{1,6}\.\d{4,}$/.test(value) && Number(value) >= Number(values[index - 1] ?? 0))
+  );
+}
+
 function onlyCandidate(file: RowFile): string {
-  const { columns, nested = [] } = file;
+  const { nested = [] } = file;
+  const isRivalled = startsWithStopwatch(file);
+  const columns = file.columns.filter(
+    (name) =>
+      !file.durations?.has(name) && !(isRivalled && MADE_UP_NAME.test(name) && most(valuesOf(file, name), isNumeral)),
+  );
   const own = OWN_NAMES.find((name) => columns.includes(name));
   if (own !== undefined) return own;
   const clear = columns.filter((name) => isClearlyTime(name, valuesOf(file, name)));
@@ -92,13 +111,13 @@ function onlyCandidate(file: RowFile): string {
       columns.filter((name) => /^(t|ts|time|timestamp)$/i.test(name) && !likelyUnit(valuesOf(file, name))),
     ].find(({ length }) => length > 0) ?? [];
   const varying = candidates.filter((name) => new Set(valuesOf(file, name)).size > 1);
-  const named = varying.filter((name) => /^[_@]?time(stamp)?$/i.test(name));
+  const named = candidates.filter((name) => /^[_@]?time(stamp)?$/i.test(name));
   // An export may repeat the start and end of its range on every row.
-  const [only, other] = varying.length === 1 && named.length === 1 ? named : candidates;
+  const [only, other] = named.length === 1 && varying.every((name) => named.includes(name)) ? named : candidates;
   if (only !== undefined && other === undefined) return only;
   const cause =
     only === undefined
-      ? `No column of ${basename(file.path)} is clearly a time. It has ${listed(columns, COLUMNS_LISTED)}`
+      ? `No column of ${basename(file.path)} is clearly a time. It has ${listed(file.columns, COLUMNS_LISTED)}`
       : `Several columns of ${basename(file.path)} could be its time: ${listed(candidates, COLUMNS_LISTED)}`;
   throw new CambiumError('usage', `${cause}. Choose the time column${hint({ field: 'time' })}.`);
 }
@@ -119,6 +138,9 @@ function isClearlyTime(name: string, values: readonly string[]): boolean {
   const isClose = steps.every((step) => step < DAY && step > -DAY);
   const isPast = times.every((time) => time < now() + 365n * DAY);
   if (/^[_@]?(t|time)$/i.test(name)) return isPast || isClose || isInOrder;
+  // Lengths in nanoseconds that differ a little are seconds that leap to and fro.
+  if (isMadeUp && unit === 's' && !isInOrder && 4 * steps.filter((step) => step < -5n * MINUTE).length > steps.length)
+    return false;
   return isPast && (isClose || (!isMadeUp && (isInOrder || unit !== 's')));
 }
 

@@ -16,8 +16,8 @@ export class ColumnTimes {
   guessed: string | undefined;
   readonly #values: TimeValues;
 
-  constructor(unit?: TimeUnit, zone?: TimeZone, order?: DateOrder) {
-    this.#values = new TimeValues(unit, zone);
+  constructor(unit?: TimeUnit, zone?: TimeZone, order?: DateOrder, before?: bigint) {
+    this.#values = new TimeValues(unit, zone, before);
     this.order = order;
   }
 

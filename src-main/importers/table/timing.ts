@@ -36,6 +36,9 @@ export async function timeRows(
   const readers = new Map<number, ColumnTimes>();
   let [known, guessed, read] = [order, undefined as { date: string; path: string } | undefined, 0];
 
+  // A log may have gone on to its next file in the hour that repeats.
+  let latest: bigint | undefined;
+
   await staging.query('CREATE OR REPLACE TABLE times (id BIGINT, ts BIGINT)');
   // A connection that is handing out a result can do nothing else.
   using second = await duck.connect();
@@ -43,7 +46,7 @@ export async function timeRows(
   const take = ([place, id, line, text]: Unread): void => {
     const { file, time } = files[place] ?? {};
     if (!file || !time) return;
-    const times = getOrAdd(readers, place, () => new ColumnTimes(time.unit, importing.zone, known));
+    const times = getOrAdd(readers, place, () => new ColumnTimes(time.unit, importing.zone, known, latest));
     const refuse = (reason: string): void =>
       refusals.add({ file: file.path, line: staging.lineOf(place, id, line), reason });
     if (!text?.trim()) {
@@ -55,6 +58,7 @@ export async function timeRows(
       appender.appendBigInt(id);
       appender.appendBigInt(ts);
       appender.endRow();
+      latest = ts;
       read++;
     } catch (error) {
       refuse(`its ${time.name}, "${text.slice(0, 80)}", ${messageOf(error)}`);

@@ -8,10 +8,15 @@ export interface Unit {
 }
 
 const POWERS = { n: -9, u: -6, µ: -6, μ: -6, m: -3, '': 0, k: 3, K: 3, M: 6, G: 9, T: 12, P: 15 };
-const DIGITAL = ['B', 'B/s', 'Bps', 'b', 'b/s', 'bit', 'bit/s', 'bps'];
+const DIGITAL = ['B', 'B/s', 'Bps', 'b', 'b/s', 'bit', 'bit/s', 'bps', 'bits/sec', 'Bytes', 'Bytes/sec'];
 const PREFIXED = [...DIGITAL, 's', 'Hz', 'W', 'Wh', 'V', 'A', 'Ah', 'J', 'Pa', 'ops', 'ops/s', 'req/s'];
-const PLAIN = '% °C °F ℃ C F K RPM rpm dB dBm fps FPS IOPS iops io/s rps pps p/s ppm hPa lux bytes'.split(' ');
-const SECONDS = { sec: 1, secs: 1, min: 60, mins: 60, h: 3600, hour: 3600, hours: 3600, day: 86_400, days: 86_400 };
+const COUNTED = ['ops/s', 'req/s', 'io/s', 'rd/s', 'wr/s', 'msg/s', 'p/s'];
+const PLAIN = [
+  ...'% °C °F ℃ C F K ° RPM rpm dB dBm fps FPS IOPS iops rps pps ppm hPa bar mbar psi lux bytes'.split(' '),
+  ...'MT/s GT/s m/s km/h mph mm cm km kg'.split(' '),
+  ...COUNTED,
+];
+const SECONDS = { sec: 1, second: 1, min: 60, minute: 60, hour: 3600, day: 86_400, week: 604_800 };
 
 export const UNITS = new Map<string, Unit>([
   ...PREFIXED.flatMap((base) =>
@@ -26,7 +31,14 @@ export const UNITS = new Map<string, Unit>([
     ),
   ),
   ...PLAIN.map((base) => [base, { base, factor: 1, power: 0 }] as const),
-  ...Object.entries(SECONDS).map(([name, factor]) => [name, { base: 's', factor, power: 0 }] as const),
+  // Dashboards write 1.2K ops/s.
+  ...COUNTED.flatMap((base) =>
+    (['K', 'M'] as const).map((prefix) => [`${prefix} ${base}`, { base, factor: 1, power: POWERS[prefix] }] as const),
+  ),
+  ...Object.entries(SECONDS).flatMap(([name, factor]) =>
+    [name, `${name}s`].map((spelled) => [spelled, { base: 's', factor, power: 0 }] as const),
+  ),
+  ['h', { base: 's', factor: 3600, power: 0 }],
   ['msec', { base: 's', factor: 1, power: -3 }],
   ['usec', { base: 's', factor: 1, power: -6 }],
 ]);
@@ -38,8 +50,8 @@ export function commonUnit(names: readonly string[]): string | undefined {
   return bases.size === 1 ? names.toSorted((a, b) => sizeOf(a) - sizeOf(b))[0] : undefined;
 }
 
-/** `power [W]` or `latency (ms)`. Round brackets hold many other things, so there the unit must be a known one. */
+/** `power [W]` or `latency (ms)`. Round brackets hold many other things, so there the unit must be a known one. A repeated name ends in `#2`. */
 export function unitInName(name: string): string | undefined {
-  const [, square, round] = /.(?:\[\s*([^\d\s\]][^\]]{0,15}?)\s*\]|\(\s*(\S+?)\s*\))$/.exec(name) ?? [];
+  const [, square, round] = /.(?:\[\s*([^\d\s.\]][^\]]{0,15}?)\s*\]|\(\s*(\S+?)\s*\))(?:#\d+)?$/.exec(name) ?? [];
   return square ?? (round !== undefined && UNITS.has(round) ? round : undefined);
 }
