@@ -19,6 +19,10 @@ const ABBREVIATIONS = new Map(
 const JITTER = 5n * MINUTE;
 
 export class LocalTimes {
+  /** Its first time, once it has shown that it began in the second pass of the hour. It must then be read again from that. */
+  lateStart: bigint | undefined;
+  /** The second moments of its first and its latest time, while all have been placed in the first pass. */
+  #opening: [bigint, bigint] | undefined;
   readonly #zone: TimeZone | undefined;
   readonly #before: bigint | undefined;
   #previous: bigint | undefined;
@@ -39,7 +43,9 @@ export class LocalTimes {
   place(local: bigint, abbreviation?: string): bigint {
     if (!this.#zone && abbreviation === undefined) return local;
     const moments = this.#zone?.momentsOf(local) ?? [];
-    const time = this.#choose(abbreviation === undefined ? moments : namedBy(abbreviation, local, moments));
+    const possible = abbreviation === undefined ? moments : namedBy(abbreviation, local, moments);
+    const time = this.#choose(possible);
+    this.#watchOpening(time, possible[1]);
     this.#follow(time);
     return time;
   }
@@ -55,6 +61,15 @@ export class LocalTimes {
     // Hourly lines never go back: the hour simply comes once more than the others do.
     const isOnceMore = first === this.#previous && this.#step === second - first && this.#lines >= this.#linesBefore;
     return isOnceMore || (isPast(first) && !isPast(second)) ? second : first;
+  }
+
+  /** Lines that run from 02:50 straight on to 03:00 did not stop for an hour in between. */
+  #watchOpening(time: bigint, second: bigint | undefined): void {
+    const [start, latest] = this.#opening ?? [];
+    if (start !== undefined && latest !== undefined && second === undefined && time > latest && time - latest <= HOUR)
+      this.lateStart = start;
+    const isOpening = second !== undefined && time < second && (start !== undefined || this.#previous === undefined);
+    this.#opening = isOpening ? [start ?? second, second] : undefined;
   }
 
   #follow(time: bigint): void {

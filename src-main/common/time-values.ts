@@ -30,6 +30,10 @@ export class TimeValues {
     this.#local = new LocalTimes(zone, before);
   }
 
+  get lateStart(): bigint | undefined {
+    return this.#local.lateStart;
+  }
+
   /** Throws the reason if the value is no time. */
   read(value: string): bigint {
     const text = value.trim();

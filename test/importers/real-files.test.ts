@@ -197,6 +197,7 @@ test.for([
   ['twice every hour', ['1:00', '1:00', '2:00', '2:00', '2:00', '2:00', '3:00'], [-60, -60, 0, 0, 60, 60, 120]],
   ['newest first', ['3:30', '3:00', '2:30', '2:00', '2:30', '2:00', '1:30'], [150, 120, 90, 60, 30, 0, -30]],
   ['one host after another', ['1:30', '2:30', '2:00', '3:00', '1:30', '2:30', '2:00'], [-30, 30, 60, 120, -30, 30, 60]],
+  ['that start in its second pass', ['2:20', '2:50', '3:10'], [80, 110, 130]],
   ['with abbreviations', ['2:30 CET', '2:30 CEST'], [90, 30]],
 ])('local times %s pass through the hour that repeats', async ([, clocks, minutes], { scratch }) => {
   const content = `time,n\n${counting(clocks.length, (n) => `2026-10-25 ${clocks[n]},${n}`)}`;

@@ -263,6 +263,26 @@ test('files that differ only in the unit of a time or a duration are brought to 
   expect([segment.getChild('took').type.unit, ...segment.getChild('took')]).toEqual([MS, 2000n, 2000n]);
 });
 
+test('a Parquet duration is no time, and a time inside a struct is one', async ({ scratch }) => {
+  const time = [arrow.duration(arrow.TimeUnit.NANOSECOND), [2_001_450_210n, 2_001_450_310n]];
+  await expectFailure(imported(scratch, scratch.write('a', parquet({ time }))), 'usage', /No column/);
+  const data = [arrow.struct({ time: arrow.int64() }), [{ time: 1_776_420_000n }, { time: 1_776_420_001n }]];
+  const file = scratch.write('b', parquet({ time, data }));
+  expect((await imported(scratch, file, { time: 'data.time', text: ['time'] })).held.b).toMatchObject([
+    { _ts: 1_776_420_000n * SECOND, time: '2001450210 ns' },
+    {},
+  ]);
+  await expectFailure(imported(scratch, file, { text: ['data.time'] }), 'usage', /only a whole one/);
+});
+
+test('decimals of different scales get a type that holds both', async ({ scratch }) => {
+  const part = (name, type, value) =>
+    scratch.write(name, parquet({ ts: [arrow.int64(), [1_776_420_000n]], price: [type, [value]] }));
+  const inputs = [part('a', arrow.decimal(5, 2), 1.5), part('b', arrow.decimal(4, 3), 1.125)];
+  const { held } = await imported(scratch, inputs, { stream: 's' });
+  expect(held.s.map(({ price }) => cellJson(price))).toEqual(['1.500', '1.125']);
+});
+
 test('a sparse import is cut by time, and a dense one copied in whole row groups', async ({ scratch }) => {
   const segmentsOf = async (rows, step) => {
     const lines = Array.from({ length: rows }, (_, n) => `${1_776_384_000_000 + n * step},${n}\n`);

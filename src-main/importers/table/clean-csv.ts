@@ -10,6 +10,9 @@ const FLUSH_CHARACTERS = 2 ** 18;
 /** DuckDB's own limit on a line, unless it is given a greater. */
 export const USUAL_LINE_BYTES = 2e6;
 
+/** DuckDB's buffers follow from this limit, and large ones cost more than reading a small file does. */
+export const lineBytesFor = (fileBytes: number): number => Math.min(USUAL_LINE_BYTES, fileBytes + 4096);
+
 interface Dialect {
   separator: string;
   newline: '\n' | '\r\n';
@@ -23,7 +26,7 @@ export function readCsv(path: string, names: readonly string[], dialect: Dialect
   const { separator, newline, hasHeader, isGzipped, lineBytes } = dialect;
   return `read_csv(${pathLiteral(path)}, auto_detect = false, hive_partitioning = false, header = ${hasHeader},
     delim = ${literal(separator)}, quote = '"', escape = '"', new_line = '${newline === '\n' ? '\\n' : '\\r\\n'}',
-    compression = '${isGzipped ? 'gzip' : 'none'}', max_line_size = ${lineBytes}, buffer_size = ${2 * lineBytes + 4e6},
+    compression = '${isGzipped ? 'gzip' : 'none'}', max_line_size = ${lineBytes}, buffer_size = ${2 * lineBytes + Math.min(4e6, 2 * lineBytes)},
     columns = {${names.map((name) => `${name}: 'VARCHAR'`).join()}})`;
 }
 
@@ -56,7 +59,7 @@ export class CleanCsv {
   /** Returns the SQL that reads it, as `line` and then `c0`, `c1` and so on. */
   finish(): string {
     this.#flush();
-    const lineBytes = Math.max(USUAL_LINE_BYTES, 3 * this.#longest + 1);
+    const lineBytes = Math.max(lineBytesFor(3 * this.bytes), 3 * this.#longest + 1);
     const dialect = { separator: '\t', newline: '\n', hasHeader: false, isGzipped: false, lineBytes } as const;
     return readCsv(this.#path, ['line', ...cellNames(this.#width)], dialect);
   }

@@ -5,7 +5,7 @@ import { CambiumError } from '../../common/errors.ts';
 import { counted, formatCount } from '../../common/words.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { badInput, type Importing } from '../importing.ts';
-import { cellNames, CleanCsv, readCsv, USUAL_LINE_BYTES } from './clean-csv.ts';
+import { cellNames, CleanCsv, lineBytesFor, readCsv } from './clean-csv.ts';
 import { isBlank, isComment, laterHeader, type Layout, layoutOf, rejoined, type Start } from './csv-layout.ts';
 import { type CsvRecord, escaped, recordsOf } from './csv-records.ts';
 import { type Rows, SAMPLE_ROWS } from './row-file.ts';
@@ -76,7 +76,13 @@ async function regularTable(file: TextFile, head: string, start: Start): Promise
     return end === lines.length;
   });
   if (bytes === undefined) return undefined;
-  const dialect = { separator, newline, hasHeader: !!header, isGzipped: file.isGzipped, lineBytes: USUAL_LINE_BYTES };
+  const dialect = {
+    separator,
+    newline,
+    hasHeader: !!header,
+    isGzipped: file.isGzipped,
+    lineBytes: lineBytesFor(bytes),
+  };
   const sample = records.filter(({ fault }) => !fault).map((record) => record.cells);
   const lastCell = latest.slice(latest.lastIndexOf(separator) + 1, -newline.length);
   if (file.isUnended && isCutTime(lastCell, layout, sample)) return undefined;

@@ -184,5 +184,11 @@ async function keyed(
     zone: time.unit ? null : (zone?.name ?? 'UTC'),
   });
   const asText = (choices.text ?? []).flatMap((name) => findColumn(file.columns, name) ?? []);
+  const inner = file.format === 'parquet' ? asText.find((name) => file.nested?.includes(name)) : undefined;
+  if (inner !== undefined)
+    throw new CambiumError(
+      'usage',
+      `${inner} is inside a column of ${basename(file.path)}, and only a whole one can become text.`,
+    );
   return { file, time, by, rows: await file.open([...timeColumns, ...by], asText) };
 }

@@ -15,6 +15,15 @@ import { timeSql } from './time-sql.ts';
 /** How many of each column's misfits one reading of a file collects. */
 const MISFITS_TAKEN = 50;
 
+/** Planning a statement takes longer than reading a small file, so this many such files share one. */
+const [BATCH_FILES, SMALL_BYTES] = [50, 2 ** 18];
+
+interface Batch {
+  /** A statement that lacks only its rows, and the bracket after them. */
+  select: string;
+  places: number[];
+}
+
 export interface KeyedFile {
   file: RowFile;
   rows: Rows;
@@ -60,16 +69,44 @@ export class Staging {
     await this.query(`CREATE OR REPLACE TABLE ${this.table} (file INTEGER, line BIGINT, ts BIGINT, unread VARCHAR,
       misfits VARCHAR[], ${[...this.keys.map((key) => `${key} VARCHAR`), ...values].join()})`);
     let count = 0;
-    for (const [place, keyed] of this.files.entries()) {
-      const { path } = keyed.file;
-      this.#importing.step(
-        `Typing the rows of ${basename(path)}`,
-        this.files.length > 1 ? place / this.files.length : undefined,
-      );
-      this.#starts.push(count);
-      const [[added] = []] = await this.query(`INSERT INTO ${this.table} ${this.#select(keyed, place, united)}`, path);
-      count += Number(added);
+    for (const batch of this.#batches(united)) {
+      const [place = 0] = batch.places;
+      const name = basename(this.files[place]?.file.path ?? '');
+      this.#importing.step(`Typing the rows of ${name}`, this.files.length > 1 ? place / this.files.length : undefined);
+      for (const added of await this.#insert(batch, count)) {
+        this.#starts.push(count);
+        count += added;
+      }
     }
+  }
+
+  #batches(columns: TableColumns): Batch[] {
+    const batches: Batch[] = [];
+    let open: Batch | undefined;
+    for (const [place, keyed] of this.files.entries()) {
+      const select = this.#select(keyed, place, columns);
+      // A union would bring the types of Parquet files together in DuckDB's own way.
+      const isSmall = keyed.rows.bytes < SMALL_BYTES && keyed.file.format === 'csv';
+      if (isSmall && open && open.places.length < BATCH_FILES && open.select === select) {
+        open.places.push(place);
+        continue;
+      }
+      batches.push({ select, places: [place] });
+      open = isSmall ? batches.at(-1) : undefined;
+    }
+    return batches;
+  }
+
+  /** Returns how many rows each file added. `first` is the id that the first of them gets. */
+  async #insert({ select, places }: Batch, first: number): Promise<number[]> {
+    const parts = places.map((place) => `SELECT ${place} AS place, * FROM ${this.files[place]?.rows.from}`);
+    const [[added] = []] = await this.query(
+      `INSERT INTO ${this.table} ${select} (${parts.join(' UNION ALL BY NAME ')}))`,
+      this.files[places[0] ?? 0]?.file.path,
+    );
+    if (places.length === 1) return [Number(added)];
+    const counts = await this.query(`SELECT file, count(*) FROM ${this.table} WHERE rowid >= ${first} GROUP BY file`);
+    return places.map((place) => Number(counts.find(([file]) => file === place)?.[1] ?? 0));
   }
 
   reserveMemory(): Promise<void> {
@@ -112,9 +149,9 @@ export class Staging {
           });
     const misfits = watched.map(({ given }, index) => `CASE WHEN w${index} IS NULL THEN ${given} END`);
     const { text, ts } = timeSql(time, rows, this.#importing.zone !== undefined);
-    return `SELECT ${place}, ${typeof rows.line === 'string' ? rows.line : 'NULL'}, ts, CASE WHEN ts IS NULL THEN ${text} END,
+    return `SELECT place, ${typeof rows.line === 'string' ? rows.line : 'NULL'}, ts, CASE WHEN ts IS NULL THEN ${text} END,
         ${misfits.length > 0 ? `CASE WHEN coalesce(${misfits.join()}) IS NOT NULL THEN [${misfits.join()}] END` : 'NULL'},
         ${[...this.keys.map((_, at) => (by[at] === undefined ? 'NULL' : `coalesce(${rows.textOf(by[at])}, '')`)), ...values].join()}
-      FROM (SELECT *, ${[`${ts} AS ts`, ...watched.map(({ value }, index) => `${value} AS w${index}`)].join()} FROM ${rows.from})`;
+      FROM (SELECT *, ${[`${ts} AS ts`, ...watched.map(({ value }, index) => `${value} AS w${index}`)].join()} FROM`;
   }
 }

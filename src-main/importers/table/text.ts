@@ -41,7 +41,7 @@ export class TextFile {
   async *chunks(): AsyncGenerator<Buffer> {
     const { path } = this;
     using raw = new RawFile(path);
-    const stored = createReadStream(path, { highWaterMark: 2 ** 19 });
+    const stored = createReadStream(path, { highWaterMark: Math.min(2 ** 19, raw.size + 1) });
     const chunks = this.isGzipped ? pipeline(stored, createGunzip({ chunkSize: 2 ** 18 }), () => undefined) : stored;
     let decoder: InstanceType<typeof TextDecoder> | undefined;
     try {

@@ -21,6 +21,10 @@ export class ColumnTimes {
     this.order = order;
   }
 
+  get lateStart(): bigint | undefined {
+    return this.#values.lateStart;
+  }
+
   /** Throws the reason if the value is no time. */
   read(given: string): bigint {
     const text = given.trim();

@@ -25,11 +25,12 @@ export interface Timing {
 
 type Unread = [file: number, id: bigint, line: bigint | null, text: string | null];
 
-/** Reads the times that SQL could not. */
+/** Reads the times that SQL could not. `starts` has the first times that an earlier reading found, by file. */
 export async function timeRows(
   staging: Staging,
   importing: Importing,
   order = importing.choices.dateOrder,
+  starts?: ReadonlyMap<number, bigint | undefined>,
 ): Promise<Timing> {
   const { duck, table, files } = staging;
   const refusals = new Refusals();
@@ -46,7 +47,11 @@ export async function timeRows(
   const take = ([place, id, line, text]: Unread): void => {
     const { file, time } = files[place] ?? {};
     if (!file || !time) return;
-    const times = getOrAdd(readers, place, () => new ColumnTimes(time.unit, importing.zone, known, latest));
+    const times = getOrAdd(
+      readers,
+      place,
+      () => new ColumnTimes(time.unit, importing.zone, known, starts?.get(place) ?? latest),
+    );
     const refuse = (reason: string): void =>
       refusals.add({ file: file.path, line: staging.lineOf(place, id, line), reason });
     if (!text?.trim()) {
@@ -78,6 +83,8 @@ export async function timeRows(
 
   if (guessed && known !== 'dmy')
     return known === undefined ? askOrder(guessed) : await timeRows(staging, importing, known);
+  const late = new Map([...readers].map(([place, { lateStart }]) => [place, lateStart]));
+  if (!starts && late.values().some((start) => start !== undefined)) return timeRows(staging, importing, known, late);
   if (read === 0) return { rows: `(SELECT rowid AS id, * FROM ${table})`, refusals };
   await staging.query(`CREATE OR REPLACE TABLE ${table} AS
     SELECT own.rowid AS id, own.* REPLACE (coalesce(own.ts, times.ts) AS ts, NULL::VARCHAR AS unread)
