@@ -27,6 +27,7 @@ test.for(
     ],
     'a comment that speaks of time': [lines('# time in UTC, each second', '1776420000,1,2'), [{ column2: 1n }]],
     'numbers between spaces': [lines('# t v', '1.77642e+09 1e-01', '1.776420001e+09 nan'), [{ v: 0.1 }, {}]],
+    'such numbers inside quotes': [lines('time,v', '1776420000,"a', '1 2', '3 4', '5 6', '7 8', 'b"'), [{}]],
     'milliseconds after a comma': [
       lines('when,level', '2026-04-17 10:00:00,000,INFO', '2026-04-17 10:00:00,523,ERROR'),
       [{ level: 'INFO' }, { _ts: T + 523n * MS, level: 'ERROR' }],
@@ -88,6 +89,11 @@ test.for([
 test('a word like a marker is kept far down a column that has nothing else', async ({ scratch }) => {
   const { held } = await read(scratch, `time,v\n${'1776420000,\n'.repeat(300)}1776420001,none\n`);
   expect(held.in.at(-1).v).toBe('none');
+});
+
+test('a header with numbers for names is found above a line of units', async ({ scratch }) => {
+  const { held } = await read(scratch, lines('Timestamp,50%,99%', ',ms,ms', '1776420000,1,2'));
+  expect(held.in).toMatchObject([{ '50%': 1n, '99%': 2n }]);
 });
 
 test('a repeated name keeps its unit', async ({ scratch }) => {

@@ -11,7 +11,7 @@ const SEPARATORS = [',', ';', '\t', '|'];
 /** How far below a line such as `Exported,2026-04-17` the header may be. */
 const TITLE_LINES = 30;
 /** Spaces separate cells only in lines of bare numbers, since dates and words have them too. */
-const SPACED_NUMBERS = /^(?:-?\d[\d.e+-]*|nan|-?inf)(?: (?:-?\d[\d.e+-]*|nan|-?inf))+\r?$/im;
+const SPACED_NUMBERS = /^(?:-?\d[\d.e+-]*|nan|-?inf)(?: (?:-?\d[\d.e+-]*|nan|-?inf))+$/i;
 
 /** One table. */
 export interface Layout {
@@ -55,7 +55,10 @@ const isValue = (cell: string): boolean => looksLikeNumber(cell) || isTime(cell)
 export function startOf(head: string, chosen: Choices['header']): Start {
   // Excel reads and sometimes writes this line.
   const stated = /^"?sep=(.)"?[\r\n]/i.exec(head)?.[1];
-  const usual = SPACED_NUMBERS.test(head.slice(0, 2 ** 16)) ? [...SEPARATORS, ' '] : SEPARATORS;
+  // The first may be a header.
+  const [top = '', next = ''] = head.split(/[\r\n]+/, TITLE_LINES).filter((line) => !line.startsWith('#'));
+  const isSpaced = !top.includes('"') && SPACED_NUMBERS.test(next || top);
+  const usual = isSpaced ? [...SEPARATORS, ' '] : SEPARATORS;
   const { separator, records: all } = (stated === undefined ? usual : [stated])
     .map((each) => readingOf(firstLines(head, typeof chosen === 'number' ? chosen : 0), each))
     .reduce((best, next) => ((next.score - best.score || next.width - best.width) > 0 ? next : best));
@@ -114,7 +117,9 @@ function commonestWidth(records: readonly CsvRecord[]): CsvRecord[] {
 function isRow(record: CsvRecord, next: CsvRecord | undefined): boolean {
   const cells = trimmed(record);
   if (isComment(record) || !cells.some(isValue)) return false;
-  if (cells.some(looksLikeTime) || !next || isComment(next)) return true;
+  if (cells.some(looksLikeTime)) return true;
+  if (/^(time|timestamp|date)$/i.test(cells[0] ?? '')) return false;
+  if (!next || isComment(next)) return true;
   return trimmed(next).every(
     (cell, place) => !isValue(cell) || isMarker(cells[place] ?? '') || isValue(cells[place] ?? ''),
   );

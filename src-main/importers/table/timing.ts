@@ -84,7 +84,8 @@ export async function timeRows(
   if (guessed && known !== 'dmy')
     return known === undefined ? askOrder(guessed) : await timeRows(staging, importing, known);
   const late = new Map([...readers].map(([place, { lateStart }]) => [place, lateStart]));
-  if (!starts && late.values().some((start) => start !== undefined)) return timeRows(staging, importing, known, late);
+  if (!starts && late.values().some((start) => start !== undefined))
+    return await timeRows(staging, importing, known, late);
   if (read === 0) return { rows: `(SELECT rowid AS id, * FROM ${table})`, refusals };
   await staging.query(`CREATE OR REPLACE TABLE ${table} AS
     SELECT own.rowid AS id, own.* REPLACE (coalesce(own.ts, times.ts) AS ts, NULL::VARCHAR AS unread)
