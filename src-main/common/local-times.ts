@@ -19,7 +19,12 @@ const ABBREVIATIONS = new Map(
 const JITTER = 5n * MINUTE;
 
 export class LocalTimes {
+  /** Its first time, once it has shown that it began in the second pass of the hour. It must then be read again from that. */
+  lateStart: bigint | undefined;
+  /** The second moments of its first and its latest time, while all have been placed in the first pass. */
+  #opening: [bigint, bigint] | undefined;
   readonly #zone: TimeZone | undefined;
+  readonly #before: bigint | undefined;
   #previous: bigint | undefined;
   /** The last change of time, how many lines had the time before it, and how many have had this one. */
   #step = 0n;
@@ -29,16 +34,18 @@ export class LocalTimes {
   #steps = 0;
   #turns = 0;
 
-  /** Without a zone, times are UTC. */
-  constructor(zone: TimeZone | undefined) {
-    this.#zone = zone;
+  /** Without a zone, times are UTC. `before` is the last time of a series that this one may carry on. */
+  constructor(zone: TimeZone | undefined, before?: bigint) {
+    [this.#zone, this.#before] = [zone, before];
   }
 
   /** Throws the reason if the time cannot be placed. */
   place(local: bigint, abbreviation?: string): bigint {
     if (!this.#zone && abbreviation === undefined) return local;
     const moments = this.#zone?.momentsOf(local) ?? [];
-    const time = this.#choose(abbreviation === undefined ? moments : namedBy(abbreviation, local, moments));
+    const possible = abbreviation === undefined ? moments : namedBy(abbreviation, local, moments);
+    const time = this.#choose(possible);
+    this.#watchOpening(time, possible[1]);
     this.#follow(time);
     return time;
   }
@@ -46,13 +53,23 @@ export class LocalTimes {
   #choose(moments: readonly bigint[]): bigint {
     const [first, second] = this.#direction > 0n ? moments : moments.toReversed();
     if (first === undefined) throw new Error(`never was on a clock in ${this.#zone?.name}, which skipped that hour`);
-    if (second === undefined || this.#previous === undefined) return first;
+    const previous = this.#previous ?? this.#before;
+    if (second === undefined || previous === undefined) return first;
     if (this.#turns > 2 && 3 * this.#turns > this.#steps)
       throw new Error(`came twice in ${this.#zone?.name}, and the lines are in no order that says which is meant`);
-    const isPast = (time: bigint): boolean => ((this.#previous ?? time) - time) * this.#direction > JITTER;
+    const isPast = (time: bigint): boolean => (previous - time) * this.#direction > JITTER;
     // Hourly lines never go back: the hour simply comes once more than the others do.
     const isOnceMore = first === this.#previous && this.#step === second - first && this.#lines >= this.#linesBefore;
     return isOnceMore || (isPast(first) && !isPast(second)) ? second : first;
+  }
+
+  /** Lines that run from 02:50 straight on to 03:00 did not stop for an hour in between. */
+  #watchOpening(time: bigint, second: bigint | undefined): void {
+    const [start, latest] = this.#opening ?? [];
+    if (start !== undefined && latest !== undefined && second === undefined && time > latest && time - latest <= HOUR)
+      this.lateStart = start;
+    const isOpening = second !== undefined && time < second && (start !== undefined || this.#previous === undefined);
+    this.#opening = isOpening ? [start ?? second, second] : undefined;
   }
 
   #follow(time: bigint): void {
