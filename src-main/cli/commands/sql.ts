@@ -6,6 +6,7 @@ import { ask } from '../ask.ts';
 import * as options from '../options.ts';
 import * as output from '../rows-output.ts';
 import { EXIT, inform, print, printJson } from '../terminal.ts';
+import { shownZone } from '../zone.ts';
 
 export const sql = options
   .command(
@@ -14,14 +15,14 @@ export const sql = options
     `run.dendro 'SELECT count(*) FROM "sensor/00"'`,
   )
   .argument('<file>', 'the archive')
-  .argument('<query>', 'a SELECT; the tables sources and columns describe the archive')
+  .argument('<query>', 'a SELECT; samples has every counter and gauge, and sources and columns describe the archive')
   .addOption(options.source)
   .addOption(options.from)
   .addOption(options.to)
   .addOption(output.format)
   .addOption(options.encoder)
-  .action(async (file, query, { source: sources, from, to, format, json, encoder }) => {
-    const request = { file, query, sources, from, to };
+  .action(async (file, query, { source: sources, from, to, format, json, encoder }, command) => {
+    const request = { file, query, sources, from, to, tz: (await shownZone(command)).name };
     if (format === 'table' || json) {
       const result = await ask('sql', request, encoder);
       if (json) printJson(result);

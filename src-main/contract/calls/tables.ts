@@ -14,6 +14,8 @@ const sql = z.strictObject({
   sources: patterns,
   query: z.string().regex(/\S/, 'must not be empty'),
   limit: count.optional(),
+  /** The zone in which TIMESTAMPTZ values are printed, if not UTC. */
+  tz: name.optional(),
 });
 
 export const requests = {

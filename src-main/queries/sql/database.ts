@@ -3,25 +3,31 @@
 import { join } from 'node:path';
 import type * as Api from '@duckdb/node-api';
 import { cellJson, jsonList, jsonObject } from '../../common/cell-text.ts';
-import { CambiumError, messageOf } from '../../common/errors.ts';
+import { MINUTE } from '../../common/duration.ts';
+import { attempt, CambiumError, messageOf } from '../../common/errors.ts';
 import { literal } from '../../common/sql-text.ts';
+import type { TimeZone } from '../../common/time-zone.ts';
 import type { Cell, SqlResult } from '../../contract/tables.ts';
 import { DuckDb } from './duckdb.ts';
 
 export class Database implements Disposable {
   readonly #duckDb: DuckDb;
+  readonly #zone: TimeZone | undefined;
 
-  private constructor(duckDb: DuckDb) {
+  private constructor(duckDb: DuckDb, zone: TimeZone | undefined) {
     this.#duckDb = duckDb;
+    this.#zone = zone;
   }
 
-  static async open(folder: string): Promise<Database> {
+  /** `tz` is only for printing. DuckDB stays in UTC, or it would take the tables' times for local ones. */
+  static async open(folder: string, tz = 'UTC'): Promise<Database> {
+    const zone = tz === 'UTC' ? undefined : new (await import('../../common/time-zone.ts')).TimeZone(tz);
     const settings = { memory_limit: '512MB', max_temp_directory_size: '4GB', temp_directory: join(folder, 'spill') };
     const duckDb = await DuckDb.open(':memory:', settings);
     await duckDb.connection.run(`
       CREATE SCHEMA cambium; CREATE SCHEMA labels; SET search_path = 'main,cambium';
       SET allowed_directories = [${literal(folder)}]; SET enable_external_access = false; SET lock_configuration = true`);
-    return new Database(duckDb);
+    return new Database(duckDb, zone);
   }
 
   /** Of the first column and row. */
@@ -89,7 +95,16 @@ export class Database implements Disposable {
     if (value instanceof DuckDBStructValue)
       return jsonObject(Object.entries(value.entries).map(([name, item]) => [name, this.#cellOf(item)]));
     if (value instanceof DuckDBMapValue)
-      return jsonObject(value.entries.map((entry) => [String(entry.key), this.#cellOf(entry.value)]));
-    return value instanceof DuckDBDecimalValue ? { json: value.toString() } : value.toString();
+      return jsonObject(value.entries.map((entry) => [this.#textOf(entry.key), this.#cellOf(entry.value)]));
+    return value instanceof DuckDBDecimalValue ? { json: value.toString() } : this.#textOf(value);
+  }
+
+  #textOf(value: Api.DuckDBValue): string {
+    const { DuckDBTimestampTZValue } = this.#duckDb.api;
+    const time = value instanceof DuckDBTimestampTZValue ? value.micros * 1000n : undefined;
+    // The library prints with this one offset, which starts as the machine's. A zone knows none for infinity.
+    const offset = this.#zone && time !== undefined && attempt(() => (this.#zone?.localOf(time) ?? time) - time);
+    DuckDBTimestampTZValue.timezoneOffsetInMinutes = offset ? Number(offset / MINUTE) : 0;
+    return String(value);
   }
 }

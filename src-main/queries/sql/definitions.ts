@@ -9,7 +9,7 @@ import type { ArchiveReader } from '../archive-reader.ts';
 
 /** DuckDB ignores the case of names. */
 export const folded = (name: string): string => name.toLowerCase();
-const mapLiteral = (map: ReadonlyMap<string, string>): string =>
+export const mapLiteral = (map: ReadonlyMap<string, string>): string =>
   `MAP([${[...map.keys()].map(literal).join()}]::VARCHAR[], [${[...map.values()].map(literal).join()}]::VARCHAR[])`;
 
 export interface Relation {
@@ -27,8 +27,8 @@ export function relationsOf(keys: readonly StreamKey[]): Relation[] {
 }
 
 /** So that listing tables, and DuckDB's suggestions for a misspelt one, know of those that the query does not name. */
-export const placeholderFor = ({ name }: Relation): string =>
-  `CREATE VIEW ${quoted(name)} AS SELECT '' AS _source WHERE error(${literal(`Name ${name} as a table to read it.`)})`;
+export const placeholderFor = (name: string, schema = 'main'): string =>
+  `CREATE VIEW ${schema}.${quoted(name)} AS SELECT '' AS _source WHERE error(${literal(`Name ${name} as a table to read it.`)})`;
 
 export function filled(name: string, columns: readonly string[], rows: readonly string[][]): string[] {
   const insert = `INSERT INTO ${name} VALUES ${rows.map((row) => `(${row.join()})`).join()}`;

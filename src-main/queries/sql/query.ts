@@ -1,24 +1,25 @@
 // Runs a query over the streams that it names.
 
 import { CambiumError, isKind } from '../../common/errors.ts';
-import { earlier, later, type Range } from '../../common/span.ts';
+import type { Range } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
 import { describeLacking } from '../../contract/holes.ts';
 import type { Cell, SqlResult } from '../../contract/tables.ts';
 import { checkDecodes } from '../../parquet/codec.ts';
 import type { ReadContext } from '../../stream/reader.ts';
 import type { ArchiveReader } from '../archive-reader.ts';
-import { selectStreams } from '../selection.ts';
+import { selectSources, selectStreams } from '../selection.ts';
 import { Database } from './database.ts';
 import { columnsTable, placeholderFor, relationsOf, sourcesTable } from './definitions.ts';
+import { defineSamples, planSamples, samplesName } from './samples-table.ts';
 import { defineView, planView, type StreamView, type Unpack } from './stream-view.ts';
-import { around, Syntax } from './syntax.ts';
+import { around, narrowed, Syntax } from './syntax.ts';
 import { Workbench } from './workbench.ts';
 
 /** Gets the rows of one attempt at the query. */
 export type Sink = (names: readonly string[], rows: Cell[][], isFirst: boolean) => void;
 
-type SqlRequest = Pick<Request<'sql'>, 'query' | 'limit' | 'sources'>;
+type SqlRequest = Pick<Request<'sql'>, 'query' | 'limit' | 'sources' | 'tz'>;
 type Result = Omit<SqlResult, 'rows'>;
 
 /** The errors that are about the query, and so cannot come from a damaged segment. */
@@ -47,14 +48,14 @@ export async function runQuery(
 /** One that `checks` decodes each piece first, to find which is damaged. */
 async function attempt(
   archive: ArchiveReader,
-  { query, limit = Infinity, sources }: SqlRequest,
+  { query, limit = Infinity, sources, tz }: SqlRequest,
   range: Range,
   context: ReadContext,
   newSink: () => Sink,
   checks: boolean,
 ): Promise<Result> {
   using workbench = new Workbench();
-  using database = await Database.open(workbench.path);
+  using database = await Database.open(workbench.path, tz);
   const syntax = await Syntax.of(database, query);
   const relations = relationsOf(
     [...selectStreams(archive.sources, { sources })].flatMap(([source, names]) =>
@@ -62,12 +63,16 @@ async function attempt(
     ),
   );
   const views: (StreamView & { wanted: Range })[] = [];
-  for (const relation of relations.filter(({ name }) => syntax.mayRead(name))) {
+  for (const relation of relations.filter(({ name }) => syntax.mayRead({ name }))) {
     const timeColumns = [...new Set(relation.keys.map((key) => archive.of(key).encoder?.timeColumn))];
-    const { from, to } = await syntax.rangeOf(relation.name, timeColumns.length === 1 ? timeColumns[0] : undefined);
-    const wanted = { from: later(range.from, from), to: earlier(range.to, to) };
-    views.push({ ...planView(archive, relation, range), wanted });
+    const nanoseconds = timeColumns.length === 1 ? timeColumns[0] : undefined;
+    const seen = await syntax.rangeOf({ name: relation.name }, { timestamp: '_time', nanoseconds });
+    views.push({ ...planView(archive, relation, range), wanted: narrowed(range, seen) });
   }
+  const table = samplesName(relations);
+  const samples = syntax.mayRead(table)
+    ? [await planSamples(archive, table, { sources: selectSources(archive.sources, sources), range }, syntax)]
+    : [];
 
   const unpack: Unpack = (reader, piece, convert = (file) => file) => {
     context.step(`Unpacking ${reader.stream.name}`, 1);
@@ -80,15 +85,16 @@ async function attempt(
   const columns = views.flatMap(({ schema }) => schema.columns);
   const named = columns.filter(({ name }) => syntax.mentions(name));
   const fields = (named.some(({ field }) => 'children' in field.type) ? named : columns).map(({ field }) => field);
-  const described = syntax.mayRead('columns') ? relations.map((each) => planView(archive, each, range)) : [];
+  const described = syntax.mayRead({ name: 'columns' }) ? relations.map((each) => planView(archive, each, range)) : [];
   await database.define([
-    relations.map(placeholderFor).join(';') || 'SELECT 1',
+    [...relations.map(({ name }) => placeholderFor(name)), placeholderFor(table.name, 'cambium')].join(';'),
     ...[...new Set(archive.sources.map((each) => context.encoders.of(each)))].flatMap(
       (encoder) => encoder?.sqlMacros?.(fields) ?? [],
     ),
     ...sourcesTable(archive, relations),
     ...columnsTable(described),
     ...views.flatMap((view) => defineView(archive, view, view.wanted, unpack)),
+    ...samples.flatMap((plan) => defineSamples(archive, plan, workbench, context)),
   ]);
 
   const [sink, poll] = [newSink(), (): void => context.step('Running the query')];
@@ -104,6 +110,7 @@ async function attempt(
     Object.assign(result, { columns: own, count: result.count + taken.length, truncated: taken.length < rows.length });
     return !result.truncated;
   });
-  const read = views.length > 0 && described.length === 0 ? around(views.map(({ wanted }) => wanted)) : range;
+  const ranges = [...views, ...samples].map(({ wanted }) => wanted);
+  const read = ranges.length > 0 && described.length === 0 ? around(ranges) : range;
   return { ...result, ...archive.lacking(read) };
 }
