@@ -78,7 +78,7 @@ export class Syntax {
   }
 
   /** All that the query's conditions let it see of a table. */
-  async rangeOf(table: TableName, { timestamp, nanoseconds, areCertain }: TimeColumns): Promise<Range> {
+  async rangeOf(table: TableName, { timestamp, nanoseconds, areCertain = false }: TimeColumns): Promise<Range> {
     const templates = new Map([
       [nanoseconds, "if(typeof(x) = 'FLOAT', NULL, x::HUGEINT)"],
       [timestamp, 'epoch_ns(x::TIMESTAMP_NS)'],
