@@ -30,8 +30,11 @@ async function rowLines(file) {
     lines.push(...(await timesIn(bytes)).map((row) => `${id} ${stream} ${row}`));
   const live = `SELECT source_id, stream, ts, CAST(row AS TEXT) FROM wal
                 WHERE ts > ifnull((SELECT max(last_ts) FROM segments WHERE source_id = wal.source_id AND stream = wal.stream), 0)`;
-  for (const [id, stream, ts, json] of rows(file, live))
-    lines.push(`${id} ${stream} ${ts} ${JSON.parse(json).n} ${JSON.parse(json).text}`);
+  for (const [id, stream, ts, row] of rows(file, live)) {
+    // The sample's rows are Rezolus's.
+    const { n, text } = row.startsWith('{') ? JSON.parse(row) : {};
+    lines.push(`${id} ${stream} ${ts} ${n} ${text}`);
+  }
   return lines;
 }
 

@@ -105,6 +105,8 @@ describe.for(RELEASES)('%s', ([, release]) => {
   test('reads the sample', async ({ scratch }) => {
     const { rows } = await cambium.sample({ output: scratch.path('sample') });
     dendro(...release, 'verify', scratch.path('sample'));
+    // dendro cannot decode Rezolus's live rows.
+    await cambium.seal({ file: scratch.path('sample') });
     const streams = digests(scratch.path('sample'), ...release).flatMap((source) => source.streams);
     expect(streams.reduce((total, { decoded }) => total + decoded, 0)).toBe(rows);
   });

@@ -14,7 +14,7 @@ test('the sample shows its sources, events and history, and opens again as it wa
   await page.getByRole('button', { name: /^Rate raised/ }).click();
   await expect(inspector).toContainText('1776443580000000000');
   await page.getByLabel('Filter streams').fill('CPU');
-  await expect(page.getByRole('rowheader')).toHaveCount(3);
+  await expect(page.getByRole('rowheader')).toHaveCount(9);
 
   await menu('annotate');
   await sheet.getByLabel('Note').fill('warm');

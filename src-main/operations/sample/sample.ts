@@ -1,20 +1,25 @@
+import assert from 'node:assert';
 import { basename } from 'node:path';
 import { buildArchive } from '../../archive/edit.ts';
 import type { Editor } from '../../archive/editor.ts';
 import { sum } from '../../common/collections.ts';
 import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
+import { REZOLUS_ENCODER } from '../../contract/encoders.ts';
 import type { Draft, NewArchiveFacts, NewArchivePlan, NewArchiveReceipt, Report } from '../../contract/reports.ts';
-import { jsonEncoder } from '../../encoders/json/encoder.ts';
+import { builtIn } from '../../encoders/choose.ts';
 import { isLossless } from '../../encoders/part.ts';
 import { seal } from '../../stream/seal.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness, publishArchive } from '../support/new-archive.ts';
 import { outputOf } from '../support/output.ts';
 import { noRows } from '../support/reporting.ts';
-import { RESTART, type SampleSource, sampleSources, START } from './scenario.ts';
+import { type SampleSource, sampleSources } from './scenario.ts';
 
 type SampleRequest = Request<'sample'>;
+
+/** Roughly, once sealed. */
+const BYTES_PER_ROW = 180;
 
 export function plan(request: SampleRequest): Draft<NewArchivePlan> {
   const report = summarise(request, sampleSources());
@@ -36,26 +41,21 @@ export async function run(request: SampleRequest, job: Job): Promise<Draft<NewAr
 }
 
 /** Appends and seals as a recorder would. One that never finished leaves its last rows unsealed. */
-function record(editor: Editor, { labels, metadata, complete, streams, callerRows }: SampleSource, job: Job): void {
-  const sourceId = editor.addSource({
-    labels,
-    metadata: new Map(metadata).set('encoder', jsonEncoder.name),
-    complete,
-    clockAnchor: streams[0]?.rows[0]?.ts ?? START,
-  });
-  for (const { name, rows, segmentRows } of streams) {
-    job.step(`Writing ${name}`);
-    const key = { sourceId, stream: name };
-    const batches = [
-      ...Map.groupBy(rows, ({ ts }, index) => `${ts < RESTART}:${Math.floor(index / segmentRows)}`).values(),
-    ];
+function record(editor: Editor, { streams, callerRows, ...source }: SampleSource, job: Job): void {
+  const encoder = builtIn(REZOLUS_ENCODER);
+  assert(encoder);
+  const sourceId = editor.addSource({ ...source, metadata: new Map(source.metadata).set('encoder', encoder.name) });
+  for (const stream of streams) {
+    job.step(`Writing ${stream.name}`);
+    const key = { sourceId, stream: stream.name };
+    const batches = [...stream.batches()];
     for (const batch of batches) {
       editor.addRows(
         sourceId,
-        batch.map((row) => ({ ...row, stream: name })),
+        batch.map((row) => ({ ...row, stream: stream.name })),
       );
-      if (!complete && batch === batches.at(-1)) break;
-      const tail = { key, uuid: null, encoder: jsonEncoder, streams: new Set([name]) };
+      if (!source.complete && batch === batches.at(-1)) break;
+      const tail = { key, uuid: null, encoder, streams: new Set([stream.name]) };
       seal(editor, tail, { store: (segment) => editor.addSegment(key, segment), accepts: isLossless });
     }
   }
@@ -66,15 +66,18 @@ function summarise(
   { output }: SampleRequest,
   sources: readonly SampleSource[],
 ): Omit<Report, 'headline'> & NewArchiveFacts {
-  const rows = sources.flatMap(({ streams }) => streams).flatMap((stream) => stream.rows);
+  const rows = sum(
+    sources.flatMap(({ streams }) => streams),
+    (stream) => stream.rows,
+  );
   return {
     operation: 'sample',
-    summary: 'An invented benchmark of a cache, with a restart, events and rows not yet sealed.',
+    summary: 'An invented benchmark of two caches, with a restart, an incident and rows not yet sealed.',
     ...noRows(),
-    rows: rows.length,
+    rows,
     output,
     schema: 4,
     sources: sources.length,
-    bytes: sum(rows, ({ bytes }) => bytes.length),
+    bytes: rows * BYTES_PER_ROW,
   };
 }

@@ -1,145 +1,179 @@
-// An invented benchmark of a cache: the server's recorder restarts once, and is stopped before it can seal.
+// An invented benchmark of two caches. One reboots early on, and its recorder is stopped before it can seal.
+// At full load a backup starts on it, which takes CPU and disk, and its responses slow down.
 
 import { stringify } from 'lossless-json';
 import { pack } from 'msgpackr';
 import type { CallerRow, Row } from '../../archive/records.ts';
 import { MILLISECOND, SECOND } from '../../common/duration.ts';
+import { INTERVAL_SECONDS, type Moment, startSampler } from './agent.ts';
+import { wander } from './noise.ts';
+import * as samplers from './samplers.ts';
 
 interface SampleStream {
   name: string;
-  rows: Row[];
-  segmentRows: number;
+  rows: number;
+  /** The rows between one seal and the next. A plan does not make them. */
+  batches(): Generator<Row[]>;
 }
 
 export interface SampleSource {
   labels: Map<string, string>;
   metadata: Map<string, string>;
   complete: boolean;
+  clockAnchor: bigint;
   streams: SampleStream[];
   callerRows: Map<string, CallerRow[]>;
 }
 
-/** The fields of a row, from the load between 0 and 1, and a source of noise between 0 and 1. */
-type Reading = (load: number, noise: () => number, second: number) => object;
+/** In seconds from the start. */
+type Run = readonly [from: number, to: number];
 
-export const START = BigInt(Date.UTC(2026, 3, 17, 16)) * MILLISECOND;
+const START = BigInt(Date.UTC(2026, 3, 17, 16)) * MILLISECOND;
 
 // In seconds from the start.
 const [RECORDER_STOPS, RECORDER_RESUMES] = [900, 1080];
 const [LOAD_STARTS, RATE_RAISED, LOAD_ENDS] = [1260, 1980, 2940];
+const [BACKUP_STARTS, BACKUP_ENDS] = [2280, 2580];
 const END = 3530;
 
+const [TROUBLED, STEADY] = ['cache-01', 'cache-02'];
+const CACHES = [TROUBLED, STEADY];
+
 const at = (second: number): bigint => START + BigInt(second) * SECOND;
-const around = (value: number, noise: () => number): number => Math.round(value * (0.9 + 0.2 * noise()));
 const json = (value: unknown): string => stringify(value) ?? '';
+const event = (second: number, description: string): object => ({ timestamp: at(second), description });
+const session = (second: number): object => ({ clock_anchor_wall_ns: at(second), session: crypto.randomUUID() });
 
-const SERVER: Record<string, Reading> = {
-  blockio: (load, noise) => ({ reads: around(40 + 300 * load, noise), writes: around(90 + 900 * load, noise) }),
-  cache_evictions: (load, noise) => ({ evicted: around(2400 * load ** 3, noise), expired: around(120, noise) }),
-  cache_hits: (load, noise) => ({ hits: around(91_000 * load, noise), misses: around(9000 * load, noise) }),
-  cpu_frequency: (load, noise) => ({ mhz: around(1800 + 1400 * load, noise) }),
-  cpu_usage: (load, noise) => ({
-    user: around(30 + 620 * load, noise) / 10,
-    system: around(10 + 170 * load, noise) / 10,
-  }),
-  memory: (load, noise, second) => ({ used_bytes: 2e9 + second * 4e5 + around(3e8 * load, noise), swapping: false }),
-  network_traffic: (load, noise) => ({
-    received_bytes: around(4e4 + 6e7 * load, noise),
-    sent_bytes: around(3e4 + 2e8 * load, noise),
-  }),
-  scheduler: (load, noise) => ({
-    context_switches: around(900 + 52_000 * load, noise),
-    runqueue_us: around(4 + 60 * load ** 2, noise),
-  }),
-  syscall_latency: (load, noise) => ({
-    p50_us: around(2 + 3 * load, noise),
-    p99_us: around(30 + 400 * load ** 2, noise),
-  }),
-  tcp: (load, noise) => ({ connections: around(12 + 2000 * load, noise), retransmits: around(6 * load ** 2, noise) }),
-};
+/** From 0 to 1, over some seconds. */
+const ramp = (second: number, from: number, length: number): number =>
+  Math.min(1, Math.max(0, (second - from) / length));
 
-const CLIENT: Record<string, Reading> = {
-  connections: (load) => ({ open: Math.round(2000 * load), phase: load < 1 ? 'warm-up' : 'measure' }),
-  latency: (load, noise) => ({ p50_us: around(90 + 60 * load, noise), p99_us: around(400 + 1500 * load ** 2, noise) }),
-  requests: (load, noise) => ({ get: around(80_000 * load, noise), set: around(20_000 * load, noise) }),
-};
+/** One for each interval. The load and the backup wander alike for every host that sees them. */
+function story(host: string): Omit<Moment, 'uptime'>[] {
+  const [loadNoise, backupNoise] = [wander('load', 0.025), wander('backup', 0.08)];
+  return Array.from({ length: END / INTERVAL_SECONDS }, (_, tick) => {
+    const second = tick * INTERVAL_SECONDS;
+    const load = (ramp(second, LOAD_STARTS, 10) + ramp(second, RATE_RAISED, 10)) / 2 - ramp(second, LOAD_ENDS, 5);
+    const backup = ramp(second, BACKUP_STARTS, 20) - ramp(second, BACKUP_ENDS - 10, 10);
+    const backupAnywhere = Math.min(1, 0.9 * backup * backupNoise());
+    return { load: load * loadNoise(), backup: host === TROUBLED ? backupAnywhere : 0, backupAnywhere };
+  });
+}
 
-function streamsOf(readings: Record<string, Reading>, seconds: number[]): SampleStream[] {
-  let state = 1;
-  const noise = (): number => (state = (state * 48271) % 0x7fffffff) / 0x7fffffff;
-  const loadAt = (second: number): number =>
-    second < LOAD_STARTS || second >= LOAD_ENDS ? 0 : second < RATE_RAISED ? 0.5 : 1;
-  return Object.entries(readings).map(([name, read], index) => ({
+function streamsOf(host: string, own: samplers.Samplers, runs: readonly Run[]): SampleStream[] {
+  const moments = story(host);
+  return Object.entries(own).map(([name, metrics], index) => ({
     name,
-    rows: seconds.map((second) => ({
-      ts: at(second),
-      wallOffset: 0n,
-      bytes: Buffer.from(JSON.stringify(read(loadAt(second), noise, second))),
-    })),
-    segmentRows: index % 4 === 0 ? 180 : 300,
+    rows: runs.reduce((total, [from, to]) => total + (to - from) / INTERVAL_SECONDS, 0),
+    *batches() {
+      // A segment takes longer to make than its rows, so only one host has many.
+      const length = host !== TROUBLED ? 1200 : index % 4 === 0 ? 540 : 720;
+      for (const [from, to] of runs) {
+        const read = startSampler(`${host} ${from}`, name, metrics);
+        for (let first = from; first < to; first += length) {
+          yield moments
+            .slice(first / INTERVAL_SECONDS, Math.min(to, first + length) / INTERVAL_SECONDS)
+            .map((moment, row) => {
+              const second = first + row * INTERVAL_SECONDS;
+              return { ts: at(second), wallOffset: 0n, bytes: read({ ...moment, uptime: second - from }, row === 0) };
+            });
+        }
+      }
+    },
   }));
 }
 
-const between = (from: number, to: number): number[] => Array.from({ length: to - from }, (_, index) => from + index);
-
-export function sampleSources(): SampleSource[] {
-  const event = (second: number, description: string): object => ({ timestamp: at(second), description });
-  const session = (second: number): object => ({ clock_anchor_wall_ns: at(second), session: crypto.randomUUID() });
-  const resumed = { ...session(RECORDER_RESUMES), resumed_after_ts: at(RECORDER_STOPS - 1) };
-  const epochs = [
-    { epoch: 'boot-1', from_ts: at(0) },
-    { epoch: 'boot-2', from_ts: at(RECORDER_RESUMES) },
-  ];
-  const setting = (second: number, rate: number): CallerRow => ({
-    ts: at(second),
-    bytes: Buffer.from(json({ rate, keys: 1_000_000, value_bytes: 2048 })),
-  });
-
-  const server: SampleSource = {
-    labels: new Map(Object.entries({ host: 'cache-01', arch: 'aarch64' })),
-    metadata: new Map(
-      Object.entries({
-        events: json({ events: [event(RECORDER_RESUMES, 'Recorder restarted')] }),
-        producer_epoch: 'boot-2',
-        producer_epochs: json(epochs),
-        producer_version: 'cambium sample',
-        writer_sessions: json([session(0), resumed]),
-      }),
-    ),
-    complete: false,
-    streams: streamsOf(SERVER, [...between(0, RECORDER_STOPS), ...between(RECORDER_RESUMES, END)]),
-    callerRows: new Map([
-      [
-        'topology',
-        [0, RECORDER_RESUMES].map((second) => ({
-          ts: at(second),
-          bytes: pack({ sockets: 1, cores: 16, online: between(0, 16) }),
-        })),
-      ],
-      ['notes', [{ ts: at(RECORDER_RESUMES), bytes: Buffer.from('Rebooted to turn off transparent huge pages.') }]],
-    ]),
-  };
-  const client: SampleSource = {
-    labels: new Map(Object.entries({ host: 'loadgen', role: 'client' })),
-    metadata: new Map(
-      Object.entries({
-        events: json({
-          events: [
-            event(LOAD_STARTS, 'Load started'),
-            event(RATE_RAISED, 'Rate raised'),
-            event(LOAD_ENDS, 'Load ended'),
-          ],
-        }),
-        producer_version: 'cambium sample',
-        writer_sessions: json([session(LOAD_STARTS)]),
-      }),
-    ),
-    complete: true,
-    streams: streamsOf(CLIENT, between(LOAD_STARTS, LOAD_ENDS)),
-    callerRows: new Map([['workload', [setting(LOAD_STARTS, 50_000), setting(RATE_RAISED, 100_000)]]]),
-  };
-  return [client, server];
+interface Host {
+  labels: { host: string } & Record<string, string>;
+  samplers: samplers.Samplers;
+  kpis: object[];
+  runs: [Run, ...Run[]];
+  metadata?: Record<string, string>;
+  callerRows?: Record<string, CallerRow[]>;
 }
 
-/** The restart closes a segment, as a recorder's last seal would. */
-export const RESTART = at(RECORDER_RESUMES);
+function sourceOf({ labels, samplers: own, kpis, runs, metadata, callerRows = {} }: Host): SampleSource {
+  const [[start]] = runs;
+  const metrics = Object.values(own).flat();
+  const cpus = samplers.CPUS.length;
+  const machine = { os: 'linux', kernel: 'Linux version 6.12.0', arch: 'aarch64', hostname: labels.host };
+  const parts = { cpus, cores: cpus, packages: 1, smt: false, memory_total_bytes: samplers.MEMORY_BYTES };
+  return {
+    labels: new Map(Object.entries(labels)),
+    metadata: new Map(
+      Object.entries({
+        descriptions: json(Object.fromEntries(metrics.map(({ name, help }) => [name, help]))),
+        producer_version: 'cambium sample',
+        sampling_interval_ms: String(1000 * INTERVAL_SECONDS),
+        service_queries: json({ kpis }),
+        systeminfo: json({ ...machine, ...parts }),
+        writer_sessions: json([session(start)]),
+        ...metadata,
+      }),
+    ),
+    complete: labels.host !== TROUBLED,
+    clockAnchor: at(start),
+    streams: streamsOf(labels.host, own, runs),
+    callerRows: new Map(Object.entries(callerRows)),
+  };
+}
+
+const cache = (host: string): Host => ({
+  labels: { host, arch: 'aarch64' },
+  samplers: samplers.CACHE,
+  kpis: samplers.CACHE_KPIS,
+  runs: [[0, END]],
+});
+
+function troubledCache(): Host {
+  const resumed = { ...session(RECORDER_RESUMES), resumed_after_ts: at(RECORDER_STOPS - INTERVAL_SECONDS) };
+  const alert = {
+    ...event(BACKUP_STARTS, 'Slow responses'),
+    kind: 'incident',
+    details: 'The p99 of cache_latency was over 1 ms. What else was running on this host?',
+    duration_ns: at(BACKUP_ENDS) - at(BACKUP_STARTS),
+  };
+  const topology = pack({ sockets: 1, cores: samplers.CPUS.length, online: samplers.CPUS });
+  return {
+    ...cache(TROUBLED),
+    runs: [
+      [0, RECORDER_STOPS],
+      [RECORDER_RESUMES, END],
+    ],
+    metadata: {
+      events: json({ events: [event(RECORDER_RESUMES, 'Recorder restarted'), alert] }),
+      producer_epoch: 'boot-2',
+      producer_epochs: json([
+        { epoch: 'boot-1', from_ts: at(0) },
+        { epoch: 'boot-2', from_ts: at(RECORDER_RESUMES) },
+      ]),
+      writer_sessions: json([session(0), resumed]),
+    },
+    callerRows: {
+      topology: [0, RECORDER_RESUMES].map((second) => ({ ts: at(second), bytes: topology })),
+      notes: [{ ts: at(RECORDER_RESUMES), bytes: Buffer.from('Rebooted to turn off transparent huge pages.') }],
+    },
+  };
+}
+
+function loadGenerator(): Host {
+  const setting = (second: number, load: number): CallerRow => {
+    const rate = load * CACHES.length * samplers.REQUESTS_PER_SECOND;
+    return { ts: at(second), bytes: Buffer.from(json({ rate, keys: 1_000_000, value_bytes: 2048 })) };
+  };
+  const events = [
+    event(LOAD_STARTS, 'Load started'),
+    event(RATE_RAISED, 'Rate raised'),
+    event(LOAD_ENDS, 'Load ended'),
+  ];
+  return {
+    labels: { host: 'loadgen', role: 'client' },
+    samplers: samplers.loadGenerator(CACHES, TROUBLED),
+    kpis: samplers.CLIENT_KPIS,
+    runs: [[LOAD_STARTS, LOAD_ENDS]],
+    metadata: { events: json({ events }) },
+    callerRows: { workload: [setting(LOAD_STARTS, 0.5), setting(RATE_RAISED, 1)] },
+  };
+}
+
+export const sampleSources = (): SampleSource[] => [loadGenerator(), troubledCache(), cache(STEADY)].map(sourceOf);
