@@ -2,7 +2,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { CambiumError } from '../common/errors.ts';
 import { parseJson } from '../common/json.ts';
-import { type Board, board, MOST_BOARD_BYTES } from '../contract/boards.ts';
+import { type Board, MOST_BOARD_BYTES } from '../contract/boards.ts';
+import { board } from '../contract/fields.ts';
 import { overLimit } from '../contract/limits.ts';
 import { explain } from './failures.ts';
 

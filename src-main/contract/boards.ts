@@ -1,26 +1,23 @@
 // Boards of charts, as they are saved and shared, and the chart that suits a metric.
 
-import { z } from 'zod';
 import { spellBy, spellSelector } from '../common/promql/expression.ts';
 
 export const MOST_CHARTS = 200;
 export const MOST_BOARD_BYTES = 10e6;
 
-export const chartDefinition = z.object({
-  title: z.string().max(200),
-  expression: z.string().regex(/\S/, 'must not be empty'),
+export interface ChartDefinition {
+  title: string;
+  expression: string;
   /** In place of the one that the expression has. */
-  unit: z.string().optional(),
-  isLog: z.boolean().optional(),
-  isHeatMap: z.boolean().optional(),
-});
-export const board = z.object({
-  name: z.string().trim().min(1).max(200),
-  charts: z.array(chartDefinition).max(MOST_CHARTS),
-});
+  unit?: string;
+  isLog?: boolean;
+  isHeatMap?: boolean;
+}
 
-export type ChartDefinition = z.infer<typeof chartDefinition>;
-export type Board = z.infer<typeof board>;
+export interface Board {
+  name: string;
+  charts: ChartDefinition[];
+}
 
 /** Within one source, these tell machines or processes apart, whose values are never added up unasked. */
 const HOST_LABELS = ['node', 'instance', 'endpoint', 'stream'];

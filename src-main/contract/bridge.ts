@@ -2,11 +2,11 @@
 
 import { z } from 'zod';
 import type { Failure, Reply } from '../common/errors.ts';
-import { type Board, board } from './boards.ts';
+import type { Board } from './boards.ts';
 import type { Call, Request, Result } from './calls.ts';
 import type { Command } from './commands.ts';
 import type { InstalledEncoder } from './encoders.ts';
-import { path } from './fields.ts';
+import { board, path } from './fields.ts';
 import type { Operation, Receipt } from './operations.ts';
 import type { Progress } from './reports.ts';
 import type { Verification } from './verification.ts';

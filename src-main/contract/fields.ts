@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { isRecord } from '../common/json.ts';
 import { ALL_TIME } from '../common/span.ts';
 import { formatSize } from '../common/words.ts';
+import { type Board, MOST_CHARTS } from './boards.ts';
 import { LIMITS } from './limits.ts';
 
 /** Labels or metadata. Only a `Map` keeps the order of keys such as "10", but an object is as good here. */
@@ -53,6 +54,16 @@ export const stringMap = z
   .custom<StringMap>(isRecord, 'must be a Map or an object')
   .transform((given) => (given instanceof Map ? (given as Map<string, string>) : new Map(Object.entries(given))))
   .pipe(z.map(text, text));
+
+export const expression = z.string().regex(/\S/, 'must not be empty');
+export const board = z.object({
+  name: z.string().trim().min(1).max(200),
+  charts: z
+    .array(
+      z.object({ title: z.string().max(200), expression, unit: z.string().optional(), isLog: flag, isHeatMap: flag }),
+    )
+    .max(MOST_CHARTS),
+}) satisfies z.ZodType<Board>;
 
 export const documentName = z.strictObject({ kind: name, name });
 export const documentChange = documentName.extend({

@@ -4,8 +4,9 @@ import { z } from 'zod';
 import { exists, rename } from '../archive/disk.ts';
 import { home } from '../archive/user-folders.ts';
 import { attempt } from '../common/errors.ts';
-import { board } from '../contract/boards.ts';
+
 import { FIRST_TABS, THEMES } from '../contract/bridge.ts';
+import { board } from '../contract/fields.ts';
 
 const FILE = join(home, 'settings.json');
 
@@ -19,7 +20,7 @@ const schema = z.looseObject({
   zone: z.string().catch('UTC'),
   queries: z.array(z.string()).catch([]),
   // One faulty board makes the file count as broken, which keeps a copy of it.
-  boards: z.array(board.loose()).default([]),
+  boards: z.array(board).default([]),
 });
 
 type Settings = z.infer<typeof schema>;

@@ -54,6 +54,7 @@
 
 <style>
   div {
+    max-width: 760px;
     padding: 4px 16px 12px 76px;
   }
 

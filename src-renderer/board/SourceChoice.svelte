@@ -56,6 +56,7 @@
     </div>
   {/each}
   {#if sources.shown.length > 1}
+    <p class="muted small" aria-hidden="true">Line up by</p>
     <Segmented label="Line up by" {choices} bind:value={() => sources.alignment, align} />
   {/if}
 </div>

@@ -22,12 +22,15 @@ export function plottedLines({ lines }: Chart, sources: readonly SourceInfo[], t
   const telling = tellingKeys(lines);
   const own = [...(lines[0]?.labels.keys() ?? [])];
   const keys = telling.length > 0 ? telling : own.length === 1 || own.includes('quantile') ? own : [];
-  const names = lines.map(({ labels }) =>
+  const whole = lines.map(({ labels }) =>
     nameOf(
       labels,
       keys.filter((key) => key !== 'stream' || telling.includes(key)),
     ),
   );
+  // A legend has no room for a cgroup's whole path, which mostly differs only at its end.
+  const short = whole.map((name) => name.replace(/(?<=^| )\/\S*\/(?=\S)/g, ''));
+  const names = new Set(short).size === new Set(whole).size ? short : whole;
   const distinct = [...new Set(names)];
   const isPair = sources.length === 2;
   return lines.map((line, place) => {

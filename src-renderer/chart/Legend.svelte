@@ -1,6 +1,5 @@
 <script lang="ts">
-  import { formatQuantity } from '../../src-main/common/quantities.ts';
-  import type { PlottedLine } from './lines.ts';
+  import { figureOf, type PlottedLine, wordOf } from './lines.ts';
 
   interface Props {
     lines: readonly PlottedLine[];
@@ -16,17 +15,17 @@
 
 <table class="small figure" aria-label="Legend">
   <thead class="muted">
-    <tr><th><span class="visually-hidden">Series</span></th><th>Cursor</th><th>Mean</th><th>Peak</th></tr>
+    <tr><th><span class="visually-hidden">Series</span>{wordOf(unit)}</th><th>Cursor</th><th>Mean</th><th>Peak</th></tr>
   </thead>
   <tbody>
     {#each lines as line, place (place)}
-      {const peak = $derived(formatQuantity(line.max, unit))}
+      {const peak = $derived(figureOf(line.max, unit))}
       <tr aria-current={line === picked}>
         <th scope="row" class="clipped" title={line.name}>
           <i class={{ dashed: line.isDashed }} style:color="var({line.colour})"></i>{line.name}
         </th>
         <td>{valueOf(line)}</td>
-        <td>{formatQuantity(line.mean, unit)}</td>
+        <td>{figureOf(line.mean, unit)}</td>
         <td><button tabindex="-1" title="Go to this peak (P)" onclick={() => onpeak(line)}>{peak}</button></td>
       </tr>
     {/each}
@@ -56,11 +55,11 @@
     font-weight: 500;
 
     & + th {
-      width: 70px;
+      width: 66px;
     }
   }
 
-  tbody th {
+  tr > :first-child {
     font-variant-numeric: normal;
     text-align: left;
   }

@@ -15,7 +15,7 @@
   import { Scale } from '../timeline/scale.ts';
   import { cellAt, type Heat, HEAT_MAP_HEIGHT, paintHeat } from './heat-map.ts';
   import Legend from './Legend.svelte';
-  import { type PlottedLine, pointAt, pointPast, pointsNear } from './lines.ts';
+  import { figureOf, type PlottedLine, pointAt, pointPast, pointsNear } from './lines.ts';
   import Overlay from './Overlay.svelte';
   import { pictureOf } from './picture.ts';
   import { plot, PLOT_LEFT, PLOT_RIGHT } from './plot.ts';
@@ -76,7 +76,7 @@
 
   function valueOf(own: PlottedLine): string {
     const point = cursor !== undefined && includes(range, cursor) ? pointAt(own, cursor, reach) : undefined;
-    return point ? formatQuantity(point.value, unit) : '–';
+    return point ? figureOf(point.value, unit) : '–';
   }
 
   function draw(node: HTMLElement): () => void {

@@ -1,4 +1,5 @@
 import { lowerBound } from '../../src-main/common/collections.ts';
+import { formatQuantity, unitSymbol } from '../../src-main/common/quantities.ts';
 import type { Line } from '../../src-main/contract/metrics.ts';
 
 export interface PlottedLine extends Pick<Line, 'times' | 'values' | 'mean' | 'max' | 'maxAt'> {
@@ -46,3 +47,9 @@ export function pointsNear(line: PlottedLine, time: bigint, reach: bigint): Poin
   const near = pointsOf(line, lowerBound(line.times, time - reach), lowerBound(line.times, time + reach));
   return near.length > 0 ? near : [pointAt(line, time, reach) ?? []].flat();
 }
+
+/** A unit that is a word, such as cores, is said once in the legend instead of after each value. */
+export const wordOf = (unit: string | null): string => /^(?!time$)[a-z]{4,}$/i.exec(unitSymbol(unit))?.[0] ?? '';
+
+export const figureOf = (value: number, unit: string | null, digits?: number): string =>
+  formatQuantity(value, unit, digits).replace(wordOf(unit), '').trim();

@@ -8,7 +8,7 @@ export interface Caption {
   legend: { text: string; colour: string }[];
 }
 
-const [LINE, MARGIN] = [18, 16];
+const [LINE, MARGIN, LEAST_WIDTH] = [18, 16, 640];
 
 /** A PNG of a chart's canvas, with its time axis and all that it takes to read it elsewhere. */
 export async function pictureOf(
@@ -17,13 +17,14 @@ export async function pictureOf(
   { title, details, legend }: Caption,
 ): Promise<Uint8Array> {
   const style = getComputedStyle(canvas);
-  const [width, height] = [canvas.width / devicePixelRatio, canvas.height / devicePixelRatio];
+  const [own, height] = [canvas.width / devicePixelRatio, canvas.height / devicePixelRatio];
+  const width = Math.max(own, LEAST_WIDTH);
   const above = details.flatMap(
     (text) => text.match(new RegExp(`.{1,${Math.floor((width - 2 * MARGIN) / 6.5)}}`, 'gu')) ?? [],
   );
   const top = MARGIN + LINE * (1 + above.length);
   const picture = new OffscreenCanvas(
-    canvas.width,
+    width * devicePixelRatio,
     (top + height + LINE * (legend.length + 1) + MARGIN) * devicePixelRatio,
   );
   const context = picture.getContext('2d');
@@ -35,7 +36,7 @@ export async function pictureOf(
   context.fillStyle = style.getPropertyValue('--background');
   context.fillRect(0, 0, picture.width, picture.height);
   context.scale(devicePixelRatio, devicePixelRatio);
-  context.drawImage(canvas, 0, top, width, height);
+  context.drawImage(canvas, 0, top, own, height);
   Object.assign(context, { font: '600 13px "Inter Variable"', textBaseline: 'top' });
   write(title, '--text', MARGIN, MARGIN);
   context.font = AXIS_FONT;

@@ -2,9 +2,9 @@
 
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
-import { formatQuantity } from '../../src-main/common/quantities.ts';
+import { PER_SECOND, unitSymbol } from '../../src-main/common/quantities.ts';
 import type { Scale } from '../timeline/scale.ts';
-import type { PlottedLine } from './lines.ts';
+import { figureOf, type PlottedLine } from './lines.ts';
 
 /** The room on either side of the time axis. */
 export const [PLOT_LEFT, PLOT_RIGHT] = [76, 12];
@@ -22,6 +22,8 @@ export function plot(target: HTMLElement, { lines, unit, isLog, scale, height }:
   const style = getComputedStyle(target);
   const token = (name: string): string => style.getPropertyValue(name);
   const { from, to } = scale.range;
+  // Otherwise the noise of a steady rate would look like an incident.
+  const startsAtZero = unit?.endsWith(PER_SECOND) === true || unitSymbol(unit) === 'time';
   const tables = lines.map(({ times, values }): uPlot.AlignedData => [
     Array.from(times, (time) => Number(time - from)),
     Array.from(values, (value) => (Number.isNaN(value) || (isLog && value <= 0) ? null : value)),
@@ -42,7 +44,12 @@ export function plot(target: HTMLElement, { lines, unit, isLog, scale, height }:
     cursor: { show: false },
     scales: {
       x: { time: false, range: [0, Number(to - from)] },
-      y: isLog ? { distr: 3, range: (_, least, greatest) => uPlot.rangeLog(least || 1, greatest || 1, 10, true) } : {},
+      y: isLog
+        ? { distr: 3, range: (_, least, greatest) => uPlot.rangeLog(least || 1, greatest || 1, 10, true) }
+        : {
+            range: (_, least, greatest) =>
+              uPlot.rangeNum(startsAtZero ? Math.min(0, least) : least, greatest, 0.1, true),
+          },
     },
     axes: [
       { show: false },
@@ -87,7 +94,7 @@ function thinned(splits: (number | null)[], height: number): (number | null)[] {
 
 /** With as many digits as it takes to tell them apart. */
 function labelsOf(splits: (number | null)[], unit: string | null, digits = 3): (string | null)[] {
-  const labels = splits.map((split) => (split === null ? null : formatQuantity(split, unit, digits)));
+  const labels = splits.map((split) => (split === null ? null : figureOf(split, unit, digits)));
   const shown = labels.filter((label) => label !== null);
   return new Set(shown).size === shown.length || digits >= 9 ? labels : labelsOf(splits, unit, digits + 1);
 }

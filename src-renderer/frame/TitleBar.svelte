@@ -79,8 +79,8 @@
   <Ellipsis size={16} />
 </button>
 <span class="separator"></span>
-<button class="field find small muted" aria-label="Find a stream or command" onclick={actions.palette}>
-  <Search size={14} /> <span class="spacer">Find a stream or command</span>
+<button class="field find small muted" aria-label="Find a metric or command" onclick={actions.palette}>
+  <Search size={14} /> <span class="spacer">Find a metric or command</span>
   <span aria-hidden="true">{isMac ? '⌘K' : 'Ctrl+K'}</span>
 </button>
 <button

@@ -68,9 +68,9 @@ function streamEntries(view: ArchiveView): Entry[] {
     },
   });
   return [
+    ...board.metrics.map((metric) => inCharts(metric.name, 'Metric', () => board.addMetric(metric))),
     ...streams,
     ...preferences.boards.map(({ name }) => inCharts(name, 'View', () => board.open(name))),
-    ...board.metrics.map((metric) => inCharts(metric.name, 'Metric', () => board.addMetric(metric))),
   ];
 }
 

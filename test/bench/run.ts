@@ -7,6 +7,7 @@ import { ROOT, Scratch } from '../support/files.ts';
 import { measureFollowing } from './following.ts';
 import { compareJobs, measureCompaction, measureLarge, measureScaling } from './jobs.ts';
 import { measureNode, medians, printHeading, printRow, timed } from './measure.ts';
+import { measureOverviews, measureQueries } from './metrics.ts';
 import { measureLooking, measureOpening } from './window.ts';
 import { copyWorkload, SHAPES, WORKLOADS, writeTable } from './workloads.ts';
 
@@ -39,7 +40,7 @@ const tables = {
 
   async looking() {
     console.log(
-      '| Workload | First rows, ms | First chart, ms | Longest task: page, ms | Main thread, ms | Memory, MB |\n| --- | --- | --- | --- | --- | --- |',
+      '| Workload | First rows, ms | Longest task: page, ms | Main thread, ms | Memory, MB |\n| --- | --- | --- | --- | --- |',
     );
     for (const name of WORKLOADS.filter((each) => each !== 'tail')) {
       const figures = await medians((scratch) => measureLooking(scratch, name));
@@ -47,6 +48,7 @@ const tables = {
     }
   },
 
+  ...(WORKLOADS.includes('wide') && { query: measureQueries, overview: measureOverviews }),
   jobs: compareJobs,
   scale: measureScaling,
   large: measureLarge,

@@ -1,11 +1,17 @@
 // Times the real window.
 
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { launch } from '../window/app.ts';
 import { copyWorkload } from './workloads.ts';
 
+function openOnTimeline(scratch) {
+  mkdirSync(scratch.path('home'));
+  scratch.write('home/settings.json', JSON.stringify({ firstTab: 'timeline' }));
+}
+
 export async function measureOpening(scratch) {
   const file = copyWorkload(scratch, 'many');
+  openOnTimeline(scratch);
   const started = performance.now();
   const { app, page, answerDialogs } = await launch(scratch.path('home'));
   const open = page.getByRole('button', { name: 'Open archive…' });
@@ -21,7 +27,8 @@ export async function measureOpening(scratch) {
   return [(welcomed - started) / 1000, (drawn - chosen) / 1000];
 }
 
-const [FIRST_CELL, FIRST_CHART] = ['[role=gridcell]:not(:empty)', 'figure canvas'];
+const FIRST_CELL = '[role=gridcell]:not(:empty)';
+const CHARTS_DRAWN = '[aria-label=Charts][aria-busy=false] figure canvas';
 
 /** Milliseconds from a click on a control to the frame after each of some elements exists. */
 const timeUntil = (control, ...selectors) =>
@@ -78,8 +85,27 @@ async function wheel(page, target, steps, across, down) {
   }
 }
 
-/** Opens the first rows and chart, then scrolls and zooms, alone and during an export. */
+/** From choosing a file to its drawn overview; the slowest of some zooms; and the peak of memory. */
+export async function measureOverview(scratch, file) {
+  const { app, page, answerDialogs } = await launch(scratch.path('home'));
+  const memory = watchMemory(app);
+  await answerDialogs(file);
+  // As long as it takes a person to choose a file.
+  await page.waitForTimeout(1500);
+  const [opening] = await timeUntil(page.getByRole('button', { name: 'Open archive…' }), CHARTS_DRAWN);
+  const zooms = [];
+  for (const name of ['Zoom in', 'Zoom in', 'Zoom in', 'Zoom out', 'Fit']) {
+    await page.waitForTimeout(700);
+    zooms.push(...(await timeUntil(page.getByRole('button', { name, exact: true }), CHARTS_DRAWN)));
+  }
+  const figures = [opening, Math.max(...zooms), memory()];
+  await app.close();
+  return figures;
+}
+
+/** Opens the first rows, then scrolls and zooms, alone and during an export. */
 export async function measureLooking(scratch, name) {
+  openOnTimeline(scratch);
   const window = await launch(scratch.path('home'), copyWorkload(scratch, name));
   const { app, page, sheet } = window;
   const memory = watchMemory(app);
@@ -89,12 +115,7 @@ export async function measureLooking(scratch, name) {
   // As long as it takes a person to find the tab.
   await page.waitForTimeout(1500);
 
-  const charts = page.getByRole('checkbox', { name: 'Charts' });
-  // A recording of metrics opens with its chart. Plain rows open on the grid.
-  const [rows, opening] = await timeUntil(tab('Rows'), FIRST_CELL, ...(name === 'wide' ? [FIRST_CHART] : []));
-  const chart = opening ?? (await timeUntil(charts, FIRST_CHART))[0];
-
-  await charts.uncheck();
+  const [rows] = await timeUntil(tab('Rows'), FIRST_CELL);
   await page.getByRole('button', { name: 'All', exact: true }).click();
   await page.waitForTimeout(1000);
   const tasks = await watchTasks(window);
@@ -115,7 +136,7 @@ export async function measureLooking(scratch, name) {
   await lookAround();
   await window.inspector.getByRole('heading', { name: /receipt$/ }).waitFor({ timeout: 600_000 });
 
-  const figures = [rows, chart, ...(await tasks()), memory()];
+  const figures = [rows, ...(await tasks()), memory()];
   await app.close();
   return figures;
 }

@@ -27,7 +27,7 @@ function make(name, file) {
   const shape = SHAPES[name] ?? TENTHS[name];
   if (shape) return dendro('generate', file, ...shape.split(' '));
   rezolus('import', recording, file);
-  return python('../bench/repeat_segments.py', file, name === 'wider' ? 48 : 32);
+  return python('../bench/repeat_segments.py', file, { wide: 32, wider: 48, 'wide-tenfold': 320 }[name]);
 }
 
 /** Five columns, with the rows in time order or shuffled. */

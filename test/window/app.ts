@@ -67,6 +67,14 @@ export async function launch(home, ...files) {
       await item(true);
     },
 
+    /** Stands in for the person at the next pop-up menus. */
+    chooseFromMenu: (label) =>
+      app.evaluate(({ Menu }, label) => {
+        Menu.prototype.popup = function () {
+          this.items.find((item) => item.label === label).click();
+        };
+      }, label),
+
     clipboard: () => app.evaluate(({ clipboard }) => clipboard.readText()),
 
     /** Stands in for the person at the next native file dialogs. */

@@ -2,11 +2,11 @@
 
 import { z } from 'zod';
 import { MOST_CHARTS } from '../boards.ts';
-import { duration, file, flag, path, patterns, range, stringMap } from '../fields.ts';
+import { duration, expression, file, flag, path, patterns, range, stringMap } from '../fields.ts';
 import type * as metrics from '../metrics.ts';
 
 const files = { files: z.array(path).min(1, 'must name at least one file or folder'), sources: patterns, ...range };
-const expression = z.string().regex(/\S/, 'must not be empty');
+
 const count = z.int().positive().max(10_000);
 
 export const requests = {

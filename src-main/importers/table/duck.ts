@@ -10,7 +10,7 @@ import { badInput } from '../importing.ts';
 
 /** Each thread needs memory of its own to sort in. */
 const THREADS = Math.min(availableParallelism(), 3);
-const MEMORY_BYTES = 420e6;
+const MEMORY_BYTES = 400e6;
 /** DuckDB works on this many rows at a time, whatever their size. */
 export const VECTOR_ROWS = 2048;
 /** DuckDB reads a longer decimal as a double. */

@@ -1,0 +1,52 @@
+// Times questions about metrics, which need the real recordings.
+
+import { join } from 'node:path';
+import { oracle } from '../interop/oracles.ts';
+import { CAMBIUM } from '../support/cli.ts';
+import { measureNode, medians, printHeading, printRow, timed } from './measure.ts';
+import { measureOverview } from './window.ts';
+import { copyWorkload } from './workloads.ts';
+
+const QUESTIONS = {
+  'A summed rate': 'sum(irate(cpu_usage[5s]))',
+  'A percentile': 'histogram_quantile(0.99, scheduler_runqueue_latency)',
+};
+
+const recording = (scratch, name) => scratch.copy(join(process.env.CAMBIUM_SAMPLES, name));
+const measureCommand = (scratch, ...args) => measureNode(scratch, CAMBIUM[1], ...args).slice(0, 2);
+
+export async function measureQueries() {
+  printHeading(
+    '`query`',
+    'Seconds',
+    'Rezolus',
+    'Memory, MB',
+    'Ten times `wide`: seconds',
+    'MB',
+    'Its first tenth: seconds',
+    'MB',
+  );
+  for (const [name, expression] of Object.entries(QUESTIONS)) {
+    const [seconds, megabytes, theirs, ...larger] = await medians((scratch) => {
+      const [wide, tenfold] = ['wide', 'wide-tenfold'].map((workload) => copyWorkload(scratch, workload));
+      return [
+        ...measureCommand(scratch, 'query', wide, expression, '--json'),
+        timed(scratch, [oracle('rezolus'), 'query', wide, expression]).seconds,
+        ...measureCommand(scratch, 'query', tenfold, expression, '--json'),
+        ...measureCommand(scratch, 'query', tenfold, expression, '--json', '--to', 'start+160m'),
+      ];
+    });
+    const figures = larger.map((figure, place) => figure.toFixed(place % 2 === 0 ? 1 : 0));
+    printRow(name, seconds.toFixed(1), theirs.toFixed(1), megabytes.toFixed(0), ...figures);
+  }
+}
+
+export async function measureOverviews() {
+  printHeading('Overview of', 'Drawn, ms', 'Slowest zoom, ms', 'Memory, MB');
+  for (const name of ['cachecannon-long.dendro', 'AB_base.parquet', 'wide']) {
+    const figures = await medians((scratch) =>
+      measureOverview(scratch, name === 'wide' ? copyWorkload(scratch, name) : recording(scratch, name)),
+    );
+    printRow(`\`${name}\``, ...figures.map((figure) => figure.toFixed(0)));
+  }
+}
