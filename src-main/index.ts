@@ -25,6 +25,8 @@ export const rows = method('rows');
 export const metrics = method('metrics');
 /** A PromQL expression's series. */
 export const query = method('query');
+/** What changed between two files, two sources or two ranges. */
+export const compare = method('compare');
 /** A DuckDB query, in which each stream is a table. */
 export const sql = method('sql');
 /** Writes a query's whole result as CSV or JSON Lines. */
@@ -82,6 +84,8 @@ export const [copy, planCopy] = operation('copy');
 export const [exportArchives, planExport] = operation('export');
 /** Makes an archive from files of other formats, or adds their rows to one. */
 export const [importFiles, planImport] = operation('import');
+/** Writes one web page with the charts, the events, and what changed. */
+export const [report, planReport] = operation('report');
 /** Writes an archive to try things on. */
 export const [sample, planSample] = operation('sample');
 /** Adds a revision of a document. */

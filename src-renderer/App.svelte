@@ -18,13 +18,13 @@
 
   onMount(() => {
     void shell('start', {}).then((start) => {
-      if (start.file !== null) void workspace.open(start.file);
+      if (start.file !== null) void workspace.open(start.file, start.landing);
       workspace.homeFolder = start.homeFolder;
       isMac = start.isMac;
     });
     return listen((event) => {
       if (event.type === 'command') actions[event.command]?.();
-      if (event.type === 'open') void workspace.open(event.file);
+      if (event.type === 'open') void workspace.open(event.file, event.landing);
       if (event.type === 'encoders-changed') void workspace.view?.archive.refresh({ anyway: true });
     });
   });
@@ -67,7 +67,9 @@
 {/if}
 
 {#if isDropTarget}
-  <div class="drop">Drop an archive or a folder to open it, several to combine them, or other files to import them</div>
+  <div class="drop">
+    Drop an archive or a folder to open it, several to compare or combine them, or other files to import them
+  </div>
 {/if}
 
 <style>

@@ -32,7 +32,9 @@ export interface FrontOptions {
 }
 
 /** What the engine itself looks at in a request. */
-type Fields = Partial<Record<'file' | 'output' | 'cold' | 'expect', string> & Record<'files' | 'inputs', string[]>>;
+type Fields = Partial<
+  Record<'file' | 'other' | 'output' | 'cold' | 'expect', string> & Record<'files' | 'inputs', string[]>
+>;
 
 export async function call<Name extends Call>(
   name: Name,
@@ -79,7 +81,7 @@ const locksOfOperation = ({ isPlan, locks }: OperationTask, { output }: Fields):
   isPlan ? { reads: [...locks.reads, ...locks.changes.filter((file) => file !== output)], changes: [] } : locks;
 
 /** A pulse opens nothing, and must not wait for the change that it is to notice. */
-function locksOfQuestion(name: Question, { file, files = [], inputs = [] }: Fields): Locks {
-  const reads = name === 'pulse' ? [] : [...inputs, ...files, ...(file === undefined ? [] : [file])];
+function locksOfQuestion(name: Question, { file, other, files = [], inputs = [] }: Fields): Locks {
+  const reads = name === 'pulse' ? [] : [...inputs, ...files, ...[file ?? [], other ?? []].flat()];
   return { reads, changes: [] };
 }

@@ -23,6 +23,7 @@ export const OPERATION_MODULES: { [Name in Operation]: () => Promise<Implementat
   copy: () => import('../operations/copy/copy.ts'),
   import: () => import('../operations/import/import.ts'),
   export: () => import('../operations/export/export.ts'),
+  report: () => import('../operations/report/report.ts'),
   sample: () => import('../operations/sample/sample.ts'),
   edit: () => import('../operations/edit/edit.ts'),
   putDocument: () => import('../operations/documents/documents.ts'),

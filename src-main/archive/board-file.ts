@@ -1,11 +1,24 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { CambiumError } from '../common/errors.ts';
+import { z } from 'zod';
+import { attempt, CambiumError } from '../common/errors.ts';
 import { parseJson } from '../common/json.ts';
+import { noMatch } from '../common/patterns.ts';
 import { type Board, MOST_BOARD_BYTES } from '../contract/boards.ts';
 import { board } from '../contract/fields.ts';
 import { overLimit } from '../contract/limits.ts';
+import { exists } from './disk.ts';
 import { explain } from './failures.ts';
+import { SETTINGS_FILE } from './user-folders.ts';
+
+/** One that was saved in the window, or else the file of that name. */
+export function findBoard(name: string): Board {
+  const settings = attempt(() => parseJson(readFileSync(SETTINGS_FILE, 'utf8')));
+  const saved = z.object({ boards: z.array(board) }).safeParse(settings).data?.boards ?? [];
+  const found = saved.find((each) => each.name === name) ?? (exists(name) ? readBoard(name) : undefined);
+  if (found) return found;
+  throw noMatch('view', name, ['Overview', ...saved.map((each) => each.name)]);
+}
 
 /** A view that someone shared. */
 export function readBoard(file: string): Board {

@@ -23,15 +23,18 @@ const KEPT_MILLISECONDS = 24 * 3600 * 1000;
 
 /** The conversion of a file as it is now. */
 export class Conversion {
+  /** If so, it is quick to make, but is not what Rezolus would write. */
+  readonly isForLooking: boolean;
   readonly #file: string;
   readonly #original: string;
   readonly #revision: string;
   readonly #path: string;
 
-  constructor(file: string) {
+  constructor(file: string, isForLooking: boolean) {
+    this.isForLooking = isForLooking;
     [this.#file, this.#original] = [file, locate(file)];
     this.#revision = revisionOf(this.#original);
-    this.#path = join(FOLDER, hash('sha1', `${VERSION} ${this.#original} ${this.#revision}`));
+    this.#path = join(FOLDER, hash('sha1', `${VERSION} ${isForLooking} ${this.#original} ${this.#revision}`));
   }
 
   get exists(): boolean {

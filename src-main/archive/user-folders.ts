@@ -8,3 +8,5 @@ const usual = envPaths('cambium', { suffix: '' });
 
 export const home = chosen ?? usual.data;
 export const cacheFolder = chosen === undefined ? usual.cache : join(chosen, 'cache');
+
+export const SETTINGS_FILE = join(home, 'settings.json');

@@ -6,15 +6,23 @@ import type { TimeZone } from '../common/time-zone.ts';
 
 /** Gives the command's times their offset before the engine sees them. */
 export function addZone(command: CommandUnknownOpts): void {
-  const timed = command.options.filter(({ flags }) => /<(time|where)>/.test(flags));
-  if (timed.length === 0 || command.options.some(({ long }) => long === '--tz')) return;
-  command.addOption(new Option('--tz <zone>', 'the zone of times that have no offset, such as Europe/Berlin'));
+  const timed = command.options.filter(({ flags }) => /<(time|where|from\.\.to)>/.test(flags));
+  if (timed.length === 0) return;
+  if (!command.options.some(({ long }) => long === '--tz'))
+    command.addOption(new Option('--tz <zone>', 'the zone of times that have no offset, such as Europe/Berlin'));
   command.hook('preAction', async () => {
     const zone = await zoneOf(command);
     if (!zone) return;
     for (const key of timed.map((option) => option.attributeName())) {
       const typed = command.getOptionValue(key);
-      if (typeof typed === 'string') command.setOptionValue(key, withOffset(typed, { rows: undefined, zone }));
+      if (typeof typed === 'string')
+        command.setOptionValue(
+          key,
+          typed
+            .split('..')
+            .map((each) => withOffset(each, { rows: undefined, zone }))
+            .join('..'),
+        );
     }
   });
 }

@@ -20,10 +20,17 @@ export interface Board {
 }
 
 /** Within one source, these tell machines or processes apart, whose values are never added up unasked. */
-const HOST_LABELS = ['node', 'instance', 'endpoint', 'stream'];
+export const HOST_LABELS = ['node', 'instance', 'endpoint', 'stream'];
 
 /** These differ between runs for no reason. */
 export const RUN_LABELS = ['id', 'index', 'pid', 'tgid', 'instance', 'endpoint'];
+
+/** A series' own label gives way to its source's, and is kept under another key. */
+export const ownKey = (key: string, sourceLabels: ReadonlyMap<string, string>): string =>
+  sourceLabels.has(key) ? `exported_${key}` : key;
+
+/** An import keeps its time column, which measures nothing. */
+export const isTimeName = (name: string): boolean => /^[_@]?(t|ts|ts_ns|time|time_?stamp|epoch)$/i.test(name);
 
 interface Charted {
   name: string;

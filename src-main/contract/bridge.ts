@@ -36,6 +36,13 @@ export interface PastJob {
   failure?: Failure;
 }
 
+/** What a window shows first of the archive that it opens: a comparison with another, or a chart at some time. */
+const landing = z.union([
+  z.strictObject({ against: path }),
+  z.strictObject({ expression: z.string(), time: z.bigint() }),
+]);
+export type Landing = z.infer<typeof landing>;
+
 const nothing = z.strictObject({});
 const menuItem = z.strictObject({ label: z.string(), enabled: z.boolean() }).nullable();
 
@@ -44,7 +51,7 @@ export const shellRequests = {
   recentFiles: nothing,
   /** Tells the desktop which archive this window shows or is opening, and which commands apply. */
   setWindow: z.strictObject({ file: path.nullable(), isShown: z.boolean(), enabled: z.array(z.string()) }),
-  openInOwnWindow: z.strictObject({ file: path }),
+  openInOwnWindow: z.strictObject({ file: path, landing: landing.optional() }),
   sample: nothing,
   chooseArchives: z.strictObject({ several: z.boolean() }),
   chooseInputs: nothing,
@@ -66,7 +73,7 @@ export const shellRequests = {
 };
 
 interface ShellResults {
-  start: { file: string | null; isMac: boolean; homeFolder: string };
+  start: { file: string | null; landing: Landing | undefined; isMac: boolean; homeFolder: string };
   recentFiles: string[];
   setWindow: undefined;
   openInOwnWindow: undefined;
@@ -96,7 +103,7 @@ export type ShellResult<Name extends ShellCall> = ShellResults[Name];
 export type WindowEvent =
   | { type: 'progress'; id: number; progress: Progress }
   | { type: 'command'; command: Command }
-  | { type: 'open'; file: string }
+  | { type: 'open'; file: string; landing: Landing | undefined }
   | { type: 'preferences-changed' }
   | { type: 'encoders-changed' };
 

@@ -306,3 +306,12 @@ export type DocumentReceipt = ReceiptBase & DocumentFacts & { uuid: string | nul
 export type SignReceipt = ReceiptBase & SignFacts;
 /** `id` is the note's. */
 export type AnnotateReceipt = ReceiptBase & { operation: 'annotate'; id: string };
+
+interface ReportFacts {
+  operation: 'report';
+  output: string;
+  charts: number;
+}
+
+export type ReportPlan = BindingPlan & ReportFacts;
+export type ReportReceipt = ReceiptBase & ReportFacts & { bytes: number };

@@ -47,7 +47,7 @@ export function buildMenu(): void {
     menu(
       '&File',
       ['open', 'openFolder', openRecent, 'openSample'],
-      ['import', 'combine', 'trim', 'export', 'copy', 'checkExport', 'showInFolder'],
+      ['import', 'combine', 'trim', 'export', 'report', 'copy', 'checkExport', 'showInFolder'],
       ['settings'],
       [{ role: 'close' }, ...(isMac ? [] : [{ role: 'quit', label: 'Exit' } as const])],
     ),
@@ -62,6 +62,7 @@ export function buildMenu(): void {
       [
         'showTimeline',
         'showCharts',
+        'showCompare',
         'showRows',
         'showSql',
         'showCallerStore',
@@ -72,6 +73,7 @@ export function buildMenu(): void {
         'showDocuments',
         'showSpans',
       ],
+      ['compareWith', 'whatChanged'],
       ['saveBoard', 'importBoard', 'exportBoard'],
       ['zoomIn', 'zoomOut', 'fit'],
       ['toggleInspector', 'chooseZone', menu('Theme', themes), { role: 'togglefullscreen' }],

@@ -23,7 +23,7 @@ export async function remembering(
   if ('failure' in reply && reply.failure.kind === 'cancelled') return fromReply(reply);
 
   const job: PastJob = { call, finished: now(), ...outcomeOf(call, reply) };
-  const outputs = await foldersOf(call === 'export' || 'failure' in reply ? [] : [output]);
+  const outputs = await foldersOf(call === 'export' || call === 'report' || 'failure' in reply ? [] : [output]);
   await Promise.allSettled(
     [...inputs, ...outputs].map(async ([archive, folder]) => {
       const stamp = (await stampOf(archive)) ?? folder.stamp;

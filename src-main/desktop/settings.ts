@@ -1,14 +1,11 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { z } from 'zod';
 import { exists, rename } from '../archive/disk.ts';
-import { home } from '../archive/user-folders.ts';
+import { home, SETTINGS_FILE as FILE } from '../archive/user-folders.ts';
 import { attempt } from '../common/errors.ts';
 
 import { FIRST_TABS, THEMES } from '../contract/bridge.ts';
 import { board } from '../contract/fields.ts';
-
-const FILE = join(home, 'settings.json');
 
 // Loose, so that the settings of a later release survive a visit from this one.
 const schema = z.looseObject({

@@ -40,7 +40,12 @@ const failingAt =
   };
 
 export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
-  start: (_request, { file }) => ({ file, isMac: process.platform === 'darwin', homeFolder: homedir() }),
+  start: (_request, { file, landing }) => ({
+    file,
+    landing,
+    isMac: process.platform === 'darwin',
+    homeFolder: homedir(),
+  }),
 
   recentFiles: () => readSettings().recentFiles,
 
@@ -55,8 +60,8 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
     enableCommands();
   },
 
-  openInOwnWindow({ file }) {
-    AppWindow.open(file);
+  openInOwnWindow({ file, landing }) {
+    AppWindow.open(file, landing);
   },
 
   async sample() {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { BrowserWindow, nativeTheme, type WebContents } from 'electron';
-import type { Channel, WindowEvent } from '../contract/bridge.ts';
+import type { Channel, Landing, WindowEvent } from '../contract/bridge.ts';
 import type { Call } from '../contract/calls.ts';
 import { isOperation } from '../contract/operations.ts';
 import { guardClosing } from './closing.ts';
@@ -15,6 +15,7 @@ export class AppWindow {
   readonly calls = new Map<number, { name: Call; controller: AbortController }>();
   /** The archive that the window shows, or is about to. */
   file: string | null;
+  landing: Landing | undefined;
   isShowingFile = false;
   enabledCommands: ReadonlySet<string> = new Set();
 
@@ -32,13 +33,13 @@ export class AppWindow {
   }
 
   /** Shows `file` in the window that already has it, or a welcome window, or a new one. */
-  static open(file: string): void {
+  static open(file: string, landing?: Landing): void {
     const windows = AppWindow.all();
     const window =
       windows.find((each) => each.file === file) ?? windows.find((each) => each.file === null) ?? new AppWindow(file);
     // A page that is still loading misses the event, and asks for this instead.
-    window.file = file;
-    window.send({ type: 'open', file });
+    [window.file, window.landing] = [file, landing];
+    window.send({ type: 'open', file, landing });
     window.show();
   }
 

@@ -31,6 +31,12 @@ export interface Encoder extends SegmentEncoder {
   /** The charts to open on, given all that an archive has and one source's metadata. Only one that knows metrics has this. */
   overview?(metrics: readonly MetricInfo[], metadata: ReadonlyMap<string, string>): ChartDefinition[];
 
+  /** The metrics that hold the same as this one for each cgroup or task, with the label that names those. */
+  breakdownsOf?(metric: string): { metric: string; label: string; title: string }[];
+
+  /** Facts such as the kernel, by their titles, from a source's metadata. */
+  machineIn?(metadata: ReadonlyMap<string, string>): Map<string, string>;
+
   /** Those of `fields` that must go wherever the `chosen` ones do, such as time. */
   companionsOf(chosen: ReadonlySet<Field>, fields: readonly Field[]): Field[];
 

@@ -17,7 +17,10 @@ import type { ReadContext } from '../stream/reader.ts';
 export type Choices = Pick<
   Request<'import'>,
   'stream' | 'by' | 'time' | 'timeUnit' | 'dateOrder' | 'decimal' | 'encoding' | 'header' | 'tz' | 'text'
->;
+> & {
+  /** The archive is only for questions, so what they can read as it is need not be converted. */
+  isForLooking?: boolean;
+};
 
 export interface IncomingStream extends Span {
   name: string;

@@ -63,6 +63,15 @@ export class Pool {
     return NaN;
   }
 
+  /** Each bucket that is not empty: its greatest value, its count, and how far its values spread. */
+  *observed(): Generator<[bound: number, count: number, width: number]> {
+    for (let bucket = this.#first; bucket <= this.#last; bucket++) {
+      const count = this.counts[bucket] ?? 0;
+      const bound = this.bounds[bucket] ?? 0;
+      if (count > 0) yield [bound, count, bound - (this.bounds[bucket - 1] ?? -1)];
+    }
+  }
+
   /** Each observation counts as the middle of its bucket. */
   get sum(): number {
     let sum = 0;

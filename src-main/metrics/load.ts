@@ -10,7 +10,7 @@ import { LIMITS } from '../contract/limits.ts';
 import { occupantIndex } from '../stream/occupants.ts';
 import { type Column, timeIndex } from '../stream/outline.ts';
 import { type Clock, joined } from './clock.ts';
-import { type Rows, SampleCollector } from './samples.ts';
+import { type Rows, SampleCollector, type Samples } from './samples.ts';
 import type { Selection } from './selection.ts';
 import { metricKindOf, type SeriesStream } from './series-stream.ts';
 
@@ -25,7 +25,22 @@ export function load(
   clock: Clock,
 ): void {
   const budget = { left: LIMITS.querySamples };
-  for (const stream of streams) new StreamLoader(stream, selections, clock, budget).load(range);
+  for (const stream of streams) {
+    const loader = new StreamLoader(stream, selections, clock, budget);
+    Array.from(loader.read(range));
+    for (const [samples, own] of loader.take()) for (const { series } of own) series.push(samples);
+  }
+}
+
+/** The same series a batch at a time, with the times of its rows, so that memory does not grow with the range. */
+export function* scanSeries(
+  stream: SeriesStream,
+  selections: readonly Selection[],
+  range: Range,
+  clock: Clock,
+): Generator<[rowTimes: Float64Array, series: Samples[]]> {
+  const loader = new StreamLoader(stream, selections, clock, { left: Infinity });
+  for (const times of loader.read(range)) yield [times, loader.take().map(([samples]) => samples)];
 }
 
 interface Collected {
@@ -47,7 +62,8 @@ class StreamLoader {
     [this.#stream, this.#selections, this.#clock, this.#budget] = [stream, selections, clock, budget];
   }
 
-  load({ from, to }: Range): void {
+  /** Yields the times of each batch that it has collected from. */
+  *read({ from, to }: Range): Generator<Float64Array> {
     const { reader, interval } = this.#stream;
     const margin = BigInt(INTERVALS_AROUND * interval);
     const start = this.#selections.reduce((first, { reach }) => earlier(first, from - reach), from) - margin;
@@ -59,11 +75,25 @@ class StreamLoader {
       if (time < 0 || wanted.length === 0) continue;
       for (const table of reader.tables(piece, [...wanted, time, ...(occupant < 0 ? [] : [occupant])])) {
         const batches = table.children.map(({ data }) => data[0]);
-        for (const [own, rows] of this.#byOccupant(table.numRows, ...batches.slice(wanted.length)))
+        const times = this.#clock.offsetsOf(batches[wanted.length]?.values as BigInt64Array, table.numRows);
+        for (const [own, rows] of byOccupant(times, batches[wanted.length + 1]))
           wanted.forEach((place, index) => this.#add(columns[place], own, batches[index], rows));
+        yield times;
       }
     }
-    this.#finish();
+  }
+
+  /** Each series' samples since this was last asked, with the selections that want it. */
+  take(): [Samples, Selection[]][] {
+    const [numbers, shared] = [new Map<Float64Array, number>(), new Map<string, Float64Array>()];
+    return [...this.#collected.values()].flatMap((collected) => {
+      const parts = collected?.collector.times ?? [];
+      if (!collected || parts.length === 0) return [];
+      const key = parts.map((part) => getOrAdd(numbers, part, () => numbers.size)).join();
+      return [
+        [collected.collector.take(getOrAdd(shared, key, () => joined(parts, Float64Array))), collected.selections],
+      ];
+    });
   }
 
   #wantedOf(columns: readonly Column[], isLong: boolean): number[] {
@@ -75,19 +105,6 @@ class StreamLoader {
 
   #naming({ metric }: Column): Selection[] {
     return getOrAdd(this.#byMetric, metric, () => this.#selections.filter((each) => each.names(metric)));
-  }
-
-  #byOccupant(count: number, timeBatch?: Batch<unknown>, occupants?: Batch<unknown>): [bigint | undefined, Rows][] {
-    const times = this.#clock.offsetsOf(timeBatch?.values as BigInt64Array, count);
-    const all = Int32Array.from({ length: count }, (_, row) => row);
-    if (!occupants) return [[undefined, { places: all, times }]];
-    return Array.from(
-      Map.groupBy(all, (row) => occupants.at(row) as bigint),
-      ([own, rows]) => [
-        own,
-        { places: Int32Array.from(rows), times: Float64Array.from(rows, (row) => times[row] ?? 0) },
-      ],
-    );
   }
 
   #add(column: Column | undefined, occupant: bigint | undefined, batch: Batch<unknown> | undefined, rows: Rows): void {
@@ -119,15 +136,13 @@ class StreamLoader {
       return { collector, selections };
     })?.collector;
   }
+}
 
-  #finish(): void {
-    const [numbers, shared] = [new Map<Float64Array, number>(), new Map<string, Float64Array>()];
-    for (const collected of this.#collected.values()) {
-      const parts = collected?.collector.times ?? [];
-      if (!collected || parts.length === 0) continue;
-      const key = parts.map((part) => getOrAdd(numbers, part, () => numbers.size)).join();
-      const samples = collected.collector.finish(getOrAdd(shared, key, () => joined(parts, Float64Array)));
-      for (const { series } of collected.selections) series.push(samples);
-    }
-  }
+function byOccupant(times: Float64Array, occupants: Batch<unknown> | undefined): [bigint | undefined, Rows][] {
+  const all = Int32Array.from(times, (_, row) => row);
+  if (!occupants) return [[undefined, { places: all, times }]];
+  return Array.from(
+    Map.groupBy(all, (row) => occupants.at(row) as bigint),
+    ([own, rows]) => [own, { places: Int32Array.from(rows), times: Float64Array.from(rows, (row) => times[row] ?? 0) }],
+  );
 }

@@ -86,8 +86,10 @@ export class SampleCollector {
     return rows.places.length * this.wanted.size;
   }
 
-  finish(times: Float64Array): Samples {
+  /** Hands over what it has kept, and carries on from there. */
+  take(times: Float64Array): Samples {
     const { ends, buckets, counts } = this.#observed;
+    this.times.length = this.#observations = 0;
     return {
       ...this.identity,
       times,

@@ -1,6 +1,7 @@
 // Says which series a stream's columns hold.
 
 import { Type } from '@uwdata/flechette';
+import { ownKey } from '../contract/boards.ts';
 import type { MetricKind } from '../contract/metrics.ts';
 import { usualInterval } from '../stream/interval.ts';
 import { type Occupants, occupantsOf } from '../stream/occupants.ts';
@@ -38,7 +39,6 @@ export class SeriesStream {
     return this.reader.encoder?.overview !== undefined;
   }
 
-  /** A series' own label gives way to its source's, and is kept under another key. */
   labelsOf(column: Column, occupant: bigint | undefined): Labels {
     const { source, stream } = this.reader;
     const own = new Map(
@@ -47,8 +47,7 @@ export class SeriesStream {
     if (!this.knowsMetrics) own.set('stream', stream.name);
     if (occupant !== undefined) own.set('__occupant__', String(occupant));
     const all = new Map<string, string>();
-    for (const [key, value] of [...own, ...column.labels])
-      all.set(source.labels.has(key) ? `exported_${key}` : key, value);
+    for (const [key, value] of [...own, ...column.labels]) all.set(ownKey(key, source.labels), value);
     for (const [key, value] of source.labels) all.set(key, value);
     return all;
   }

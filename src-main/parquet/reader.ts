@@ -11,6 +11,7 @@ export class ParquetReader {
   readonly footer: Footer;
   readonly size: number;
   readonly #source: ByteSource;
+  #fields: Field[] | undefined;
 
   constructor(source: ByteSource) {
     this.#source = source;
@@ -22,7 +23,7 @@ export class ParquetReader {
   }
 
   fields(): Field[] {
-    return fieldsIn(this.#source, this.footer);
+    return (this.#fields ??= fieldsIn(this.#source, this.footer));
   }
 
   repeatingColumns(): number[] {

@@ -10,7 +10,7 @@ import { pointingInto } from '../common/promql/errors.ts';
 import type { Selector, Vector } from '../common/promql/expression.ts';
 import { parseExpression } from '../common/promql/parse.ts';
 import { formatCount } from '../common/words.ts';
-import { expressionFor, MOST_CHARTS } from '../contract/boards.ts';
+import { expressionFor, isTimeName, MOST_CHARTS } from '../contract/boards.ts';
 import type { Request } from '../contract/calls.ts';
 import type { SourceInfo } from '../contract/catalog.ts';
 import { LIMITS } from '../contract/limits.ts';
@@ -86,12 +86,12 @@ export function overviewOf(archive: ArchiveReader, isWhole: boolean): Overview {
   const own = sources.flatMap(
     ([stream]) => stream?.reader.encoder?.overview?.(metrics, stream.reader.source.metadata) ?? [],
   );
-  // An import keeps its time column, which would only draw a slope.
+
   const plain = metricsIn(
     sources.filter(([stream]) => own.length === 0 || !stream?.knowsMetrics),
     endsOf,
   )
-    .filter(({ name }) => !/^[_@]?(t|ts|ts_ns|time|time_?stamp|epoch)$/i.test(name))
+    .filter(({ name }) => !isTimeName(name))
     .slice(0, COLUMNS_CHARTED)
     .map((metric) => ({ title: metric.name, expression: expressionFor(metric) }));
   const charts = new Map([...own, ...plain].map((chart) => [chart.expression, chart]));

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { on } from 'svelte/events';
+  import { Scale } from '../../src-main/common/time-scale.ts';
   import { PLOT_LEFT } from '../chart/plot.ts';
   import Ruler from '../chart/Ruler.svelte';
   import FailurePane from '../parts/FailurePane.svelte';
@@ -11,7 +12,6 @@
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { Gestures } from '../timeline/gestures.ts';
   import { pressAxisKey } from '../timeline/keys.ts';
-  import { Scale } from '../timeline/scale.ts';
   import ChartPanel from './ChartPanel.svelte';
   import Sidebar from './Sidebar.svelte';
 
@@ -93,7 +93,7 @@
         bind:this={scroller}
         {@attach (node) => on(node, 'wheel', (event) => gestures.wheel(event), { passive: false })}
       >
-        <Ruler range={viewport.range} events={board.sources.events} bind:width />
+        <div class="ruler"><Ruler range={viewport.range} events={board.sources.events} bind:width /></div>
         {#each board.panels as panel (panel)}
           <ChartPanel {panel} />
         {:else}
@@ -124,7 +124,7 @@
     min-width: 0;
 
     & > :global(progress) {
-      z-index: 3;
+      z-index: 5;
     }
   }
 
@@ -132,6 +132,12 @@
     flex: 1;
     overflow: hidden scroll;
     scroll-padding-top: 48px;
+  }
+
+  .ruler {
+    position: sticky;
+    top: 0;
+    z-index: 4;
   }
 
   .message {

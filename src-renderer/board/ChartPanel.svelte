@@ -7,17 +7,16 @@
   import { regrouped } from '../../src-main/common/promql/regroup.ts';
   import { formatQuantity } from '../../src-main/common/quantities.ts';
   import { hostLabelsOf } from '../../src-main/contract/boards.ts';
+  import { namedLines, rowNames } from '../../src-main/contract/labels.ts';
+  import { pointAt } from '../../src-main/contract/lines.ts';
   import { heatOf } from '../chart/heat-map.ts';
-  import { pointAt } from '../chart/lines.ts';
   import TimeChart from '../chart/TimeChart.svelte';
   import { copyText, showMenu } from '../client.ts';
-  import { tellingKeys } from '../rows/series.ts';
   import { baseName } from '../state/paths.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import type { Panel } from './board.svelte.ts';
   import Contributors from './Contributors.svelte';
   import ExpressionField from './ExpressionField.svelte';
-  import { nameOf, plottedLines } from './naming.ts';
 
   const { panel }: { panel: Panel } = $props();
 
@@ -33,20 +32,14 @@
   const { title, expression, isLog = false, isHeatMap = false } = $derived(panel.definition);
   const chart = $derived(panel.answer?.chart);
   const unit = $derived(panel.definition.unit ?? chart?.unit ?? null);
-  const lines = $derived(chart ? plottedLines(chart, board.sources.shown, title) : []);
+  const lines = $derived(chart ? namedLines(chart, board.sources.shown, title) : []);
 
   const heat = $derived.by(() => {
     if (!isHeatMap || !panel.answer || !chart?.heatMaps.length) return undefined;
     const [{ range }, { shown }] = [panel.answer, board.sources];
     const maps = chart.heatMaps.map(({ sourceId, rows, ...map }) => {
-      const keys = tellingKeys(rows.flatMap((labels) => (typeof labels === 'number' ? [] : { labels })));
       const name = shown.length > 1 ? (shown.find(({ id }) => id === sourceId)?.name ?? '') : '';
-      return {
-        ...map,
-        name,
-        range,
-        rows: rows.map((row) => (typeof row === 'number' ? formatQuantity(row, unit) : nameOf(row, keys))),
-      };
+      return { ...map, name, range, rows: rowNames(rows, unit) };
     });
     // A histogram's tail has few observations, and matters most.
     const isCounts = typeof chart.heatMaps[0]?.rows[0] === 'number';

@@ -2,9 +2,9 @@
 <script lang="ts">
   import { formatQuantity } from '../../src-main/common/quantities.ts';
   import { counted } from '../../src-main/common/words.ts';
+  import { labelText, tellingKeys } from '../../src-main/contract/labels.ts';
   import type { Line } from '../../src-main/contract/metrics.ts';
   import FailurePane from '../parts/FailurePane.svelte';
-  import { labelText, tellingKeys } from '../rows/series.ts';
   import { Query } from '../state/query.svelte.ts';
   import { formatClock } from '../state/times.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';

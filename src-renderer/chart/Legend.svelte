@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { figureOf, type PlottedLine, wordOf } from './lines.ts';
+  import { colourOf, figureOf, type PlottedLine, wordOf } from '../../src-main/contract/lines.ts';
 
   interface Props {
     lines: readonly PlottedLine[];
@@ -22,7 +22,7 @@
       {const peak = $derived(figureOf(line.max, unit))}
       <tr aria-current={line === picked}>
         <th scope="row" class="clipped" title={line.name}>
-          <i class={{ dashed: line.isDashed }} style:color="var({line.colour})"></i>{line.name}
+          <i class={{ dashed: line.isDashed }} style:color="var({colourOf(line.colour)})"></i>{line.name}
         </th>
         <td>{valueOf(line)}</td>
         <td>{figureOf(line.mean, unit)}</td>

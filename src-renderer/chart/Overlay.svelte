@@ -1,9 +1,9 @@
 <!-- What lies over every chart: the events, the selected range and the cursor. -->
 <script lang="ts">
   import { type Range, touches } from '../../src-main/common/span.ts';
+  import type { Scale } from '../../src-main/common/time-scale.ts';
   import type { SourceEvent } from '../../src-main/contract/catalog.ts';
   import { getView } from '../state/workspace.svelte.ts';
-  import type { Scale } from '../timeline/scale.ts';
   import { PLOT_LEFT } from './plot.ts';
 
   const { scale, events, cursor }: { scale: Scale; events: readonly SourceEvent[]; cursor: bigint | undefined } =

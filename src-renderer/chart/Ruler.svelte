@@ -2,11 +2,11 @@
 <script lang="ts">
   import { ascending } from '../../src-main/common/collections.ts';
   import { includes, type Range } from '../../src-main/common/span.ts';
+  import { Scale } from '../../src-main/common/time-scale.ts';
   import type { SourceEvent } from '../../src-main/contract/catalog.ts';
   import Swatch from '../parts/Swatch.svelte';
   import { formatClock, formatDayOfYear, formatTime } from '../state/times.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
-  import { Scale } from '../timeline/scale.ts';
   import Ticks from '../timeline/Ticks.svelte';
   import { PLOT_LEFT, PLOT_RIGHT } from './plot.ts';
 
@@ -67,15 +67,12 @@
 
 <style>
   .ruler {
-    position: sticky;
-    top: 0;
     flex: none;
     align-items: end;
     border-bottom: var(--line);
     background: var(--background);
     font-size: 11px;
     line-height: 18px;
-    z-index: 2;
   }
 
   .axis {

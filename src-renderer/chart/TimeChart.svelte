@@ -5,17 +5,24 @@
   import type uPlot from 'uplot';
   import { formatQuantity } from '../../src-main/common/quantities.ts';
   import { earlier, includes, later, type Range } from '../../src-main/common/span.ts';
+  import { Scale } from '../../src-main/common/time-scale.ts';
   import { formatCount } from '../../src-main/common/words.ts';
   import type { SourceEvent } from '../../src-main/contract/catalog.ts';
+  import {
+    colourOf,
+    figureOf,
+    type PlottedLine,
+    pointAt,
+    pointPast,
+    pointsNear,
+  } from '../../src-main/contract/lines.ts';
   import { shell } from '../client.ts';
   import { fileName } from '../state/paths.ts';
   import { formatRange, formatTime, zone } from '../state/times.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
   import { drag } from '../timeline/gestures.ts';
-  import { Scale } from '../timeline/scale.ts';
   import { cellAt, type Heat, HEAT_MAP_HEIGHT, paintHeat } from './heat-map.ts';
   import Legend from './Legend.svelte';
-  import { figureOf, type PlottedLine, pointAt, pointPast, pointsNear } from './lines.ts';
   import Overlay from './Overlay.svelte';
   import { pictureOf } from './picture.ts';
   import { plot, PLOT_LEFT, PLOT_RIGHT } from './plot.ts';
@@ -151,7 +158,7 @@
     if (!canvas) return;
     const entries = lines.map(({ name, isDashed, mean, max, colour }) => ({
       text: `${isDashed ? '- -' : '—'} ${name}: mean ${formatQuantity(mean, unit)}, peak ${formatQuantity(max, unit)}`,
-      colour,
+      colour: colourOf(colour),
     }));
     const more =
       total > lines.length ? [{ text: `and ${formatCount(total - lines.length)} more`, colour: '--muted' }] : [];

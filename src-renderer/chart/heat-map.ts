@@ -1,8 +1,8 @@
 // Paints a heat map, in which a stronger colour is a greater value.
 
 import type { Range } from '../../src-main/common/span.ts';
+import type { Scale } from '../../src-main/common/time-scale.ts';
 import type { HeatMap } from '../../src-main/contract/metrics.ts';
-import type { Scale } from '../timeline/scale.ts';
 import { AXIS_FONT, PLOT_LEFT, PLOT_RIGHT } from './plot.ts';
 
 export interface NamedHeatMap extends Pick<HeatMap, 'slots' | 'cells'> {

@@ -1,4 +1,5 @@
-import type { Scale } from '../timeline/scale.ts';
+import type { Scale } from '../../src-main/common/time-scale.ts';
+import { zone } from '../state/times.svelte.ts';
 import { AXIS_FONT, PLOT_LEFT } from './plot.ts';
 
 export interface Caption {
@@ -41,7 +42,7 @@ export async function pictureOf(
   write(title, '--text', MARGIN, MARGIN);
   context.font = AXIS_FONT;
   for (const [place, text] of above.entries()) write(text, '--muted', MARGIN, MARGIN + LINE * (place + 1));
-  for (const { x, label } of scale.ticks().filter((tick) => tick.x < scale.width - 48))
+  for (const { x, label } of scale.ticks(zone()).filter((tick) => tick.x < scale.width - 48))
     write(`╵${label}`, '--muted', PLOT_LEFT + x - 3, top + height);
   for (const [place, { text, colour }] of legend.entries())
     write(text, colour, PLOT_LEFT, top + height + LINE * (place + 1.25));

@@ -2,9 +2,8 @@
 
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
-import { PER_SECOND, unitSymbol } from '../../src-main/common/quantities.ts';
-import type { Scale } from '../timeline/scale.ts';
-import { figureOf, type PlottedLine } from './lines.ts';
+import type { Scale } from '../../src-main/common/time-scale.ts';
+import { colourOf, figureOf, type PlottedLine, startsAtZero } from '../../src-main/contract/lines.ts';
 
 /** The room on either side of the time axis. */
 export const [PLOT_LEFT, PLOT_RIGHT] = [76, 12];
@@ -22,8 +21,7 @@ export function plot(target: HTMLElement, { lines, unit, isLog, scale, height }:
   const style = getComputedStyle(target);
   const token = (name: string): string => style.getPropertyValue(name);
   const { from, to } = scale.range;
-  // Otherwise the noise of a steady rate would look like an incident.
-  const startsAtZero = unit?.endsWith(PER_SECOND) === true || unitSymbol(unit) === 'time';
+
   const tables = lines.map(({ times, values }): uPlot.AlignedData => [
     Array.from(times, (time) => Number(time - from)),
     Array.from(values, (value) => (Number.isNaN(value) || (isLog && value <= 0) ? null : value)),
@@ -35,7 +33,7 @@ export function plot(target: HTMLElement, { lines, unit, isLog, scale, height }:
     grid: { stroke: token('--divider'), width: 1 },
   };
   const powers = (splits: number[]): (number | null)[] =>
-    splits.map((split) => (/^1e/.test(split.toExponential(0)) ? split : null));
+    splits.map((split) => (split.toExponential(0).startsWith('1') ? split : null));
   const options: uPlot.Options = {
     width: PLOT_LEFT + scale.width + PLOT_RIGHT,
     height,
@@ -48,7 +46,7 @@ export function plot(target: HTMLElement, { lines, unit, isLog, scale, height }:
         ? { distr: 3, range: (_, least, greatest) => uPlot.rangeLog(least || 1, greatest || 1, 10, true) }
         : {
             range: (_, least, greatest) =>
-              uPlot.rangeNum(startsAtZero ? Math.min(0, least) : least, greatest, 0.1, true),
+              uPlot.rangeNum(startsAtZero(unit) ? Math.min(0, least) : least, greatest, 0.1, true),
           },
     },
     axes: [
@@ -67,10 +65,10 @@ export function plot(target: HTMLElement, { lines, unit, isLog, scale, height }:
     series: [
       {},
       ...lines.map(({ colour, isDashed, values }) => ({
-        stroke: token(colour),
+        stroke: token(colourOf(colour)),
         width: 1.25,
         dash: isDashed ? [4, 3] : [],
-        points: { show: true, size: 3, fill: token(colour), filter: values.length < 30 ? null : lonePoints },
+        points: { show: true, size: 3, fill: token(colourOf(colour)), filter: values.length < 30 ? null : lonePoints },
       })),
     ],
   };

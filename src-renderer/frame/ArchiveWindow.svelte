@@ -2,6 +2,7 @@
   import { onMount, untrack } from 'svelte';
   import BoardView from '../board/BoardView.svelte';
   import CallerStore from '../caller-store/CallerStore.svelte';
+  import CompareView from '../compare/CompareView.svelte';
   import DocumentsView from '../documents/DocumentsView.svelte';
   import Inspector from '../inspector/Inspector.svelte';
   import Segmented from '../parts/Segmented.svelte';
@@ -25,6 +26,7 @@
   const VIEWS = {
     timeline: Timeline,
     charts: BoardView,
+    compare: CompareView,
     rows: RowsView,
     schema: SchemaView,
     size: SizeView,
@@ -71,7 +73,7 @@
     {const View = $derived(VIEWS[view.tab])}
     <View />
   {/if}
-  {#if !['size', 'documents', 'receipts', 'provenance'].includes(view.tab)}<RangeBar />{/if}
+  {#if !['compare', 'size', 'documents', 'receipts', 'provenance'].includes(view.tab)}<RangeBar />{/if}
   {#snippet inspector()}<Inspector />{/snippet}
   {#snippet statusBar()}<StatusBar />{/snippet}
 </WindowFrame>

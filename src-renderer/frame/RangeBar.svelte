@@ -69,6 +69,7 @@
       <button class="link small" onclick={() => view.zoomTo(range)}>Zoom in</button>
     {/if}
     <span class="actions cluster">
+      {#if range && view.hasAxis}<button class="button" onclick={actions.whatChanged}>What changed here?</button>{/if}
       {#if range && view.tab === 'charts'}
         <button class="button" disabled={!actions.addEvent} onclick={actions.addEvent}>Add event…</button>
       {:else if range}

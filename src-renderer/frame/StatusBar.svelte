@@ -41,6 +41,7 @@
   {#each legendOf(view.marks) as { style, label } (label)}<Swatch {style} {label} />{/each}
 {:else if view.tab === 'charts'}
   <button class="link" disabled={!workspace.actions.saveBoard} onclick={workspace.actions.saveBoard}>Save view…</button>
+  <button class="link" disabled={!workspace.actions.report} onclick={workspace.actions.report}>Save report…</button>
 {/if}
 
 <style>

@@ -2,11 +2,11 @@
 <script lang="ts">
   import { formatDuration, typedDuration } from '../../src-main/common/duration.ts';
   import { later } from '../../src-main/common/span.ts';
+  import { roundStep } from '../../src-main/common/time-scale.ts';
   import { formatShare } from '../../src-main/common/words.ts';
   import { Query } from '../state/query.svelte.ts';
   import { formatRange } from '../state/times.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
-  import { roundStep } from '../timeline/scale.ts';
   import Section from './Section.svelte';
 
   const { archive, selection } = getView();

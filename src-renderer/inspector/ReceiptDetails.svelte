@@ -34,7 +34,7 @@
       const undo = { cold: receipt.cold, move: receipt.move.id };
       return { label: 'Undo…', run: workspace.opener({ name: 'restore', files: receipt.move.files, undo }) };
     }
-    if (output !== null && operation !== 'export' && output !== view?.archive.file)
+    if (output !== null && operation !== 'export' && operation !== 'report' && output !== view?.archive.file)
       return { label: 'Open', run: () => workspace.open(output) };
     if (output !== null)
       return { label: 'Show in folder', run: () => workspace.attempt(() => shell('showInFolder', { path: output })) };

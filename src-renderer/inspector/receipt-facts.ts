@@ -60,6 +60,11 @@ export function receiptFacts(receipt: Exclude<Receipt, RecoverFacts>): Fact[] {
   if ('previous' in receipt) return [['Document', `${receipt.kind}/${receipt.name}`]];
   if (receipt.operation === 'annotate') return [['Note', receipt.id]];
   if (receipt.operation === 'edit') return [['Sources changed', formatCount(receipt.sources)]];
+  if (receipt.operation === 'report')
+    return [
+      ['Size', formatSize(receipt.bytes)],
+      ['Saved as', receipt.output],
+    ];
   const counts: Fact[] = [
     [ROWS[receipt.operation], formatCount(receipt.rows)],
     ['Streams', formatCount(receipt.streams.length)],

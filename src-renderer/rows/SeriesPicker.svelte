@@ -2,10 +2,11 @@
   import { ChevronDown, ChevronRight, Search } from '@lucide/svelte';
   import { SvelteSet } from 'svelte/reactivity';
   import { counted, formatCount } from '../../src-main/common/words.ts';
+  import { labelText, tellingKeys } from '../../src-main/contract/labels.ts';
   import type { Series, SeriesList } from '../../src-main/contract/tables.ts';
   import { queryFor } from '../sql/queries.ts';
   import { getView } from '../state/workspace.svelte.ts';
-  import { chartsOf, KIND_NAMES, labelText, matching, metricsOf, tellingKeys } from './series.ts';
+  import { chartsOf, KIND_NAMES, matching, metricsOf } from './series.ts';
 
   interface Props {
     list: SeriesList;
@@ -35,7 +36,7 @@
   }
 
   function openInCharts(): void {
-    view.board.add(...chartsOf(list.series, chosen));
+    view.board.add(...chartsOf(list.series, chosen, explorer.track?.source.labels ?? new Map()));
     view.tab = 'charts';
   }
 

@@ -6,6 +6,7 @@
   import { parseTime } from '../../src-main/common/time-parse.ts';
   import { formatCount } from '../../src-main/common/words.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
+  import { labelText, tellingKeys } from '../../src-main/contract/labels.ts';
   import type { Cell, Series } from '../../src-main/contract/tables.ts';
   import { labelsOf } from '../../src-main/contract/totals.ts';
   import { copyText, engine } from '../client.ts';
@@ -19,7 +20,7 @@
   import { formatDate, formatTime, zone } from '../state/times.svelte.ts';
   import { trackKey } from '../state/tracks.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
-  import { isHistogram, labelText, metricsOf, tellingKeys } from './series.ts';
+  import { isHistogram, metricsOf } from './series.ts';
   import type { StreamPlace } from './streams.svelte.ts';
 
   interface Props {

@@ -1,5 +1,6 @@
 import { spellSelector } from '../../src-main/common/promql/expression.ts';
-import { type ChartDefinition, expressionFor, RUN_LABELS } from '../../src-main/contract/boards.ts';
+import { type ChartDefinition, expressionFor, ownKey, RUN_LABELS } from '../../src-main/contract/boards.ts';
+import { tellingKeys } from '../../src-main/contract/labels.ts';
 import type { ColumnInfo, ColumnKind, Series } from '../../src-main/contract/tables.ts';
 import { labelsOf } from '../../src-main/contract/totals.ts';
 
@@ -38,20 +39,15 @@ export function matching<Column extends ColumnInfo>(columns: readonly Column[], 
   });
 }
 
-/** The keys of the labels that tell these series apart. */
-export function tellingKeys(series: readonly Pick<Series, 'labels'>[]): string[] {
-  const keys = new Set(series.flatMap(({ labels }) => [...labels.keys()]));
-  return [...keys].filter((key) => series.some(({ labels }) => labels.get(key) !== series[0]?.labels.get(key)));
-}
-
-export const labelText = ({ labels }: Pick<Series, 'labels'>, keys: readonly string[]): string =>
-  keys.flatMap((key) => (labels.has(key) ? `${key}=${labels.get(key)}` : [])).join(' ');
-
 export const wholeMetrics = (all: readonly Series[], ids: ReadonlySet<string>): Set<string> =>
   new Set(metricsOf(all).flatMap(({ name, series }) => (series.every(({ id }) => ids.has(id)) ? name : [])));
 
 /** Charts of the chosen series, which they name by metric and labels, as stored names and ids differ between runs. */
-export function chartsOf(all: readonly Series[], ids: ReadonlySet<string>): ChartDefinition[] {
+export function chartsOf(
+  all: readonly Series[],
+  ids: ReadonlySet<string>,
+  sourceLabels: ReadonlyMap<string, string>,
+): ChartDefinition[] {
   return metricsOf(all).flatMap(({ name, kind, series }) => {
     const chosen = series.filter(({ id }) => ids.has(id));
     if (chosen.length === 0 || kind === 'other') return [];
@@ -59,9 +55,13 @@ export function chartsOf(all: readonly Series[], ids: ReadonlySet<string>): Char
     const lasting = telling.filter((key) => !RUN_LABELS.includes(key));
     const keys = lasting.includes('name') ? lasting : telling;
     const matchers = (chosen.length < series.length ? keys : []).map(
-      (key) => [key, [...new Set(chosen.map(({ labels }) => labels.get(key) ?? ''))]] as const,
+      (key) => [ownKey(key, sourceLabels), [...new Set(chosen.map(({ labels }) => labels.get(key) ?? ''))]] as const,
     );
-    const metric = { name, kind: kind === 'number' ? 'gauge' : kind, varying: keys };
-    return { title: name, expression: expressionFor(metric, keys, spellSelector(name, matchers)) };
+    const metric = {
+      name,
+      kind: kind === 'number' ? 'gauge' : kind,
+      varying: keys.map((key) => ownKey(key, sourceLabels)),
+    };
+    return { title: name, expression: expressionFor(metric, metric.varying, spellSelector(name, matchers)) };
   });
 }

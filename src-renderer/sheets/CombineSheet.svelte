@@ -92,6 +92,12 @@
     return { name, detail, tracks, rows, bytes };
   }
 
+  function compare(): void {
+    const [file = '', against = ''] = files;
+    workspace.sheet = undefined;
+    void workspace.open(file, { against });
+  }
+
   function showResult(receipt: NewArchiveReceipt): void {
     if (opensResult) void workspace.openResult(receipt, receipt.output);
   }
@@ -114,6 +120,12 @@
         <Plus size={14} /> Add recordings…
       </button>
     </div>
+    {#if files.length === 2}
+      <div class="option">
+        <h3>Or see what changed</h3>
+        <button class="button" onclick={compare}>Compare them instead</button>
+      </div>
+    {/if}
     <ConflictOption conflicts={plan?.conflicts} bind:prefer />
     {#if files.length > 1 && files.length <= MOST_LABELLED}
       <div class="option">

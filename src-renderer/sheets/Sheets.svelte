@@ -14,6 +14,7 @@
   import NoteSheet from './NoteSheet.svelte';
   import Palette from './Palette.svelte';
   import RecoverSheet from './RecoverSheet.svelte';
+  import ReportSheet from './ReportSheet.svelte';
   import RestoreSheet from './RestoreSheet.svelte';
   import RetentionSheet from './RetentionSheet.svelte';
   import SaveBoardSheet from './SaveBoardSheet.svelte';
@@ -38,6 +39,7 @@
     drop: DropSheet,
     sign: SignSheet,
     spans: SpansSheet,
+    report: ReportSheet,
     saveBoard: SaveBoardSheet,
   };
 

@@ -1,6 +1,7 @@
 import { literal, quoted } from '../../src-main/common/sql-text.ts';
+import { labelText, tellingKeys } from '../../src-main/contract/labels.ts';
 import type { Series } from '../../src-main/contract/tables.ts';
-import { labelText, metricsOf, tellingKeys } from '../rows/series.ts';
+import { metricsOf } from '../rows/series.ts';
 
 /** Selects the chosen series, under the names that a person knows them by. */
 export function queryFor(stream: string, all: readonly Series[], ids: ReadonlySet<string>): string {

@@ -1,11 +1,11 @@
 // A query's result as lines over time.
 
 import { cellText } from '../../src-main/common/cell-text.ts';
-import { ascending, sum } from '../../src-main/common/collections.ts';
+import { ascending } from '../../src-main/common/collections.ts';
 import type { Range } from '../../src-main/common/span.ts';
 import { parseTime } from '../../src-main/common/time-parse.ts';
+import { COLOURS, peakOf, type PlottedLine } from '../../src-main/contract/lines.ts';
 import type { Cell, SqlResult } from '../../src-main/contract/tables.ts';
-import { colourOf, COLOURS, type PlottedLine } from '../chart/lines.ts';
 
 export const isNumeric = (type: string): boolean =>
   /^(U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DOUBLE|FLOAT|DECIMAL\(.*\))$/.test(type);
@@ -45,12 +45,10 @@ export function linesOf({ columns, rows }: SqlResult): { lines: PlottedLine[]; t
       BigInt64Array.from(own, ({ at }) => at),
       Float64Array.from(own, ({ cells }) => numberOf(cells[place])),
     ];
-    const known = [...values.filter(Number.isFinite)];
-    const max = known.reduce((a, b) => Math.max(a, b), known[0] ?? NaN);
     return {
-      ...{ times, values, max, maxAt: times[values.indexOf(max)] ?? 0n, mean: sum(known, Number) / known.length },
+      ...{ times, values, ...peakOf(times, values) },
       name: [columns[place]?.name, groups.size > 1 ? group : ''].join(' ').trim(),
-      colour: colourOf(index),
+      colour: index,
       isDashed: false,
     };
   });

@@ -57,6 +57,7 @@ export function actionsOf(workspace: Workspace): Actions {
     zoomOut: () => view.viewport.zoom(ZOOM_STEP),
     fit: () => view.viewport.fit(),
   };
+  const { selectedSide } = view;
   const seal = showing({ name: 'seal' });
   return {
     ...anywhere,
@@ -90,11 +91,17 @@ export function actionsOf(workspace: Workspace): Actions {
     verify,
     recover: showing({ name: 'recover', file: view.archive.file }),
     export: showing({ name: 'export' }),
+    report: showing({ name: 'report' }),
+    compareWith: attempting(async () => {
+      const [file] = await shell('chooseArchives', { several: false });
+      if (file !== undefined) view.compare({ file: view.archive.file }, { file });
+    }),
+    whatChanged: selectedSide && (() => view.compare(undefined, selectedSide)),
     copy: showing({ name: 'copy' }),
     showInFolder: attempting(() => shell('showInFolder', { path: view.archive.file })),
     ...Object.fromEntries(TABS.map(({ tab, command }) => [command, () => (view.tab = tab)])),
     showSpans: showing({ name: 'spans' }),
-    find: view.hasAxis || view.tab === 'rows' ? () => view.filterFocus.ask() : undefined,
+    find: view.hasAxis || view.tab === 'rows' || view.tab === 'compare' ? () => view.filterFocus.ask() : undefined,
     goToTime() {
       view.tab = 'rows';
       view.timeFocus.ask();

@@ -11,6 +11,7 @@ export const TITLES: Record<Operation, string> = {
   copy: 'Save a Copy',
   import: 'Import',
   export: 'Export',
+  report: 'Report',
   sample: 'Sample',
   restore: 'Restore',
   trim: 'Trim',

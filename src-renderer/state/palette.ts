@@ -19,6 +19,7 @@ interface Entry {
 const MOST = 50;
 const NEEDS: Partial<Record<Command, string>> = {
   drop: 'Select a stream or a source first',
+  whatChanged: 'Select a range first',
   unpin: 'There are no pins',
 };
 

@@ -1,10 +1,12 @@
 import { SECOND } from '../../src-main/common/duration.ts';
 import { earlier, later, type Range, type Span, spanOf } from '../../src-main/common/span.ts';
 import type { TimeContext } from '../../src-main/common/time-parse.ts';
+import type { Landing } from '../../src-main/contract/bridge.ts';
 import type { Timeline } from '../../src-main/contract/catalog.ts';
 import type { Receipt } from '../../src-main/contract/operations.ts';
 import type { Verification } from '../../src-main/contract/verification.ts';
 import { BoardState } from '../board/board.svelte.ts';
+import { type ChosenSide, Comparing } from '../compare/comparing.svelte.ts';
 import { SqlSession } from '../sql/session.svelte.ts';
 import { findingMarks, holeMarks, marksOf } from '../timeline/marks.ts';
 import { OpenArchive } from './archive.svelte.ts';
@@ -21,6 +23,7 @@ import { Viewport } from './viewport.svelte.ts';
 export const TABS = [
   { tab: 'timeline', label: 'Timeline', command: 'showTimeline' },
   { tab: 'charts', label: 'Charts', command: 'showCharts' },
+  { tab: 'compare', label: 'Compare', command: 'showCompare' },
   { tab: 'rows', label: 'Rows', command: 'showRows' },
   { tab: 'sql', label: 'SQL', command: 'showSql' },
   { tab: 'callerStore', label: 'Caller store', command: 'showCallerStore' },
@@ -47,6 +50,7 @@ export class ArchiveView {
   readonly metrics: MetricIndex;
   readonly sql = new SqlSession();
   readonly board: BoardState;
+  readonly comparing = new Comparing();
   tab = $state<Tab>('timeline');
   /** The time that the timeline, the charts and the grid point at. */
   cursor = $state<bigint>();
@@ -128,6 +132,25 @@ export class ArchiveView {
   goTo(time: bigint): void {
     this.cursor = this.explorer.wantedTime = time;
     this.viewport.reveal(time);
+  }
+
+  land(landing: Landing): void {
+    if ('against' in landing) return this.compare({ file: this.archive.file }, { file: landing.against });
+    this.board.add({ title: 'Found', expression: landing.expression });
+    this.tab = 'charts';
+    this.goTo(landing.time);
+  }
+
+  compare(baseline: ChosenSide | undefined, against: ChosenSide): void {
+    this.comparing.choose(baseline, against);
+    this.tab = 'compare';
+  }
+
+  /** The selected range, of the selected source if there is just one. */
+  get selectedSide(): ChosenSide | undefined {
+    const [{ range }, { shown, all }] = [this.selection, this.board.sources];
+    const source = shown.length === 1 && all.length > 1 ? shown[0]?.name : undefined;
+    return range && { file: this.archive.file, source, range };
   }
 
   zoomTo(range: Range): void {

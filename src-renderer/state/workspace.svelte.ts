@@ -1,5 +1,6 @@
 import { createContext } from 'svelte';
 import { type Failure, isKind, toFailure } from '../../src-main/common/errors.ts';
+import type { Landing } from '../../src-main/contract/bridge.ts';
 import type { Request } from '../../src-main/contract/calls.ts';
 import type { Command } from '../../src-main/contract/commands.ts';
 import type { Operation, Receipt } from '../../src-main/contract/operations.ts';
@@ -32,6 +33,7 @@ type SheetRequest =
         | 'settings'
         | 'spans'
         | 'saveBoard'
+        | 'report'
         | 'zone'
         | 'palette'
         | 'glossary'
@@ -93,10 +95,11 @@ export class Workspace {
   }
 
   /** An archive or a folder. In this window if it shows nothing yet. */
-  async open(file: string): Promise<void> {
+  async open(file: string, landing?: Landing): Promise<void> {
+    if (file === this.shown && landing) this.view?.land(landing);
     if (file === (this.shown ?? this.opening)) return;
     if (this.shown ?? this.opening) {
-      await shell('openInOwnWindow', { file });
+      await shell('openInOwnWindow', { file, landing });
       return;
     }
     this.opening = file;
@@ -105,6 +108,7 @@ export class Workspace {
       if (archives?.length === 0 && (await this.#offerImport([file]))) return;
       if (archives) this.folder = new OpenFolder(file, archives);
       else this.view = new ArchiveView(await engine('timeline', { file }));
+      if (landing) this.view?.land(landing);
     });
     if (this.failure?.kind === 'not-an-archive' && (await this.#offerImport([file]))) this.failure = undefined;
     this.opening = undefined;

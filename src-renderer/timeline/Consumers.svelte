@@ -2,11 +2,11 @@
 <script lang="ts">
   import { formatDuration } from '../../src-main/common/duration.ts';
   import { earlier, later } from '../../src-main/common/span.ts';
+  import type { Scale } from '../../src-main/common/time-scale.ts';
   import { counted } from '../../src-main/common/words.ts';
   import type { ConsumerInfo } from '../../src-main/contract/following.ts';
   import { formatTime, zone } from '../state/times.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
-  import type { Scale } from './scale.ts';
 
   const { scale }: { scale: Scale } = $props();
 

@@ -1,11 +1,11 @@
 <script lang="ts">
   import { ascending } from '../../src-main/common/collections.ts';
   import { includes } from '../../src-main/common/span.ts';
+  import type { Scale } from '../../src-main/common/time-scale.ts';
   import type { SourceEvent } from '../../src-main/contract/catalog.ts';
   import Swatch from '../parts/Swatch.svelte';
   import { formatTime } from '../state/times.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
-  import type { Scale } from './scale.ts';
   import Strip from './Strip.svelte';
 
   const { scale }: { scale: Scale } = $props();

@@ -1,8 +1,8 @@
 <script lang="ts">
   import { MediaQuery } from 'svelte/reactivity';
   import { devicePixelRatio } from 'svelte/reactivity/window';
+  import type { Scale } from '../../src-main/common/time-scale.ts';
   import { type LanePicture, paintLanes } from './paint.ts';
-  import type { Scale } from './scale.ts';
 
   const { scale, height, lanes }: { scale: Scale; height: number; lanes: readonly LanePicture[] } = $props();
 

@@ -3,6 +3,7 @@
   import { SvelteSet } from 'svelte/reactivity';
   import { sum } from '../../src-main/common/collections.ts';
   import { type Span, spanOf } from '../../src-main/common/span.ts';
+  import type { Scale } from '../../src-main/common/time-scale.ts';
   import { copyText, showMenu } from '../client.ts';
   import NoRows from '../parts/NoRows.svelte';
   import { menuItems } from '../state/commands.ts';
@@ -18,7 +19,6 @@
   import LaneRow from './LaneRow.svelte';
   import type { LanePicture } from './paint.ts';
   import { focusedRow, focusOn, layOutRows, type Row, rowAt, tracksBetween } from './rows.ts';
-  import type { Scale } from './scale.ts';
   import Tooltip from './Tooltip.svelte';
 
   const { scale, gestures, filter }: { scale: Scale; gestures: Gestures; filter: string } = $props();

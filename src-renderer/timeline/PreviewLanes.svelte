@@ -1,5 +1,6 @@
 <!-- The timeline's lanes and marks, in small, on one axis. -->
 <script lang="ts" module>
+  import { Scale } from '../../src-main/common/time-scale.ts';
   import type { Track } from '../state/tracks.ts';
   import type { Mark } from './marks.ts';
 
@@ -24,7 +25,6 @@
   import StreamName from '../parts/StreamName.svelte';
   import { fitted } from '../state/viewport.svelte.ts';
   import LaneCanvas from './LaneCanvas.svelte';
-  import { Scale } from './scale.ts';
   import Ticks from './Ticks.svelte';
 
   interface Props {

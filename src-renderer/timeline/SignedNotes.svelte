@@ -1,9 +1,9 @@
 <!-- Signed notes, each a bar over its time. Those that overlap go on lines of their own. -->
 <script lang="ts">
+  import type { Scale } from '../../src-main/common/time-scale.ts';
   import { nameOfSigner } from '../../src-main/contract/provenance.ts';
   import { Query } from '../state/query.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
-  import type { Scale } from './scale.ts';
   import Strip from './Strip.svelte';
 
   const { scale }: { scale: Scale } = $props();

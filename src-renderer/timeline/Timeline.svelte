@@ -4,6 +4,7 @@
   import { on } from 'svelte/events';
   import { formatDuration } from '../../src-main/common/duration.ts';
   import { includes } from '../../src-main/common/span.ts';
+  import { Scale } from '../../src-main/common/time-scale.ts';
   import { Query } from '../state/query.svelte.ts';
   import { gainOf } from '../inspector/receipt-facts.ts';
   import { formatClock, formatDay } from '../state/times.svelte.ts';
@@ -12,7 +13,6 @@
   import Events from './Events.svelte';
   import { drag, Gestures } from './gestures.ts';
   import Lanes from './Lanes.svelte';
-  import { Scale } from './scale.ts';
   import SignedNotes from './SignedNotes.svelte';
   import Ticks from './Ticks.svelte';
 

@@ -1,10 +1,10 @@
 // What the pointer does on the timeline.
 
 import { earlier, later } from '../../src-main/common/span.ts';
+import type { Scale } from '../../src-main/common/time-scale.ts';
 import type { Track } from '../state/tracks.ts';
 import type { ArchiveView } from '../state/view.svelte.ts';
 import { snapped } from './items.ts';
-import type { Scale } from './scale.ts';
 
 const DRAG_PIXELS = 4;
 const PIXELS_PER_DOUBLING = 200;

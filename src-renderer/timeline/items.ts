@@ -3,13 +3,13 @@
 import { ascending } from '../../src-main/common/collections.ts';
 import { formatDuration } from '../../src-main/common/duration.ts';
 import type { Range } from '../../src-main/common/span.ts';
+import type { Scale } from '../../src-main/common/time-scale.ts';
 import { counted, formatSize } from '../../src-main/common/words.ts';
 import type { LaneItem } from '../state/selection.svelte.ts';
 import { formatSpan } from '../state/times.svelte.ts';
 import type { Track } from '../state/tracks.ts';
 import type { Mark } from './marks.ts';
 import { firstReaching } from './paint.ts';
-import type { Scale } from './scale.ts';
 
 const REACH_PIXELS = 4;
 

@@ -1,9 +1,10 @@
 // Draws lanes on a canvas: for the timeline, and for the previews that reuse its marks.
 
 import { overlap, type Span } from '../../src-main/common/span.ts';
+import type { Scale } from '../../src-main/common/time-scale.ts';
+import { zone } from '../state/times.svelte.ts';
 import type { Track } from '../state/tracks.ts';
 import type { MarkStyle } from './marks.ts';
-import type { Scale } from './scale.ts';
 
 export interface LanePicture {
   top: number;
@@ -55,7 +56,7 @@ class Painter {
     const token = (name: string): string => style.getPropertyValue(`--${name}`);
     this.#context = context;
     this.#scale = scale;
-    this.#grid = scale.ticks().map(({ x }) => Math.round(x));
+    this.#grid = scale.ticks(zone()).map(({ x }) => Math.round(x));
     this.#colours = {
       sealed: token('sealed'),
       live: token('live'),

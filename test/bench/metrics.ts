@@ -41,6 +41,31 @@ export async function measureQueries() {
   }
 }
 
+export async function measureComparisons() {
+  printHeading('`compare`', 'Seconds', 'Memory, MB');
+  const pairs = {
+    'The real pair': (scratch) => ['AB_base.parquet', 'AB_level.parquet'].map((name) => recording(scratch, name)),
+    'Five minutes of `wide`, twice': (scratch) => [
+      copyWorkload(scratch, 'wide'),
+      '--baseline',
+      '..start+5m',
+      '--against',
+      'end-5m..end',
+    ],
+    'Fifty minutes, twice': (scratch) => [
+      copyWorkload(scratch, 'wide'),
+      '--baseline',
+      '..start+50m',
+      '--against',
+      'end-50m..end',
+    ],
+  };
+  for (const [name, operandsIn] of Object.entries(pairs)) {
+    const [seconds, megabytes] = await medians((scratch) => measureCommand(scratch, 'compare', ...operandsIn(scratch)));
+    printRow(name, seconds.toFixed(1), megabytes.toFixed(0));
+  }
+}
+
 export async function measureOverviews() {
   printHeading('Overview of', 'Drawn, ms', 'Slowest zoom, ms', 'Memory, MB');
   for (const name of ['cachecannon-long.dendro', 'AB_base.parquet', 'wide']) {

@@ -128,7 +128,7 @@ test('a second run is laid over the first by metric and labels, and leaves nothi
   for (const [run, first, names] of runs) {
     const totals = (name) => [0n, 1n, 2n].map((step) => step * BigInt(name.length) * (run === 'A' ? 1n : 10n));
     const columns = names.map((name, id) => counter('usage', { name, id: String(id) }, totals(name)));
-    await edit({ file: await recordingOf(scratch, [metricSegment(first, columns)], run), labels: { name: run } });
+    await edit({ file: await recordingOf(scratch, [metricSegment(first, columns)], run), labels: { run } });
   }
   await combine({ files: [scratch.path('A'), scratch.path('B')], output: scratch.path('both') });
   const { page, menu, answerDialogs, chooseFromMenu } = await start(scratch.path('both'));

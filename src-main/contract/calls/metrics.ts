@@ -2,8 +2,10 @@
 
 import { z } from 'zod';
 import { MOST_CHARTS } from '../boards.ts';
+import { type ChangeDetails, type Comparison, MEASURES } from '../comparison.ts';
 import { duration, expression, file, flag, path, patterns, range, stringMap } from '../fields.ts';
 import type * as metrics from '../metrics.ts';
+import { sides } from '../operations/sides.ts';
 
 const files = { files: z.array(path).min(1, 'must name at least one file or folder'), sources: patterns, ...range };
 
@@ -31,9 +33,13 @@ export const requests = {
     time: z.bigint(),
     most: count,
   }),
+  compare: z.strictObject({ ...sides, trends: flag }),
+  changeDetails: z.strictObject({ ...sides, metric: z.string(), labels: stringMap, measure: z.enum(MEASURES) }),
 };
 
 export interface Results {
+  compare: Comparison;
+  changeDetails: ChangeDetails;
   metrics: metrics.MetricList;
   query: metrics.QueryResult;
   overview: metrics.Overview;

@@ -4,10 +4,17 @@ import { z } from 'zod';
 import { CambiumError } from '../../common/errors.ts';
 import { TIME_UNITS } from '../../common/time-values.ts';
 import { EXPORT_FORMATS, type ExportPlan, type ExportReceipt } from '../exports.ts';
-import { duration, expect, name, path, schemaVersion, stringMap } from '../fields.ts';
+import { board, duration, expect, name, path, schemaVersion, stringMap } from '../fields.ts';
 import { COMMON_FLAGS, field, option, toggle } from '../flags.ts';
 import { DATE_ORDERS, DECIMAL_MARKS, type ImportPlan, type ImportReceipt } from '../imports.ts';
-import type { CombinePlan, CombineReceipt, NewArchivePlan, NewArchiveReceipt } from '../reports.ts';
+import type {
+  CombinePlan,
+  CombineReceipt,
+  NewArchivePlan,
+  NewArchiveReceipt,
+  ReportPlan,
+  ReportReceipt,
+} from '../reports.ts';
 import {
   columns,
   force,
@@ -22,6 +29,7 @@ import {
   signable,
 } from './declaration.ts';
 import { relabel } from './relabel.ts';
+import { sides } from './sides.ts';
 
 export const NEW_FILES = {
   trim: operation<NewArchivePlan, NewArchiveReceipt>()({
@@ -175,6 +183,26 @@ export const NEW_FILES = {
         'a dataset is added to and never replaced, so it takes no force',
       ),
     locks: (request) => ({ reads: request.files }),
+    takesEncoders: true,
+  }),
+
+  report: operation<ReportPlan, ReportReceipt>()({
+    command: {
+      summary: 'Write one web page with the charts, the events, and what changed',
+      example: 'base.dendro new.dendro -o report.html',
+    },
+    request: z.strictObject({
+      ...sides,
+      file: field(path, '<file>', 'the recording, or FILE::SOURCE for one of its sources'),
+      output: field(path, '-o, --output <file>', 'the page'),
+      view: option(name, '--view <name>', "a saved view's name or its exported file; by default, the overview"),
+      /** In place of a saved one. */
+      board: board.optional(),
+      tz: option(name, '--tz <zone>', 'the zone of the times that it shows, and of those given with no offset'),
+      force,
+      ...expect,
+    }),
+    locks: ({ file, other }) => ({ reads: [file, other ?? []].flat() }),
     takesEncoders: true,
   }),
 

@@ -6,6 +6,7 @@ import { draftCells } from './cell-rows.ts';
 import { FORMAT_KEY, isFrameColumn, isWindow, labelsIn, stemOf, TIMESTAMP } from './columns.ts';
 import { draftGroup } from './group-rows.ts';
 import { draftLong } from './long-rows.ts';
+import { machineIn } from './machine.ts';
 import { namesIndex } from './names-index.ts';
 import { draftOccupants } from './occupant-rows.ts';
 import { occupantSupport } from './occupant-support.ts';
@@ -25,6 +26,7 @@ export const rezolusEncoder: Encoder = {
   support: occupantSupport,
   sqlMacros,
   overview,
+  machineIn,
   ...reading,
   ...rewriting,
 
@@ -44,6 +46,11 @@ export const rezolusEncoder: Encoder = {
     const labels = labelsIn(metadata).map(([key, value]) => `${key}=${value}`);
     return [metadata.get('metric') ?? stemOf(field), stemOf(field), field.name, ...labels];
   },
+
+  breakdownsOf: (metric) => [
+    { metric: `cgroup_${metric}`, label: 'name', title: 'By cgroup' },
+    { metric: `task_${metric.replace(/^cgroup_/, '')}`, label: 'comm', title: 'By task' },
+  ],
 
   companionsOf(chosen, fields) {
     const stems = new Set(chosen.values().map(stemOf));

@@ -2,11 +2,15 @@
 
 import { field, int64, type Table, uint64 } from '@uwdata/flechette';
 import { RawFile } from '../../archive/pages/raw-file.ts';
+import { sum } from '../../common/collections.ts';
 import { FORMAT_KEY, LAYOUT_KEY, TIMESTAMP, WINDOW_BEGIN, WINDOW_WIDTH } from '../../encoders/rezolus/columns.ts';
 import { isUint64, metadataOf, tableOf } from '../../parquet/columns.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
 import { badInput, type Importing, type IncomingSource, readingInput } from '../importing.ts';
 import { INTERVAL_KEY, storeOldFile, streamOf, surveyOldFile, withProducerVersion } from './segments.ts';
+
+/** A question holds a whole segment in memory. */
+const LARGEST_GROUP = 100e6;
 
 /** A long table is none: it means nothing without its occupants. */
 export function isRezolusRecording(reader: ParquetReader): boolean {
@@ -19,7 +23,12 @@ export function isRezolusRecording(reader: ParquetReader): boolean {
 
 export function standaloneRecording(path: string, importing: Importing): IncomingSource[] {
   using raw = new RawFile(path);
-  const { parts, reader } = readingInput(path, () => surveyOldFile(path, new ParquetReader(raw)));
+  const reader = readingInput(path, () => new ParquetReader(raw));
+  const groups = reader.footer.groups.filter(({ rows }) => rows > 0);
+  const keepsGroups =
+    importing.choices.isForLooking === true &&
+    groups.every(({ chunks }) => sum(chunks, ({ length }) => length) < LARGEST_GROUP);
+  const { parts } = readingInput(path, () => surveyOldFile(path, reader, keepsGroups));
   const stream = streamOf(importing.choices.stream ?? 'parquet', [{ name: path, reader, parts }]);
   if (!stream) throw badInput(path, 'has no rows');
   const metadata = withProducerVersion(reader.footer.keys);
@@ -33,7 +42,11 @@ export function standaloneRecording(path: string, importing: Importing): Incomin
         // A folder may have more recordings than a process may hold open.
         using again = new RawFile(path);
         const file = { name: path, reader: new ParquetReader(again), parts };
-        storeOldFile(file, keys, [editor, { sourceId, stream: stream.name }], importing, withWindows);
+        const key = { sourceId, stream: stream.name };
+        if (!keepsGroups) return storeOldFile(file, keys, [editor, key], importing, withWindows);
+        for (const [place, part] of parts.entries())
+          for (const bytes of file.reader.rowGroups(undefined, groups.slice(place, place + 1)))
+            editor.addSegment(key, { ...part, bytes });
       },
     },
   ];

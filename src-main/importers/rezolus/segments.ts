@@ -26,12 +26,15 @@ export interface OldFile {
   parts: (Span & { rows: number })[];
 }
 
-export function surveyOldFile(name: string, reader: ParquetReader): OldFile {
+/** With `byGroup`, each row group is a segment. */
+export function surveyOldFile(name: string, reader: ParquetReader, byGroup = false): OldFile {
+  const groups = byGroup ? reader.footer.groups.filter(({ rows }) => rows > 0) : [];
   const most = Math.min(SEGMENT.rows, Math.ceil((SEGMENT.bytes * reader.footer.rows) / reader.size));
   const parts: OldFile['parts'] = [];
   for (const time of timesOf(name, reader)) {
     const part = parts.at(-1);
-    if (!part || part.rows === most) parts.push({ first: time, last: time, rows: 1 });
+    if (!part || part.rows === (groups[parts.length - 1]?.rows ?? most))
+      parts.push({ first: time, last: time, rows: 1 });
     else Object.assign(part, joinSpans(part, { first: time, last: time }), { rows: part.rows + 1 });
   }
   return { name, reader, parts };

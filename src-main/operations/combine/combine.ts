@@ -18,7 +18,7 @@ import {
   unknownTableNotes,
 } from '../content/publish.ts';
 import { estimateBytes } from '../content/sizes.ts';
-import { readRecordings } from '../import/recordings.ts';
+import { readConverted } from '../import/recordings.ts';
 import type { Job } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
 import { outputOf } from '../support/output.ts';
@@ -35,7 +35,7 @@ interface Survey {
 }
 
 export function plan(request: CombineRequest, job: Job): Promise<Draft<CombinePlan>> {
-  return readRecordings(request.files, job, (inputs) => {
+  return readConverted(request.files, job, (inputs) => {
     const { report, obstacle } = survey(request, inputs, job);
     const readiness = outputReadiness({ ...report, ...outputOf(request), inputs });
     return {
@@ -49,7 +49,7 @@ export function plan(request: CombineRequest, job: Job): Promise<Draft<CombinePl
 
 export function run(request: CombineRequest, job: Job): Promise<Draft<CombineReceipt>> {
   const output = outputOf(request);
-  return readRecordings(request.files, job, async (inputs) => {
+  return readConverted(request.files, job, async (inputs) => {
     const { contents, report, obstacle } = survey(request, inputs, job);
     refuse(obstacle);
     const { bytes, checks, notes } = await publishContents({ ...report, ...output, inputs }, contents, job);

@@ -6,7 +6,7 @@ import { MANIFEST, type ExportFacts, type ExportPlan, type ExportReceipt } from 
 import type { Draft } from '../../contract/reports.ts';
 import { hasSmallChunks, type Opened } from '../../parquet/gather.ts';
 import type { Mapping } from '../../parquet/writer.ts';
-import { readRecordings } from '../import/recordings.ts';
+import { readConverted } from '../import/recordings.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputToken, spaceIn } from '../support/output.ts';
 import { asBlocked, totalBytes } from '../support/reporting.ts';
@@ -22,7 +22,7 @@ type ExportRequest = Request<'export'>;
 const FILE_KINDS = { parquet: 'Parquet file', csv: 'CSV file', jsonl: 'JSON Lines file' };
 
 export function plan(request: ExportRequest, job: Job): Promise<Draft<ExportPlan>> {
-  return readRecordings(request.files, job, (inputs) => {
+  return readConverted(request.files, job, (inputs) => {
     if (request.dataset) return planDataset(request, inputs, job);
     const found = summarise(request, surveyExport(inputs, request, job));
     const target = { ...folderOf(request), inputs };
@@ -39,9 +39,9 @@ export function plan(request: ExportRequest, job: Job): Promise<Draft<ExportPlan
 }
 
 export function run(request: ExportRequest, job: Job): Promise<Draft<ExportReceipt>> {
-  if (request.dataset) return readRecordings(request.files, job, (inputs) => exportDataset(request, inputs, job));
+  if (request.dataset) return readConverted(request.files, job, (inputs) => exportDataset(request, inputs, job));
   const folder = folderOf(request);
-  return readRecordings(request.files, job, (inputs) => {
+  return readConverted(request.files, job, (inputs) => {
     const target = { ...folder, inputs };
     const replaced = replacementNotes(target);
     const done = publishFolder(target, job, (staging) => {

@@ -27,7 +27,7 @@ export async function convert(path: string, kind: RecordingKind, conversion: Con
   // Its sources get the same uuids each time, so that combining or exporting it twice does not repeat its rows.
   const content = await digestOfFile(path, job.throwIfCancelled);
 
-  using importing = new Importing({}, job);
+  using importing = new Importing({ isForLooking: conversion.isForLooking }, job);
   const sources = await surveySources([{ path, kind, operand: path }], importing);
   // Damage that only storing finds is for the question to meet.
   const lacking = importing.notes.map(({ title }) => title.replace(/\.$/, ''));

@@ -1,13 +1,13 @@
 // Rules for anything that a job creates.
 
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { exists, folderObstacle, freeBytes, identityOf, isFolder } from '../../archive/disk.ts';
+import { exists, folderObstacle, freeBytes, identityOf, isFolder, temporaryIn } from '../../archive/disk.ts';
 import { inUseMessage } from '../../archive/failures.ts';
 import { occupantOf, publishFile } from '../../archive/publish-file.ts';
 import { isOpenElsewhere, SIDECAR_SUFFIXES, walBytes } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { CambiumError } from '../../common/errors.ts';
+import { CambiumError, refuse } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
 import { formatSize } from '../../common/words.ts';
 import type { Job } from './job.ts';
@@ -39,6 +39,23 @@ export function outputOf(
 export function publishOutput(temporary: string, target: Destination, job: Job): void {
   lastLook(target, job);
   publishFile(temporary, resolve(target.output), target.occupant, () => (job.aftermath = 'changed'));
+}
+
+/** For an output that is one file, which `write` makes under the temporary name that it is given. */
+export async function publishWritten<Result>(
+  target: Destination,
+  job: Job,
+  write: (temporary: string) => Result | Promise<Result>,
+): Promise<Result> {
+  refuse(fileObstacle(target));
+  const temporary = temporaryIn(dirname(resolve(target.output)));
+  try {
+    const result = await write(temporary);
+    publishOutput(temporary, target, job);
+    return result;
+  } finally {
+    rmSync(temporary, { force: true });
+  }
 }
 
 /** The last moment before publishing at which a job can be cancelled, or find that what it read has changed. */

@@ -1,7 +1,7 @@
-import { DAY, HOUR, MINUTE, SECOND } from '../../src-main/common/duration.ts';
-import { floorDivide, type Range } from '../../src-main/common/span.ts';
-import { formatClock, formatDate, formatDayOfYear, formatFraction } from '../../src-main/common/time-format.ts';
-import { zone } from '../state/times.svelte.ts';
+import { DAY, HOUR, MINUTE, SECOND } from './duration.ts';
+import { floorDivide, type Range } from './span.ts';
+import { formatClock, formatDate, formatDayOfYear, formatFraction } from './time-format.ts';
+import type { TimeZone } from './time-zone.ts';
 
 const multiples = (unit: bigint, factors: number[]): bigint[] => factors.map((factor) => unit * BigInt(factor));
 
@@ -43,17 +43,17 @@ export class Scale {
     return floorDivide(this.timeAt(x) + step / 2n, step) * step;
   }
 
-  ticks(): { x: number; label: string }[] {
+  ticks(zone: TimeZone): { x: number; label: string }[] {
     const rough = this.#stepOf(72);
     // Dates and fractions of a second have longer labels.
     const step = rough < SECOND || rough >= 30n * DAY ? this.#stepOf(rough < SECOND / 1000n ? 140 : 100) : rough;
     const ticks = [];
     const { from, to } = this.range;
-    const offset = zone().localOf(from) - from;
+    const offset = zone.localOf(from) - from;
     for (let local = -floorDivide(-from - offset, step) * step; local - offset < to; local += step) {
       // Once the zone's clocks have changed, a day's tick must still fall on midnight.
-      const time = (step > HOUR ? zone().momentsOf(local)[0] : undefined) ?? local - offset;
-      ticks.push({ x: this.x(time), label: labelOf(zone().localOf(time), step) });
+      const time = (step > HOUR ? zone.momentsOf(local)[0] : undefined) ?? local - offset;
+      ticks.push({ x: this.x(time), label: labelOf(zone.localOf(time), step) });
     }
     return ticks;
   }

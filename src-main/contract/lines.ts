@@ -1,13 +1,9 @@
-import { lowerBound } from '../../src-main/common/collections.ts';
-import { formatQuantity, unitSymbol } from '../../src-main/common/quantities.ts';
-import type { Line } from '../../src-main/contract/metrics.ts';
+import { lowerBound, sum } from '../common/collections.ts';
+import { formatQuantity, PER_SECOND, unitSymbol } from '../common/quantities.ts';
+import type { Range } from '../common/span.ts';
+import type { NamedLine } from './labels.ts';
 
-export interface PlottedLine extends Pick<Line, 'times' | 'values' | 'mean' | 'max' | 'maxAt'> {
-  name: string;
-  /** A CSS variable. */
-  colour: string;
-  isDashed: boolean;
-}
+export type PlottedLine = Omit<NamedLine, 'sourceId' | 'labels' | 'count' | 'min'>;
 
 export interface Point {
   time: bigint;
@@ -53,3 +49,37 @@ export const wordOf = (unit: string | null): string => /^(?!time$)[a-z]{4,}$/i.e
 
 export const figureOf = (value: number, unit: string | null, digits?: number): string =>
   formatQuantity(value, unit, digits).replace(wordOf(unit), '').trim();
+
+/** An SVG path that breaks wherever a coordinate is not a number. A point between two breaks is a dot. */
+export function pathOf(points: Iterable<readonly [x: number, y: number]>): string {
+  let [path, isOpen] = ['', false];
+  for (const [x, y] of points) {
+    const place = `${Number(x.toFixed(1))} ${Number(y.toFixed(1))}`;
+    if (Number.isFinite(x + y)) path += isOpen ? `L${place}` : `M${place}h0`;
+    isOpen = Number.isFinite(x + y);
+  }
+  return path;
+}
+
+/** Otherwise the noise of a steady rate would look like an incident. */
+export const startsAtZero = (unit: string | null): boolean =>
+  unit?.endsWith(PER_SECOND) === true || unitSymbol(unit) === 'time';
+
+/** Values in equal slots of a range, each drawn at the middle of its slot. */
+export function lineOf(
+  values: Float64Array,
+  { from, to }: Range,
+  look: Pick<PlottedLine, 'name' | 'colour' | 'isDashed'>,
+): PlottedLine {
+  const times = BigInt64Array.from(
+    values,
+    (_, slot) => from + ((to - from) * BigInt(2 * slot + 1)) / BigInt(2 * values.length),
+  );
+  return { ...look, times, values, ...peakOf(times, values) };
+}
+
+export function peakOf(times: BigInt64Array, values: Float64Array): Pick<PlottedLine, 'max' | 'maxAt' | 'mean'> {
+  const known = [...values.filter(Number.isFinite)];
+  const max = known.reduce((a, b) => Math.max(a, b), known[0] ?? NaN);
+  return { max, maxAt: times[values.indexOf(max)] ?? 0n, mean: sum(known, Number) / known.length };
+}

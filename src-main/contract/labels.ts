@@ -1,0 +1,66 @@
+// Puts series' labels into words, for the window, the command line and reports.
+
+import { formatQuantity } from '../common/quantities.ts';
+import type { SourceInfo } from './catalog.ts';
+import type { Chart, HeatMap, Line } from './metrics.ts';
+
+interface Labelled {
+  labels: ReadonlyMap<string, string>;
+}
+
+export interface NamedLine extends Line {
+  name: string;
+  /** Counted from 0. */
+  colour: number;
+  isDashed: boolean;
+}
+
+/** The keys of the labels that tell these series apart. */
+export function tellingKeys(series: readonly Labelled[]): string[] {
+  const keys = new Set(series.flatMap(({ labels }) => [...labels.keys()]));
+  return [...keys].filter((key) => series.some(({ labels }) => labels.get(key) !== series[0]?.labels.get(key)));
+}
+
+export const labelText = ({ labels }: Labelled, keys: readonly string[] = [...labels.keys()]): string =>
+  keys.flatMap((key) => (labels.has(key) ? `${key}=${labels.get(key)}` : [])).join(' ');
+
+/** As short as they can be: a word speaks for itself, and a number needs its key. */
+export function shortNames(series: readonly Labelled[]): string[] {
+  const [telling, own] = [tellingKeys(series), [...(series[0]?.labels.keys() ?? [])]];
+  const keys =
+    telling.length > 0 ? telling : own.filter((key) => key === 'quantile' || (own.length === 1 && key !== 'stream'));
+  const wordOf = (key: string, value = ''): string => {
+    if (key === 'quantile') return `p${Number((100 * Number(value)).toPrecision(12))}`;
+    return /^(\d+|true|false)$/.test(value) ? `${key}=${value}` : value;
+  };
+  const whole = series.map(({ labels }) =>
+    keys
+      .map((key) => wordOf(key, labels.get(key)))
+      .filter(Boolean)
+      .join(' '),
+  );
+  // Cgroups' paths mostly differ only at their ends.
+  const short = whole.map((name) => name.replace(/(?<=^| )\/\S*\/(?=\S)/g, ''));
+  return new Set(short).size === new Set(whole).size ? short : whole;
+}
+
+/** Of two sources, the second is dashed, in the colours of the first. */
+export function namedLines({ lines }: Chart, sources: readonly SourceInfo[], title: string): NamedLine[] {
+  const names = shortNames(lines);
+  const distinct = [...new Set(names)];
+  const isPair = sources.length === 2;
+  return lines.map((line, place) => {
+    const [name = '', side] = [names[place], sources.findIndex(({ id }) => id === line.sourceId)];
+    return {
+      ...line,
+      name: [sources.length > 1 ? sources[side]?.name : '', name].join(' ').trim() || title,
+      colour: isPair && distinct.length > 1 ? distinct.indexOf(name) : place,
+      isDashed: isPair && side === 1,
+    };
+  });
+}
+
+export function rowNames(rows: HeatMap['rows'], unit: string | null): string[] {
+  const names = shortNames(rows.flatMap((labels) => (typeof labels === 'number' ? [] : { labels })));
+  return rows.map((row, place) => (typeof row === 'number' ? formatQuantity(row, unit) : (names[place] ?? '')));
+}

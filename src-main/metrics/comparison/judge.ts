@@ -1,0 +1,64 @@
+// Matches two sides' measures, and tells change from noise.
+
+import { pick, sum } from '../../common/collections.ts';
+import type { Change, Comparison, Measure, OneSided } from '../../contract/comparison.ts';
+import { keyOf } from '../series.ts';
+import type { Measured } from './measure.ts';
+
+/** A change is at least this many standard errors (Welch's t), and this share of the greater value. */
+const [LEAST_T, LEAST_SHARE] = [4, 0.05];
+/** In ranking, noise counts as at least this share, so that a series which is flat does not come first for that alone. */
+const NOISE_FLOOR = 0.01;
+/** A cgroup's or a task's part of a metric that has changed as a whole only says where, and ranks this much lower. */
+const PART_WEIGHT = 0.5;
+const LEAST_BLOCKS = 3;
+
+export type Verdict = Pick<Comparison, 'compared' | 'changes' | 'withinNoise' | 'onlyA' | 'onlyB'>;
+
+const identityOf = ({ metric, measure, labels }: Measure): string => JSON.stringify([metric, measure, keyOf(labels)]);
+
+function squaredError(blocks: readonly number[]): number {
+  const mean = sum(blocks, Number) / blocks.length;
+  return sum(blocks, (value) => (value - mean) ** 2) / (blocks.length - 1) / blocks.length;
+}
+
+export function judge(first: readonly Measured[], second: readonly Measured[], canJudge: boolean): Verdict {
+  const [ofA, ofB] = [first, second].map((side) => new Map(side.map((each) => [identityOf(each), each])));
+  const judged = first.flatMap((a) => {
+    const b = ofB?.get(identityOf(a));
+    if (!b) return [];
+    const hasBlocks = canJudge && Math.min(a.blocks.length, b.blocks.length) >= LEAST_BLOCKS;
+    // A percentile that moves to the next bucket may hardly have moved at all.
+    const error = Math.max(
+      Math.sqrt(squaredError(a.blocks) + squaredError(b.blocks)),
+      a.resolution / LEAST_T,
+      b.resolution / LEAST_T,
+    );
+    const [distance, size] = [Math.abs(b.value - a.value), Math.max(Math.abs(a.value), Math.abs(b.value))];
+    const change: Change = {
+      ...pick(a, 'metric', 'labels', 'measure', 'unit'),
+      ...{ a: a.value, b: b.value, noise: hasBlocks ? LEAST_T * error : null },
+      trends: [a.trend, b.trend],
+    };
+    const isChanged = hasBlocks && distance > LEAST_T * error && distance > LEAST_SHARE * size;
+    return { change, isChanged, breakdowns: a.breakdowns, score: distance / (error + NOISE_FLOOR * size) || 0 };
+  });
+  const parts = new Set(judged.flatMap(({ isChanged, breakdowns }) => (isChanged ? breakdowns : [])));
+  for (const each of judged) if (parts.has(each.change.metric)) each.score *= PART_WEIGHT;
+  judged.sort((a, b) => b.score - a.score);
+  const only = (own: readonly Measured[], others: typeof ofA): OneSided[] =>
+    own
+      .filter((each) => !others?.has(identityOf(each)))
+      .map((each) => pick(each, 'metric', 'labels', 'measure', 'unit', 'value'))
+      .sort(
+        (a, b) =>
+          Number(a.value === 0) - Number(b.value === 0) || a.metric.localeCompare(b.metric) || b.value - a.value,
+      );
+  return {
+    compared: judged.length,
+    changes: judged.flatMap(({ change, isChanged }) => (isChanged ? change : [])),
+    withinNoise: judged.flatMap(({ change, isChanged }) => (isChanged ? [] : change)),
+    onlyA: only(first, ofB),
+    onlyB: only(second, ofA),
+  };
+}

@@ -1,0 +1,103 @@
+// Measures every series of one side of a comparison, in one pass.
+
+import { getOrAdd } from '../../common/collections.ts';
+import type { Selector } from '../../common/promql/expression.ts';
+import { PER_SECOND } from '../../common/quantities.ts';
+import type { Range } from '../../common/span.ts';
+import { isTimeName } from '../../contract/boards.ts';
+import type { Measure } from '../../contract/comparison.ts';
+import { Clock } from '../clock.ts';
+import type { Slots } from '../drawing.ts';
+import { scanSeries } from '../load.ts';
+import type { Samples } from '../samples.ts';
+import { Selection } from '../selection.ts';
+import { keyOf } from '../series.ts';
+import type { SeriesStream } from '../series-stream.ts';
+import { MeanTally, PercentileTally, RateTally, RecordedTime, type Tally } from './tallies.ts';
+
+/** Neighbouring samples are not independent, so noise is judged from this many blocks of time. */
+export const BLOCKS = 10;
+
+export interface Measured extends Measure {
+  value: number;
+  /** Those that have a value. */
+  blocks: number[];
+  trend: Float64Array;
+  /** The width of a percentile's bucket, and otherwise 0. */
+  resolution: number;
+  /** The metrics that hold the same for each cgroup or task. */
+  breakdowns: string[];
+}
+
+export interface Wanted {
+  /** Undefined for all. */
+  metrics?: readonly string[];
+  /** The labels of each measure that a series counts towards. */
+  groupsOf: (series: Samples) => Map<string, string>[];
+  slotsPerBlock: number;
+}
+
+interface Group extends Pick<Measured, 'metric' | 'labels' | 'unit' | 'breakdowns'> {
+  tally: Tally;
+}
+
+export function measureAll(streams: readonly SeriesStream[], range: Range, wanted: Wanted): Measured[] {
+  const [clock, count] = [new Clock(range.from), BLOCKS * wanted.slotsPerBlock];
+  const slots = { from: clock.offsetOf(range.from), width: Number(range.to - range.from) / count, count };
+  const selectors = (wanted.metrics ?? [undefined]).map((metric): Selector => ({
+    type: 'selector',
+    from: 0,
+    to: 0,
+    metric,
+    matchers: [],
+  }));
+  const selections = selectors.flatMap((selector) => [
+    new Selection(selector, 'values'),
+    new Selection(selector, 'increases'),
+  ]);
+  const groups = new Map<string, Group>();
+
+  for (const stream of streams) {
+    const recorded = new RecordedTime(slots, () => stream.interval);
+    const groupsBySeries = new Map<object, Group[]>();
+    const groupsFor = (series: Samples): Group[] =>
+      (isTimeName(series.metric) ? [] : wanted.groupsOf(series)).map((labels) =>
+        getOrAdd(groups, JSON.stringify([series.metric, series.kind, keyOf(labels)]), () => ({
+          ...tallyFor(series, slots),
+          metric: series.metric,
+          labels,
+          breakdowns: stream.reader.encoder?.breakdownsOf?.(series.metric).map(({ metric }) => metric) ?? [],
+        })),
+      );
+    for (const [times, all] of scanSeries(stream, selections, range, clock)) {
+      recorded.addRows(times);
+      const members = new Map<Group, Samples[]>();
+      for (const series of all)
+        for (const group of getOrAdd(groupsBySeries, series.labels, () => groupsFor(series)))
+          getOrAdd(members, group, () => []).push(series);
+      for (const [{ tally }, own] of members) tally.add(own, recorded);
+    }
+  }
+
+  const over = (parts: number, read: (start: number, end: number) => number): Float64Array =>
+    Float64Array.from({ length: parts }, (_, part) => read((part * count) / parts, ((part + 1) * count) / parts));
+  return [...groups.values()].flatMap(({ tally, ...group }) =>
+    tally.measures().flatMap(([measure, read]) => {
+      const value = read(0, count);
+      if (!Number.isFinite(value)) return [];
+      return {
+        ...group,
+        measure,
+        value,
+        blocks: [...over(BLOCKS, read).filter(Number.isFinite)],
+        trend: over(count, read),
+        resolution: tally.resolutionAt?.(value) ?? 0,
+      };
+    }),
+  );
+}
+
+function tallyFor({ kind, unit }: Samples, slots: Slots): Pick<Group, 'unit' | 'tally'> {
+  if (kind === 'counter') return { unit: `${unit ?? ''}${PER_SECOND}`, tally: new RateTally(slots) };
+  return { unit, tally: kind === 'gauge' ? new MeanTally(slots) : new PercentileTally(slots) };
+}

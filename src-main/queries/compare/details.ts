@@ -1,0 +1,91 @@
+// Looks at one measure more closely: its course, and where its change lies.
+
+import type { Request } from '../../contract/calls.ts';
+import type { ChangeDetails, Part } from '../../contract/comparison.ts';
+import { labelText } from '../../contract/labels.ts';
+import { type Measured, measureAll } from '../../metrics/comparison/measure.ts';
+import type { Samples } from '../../metrics/samples.ts';
+import { shownLabels } from '../../metrics/series-stream.ts';
+import type { ArchiveReader } from '../archive-reader.ts';
+import { slotsPerBlock } from './compare.ts';
+import { matchedLabels } from './matching.ts';
+import { eachOf, openSides, type Pair } from './sides.ts';
+
+const [MOST_SLOTS_PER_BLOCK, MOST_PARTS] = [40, 6];
+
+export function changeDetails(archives: Pair<ArchiveReader>, request: Request<'changeDetails'>): ChangeDetails {
+  const { metric, labels: wanted, measure } = request;
+  const open = openSides(archives, request);
+  const labelsOf = matchedLabels(open, request);
+  const related =
+    open[0].streams
+      .values()
+      .map(({ reader }) => reader.encoder?.breakdownsOf?.(metric))
+      .find(Boolean) ?? [];
+  const ofSources = new Set(open.flatMap(({ sources }) => sources).flatMap(({ labels }) => [...labels.keys()]));
+
+  /** The whole has no label, and each part has one, whose key is its breakdown's title. */
+  function groupsOf(series: Samples): Map<string, string>[] {
+    const [own, kept] = [shownLabels(series.labels), labelsOf(series.labels)];
+    if (series.metric === metric) {
+      if ([...wanted].some(([key, value]) => own.get(key) !== value)) return [];
+      const summed = [...own.keys()].filter(
+        (key) => !kept.has(key) && (!ofSources.has(key) || open[0].sources.length > 1),
+      );
+      return [
+        new Map<string, string>(),
+        ...summed.map((key) => new Map([[`By ${key}`, labelText({ labels: own }, [key])]])),
+      ];
+    }
+    // A task's CPU time has no `state`, say, and is still the nearest that there is.
+    if ([...wanted].some(([key, value]) => own.has(key) && own.get(key) !== value)) return [];
+    return related.flatMap(({ metric: name, label, title }) =>
+      name === series.metric ? new Map([[title, own.get(label) ?? '']]) : [],
+    );
+  }
+
+  const measured = eachOf(open, (each) =>
+    measureAll(each.streams, each.side, {
+      metrics: [metric, ...related.map((other) => other.metric)],
+      groupsOf,
+      slotsPerBlock: slotsPerBlock(each, MOST_SLOTS_PER_BLOCK),
+    }).filter((own) => own.measure === measure),
+  );
+  const wholes = eachOf(measured, (side) => side.find(({ labels }) => labels.size === 0));
+  const titles = new Set([
+    ...related.map(({ title }) => title),
+    ...measured.flat().flatMap(({ labels }) => [...labels.keys()]),
+  ]);
+  return {
+    trends: eachOf(wholes, (whole) => whole?.trend ?? new Float64Array()),
+    breakdowns: [...titles].flatMap((title) => {
+      const parts = partsOf(measured, title, measure === 'rate');
+      return parts.length > 1
+        ? {
+            title,
+            parts: parts
+              .filter(({ a, b }) => Math.abs((b ?? 0) - (a ?? 0)) > 1e-9 * Math.abs(a ?? 0))
+              .slice(0, MOST_PARTS),
+          }
+        : [];
+    }),
+  };
+}
+
+function partsOf(measured: Pair<Measured[]>, title: string, addsUp: boolean): Part[] {
+  const [ofA, ofB] = eachOf(
+    measured,
+    (side) =>
+      new Map(
+        side.flatMap(({ labels, value }) => (labels.has(title) ? [[labels.get(title) ?? '', value] as const] : [])),
+      ),
+  );
+  const parts = [...new Set([...ofA.keys(), ...ofB.keys()])].map((name) => {
+    const [a = null, b = null] = [ofA.get(name), ofB.get(name)];
+    return { name, a, b, change: addsUp || (a !== null && b !== null) ? (b ?? 0) - (a ?? 0) : 0 };
+  });
+  const total = parts.reduce((all, { change }) => all + change, 0);
+  return parts
+    .sort((x, y) => Math.abs(y.change) - Math.abs(x.change))
+    .map(({ change, ...part }) => ({ ...part, share: addsUp && total !== 0 ? change / total : null }));
+}
