@@ -30,10 +30,10 @@ export class Documents {
     return this.#select('WHERE uuid = ?', uuid)[0];
   }
 
-  /** The current revision of each document that is not deleted, by kind and name. */
-  current(): DocumentRevision[] {
+  /** The current revision of each document, by kind and name. */
+  current({ withDeleted = false } = {}): DocumentRevision[] {
     const newest = 'SELECT max(id) FROM documents GROUP BY kind, name';
-    return this.#select(`WHERE id IN (${newest}) AND body IS NOT NULL ORDER BY kind, name`);
+    return this.#select(`WHERE id IN (${newest}) ${withDeleted ? '' : 'AND body IS NOT NULL'} ORDER BY kind, name`);
   }
 
   /** Oldest first, deletions included. */

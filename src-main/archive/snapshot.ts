@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { byUtf8 } from '../common/collections.ts';
 import { CambiumError, ignoring, isDamage } from '../common/errors.ts';
@@ -8,13 +9,13 @@ import { LIMITS, overLimit } from '../contract/limits.ts';
 import { CallerStore } from './caller-store.ts';
 import type { Connection } from './connection.ts';
 import { Documents } from './documents.ts';
-import { damaged, explain } from './failures.ts';
+import { damaged, explain, explaining } from './failures.ts';
 import { Growth } from './growth.ts';
 import { identify } from './identify.ts';
 import { Integrity } from './integrity.ts';
 import type { ClockOffset, Row, SourceRecord, StreamKey } from './records.ts';
 import type { Layout } from './schema.ts';
-import { revisionOf } from './sidecars.ts';
+import { revisionOf, walBytes } from './sidecars.ts';
 import { inclusive, OF_STREAM, type Stored } from './sql.ts';
 import { checkedKey, checkedSegment, checkedSpan, SELECT_SEGMENTS } from './stored-values.ts';
 import { readStringMap } from './string-map.ts';
@@ -101,6 +102,12 @@ export class Snapshot {
   size(): { bytes: number; freeBytes: number } {
     const bytesOf = (pages: string): number => Number(this.db.pragma(pages)) * Number(this.db.pragma('page_size'));
     return { bytes: bytesOf('page_count'), freeBytes: bytesOf('freelist_count') };
+  }
+
+  /** The file and its `-wal` together. That is more than `size`, as a `-wal` holds a page once for each time that it was written. */
+  bytesOnDisk(): number {
+    const wal = walBytes(this.path);
+    return wal > 0 ? wal + explaining(this.path, () => statSync(this.path).size) : this.size().bytes;
   }
 
   sources(): SourceRecord[] {

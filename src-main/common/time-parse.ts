@@ -3,6 +3,7 @@ import { DAY, MILLISECOND, parseDuration, SECOND } from './duration.ts';
 import { CambiumError } from './errors.ts';
 import { ALL_TIME, earlier, floorDivide, later, type Span } from './span.ts';
 import { isoTime, MONTHS } from './time-format.ts';
+import type { TimeZone } from './time-zone.ts';
 
 export interface TimeContext {
   /** The oldest and newest row, which `start` and `end` name. */
@@ -10,7 +11,7 @@ export interface TimeContext {
   /** A time on the day that a bare `16:50` falls on. Without it, a time needs its date. */
   day?: bigint;
   /** That of a time with no offset, where it is not UTC. */
-  zone?: { localOf(time: bigint): bigint; momentOf(local: bigint): bigint };
+  zone?: Pick<TimeZone, 'localOf' | 'momentOf' | 'momentsOf'>;
 }
 
 const RELATIVE = /^(start|end|now)(?:\s*([+-])(.+))?$/i;
@@ -68,16 +69,26 @@ function placed(text: string, { rows, day, zone }: TimeContext): bigint | undefi
   if (day === undefined || !CLOCK.test(text)) return parseCalendarTime(text, undefined, fromLocal);
   const localOf = (time: bigint): bigint => zone?.localOf(time) ?? time;
   const isInView = (time: bigint): boolean => floorDivide(localOf(time), DAY) === floorDivide(localOf(day), DAY);
-  const distanceOf = (time: bigint): bigint => (rows ? later(0n, later(rows.first - time, time - rows.last)) : 0n);
-  // The day is chosen roughly, since the clocks may have skipped this time on a day that is not meant.
+  // Rows that are days away say nothing about which day is meant.
+  const distanceOf = (time: bigint): bigint =>
+    rows ? earlier(DAY, later(0n, later(rows.first - time, time - rows.last))) : 0n;
+  const roughly = (local: bigint): bigint => local + day - localOf(day);
+  const momentOn = (date: bigint, otherwise: (local: bigint) => bigint): bigint | undefined =>
+    parseCalendarTime(text, date, (local) => {
+      const moments = zone?.momentsOf(local) ?? [local];
+      // In the hour that repeats, the rows may have only one of the two.
+      const [only, other] = moments.length > 1 ? moments.filter((time) => rows && distanceOf(time) === 0n) : moments;
+      return only !== undefined && other === undefined ? only : otherwise(local);
+    });
+  // A time that the clocks skipped or repeated is refused only on the day that is meant.
   const [nearest] = [0n, -DAY, DAY]
     .map((shift) => localOf(day) + shift)
-    .map((date) => ({ date, time: parseCalendarTime(text, date, (local) => local + day - localOf(day)) ?? day }))
+    .map((date) => ({ date, time: momentOn(date, roughly) ?? day }))
     .sort(
       (a, b) =>
         ascending(distanceOf(a.time), distanceOf(b.time)) || Number(isInView(b.time)) - Number(isInView(a.time)),
     );
-  return parseCalendarTime(text, nearest?.date, fromLocal);
+  return nearest && momentOn(nearest.date, fromLocal ?? roughly);
 }
 
 /** The unit in which a number that is decades away from the rows would be within a year of them. */

@@ -3,7 +3,7 @@ import type { Range, Span } from '../common/span.ts';
 export interface ArchiveInfo {
   file: string;
   schema: number;
-  /** The archive's size, with whatever its `-wal` adds to it. */
+  /** The size of the file and its `-wal` together. */
   bytes: number;
   freeBytes: number;
   /** The size of the `-wal` companion file, which holds the newest rows of a running or crashed recording. */

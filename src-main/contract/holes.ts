@@ -24,11 +24,11 @@ export function spanOfHole({ after, before }: Hole, whole: Span | undefined): Sp
 }
 
 export function timeOfHole({ after, before }: Hole): string | undefined {
-  if (after === null) return before === null ? undefined : `before ${formatTime(before)}`;
-  return before === null ? `after ${formatTime(after)}` : formatSpan({ first: after, last: before });
+  if (after === null) return before === null ? undefined : `before ${formatTime(before)} UTC`;
+  return `${before === null ? `after ${formatTime(after)}` : formatSpan({ first: after, last: before })} UTC`;
 }
 
-/** `cpu_usage of web-01, after 03:14:07: 2 segments cannot be read` */
+/** `cpu_usage of web-01, after 17 Apr 2026 03:14:07 UTC: 2 segments cannot be read` */
 export function describeHole(hole: Hole, sources: readonly Pick<SourceInfo, 'id' | 'name'>[]): string {
   const source = sources.find(({ id }) => id === hole.sourceId)?.name;
   const where = [
@@ -57,7 +57,7 @@ export function lossOf({ lostRows, holes, accounts }: RecoverFacts): string {
 export const describeLacking = ({ leftOut, holes, uncut }: Lacking): string[] => [
   ...leftOut.map(
     (rows) =>
-      `Left out: ${counted(rows.rows, 'row')} of ${rows.stream} of ${rows.sourceName}, ${formatSpan(rows)}: ${rows.detail}.`,
+      `Left out: ${counted(rows.rows, 'row')} of ${rows.stream} of ${rows.sourceName}, ${formatSpan(rows)} UTC: ${rows.detail}.`,
   ),
   ...holes.map((hole) => `Left out: ${describeHole(hole, [])}.`),
   ...uncut.map((stream) => `Some rows of ${stream} lie outside the range: no encoder says which column is time.`),

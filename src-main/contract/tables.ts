@@ -68,7 +68,7 @@ export interface GridBlock extends Lacking {
 }
 
 export interface SchemaChange {
-  /** Of the first segment that differs. */
+  /** Of the first row that differs. */
   time: bigint;
   added: ColumnInfo[];
   removed: ColumnInfo[];
@@ -88,8 +88,11 @@ export interface ColumnSizes extends Lacking {
 }
 
 export interface Sizes {
+  /** Of the file and its `-wal` together. */
   bytes: number;
   freeBytes: number;
+  /** What folding the `-wal` into the file would save. */
+  walOverhead: number;
   documentBytes: number;
   /** A name in the caller store counts under the stream of that name, even if there is none. */
   streams: (SourceKey & { stream: string; sealed: number; live: number; indexes: number; callerStore: number })[];

@@ -20,7 +20,8 @@ export function describeArchive(snapshot: TolerantSnapshot, encoders: Encoders):
   return {
     file: snapshot.file,
     schema: snapshot.layout.version,
-    ...snapshot.size(),
+    bytes: snapshot.bytesOnDisk(),
+    freeBytes: snapshot.size().freeBytes,
     walBytes: walBytes(snapshot.path),
     inUse: isOpenElsewhere(snapshot.path),
     sources: describeSources(snapshot, encoders),

@@ -3,6 +3,7 @@
 import type { Snapshot } from '../archive/snapshot.ts';
 import { CambiumError } from '../common/errors.ts';
 import { noMatch } from '../common/patterns.ts';
+import type { Request } from '../contract/calls.ts';
 import type { DocumentFork, DocumentName, DocumentRevision, HistoryEntry } from '../contract/catalog.ts';
 
 type ByUuid = ReadonlyMap<string, DocumentRevision>;
@@ -18,8 +19,8 @@ const keyOf = ({ kind, name }: DocumentName): string => JSON.stringify([kind, na
 export const contentOf = ({ kind, name, schema, body }: DocumentRevision): string =>
   JSON.stringify([kind, name, schema, body]);
 
-export function currentDocuments(snapshot: Snapshot, kind: string | undefined): DocumentRevision[] {
-  return snapshot.documents.current().filter((document) => (kind ?? document.kind) === document.kind);
+export function currentDocuments(snapshot: Snapshot, { kind, withDeleted }: Request<'documents'>): DocumentRevision[] {
+  return snapshot.documents.current({ withDeleted }).filter((document) => (kind ?? document.kind) === document.kind);
 }
 
 /** Oldest first. */
@@ -27,7 +28,7 @@ export function historyOf(snapshot: Snapshot, document: DocumentName): HistoryEn
   const history = snapshot.documents.history(document);
   const current = history.at(-1);
   if (!current) {
-    const existing = snapshot.documents.current().map(({ kind, name }) => `${kind}/${name}`);
+    const existing = snapshot.documents.current({ withDeleted: true }).map(({ kind, name }) => `${kind}/${name}`);
     throw noMatch('document', `${document.kind}/${document.name}`, existing);
   }
   const lineage = lineageOf(current, new Map(history.map((revision) => [revision.uuid, revision])));

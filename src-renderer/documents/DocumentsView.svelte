@@ -5,7 +5,7 @@
   import Revisions from './Revisions.svelte';
 
   const { archive } = getView();
-  const documents = new Query('documents', () => archive.request({}));
+  const documents = new Query('documents', () => archive.request({ withDeleted: true }));
   let chosenKey = $state<string>();
 
   const keyOf = ({ kind, name }: { kind: string; name: string }): string => JSON.stringify([kind, name]);
@@ -22,6 +22,7 @@
         {#each own as document (document.name)}
           <button class="clipped" aria-current={document === chosen} onclick={() => (chosenKey = keyOf(document))}>
             {document.name}
+            {#if document.body === null}<span class="muted small">Deleted</span>{/if}
           </button>
         {/each}
       {/each}

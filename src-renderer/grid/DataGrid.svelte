@@ -29,6 +29,9 @@
     read?: (area: Area) => Promise<Cell[][]>;
     onview?: (area: Area) => void;
     focus?: Position;
+    /** How far it is scrolled: down in rows, and across in pixels. */
+    top?: number;
+    left?: number;
   }
 
   let {
@@ -39,6 +42,8 @@
     read = readAtHand,
     onview,
     focus = $bindable({ row: 0, column: 0 }),
+    top = $bindable(0),
+    left = $bindable(0),
   }: Props = $props();
 
   const [ROW, COLUMN] = [22, 216];
@@ -49,7 +54,7 @@
   const workspace = getWorkspace();
   const id = $props.id();
   let scroller = $state<HTMLElement>();
-  let [width, height, left, top] = $state([0, 0, 0, 0]);
+  let [width, height] = $state([0, 0]);
   let anchor = $state.raw<Position>();
 
   const heading = $derived(14 + 15 * (1 + Math.max(0, ...columns.slice(0, 50).map(({ details }) => details.length))));
@@ -69,9 +74,15 @@
   const shownColumns = $derived([0, ...Array.from({ length: view.columns }, (_, index) => view.column + index)]);
   const selected = $derived(areaBetween(anchor ?? focus, focus));
   $effect(() => onview?.(view));
+  // It opens where it was left, even if the focus is out of view there.
+  const firstFocus = untrack(() => focus);
+  const isLaidOut = $derived(height > 0);
+  $effect(() => {
+    if (isLaidOut) untrack(() => scroller?.scrollTo(left, Math.min(top, lastTop) * pixelsPerRow));
+  });
   $effect(() => {
     const position = focus;
-    untrack(() => reveal(position));
+    if (position !== firstFocus) untrack(() => reveal(position));
   });
 
   function readAtHand(area: Area): Promise<Cell[][]> {

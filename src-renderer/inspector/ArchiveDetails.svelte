@@ -36,8 +36,9 @@
   title="File"
   facts={[
     ['Size', formatSize(bytes)],
+
+    ['Of that, companion file', walBytes > 0 ? formatSize(walBytes) : null],
     ['Free space inside', formatSize(freeBytes)],
-    ['Companion file', walBytes > 0 ? formatSize(walBytes) : null],
     ['Schema', String(schema)],
   ]}
 />

@@ -13,7 +13,7 @@
   import { StreamSeries } from './streams.svelte.ts';
 
   const { archive, explorer } = getView();
-  const own = new StreamSeries(archive, () => explorer.track);
+  const own = new StreamSeries(archive, explorer);
 
   const key = $derived(explorer.track?.key ?? '');
   const all = $derived(own.list?.series ?? []);

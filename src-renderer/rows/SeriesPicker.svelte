@@ -40,7 +40,12 @@
   }
 
   function openInSql(): void {
-    view.sql.text = queryFor(explorer.track?.stream ?? '', list.series, chosen);
+    const { track } = explorer;
+    if (!track) return;
+    // Other sources may have the same series, which the grid did not show.
+    explorer.open(track);
+    view.sql.isLimitedToSources = true;
+    view.sql.text = queryFor(track.stream, list.series, chosen);
     view.tab = 'sql';
   }
 </script>

@@ -36,8 +36,10 @@
   const { archive, explorer, selection } = view;
   const { show } = $derived(explorer);
   const key = untrack(() => trackKey(place));
-  let focus = $state.raw(explorer.places.get(key) ?? { row: 0, column: 0 });
-  $effect(() => void explorer.places.set(key, focus));
+  const kept = explorer.places.get(key) ?? { focus: { row: 0, column: 0 }, top: 0, left: 0 };
+  let focus = $state.raw(kept.focus);
+  let [top, left] = $state([kept.top, kept.left]);
+  $effect(() => void explorer.places.set(key, { focus, top, left }));
   let [firstRow, firstColumn, lastColumn] = $state([0, 0, BLOCK_COLUMNS]);
 
   function onview({ row, column, columns }: Area): void {
@@ -174,7 +176,17 @@
     {/if}
   </p>
 {:else if block}
-  <DataGrid label="Rows of {place.stream}" rows={block.total} {columns} {cellAt} {read} {onview} bind:focus />
+  <DataGrid
+    label="Rows of {place.stream}"
+    rows={block.total}
+    {columns}
+    {cellAt}
+    {read}
+    {onview}
+    bind:focus
+    bind:top
+    bind:left
+  />
 {/if}
 
 <style>

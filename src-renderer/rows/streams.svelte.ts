@@ -2,9 +2,10 @@ import { untrack } from 'svelte';
 import type { Failure } from '../../src-main/common/errors.ts';
 import type { SeriesList } from '../../src-main/contract/tables.ts';
 import type { OpenArchive } from '../state/archive.svelte.ts';
+import type { Explorer } from '../state/explorer.svelte.ts';
 import { openingOf } from '../state/metric-index.svelte.ts';
 import { Query } from '../state/query.svelte.ts';
-import type { Track } from '../state/tracks.ts';
+import { type Track, trackKey } from '../state/tracks.ts';
 
 export interface StreamPlace {
   sourceId: number;
@@ -24,9 +25,12 @@ export class StreamSeries {
   readonly #place: () => StreamPlace | undefined;
   readonly #opening: Query<'series'>;
   readonly #whole: Query<'series'>;
+  readonly #lists: Explorer['lists'];
 
-  constructor(archive: OpenArchive, track: () => Track | undefined) {
+  constructor(archive: OpenArchive, explorer: Explorer) {
+    const track = (): Track | undefined => explorer.track;
     const place = (this.#place = stablePlace(track));
+    this.#lists = explorer.lists;
     this.#opening = new Query('series', () => {
       const [own, first] = [place(), untrack(track)];
       return own && first && { file: archive.file, ...own, ...openingOf(first) };
@@ -40,6 +44,10 @@ export class StreamSeries {
       },
       { pauseMilliseconds: 600, pausesFirst: true, isHeavy: true },
     );
+    $effect(() => {
+      const { answered, value } = this.#whole;
+      if (answered && value) this.#lists.set(trackKey(answered), value);
+    });
   }
 
   get place(): StreamPlace | undefined {
@@ -47,7 +55,8 @@ export class StreamSeries {
   }
 
   get list(): SeriesList | undefined {
-    return [this.#whole, this.#opening].find((query) => this.#isCurrent(query))?.value;
+    const whole = this.place && this.#lists.get(trackKey(this.place));
+    return whole ?? (this.#isCurrent(this.#opening) ? this.#opening.value : undefined);
   }
 
   get failure(): Failure | undefined {

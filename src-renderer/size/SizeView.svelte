@@ -39,14 +39,15 @@
   const totalOf = (streams: readonly StreamSize[]): number => sum(partsOf(streams), ({ bytes }) => bytes);
 
   const overview = $derived.by((): Part[] => {
-    const { streams = [], bytes = 0, freeBytes = 0, documentBytes = 0 } = sizes.value ?? {};
+    const { streams = [], bytes = 0, freeBytes = 0, walOverhead = 0, documentBytes = 0 } = sizes.value ?? {};
     return [
       ...partsOf(streams),
       { label: 'Documents', bytes: documentBytes, colour: '--accent' },
       { label: 'Free space', bytes: freeBytes, colour: '--field-border' },
+      { label: 'Companion file overhead', bytes: walOverhead, colour: '--field-border' },
       {
         label: 'Catalog and padding',
-        bytes: Math.max(0, bytes - freeBytes - documentBytes - totalOf(streams)),
+        bytes: Math.max(0, bytes - freeBytes - walOverhead - documentBytes - totalOf(streams)),
         colour: '--field-border',
       },
     ];

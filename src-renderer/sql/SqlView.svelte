@@ -1,6 +1,7 @@
 <script lang="ts">
   import { Play, RotateCcwClock } from '@lucide/svelte';
   import { onMount, untrack } from 'svelte';
+  import { isUtcTimestamp, quoted } from '../../src-main/common/sql-text.ts';
   import { counted } from '../../src-main/common/words.ts';
   import Ruler from '../chart/Ruler.svelte';
   import TimeChart from '../chart/TimeChart.svelte';
@@ -11,9 +12,10 @@
   import LackingNote from '../parts/LackingNote.svelte';
   import { baseName, sibling } from '../state/paths.ts';
   import { preferences } from '../state/preferences.svelte.ts';
+  import { zone } from '../state/times.svelte.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
   import { QueryEditor } from './editor.ts';
-  import { quoted } from '../../src-main/common/sql-text.ts';
+
   import { isNumeric, isTime, linesOf } from './result-lines.ts';
 
   const workspace = getWorkspace();
@@ -24,8 +26,20 @@
   sql.text ||= explorer.track ? `SELECT * FROM ${quoted(explorer.track.stream)} LIMIT 100` : 'SELECT * FROM sources';
   onMount(() => metrics.fill());
 
+  /** Those of the selected streams, unless that is all of them. */
+  const sources = $derived.by(() => {
+    const names = [...new Set(selection.tracks.map(({ source }) => source.name))];
+    return names.length > 0 && names.length < archive.timeline.sources.length ? names : undefined;
+  });
+
   const run = (): void =>
-    void sql.run({ file: archive.file, query: sql.text, ...(sql.isLimitedToRange && selection.range) });
+    void sql.run({
+      file: archive.file,
+      query: sql.text,
+      tz: zone().name,
+      ...(sql.isLimitedToRange && selection.range),
+      ...(sql.isLimitedToSources && { sources }),
+    });
 
   function mount(host: HTMLElement): () => void {
     const made = untrack(() => new QueryEditor(host, sql.text, run, (text) => (sql.text = text)));
@@ -54,7 +68,7 @@
 
   async function save(): Promise<void> {
     const output = await shell('chooseOutput', { suggested: sibling(archive.file, '-query.csv') });
-    if (output !== null && result) await sql.save(result.request, output);
+    if (output !== null) await sql.save(output);
   }
 
   let chart = $state<ReturnType<typeof TimeChart>>();
@@ -63,7 +77,8 @@
   const columns = $derived(
     result?.columns.map(({ name, type }) => ({
       title: name,
-      details: [type.toLowerCase()],
+      // Only a TIMESTAMPTZ is printed in the zone in view.
+      details: [type.toLowerCase() + (isUtcTimestamp(type) ? ', UTC' : '')],
       isNumeric: isNumeric(type),
     })) ?? [],
   );
@@ -83,11 +98,19 @@
       <label class="choice">
         <input type="checkbox" disabled={!selection.range} bind:checked={sql.isLimitedToRange} /> Limit to range
       </label>
+      {#if sources}
+        <label class="choice sources" title={sources.join(', ')}>
+          <input type="checkbox" bind:checked={sql.isLimitedToSources} />
+          <span class="clipped">Only {sources.length === 1 ? sources[0] : counted(sources.length, 'source')}</span>
+        </label>
+      {/if}
     {/if}
     <span class="spacer muted clipped status" role="status">
-      {#if sql.saved !== undefined}
-        Saved {baseName(sql.saved)}
-      {:else if result && !failure}
+      {#if sql.saved && result?.truncated}
+        Ran it again, and saved all {counted(sql.saved.count, 'row')} as {baseName(sql.saved.output)}
+      {:else if sql.saved}
+        Saved {baseName(sql.saved.output)}
+      {:else if result}
         {result.truncated ? 'The first ' : ''}{counted(result.count, 'row')}, {result.seconds.toFixed(2)} s
       {/if}
     </span>
@@ -96,9 +119,9 @@
     </label>
     <button
       class="button"
-      title="As CSV, or as JSON Lines if the name ends in .jsonl"
+      title="As .csv, .tsv, .jsonl or .parquet{result?.truncated ? '. The query runs again, for all its rows' : ''}"
       disabled={!result || progress !== undefined}
-      onclick={save}
+      onclick={() => workspace.attempt(save)}
     >
       Export result…
     </button>
@@ -160,6 +183,10 @@
     max-height: 45%;
     overflow: hidden auto;
     border-bottom: var(--line);
+  }
+
+  .sources {
+    max-width: 180px;
   }
 
   .status {

@@ -8,6 +8,7 @@ import { labelsOf } from '../../src-main/contract/totals.ts';
 import { createEditor } from '../parts/code-editor.ts';
 import { placeOfError } from './errors.ts';
 import { quoted } from '../../src-main/common/sql-text.ts';
+import { bySqlName } from './queries.ts';
 
 export class QueryEditor {
   readonly #view: EditorView;
@@ -26,7 +27,7 @@ export class QueryEditor {
       this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert: text } });
   }
 
-  /** By stream. A metric completes to the stored name of its column. */
+  /** By stream. A metric completes to the name of its column. */
   set series(streams: ReadonlyMap<string, readonly Series[]>) {
     const schema: SQLNamespace = { sources: [], columns: [], samples: ['time', 'source', 'metric', 'labels', 'value'] };
     this.#view.dispatch({
@@ -56,9 +57,9 @@ function completing(streams: ReadonlyMap<string, readonly Series[]>): Extension 
     if (!word && !context.explicit) return null;
     const text = context.state.doc.toString();
     const named = [...streams].filter(([stream]) => text.includes(stream));
-    const columns = (named.length > 0 ? named : [...streams]).flatMap(([, series]) => [
-      ...new Map(series.map((each) => [each.name, each])).values(),
-    ]);
+    const columns = (named.length > 0 ? named : [...streams]).flatMap(([, series]) =>
+      [...bySqlName(series)].flatMap(([name, [first]]) => (first ? { ...first, name } : [])),
+    );
     const opening = word?.text.startsWith('"') ? '"' : '';
     const options: Completion[] = [
       ...[...streams.keys()].map((stream) => ({ label: opening + stream, apply: quoted(stream), type: 'type' })),

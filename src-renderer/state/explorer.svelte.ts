@@ -1,4 +1,5 @@
 import { SvelteMap } from 'svelte/reactivity';
+import type { SeriesList } from '../../src-main/contract/tables.ts';
 import type { Position } from '../grid/cells.ts';
 import type { Selection } from './selection.svelte.ts';
 import type { Track } from './tracks.ts';
@@ -8,7 +9,9 @@ export class Explorer {
   /** The series ticked in each stream, once someone has changed that. A metric ticked whole takes in later series too. */
   readonly chosen = new SvelteMap<string, { ids: ReadonlySet<string>; metrics: ReadonlySet<string> }>();
   /** Where each stream's grid was left. */
-  readonly places = new SvelteMap<string, Position>();
+  readonly places = new SvelteMap<string, { focus: Position; top: number; left: number }>();
+  /** Each stream's series, as last read in full. Those of its first segment alone would not have every chosen column. */
+  readonly lists = new SvelteMap<string, SeriesList>();
   search = $state('');
   show = $state<'stored' | 'rates'>('stored');
   /** Set to ask the grid to go to a time. */

@@ -2,7 +2,8 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatDuration, parseDuration, typedDuration } from '../../src-main/common/duration.ts';
 import { fieldTime, formatSpan, formatTime, isoTime } from '../../src-main/common/time-format.ts';
-import { parseRangeEnd, parseTime } from '../../src-main/common/time-parse.ts';
+import { parseRangeEnd, parseTime, withOffset } from '../../src-main/common/time-parse.ts';
+import { TimeZone } from '../../src-main/common/time-zone.ts';
 import { SECOND } from '../support/files.ts';
 
 const AT_16_50 = 1_776_444_600n * SECOND;
@@ -53,6 +54,42 @@ test('Unix seconds are not taken for 1970, unless the rows are from then', () =>
 
 test('a bare clock time falls on the day in view', () => {
   expect(parseTime('16:50', { ...context, day: AT_16_50 - 3600n * SECOND })).toBe(AT_16_50);
+});
+
+const utc = (text) => parseTime(text, { rows: undefined });
+
+/** The whole recording is in view. */
+function viewing(first, last, zone) {
+  const rows = { first: utc(first), last: utc(last) };
+  return { rows, day: (rows.first + rows.last) / 2n, zone: new TimeZone(zone) };
+}
+
+test.each([
+  ['01:41+09:00', '2026-04-17 16:30', '2026-04-17 17:00', 'UTC', '2026-04-17T16:41:00Z'],
+  ['01:41+09:00', '2026-04-17 16:30', '2026-04-17 17:00', 'America/Los_Angeles', '2026-04-17T16:41:00Z'],
+  ['01:41', '2026-04-17 16:30', '2026-04-17 17:00', 'Asia/Tokyo', '2026-04-17T16:41:00Z'],
+  ['16:41Z', '2026-04-17 16:30', '2026-04-17 17:00', 'Asia/Tokyo', '2026-04-17T16:41:00Z'],
+  ['18:10-08:00', '2026-04-17 02:00', '2026-04-17 03:00', 'UTC', '2026-04-17T02:10:00Z'],
+  // Across midnight, and just outside the rows.
+  ['23:55', '2026-04-17 23:50', '2026-04-18 00:30', 'UTC', '2026-04-17T23:55:00Z'],
+  ['00:10', '2026-04-17 23:00', '2026-04-17 23:50', 'UTC', '2026-04-18T00:10:00Z'],
+  // Every day has it, so the day in view decides.
+  ['01:41+09:00', '2026-04-10', '2026-04-25', 'UTC', '2026-04-17T16:41:00Z'],
+  ['23:00', '2026-04-10', '2026-04-25', 'Asia/Tokyo', '2026-04-17T14:00:00Z'],
+  // Berlin skips 02:00 to 03:00 on 29 March, and repeats it on 25 October.
+  ['11:15', '2026-03-28 11:00', '2026-03-29 09:30', 'Europe/Berlin', '2026-03-29T09:15:00Z'],
+  ['02:30', '2026-03-29 20:00', '2026-03-30 01:00', 'Europe/Berlin', '2026-03-30T00:30:00Z'],
+  ['02:30', '2026-10-25 00:10', '2026-10-25 00:50', 'Europe/Berlin', '2026-10-25T00:30:00Z'],
+  ['02:30', '2026-10-25 01:10', '2026-10-25 01:50', 'Europe/Berlin', '2026-10-25T01:30:00Z'],
+  ['02:30+01:00', '2026-10-25 00:00', '2026-10-25 02:00', 'Europe/Berlin', '2026-10-25T01:30:00Z'],
+])('%s, with rows from %s to %s seen in %s, is %s', (text, first, last, zone, time) => {
+  expect(isoTime(parseTime(text, viewing(first, last, zone)))).toBe(time);
+  expect(withOffset(text, viewing(first, last, zone))).toBe(time);
+});
+
+test('a clock time that the rows have twice, or that was skipped, is refused', () => {
+  expect(() => parseTime('02:30', viewing('2026-10-25', '2026-10-25 02:00', 'Europe/Berlin'))).toThrow('twice showed');
+  expect(() => parseTime('02:30', viewing('2026-03-29', '2026-03-29 02:00', 'Europe/Berlin'))).toThrow('skipped');
 });
 
 test('a range that ends at "end" includes the newest row', () => {

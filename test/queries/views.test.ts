@@ -1,11 +1,15 @@
+import { statSync } from 'node:fs';
 import { pack } from 'msgpackr';
 import { call } from '../../src-main/api/engine.ts';
 import { unpackSegments } from '../../src-main/contract/packed-segments.ts';
-import { callerEntries, callerNames, info } from '../../src-main/index.ts';
+import { callerEntries, callerNames, deleteDocument, documents, info } from '../../src-main/index.ts';
 import { readingsOf } from '../../src-main/queries/readings.ts';
+import { cambium } from '../support/command.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
+import { crash } from '../support/recorder.ts';
 import { append, emptyArchive, execute, numbered, run } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
+import { variedArchive } from '../support/varied.ts';
 
 const at = (seconds) => JSON_START + BigInt(seconds) * SECOND;
 
@@ -97,4 +101,20 @@ test.for([
   [Buffer.of(0x41, 0, 0xff), 'hex', '00000000  41 00 ff'],
 ])('bytes are read as the likeliest format, exactly (%#)', ([bytes, format, text]) => {
   expect([...readingsOf(bytes)][0]).toEqual({ format, text: expect.stringContaining(text), truncated: false });
+});
+
+test('the size of a crashed archive includes its -wal', async ({ scratch }) => {
+  const file = scratch.fixture('json-v4');
+  await crash(file, 50);
+  const bytes = statSync(file).size + statSync(`${file}-wal`).size;
+  expect(bytes).toBeGreaterThan(statSync(file).size);
+  expect(await info({ file })).toMatchObject({ bytes });
+  expect(await call('sizes', { file })).toMatchObject({ bytes });
+});
+
+test('a deleted document is listed on request, and keeps its revisions', async ({ scratch }) => {
+  const file = await variedArchive(scratch);
+  await deleteDocument({ file, kind: 'dashboard', name: 'main' });
+  expect(await documents({ file })).toEqual([]);
+  expect((await cambium(scratch, 'documents', file, '--with-deleted')).stdout).toMatch(/dashboard +main .*deleted/);
 });

@@ -1,4 +1,3 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { BEFORE_1970, extremesArchive, GREATEST, LEAST } from '../support/extremes.ts';
 import { archiveOf, parquetSegment } from '../support/segments.ts';
 import { execute } from '../support/sql.ts';
@@ -44,51 +43,62 @@ test('the grid reaches the last of 100 million rows and 6,000 columns, and any t
   await expect(focused).toHaveText('7');
 });
 
-test('a metric is found from the palette, charted, split by label and opened in SQL', async ({ scratch, start }) => {
-  const { page, menu, sheet } = await start(scratch.fixture('rezolus-synth'));
-  await page.getByRole('treegrid').waitFor();
-  await menu('palette');
-  await sheet.getByRole('combobox').fill('task_cpu');
-  await sheet
-    .getByRole('option', { name: /^task_cpu In edge\/tasks.* groups/ })
-    .first()
-    .click();
-
-  const chart = page.getByRole('figure', { name: 'Chart of task_cpu' });
-  await chart.getByLabel('Lines').selectOption('comm');
-  await expect(chart).toContainText(/comm=\S+[^]*comm=/);
+test("a long table's series open in SQL with their labels", async ({ scratch, start }) => {
+  const { page, grid } = await showRows(await start(scratch.fixture('rezolus-synth')));
+  await page.getByRole('combobox', { name: 'Stream' }).selectOption({ label: 'edge/tasks' });
   await page.getByLabel('Search columns').fill('task_cpu comm=nothing');
   await expect(page.getByText('No column matches.')).toBeVisible();
+  await page.getByLabel('Search columns').fill('task_cpu');
+  await page.getByRole('button', { name: 'Clear', exact: true }).first().click();
+  await page.getByRole('button', { name: 'All', exact: true }).click();
 
   await page.getByRole('button', { name: 'SQL', exact: true }).click();
   await page.getByRole('button', { name: 'Run' }).click();
-  await expect(page.getByRole('columnheader', { name: /^task_cpu/ }).first()).toBeVisible();
-  await expect(page.getByRole('columnheader', { name: /^comm/ })).toBeVisible();
+  await expect(grid.getByRole('columnheader', { name: /^comm/ })).toBeVisible();
+  await grid.press('End');
+  await expect(grid.getByRole('columnheader', { name: /^task_cpu/ }).first()).toBeVisible();
 });
 
-test('a chart shares the cursor and the range, takes a second source, and saves as a picture', async ({
-  scratch,
-  start,
-}) => {
-  const { page, grid, drag, answerDialogs } = await showRows(await start(scratch.fixture('json-v5')));
-  await page.getByRole('button', { name: 'Clear', exact: true }).click();
-  await page.getByRole('checkbox', { name: 'n', exact: true }).check();
-  await page.getByRole('checkbox', { name: 'Charts' }).check();
-  await page.getByLabel('Compare with').selectOption({ label: 'web-02' });
-  const chart = page.getByRole('figure', { name: 'Chart of n' });
-  for (let row = 0; row < 3; row++) await grid.press('ArrowDown');
-  await expect(chart).toContainText(/A\s+3\s+B\s+3/);
+test('the place, the scroll position and the columns outlast a change of tab', async ({ scratch, start }) => {
+  // Most columns are not in the first segment, which is all that the view reads at first.
+  const columns = Array.from({ length: 40 }, (_, index) => `c${index}`);
+  const segments = [parquetSegment(1, 5, { columns: ['c0'] }), parquetSegment(6, 2000, { columns })];
+  const { page, grid, menu } = await showRows(await start(await archiveOf(scratch, { s: segments })));
+  await expect(grid).toHaveAttribute('aria-colcount', '41');
+  await page.getByRole('checkbox', { name: 'c1', exact: true }).uncheck();
+  for (const key of ['End', 'ControlOrMeta+End', 'ArrowUp']) await grid.press(key);
+  await grid.evaluate((node) => node.scrollTo(216 * 20, 22 * 1000));
+  const corner = grid.getByRole('row').nth(1).getByRole('gridcell').nth(1);
+  await expect(corner).toHaveText('1,001');
 
-  const { x, y, width } = await chart.getByRole('img', { name: /values/ }).boundingBox();
-  await page.mouse.click(x + width - 18, y + 40);
-  await expect(page.getByText('Row 100 of 100')).toBeVisible();
-  await drag([x + width * 0.5, y + 40], [x + width * 0.7, y + 40]);
-  await expect(page.getByText(/No rows in this range\.\s+The nearest is at/)).toBeVisible();
+  await menu('showTimeline');
+  await page.getByRole('treegrid').waitFor();
+  await menu('showRows');
+  await expect(corner).toHaveText('1,001');
+  await expect(grid.getByRole('columnheader').nth(1)).toContainText('c21');
+  expect(await grid.evaluate((node) => [node.scrollLeft, node.scrollTop])).toEqual([216 * 20, 22 * 1000]);
+  await expect(page.getByText('Row 2,004 of 2,005')).toBeVisible();
+  await grid.press('ArrowLeft');
+  await expect(grid.locator('[id$=focus]')).toHaveAttribute('aria-colindex', '39');
+});
 
-  const picture = scratch.path('n.png');
-  await answerDialogs(picture);
-  await chart.getByRole('button', { name: /picture/ }).click();
-  await expect.poll(() => existsSync(picture) && readFileSync(picture).toString('latin1', 1, 4)).toBe('PNG');
+test('Rows fits 960 × 600, with the longest names and values', async ({ scratch, start }) => {
+  const { app, page, grid } = await showRows(await start(scratch.fixture('rezolus-synth')));
+  await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setContentSize(960, 600));
+  await expect.poll(() => page.evaluate(() => globalThis.innerWidth)).toBe(960);
+  await page.getByRole('button', { name: 'All', exact: true }).click();
+  await page.getByLabel('Range start').fill('start+1s');
+  await page.getByLabel('Range start').press('Enter');
+  await grid.getByRole('gridcell').first().click();
+  await page.screenshot({ path: '/tmp/wt-rows.png' });
+  const outside = await page.locator('main :is(button, input, select, [role=grid])').evaluateAll((controls) =>
+    controls
+      .filter((each) => !each.closest('[aria-label=Columns]'))
+      .filter((each) => each.getBoundingClientRect().right > 960 || each.getBoundingClientRect().bottom > 600)
+      .map((each) => each.outerHTML),
+  );
+  expect(outside).toEqual([]);
+  expect((await grid.boundingBox()).height).toBeGreaterThan(300);
 });
 
 test('a damaged segment is named, and the other rows are shown', async ({ scratch, start }) => {

@@ -30,7 +30,7 @@ test('the Enter that closes a sheet does not press the button that opened it', a
   await opener.click();
   await sheet.getByRole('combobox').fill('size');
   await page.keyboard.press('Enter');
-  await expect(page.getByRole('tab', { name: 'Size' })).toHaveAttribute('aria-selected', 'true');
+  await expect(page.getByRole('tab', { name: 'Storage' })).toHaveAttribute('aria-selected', 'true');
   await expect(opener).toBeFocused();
   await expect(sheet).toBeHidden();
 });

@@ -39,7 +39,50 @@ test('a query follows the range, and its result is charted', async ({ scratch, s
 
   await ask('SELECT _time, _source, n FROM "sensor/00" ORDER BY ALL');
   await page.getByRole('checkbox', { name: 'Chart' }).check();
-  await expect(page.getByRole('figure')).toContainText(/n web-01\s+n web-02/);
+  await expect(page.getByRole('figure')).toContainText(/n web-01[^]*n web-02/);
+
+  await ask(`SELECT _time::TIMESTAMPTZ, (n % 20)::TEXT, n FROM "sensor/00"`);
+  await expect(page.getByRole('figure')).toContainText('and 12 more');
+});
+
+test('a query reads only the selected source, unless told otherwise', async ({ scratch, start }) => {
+  const window = await start(scratch.fixture('json-v5'));
+  await window.lane('sensor/00', 1).getByRole('rowheader').click();
+  const { page, ask, cells } = await showSql(window);
+  await ask('SELECT DISTINCT _source FROM "sensor/01" ORDER BY 1');
+  await expect(cells).toHaveText(['web-02']);
+  await page.getByLabel('Only web-02').uncheck();
+  await page.getByRole('button', { name: 'Run' }).click();
+  await expect(cells).toHaveText(['web-01', 'web-02']);
+});
+
+test('an export has the rows shown, or all where those are cut short, and none after a failure', async ({
+  scratch,
+  start,
+}) => {
+  const { page, ask, cells, answerDialogs } = await showSql(await start(scratch.fixture('json-v4')));
+  const button = page.getByRole('button', { name: 'Export result…' });
+  async function exported(name, message = `Saved ${name}`) {
+    await answerDialogs(scratch.path(name));
+    await button.click();
+    await expect(page.getByText(message)).toBeVisible();
+    return scratch.names().includes(name) && readFileSync(scratch.path(name), 'latin1');
+  }
+
+  await ask("SELECT 'r' || random() AS a, 2 AS b");
+  const shown = (await cells.first().textContent()).trim();
+  expect(await exported('r.xlsx', 'End the name in .csv')).toBe(false);
+  expect(await exported('r.csv')).toBe(`a,b\n${shown},2\n`);
+  expect(await exported('r.TSV')).toBe(`a\tb\n${shown}\t2\n`);
+  expect(await exported('r.parquet')).toMatch(/^PAR1/);
+
+  await ask('FROM range(10001)');
+  await expect(page.getByText('The first 10,000 rows')).toBeVisible();
+  expect(await exported('all.csv', 'saved all 10,001 rows')).toMatch(/\n10000\n$/);
+
+  await ask('SELECT nope');
+  await expect(page.getByRole('alert')).toContainText('nope');
+  await expect(button).toBeDisabled();
 });
 
 test('names complete, a mistake is marked at its place, and a long query is cancelled', async ({ scratch, start }) => {

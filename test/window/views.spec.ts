@@ -1,5 +1,6 @@
 import { renameSync } from 'node:fs';
 import { AxeBuilder } from '@axe-core/playwright';
+import { deleteDocument } from '../../src-main/index.ts';
 import { variedArchive } from '../support/varied.ts';
 import { expect, test } from './app.ts';
 
@@ -19,6 +20,17 @@ test('schema history, sizes and revisions tell what changed and what it costs', 
   await expect(size).toContainText(/Footers of 1 segment[^]*old/);
   await size.getByRole('button', { name: 'Retention…' }).click();
   await expect(sheet).toHaveAccessibleName('Retention');
+});
+
+test("a deleted document's revisions can be read", async ({ scratch, start }) => {
+  const file = await variedArchive(scratch);
+  await deleteDocument({ file, kind: 'dashboard', name: 'main' });
+  const { page } = await start(file);
+  await page.getByRole('tab', { name: 'History' }).click();
+  await page.getByText('Documents', { exact: true }).click();
+  await expect(page.getByRole('button', { name: 'main Deleted' })).toBeVisible();
+  await page.getByLabel('Revision', { exact: true }).selectOption({ index: 0 });
+  await expect(page.locator('pre')).toContainText('First');
 });
 
 test('a gap inside a segment is on the timeline, and counts against coverage', async ({ scratch, start }) => {
@@ -82,6 +94,7 @@ test('the palette runs a command or says why not, and F6 and arrows move around'
   await page.keyboard.press('Escape');
 
   await page.getByRole('tab', { name: 'Timeline' }).press('ArrowRight');
+  await page.keyboard.press('ArrowRight');
   await page.getByRole('grid').waitFor();
   await page.keyboard.press('F6');
   await expect(page.getByRole('combobox', { name: 'Stream' })).toBeFocused();
@@ -114,8 +127,7 @@ for (const theme of ['light', 'dark']) {
 
     await check('Timeline', page.getByRole('treegrid'));
     await menu('showRows');
-    await page.getByRole('checkbox', { name: 'Charts' }).check();
-    await check('Rows', page.locator('figure canvas'));
+    await check('Rows', page.getByRole('gridcell'));
     await menu('showSql');
     await page.getByRole('button', { name: 'Run' }).click();
     await check('SQL', page.getByRole('gridcell'));

@@ -27,7 +27,7 @@ export const answers = {
   segmentIndex: ({ file, seq, ...key }, job) =>
     readRecording(file, job, (snapshot) => snapshot.segmentIndex(key, seq) ?? null),
   readings: ({ bytes }) => [...readingsOf(bytes)],
-  documents: ({ file, kind }, job) => readRecording(file, job, (snapshot) => currentDocuments(snapshot, kind)),
+  documents: (request, job) => readRecording(request.file, job, (snapshot) => currentDocuments(snapshot, request)),
   documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
   folder: ({ path, withoutCold }) =>
     isFolder(path) ? archivesIn(path).filter((file) => !withoutCold || !isCold(file)) : null,

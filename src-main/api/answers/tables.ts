@@ -6,17 +6,17 @@ import { LIMITS } from '../../contract/limits.ts';
 import type { Cell } from '../../contract/tables.ts';
 import { spanOfSources } from '../../contract/totals.ts';
 import { readRecording } from '../../operations/import/recordings.ts';
-import { saveQuery } from '../../operations/save-query/save-query.ts';
+import { saveQuery, saveResult } from '../../operations/save-query/save-query.ts';
 import type { Job } from '../../operations/support/job.ts';
 import { ArchiveReader } from '../../queries/archive-reader.ts';
 import { coverage } from '../../queries/coverage.ts';
 import { gridBlock } from '../../queries/grid.ts';
 import { innerGaps } from '../../queries/inner-gaps.ts';
 import { rowsPage } from '../../queries/rows.ts';
-import { columnSizes, schemaHistory } from '../../queries/schema-history.ts';
+import { schemaHistory } from '../../queries/schema-history.ts';
 import { resolveRange } from '../../queries/selection.ts';
 import { seriesOf } from '../../queries/series.ts';
-import { sizesOf } from '../../queries/sizes.ts';
+import { columnSizes, sizesOf } from '../../queries/sizes.ts';
 import { runQuery, type Sink } from '../../queries/sql/query.ts';
 
 type Answering<Asked, Answer> = (
@@ -39,6 +39,8 @@ export const answers = {
   grid: reading(gridBlock),
 
   saveSql: reading(saveQuery),
+  saveResult: (request: Request<'saveResult'>, job: Job) =>
+    readRecording(request.file, job, (snapshot) => saveResult(snapshot, request, job)),
   coverage: reading((archive, request: Request<'coverage'>, _range, job) => coverage(archive, request, job)),
   innerGaps: reading((archive, _request: Request<'innerGaps'>, _range, job) => innerGaps(archive, job)),
   sizes: reading<Request<'sizes'>, Result<'sizes'>>(({ snapshot, sources }) => sizesOf(snapshot, sources)),

@@ -27,6 +27,7 @@ export const documents = options
   .argument('[name]', 'its name')
   .argument('[body]', 'for put: the file that holds its JSON, instead of standard input')
   .option(...COMMON_FLAGS.bodySchema, 'json')
+  .option('--with-deleted', 'for list: deleted documents too, whose revisions are kept')
   .option('--revision <uuid>', 'for show: an earlier revision')
   .option(...COMMON_FLAGS.ifCurrent)
   .addOption(new Option('--if-absent', 'for put: refuse if the document exists').conflicts('ifCurrent'))
@@ -35,7 +36,7 @@ export const documents = options
   .addOption(options.dryRun)
   .action(async (file, action, kind, name, body, flags) => {
     if (action === 'list') {
-      const current = await ask('documents', { file, kind });
+      const current = await ask('documents', { file, kind, withDeleted: flags.withDeleted });
       if (flags.json) printJson({ documents: current });
       else print(...listLines(current));
       return;
@@ -83,7 +84,7 @@ function listLines(current: readonly DocumentRevision[]): string[] {
     each.kind,
     each.name,
     each.schema ?? '',
-    sizeOf(each),
+    sizeOf(each) || 'deleted',
     formatTime(each.created),
     each.uuid,
   ]);

@@ -20,7 +20,7 @@ export const notes = options
     ]);
     if (json) printJson(found);
     else if (rows.length === 0) print('There are no notes.');
-    else print(...table('lllll', [['Id', 'About (UTC)', 'Written', 'By', 'Note'], ...rows]));
+    else print(...table('lllll', [['Id', 'About (UTC)', 'Written (UTC)', 'By', 'Note'], ...rows]));
     if (found.unsound === 0) return;
     inform('! Some receipts do not hold up, and a note may be among them. cambium check-signature says more.');
     process.exitCode = EXIT.incomplete;

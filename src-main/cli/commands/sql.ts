@@ -1,7 +1,9 @@
 import { createReadStream, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { counted } from '../../common/words.ts';
+import { isUtcTimestamp } from '../../common/sql-text.ts';
+import { counted, listed } from '../../common/words.ts';
+import type { SqlResult } from '../../contract/tables.ts';
 import { ask } from '../ask.ts';
 import * as options from '../options.ts';
 import * as output from '../rows-output.ts';
@@ -23,6 +25,12 @@ export const sql = options
   .addOption(options.encoder)
   .action(async (file, query, { source: sources, from, to, format, json, encoder }, command) => {
     const request = { file, query, sources, from, to, tz: (await shownZone(command)).name };
+    const report = (result: SqlResult): void => {
+      const inUtc = result.columns.filter(({ type }) => isUtcTimestamp(type)).map(({ name }) => name);
+      if (request.tz !== 'UTC' && inUtc.length > 0)
+        inform(`The times in ${listed(inUtc)} are UTC. Cast one to TIMESTAMPTZ to print it in ${request.tz}.`);
+      output.reportLacking([result]);
+    };
     if (format === 'table' || json) {
       const result = await ask('sql', request, encoder);
       if (json) printJson(result);
@@ -33,7 +41,7 @@ export const sql = options
             result.rows,
           ),
         );
-      output.reportLacking([result]);
+      report(result);
       if (!result.truncated) return;
       inform(`! These are the first ${counted(result.count, 'row')}. --format csv or jsonl prints them all.`);
       process.exitCode = EXIT.incomplete;
@@ -44,5 +52,5 @@ export const sql = options
     process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
     const result = await ask('saveSql', { ...request, format, output: join(folder, 'result') }, encoder);
     for await (const chunk of createReadStream(join(folder, 'result'))) await output.write(chunk as Buffer);
-    output.reportLacking([result]);
+    report(result);
   });

@@ -28,7 +28,7 @@ export const requests = {
   }),
   segmentIndex: z.strictObject({ ...file, sourceId: z.int(), stream: z.string(), seq: z.int() }),
   readings: z.strictObject({ bytes: z.instanceof(Uint8Array<ArrayBufferLike>) }),
-  documents: z.strictObject({ ...file, kind: z.string().optional() }),
+  documents: z.strictObject({ ...file, kind: z.string().optional(), withDeleted: flag }),
   documentHistory: documentName.extend(file),
   folder: z.strictObject({ path, withoutCold: flag }),
   importable: z.strictObject({ inputs: z.array(path) }),

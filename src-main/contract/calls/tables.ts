@@ -1,6 +1,7 @@
 // Questions about what rows hold.
 
 import { z } from 'zod';
+import { isRecord } from '../../common/json.ts';
 import { duration, file, flag, name, newFile, patterns, range, selection } from '../fields.ts';
 import type * as tables from '../tables.ts';
 
@@ -18,6 +19,15 @@ const sql = z.strictObject({
   tz: name.optional(),
 });
 
+const resultFile = { ...newFile, format: z.enum(['csv', 'tsv', 'jsonl', 'parquet']) };
+// Zod's own number is never NaN or infinite.
+const cell = z.custom<tables.Cell>(
+  (value) =>
+    value === null ||
+    ['bigint', 'number', 'string', 'boolean'].includes(typeof value) ||
+    (isRecord(value) && typeof value.json === 'string'),
+);
+
 export const requests = {
   rows: z.strictObject({
     ...file,
@@ -29,7 +39,14 @@ export const requests = {
     page: z.string().optional(),
   }),
   sql,
-  saveSql: sql.extend({ ...newFile, format: z.enum(['csv', 'jsonl']) }),
+  saveSql: sql.extend(resultFile),
+  /** Saves what `sql` answered, which asking again might not give. */
+  saveResult: z.strictObject({
+    ...file,
+    ...resultFile,
+    columns: z.array(z.strictObject({ name: z.string(), type: z.string() })).min(1),
+    rows: z.array(z.array(cell)),
+  }),
   coverage: selection.extend({ ...file, ...range, bucket: duration, window: duration.optional() }),
   series: stream.extend(range),
   /** `at` is the first row's number, or a time. Unless `whole`, a stored histogram is its count, and long text is cut. */
@@ -52,6 +69,7 @@ export interface Results {
   rows: tables.RowsPage;
   sql: tables.SqlResult;
   saveSql: tables.SqlResult;
+  saveResult: Pick<tables.SqlResult, 'count'>;
   coverage: tables.Coverage;
   series: tables.SeriesList;
   grid: tables.GridBlock;

@@ -78,7 +78,7 @@ export function omissionNotes(omissions: readonly Omission[], fate: (reason: Omi
     if (!span) return [];
     const causes = listed([...new Set(group.map(({ detail }) => detail))], 2);
     const title = OMISSION_TITLES[reason](counted(totalRows(group), 'row'));
-    return warning(reason, title, `In ${namePlaces(group)}, ${formatSpan(span)}: ${causes}. ${fate(reason)}`);
+    return warning(reason, title, `In ${namePlaces(group)}, ${formatSpan(span)} UTC: ${causes}. ${fate(reason)}`);
   });
 }
 
@@ -86,7 +86,7 @@ export function droppedValueNotes(dropped: readonly DroppedValue[], fate: string
   const span = spanOf(dropped);
   if (!span) return [];
   const columns = listed([...new Set(dropped.map(({ column }) => column))]);
-  const where = `In ${namePlaces(dropped)}, ${formatSpan(span)}, column ${columns}`;
+  const where = `In ${namePlaces(dropped)}, ${formatSpan(span)} UTC, column ${columns}`;
   const detail = `${where}: the kind of value does not fit the column. The recorder's own reader ignores them. ${fate}`;
   return [warning('dropped-values', `Parquet has no place for ${counted(dropped.length, 'value')}.`, detail)];
 }

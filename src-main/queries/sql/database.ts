@@ -40,6 +40,11 @@ export class Database implements Disposable {
     for (const statement of statements) await this.#duckDb.connection.run(statement);
   }
 
+  /** For a statement that takes long. `poll` may throw to cancel. */
+  run(statement: string, poll: () => void): Promise<void> {
+    return this.#watching(poll, () => this.define([statement]));
+  }
+
   /** `take` gets the rows in batches, and returns whether it wants more. `poll` may throw to cancel. */
   async query(
     sql: string,
@@ -60,8 +65,16 @@ export class Database implements Disposable {
         if (!wantsMore) break;
       }
     };
+    await this.#watching(poll, run);
+  }
+
+  [Symbol.dispose](): void {
+    this.#duckDb[Symbol.dispose]();
+  }
+
+  async #watching(poll: () => void, work: () => Promise<void>): Promise<void> {
     try {
-      await this.#duckDb.interruptibly(poll, run);
+      await this.#duckDb.interruptibly(poll, work);
     } catch (error) {
       throw error instanceof CambiumError
         ? error
@@ -73,10 +86,6 @@ export class Database implements Disposable {
             { cause: error },
           );
     }
-  }
-
-  [Symbol.dispose](): void {
-    this.#duckDb[Symbol.dispose]();
   }
 
   async #prepare(sql: string): Promise<Api.DuckDBPreparedStatement> {

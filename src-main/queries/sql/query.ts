@@ -2,6 +2,7 @@
 
 import { CambiumError, isKind } from '../../common/errors.ts';
 import type { Range } from '../../common/span.ts';
+import { seriesColumnsIn } from '../../common/sql-text.ts';
 import type { Request } from '../../contract/calls.ts';
 import { describeLacking } from '../../contract/holes.ts';
 import type { Cell, SqlResult } from '../../contract/tables.ts';
@@ -12,7 +13,7 @@ import { selectSources, selectStreams } from '../selection.ts';
 import { Database } from './database.ts';
 import { columnsTable, placeholderFor, relationsOf, sourcesTable } from './definitions.ts';
 import { defineSamples, planSamples, samplesName } from './samples-table.ts';
-import { defineView, planView, type StreamView, type Unpack } from './stream-view.ts';
+import { defineView, namedBySeries, planView, type StreamView, type Unpack } from './stream-view.ts';
 import { around, narrowed, Syntax } from './syntax.ts';
 import { Workbench } from './workbench.ts';
 
@@ -67,7 +68,7 @@ async function attempt(
     const timeColumns = [...new Set(relation.keys.map((key) => archive.of(key).encoder?.timeColumn))];
     const nanoseconds = timeColumns.length === 1 ? timeColumns[0] : undefined;
     const seen = await syntax.rangeOf({ name: relation.name }, { timestamp: '_time', nanoseconds });
-    views.push({ ...planView(archive, relation, range), wanted: narrowed(range, seen) });
+    views.push({ ...planView(archive, relation, range, seriesColumnsIn(query)), wanted: narrowed(range, seen) });
   }
   const table = samplesName(relations);
   const samples = syntax.mayRead(table)
@@ -83,7 +84,7 @@ async function attempt(
     return file && workbench.add(file);
   };
   const columns = views.flatMap(({ schema }) => schema.columns);
-  const named = columns.filter(({ name }) => syntax.mentions(name));
+  const named = [...columns.filter(({ name }) => syntax.mentions(name)), ...views.flatMap(namedBySeries)];
   const fields = (named.some(({ field }) => 'children' in field.type) ? named : columns).map(({ field }) => field);
   const described = syntax.mayRead({ name: 'columns' }) ? relations.map((each) => planView(archive, each, range)) : [];
   await database.define([

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Field, Type } from '@uwdata/flechette';
 import { getOrAdd } from '../../common/collections.ts';
 import { ALL_TIME, type Range, touches } from '../../common/span.ts';
-import { literal, quoted } from '../../common/sql-text.ts';
+import { literal, quoted, seriesColumn } from '../../common/sql-text.ts';
 import { claimFolded } from '../../common/words.ts';
 import { isJsonColumn } from '../../encoders/json/encoder.ts';
 import { decode } from '../../parquet/codec.ts';
@@ -12,7 +12,7 @@ import { isUint64 } from '../../parquet/columns.ts';
 import { isNumeric } from '../../parquet/widening.ts';
 import { writeInMemory } from '../../parquet/writer.ts';
 import { labelKeysOf, occupantIndex, occupantsOf } from '../../stream/occupants.ts';
-import { type Outline, timeIndex } from '../../stream/outline.ts';
+import { type Column, type Outline, timeIndex } from '../../stream/outline.ts';
 import type { Piece } from '../../stream/piece.ts';
 import type { StreamReader } from '../../stream/reader.ts';
 import { type Schema, unite } from '../../stream/schema.ts';
@@ -36,7 +36,15 @@ export interface StreamView {
   range: Range;
   groups: Group[];
   schema: Schema;
+  /** The columns that the query asks for by `seriesColumn`. They are null where a piece lacks the series. */
+  series: readonly string[];
 }
+
+const isSeries = ({ seriesId }: Column, name: string): boolean =>
+  seriesId !== undefined && seriesColumn(seriesId) === name;
+
+export const namedBySeries = ({ groups, series }: StreamView): Column[] =>
+  series.flatMap((name) => groups.flatMap(({ outline }) => outline.columns.find((each) => isSeries(each, name)) ?? []));
 
 /** Writes a piece's file, with `convert` applied to it, and returns its path. Or nothing, to have it left out. */
 export type Unpack = (
@@ -45,7 +53,12 @@ export type Unpack = (
   convert?: (file: Uint8Array) => Uint8Array,
 ) => string | undefined;
 
-export function planView(archive: ArchiveReader, relation: Relation, range: Range): StreamView {
+export function planView(
+  archive: ArchiveReader,
+  relation: Relation,
+  range: Range,
+  series: readonly string[] = [],
+): StreamView {
   const groupsWithin = (rangeOf: (reader: StreamReader) => Range): Group[] =>
     relation.keys.flatMap((key) => {
       const [reader, own] = [archive.of(key), new Map<Outline['fields'], Group>()];
@@ -61,12 +74,12 @@ export function planView(archive: ArchiveReader, relation: Relation, range: Rang
     pieces.map((piece) => reader.schemaOf(piece, outline)),
   );
   const schema = unite(stored, { fold: folded, reserved: ADDED });
-  return { relation, range: inRange.length > 0 ? range : NO_TIME, groups, schema };
+  return { relation, range: inRange.length > 0 ? range : NO_TIME, groups, schema, series };
 }
 
 /** It has every column of the view, but only the pieces that touch `wanted`. */
 export function defineView(archive: ArchiveReader, view: StreamView, wanted: Range, unpack: Unpack): string[] {
-  const { relation, groups, schema } = view;
+  const { relation, groups, schema, series } = view;
   const taken = new Set([...ADDED, ...schema.columns.map(({ name }) => name)].map(folded));
   const labelNames = new Map<string, string>();
   const nameOf = (key: string): string => getOrAdd(labelNames, key, () => claimFolded(key, taken));
@@ -76,7 +89,7 @@ export function defineView(archive: ArchiveReader, view: StreamView, wanted: Ran
   const selects: string[] = [];
   const used = new Set<string>();
   const add = (group: Group, range: Range): void => {
-    const select = selectFrom(group, { schema, range }, labels.get(group.reader), unpack);
+    const select = selectFrom(group, { schema, range, series }, labels.get(group.reader), unpack);
     if (!select) return;
     for (const [name] of select.values) used.add(name);
     selects.push(`SELECT ${select.values.map(([name, sql]) => `${sql} AS ${quoted(name)}`).join()} ${select.from}`);
@@ -98,9 +111,10 @@ export function defineView(archive: ArchiveReader, view: StreamView, wanted: Ran
   const names = [...schema.columns.map(({ name }) => name), ...labelNames.values(), ...ADDED].filter((name) =>
     used.has(name),
   );
+  const asked = series.map((name) => (used.has(name) ? quoted(name) : `NULL AS ${quoted(name)}`));
   const body =
     selects.length > 0
-      ? `SELECT ${names.map(quoted).join()} FROM (${balancedUnion(selects)})`
+      ? `SELECT ${[...names.map(quoted), ...asked].join()} FROM (${balancedUnion(selects)})`
       : 'SELECT NULL::VARCHAR AS _source WHERE false';
   return [
     ...labels.values().flatMap((own) => own?.statements ?? []),
@@ -135,7 +149,7 @@ function unpacked(
 
 function selectFrom(
   group: Group,
-  { schema, range }: Pick<StreamView, 'schema' | 'range'>,
+  { schema, range, series }: Pick<StreamView, 'schema' | 'range' | 'series'>,
   labels: LabelTable | undefined,
   unpack: Unpack,
 ): { values: Named[]; from: string } | undefined {
@@ -154,12 +168,19 @@ function selectFrom(
     ...(isCut && range.to < ALL_TIME.to ? [`${nanoseconds} < ${range.to}`] : []),
   ];
   const joined = occupant < 0 ? undefined : labels;
+  const valueAt = (name: string, index: number): Named[] => {
+    const [place, own, united] = [places[index], fields[places[index] ?? -1], schema.columns[index]];
+    return own && united ? [[name, valueOf(`c${place}`, own, united.field)]] : [];
+  };
   return {
     values: [
-      ...schema.columns.flatMap(({ name, field }, index): Named[] => {
-        const [place, own] = [places[index], fields[places[index] ?? -1]];
-        return own ? [[name, valueOf(`c${place}`, own, field)]] : [];
-      }),
+      ...schema.columns.flatMap(({ name }, index) => valueAt(name, index)),
+      ...series.flatMap((name) =>
+        valueAt(
+          name,
+          schema.placesIn(outline.fields).indexOf(outline.columns.findIndex((each) => isSeries(each, name))),
+        ),
+      ),
       ...(time < 0 ? [] : [['_time', `make_timestamp_ns(${nanoseconds}::BIGINT)`] as const]),
       ['_source', literal(reader.source.name)],
       ...(joined?.values ?? []),

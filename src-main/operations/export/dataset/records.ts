@@ -73,7 +73,7 @@ function lackingAfter(survey: DatasetSurvey, { lacking }: Manifest): Manifest['l
   const found = [
     ...surveys.flatMap(({ source, stream, leftOut, droppedValues }) =>
       [
-        ...leftOut.map((rows) => `${counted(rows.rows, 'row')}, ${formatSpan(rows)}: ${rows.detail}`),
+        ...leftOut.map((rows) => `${counted(rows.rows, 'row')}, ${formatSpan(rows)} UTC: ${rows.detail}`),
         ...(droppedValues.length > 0
           ? [`${counted(droppedValues.length, 'value')} that the encoder has no place for`]
           : []),
