@@ -125,14 +125,21 @@
 
 <footer class="cluster small">
   <span class="muted spacer clipped">{formatCount(chosen.size)} of {counted(list.series.length, 'column')}</span>
-  <button class="link" onclick={() => set(found, true)}>All</button>
-  <button class="link" onclick={() => onchoose(new Set())}>Clear</button>
-  <button class="link" title="Chart these columns" disabled={!explorer.track?.source.encoder} onclick={openInCharts}>
-    Chart
-  </button>
-  <button class="link" title="Open these columns in SQL" disabled={!explorer.track?.source.encoder} onclick={openInSql}>
-    SQL
-  </button>
+  <div class="cluster">
+    <button class="link" onclick={() => set(found, true)}>All</button>
+    <button class="link" onclick={() => onchoose(new Set())}>Clear</button>
+    <button class="link" title="Chart these columns" disabled={!explorer.track?.source.encoder} onclick={openInCharts}>
+      Chart
+    </button>
+    <button
+      class="link"
+      title="Open these columns in SQL"
+      disabled={!explorer.track?.source.encoder}
+      onclick={openInSql}
+    >
+      SQL
+    </button>
+  </div>
 </footer>
 
 <style>

@@ -45,7 +45,7 @@ test('the grid reaches the last of 100 million rows and 6,000 columns, and any t
 
 test("a long table's series open in SQL with their labels", async ({ scratch, start }) => {
   const { page, grid } = await showRows(await start(scratch.fixture('rezolus-synth')));
-  await page.getByRole('combobox', { name: 'Stream' }).selectOption({ label: 'edge/tasks' });
+  await page.getByRole('combobox', { name: 'Stream' }).selectOption({ label: 'edge/tasks of synth groups' });
   await page.getByLabel('Search columns').fill('task_cpu comm=nothing');
   await expect(page.getByText('No column matches.')).toBeVisible();
   await page.getByLabel('Search columns').fill('task_cpu');
@@ -82,7 +82,7 @@ test('the place, the scroll position and the columns outlast a change of tab', a
   await expect(grid.locator('[id$=focus]')).toHaveAttribute('aria-colindex', '39');
 });
 
-test('Rows fits 960 × 600, with the longest names and values', async ({ scratch, start }) => {
+test('Rows fits 960 × 600, with a banner and a range', async ({ scratch, start }) => {
   const { app, page, grid } = await showRows(await start(scratch.fixture('rezolus-synth')));
   await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setContentSize(960, 600));
   await expect.poll(() => page.evaluate(() => globalThis.innerWidth)).toBe(960);
@@ -90,7 +90,6 @@ test('Rows fits 960 × 600, with the longest names and values', async ({ scratch
   await page.getByLabel('Range start').fill('start+1s');
   await page.getByLabel('Range start').press('Enter');
   await grid.getByRole('gridcell').first().click();
-  await page.screenshot({ path: '/tmp/wt-rows.png' });
   const outside = await page.locator('main :is(button, input, select, [role=grid])').evaluateAll((controls) =>
     controls
       .filter((each) => !each.closest('[aria-label=Columns]'))

@@ -13,6 +13,7 @@ test('times are shown and typed in the chosen zone', async ({ scratch, start }) 
   await expect(page.getByRole('button', { name: 'Time zone: Pacific/Auckland' })).toBeVisible();
 
   await page.getByLabel('Range start').fill('02:13:30');
+  await page.getByLabel('Range start').press('Enter');
   await page.getByLabel('Range end').fill('14:13:40Z');
   await page.getByLabel('Range end').press('Enter');
   await expect(page.getByLabel('Range start')).toHaveValue('2026-09-22 02:13:30');
