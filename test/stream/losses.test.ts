@@ -13,13 +13,12 @@ const stream = 'sensor/00';
 
 /** What each reader says that it lacks. */
 async function complaints(file, output) {
-  const { series } = await call('series', { file, sourceId: 1, stream });
-  const lines = [{ name: 'n', series: [series[0].id] }];
+  const board = { shifts: new Map([[1, 0n]]), charts: [{ expression: 'n', most: 1 }], slots: 10 };
   const answers = [
     await cambium.rows({ file, stream }),
     await cambium.sql({ file, query: `SELECT count(*) FROM "${stream}"` }),
     await cambium.coverage({ file, streams: [stream], bucket: '1s' }),
-    await call('chart', { file, sourceId: 1, stream, lines, points: 10 }),
+    await call('charts', { file, from: JSON_START, to: JSON_START + 7200n * SECOND, ...board }),
     await cambium.exportArchives({ files: [file], streams: [stream], output }),
   ];
   const [followed, published] = [[], []];
