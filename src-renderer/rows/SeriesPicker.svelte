@@ -41,7 +41,12 @@
   }
 
   function openInSql(): void {
-    view.sql.text = queryFor(explorer.track?.stream ?? '', list.series, chosen);
+    const { track } = explorer;
+    if (!track) return;
+    // Other sources may have the same series, which the grid did not show.
+    explorer.open(track);
+    view.sql.isLimitedToSources = true;
+    view.sql.text = queryFor(track.stream, list.series, chosen);
     view.tab = 'sql';
   }
 </script>
@@ -121,14 +126,21 @@
 
 <footer class="cluster small">
   <span class="muted spacer clipped">{formatCount(chosen.size)} of {counted(list.series.length, 'column')}</span>
-  <button class="link" onclick={() => set(found, true)}>All</button>
-  <button class="link" onclick={() => onchoose(new Set())}>Clear</button>
-  <button class="link" title="Chart these columns" disabled={!explorer.track?.source.encoder} onclick={openInCharts}>
-    Chart
-  </button>
-  <button class="link" title="Open these columns in SQL" disabled={!explorer.track?.source.encoder} onclick={openInSql}>
-    SQL
-  </button>
+  <div class="cluster">
+    <button class="link" onclick={() => set(found, true)}>All</button>
+    <button class="link" onclick={() => onchoose(new Set())}>Clear</button>
+    <button class="link" title="Chart these columns" disabled={!explorer.track?.source.encoder} onclick={openInCharts}>
+      Chart
+    </button>
+    <button
+      class="link"
+      title="Open these columns in SQL"
+      disabled={!explorer.track?.source.encoder}
+      onclick={openInSql}
+    >
+      SQL
+    </button>
+  </div>
 </footer>
 
 <style>
