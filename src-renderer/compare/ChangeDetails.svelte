@@ -54,10 +54,10 @@
       {#if base}<button class="link" onclick={addToCharts}>Add to Charts</button>{/if}
     </TimeChart>
     <div class="where small selectable">
-      {#each query.value.breakdowns.filter(({ parts }) => parts.length > 0) as breakdown (breakdown.title)}
+      {#each query.value.breakdowns as breakdown (breakdown.title)}
         <section aria-label={breakdown.title}>
           <h3>Where: {breakdown.title.toLowerCase()}</h3>
-          {#each breakdown.parts.slice(0, 4) as part (part.name)}
+          {#each breakdown.parts as part (part.name)}
             <p class="cluster">
               <span class="clipped" title={part.name}>{part.name}</span><span class="muted figure">
                 {partText(part, unit)}

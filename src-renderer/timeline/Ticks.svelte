@@ -6,8 +6,6 @@
   const LABEL_ROOM = 44;
 </script>
 
-import type {Scale} from '../../src-main/common/time-scale.ts'; import {zone} from '../state/times.svelte.ts';
-
 <div class="ticks" aria-hidden="true">
   {#each scale.ticks(zone()) as { x, label } (x)}
     <span style:left="{Math.round(x)}px">{x + Math.max(LABEL_ROOM, 7 * label.length) < scale.width ? label : ''}</span>

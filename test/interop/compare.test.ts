@@ -3,13 +3,13 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe } from 'vitest';
-import { compare, report } from '../../src-main/index.ts';
+import { compare, info, report } from '../../src-main/index.ts';
 import { expect, test } from '../support/unit.ts';
 import { samples } from './oracles.ts';
 
 describe.runIf(samples('.parquet').length > 0)('real recordings', () => {
   const pathOf = (name) => join(process.env.CAMBIUM_SAMPLES, name);
-  const isMean = ({ measure }) => measure === 'rate' || measure === 'mean';
+  const isMean = ({ metric, measure }) => !measure.startsWith('p') && metric !== 'duration';
 
   test('a lock that was removed comes first', async ({ scratch }) => {
     const pair = { file: pathOf('AB_base.parquet'), other: pathOf('AB_level.parquet') };
@@ -40,12 +40,16 @@ describe.runIf(samples('.parquet').length > 0)('real recordings', () => {
 
   test.for([
     ['demo.parquet', 'demo.parquet'],
+    ['demo.parquet', 'demo-imported.dendro'],
     ['demo.parquet', 'demo-long.dendro'],
     ['demo-cells.dendro', 'demo-group.dendro'],
     ['cachecannon.parquet', 'cachecannon-long.dendro'],
-  ])('%s is no different from %s', async ([a, b], { scratch }) => {
-    const { changes, compared, onlyA, onlyB } = await compare({ file: pathOf(a), other: scratch.copy(pathOf(b)) });
+  ])('%s is matched with %s', async ([a, b], { scratch }) => {
+    const other = scratch.copy(pathOf(b));
+    // Some hold only the start of the recording that they were made from.
+    const [{ streams }] = b.endsWith('.dendro') ? (await info({ file: other })).sources : [{ streams: [] }];
+    const { changes, compared, onlyA, onlyB } = await compare({ file: pathOf(a), other, to: streams[0]?.last });
     const names = (own) => own.map(({ metric }) => metric).filter((metric) => metric !== 'duration');
-    expect([names(changes), names(onlyA), names(onlyB), compared > 200]).toEqual([[], [], [], true]);
+    expect([names(changes), names(onlyA), names(onlyB), compared > 150]).toEqual([[], [], [], true]);
   });
 });

@@ -17,8 +17,10 @@ export type Verdict = Pick<Comparison, 'compared' | 'changes' | 'withinNoise' | 
 
 const identityOf = ({ metric, measure, labels }: Measure): string => JSON.stringify([metric, measure, keyOf(labels)]);
 
+const meanOf = (blocks: readonly number[]): number => sum(blocks, Number) / blocks.length;
+
 function squaredError(blocks: readonly number[]): number {
-  const mean = sum(blocks, Number) / blocks.length;
+  const mean = meanOf(blocks);
   return sum(blocks, (value) => (value - mean) ** 2) / (blocks.length - 1) / blocks.length;
 }
 
@@ -40,7 +42,9 @@ export function judge(first: readonly Measured[], second: readonly Measured[], c
       ...{ a: a.value, b: b.value, noise: hasBlocks ? LEAST_T * error : null },
       trends: [a.trend, b.trend],
     };
-    const isChanged = hasBlocks && distance > LEAST_T * error && distance > LEAST_SHARE * size;
+    // One block can set the percentile of a whole side.
+    const lasting = Math.min(distance, Math.abs(meanOf(b.blocks) - meanOf(a.blocks)));
+    const isChanged = hasBlocks && lasting > LEAST_T * error && distance > LEAST_SHARE * size;
     return { change, isChanged, breakdowns: a.breakdowns, score: distance / (error + NOISE_FLOOR * size) || 0 };
   });
   const parts = new Set(judged.flatMap(({ isChanged, breakdowns }) => (isChanged ? breakdowns : [])));

@@ -7,7 +7,7 @@ import { type Change, type Comparison, lengthOf, type Side } from '../../contrac
 import { judge, type Verdict } from '../../metrics/comparison/judge.ts';
 import { BLOCKS, measureAll } from '../../metrics/comparison/measure.ts';
 import type { ArchiveReader } from '../archive-reader.ts';
-import { matchedLabels, withoutOrigins } from './matching.ts';
+import { matchedLabels } from './matching.ts';
 import { eachOf, type OpenSide, openSides, type Pair } from './sides.ts';
 
 const MOST_SLOTS_PER_BLOCK = 6;
@@ -23,12 +23,12 @@ export function compare(archives: Pair<ArchiveReader>, request: Request<'compare
   const labelsOf = matchedLabels(open, request);
   const measured = eachOf(open, (each) =>
     measureAll(each.streams, each.side, {
-      groupsOf: ({ labels }) => [labelsOf(labels)],
+      groupsOf: (series) => [labelsOf(series)],
       slotsPerBlock: slotsPerBlock(each, MOST_SLOTS_PER_BLOCK),
     }),
   );
   const sides = eachOf(open, ({ side }) => side);
-  const verdict = judge(...withoutOrigins(measured, request), !sides.some(({ isTooShort }) => isTooShort));
+  const verdict = judge(...measured, !sides.some(({ isTooShort }) => isTooShort));
   const shown = (change: Change): Change => (request.trends ? change : { ...change, trends: undefined });
   const lacking = open.map(({ archive, side }) => archive.lacking(side));
   return {

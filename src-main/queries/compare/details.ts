@@ -11,7 +11,7 @@ import { slotsPerBlock } from './compare.ts';
 import { matchedLabels } from './matching.ts';
 import { eachOf, openSides, type Pair } from './sides.ts';
 
-const [MOST_SLOTS_PER_BLOCK, MOST_PARTS] = [40, 6];
+const [MOST_SLOTS_PER_BLOCK, MOST_PARTS, LEAST_SHARE] = [40, 4, 0.01];
 
 export function changeDetails(archives: Pair<ArchiveReader>, request: Request<'changeDetails'>): ChangeDetails {
   const { metric, labels: wanted, measure } = request;
@@ -26,7 +26,7 @@ export function changeDetails(archives: Pair<ArchiveReader>, request: Request<'c
 
   /** The whole has no label, and each part has one, whose key is its breakdown's title. */
   function groupsOf(series: Samples): Map<string, string>[] {
-    const [own, kept] = [shownLabels(series.labels), labelsOf(series.labels)];
+    const [own, kept] = [shownLabels(series.labels), labelsOf(series)];
     if (series.metric === metric) {
       if ([...wanted].some(([key, value]) => own.get(key) !== value)) return [];
       const summed = [...own.keys()].filter(
@@ -58,17 +58,19 @@ export function changeDetails(archives: Pair<ArchiveReader>, request: Request<'c
   ]);
   return {
     trends: eachOf(wholes, (whole) => whole?.trend ?? new Float64Array()),
-    breakdowns: [...titles].flatMap((title) => {
-      const parts = partsOf(measured, title, measure === 'rate');
-      return parts.length > 1
-        ? {
-            title,
-            parts: parts
-              .filter(({ a, b }) => Math.abs((b ?? 0) - (a ?? 0)) > 1e-9 * Math.abs(a ?? 0))
-              .slice(0, MOST_PARTS),
-          }
-        : [];
-    }),
+    breakdowns: [...titles]
+      .flatMap((title) => {
+        const parts = partsOf(measured, title, measure === 'rate');
+        return parts.length > 1
+          ? {
+              title,
+              parts: parts
+                .filter(({ a, b }) => Math.abs((b ?? 0) - (a ?? 0)) > 1e-9 * Math.abs(a ?? 0))
+                .slice(0, MOST_PARTS),
+            }
+          : [];
+      })
+      .filter(({ parts }) => parts.length > 0),
   };
 }
 
