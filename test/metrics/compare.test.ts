@@ -178,7 +178,7 @@ test('a report takes a shared view, and replaces nothing unasked', async ({ scra
   await recordingOf(scratch, [cores(1, [10])], 'a');
   scratch.write(
     'view.json',
-    JSON.stringify({ name: 'Mine', charts: [{ title: 'Doubled', expression: '2 * irate(cpu[5s])' }] }),
+    JSON.stringify({ name: 'Mine', charts: [{ title: 'Doubled', expression: 'irate(cpu[5s]) + irate(cpu[5s])' }] }),
   );
   expect((await cambium(scratch, 'report', 'a', '-o', 'out.html', '--view', 'view.json')).status).toBe(0);
   const page = readFileSync(scratch.path('out.html'), 'utf8');

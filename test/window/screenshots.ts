@@ -20,23 +20,40 @@ async function open(height, ...files) {
   return { ...window, save };
 }
 
-const { app, page, sheet, lane, pointOn, drag, menu, save } = await open(780);
+const { app, page, sheet, lane, pointOn, drag, menu, save, run, answerDialogs } = await open(780);
 await page.getByRole('button', { name: 'Open a sample' }).click();
+await page.getByRole('button', { name: 'Dismiss' }).click();
+const cpu = page.getByRole('figure', { name: 'CPU', exact: true });
+await cpu.getByRole('row', { name: /^cache-01 user/ }).getByRole('button').click();
+await page.mouse.move(0, 0);
+await save('charts');
+
+await page.getByRole('button', { name: /^Slow responses/ }).click();
+await menu('whatChanged');
+await page.getByRole('table', { name: 'Legend' }).waitFor();
+await save('compare');
+
+await menu('report');
+await answerDialogs(scratch.path('report.html'));
+await sheet.getByRole('button', { name: 'Choose where…' }).click();
+await sheet.getByText('A report will be written to report.html').waitFor();
+await run('Save Report');
+await page.keyboard.press('Escape');
+const opening = app.waitForEvent('window');
+await app.evaluate(
+  ({ BrowserWindow }, file) => new BrowserWindow({ width: 1280, height: 860, useContentSize: true, webPreferences: { partition: 'report' } }).loadFile(file),
+  scratch.path('report.html'),
+);
+const report = await opening;
+await report.screenshot({ path: join(ROOT, 'docs/images/report.png') });
+await report.close();
+
+await menu('showTimeline');
 await drag(await pointOn(lane('cache_hits'), 0.495), await pointOn(lane('memory'), 0.738));
 await page.getByText('Reading the rows’ times…').waitFor({ state: 'hidden' });
 await save('timeline');
 
 await page.keyboard.press('Escape');
-await menu('showRows');
-await page.getByRole('checkbox', { name: 'Charts' }).check();
-await page
-  .getByRole('figure')
-  .getByRole('img', { name: /values/ })
-  .first()
-  .waitFor();
-await page.getByRole('grid').getByRole('gridcell').filter({ hasText: /\d/ }).first().waitFor();
-await save('rows');
-await menu('showTimeline');
 await menu('theme-dark');
 await menu('evict');
 await sheet.getByRole('table', { name: 'Preview' }).waitFor();

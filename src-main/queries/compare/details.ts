@@ -65,7 +65,7 @@ export function changeDetails(archives: Pair<ArchiveReader>, request: Request<'c
           ? {
               title,
               parts: parts
-                .filter(({ a, b }) => Math.abs((b ?? 0) - (a ?? 0)) > 1e-9 * Math.abs(a ?? 0))
+                .filter(({ a, b, share }) => (share === null ? a !== b : Math.abs(share) >= LEAST_SHARE))
                 .slice(0, MOST_PARTS),
             }
           : [];
