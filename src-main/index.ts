@@ -64,6 +64,10 @@ export const verifyReceipt = method('verifyReceipt');
 export const [seal, planSeal] = operation('seal');
 /** Moves old segments to a cold archive or deletes them, and gives the space back. */
 export const [evict, planEvict] = operation('evict');
+/** Keeps fewer samples of old time. */
+export const [thin, planThin] = operation('thin');
+/** Applies one policy to a folder and its subfolders. */
+export const [maintain, planMaintain] = operation('maintain');
 /** Brings rows back from a cold archive. */
 export const [restore, planRestore] = operation('restore');
 /** Copies exactly a selection into a new archive. */

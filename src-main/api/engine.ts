@@ -33,7 +33,8 @@ export interface FrontOptions {
 
 /** What the engine itself looks at in a request. */
 type Fields = Partial<
-  Record<'file' | 'other' | 'output' | 'cold' | 'expect', string> & Record<'files' | 'inputs', string[]>
+  Record<'file' | 'other' | 'output' | 'cold' | 'expect', string> &
+    Record<'files' | 'inputs', string[]> & { recursive: boolean }
 >;
 
 export async function call<Name extends Call>(
@@ -47,8 +48,9 @@ export async function call<Name extends Call>(
   const { request: schema } = operation ? OPERATIONS[operation] : QUESTIONS[question];
   const request = validate<unknown>(name, schema, given) as Fields;
   const encoders = { given: validate(`${name}'s encoders`, encoderModules, modules), installed };
+  const withoutCold = operation && OPERATIONS[operation].skipsColdArchives;
   request.files &&= await withFoldersOpened(request.files, [request.output, request.cold], (path) =>
-    call('folder', { path, withoutCold: operation && OPERATIONS[operation].skipsColdArchives }, { signal }),
+    call('folder', { path, recursive: request.recursive, withoutCold, withRecordings: !operation }, { signal }),
   );
   const task = operation
     ? operationTask(operation, name !== operation, request)

@@ -7,11 +7,11 @@ import { complain, EXIT, print, printJson } from './terminal.ts';
 /** Asks about each file and prints the answers, which it returns. One bad file among several does not hide the others. */
 export async function forEachFile<Answer extends object>(
   operands: readonly string[],
-  json: boolean | undefined,
+  { json, recursive }: { json?: boolean; recursive?: boolean },
   askAbout: (file: string) => Promise<Answer>,
   linesOf: (answer: Answer) => string[],
 ): Promise<Answer[]> {
-  const files = await withFoldersOpened(operands, [], (path) => ask('folder', { path }));
+  const files = await withFoldersOpened(operands, [], (path) => ask('folder', { path, recursive }));
   // A folder's answer is a list, however many archives it has.
   const isOne = operands.length === 1 && operands[0] === files[0];
   const answers: Answer[] = [];

@@ -15,6 +15,7 @@ export const source = repeatable(...COMMON_FLAGS.sources);
 export const stream = repeatable(...COMMON_FLAGS.streams);
 export const column = repeatable(...COMMON_FLAGS.columns);
 export const encoder = repeatable(...COMMON_FLAGS.encoders);
+export const recursive = new Option(...COMMON_FLAGS.recursive);
 export const from = new Option(...COMMON_FLAGS.from);
 export const to = new Option(...COMMON_FLAGS.to);
 export const start = new Option('--start <where>', 'earliest (the default), latest, or a time');

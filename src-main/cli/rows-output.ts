@@ -3,10 +3,15 @@
 import { once } from 'node:events';
 import { Option } from '@commander-js/extra-typings';
 import { cellText } from '../common/cell-text.ts';
+import { spanOf } from '../common/span.ts';
+import { formatSpan } from '../common/time-format.ts';
+import { listed } from '../common/words.ts';
+import type { Thinned } from '../contract/catalog.ts';
 import { describeMissed, type Missed } from '../contract/following.ts';
 import { describeLacking } from '../contract/holes.ts';
 import type { Cell, Lacking } from '../contract/tables.ts';
-import { EXIT, inform, table } from './terminal.ts';
+import { thinnedText } from '../contract/totals.ts';
+import { EXIT, inform, printable, table } from './terminal.ts';
 
 export const format = new Option('--format <format>', 'how to print rows')
   .choices(['table', 'csv', 'jsonl'] as const)
@@ -38,4 +43,11 @@ export const reportMissed = (missed: Missed): void => reportShortfall(describeMi
 export function reportShortfall(message: string): void {
   inform(`! ${message}`);
   process.exitCode = EXIT.incomplete;
+}
+
+export function thinnedLines(thinned: readonly Thinned[]): string[] {
+  return Array.from(Map.groupBy(thinned, ({ every }) => every).values()).flatMap((alike) => {
+    const [span, streams] = [spanOf(alike), listed([...new Set(alike.map(({ stream }) => stream))])];
+    return span ? printable(`  ${thinnedText(alike)}: ${formatSpan(span)} UTC, in ${streams}.`) : [];
+  });
 }

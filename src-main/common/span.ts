@@ -36,3 +36,22 @@ export const spanOfTimes = (times: readonly bigint[]): Span | undefined =>
 export function floorDivide(value: bigint, divisor: bigint): bigint {
   return value / divisor - (value % divisor < 0n ? 1n : 0n);
 }
+
+/** The part of it that lies within `bounds`, as a list of one or none. */
+export const clipped = <Own extends Span>(span: Own, bounds: Span | undefined): Own[] =>
+  bounds && overlap(span, bounds)
+    ? [{ ...span, first: later(span.first, bounds.first), last: earlier(span.last, bounds.last) }]
+    : [];
+
+/** What is left of it without the others. */
+export const without = <Own extends Span>(span: Own, others: readonly Span[]): Own[] =>
+  others.reduce(
+    (parts, { first, last }) =>
+      parts
+        .flatMap((part) => [
+          ...clipped(part, { first: part.first, last: first - 1n }),
+          ...clipped(part, { first: last + 1n, last: part.last }),
+        ])
+        .filter((part) => part.first <= part.last),
+    [span],
+  );

@@ -50,6 +50,16 @@ export interface SourceInfo {
   /** For each stream that Cambium's retention has removed rows from, though it may have none left. */
   frontiers: Frontier[];
   pins: Pin[];
+  /** In time order within each stream. */
+  thinned: Thinned[];
+}
+
+/** An unbroken stretch of a stream's rows, of which only some samples are left. */
+export interface Thinned extends Span {
+  stream: string;
+  every: bigint;
+  /** The usual time between its rows before that. */
+  interval: bigint;
 }
 
 export interface Frontier {
@@ -141,6 +151,7 @@ export interface Lane {
   gaps: Span[];
   /** Where retention removed rows, in time order. */
   removed: Span[];
+  thinned: Thinned[];
 }
 
 /** Says which source something belongs to. */

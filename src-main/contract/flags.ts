@@ -58,6 +58,7 @@ export const COMMON_FLAGS = {
   sources: ['--source <source>', 'only this source: KEY=VALUE, its uuid or its name'],
   streams: ['--stream <glob>', 'only these streams; SOURCE::GLOB for one source'],
   columns: ['--column <glob>', 'only these columns, by stored name, metric, LABEL=VALUE or METRIC{LABEL=VALUE}'],
+  recursive: ['--recursive', "take a folder's subfolders too"],
   from: ['--from <time>', 'from this time on, such as 2026-04-17T16:50:00 or end-10m'],
   to: ['--to <time>', 'up to this time, which is excluded'],
   schema: ['--schema <version>', "a new archive's schema: 4, or 5 to hold documents"],

@@ -49,6 +49,8 @@ export type NoteCode =
   | 'indexes-dropped'
   | 'segments-spared'
   | 'pinned'
+  | 'not-samples'
+  | 'passed-over'
   | 'unread'
   | 'same-disk'
   | 'starts-differ'
@@ -315,3 +317,17 @@ interface ReportFacts {
 
 export type ReportPlan = BindingPlan & ReportFacts;
 export type ReportReceipt = ReceiptBase & ReportFacts & { bytes: number };
+
+export interface ThinFacts {
+  operation: 'thin';
+  every: bigint;
+  /** Rows from this time on stay as they are. */
+  cutoff: bigint;
+  output: string | null;
+  cold: string | null;
+}
+
+export type ThinPlan = BindingPlan & ThinFacts;
+export type ThinReceipt = ReceiptBase &
+  ThinFacts &
+  Pick<EvictReceipt, 'move'> & { samples: { before: number; after: number } };

@@ -1,7 +1,7 @@
 // The answers to questions about what rows hold.
 
 import type { Range, Span } from '../common/span.ts';
-import type { Hole, SourceKey } from './catalog.ts';
+import type { Hole, SourceKey, Thinned } from './catalog.ts';
 import type { Omission } from './reports.ts';
 
 /** Whatever a question could not read. Its answer is about the rest. */
@@ -113,7 +113,7 @@ export interface Coverage extends Lacking {
   /** Null where there are no rows to take it from. */
   range: Range | null;
   bucket: bigint;
-  streams: (SourceKey & CoverageFigures & { name: string })[];
+  streams: (SourceKey & CoverageFigures & { name: string; thinned: Thinned[] })[];
   /** Of the buckets in which every one of those streams has a row. */
   together: CoverageFigures;
 }

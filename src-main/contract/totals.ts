@@ -1,8 +1,9 @@
 // Sums over the catalog, for the engine and its fronts alike.
 
 import { sum } from '../common/collections.ts';
-import { type Span, spanOf } from '../common/span.ts';
-import type { SourceInfo, SourceKey, StreamInfo, StreamTotals } from './catalog.ts';
+import { formatDuration } from '../common/duration.ts';
+import { later, type Span, spanOf } from '../common/span.ts';
+import type { SourceInfo, SourceKey, StreamInfo, StreamTotals, Thinned } from './catalog.ts';
 
 export const streamsOf = (sources: readonly SourceInfo[]): StreamInfo[] => sources.flatMap(({ streams }) => streams);
 
@@ -31,3 +32,10 @@ export const sourceKeyOf = ({ id, uuid, name }: SourceInfo): SourceKey => ({
 });
 export const labelsOf = (source: Pick<SourceInfo, 'labels'>): string[] =>
   [...source.labels].map(([key, value]) => `${key}=${value}`);
+
+export const thinnedOf = ({ thinned }: Pick<SourceInfo, 'thinned'>, name: string): Thinned[] =>
+  thinned.filter(({ stream }) => stream === name);
+
+/** `Thinned to 1 min`, by the coarsest step. Undefined if nothing is. */
+export const thinnedText = (thinned: readonly Pick<Thinned, 'every'>[]): string | undefined =>
+  thinned.length > 0 ? `Thinned to ${formatDuration(thinned.map(({ every }) => every).reduce(later))}` : undefined;

@@ -43,6 +43,9 @@ export interface Encoder extends SegmentEncoder {
   /** What a rewritten segment needs besides its rows. `keys` are those of what it was made from. */
   derive?(stream: string, content: Content, keys: FileKeys): { keys: FileKeys; index: Uint8Array | undefined };
 
+  /** Only one whose rows are samples of series has this, and only those are thinned. It gives such a segment's file keys. */
+  thinnedKeys?(keys: FileKeys, every: bigint): FileKeys;
+
   /** Whether one segment may have all of these columns. */
   canShare?(fields: readonly Field[]): boolean;
 

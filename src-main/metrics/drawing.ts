@@ -16,11 +16,8 @@ export interface Slots {
 const MOST_BUCKET_ROWS = 64;
 
 /** Of each slot it keeps the least and the greatest point, so that no spike is lost. NaN marks a gap. */
-export function extremesOf(
-  { times, values, interval }: Series,
-  { from, width }: Slots,
-): [time: number, value: number][] {
-  const longestBreak = Math.max(2 * width, Number(GAP_INTERVALS) * interval);
+export function extremesOf({ times, values, pace }: Series, { from, width }: Slots): [time: number, value: number][] {
+  const longestBreak = (time: number): number => Math.max(2 * width, Number(GAP_INTERVALS) * pace.at(time));
   const kept: [number, number][] = [];
   let [least, greatest, latest, end] = [-1, -1, -Infinity, -Infinity];
   const close = (): void => {
@@ -32,7 +29,7 @@ export function extremesOf(
     if (!Number.isFinite(value)) continue;
     if (time >= end) {
       close();
-      if (least >= 0 && time - latest > longestBreak) kept.push([Math.floor((latest + time) / 2), NaN]);
+      if (least >= 0 && time - latest > longestBreak(time)) kept.push([Math.floor((latest + time) / 2), NaN]);
       [least, greatest, end] = [place, place, from + (Math.floor((time - from) / width) + 1) * width];
     } else if (value < (values[least] ?? 0)) least = place;
     else if (value > (values[greatest] ?? 0)) greatest = place;

@@ -3,8 +3,9 @@
 import type { OfHistograms } from '../common/promql/expression.ts';
 import { PER_SECOND } from '../common/quantities.ts';
 import { countBefore, unionOf } from './clock.ts';
+import { slowestPace } from './pace.ts';
 import type { Samples } from './samples.ts';
-import { commonUnit, type Frame, groupsOf, longestInterval, type Series } from './series.ts';
+import { commonUnit, type Frame, groupsOf, type Series } from './series.ts';
 
 /** Several histograms' observations, in the buckets of the one that has the fewest. */
 export class Pool {
@@ -122,7 +123,7 @@ export function ofHistograms(
     return results.map((values, index) => {
       const share = quantiles[index];
       const all = share === undefined ? labels : new Map([...labels, ['quantile', String(share)]]);
-      return { labels: all, unit, interval: longestInterval(members), times, values };
+      return { labels: all, unit, pace: slowestPace(members), times, values };
     });
   });
 }

@@ -4,7 +4,8 @@ import { Misplaced } from '../common/promql/errors.ts';
 import type { Aggregation, Binary, Operator } from '../common/promql/expression.ts';
 import { PER_SECOND } from '../common/quantities.ts';
 import { countBefore, unionOf } from './clock.ts';
-import { commonUnit, type Frame, groupedLabels, groupsOf, keyOf, longestInterval, type Series } from './series.ts';
+import { slowestPace } from './pace.ts';
+import { commonUnit, type Frame, groupedLabels, groupsOf, keyOf, type Series } from './series.ts';
 import { shownLabels } from './series-stream.ts';
 
 /** In intervals. */
@@ -20,18 +21,21 @@ function forEachAt(
   { step }: Frame,
   visit: (place: number, value: number) => void,
 ): void {
-  const { times: own, values } = series;
-  const longest = step ? 0 : LONGEST_HOLD * series.interval;
+  const { times: own, values, pace } = series;
+  const longest = step ? 0 : LONGEST_HOLD * pace.usual;
   let place = own === times ? 0 : countBefore(times, own[0] ?? 0);
   for (let index = 0; index < own.length; index++) {
     const [time = 0, next = Infinity, value = NaN] = [own[index], own[index + 1], values[index]];
-    const until = time + Math.min(longest, time - (own[index - 1] ?? -Infinity));
+    // In thinned time, each series has kept its own moments, and had values all the way between them.
+    const isThinned = !step && pace.at(next) > pace.usual && next - time <= LONGEST_HOLD * pace.at(next);
+    const until = isThinned ? next : time + Math.min(longest, time - (own[index - 1] ?? -Infinity));
     for (; (times[place] ?? Infinity) < next && place < times.length; place++) {
       if ((times[place] ?? 0) > until) {
         place = countBefore(times, next);
         break;
       }
-      if (!Number.isNaN(value)) visit(place, value);
+      const held = isThinned && Number.isNaN(value) && times[place] !== time ? (values[index + 1] ?? NaN) : value;
+      if (!Number.isNaN(held)) visit(place, held);
     }
   }
 }
@@ -59,7 +63,7 @@ export function aggregate({ name, grouping }: Aggregation, all: readonly Series[
     return {
       labels,
       unit: name === 'count' ? null : commonUnit(members),
-      interval: longestInterval(members),
+      pace: slowestPace(members),
       times,
       values,
     };
@@ -111,7 +115,7 @@ export function combine(binary: Binary, lefts: readonly Series[], rights: readon
     forEachAt(right, times, frame, (place, value) => (others[place] = value));
     forEachAt(left, times, frame, (place, value) => (values[place] = operate(value, others[place] ?? NaN, value)));
     const unit = '+-'.includes(operator) ? commonUnit([left, right]) : '*/'.includes(operator) ? null : left.unit;
-    return { labels: left.labels, unit, interval: longestInterval([left, right]), times, values };
+    return { labels: left.labels, unit, pace: slowestPace([left, right]), times, values };
   });
 }
 

@@ -10,12 +10,13 @@ import { LIMITS } from '../contract/limits.ts';
 import { occupantIndex } from '../stream/occupants.ts';
 import { type Column, timeIndex } from '../stream/outline.ts';
 import { type Clock, joined } from './clock.ts';
+import type { Pace } from './pace.ts';
 import { type Rows, SampleCollector, type Samples } from './samples.ts';
 import type { Selection } from './selection.ts';
 import { metricKindOf, type SeriesStream } from './series-stream.ts';
 
 /** A rate, and a join after it, look back for samples by up to this many intervals. */
-const INTERVALS_AROUND = 8;
+const INTERVALS_AROUND = 8n;
 
 /** Fills each selection with its series, which may reach past the range. */
 export function load(
@@ -26,8 +27,8 @@ export function load(
 ): void {
   const budget = { left: LIMITS.querySamples };
   for (const stream of streams) {
-    const loader = new StreamLoader(stream, selections, clock, budget);
-    Array.from(loader.read(range));
+    const loader = new StreamLoader(stream, selections, range, clock, budget);
+    Array.from(loader.read());
     for (const [samples, own] of loader.take()) for (const { series } of own) series.push(samples);
   }
 }
@@ -39,8 +40,8 @@ export function* scanSeries(
   range: Range,
   clock: Clock,
 ): Generator<[rowTimes: Float64Array, series: Samples[]]> {
-  const loader = new StreamLoader(stream, selections, clock, { left: Infinity });
-  for (const times of loader.read(range)) yield [times, loader.take().map(([samples]) => samples)];
+  const loader = new StreamLoader(stream, selections, range, clock, { left: Infinity });
+  for (const times of loader.read()) yield [times, loader.take().map(([samples]) => samples)];
 }
 
 interface Collected {
@@ -58,18 +59,30 @@ class StreamLoader {
   readonly #byMetric = new Map<string, Selection[]>();
   readonly #wanted = new Map<readonly Column[], number[]>();
 
-  constructor(stream: SeriesStream, selections: readonly Selection[], clock: Clock, budget: { left: number }) {
+  /** The range, and the samples around it that its points need. */
+  readonly #reach: Range;
+  readonly #pace: Pace;
+
+  constructor(
+    stream: SeriesStream,
+    selections: readonly Selection[],
+    { from, to }: Range,
+    clock: Clock,
+    budget: { left: number },
+  ) {
     [this.#stream, this.#selections, this.#clock, this.#budget] = [stream, selections, clock, budget];
+    const start = selections.reduce((first, { reach }) => earlier(first, from - reach), from);
+    const margin = INTERVALS_AROUND * stream.intervalIn({ from: start, to });
+    // Rows that keep no rhythm may have the sample before anywhere.
+    const before = stream.knowsMetrics ? undefined : stream.reader.runs.findLast(({ first }) => first < from)?.last;
+    this.#reach = { from: earlier(start - margin, before ?? start), to: to + margin };
+    this.#pace = stream.paceOn(clock, this.#reach);
   }
 
   /** Yields the times of each batch that it has collected from. */
-  *read({ from, to }: Range): Generator<Float64Array> {
-    const { reader, interval } = this.#stream;
-    const margin = BigInt(INTERVALS_AROUND * interval);
-    const start = this.#selections.reduce((first, { reach }) => earlier(first, from - reach), from) - margin;
-    // Rows that keep no rhythm may have the sample before anywhere.
-    const before = this.#stream.knowsMetrics ? undefined : reader.runs.findLast(({ first }) => first < from)?.last;
-    for (const [piece, { columns }] of reader.pieces({ from: earlier(start, before ?? start), to: to + margin })) {
+  *read(): Generator<Float64Array> {
+    const { reader } = this.#stream;
+    for (const [piece, { columns }] of reader.pieces(this.#reach)) {
       const [time, occupant] = [timeIndex(reader, columns), occupantIndex(reader, columns)];
       const wanted = getOrAdd(this.#wanted, columns, () => this.#wantedOf(columns, occupant >= 0));
       if (time < 0 || wanted.length === 0) continue;
@@ -120,7 +133,7 @@ class StreamLoader {
     // Histograms with other buckets cannot be subtracted from each other.
     const id = `${seriesId} ${occupant} ${unit} ${upperBound?.(2 ** 9)} ${upperBound?.(2 ** 4)}`;
     return getOrAdd(this.#collected, id, () => {
-      const { interval, knowsMetrics: isTyped } = this.#stream;
+      const { knowsMetrics: isTyped } = this.#stream;
       const labels = this.#stream.labelsOf(column, occupant);
       const selections = this.#naming(column).filter((each) => each.takes(labels));
       if (selections.length === 0) return null;
@@ -128,7 +141,7 @@ class StreamLoader {
         metric,
         labels,
         unit,
-        interval,
+        pace: this.#pace,
         isTyped,
         kind: metricKindOf(column) ?? 'gauge',
       });

@@ -27,21 +27,21 @@ function cursorIn(times: Float64Array, isBefore = false): (time: number) => numb
 }
 
 function evaluated(samples: Samples, frame: Frame, reach: number, unit: string | null, read: Reader): Series {
-  const { labels, interval, times: own } = samples;
+  const { labels, pace, times: own } = samples;
   const times = frame.step?.within(own[0] ?? 0, Math.min(frame.end, (own.at(-1) ?? 0) + reach)) ?? own;
   const values = new Float64Array(times.length);
   for (let place = 0; place < times.length; place++) values[place] = read(times[place] ?? 0);
-  return { labels, unit, interval, times, values };
+  return { labels, unit, pace, times, values };
 }
 
 /** With a step, a sample stands until the next step, or for its interval if that is longer. */
 export function storedValues(samples: Samples, frame: Frame): Series {
-  const { labels, unit, interval, times, values } = samples;
-  if (!frame.step) return { labels, unit, interval, times, values };
-  const [latest, reach] = [cursorIn(times), Math.max(frame.step.length, interval)];
-  return evaluated(samples, frame, reach, unit, (time) => {
+  const { labels, unit, pace, times, values } = samples;
+  if (!frame.step) return { labels, unit, pace, times, values };
+  const [latest, { length }] = [cursorIn(times), frame.step];
+  return evaluated(samples, frame, Math.max(length, pace.usual), unit, (time) => {
     const place = latest(time);
-    return time - (times[place] ?? -Infinity) > reach ? NaN : (values[place] ?? NaN);
+    return time - (times[place] ?? -Infinity) > Math.max(length, pace.at(time)) ? NaN : (values[place] ?? NaN);
   });
 }
 
@@ -52,7 +52,7 @@ export function overTime({ name, range: given }: OverTime, samples: Samples, fra
   if (name === 'irate' || name === 'rate' || name === 'increase') {
     const window = name === 'irate' ? (frame.step?.length ?? 0) : range;
     const read = counterReader(samples, frame, window, name);
-    return evaluated(samples, frame, samples.interval, name === 'increase' ? samples.unit : perSecond, read);
+    return evaluated(samples, frame, samples.pace.usual, name === 'increase' ? samples.unit : perSecond, read);
   }
   const [first, last] = [cursorIn(samples.times, true), cursorIn(samples.times)];
   const reduce = WINDOWS[name](samples);
@@ -62,14 +62,14 @@ export function overTime({ name, range: given }: OverTime, samples: Samples, fra
   });
 }
 
-function pairRates({ labels, interval, times, increases, isTyped }: Samples, unit: string): Series {
-  const longest = isTyped ? PAIR_REACH * interval : Infinity;
+function pairRates({ labels, pace, times, increases, isTyped }: Samples, unit: string): Series {
   const values = new Float64Array(times.length).fill(NaN);
   for (let place = 1; place < times.length; place++) {
     const elapsed = (times[place] ?? 0) - (times[place - 1] ?? 0);
-    if (elapsed <= longest) values[place] = (increases[place] ?? NaN) / (elapsed / SECOND);
+    if (!isTyped || elapsed <= PAIR_REACH * pace.at(times[place] ?? 0))
+      values[place] = (increases[place] ?? NaN) / (elapsed / SECOND);
   }
-  return { labels, unit, interval, times, values };
+  return { labels, unit, pace, times, values };
 }
 
 /** The counter is taken to rise evenly between samples. Nothing is assumed of the time before the first. */
@@ -79,7 +79,7 @@ function counterReader(
   window: number,
   name: 'rate' | 'irate' | 'increase',
 ): Reader {
-  const { times, increases, interval, isTyped } = samples;
+  const { times, increases, pace, isTyped } = samples;
   const totals = new Float64Array(times.length);
   for (let place = 1; place < times.length; place++) totals[place] = (totals[place - 1] ?? 0) + (increases[place] ?? 0);
   const totalAt = (time: number, place: number): number => {
@@ -94,11 +94,11 @@ function counterReader(
 
   return (time) => {
     // A series whose last sample falls just short of the end keeps its last rate.
-    if (time > newest && end - newest > interval) return NaN;
+    if (time > newest && end - newest > pace.usual) return NaN;
     const to = Math.min(time, newest);
     let from = to - window;
     let place = left(from);
-    const isFar = from - (times[place] ?? -Infinity) > (isTyped || place < 0 ? RATE_REACH * interval : Infinity);
+    const isFar = from - (times[place] ?? -Infinity) > (isTyped || place < 0 ? RATE_REACH * pace.at(from) : Infinity);
     if (name !== 'irate' && isFar) from = times[++place] ?? to;
     if (from >= to) return NaN;
     const increase = totalAt(to, right(to)) - totalAt(from, place);

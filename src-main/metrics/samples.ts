@@ -4,6 +4,7 @@ import { type Batch, Type } from '@uwdata/flechette';
 import type { MetricKind } from '../contract/metrics.ts';
 import type { Column } from '../stream/outline.ts';
 import { joined } from './clock.ts';
+import type { Pace } from './pace.ts';
 import type { Labels } from './series-stream.ts';
 
 const WORD = 2 ** 32;
@@ -15,8 +16,8 @@ export interface Identity {
   unit: string | null;
   /** Whether its encoder said what kind it is. If not, it may be read as a counter too. */
   isTyped: boolean;
-  /** The usual time between its stream's rows. */
-  interval: number;
+  /** That of its stream's rows. */
+  pace: Pace;
 }
 
 export interface Samples extends Identity {

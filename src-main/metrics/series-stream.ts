@@ -1,12 +1,17 @@
 // Says which series a stream's columns hold.
 
 import { Type } from '@uwdata/flechette';
+import { later, type Range, touches } from '../common/span.ts';
 import { ownKey } from '../contract/boards.ts';
+import type { Thinned } from '../contract/catalog.ts';
 import type { MetricKind } from '../contract/metrics.ts';
+import { thinnedOf } from '../contract/totals.ts';
 import { usualInterval } from '../stream/interval.ts';
 import { type Occupants, occupantsOf } from '../stream/occupants.ts';
 import type { Column } from '../stream/outline.ts';
 import type { StreamReader } from '../stream/reader.ts';
+import type { Clock } from './clock.ts';
+import { Pace } from './pace.ts';
 
 export type Labels = ReadonlyMap<string, string>;
 
@@ -23,15 +28,32 @@ export function metricKindOf({ kind, field, seriesId }: Column): MetricKind | un
 
 export class SeriesStream {
   readonly reader: StreamReader;
-  /** The usual time between rows, in nanoseconds. */
-  readonly interval: number;
+  readonly #thinned: Thinned[];
+  readonly #interval: bigint;
   readonly #support: () => StreamReader | undefined;
   #occupants: Occupants | undefined;
 
   constructor(reader: StreamReader, support: () => StreamReader | undefined) {
     this.reader = reader;
-    this.interval = Number(usualInterval(reader.runs));
+    this.#thinned = thinnedOf(reader.source, reader.stream.name);
+    this.#interval = usualInterval(reader.runs, this.#thinned);
     this.#support = support;
+  }
+
+  /** The usual time between samples in the coarsest part of a range. */
+  intervalIn(range: Range): bigint {
+    return this.#thinned.reduce(
+      (longest, span) => (touches(range, span) ? later(longest, span.every) : longest),
+      this.#interval,
+    );
+  }
+
+  paceOn(clock: Clock, range: Range): Pace {
+    return new Pace(
+      Number(this.#interval),
+      this.#thinned.filter((span) => touches(range, span)),
+      clock,
+    );
   }
 
   /** Whether its encoder knows metrics. If not, each column is a gauge that may also be read as a counter. */

@@ -4,13 +4,13 @@ import type { Grouping } from '../common/promql/expression.ts';
 import { sortedEntries } from '../common/collections.ts';
 import type { Summary } from '../contract/metrics.ts';
 import { type Clock, countBefore } from './clock.ts';
+import type { Pace } from './pace.ts';
 import type { Labels } from './series-stream.ts';
 
 export interface Series {
   labels: Labels;
   unit: string | null;
-  /** The usual time between its samples. */
-  interval: number;
+  pace: Pace;
   times: Float64Array;
   /** NaN where there is a sample but no value, as at a rate's first. A join needs those times too. */
   values: Float64Array;
@@ -54,9 +54,6 @@ export function groupsOf<Member extends { labels: Labels }>(
 /** The one that all have, if they do. */
 export const commonUnit = ([first, ...others]: readonly { unit: string | null }[]): string | null =>
   others.every(({ unit }) => unit === first?.unit) ? (first?.unit ?? null) : null;
-
-export const longestInterval = (all: readonly { interval: number }[]): number =>
-  all.reduce((longest, { interval }) => Math.max(longest, interval), 0);
 
 /** A view of its points in the range. */
 export function within(series: Series, { from, to }: Pick<Frame, 'from' | 'to'>): Series {

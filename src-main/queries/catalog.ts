@@ -3,9 +3,11 @@ import type { SourceRecord } from '../archive/records.ts';
 import { readRetention } from '../archive/retention-record.ts';
 import { isOpenElsewhere, walBytes } from '../archive/sidecars.ts';
 import type { Snapshot } from '../archive/snapshot.ts';
+import { readThinned } from '../archive/thinned-record.ts';
 import { TolerantSnapshot } from '../archive/tolerant.ts';
 import { walFault } from '../archive/wal-faults.ts';
 import { clauseOf } from '../common/errors.ts';
+import { clipped } from '../common/span.ts';
 import type { Selection } from '../contract/calls.ts';
 import type { ArchiveInfo, SourceInfo } from '../contract/catalog.ts';
 import { wholeHole } from '../contract/holes.ts';
@@ -97,5 +99,12 @@ export function describeSource(
     producerEpochs: producerEpochsOf(metadata),
     streams: totals.map((stream) => ({ ...stream, supports: supports(stream.name) })),
     ...readRetention(metadata),
+    // Retention or a trim may have taken some of it since.
+    thinned: readThinned(metadata).flatMap((each) =>
+      clipped(
+        each,
+        totals.find((stream) => stream.name === each.stream),
+      ),
+    ),
   };
 }

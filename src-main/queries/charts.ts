@@ -14,8 +14,9 @@ import type { Lacking } from '../contract/tables.ts';
 import type { Clock } from '../metrics/clock.ts';
 import { extremesOf, heatSlots, histogramHeatMap, seriesHeatMap, type Slots } from '../metrics/drawing.ts';
 import { Evaluation, selectionsOf } from '../metrics/evaluation.ts';
+import { slowestPace } from '../metrics/pace.ts';
 import type { Samples } from '../metrics/samples.ts';
-import { commonUnit, longestInterval, type Series, summaryOf, within } from '../metrics/series.ts';
+import { commonUnit, type Series, summaryOf, within } from '../metrics/series.ts';
 import { shownLabels } from '../metrics/series-stream.ts';
 import type { ReadContext } from '../stream/reader.ts';
 import type { ArchiveReader } from './archive-reader.ts';
@@ -142,8 +143,12 @@ function draw({ asked, answers: own, failure }: Drawing, { from, to, slots: coun
       };
     });
   const heatMaps = (asked.isHeatMap ? cut : []).flatMap(({ sourceId, slots, series, histograms }) => {
-    const wide = heatSlots(slots, longestInterval(series));
     if (series.length === 0) return [];
+    const pace = slowestPace(series);
+    const wide = heatSlots(
+      slots,
+      Math.max(...[0, 0.25, 0.5, 0.75, 1].map((share) => pace.at(slots.from + share * slots.width * slots.count))),
+    );
     return { sourceId, ...(histograms.length > 0 ? histogramHeatMap(histograms, wide) : seriesHeatMap(series, wide)) };
   });
   return { unit: commonUnit(measured.map(({ series }) => series)), lines, total: measured.length, heatMaps, failure };

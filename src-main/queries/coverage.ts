@@ -3,12 +3,22 @@
 import { ascending } from '../common/collections.ts';
 import { toNanoseconds } from '../common/duration.ts';
 import { CambiumError } from '../common/errors.ts';
-import { ALL_TIME, earlier, floorDivide, later, type Range, type Span, spanOf, touches } from '../common/span.ts';
+import {
+  ALL_TIME,
+  clipped,
+  earlier,
+  floorDivide,
+  later,
+  type Range,
+  type Span,
+  spanOf,
+  touches,
+} from '../common/span.ts';
 import { formatCount } from '../common/words.ts';
 import type { Request } from '../contract/calls.ts';
 import { LIMITS } from '../contract/limits.ts';
 import type { Coverage, CoverageFigures } from '../contract/tables.ts';
-import { sourceKeyOf } from '../contract/totals.ts';
+import { sourceKeyOf, thinnedOf } from '../contract/totals.ts';
 import type { ReadContext, Run, StreamReader } from '../stream/reader.ts';
 import type { ArchiveReader } from './archive-reader.ts';
 import { resolveRange } from './selection.ts';
@@ -47,6 +57,7 @@ export function coverage(archive: ArchiveReader, request: Request<'coverage'>, c
         ...sourceKeyOf(reader.source),
         name: reader.stream.name,
         ...figuresOf(covered),
+        thinned: thinnedOf(reader.source, reader.stream.name).filter((span) => touches(range ?? ALL_TIME, span)),
       })),
       together: figuresOf(others.reduce(common, first ?? { stretches: [], isExact: true })),
       ...archive.lacking(read),
@@ -72,12 +83,18 @@ function coveredBy(
     if (latest && first <= latest.last + 1n) latest.last = later(latest.last, last);
     else covered.stretches.push({ first, last });
   };
+  const thinned = thinnedOf(reader.source, reader.stream.name);
   const runs = reader.runs.filter((run) => touches(read, run)).sort((a, b) => ascending(a.first, b.first));
   for (const [index, run] of runs.entries()) {
     step(index / runs.length);
     if (covered.stretches.length > LIMITS.coverageGaps) {
       const cause = `${reader.stream.name} has more than ${formatCount(LIMITS.coverageGaps)} gaps at this bucket`;
       throw new CambiumError('limit', `${cause}. Choose a longer one, or a shorter range.`);
+    }
+    const stretches = thinned.flatMap((span) => clipped(span, run));
+    if (stretches.length > 0 && endsOf(reader, run).length > 0) {
+      for (const span of stretches) add(floorDivide(span.first, bucket), floorDivide(span.last, bucket));
+      continue;
     }
     const [first, last] = [floorDivide(run.first, bucket), floorDivide(run.last, bucket)];
     const times = last - first < 2n || run.rows <= 2 ? endsOf(reader, run) : timesIn(archive, reader, run);

@@ -1,8 +1,9 @@
 // Gaps that lie inside a segment or a tail, which the catalog cannot show.
 
 import { ascending } from '../common/collections.ts';
-import type { Span } from '../common/span.ts';
+import { overlap, type Span } from '../common/span.ts';
 import type { InnerGaps } from '../contract/tables.ts';
+import { thinnedOf } from '../contract/totals.ts';
 import { GAP_INTERVALS, usualInterval } from '../stream/interval.ts';
 import type { ReadContext, Run } from '../stream/reader.ts';
 import type { ArchiveReader } from './archive-reader.ts';
@@ -17,11 +18,13 @@ export function innerGaps(archive: ArchiveReader, context: ReadContext): InnerGa
   const streams = archive.selected({});
   return streams.flatMap((key, index) => {
     const reader = archive.of(key);
-    const interval = usualInterval(reader.runs);
+    const thinned = thinnedOf(reader.source, key.stream);
+    const interval = usualInterval(reader.runs, thinned);
     const isTooLong = ({ first, last, rows }: Run): boolean =>
       last - first > (BigInt(rows) + GAP_INTERVALS - 2n) * interval;
     const gaps = reader.runs
       .filter((run) => run.rows > 2 && (reader.runs.length < FEW_RUNS || isTooLong(run)))
+      .filter((run) => !thinned.some((span) => overlap(span, run)))
       .flatMap((run) => {
         context.step('Looking for gaps', index / streams.length);
         return gapsAmong([...new Set(timesIn(archive, reader, run))]);

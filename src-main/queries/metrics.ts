@@ -64,18 +64,34 @@ export function listMetrics(archives: readonly ArchiveReader[], request: Request
     sources.map(({ streams }) => streams),
     () => [range],
   );
+  return {
+    metrics: all.map((metric) => pick(metric, 'name', 'kind', 'unit', 'description', 'series', 'labels', 'varying')),
+    ...lackingIn(archives, range),
+  };
+}
+
+/** Several archives' metrics as one list, of those with a name that a pattern matches. */
+export function joinLists(lists: readonly MetricList[], patterns: readonly string[] = []): Pick<MetricList, 'metrics'> {
+  const byName = Map.groupBy(
+    lists.flatMap(({ metrics }) => metrics),
+    ({ name, kind }) => `${name}\0${kind}`,
+  );
+  const all = [...byName]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, alike]) =>
+      alike.reduce((a, b) => ({
+        ...{ ...a, series: a.series + b.series, description: a.description ?? b.description },
+        labels: [...new Set([...a.labels, ...b.labels])].sort(),
+        varying: [...new Set([...a.varying, ...b.varying])].sort(),
+      })),
+    );
   const names = new Set(all.map(({ name }) => name));
-  const tests = (request.match ?? []).map((pattern) => {
+  const tests = patterns.map((pattern) => {
     const matches = matcher(pattern, names);
     if (!names.values().some(matches)) throw noMatch('metric', pattern, names);
     return matches;
   });
-  return {
-    metrics: all
-      .filter(({ name }) => tests.length === 0 || tests.some((matches) => matches(name)))
-      .map((metric) => pick(metric, 'name', 'kind', 'unit', 'description', 'series', 'labels', 'varying')),
-    ...lackingIn(archives, range),
-  };
+  return { metrics: all.filter(({ name }) => tests.length === 0 || tests.some((matches) => matches(name))) };
 }
 
 export function overviewOf(archive: ArchiveReader, isWhole: boolean): Overview {
@@ -123,6 +139,7 @@ export function runExpression(
   archives: readonly ArchiveReader[],
   request: Request<'query'>,
   context: ReadContext,
+  budget = { points: LIMITS.queryPoints },
 ): QueryResult {
   const expression = parseExpression(request.expression);
   const { sources, range } = chooseSources(archives, request);
@@ -132,7 +149,6 @@ export function runExpression(
     ? [{ file: null, source: null, streams: sources.flatMap(({ streams }) => streams) }]
     : sources.map(({ file, source, streams }) => ({ file, source: source.name, streams }));
 
-  let room = LIMITS.queryPoints;
   const answerIn = ({ streams, ...origin }: (typeof scopes)[number]): QueryResult['series'] => {
     const selections = selectionsOf(expression);
     const evaluation = new Evaluation(streams, selections, { range, step }, context.throwIfCancelled);
@@ -144,7 +160,7 @@ export function runExpression(
         { ...origin, labels: shownLabels(series.labels), unit: series.unit },
       ];
       if (!summary || request.summary) return summary ? { ...own, ...summary } : [];
-      if ((room -= summary.count) < 0) throw tooManyPoints();
+      if ((budget.points -= summary.count) < 0) throw tooManyPoints();
       const points: [bigint, number][] = [];
       for (const [place, value] of series.values.entries())
         if (Number.isFinite(value)) points.push([clock.timeOf(series.times[place] ?? 0), value]);
@@ -164,8 +180,16 @@ export function runExpression(
     names.check(expression);
     return found;
   });
-  if (request.summary) series.sort((a, b) => (b.max ?? 0) - (a.max ?? 0));
-  return { series, ...lackingIn(archives, range) };
+  return { series: joinAnswers([{ series }], request), ...lackingIn(archives, range) };
+}
+
+/** Summaries come with the highest peak first. */
+export function joinAnswers(
+  answers: readonly Pick<QueryResult, 'series'>[],
+  { summary }: Request<'query'>,
+): QueryResult['series'] {
+  const series = answers.flatMap((answer) => answer.series);
+  return summary ? series.sort((a, b) => (b.max ?? 0) - (a.max ?? 0)) : series;
 }
 
 function tooManyPoints(): CambiumError {

@@ -23,10 +23,15 @@ export function selectSources<Source extends Selectable>(
       `${source.name} (${[...labelsOf(source), source.uuid ?? 'no uuid'].join(' ')})`;
     throw noMatch('source', unmatched, sources.map(describe));
   }
-  return sources.filter(
-    (source) => selectors.length === 0 || selectors.some((selector) => answersTo(source, selector)),
-  );
+  return sourcesMatching(sources, selectors);
 }
+
+/** As `selectSources`, for one archive of several, in which a selector may match nothing. */
+export const sourcesMatching = <Source extends Selectable>(
+  sources: readonly Source[],
+  selectors: readonly string[] = [],
+): Source[] =>
+  sources.filter((source) => selectors.length === 0 || selectors.some((selector) => answersTo(source, selector)));
 
 /**
  * The selected names of each selected source, with the streams that support them. A pattern is a glob, or

@@ -1,10 +1,10 @@
 import type { Snapshot } from '../archive/snapshot.ts';
 import { TolerantSnapshot } from '../archive/tolerant.ts';
 import { ascending } from '../common/collections.ts';
-import { later, type Span, spanOf } from '../common/span.ts';
+import { clipped, later, type Span, spanOf } from '../common/span.ts';
 import type { Lane, SourceInfo, Timeline } from '../contract/catalog.ts';
 import { packSegments } from '../contract/packed-segments.ts';
-import { liveSpanOf } from '../contract/totals.ts';
+import { liveSpanOf, thinnedOf } from '../contract/totals.ts';
 import type { Encoders } from '../encoders/choose.ts';
 import { breaksBetween, type CountedSpan, GAP_INTERVALS, usualInterval } from '../stream/interval.ts';
 import { describeArchive } from './catalog.ts';
@@ -18,15 +18,22 @@ export function describeTimeline(strict: Snapshot, encoders: Encoders): Timeline
       const segments = snapshot.segments(key).sort((a, b) => ascending(a.first, b.first));
       const live = liveSpanOf(stream);
       const runs = live ? [...segments, { ...live, rows: stream.liveRows }] : segments;
+      const thinned = thinnedOf(source, stream.name);
+      // A thinned segment may hold several stretches, with gaps between them.
+      const stretches = runs.flatMap((run) => {
+        const own = thinned.flatMap((span) => clipped(span, run));
+        return own.length > 0 ? own.map((span) => ({ ...span, rows: 1 })) : run;
+      });
       // A supporting stream gets a row only when something changes, so its silences are not gaps.
-      const interval = stream.supports === null ? usualInterval(runs) : 0n;
+      const interval = stream.supports === null ? usualInterval(runs, thinned) : 0n;
       const removed = removedSpans(source, stream.name, runs, interval);
       const isRemoved = (gap: Span): boolean => removed.some(({ first, last }) => gap.first < last && gap.last > first);
       return {
         ...key,
         segments: packSegments(segments),
         interval,
-        gaps: interval > 0n ? gapsBetween(runs, interval).filter((gap) => !isRemoved(gap)) : [],
+        gaps: interval > 0n ? gapsBetween(stretches, interval).filter((gap) => !isRemoved(gap)) : [],
+        thinned,
         removed,
       };
     }),

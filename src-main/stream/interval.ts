@@ -1,7 +1,8 @@
 // How often a stream has rows.
 
 import { ascending } from '../common/collections.ts';
-import { later, type Span } from '../common/span.ts';
+import { later, overlap, type Span } from '../common/span.ts';
+import type { Thinned } from '../contract/catalog.ts';
 
 export type CountedSpan = Span & { rows: number };
 
@@ -17,8 +18,11 @@ export function breaksBetween(runs: readonly CountedSpan[]): Span[] {
   });
 }
 
-/** The median, so that one segment with a long pause inside does not set it. */
-export function usualInterval(runs: readonly CountedSpan[]): bigint {
+/** The median, so that one segment with a long pause inside does not set it. Of thinned time, it is what it was before. */
+export function usualInterval(runs: readonly CountedSpan[], thinned: readonly Thinned[] = []): bigint {
+  const latest = thinned.at(-1);
+  if (latest)
+    return usualInterval(runs.filter((run) => !thinned.some((span) => overlap(span, run)))) || latest.interval;
   const within = runs.filter(({ rows }) => rows > 1).map(({ first, last, rows }) => (last - first) / BigInt(rows - 1));
   const intervals = within.length > 0 ? within : breaksBetween(runs).map(({ first, last }) => last - first);
   return intervals.sort(ascending)[(intervals.length - 1) >> 1] ?? 0n;

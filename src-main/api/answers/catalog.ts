@@ -1,16 +1,18 @@
 // The calls that look at an archive without decoding a row.
 
 import { isFolder } from '../../archive/disk.ts';
-import { archivesIn, isCold } from '../../archive/folder.ts';
+import { archivesIn, isCold, listedArchive } from '../../archive/folder.ts';
 import { locate } from '../../archive/identify.ts';
 import { readArchive } from '../../archive/read.ts';
 import { isOpenElsewhere, revisionOf } from '../../archive/sidecars.ts';
 import { Positions } from '../../follow/positions.ts';
 import { readRecording } from '../../operations/import/recordings.ts';
+import { lastMaintenanceOf } from '../../operations/maintain/memory.ts';
 import { callerEntries, callerNames } from '../../queries/caller-store.ts';
 import { describeSelection } from '../../queries/catalog.ts';
 import { currentDocuments, historyOf } from '../../queries/documents.ts';
 import { readingsOf } from '../../queries/readings.ts';
+import { summaryOf } from '../../queries/summary.ts';
 import { describeTimeline } from '../../queries/timeline.ts';
 import type { Handlers } from './handler.ts';
 
@@ -29,8 +31,17 @@ export const answers = {
   readings: ({ bytes }) => [...readingsOf(bytes)],
   documents: (request, job) => readRecording(request.file, job, (snapshot) => currentDocuments(snapshot, request)),
   documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
-  folder: ({ path, withoutCold }) =>
-    isFolder(path) ? archivesIn(path).filter((file) => !withoutCold || !isCold(file)) : null,
+  folder: ({ path, withoutCold, ...listing }) =>
+    isFolder(path) ? archivesIn(path, listing).filter((file) => !withoutCold || !isCold(file)) : null,
+  folderPulse: ({ path }) => ({
+    archives: archivesIn(path, { recursive: true }).map(listedArchive),
+    maintained: lastMaintenanceOf(path),
+  }),
+  async summaries({ inputs }, job) {
+    const summaries = [];
+    for (const file of inputs) summaries.push(await summaryOf(file, job));
+    return summaries;
+  },
   // This loads every importer, which opening an archive should not wait for.
   importable: async ({ inputs }, job) => (await import('../../importers/sources.ts')).areImportable(inputs, job),
   encoderVersions: (_request, { encoders }) => encoders.versions,

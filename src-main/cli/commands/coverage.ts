@@ -4,7 +4,7 @@ import { formatShare } from '../../common/words.ts';
 import type { Coverage, CoverageFigures } from '../../contract/tables.ts';
 import { ask } from '../ask.ts';
 import * as options from '../options.ts';
-import { reportLacking } from '../rows-output.ts';
+import { reportLacking, thinnedLines } from '../rows-output.ts';
 import { print, printJson, table } from '../terminal.ts';
 
 export const coverage = options
@@ -42,5 +42,6 @@ function coverageLines({ range, bucket, streams, together }: Coverage): string[]
       ...rows,
       ...(rows.length > 1 ? [['', 'All together', ...cells(together)]] : []),
     ]),
+    ...thinnedLines(streams.flatMap(({ thinned }) => thinned)),
   ];
 }

@@ -7,6 +7,7 @@ import { bytesIn, labelsOf, liveRowsIn, rowsIn, streamsOf } from '../../contract
 import { ask } from '../ask.ts';
 import { forEachFile } from '../each-file.ts';
 import * as options from '../options.ts';
+import { thinnedLines } from '../rows-output.ts';
 import { EXIT, printable, styled, table } from '../terminal.ts';
 
 const EVENTS_SHOWN = 10;
@@ -14,13 +15,14 @@ const EVENTS_SHOWN = 10;
 export const info = options
   .command('info', 'Show what archives hold', 'run.dendro')
   .argument('<files...>', 'the archives, or folders of them')
+  .addOption(options.recursive)
   .addOption(options.source)
   .addOption(options.stream)
   .addOption(options.encoder)
   .action(async (files, flags) => {
     const describe = (file: string): Promise<ArchiveInfo> =>
       ask('info', { file, ...options.selectionOf(flags) }, flags.encoder);
-    const archives = await forEachFile(files, flags.json, describe, archiveLines);
+    const archives = await forEachFile(files, flags, describe, archiveLines);
     if (archives.some(({ holes }) => holes.length > 0)) process.exitCode = EXIT.incomplete;
   });
 
@@ -70,6 +72,7 @@ function sourceLines(source: SourceInfo): string[] {
     lines.push(
       printable(`  Retention removed rows before ${since} from ${listed(alike.map(({ stream }) => stream))}.`),
     );
+  lines.push(...thinnedLines(source.thinned));
   for (const { from, to, reason } of source.pins)
     lines.push(printable(`  Pinned: ${formatRange({ from, to })}  ${reason}`));
   if (events.length > EVENTS_SHOWN) lines.push(`  and ${counted(events.length - EVENTS_SHOWN, 'more event')}`);

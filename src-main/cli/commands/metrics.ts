@@ -8,12 +8,13 @@ export const metrics = options
   .command('metrics', 'List what was recorded', "run.dendro --match 'cpu_*'")
   .argument('<files...>', "archives, folders of them, or Rezolus's .parquet and .rez files")
   .addOption(options.repeatable('--match <glob>', 'only metrics with such a name'))
+  .addOption(options.recursive)
   .addOption(options.source)
   .addOption(options.from)
   .addOption(options.to)
   .addOption(options.encoder)
-  .action(async (files, { match, source: sources, from, to, json, encoder }) => {
-    const found = await ask('metrics', { files, match, sources, from, to }, encoder);
+  .action(async (files, { recursive, match, source: sources, from, to, json, encoder }) => {
+    const found = await ask('metrics', { files, recursive, match, sources, from, to }, encoder);
     const rows = found.metrics.map(({ name, kind, unit, series, varying, description }) => [
       ...[name, kind === 'gaugeHistogram' ? 'gauge histogram' : kind, unit ?? ''],
       ...[formatCount(series), varying.join(), description ?? ''],

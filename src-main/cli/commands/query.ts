@@ -26,20 +26,31 @@ export const query = options
   .option('--summary', "give each series' count, least, mean and greatest value in place of its points")
   .option('--together', 'evaluate the sources as one, so that a sum adds them up')
   .addOption(output.format)
+  .addOption(options.recursive)
   .addOption(options.source)
   .addOption(options.from)
   .addOption(options.to)
   .addOption(options.encoder)
-  .action(async (operands, { step, summary, together, format, source: sources, from, to, json, encoder }, command) => {
-    const [files, expression = ''] = [operands.slice(0, -1), operands.at(-1)];
-    if (files.length === 0) throw new CambiumError('usage', 'Name a file, and then an expression in quotes.');
-    const found = await ask('query', { files, expression, step, summary, together, sources, from, to }, encoder);
-    if (json) printJson(found);
-    else if (format !== 'table') await writeTidy(format, found.series);
-    else if (found.series.length === 0) inform('No series has a point in this range.');
-    else print(...tableLines(found.series, await shownZone(command)));
-    output.reportLacking([found]);
-  });
+  .action(
+    async (
+      operands,
+      { recursive, step, summary, together, format, source: sources, from, to, json, encoder },
+      command,
+    ) => {
+      const [files, expression = ''] = [operands.slice(0, -1), operands.at(-1)];
+      if (files.length === 0) throw new CambiumError('usage', 'Name a file, and then an expression in quotes.');
+      const found = await ask(
+        'query',
+        { files, recursive, expression, step, summary, together, sources, from, to },
+        encoder,
+      );
+      if (json) printJson(found);
+      else if (format !== 'table') await writeTidy(format, found.series);
+      else if (found.series.length === 0) inform('No series has a point in this range.');
+      else print(...tableLines(found.series, await shownZone(command)));
+      output.reportLacking([found]);
+    },
+  );
 
 const keysOf = (all: readonly Series[]): string[] =>
   [...new Set(all.flatMap(({ labels }) => [...labels.keys()]))].sort();

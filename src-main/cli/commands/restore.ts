@@ -1,22 +1,34 @@
-// A restore takes one archive. Its command also takes a folder, and restores into each archive in turn.
+// A restore takes one archive and one cold archive. Its command also takes folders of either, and restores each pair in turn.
 
+import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import { withFoldersOpened } from '../../api/folders.ts';
 import { isFolder } from '../../archive/disk.ts';
 import { CambiumError } from '../../common/errors.ts';
+import type { ArchiveSummary } from '../../contract/maintenance.ts';
 import { ask } from '../ask.ts';
 import { operationCommand } from '../operation-command.ts';
 import { perform } from '../operation.ts';
+import * as options from '../options.ts';
+import { reportShortfall } from '../rows-output.ts';
 import { inform } from '../terminal.ts';
 
-export const restore = operationCommand('restore', async (name, request, flags) => {
-  if (!isFolder(request.file)) return perform(name, request, flags);
-  if (flags.json)
+export const restore: CommandUnknownOpts = operationCommand('restore', async (name, request, flags) => {
+  if (!isFolder(request.file) && !isFolder(request.cold)) return perform(name, request, flags);
+  const summariesIn = async (operand: string, recursive: boolean): Promise<ArchiveSummary[]> =>
+    ask('summaries', { inputs: await withFoldersOpened([operand], [], (path) => ask('folder', { path, recursive })) });
+  const colds = await summariesIn(request.cold, true);
+  const others = await summariesIn(request.file, restore.getOptionValue('recursive') === true);
+  const archives = others.filter(
+    ({ file, isCold }) => file === request.file || !(isCold || colds.some((cold) => cold.file === file)),
+  );
+  const pairs = archives.flatMap(({ file, uuids, problem }) => {
+    const own = colds.filter((cold) => cold.uuids.some((uuid) => uuids.includes(uuid)));
+    if (problem) reportShortfall(problem.message);
+    else if (own.length === 0) inform(`The cold archive has nothing of ${file}.`);
+    return problem ? [] : own.map((cold) => ({ file, cold: cold.file }));
+  });
+  if (flags.json && pairs.length !== 1)
     throw new CambiumError('usage', 'Each archive has its own receipt, so with --json, name one archive.');
-  const uuidsIn = async (file: string): Promise<Set<string | null>> =>
-    new Set((await ask('info', { file })).sources.map(({ uuid }) => uuid));
-  const moved = await uuidsIn(request.cold);
-  for (const file of await withFoldersOpened([request.file], [request.cold], (path) => ask('folder', { path }))) {
-    if ((await uuidsIn(file)).isDisjointFrom(moved)) inform(`The cold archive has nothing of ${file}.`);
-    else await perform(name, { ...request, file }, flags);
-  }
+  for (const pair of pairs) await perform(name, { ...request, ...pair }, flags);
 });
+restore.addOption(options.recursive);

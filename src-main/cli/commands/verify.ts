@@ -12,9 +12,15 @@ export const verify = options
   .command('verify', 'Check archives for damage', 'run.dendro --deep')
   .argument('<files...>', 'the archives, which are not changed')
   .option('--deep', 'also decode every segment and every row that is not yet sealed')
+  .addOption(options.recursive)
   .addOption(options.encoder)
-  .action(async (files, { deep, json, encoder }) => {
-    const results = await forEachFile(files, json, (file) => ask('verify', { file, deep }, encoder), verificationLines);
+  .action(async (files, { deep, json, recursive, encoder }) => {
+    const results = await forEachFile(
+      files,
+      { json, recursive },
+      (file) => ask('verify', { file, deep }, encoder),
+      verificationLines,
+    );
     if (results.some(({ sound }) => !sound)) process.exitCode = EXIT.incomplete;
   });
 

@@ -12,6 +12,7 @@ import {
   type Timeline,
 } from '../catalog.ts';
 import { documentName, file, flag, path, patterns, range, selection } from '../fields.ts';
+import type { ArchiveSummary, LastMaintenance, ListedArchive } from '../maintenance.ts';
 
 export const requests = {
   info: selection.extend(file),
@@ -30,7 +31,9 @@ export const requests = {
   readings: z.strictObject({ bytes: z.instanceof(Uint8Array<ArrayBufferLike>) }),
   documents: z.strictObject({ ...file, kind: z.string().optional(), withDeleted: flag }),
   documentHistory: documentName.extend(file),
-  folder: z.strictObject({ path, withoutCold: flag }),
+  folder: z.strictObject({ path, recursive: flag, withoutCold: flag, withRecordings: flag }),
+  folderPulse: z.strictObject({ path }),
+  summaries: z.strictObject({ inputs: z.array(path) }),
   importable: z.strictObject({ inputs: z.array(path) }),
   encoderVersions: z.strictObject({}),
 };
@@ -49,6 +52,9 @@ export interface Results {
   documentHistory: HistoryEntry[];
   /** The archives in a folder, or null if the path is not one. */
   folder: string[] | null;
+  /** Of a folder and its subfolders. It tells which summaries are stale, and reads no catalog. */
+  folderPulse: { archives: ListedArchive[]; maintained: LastMaintenance | null };
+  summaries: ArchiveSummary[];
   /** Whether each is something to import rather than to open. */
   importable: boolean;
   /** Of the encoders that came with the call. */

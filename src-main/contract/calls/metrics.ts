@@ -4,10 +4,16 @@ import { z } from 'zod';
 import { MOST_CHARTS } from '../boards.ts';
 import { type ChangeDetails, type Comparison, MEASURES } from '../comparison.ts';
 import { duration, expression, file, flag, path, patterns, range, stringMap } from '../fields.ts';
+import type { Found } from '../maintenance.ts';
 import type * as metrics from '../metrics.ts';
 import { sides } from '../operations/sides.ts';
 
-const files = { files: z.array(path).min(1, 'must name at least one file or folder'), sources: patterns, ...range };
+const files = {
+  files: z.array(path).min(1, 'must name at least one file or folder'),
+  recursive: flag,
+  sources: patterns,
+  ...range,
+};
 
 const count = z.int().positive().max(10_000);
 
@@ -33,11 +39,13 @@ export const requests = {
     time: z.bigint(),
     most: count,
   }),
+  find: z.strictObject({ inputs: z.array(path), expression }),
   compare: z.strictObject({ ...sides, trends: flag }),
   changeDetails: z.strictObject({ ...sides, metric: z.string(), labels: stringMap, measure: z.enum(MEASURES) }),
 };
 
 export interface Results {
+  find: Found[];
   compare: Comparison;
   changeDetails: ChangeDetails;
   metrics: metrics.MetricList;

@@ -47,6 +47,7 @@ export const file = field(path, '<file>', 'the archive');
 export const inputFile = field(path, '<file>', 'the archive, which is not changed');
 export const files = field(paths, '<files...>', 'the archives, or folders of them');
 export const inputFiles = field(paths, '<files...>', 'the archives, or folders of them, which are not changed');
+export const recursive = toggle(...COMMON_FLAGS.recursive);
 export const output = field(path, '-o, --output <file>', 'the new archive');
 export const force = toggle('--force', 'replace the output if it exists');
 

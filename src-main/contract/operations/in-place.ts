@@ -3,8 +3,10 @@
 import { z } from 'zod';
 import { duration, expect, name, path, size, time } from '../fields.ts';
 import { COMMON_FLAGS, field, option, toggle } from '../flags.ts';
+import type { MaintainPlan, MaintainReceipt } from '../maintenance.ts';
 import type * as reports from '../reports.ts';
-import { file, files, force, operation, prefer, range, rule, selection, signable } from './declaration.ts';
+import { file, files, force, operation, prefer, range, recursive, rule, selection, signable } from './declaration.ts';
+import { policy } from './policy.ts';
 
 const ignoreConsumers = toggle(...COMMON_FLAGS.ignoreConsumers);
 
@@ -30,6 +32,7 @@ export const IN_PLACE = {
     command: { summary: 'Merge small segments, and give the space back', example: 'run.dendro --rows 50000' },
     request: z.strictObject({
       files,
+      recursive,
       rows: option(z.int().positive(), '--rows <count>', 'the most rows in a merged segment (default: 100000)'),
       size: option(size, '--size <size>', 'the most that is merged into one segment (default: 16MB)'),
       columns: option(
@@ -57,6 +60,7 @@ export const IN_PLACE = {
     request: z
       .strictObject({
         files,
+        recursive,
         before: option(time, '--before <time>', 'remove what is older than this time'),
         keep: option(
           duration,
@@ -96,12 +100,59 @@ export const IN_PLACE = {
     skipsColdArchives: true,
   }),
 
+  thin: operation<reports.ThinPlan, reports.ThinReceipt>()({
+    command: { summary: 'Keep fewer samples of old time', example: 'run.dendro --every 1m --before now-7d' },
+    request: z
+      .strictObject({
+        file,
+        every: field(duration, '--every <duration>', 'the step to keep, such as 1m'),
+        before: option(time, '--before <time>', 'only what is older than this time'),
+        ...selection,
+        output: option(path, '-o, --output <file>', 'write a thinned copy, and leave the archive alone'),
+        force,
+        cold: option(
+          path,
+          '--cold <file>',
+          'first copy all the samples to this archive, so that a restore can undo it',
+        ),
+        ignorePins: toggle('--ignore-pins', 'thin pinned time too'),
+        ignoreConsumers,
+        ...signable,
+        ...expect,
+      })
+      .refine(
+        ({ output, cold }) => output === undefined || cold === undefined,
+        rule('give either output or cold', 'Give either -o or --cold.'),
+      ),
+    locks: ({ file: own, output, cold }) => ({ reads: [own], changes: [output ?? own, cold ?? []].flat() }),
+    asksConsent: true,
+    breaksSignatureOf: 'reads',
+  }),
+
+  maintain: operation<MaintainPlan, MaintainReceipt>()({
+    command: {
+      summary: 'Look after a folder and its subfolders, unattended',
+      example: 'recordings --thin-after 7d --every 1m --keep 90d --yes',
+    },
+    request: z.strictObject({
+      folders: field(z.array(path).min(1), '<folders...>', 'the folders'),
+      ...policy.shape,
+      policy: option(path, '--policy <file>', 'a JSON file with any of the above, such as {"keep": "90d"}'),
+    }),
+    locks: (request) => ({ changes: request.folders }),
+    asksConsent: true,
+  }),
+
   restore: operation<reports.RestorePlan, reports.RestoreReceipt>()({
     command: { summary: 'Bring rows back from a cold archive', example: 'run.dendro --cold run.cold.dendro' },
     request: z
       .strictObject({
         file: field(path, '<file>', 'the archive, or a folder of them'),
-        cold: field(path, '--cold <file>', 'the archive that retention moved its rows to, which is not changed'),
+        cold: field(
+          path,
+          '--cold <file>',
+          'the archive that its rows were moved to, or a folder of them; it is not changed',
+        ),
         move: option(name, '--move <id>', 'undo one retention: bring back exactly what the move of this id took'),
         ...range,
         ...selection,

@@ -24,6 +24,7 @@ import {
   output,
   prefer,
   range,
+  recursive,
   rule,
   selection,
   signable,
@@ -60,6 +61,7 @@ export const NEW_FILES = {
     },
     request: z.strictObject({
       files: inputFiles,
+      recursive,
       output,
       relabel,
       prefer,
@@ -157,6 +159,7 @@ export const NEW_FILES = {
     request: z
       .strictObject({
         files: inputFiles,
+        recursive,
         output: field(path, '-o, --output <folder>', 'a new or empty folder, or a dataset'),
         format: option(z.enum(EXPORT_FORMATS), '--format <format>', "the files' format, parquet by default", {
           implied: 'parquet',

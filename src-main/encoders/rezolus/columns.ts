@@ -143,3 +143,5 @@ export function labelText(field: Field, value: unknown): string {
     ? (value as bigint).toString(16).padStart(16, '0')
     : String(value);
 }
+
+export const INTERVAL_KEY = 'sampling_interval_ms';

@@ -3,11 +3,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Field, type Table, Type } from '@uwdata/flechette';
 import { ascending } from '../../common/collections.ts';
+import { MILLISECOND } from '../../common/duration.ts';
+import { later } from '../../common/span.ts';
 import { metadataOf } from '../../parquet/columns.ts';
 import { plainMeaning } from '../digest.ts';
 import type { ColumnMeaning, Encoder } from '../encoder.ts';
 import type { FileKeys } from '../module.ts';
-import { kindOf, labelText, LAYOUT_KEY, OCCUPANT, POWER_KEYS, type Series } from './columns.ts';
+import { INTERVAL_KEY, kindOf, labelText, LAYOUT_KEY, OCCUPANT, POWER_KEYS, type Series } from './columns.ts';
 import { COLUMN_OCCUPANTS_KEY, occupantKeys, OCCUPANTS_KEY } from './long-rows.ts';
 import { namesIndex } from './names-index.ts';
 import { OCCUPANTS } from './rows.ts';
@@ -15,7 +17,7 @@ import { OCCUPANTS } from './rows.ts';
 const withoutOccupantLists = (keys: FileKeys): Map<string, string> =>
   new Map([...keys].filter(([key]) => key !== OCCUPANTS_KEY && !key.startsWith(COLUMN_OCCUPANTS_KEY)));
 
-export const rewriting: Required<Pick<Encoder, 'derive' | 'mergeKeys' | 'canShare' | 'meaningOf'>> = {
+export const rewriting: Required<Pick<Encoder, 'derive' | 'mergeKeys' | 'thinnedKeys' | 'canShare' | 'meaningOf'>> = {
   derive(stream, content, keys) {
     if (stream.endsWith(OCCUPANTS)) return { keys, index: undefined };
     const isLong = keys.get(LAYOUT_KEY) === 'long';
@@ -40,6 +42,9 @@ export const rewriting: Required<Pick<Encoder, 'derive' | 'mergeKeys' | 'canShar
     const kept = withoutOccupantLists(run);
     return isDeepStrictEqual(kept, withoutOccupantLists(next)) ? kept : undefined;
   },
+
+  // Rezolus would otherwise work out the interval from the rows, and find no two samples near enough for a rate.
+  thinnedKeys: (keys, every) => new Map(keys).set(INTERVAL_KEY, String(later(1n, every / MILLISECOND))),
 
   // Rezolus drops a whole table if one segment holds a histogram under two configurations.
   canShare(fields) {

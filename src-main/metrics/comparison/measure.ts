@@ -3,7 +3,7 @@
 import { getOrAdd } from '../../common/collections.ts';
 import type { Selector } from '../../common/promql/expression.ts';
 import { PER_SECOND } from '../../common/quantities.ts';
-import type { Range } from '../../common/span.ts';
+import { ALL_TIME, type Range } from '../../common/span.ts';
 import { isTimeName } from '../../contract/boards.ts';
 import type { Measure } from '../../contract/comparison.ts';
 import { Clock } from '../clock.ts';
@@ -58,7 +58,7 @@ export function measureAll(streams: readonly SeriesStream[], range: Range, wante
   const groups = new Map<string, Group>();
 
   for (const stream of streams) {
-    const recorded = new RecordedTime(slots, () => stream.interval);
+    const recorded = new RecordedTime(slots, stream.paceOn(clock, ALL_TIME));
     const groupsBySeries = new Map<object, Group[]>();
     const groupsFor = (series: Samples): Group[] =>
       (isTimeName(series.metric) ? [] : wanted.groupsOf(series)).map((labels) =>

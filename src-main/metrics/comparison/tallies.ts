@@ -5,6 +5,7 @@ import type { MeasureName } from '../../contract/comparison.ts';
 import { GAP_INTERVALS } from '../../stream/interval.ts';
 import type { Slots } from '../drawing.ts';
 import { Pool } from '../histograms.ts';
+import type { Pace } from '../pace.ts';
 import type { Samples } from '../samples.ts';
 
 /** A measure's value over the slots from `start` up to `end`. NaN where it has none. */
@@ -25,19 +26,18 @@ const totalOf = (values: Float64Array, start: number, end: number): number =>
 export class RecordedTime {
   readonly bySlot: Float64Array;
   readonly #slots: Slots;
-  readonly #interval: (time: number) => number;
+  readonly #pace: Pace;
   readonly #gaps: [from: number, to: number][] = [];
   #latest = NaN;
 
-  constructor(slots: Slots, interval: (time: number) => number) {
-    [this.#slots, this.#interval] = [slots, interval];
+  constructor(slots: Slots, pace: Pace) {
+    [this.#slots, this.#pace] = [slots, pace];
     this.bySlot = new Float64Array(slots.count);
   }
 
   addRows(times: Float64Array): void {
     for (const time of times) {
-      if (time - this.#latest > Number(GAP_INTERVALS) * this.#interval(this.#latest))
-        this.#gaps.push([this.#latest, time]);
+      if (time - this.#latest > Number(GAP_INTERVALS) * this.#pace.at(time)) this.#gaps.push([this.#latest, time]);
       else if (time > this.#latest) this.spread(this.bySlot, this.#latest, time, 1);
       this.#latest = time;
     }

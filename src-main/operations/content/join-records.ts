@@ -4,12 +4,14 @@ import { LosslessNumber, stringify } from 'lossless-json';
 import type { SourceRecord } from '../../archive/records.ts';
 import { type ListKey, readList, withList } from '../../archive/reserved-keys.ts';
 import { readRetention, withRetention } from '../../archive/retention-record.ts';
+import { withThinned } from '../../archive/thinned-record.ts';
 import { ascending } from '../../common/collections.ts';
 import { isRecord, toJson } from '../../common/json.ts';
 import { ALL_TIME } from '../../common/span.ts';
 import type { Frontier } from '../../contract/catalog.ts';
 import { spanOfSources } from '../../contract/totals.ts';
 import { type Excerpt, totalsOf } from './excerpt.ts';
+import { thinnedOnceJoined } from './thinned.ts';
 
 /** Each list, and the member that puts its entries in order. */
 const LISTS: [ListKey, string][] = [
@@ -48,6 +50,7 @@ export function joinRecords(base: Excerpt, copies: readonly Excerpt[]): SourceRe
     copies.map(({ record }) => readRetention(record.metadata).pins),
     toJson,
   );
+  metadata = withThinned(metadata, thinnedOnceJoined(copies));
   return { ...base.record, metadata: withRetention(metadata, { pins, frontiers: frontiersOf(copies) }) };
 }
 

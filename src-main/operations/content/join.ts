@@ -15,6 +15,7 @@ import type { Job } from '../support/job.ts';
 import { totalRows } from '../support/reporting.ts';
 import { type Excerpt, liveRowsOf, liveWithin, type Run, type StreamExcerpt } from './excerpt.ts';
 import { type Joining, overlay, type OwnedPiece } from './join-segments.ts';
+import { withoutSuperseded } from './thinned.ts';
 
 export interface JoinedStream {
   pieces: OwnedPiece[];
@@ -63,7 +64,7 @@ export function joinCopies(
       const { id, uuid } = copy.source;
       const excerpt = copy.streams.get(stream);
       const tail = encoder && { key: { sourceId: id, stream }, uuid, encoder, streams: everyStream };
-      return excerpt ? [{ ...excerpt, copy, tail }] : [];
+      return excerpt ? [{ ...excerpt, pieces: withoutSuperseded(copy, stream, copies, tail), copy, tail }] : [];
     });
     const tally = new Tally(stream);
     const damaged = new Map<OwnedPiece, string>();

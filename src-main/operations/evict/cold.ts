@@ -37,7 +37,7 @@ import { inputObstacle, spaceIn, spaceObstacle } from '../support/output.ts';
 import { asBlocked, info, warning } from '../support/reporting.ts';
 import { removesAnything } from './cut.ts';
 import { type Leaving, leaving, recordOf } from './leaving.ts';
-import type { Survey } from './pass.ts';
+import type { ArchiveCut } from './pass.ts';
 
 export interface Move {
   id: string;
@@ -55,7 +55,12 @@ export interface Moved {
   notes: Note[];
 }
 
-export function moveOf(cold: string, inputs: readonly Snapshot[], { archives }: Survey, job: Job): Move {
+export function moveOf(
+  cold: string,
+  inputs: readonly Snapshot[],
+  { archives }: { archives: Pick<ArchiveCut, 'cuts'>[] },
+  job: Job,
+): Move {
   if (inputObstacle({ output: cold, inputs }))
     throw new CambiumError('output-is-input', `${cold} cannot be its own cold archive. Name another file.`);
   const excerpts = inputs.flatMap((snapshot, index) =>

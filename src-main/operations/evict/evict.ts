@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import { occupantOf } from '../../archive/publish-file.ts';
 import { readArchives } from '../../archive/read.ts';
 import { sum } from '../../common/collections.ts';
 import { formatTime } from '../../common/time-format.ts';
@@ -9,14 +8,14 @@ import type { Draft, EvictPlan, EvictReceipt } from '../../contract/reports.ts';
 import { outcomeOf } from '../content/notes.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
-import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
+import { refuseIfStale } from '../support/plan-token.ts';
 import { totalBytes } from '../support/reporting.ts';
 import { applyCut } from './apply.ts';
 import { carryOut, type Moved, moveOf, planMove, whileHeld } from './cold.ts';
-import { goneFrom, removesAnything } from './cut.ts';
+import { removesAnything } from './cut.ts';
 import type { Survey } from './pass.ts';
 import { type EvictFindings, isAffected, summarise } from './summary.ts';
-import { refuseNewHolds, survey } from './survey.ts';
+import { atPlannedCutoff, passToken, refuseNewHolds, survey } from './survey.ts';
 
 type EvictRequest = Request<'evict'>;
 
@@ -30,7 +29,7 @@ export function plan(request: EvictRequest, job: Job): Promise<Draft<EvictPlan>>
   const { cold } = request;
   return readArchives(request.files, async (snapshots) => {
     const surveyed = survey(snapshots, request, job);
-    const token = planToken(surveyed, request);
+    const token = passToken(surveyed, request);
     const found = summarise(request, surveyed);
     const what = whatGoes(found);
     const own = inPlace.readiness(surveyed.archives, workingSpace(totalBytes(found.streams)));
@@ -56,7 +55,7 @@ export async function run(request: EvictRequest, job: Job): Promise<Draft<EvictR
   const { cold } = request;
   const { surveyed, found, moved } = await readArchives(request.files, async (snapshots) => {
     const pass = survey(snapshots, atPlannedCutoff(request), job);
-    refuseIfStale(planToken(pass, request), request.expect);
+    refuseIfStale(passToken(pass, request), request.expect);
     inPlace.refuseIfBlocked(pass.archives);
     const summary = summarise(request, pass);
     if (cold === undefined && whatGoes(summary)) job.requireConsent();
@@ -106,26 +105,6 @@ function remove(
       ],
     };
   });
-}
-
-const followsClock = ({ before }: EvictRequest): boolean => typeof before === 'string' && /^\s*now/i.test(before);
-
-/** A cutoff such as `now-7d` moves between a preview and its run, so the token carries it. */
-function atPlannedCutoff(request: EvictRequest): EvictRequest {
-  const [, cutoff] = /@(-?\d{1,19})$/.exec(request.expect ?? '') ?? [];
-  return cutoff !== undefined && followsClock(request) ? { ...request, before: BigInt(cutoff) } : request;
-}
-
-function planToken({ archives, cutoff }: Survey, request: EvictRequest): string {
-  const effect = archives
-    .flatMap(({ cuts }) => cuts)
-    .map(({ streams, callerFloors }) => [
-      streams.map((cut) => goneFrom(cut).map(({ first, last }) => [first, last])),
-      callerFloors.map(({ name, entries }) => [name, entries]),
-    ]);
-  const { before, cold } = request;
-  const relied = [effect, cold && occupantOf(cold)];
-  return followsClock(request) ? `${tokenOf(archives, [relied, before])}@${cutoff}` : tokenOf(archives, relied);
 }
 
 function nothingGoes({ cold, maxSize }: EvictRequest, { before, after, notes }: EvictFindings): string {

@@ -1,5 +1,6 @@
 // Works out a retention pass over one or more archives. It only reads.
 
+import { occupantOf } from '../../archive/publish-file.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
 import { toNanoseconds } from '../../common/duration.ts';
@@ -15,9 +16,10 @@ import { describeAll } from '../../queries/catalog.ts';
 import { resolveTime, selectStreams } from '../../queries/selection.ts';
 import { soundBasisOf } from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
+import { tokenOf } from '../support/plan-token.ts';
 import { goneFrom, planCut, refuseUnsoundCut } from './cut.ts';
 import { holdsOn } from './holds.ts';
-import type { SourceCut, Survey } from './pass.ts';
+import type { ArchiveCut, SourceCut, Survey } from './pass.ts';
 import { fitting } from './size.ts';
 
 type EvictRequest = Request<'evict'>;
@@ -79,4 +81,31 @@ export function refuseNewHolds(snapshot: Snapshot, cuts: readonly SourceCut[], j
 function cutoffOf({ before, keep = 0n }: EvictRequest, rows: Span | undefined): bigint {
   if (before !== undefined) return resolveTime(before, rows);
   return later(ALL_TIME.from, (rows?.last ?? now()) - toNanoseconds(keep));
+}
+
+type Timed = Pick<EvictRequest, 'before' | 'cold' | 'expect'>;
+
+const followsClock = ({ before }: Timed): boolean => typeof before === 'string' && /^\s*now/i.test(before);
+
+/** A cutoff such as `now-7d` moves between a preview and its run, so the token carries it. */
+export function atPlannedCutoff<Own extends Timed>(request: Own): Own {
+  const [, cutoff] = /@(-?\d{1,19})$/.exec(request.expect ?? '') ?? [];
+  return cutoff !== undefined && followsClock(request) ? { ...request, before: BigInt(cutoff) } : request;
+}
+
+/** `more` is whatever else decides what becomes of the rows. */
+export function passToken(
+  { archives, cutoff }: { archives: Pick<ArchiveCut, 'cuts' | 'revision'>[]; cutoff: bigint },
+  request: Timed,
+  more?: unknown,
+): string {
+  const effect = archives
+    .flatMap(({ cuts }) => cuts)
+    .map(({ streams, callerFloors }) => [
+      streams.map((cut) => goneFrom(cut).map(({ first, last }) => [first, last])),
+      callerFloors.map(({ name, entries }) => [name, entries]),
+    ]);
+  const { before, cold } = request;
+  const relied = [effect, cold && occupantOf(cold), more];
+  return followsClock(request) ? `${tokenOf(archives, [relied, before])}@${cutoff}` : tokenOf(archives, relied);
 }

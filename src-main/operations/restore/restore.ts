@@ -5,6 +5,7 @@ import { type MoveRecord, readMoves } from '../../archive/move-record.ts';
 import { readArchive, readArchives } from '../../archive/read.ts';
 import { withRetention } from '../../archive/retention-record.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
+import { withThinned } from '../../archive/thinned-record.ts';
 import { sum } from '../../common/collections.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
 import { spanOf } from '../../common/span.ts';
@@ -13,7 +14,7 @@ import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import type { Draft, RestoreFacts, RestorePlan, RestoreReceipt } from '../../contract/reports.ts';
-import { rowsIn, spanOfSources } from '../../contract/totals.ts';
+import { rowsIn, spanOfSources, thinnedOf } from '../../contract/totals.ts';
 import { describeQuietly, describeSources } from '../../queries/catalog.ts';
 import { placeOf } from '../../stream/losses.ts';
 import { noMatch } from '../../common/patterns.ts';
@@ -26,6 +27,7 @@ import { copiedDamageNotes, joinNotes, lostIndexes, outcomeOf } from '../content
 import type { NewSource } from '../content/publish.ts';
 import { storeJoined } from '../content/store.ts';
 import { hiddenRecords } from '../../stream/structure.ts';
+import { thinnedOnceJoined } from '../content/thinned.ts';
 import { refuseTwins } from '../support/copies.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
@@ -148,16 +150,18 @@ function survey(request: RestoreRequest, hot: Snapshot, cold: Snapshot, job: Job
       undone.flatMap(({ move, excerpt }) => move.streams.filter(({ name }) => excerpt.streams.has(name))),
     );
     // Whatever else was edited since the move, such as a pin or an event, stays as it is now.
-    const metadata = withRetention(home.metadata, { frontiers });
+    const metadata = withThinned(withRetention(home.metadata, { frontiers }), thinnedOnceJoined([base, ...excerpts]));
     return { ...joined, record: { ...base.record, metadata }, home };
   });
 
   const streams = sources.flatMap(({ home, streams: joined }) =>
     [...joined].flatMap(([name, stream]) => {
-      const rows = (totalsOf(stream)?.rows ?? 0) - rowsIn(home.streams.filter((held) => held.name === name));
+      const added = (totalsOf(stream)?.rows ?? 0) - rowsIn(home.streams.filter((held) => held.name === name));
       const arriving =
         totalsOf({ pieces: stream.pieces.filter(({ owner }) => owner.snapshot === cold), live: undefined }) ??
         stream.live;
+      // A row that takes the place of a thinned one comes back too.
+      const rows = thinnedOf(home, name).length > 0 && arriving !== stream.live ? (arriving?.rows ?? 0) : added;
       return rows > 0 && arriving ? { ...placeOf(hot, home, name), ...arriving, rows } : [];
     }),
   );

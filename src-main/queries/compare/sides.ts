@@ -85,7 +85,7 @@ export function openSides(archives: Pair<ArchiveReader>, request: SidesRequest):
     const [own = [], range] = [sources[place], place === 0 ? a : b];
     const streams = own.flatMap((source) => archive.streamsOf(source));
     const intervals = streams
-      .map(({ interval }) => interval)
+      .map((stream) => Number(stream.intervalIn(range)))
       .filter(Boolean)
       .sort((x, y) => x - y);
     const interval = intervals[(intervals.length - 1) >> 1] ?? 0;

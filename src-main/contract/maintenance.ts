@@ -1,0 +1,68 @@
+// A folder's archives at a glance, and what looking after them did.
+
+import type { Failure } from '../common/errors.ts';
+import type { Span } from '../common/span.ts';
+import type { PlanBase, ReceiptBase } from './reports.ts';
+
+/** As much of an archive as a list of thousands needs. */
+export interface ArchiveSummary {
+  file: string;
+  /** Differs after any write. */
+  revision: string;
+  bytes: number;
+  walBytes: number;
+  /** Why it cannot be read, or what is wrong with its catalog. */
+  problem: Failure | null;
+  rows: number;
+  liveRows: number;
+  span: Span | null;
+  /** Of all its sources. Where they differ, the values are listed together. */
+  labels: Map<string, string>;
+  uuids: string[];
+  isFinished: boolean;
+  isCold: boolean;
+  isSigned: boolean;
+  /** The coarsest step, and the time that has been thinned at all. */
+  thinned: (Span & { every: bigint }) | null;
+}
+
+export interface ListedArchive {
+  file: string;
+  revision: string;
+  /** Whether another program has it open. Null where that cannot be seen. */
+  inUse: boolean | null;
+}
+
+export interface Maintained {
+  file: string;
+  outcome: 'done' | 'unchanged' | 'removed' | 'skipped' | 'failed';
+  /** What was done, or why not. It is `live` for an archive that is being recorded. */
+  reason: string | null;
+  bytesBefore: number;
+  /** In a plan, an estimate that counts no gain from sealing, thinning or compacting. */
+  bytesAfter: number;
+}
+
+interface MaintainFacts {
+  operation: 'maintain';
+  archives: Maintained[];
+}
+
+export type MaintainPlan = PlanBase & MaintainFacts;
+export type MaintainReceipt = ReceiptBase & MaintainFacts;
+
+export const LIVE = 'live';
+
+/** The latest run over a folder. It lists only the archives that were not left unchanged. */
+export type LastMaintenance = Pick<MaintainReceipt, 'headline' | 'finished' | 'archives'>;
+
+/** Where an expression has points in one archive. */
+export interface Found {
+  file: string;
+  /** Why it could not be searched. */
+  failure: Failure | null;
+  /** Of a comparison, this is of the series before it filters them, so that an archive with no match has one too. */
+  peak: { value: number; time: bigint; unit: string | null } | null;
+  matches: Span[];
+  duration: bigint;
+}
