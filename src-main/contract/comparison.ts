@@ -79,23 +79,31 @@ export function changeText({ a, b }: Pick<Change, 'a' | 'b'>): string {
   if (a === b) return '0%';
   if (a === 0 || b === 0) return a === 0 ? 'from 0' : 'to 0';
   const factor = Math.max(b / a, a / b);
-  if (factor < 2) return `${b > a ? '+' : '−'}${percent(Math.abs((b - a) / a))}`;
-  return `${formatCount(factor < 10 ? Number(factor.toFixed(1)) : Math.round(factor))}× ${b > a ? 'higher' : 'lower'}`;
+  // "Twice as high" has no plain meaning below zero.
+  if (factor < 2 || a < 0) return `${b > a ? '+' : '−'}${percent(Math.abs((b - a) / a))}`;
+  return `${times(factor)} ${b > a ? 'higher' : 'lower'}`;
 }
+
+const times = (factor: number): string =>
+  `${formatCount(factor < 10 ? Number(factor.toFixed(1)) : Math.round(factor))}×`;
 
 const percent = (share: number): string =>
   share < 0.005 && share > 1e-9 ? '<1%' : `${formatCount(Math.round(100 * share))}%`;
 
-export function noiseText({ a, noise, unit }: Change): string {
+/** Of the baseline, as the change is: `±3%`, or `±34×` beside `221× higher`. */
+function noiseText({ a, noise, unit }: Change): string {
   if (noise === null) return 'unknown';
-  return `±${a === 0 ? formatQuantity(noise, unit) : percent(Math.abs(noise / a)).replace('<', '')}`;
+  if (a === 0) return `±${formatQuantity(noise, unit)}`;
+  const share = Math.abs(noise / a);
+  return `±${share < 1 ? percent(share).replace('<', '') : times(share)}`;
 }
 
 /** Measure, both values, change and noise. */
 export const cellsOf = (change: Change): string[] => [
   MEASURE_WORDS[change.measure],
   ...[change.a, change.b].map((value) => formatQuantity(value, change.unit)),
-  ...[changeText(change), noiseText(change)],
+  changeText(change),
+  noiseText(change),
 ];
 
 export const headingsOf = ({ sides }: Comparison): string[] => [
@@ -105,6 +113,13 @@ export const headingsOf = ({ sides }: Comparison): string[] => [
   'Change',
   'Noise',
 ];
+
+/** What the measures that did not change are called. */
+export const unchangedText = ({ sides }: Comparison): string =>
+  sides.some(({ isTooShort }) => isTooShort) ? 'not judged' : 'within their noise';
+
+export const isOneRun = ([a, b]: readonly [Side, Side]): boolean =>
+  a.file === b.file && a.sources.join() === b.sources.join();
 
 export const lengthOf = ({ from, to }: Range): string => formatDuration(to - from);
 
@@ -128,8 +143,7 @@ export function courseOf(
   sides: readonly [Side, Side],
   base: Side,
 ): { lines: PlottedLine[]; range: Range } {
-  const [a, b] = sides;
-  const isOne = a.file === b.file && a.sources.join() === b.sources.join();
+  const isOne = isOneRun(sides);
   const ranges = sides.map(({ from, to }) => (isOne ? { from, to } : { from: base.from, to: base.from + to - from }));
   const lines = sides.map(({ name }, place) =>
     lineOf(trends[place] ?? new Float64Array(), ranges[place] ?? base, {

@@ -1,6 +1,7 @@
 // Puts series' labels into words, for the window, the command line and reports.
 
 import { formatQuantity } from '../common/quantities.ts';
+import { HOST_LABELS } from './boards.ts';
 import type { SourceInfo } from './catalog.ts';
 import type { Chart, HeatMap, Line } from './metrics.ts';
 
@@ -21,12 +22,16 @@ export function tellingKeys(series: readonly Labelled[]): string[] {
   return [...keys].filter((key) => series.some(({ labels }) => labels.get(key) !== series[0]?.labels.get(key)));
 }
 
+/** A name that is cut short should still say whose it is. */
+export const hostsFirst = (keys: readonly string[], hosts: readonly string[] = HOST_LABELS): string[] =>
+  keys.toSorted((a, b) => Number(hosts.includes(b)) - Number(hosts.includes(a)));
+
 export const labelText = ({ labels }: Labelled, keys: readonly string[] = [...labels.keys()]): string =>
   keys.flatMap((key) => (labels.has(key) ? `${key}=${labels.get(key)}` : [])).join(' ');
 
 /** As short as they can be: a word speaks for itself, and a number needs its key. */
 export function shortNames(series: readonly Labelled[]): string[] {
-  const [telling, own] = [tellingKeys(series), [...(series[0]?.labels.keys() ?? [])]];
+  const [telling, own] = [hostsFirst(tellingKeys(series)), [...(series[0]?.labels.keys() ?? [])]];
   const keys =
     telling.length > 0 ? telling : own.filter((key) => key === 'quantile' || (own.length === 1 && key !== 'stream'));
   const wordOf = (key: string, value = ''): string => {
@@ -60,7 +65,28 @@ export function namedLines({ lines }: Chart, sources: readonly SourceInfo[], tit
   });
 }
 
-export function rowNames(rows: HeatMap['rows'], unit: string | null): string[] {
+export interface NamedHeatMap extends Pick<HeatMap, 'slots' | 'cells'> {
+  /** Its source's, where there are several. */
+  name: string;
+  rows: string[];
+}
+
+export const namedHeatMaps = (
+  { heatMaps }: Chart,
+  sources: readonly SourceInfo[],
+  unit: string | null,
+): NamedHeatMap[] =>
+  heatMaps.map(({ sourceId, rows, slots, cells }) => ({
+    name: sources.length > 1 ? (sources.find(({ id }) => id === sourceId)?.name ?? '') : '',
+    rows: rowNames(rows, unit),
+    slots,
+    cells,
+  }));
+
+/** Its cells count a histogram's observations. They need a log scale, since the tail has few and matters most. */
+export const hasBuckets = ({ heatMaps }: Chart): boolean => typeof heatMaps[0]?.rows[0] === 'number';
+
+function rowNames(rows: HeatMap['rows'], unit: string | null): string[] {
   const names = shortNames(rows.flatMap((labels) => (typeof labels === 'number' ? [] : { labels })));
   return rows.map((row, place) => (typeof row === 'number' ? formatQuantity(row, unit) : (names[place] ?? '')));
 }

@@ -50,6 +50,12 @@ export const wordOf = (unit: string | null): string => /^(?!time$)[a-z]{4,}$/i.e
 export const figureOf = (value: number, unit: string | null, digits?: number): string =>
   formatQuantity(value, unit, digits).replace(wordOf(unit), '').trim();
 
+/** As many as it takes to tell an axis's labels apart. */
+export const digitsFor = (ticks: readonly number[], unit: string | null): number =>
+  [3, 4, 5, 6, 7, 8].find(
+    (digits) => new Set(ticks.map((tick) => formatQuantity(tick, unit, digits))).size === ticks.length,
+  ) ?? 9;
+
 /** An SVG path that breaks wherever a coordinate is not a number. A point between two breaks is a dot. */
 export function pathOf(points: Iterable<readonly [x: number, y: number]>): string {
   let [path, isOpen] = ['', false];

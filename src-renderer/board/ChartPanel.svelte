@@ -1,13 +1,14 @@
 <!-- One chart of a board, with the controls that change it. -->
 <script lang="ts">
   import { ChevronDown, Ellipsis } from '@lucide/svelte';
+  import { tick } from 'svelte';
   import { attempt } from '../../src-main/common/errors.ts';
   import { partsOf } from '../../src-main/common/promql/expression.ts';
   import { parseExpression } from '../../src-main/common/promql/parse.ts';
   import { regrouped } from '../../src-main/common/promql/regroup.ts';
   import { formatQuantity } from '../../src-main/common/quantities.ts';
   import { hostLabelsOf } from '../../src-main/contract/boards.ts';
-  import { namedLines, rowNames } from '../../src-main/contract/labels.ts';
+  import { hasBuckets, namedHeatMaps, namedLines } from '../../src-main/contract/labels.ts';
   import { pointAt } from '../../src-main/contract/lines.ts';
   import { heatOf } from '../chart/heat-map.ts';
   import TimeChart from '../chart/TimeChart.svelte';
@@ -26,6 +27,7 @@
   const view = getView();
   const { archive, board, viewport } = view;
   let drawing = $state<ReturnType<typeof TimeChart>>();
+  let menuButton = $state<HTMLElement>();
   let picked = $state<string>();
   let explains = $state(false);
 
@@ -36,14 +38,10 @@
 
   const heat = $derived.by(() => {
     if (!isHeatMap || !panel.answer || !chart?.heatMaps.length) return undefined;
-    const [{ range }, { shown }] = [panel.answer, board.sources];
-    const maps = chart.heatMaps.map(({ sourceId, rows, ...map }) => {
-      const name = shown.length > 1 ? (shown.find(({ id }) => id === sourceId)?.name ?? '') : '';
-      return { ...map, name, range, rows: rowNames(rows, unit) };
-    });
-    // A histogram's tail has few observations, and matters most.
-    const isCounts = typeof chart.heatMaps[0]?.rows[0] === 'number';
-    return heatOf(maps, isLog || isCounts, (value) => formatQuantity(value, isCounts ? null : unit));
+    const [maps, isCounts] = [namedHeatMaps(chart, board.sources.shown, unit), hasBuckets(chart)];
+    return heatOf(maps, panel.answer.range, isLog || isCounts, (value) =>
+      formatQuantity(value, isCounts ? null : unit),
+    );
   });
 
   const parsed = $derived(attempt(() => partsOf(parseExpression(expression))));
@@ -68,6 +66,19 @@
       { label: 'Not Split', run: () => panel.change({ expression: regrouped(expression, hosts) }) },
     ]);
 
+  /** An element that is moved loses the focus. */
+  async function move(step: number): Promise<void> {
+    board.move(panel, step);
+    await tick();
+    menuButton?.focus();
+  }
+
+  function remove(): void {
+    const figure = menuButton?.closest('figure');
+    (figure?.nextElementSibling ?? figure?.previousElementSibling)?.querySelector('button')?.focus();
+    board.remove(panel);
+  }
+
   function showPanelMenu(): Promise<void> {
     const place = board.panels.indexOf(panel);
     const from = `${baseName(archive.file)}: ${board.sources.shown.map(({ name }) => name).join(', ')}`;
@@ -78,9 +89,9 @@
         run: lines.length > 0 ? () => workspace.attempt(() => drawing?.savePicture([expression, from])) : undefined,
       },
       null,
-      { label: 'Move Up', run: place > 0 ? () => board.move(panel, -1) : undefined },
-      { label: 'Move Down', run: place < board.panels.length - 1 ? () => board.move(panel, 1) : undefined },
-      { label: 'Remove', run: () => board.remove(panel) },
+      { label: 'Move Up', run: place > 0 ? () => move(-1) : undefined },
+      { label: 'Move Down', run: place < board.panels.length - 1 ? () => move(1) : undefined },
+      { label: 'Remove', run: remove },
     ]);
   }
 
@@ -132,7 +143,13 @@
         Heat map
       </button>
     </span>
-    <button class="quiet" aria-label="More for {title}" aria-haspopup="menu" onclick={showPanelMenu}>
+    <button
+      class="quiet"
+      aria-label="More for {title}"
+      aria-haspopup="menu"
+      bind:this={menuButton}
+      onclick={showPanelMenu}
+    >
       <Ellipsis size={14} />
     </button>
   </figcaption>
@@ -157,6 +174,8 @@
     >
       {#if chart?.total === 0}
         <span class="muted">No samples in this range</span>
+      {:else if isLog && lines.length > 0 && lines.every(({ max }) => max <= 0)}
+        <span class="muted">A log scale shows only values above 0</span>
       {:else if pointed}
         <button class="link" aria-expanded={explains} onclick={() => (explains = !explains)}>
           Which series made this?

@@ -15,6 +15,7 @@
     pointAt,
     pointPast,
     pointsNear,
+    wordOf,
   } from '../../src-main/contract/lines.ts';
   import { shell } from '../client.ts';
   import { fileName } from '../state/paths.ts';
@@ -79,7 +80,8 @@
       : Math.max(LEAST_HEIGHT, Math.min(MOST_HEIGHT, 8 + ROW * (lines.length + 2))),
   );
   const pickedLine = $derived(lines.find(({ name }) => name === picked));
-  const line = $derived(pickedLine ?? lines[0]);
+  /** The keys act on this one. */
+  const line = $derived(pickedLine ?? lines.toSorted((a, b) => b.max - a.max)[0]);
 
   function valueOf(own: PlottedLine): string {
     const point = cursor !== undefined && includes(range, cursor) ? pointAt(own, cursor, reach) : undefined;
@@ -215,9 +217,11 @@
         cursor === undefined || pointerY === undefined ? undefined : cellAt(heat, cursor, pointerY),
       )}
       <p class="cluster muted figure">{heat.format(heat.least)}<i class="spacer"></i>{heat.format(heat.greatest)}</p>
-      {#if cell}<p class="cluster">
-          <span class="clipped spacer">{cell.name} {cell.row}</span>{heat.format(cell.value)}
-        </p>{/if}
+      {#if cell}
+        <p class="cluster"><span class="clipped spacer">{cell.name} {cell.row}</span>{heat.format(cell.value)}</p>
+      {:else if pickedLine}
+        <p class="cluster"><span class="clipped spacer">{pickedLine.name}</span>{valueOf(pickedLine)} {wordOf(unit)}</p>
+      {/if}
     {:else if lines.length > 0}
       <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls when it is long, so the keyboard must reach it) -->
       <div class="rows" tabindex={ROW * (lines.length + 2) > MOST_HEIGHT ? 0 : undefined}>

@@ -2,19 +2,13 @@
 
 import type { Range } from '../../src-main/common/span.ts';
 import type { Scale } from '../../src-main/common/time-scale.ts';
-import type { HeatMap } from '../../src-main/contract/metrics.ts';
+import type { NamedHeatMap } from '../../src-main/contract/labels.ts';
 import { AXIS_FONT, PLOT_LEFT, PLOT_RIGHT } from './plot.ts';
-
-export interface NamedHeatMap extends Pick<HeatMap, 'slots' | 'cells'> {
-  /** Its source's, where there are several. */
-  name: string;
-  rows: string[];
-  /** The time that its slots divide. */
-  range: Range;
-}
 
 export interface Heat {
   maps: readonly NamedHeatMap[];
+  /** The time that their slots divide. */
+  range: Range;
   least: number;
   greatest: number;
   isLog: boolean;
@@ -24,31 +18,35 @@ export interface Heat {
 export const HEAT_MAP_HEIGHT = 112;
 const [MARGIN, LABEL_HEIGHT, FAINTEST] = [8, 16, 0.08];
 
-export function heatOf(maps: readonly NamedHeatMap[], isLog: boolean, format: Heat['format']): Heat {
+export function heatOf(maps: readonly NamedHeatMap[], range: Range, isLog: boolean, format: Heat['format']): Heat {
   let [least, greatest] = [isLog ? Infinity : 0, 0];
   for (const value of maps.values().flatMap(({ cells }) => cells.values())) {
     if (value < least && (value > 0 || !isLog)) least = value;
     if (value > greatest) greatest = value;
   }
-  return { maps, least: Math.min(least, greatest), greatest, isLog, format };
+  return { maps, range, least: Math.min(least, greatest), greatest, isLog, format };
 }
 
 /** The cell at a time, and at a height from the top of all the maps. */
 export function cellAt(
-  { maps }: Heat,
+  { maps, range }: Heat,
   time: bigint,
   y: number,
 ): { name: string; row: string; value: number } | undefined {
   const map = maps[Math.floor(y / HEAT_MAP_HEIGHT)];
   if (!map) return undefined;
-  const { name, rows, slots, cells, range } = map;
+  const { name, rows, slots, cells } = map;
   const row = Math.floor((1 - ((y % HEAT_MAP_HEIGHT) - MARGIN) / (HEAT_MAP_HEIGHT - 2 * MARGIN)) * rows.length);
   const slot = Math.floor((Number(time - range.from) / Number(range.to - range.from)) * slots);
   const value = slot >= 0 && slot < slots ? cells[row * slots + slot] : undefined;
   return value === undefined || Number.isNaN(value) ? undefined : { name, row: rows[row] ?? '', value };
 }
 
-export function paintHeat(canvas: HTMLCanvasElement, { maps, least, greatest, isLog }: Heat, scale: Scale): void {
+export function paintHeat(
+  canvas: HTMLCanvasElement,
+  { maps, range, least, greatest, isLog }: Heat,
+  scale: Scale,
+): void {
   const [width, height] = [PLOT_LEFT + scale.width + PLOT_RIGHT, HEAT_MAP_HEIGHT - 2 * MARGIN];
   [canvas.width, canvas.height] = [width * devicePixelRatio, maps.length * HEAT_MAP_HEIGHT * devicePixelRatio];
   canvas.style.width = `${width}px`;
@@ -59,7 +57,7 @@ export function paintHeat(canvas: HTMLCanvasElement, { maps, least, greatest, is
   const strengthOf = (value: number): number =>
     isLog ? Math.log(value / least) / Math.log(greatest / least) : (value - least) / (greatest - least);
 
-  for (const [place, { name, rows, slots, cells, range }] of maps.entries()) {
+  for (const [place, { name, rows, slots, cells }] of maps.entries()) {
     const [bottom, rowHeight] = [(place + 1) * HEAT_MAP_HEIGHT - MARGIN, height / rows.length];
     const slotWidth = (scale.x(range.to) - scale.x(range.from)) / slots;
     const xOf = (slot: number): number =>

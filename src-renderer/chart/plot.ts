@@ -3,7 +3,7 @@
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import type { Scale } from '../../src-main/common/time-scale.ts';
-import { colourOf, figureOf, type PlottedLine, startsAtZero } from '../../src-main/contract/lines.ts';
+import { colourOf, digitsFor, figureOf, type PlottedLine, startsAtZero } from '../../src-main/contract/lines.ts';
 
 /** The room on either side of the time axis. */
 export const [PLOT_LEFT, PLOT_RIGHT] = [76, 12];
@@ -90,9 +90,10 @@ function thinned(splits: (number | null)[], height: number): (number | null)[] {
   return splits.map((split) => (split !== null && kept.indexOf(split) % every === 0 ? split : null));
 }
 
-/** With as many digits as it takes to tell them apart. */
-function labelsOf(splits: (number | null)[], unit: string | null, digits = 3): (string | null)[] {
-  const labels = splits.map((split) => (split === null ? null : figureOf(split, unit, digits)));
-  const shown = labels.filter((label) => label !== null);
-  return new Set(shown).size === shown.length || digits >= 9 ? labels : labelsOf(splits, unit, digits + 1);
+function labelsOf(splits: (number | null)[], unit: string | null): (string | null)[] {
+  const digits = digitsFor(
+    splits.filter((split) => split !== null),
+    unit,
+  );
+  return splits.map((split) => (split === null ? null : figureOf(split, unit, digits)));
 }

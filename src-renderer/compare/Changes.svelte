@@ -29,11 +29,7 @@
       { title: 'changes', rows: matching(changes), side: 0 },
       { title: `only in ${sides[1].name}`, rows: matching(onlyB), side: 1 },
       { title: `only in ${sides[0].name}`, rows: matching(onlyA), side: 0 },
-      {
-        title: sides.some(({ isTooShort }) => isTooShort) ? 'not judged' : 'within their noise',
-        rows: matching(withinNoise),
-        side: 0,
-      },
+      { title: words.unchangedText(comparison), rows: matching(withinNoise), side: 0 },
     ];
   });
 
@@ -119,6 +115,9 @@
       </tbody>
     {/each}
   </table>
+  {#if comparing.search !== '' && parts.every(({ rows }) => rows.length === 0)}
+    <p class="empty">No measure matches.</p>
+  {/if}
 </div>
 
 <style>

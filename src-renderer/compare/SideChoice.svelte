@@ -21,8 +21,10 @@
   const mayBeBefore = $derived(isBaseline && comparing.against?.range !== undefined);
 
   function nameOf({ file, source, range }: ChosenSide): string {
-    const time = range ? `${lengthOf(range)} from ${formatClock(range.from)}` : 'all of it';
-    return `${[baseName(file), source ?? []].flat().join(', ')}, ${time}`;
+    const parts = [source ?? [], range ? `${lengthOf(range)} from ${formatClock(range.from)}` : []].flat();
+    if (parts.length === 0) return `${baseName(file)}, all of it`;
+    // The window's title names its own file.
+    return (file === archive.file ? parts : [baseName(file), ...parts]).join(', ');
   }
   const name = $derived(side ? nameOf(side) : mayBeBefore ? 'The time before' : 'Choose…');
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { call } from '../../src-main/api/engine.ts';
+import { cellsOf, nameOfMeasure } from '../../src-main/contract/comparison.ts';
 import { combine, compare, edit, sample } from '../../src-main/index.ts';
 import { cambium } from '../support/command.ts';
 import { SECOND } from '../support/files.ts';
@@ -93,6 +94,40 @@ test('CPUs are summed away, a gap and a reset lower no rate, and the details say
   expect([kept.changes.length, kept.withinNoise.length, kept.onlyB.length]).toEqual([1, 1, 2]);
 });
 
+const steady = (metric, labels, rate) => counter(metric, labels, running(Array(60).fill(rate)));
+
+test('hosts that are added up are named, and are no answer to where', async ({ scratch }) => {
+  const nodes = ['x', 'y'].map((node) => steady('cpu', { node }, 10));
+  const file = await recordingOf(scratch, [metricSegment(1, nodes)], 'a');
+  const other = await recordingOf(scratch, [metricSegment(1, [steady('cpu', {}, 500)])], 'b');
+  expect((await compare({ file, other })).remarks).toEqual(['In "a", x and y are added up.']);
+  const details = await call('changeDetails', { file, other, metric: 'cpu', labels: {}, measure: 'rate' });
+  expect(details.breakdowns).toEqual([]);
+});
+
+test('details are of their own series, and give shares only of a change that they explain', async ({ scratch }) => {
+  const runOf = (name, rate, ofCgroup) => {
+    const whole = [steady('cpu_usage', {}, rate), steady('cpu_usage', { state: 'idle' }, 1000)];
+    const cgroups = [
+      steady('cgroup_cpu_usage', { name: '/a' }, ofCgroup),
+      steady('cgroup_cpu_usage', { name: '/b' }, 1),
+    ];
+    return recordingOf(scratch, [metricSegment(1, [...whole, ...cgroups])], name);
+  };
+  const sides = { file: await runOf('a', 10, 1), other: await runOf('b', 500, 2) };
+  const details = await call('changeDetails', { ...sides, metric: 'cpu_usage', labels: {}, measure: 'rate' });
+  expect(details.trends.map((trend) => Math.round(trend[5]))).toEqual([10, 500]);
+  expect(details.breakdowns[0].parts[0]).toMatchObject({ name: '/a', share: null });
+});
+
+test.for([
+  [10, 2210, 340, '221× higher', '±34×'],
+  [100, 67, 3, '−33%', '±3%'],
+  [-9, -3, 0.9, '+67%', '±10%'],
+])('from %d to %d is put into words', ([a, b, noise, ...words]) => {
+  expect(cellsOf({ measure: 'mean', unit: null, a, b, noise }).slice(3)).toEqual(words);
+});
+
 test('an incident is compared with the time before it, host by host', async ({ scratch }) => {
   const file = scratch.path('sample.dendro');
   await sample({ output: file });
@@ -111,6 +146,21 @@ test('an incident is compared with the time before it, host by host', async ({ s
     measure: 'rate',
   });
   expect([breakdowns[0].title, breakdowns[0].parts[0].name]).toEqual(['By cgroup', '/system.slice/backup.service']);
+
+  const one = await compare({ file, baselineSource: 'cache-01', against: { from: 'start+38m', to: 'start+43m' } });
+  expect([one.sides.map(({ name, sources }) => `${name} ${sources}`), one.onlyB, one.remarks]).toEqual([
+    ['before cache-01', 'after cache-01'],
+    [],
+    ['5 min against the 20 min before.'],
+  ]);
+  const all = await compare({ file, against: { from: 'start+38m', to: 'start+43m' }, ignoreLabels: ['stat'] });
+  expect([nameOfMeasure(all.changes[0]), ...all.remarks.slice(1)]).toEqual([
+    'blockio_latency host=cache-01 op=read',
+    'The baseline spans "Load started" and "Rate raised", so it may not be steady.',
+    'No series has the label "stat".',
+  ]);
+  const overlapping = await compare({ ...request, baseline: { from: 'start+30m', to: 'start+40m' } });
+  expect(overlapping.remarks).toEqual(['The sides share 1 min of the same rows.']);
 
   const short = await compare({ file, against: { from: 'start+38m', to: 'start+38m20s' } });
   expect([short.headline, short.changes]).toEqual([

@@ -117,6 +117,25 @@ test('a view is edited by keyboard, saved, shared, and used on another archive',
   await expect.poll(legendOf(chartOf(other.page, 'Reads'))).toEqual(['read|–|133|300']);
 });
 
+test('the keyboard finds the highest peak, reads a heat map, and keeps its place', async ({ scratch, start }) => {
+  const { page, chooseFromMenu } = await startSample(scratch, start);
+  const cpu = chartOf(page, 'CPU');
+  await cpu.getByRole('table').waitFor();
+  await cpu.getByRole('slider').press('p');
+  await expect(cpu.getByRole('slider')).toHaveAttribute('aria-valuetext', /cache-01 user 3.98$/);
+  await cpu.getByRole('button', { name: 'Heat map' }).press('Enter');
+  await expect(cpu.getByRole('paragraph').filter({ hasText: 'cache-01 user' })).toContainText('3.98 cores');
+
+  const more = cpu.getByRole('button', { name: /^More/ });
+  await chooseFromMenu('Move Down');
+  await more.press('Enter');
+  await expect(page.getByRole('figure').nth(1)).toHaveAccessibleName('CPU');
+  await expect(more).toBeFocused();
+  await chooseFromMenu('Remove');
+  await more.press('Enter');
+  await expect(chartOf(page, 'Context switches').locator(':focus')).toHaveCount(1);
+});
+
 test('a second run is laid over the first by metric and labels, and leaves nothing behind', async ({
   scratch,
   start,

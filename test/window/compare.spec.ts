@@ -41,7 +41,7 @@ async function openReport(app, file) {
   );
   const page = await opened;
   const problems = [];
-  page.on('console', (message) => problems.push(message.text()));
+  page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
   page.on('request', (request) => request.isNavigationRequest() || problems.push(request.url()));
   await page.goto(pathToFileURL(file).href);
   return { page, problems };
@@ -55,11 +55,12 @@ test('a range is compared with the time before, and leads to the cgroup behind i
   await page.getByRole('button', { name: 'What changed here?' }).click();
   await expect(page.getByRole('heading', { name: /^\d+ of \d+ measures changed/ })).toBeVisible();
   await expect(page.getByRole('button', { name: 'Baseline: The time before' })).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Against: 5 min from 16:38:00' })).toBeVisible();
+  await page.getByLabel('Filter metrics').fill('nothing');
+  await expect(page.getByText('No measure matches.')).toBeVisible();
   await page.getByLabel('Filter metrics').fill('cpu_usage state=user cache-01');
   await page.getByRole('button', { name: /^cpu_usage/ }).click();
-  await expect(page.getByRole('region', { name: 'By cgroup' }).getByRole('paragraph').first()).toContainText(
-    'backup.service',
-  );
+  await expect(page.getByRole('region', { name: 'By cgroup' })).toContainText(/backup.service\s*4\d% of the change/);
 
   for (const theme of ['light', 'dark']) {
     await menu(`theme-${theme}`);

@@ -17,6 +17,9 @@ export type Verdict = Pick<Comparison, 'compared' | 'changes' | 'withinNoise' | 
 
 const identityOf = ({ metric, measure, labels }: Measure): string => JSON.stringify([metric, measure, keyOf(labels)]);
 
+const byIdentity = (side: readonly Measured[]): Map<string, Measured> =>
+  new Map(side.map((each) => [identityOf(each), each]));
+
 const meanOf = (blocks: readonly number[]): number => sum(blocks, Number) / blocks.length;
 
 function squaredError(blocks: readonly number[]): number {
@@ -25,9 +28,9 @@ function squaredError(blocks: readonly number[]): number {
 }
 
 export function judge(first: readonly Measured[], second: readonly Measured[], canJudge: boolean): Verdict {
-  const [ofA, ofB] = [first, second].map((side) => new Map(side.map((each) => [identityOf(each), each])));
+  const [ofA, ofB] = [byIdentity(first), byIdentity(second)];
   const judged = first.flatMap((a) => {
-    const b = ofB?.get(identityOf(a));
+    const b = ofB.get(identityOf(a));
     if (!b) return [];
     const hasBlocks = canJudge && Math.min(a.blocks.length, b.blocks.length) >= LEAST_BLOCKS;
     // A percentile that moves to the next bucket may hardly have moved at all.
@@ -39,7 +42,9 @@ export function judge(first: readonly Measured[], second: readonly Measured[], c
     const [distance, size] = [Math.abs(b.value - a.value), Math.max(Math.abs(a.value), Math.abs(b.value))];
     const change: Change = {
       ...pick(a, 'metric', 'labels', 'measure', 'unit'),
-      ...{ a: a.value, b: b.value, noise: hasBlocks ? LEAST_T * error : null },
+      a: a.value,
+      b: b.value,
+      noise: hasBlocks ? LEAST_T * error : null,
       trends: [a.trend, b.trend],
     };
     // One block can set the percentile of a whole side.
@@ -52,7 +57,7 @@ export function judge(first: readonly Measured[], second: readonly Measured[], c
   judged.sort((a, b) => b.score - a.score);
   const only = (own: readonly Measured[], others: typeof ofA): OneSided[] =>
     own
-      .filter((each) => !others?.has(identityOf(each)))
+      .filter((each) => !others.has(identityOf(each)))
       .map((each) => pick(each, 'metric', 'labels', 'measure', 'unit', 'value'))
       .sort(
         (a, b) =>

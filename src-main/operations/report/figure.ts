@@ -7,8 +7,8 @@ import { Scale } from '../../common/time-scale.ts';
 import type { TimeZone } from '../../common/time-zone.ts';
 import { formatCount } from '../../common/words.ts';
 import type { SourceEvent } from '../../contract/catalog.ts';
-import { COLOURS, pathOf, type PlottedLine, pointAt, startsAtZero } from '../../contract/lines.ts';
-import type { HeatMap } from '../../contract/metrics.ts';
+import type { NamedHeatMap } from '../../contract/labels.ts';
+import { COLOURS, digitsFor, pathOf, type PlottedLine, pointAt, startsAtZero } from '../../contract/lines.ts';
 import { html, type Markup } from './html.ts';
 
 export interface Drawing {
@@ -19,13 +19,13 @@ export interface Drawing {
   total?: number;
   isLog?: boolean;
   /** Drawn in place of the lines. */
-  heatMaps?: readonly (Pick<HeatMap, 'slots' | 'cells'> & { name: string; rows: string[] })[];
+  heatMaps?: readonly NamedHeatMap[];
   events?: readonly SourceEvent[];
 }
 
 const [WIDTH, HEIGHT, SHADES] = [640, 100, 8];
 
-export function figureOf(drawing: Drawing): Markup {
+export function drawingOf(drawing: Drawing): Markup {
   const { lines, range, unit, zone, total = 0, heatMaps = [], events = [] } = drawing;
   const scale = new Scale(range, WIDTH);
   const xOf = (time: bigint): number => Number(Math.max(0, Math.min(WIDTH, scale.x(time))).toFixed(1));
@@ -92,9 +92,7 @@ function lineShapes({ lines, unit, isLog = false }: Drawing, scale: Scale): [Mar
     .unknown(NaN);
   const powers = y.ticks().filter((tick) => tick.toExponential(0).startsWith('1'));
   const ticks = isLog ? powers.filter((_, place) => place % Math.ceil(powers.length / 5) === 0) : y.ticks(3);
-  const digits = [3, 4, 5, 6, 9].find(
-    (count) => new Set(ticks.map((tick) => formatQuantity(tick, unit, count))).size === ticks.length,
-  );
+  const digits = digitsFor(ticks, unit);
   const paths = lines.map(({ times, values: own, colour, isDashed }) => {
     const points = Array.from(
       times,
@@ -107,7 +105,7 @@ function lineShapes({ lines, unit, isLog = false }: Drawing, scale: Scale): [Mar
 }
 
 function heatShapes(
-  { name, rows, slots, cells }: NonNullable<Drawing['heatMaps']>[number],
+  { name, rows, slots, cells }: NamedHeatMap,
   { heatMaps = [], isLog }: Drawing,
 ): [Markup[], Markup[]] {
   const greatest = heatMaps.reduce(

@@ -12,14 +12,14 @@ import type { Board } from '../../contract/boards.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import * as words from '../../contract/comparison.ts';
 import { describeLacking } from '../../contract/holes.ts';
-import { labelText, namedLines, rowNames } from '../../contract/labels.ts';
+import { hasBuckets, labelText, namedHeatMaps, namedLines } from '../../contract/labels.ts';
 import type { Chart } from '../../contract/metrics.ts';
 import { nameOfSigner, type NoteVersion } from '../../contract/provenance.ts';
 import type { Lacking } from '../../contract/tables.ts';
 import { rowsIn } from '../../contract/totals.ts';
 import type { ArchiveReader } from '../../queries/archive-reader.ts';
 import { SCRIPT, STYLE } from './assets.ts';
-import { figureOf } from './figure.ts';
+import { drawingOf } from './figure.ts';
 import { html, Markup } from './html.ts';
 
 interface Recorded {
@@ -47,6 +47,8 @@ interface Contents extends Subject {
 
 /** Longer lists end with a count. */
 const MOST_ROWS = 500;
+/** The rest are folded away. */
+const CHANGES_SHOWN = 12;
 const SPARKLINE = [160, 20] as const;
 
 /** Nothing but its own script runs, and nothing is fetched. */
@@ -99,7 +101,8 @@ function tableOf(
     ${rows.length > MOST_ROWS && html`<p class="muted">And ${formatCount(rows.length - MOST_ROWS)} more.</p>`}`;
 }
 
-function changesOf(comparison: words.Comparison, { details, zone }: Contents): Markup {
+function changesOf(comparison: words.Comparison, { details, sources, zone }: Contents): Markup {
+  const events = sources.flatMap((source) => (comparison.sides[0].sources.includes(source.name) ? source.events : []));
   const { headline, remarks, sides, changes, withinNoise, onlyA, onlyB } = comparison;
   const nameOf = (measure: words.Measure): Markup =>
     html`<strong>${measure.metric}</strong> <span class="muted">${labelText(measure)}</span>`;
@@ -130,7 +133,7 @@ function changesOf(comparison: words.Comparison, { details, zone }: Contents): M
         <h3>${words.nameOfMeasure(change)}</h3>
         <span class="muted">${words.MEASURE_WORDS[change.measure]}, ${words.changeText(change)}</span>
       </figcaption>
-      ${figureOf({ ...words.courseOf(trends, sides, sides[0]), unit: change.unit, zone })} ${where}
+      ${drawingOf({ ...words.courseOf(trends, sides, sides[0]), unit: change.unit, zone, events })} ${where}
     </figure>`;
   });
   const oneSided = [onlyA, onlyB].flatMap((own, side) =>
@@ -144,12 +147,12 @@ function changesOf(comparison: words.Comparison, { details, zone }: Contents): M
   const headings = [...words.headingsOf(comparison), `${sides[0].name}, then ${sides[1].name}`];
   return html`<h2>${headline}</h2>
     <p>${sides.map((side) => `"${side.name}" is ${shownRange(side, zone)}. `)} ${remarks.join(' ')}</p>
-    ${rows.length > 0 && tableOf('numbers', headings, rows.slice(0, 12))}
+    ${rows.length > 0 && tableOf('numbers', headings, rows.slice(0, CHANGES_SHOWN))}
     ${
-      rows.length > 12 &&
+      rows.length > CHANGES_SHOWN &&
       html`<details>
-        <summary>${counted(rows.length - 12, 'smaller change')}</summary>
-        ${tableOf('numbers', headings, rows.slice(12))}
+        <summary>${counted(rows.length - CHANGES_SHOWN, 'more change')}</summary>
+        ${tableOf('numbers', headings, rows.slice(CHANGES_SHOWN))}
       </details>`
     }
     ${
@@ -159,7 +162,7 @@ function changesOf(comparison: words.Comparison, { details, zone }: Contents): M
         ${tableOf('numbers', ['Metric', 'Measure', 'Only in', 'Value'], oneSided)}
       </details>`
     }
-    <p class="muted">${counted(withinNoise.length, 'measure')} within their noise.</p>
+    <p class="muted">${formatCount(withinNoise.length)} ${words.unchangedText(comparison)}.</p>
     ${closely}`;
 }
 
@@ -220,17 +223,21 @@ function boardOf({ board, charts, sources, range, zone }: Contents): Markup[] {
     const chart = charts[place];
     if (!chart) return [];
     const [unit, lines] = [given ?? chart.unit, namedLines(chart, sources, title)];
-    const heatMaps = chart.heatMaps.map((map) => ({
-      ...map,
-      name: sources.length > 1 ? (sources.find(({ id }) => id === map.sourceId)?.name ?? '') : '',
-      rows: rowNames(map.rows, unit),
-    }));
-    const isCounts = typeof chart.heatMaps[0]?.rows[0] === 'number';
+    const heatMaps = namedHeatMaps(chart, sources, unit);
     const body = chart.failure
       ? html`<pre>${chart.failure.message}</pre>`
       : lines.length === 0
         ? html`<p class="muted">No samples in this range.</p>`
-        : figureOf({ lines, range, unit, zone, total: chart.total, isLog: isCounts || isLog, heatMaps, events });
+        : drawingOf({
+            lines,
+            range,
+            unit,
+            zone,
+            total: chart.total,
+            isLog: hasBuckets(chart) || isLog,
+            heatMaps,
+            events,
+          });
     return html`<figure>
       <figcaption>
         <h3>${title}</h3>

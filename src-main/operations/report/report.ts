@@ -86,7 +86,11 @@ export function run(request: ReportRequest, job: Job): Promise<Draft<ReportRecei
         ),
       ];
       return {
-        ...{ ...factsOf(request, subject), notes: warnings, leftOut, bytes: Buffer.byteLength(page), checks: [] },
+        ...factsOf(request, subject),
+        notes: warnings,
+        leftOut,
+        bytes: Buffer.byteLength(page),
+        checks: [],
         headline: `Wrote the report to ${basename(request.output)}`,
         outcome: warnings.length > 0 ? ('incomplete' as const) : ('done' as const),
       };

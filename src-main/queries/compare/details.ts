@@ -1,5 +1,6 @@
 // Looks at one measure more closely: its course, and where its change lies.
 
+import { sum } from '../../common/collections.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { ChangeDetails, Part } from '../../contract/comparison.ts';
 import { labelText } from '../../contract/labels.ts';
@@ -8,15 +9,17 @@ import type { Samples } from '../../metrics/samples.ts';
 import { shownLabels } from '../../metrics/series-stream.ts';
 import type { ArchiveReader } from '../archive-reader.ts';
 import { slotsPerBlock } from './compare.ts';
-import { matchedLabels } from './matching.ts';
+import { matchingOf } from './matching.ts';
 import { eachOf, openSides, type Pair } from './sides.ts';
 
 const [MOST_SLOTS_PER_BLOCK, MOST_PARTS, LEAST_SHARE] = [40, 4, 0.01];
+/** Parts are shares of a change if together they come this close to it. A related metric may count something else. */
+const TOLERANCE = 0.25;
 
 export function changeDetails(archives: Pair<ArchiveReader>, request: Request<'changeDetails'>): ChangeDetails {
   const { metric, labels: wanted, measure } = request;
   const open = openSides(archives, request);
-  const labelsOf = matchedLabels(open, request);
+  const { labelsOf } = matchingOf(open, request);
   const related =
     open[0].streams
       .values()
@@ -28,7 +31,7 @@ export function changeDetails(archives: Pair<ArchiveReader>, request: Request<'c
   function groupsOf(series: Samples): Map<string, string>[] {
     const [own, kept] = [shownLabels(series.labels), labelsOf(series)];
     if (series.metric === metric) {
-      if ([...wanted].some(([key, value]) => own.get(key) !== value)) return [];
+      if (kept.size !== wanted.size || [...wanted].some(([key, value]) => kept.get(key) !== value)) return [];
       const summed = [...own.keys()].filter(
         (key) => !kept.has(key) && (!ofSources.has(key) || open[0].sources.length > 1),
       );
@@ -59,22 +62,14 @@ export function changeDetails(archives: Pair<ArchiveReader>, request: Request<'c
   return {
     trends: eachOf(wholes, (whole) => whole?.trend ?? new Float64Array()),
     breakdowns: [...titles]
-      .flatMap((title) => {
-        const parts = partsOf(measured, title, measure === 'rate');
-        return parts.length > 1
-          ? {
-              title,
-              parts: parts
-                .filter(({ a, b, share }) => (share === null ? a !== b : Math.abs(share) >= LEAST_SHARE))
-                .slice(0, MOST_PARTS),
-            }
-          : [];
-      })
+      .map((title) => ({ title, parts: partsOf(measured, wholes, title) }))
       .filter(({ parts }) => parts.length > 0),
   };
 }
 
-function partsOf(measured: Pair<Measured[]>, title: string, addsUp: boolean): Part[] {
+/** Those that changed most. */
+function partsOf(measured: Pair<Measured[]>, [wholeA, wholeB]: Pair<Measured | undefined>, title: string): Part[] {
+  const addsUp = (wholeA ?? wholeB)?.measure === 'rate';
   const [ofA, ofB] = eachOf(
     measured,
     (side) =>
@@ -86,8 +81,13 @@ function partsOf(measured: Pair<Measured[]>, title: string, addsUp: boolean): Pa
     const [a = null, b = null] = [ofA.get(name), ofB.get(name)];
     return { name, a, b, change: addsUp || (a !== null && b !== null) ? (b ?? 0) - (a ?? 0) : 0 };
   });
-  const total = parts.reduce((all, { change }) => all + change, 0);
+  // Names that are all new, such as process ids, say nothing of where.
+  if (parts.length < 2 || (wholeA && wholeB && parts.length === ofA.size + ofB.size)) return [];
+  const [total, whole] = [sum(parts, ({ change }) => change), (wholeB?.value ?? 0) - (wholeA?.value ?? 0)];
+  const hasShares = addsUp && Math.abs(total - whole) < TOLERANCE * Math.abs(whole);
   return parts
     .sort((x, y) => Math.abs(y.change) - Math.abs(x.change))
-    .map(({ change, ...part }) => ({ ...part, share: addsUp && total !== 0 ? change / total : null }));
+    .map(({ change, ...part }) => ({ ...part, share: hasShares ? change / total : null }))
+    .filter(({ a, b, share }) => (share === null ? a !== b : Math.abs(share) >= LEAST_SHARE))
+    .slice(0, MOST_PARTS);
 }

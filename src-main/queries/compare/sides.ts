@@ -29,60 +29,28 @@ export interface OpenSide {
 /** The time before a range is at most this many times as long. */
 const BEFORE = 4n;
 
-export const eachOf = <Each, Made>([a, b]: Pair<Each>, make: (each: Each, place: number) => Made): Pair<Made> => [
+export const eachOf = <Each, Made>([a, b]: Pair<Each>, make: (each: Each, place: 0 | 1) => Made): Pair<Made> => [
   make(a, 0),
   make(b, 1),
 ];
 
 export function openSides(archives: Pair<ArchiveReader>, request: SidesRequest): Pair<OpenSide> {
-  const { other, baseline, baselineSource, againstSource, from, to } = request;
-  let sources = eachOf(archives, ({ sources: all }, place) => {
-    const own = [baselineSource, againstSource][place];
-    return selectSources(all, own === undefined ? request.sources : [own]);
-  });
-  const isOneRun =
-    other === undefined &&
-    (baselineSource === againstSource || baseline !== undefined || request.against !== undefined);
-  const against = request.against ?? (isOneRun && !baseline && (from ?? to) !== undefined ? { from, to } : undefined);
-  const [first, second, third] = sources[0];
-  if (isOneRun && !baseline && !against) {
-    if (!first || !second || third) throw nothingToCompare();
-    sources = [[first], [second]];
-  } else if (
-    other === undefined &&
-    !baseline &&
-    !against &&
-    (baselineSource === undefined || againstSource === undefined)
-  ) {
-    // The one that is not named is compared with the rest.
-    const named = sources[baselineSource === undefined ? 1 : 0];
-    sources = eachOf(sources, (own) => (own === named ? own : own.filter((source) => !named.includes(source))));
-  }
-
-  const rangeOf = (place: number, asked: typeof against): Range =>
-    clip(resolveRange(asked ?? { from, to }, spanOfSources(sources[place] ?? [])), place);
-  const clip = (range: Range, place: number): Range => {
-    const span = spanOfSources(sources[place] ?? []);
-    const own = span && { from: later(range.from, span.first), to: earlier(range.to, span.last + 1n) };
-    if (own && own.from < own.to) return own;
-    const held = span ? `Its rows are from ${formatRange({ from: span.first, to: span.last })} UTC` : 'It has no rows';
-    throw new CambiumError(
-      'no-match',
-      `${place === 0 ? 'The baseline' : 'What is compared'} has no rows in its range. ${held}.`,
-    );
-  };
-  const b = rangeOf(
-    1,
-    against ?? (isOneRun && baseline ? { from: rangeOf(0, baseline).to, to: ALL_TIME.to } : undefined),
+  const { other, baseline, against, baselineSource, againstSource, from, to } = request;
+  const hasRange = (baseline ?? against) !== undefined;
+  // Two ranges of one file are of the same source, unless each has its own.
+  const named: Pair<string | undefined> =
+    other === undefined && hasRange
+      ? [baselineSource ?? againstSource, againstSource ?? baselineSource]
+      : [baselineSource, againstSource];
+  const selected = eachOf(archives, ({ sources: all }, place) =>
+    selectSources(all, named[place] === undefined ? request.sources : [named[place]]),
   );
-  const a =
-    isOneRun && against && !baseline
-      ? clip({ from: b.from - BEFORE * (b.to - b.from), to: b.from }, 0)
-      : rangeOf(0, baseline);
-
-  const names = namesOf(archives, sources, a.to <= b.from);
+  const isOneRun = other === undefined && named[0] === named[1] && (hasRange || (from ?? to) !== undefined);
+  const sources = other === undefined && !isOneRun ? sourcesApart(selected, named) : selected;
+  const ranges = rangesOf(sources, request, isOneRun);
+  const names = namesOf(archives, sources, ranges);
   return eachOf(archives, (archive, place) => {
-    const [own = [], range] = [sources[place], place === 0 ? a : b];
+    const [own, range] = [sources[place], ranges[place]];
     const streams = own.flatMap((source) => archive.streamsOf(source));
     const intervals = streams
       .map(({ interval }) => interval)
@@ -92,7 +60,7 @@ export function openSides(archives: Pair<ArchiveReader>, request: SidesRequest):
     const samples = interval > 0 ? Math.round(Number(range.to - range.from) / interval) : 1;
     const side = {
       ...range,
-      name: names[place] ?? '',
+      name: names[place],
       file: archive.snapshot.file,
       sources: own.map(({ name }) => name),
     };
@@ -106,13 +74,41 @@ export function openSides(archives: Pair<ArchiveReader>, request: SidesRequest):
   });
 }
 
-function nothingToCompare(): CambiumError {
+/** Of one file: its only two, or one that is named and the rest. */
+function sourcesApart([a, b]: Pair<SourceInfo[]>, [nameA, nameB]: Pair<string | undefined>): Pair<SourceInfo[]> {
+  const without = (all: SourceInfo[], some: SourceInfo[]): SourceInfo[] => all.filter((each) => !some.includes(each));
+  const apart: Pair<SourceInfo[]> =
+    nameA === nameB
+      ? [a.slice(0, 1), a.length === 2 ? a.slice(1) : []]
+      : [nameA === undefined ? without(a, b) : a, nameB === undefined ? without(b, a) : b];
+  if (apart.every((own) => own.length > 0)) return apart;
   const ways = `Name another file, two of its sources${hint({ field: 'againstSource' })} or a range${hint({ field: 'against' })}`;
-  return new CambiumError('usage', `There is nothing to compare it with. ${ways}.`);
+  throw new CambiumError('usage', `There is nothing to compare it with. ${ways}.`);
+}
+
+/** In one run, a range that is given alone is set against the time before it, and a baseline against the time after. */
+function rangesOf(sources: Pair<SourceInfo[]>, request: SidesRequest, isOneRun: boolean): Pair<Range> {
+  const { baseline, against, from, to } = request;
+  function rangeOf(place: 0 | 1, asked: typeof against = { from, to }): Range {
+    const span = spanOfSources(sources[place]);
+    const range = resolveRange(asked, span);
+    const own = span && { from: later(range.from, span.first), to: earlier(range.to, span.last + 1n) };
+    if (own && own.from < own.to) return own;
+    const held = span ? `Its rows are from ${formatRange({ from: span.first, to: span.last })} UTC` : 'It has no rows';
+    const side = place === 0 ? 'The baseline' : 'What is compared';
+    throw new CambiumError('no-match', `${side} has no rows in its range. ${held}.`);
+  }
+
+  if (isOneRun && !baseline) {
+    const b = rangeOf(1, against);
+    return [rangeOf(0, { from: b.from - BEFORE * (b.to - b.from), to: b.from }), b];
+  }
+  const a = rangeOf(0, baseline);
+  return [a, rangeOf(1, against ?? (isOneRun ? { from: a.to, to: ALL_TIME.to } : undefined))];
 }
 
 /** The shortest that tell them apart. */
-function namesOf(archives: Pair<ArchiveReader>, sources: Pair<SourceInfo[]>, isBefore: boolean): Pair<string> {
+function namesOf(archives: Pair<ArchiveReader>, sources: Pair<SourceInfo[]>, [a, b]: Pair<Range>): Pair<string> {
   const files = eachOf(archives, ({ snapshot }) => snapshot.file);
   const ofFiles = [
     eachOf(files, (file) => basename(file, extname(file))),
@@ -120,5 +116,7 @@ function namesOf(archives: Pair<ArchiveReader>, sources: Pair<SourceInfo[]>, isB
     eachOf(files, (file) => join(basename(dirname(file)), basename(file))),
   ];
   const ofSources = eachOf(sources, (own) => (own.length === 1 ? own.map(({ name }) => name).join() : 'the others'));
-  return [...ofFiles, ofSources].find(([a, b]) => a !== b) ?? (isBefore ? ['before', 'after'] : ['A', 'B']);
+  const ofTimes: Pair<string> =
+    a.to <= b.from ? ['before', 'after'] : b.to <= a.from ? ['after', 'before'] : ['A', 'B'];
+  return [...ofFiles, ofSources].find(([first, second]) => first !== second) ?? ofTimes;
 }
