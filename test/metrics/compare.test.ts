@@ -100,7 +100,13 @@ test('hosts that are added up are named, and are no answer to where', async ({ s
   const nodes = ['x', 'y'].map((node) => steady('cpu', { node }, 10));
   const file = await recordingOf(scratch, [metricSegment(1, nodes)], 'a');
   const other = await recordingOf(scratch, [metricSegment(1, [steady('cpu', {}, 500)])], 'b');
-  expect((await compare({ file, other })).remarks).toEqual(['In "a", x and y are added up.']);
+  const [x, y] = ['x', 'y'].map((hostname) => ({ systeminfo: JSON.stringify({ hostname }) }));
+  await edit({ file, metadata: { ...x, per_source_metadata: JSON.stringify({ rezolus: { x, y } }) } });
+  await edit({ file: other, metadata: x });
+  expect((await compare({ file, other })).remarks).toEqual([
+    'The host differs: x / y against x.',
+    'In "a", x and y are added up.',
+  ]);
   const details = await call('changeDetails', { file, other, metric: 'cpu', labels: {}, measure: 'rate' });
   expect(details.breakdowns).toEqual([]);
 });

@@ -1,10 +1,16 @@
-import { isRecord, parseJson } from '../../common/json.ts';
+import { getOrAdd } from '../../common/collections.ts';
 import { formatSize } from '../../common/words.ts';
+import { allUnder } from './per-source.ts';
 
 /** What `systeminfo` says of the machine that was recorded. */
 export function machineIn(metadata: ReadonlyMap<string, string>): Map<string, string> {
-  const info = parseJson(metadata.get('systeminfo') ?? '');
-  if (!isRecord(info)) return new Map();
+  const values = new Map<string, Set<string>>();
+  for (const [title, value] of allUnder(metadata, 'systeminfo').flatMap(factsOf))
+    getOrAdd(values, title, () => new Set()).add(value);
+  return new Map(Array.from(values, ([title, own]) => [title, [...own].join(' / ')]));
+}
+
+function factsOf(info: Record<string, unknown>): [string, string][] {
   const text = (key: string): string => (typeof info[key] === 'string' ? info[key] : '');
   const { cpus, memory_total_bytes: memory } = info;
   const facts = {
@@ -15,5 +21,5 @@ export function machineIn(metadata: ReadonlyMap<string, string>): Map<string, st
       .join(', '),
     Memory: typeof memory === 'number' ? formatSize(memory) : '',
   };
-  return new Map(Object.entries(facts).filter(([, value]) => value !== ''));
+  return Object.entries(facts).filter(([, value]) => value !== '');
 }

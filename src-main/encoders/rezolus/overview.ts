@@ -1,10 +1,10 @@
 // The charts that a Rezolus recording opens on: those of the board that it has the metrics for, and then its own.
 
 import { z } from 'zod';
-import { isRecord, parseJson } from '../../common/json.ts';
 import { spellSelector } from '../../common/promql/expression.ts';
 import { type ChartDefinition, expressionFor } from '../../contract/boards.ts';
 import type { MetricInfo } from '../../contract/metrics.ts';
+import { allUnder } from './per-source.ts';
 
 interface Entry {
   title: string;
@@ -63,19 +63,9 @@ export function overview(metrics: readonly MetricInfo[], metadata: ReadonlyMap<s
   return [...charts, ...kpisIn(metadata).map(chartOf)];
 }
 
-/** A combined recording has them under each of its sources. */
 function kpisIn(metadata: ReadonlyMap<string, string>): z.infer<typeof kpi>[] {
-  const valuesOf = (value: unknown): unknown[] => (isRecord(value) ? Object.values(value) : []);
-  const services = valuesOf(parseJson(metadata.get('per_source_metadata') ?? '')).flatMap((own) => [
-    own,
-    ...valuesOf(own),
-  ]);
-  return [
-    metadata.get('service_queries'),
-    ...services.map((each) => (isRecord(each) ? each.service_queries : undefined)),
-  ]
-    .map((queries) => (typeof queries === 'string' ? parseJson(queries) : queries))
-    .flatMap((queries): unknown[] => (isRecord(queries) && Array.isArray(queries.kpis) ? queries.kpis : []))
+  return allUnder(metadata, 'service_queries')
+    .flatMap(({ kpis }): unknown[] => (Array.isArray(kpis) ? kpis : []))
     .flatMap((each) => kpi.safeParse(each).data ?? [])
     .filter(({ available }) => available !== false);
 }
