@@ -15,8 +15,9 @@
   const { metric, labels, unit } = $derived(measure);
   const title = $derived(nameOfMeasure(measure));
   const query = new Query('changeDetails', () => {
-    const { trends: _, ...compared } = request;
-    return { ...compared, metric, labels, measure: measure.measure };
+    const asked = { ...request, metric, labels, measure: measure.measure };
+    delete asked.trends;
+    return asked;
   });
   /** The side on whose clock both are drawn. */
   const base = $derived(sides.find(({ file }) => file === view.archive.file));
@@ -78,7 +79,7 @@
 
   .where {
     display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(400px, 1fr));
+    grid-template-columns: repeat(auto-fit, minmax(520px, 1fr));
     gap: 8px 32px;
     padding: 4px 16px 12px 76px;
   }

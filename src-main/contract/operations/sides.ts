@@ -11,8 +11,9 @@ const span = z.strictObject({ from: time.optional(), to: time.optional() });
 type Span = z.output<typeof span>;
 
 function parse(given: string | string[]): Span {
-  const [from, to, ...more] = String(given).split('..');
-  if (to !== undefined && more.length === 0) return { from: from?.trim() || undefined, to: to.trim() || undefined };
+  const ends = String(given).split('..');
+  const [from, to] = ends.map((end) => end.trim() || undefined);
+  if (ends.length === 2) return { from, to };
   throw new CambiumError('usage', `Write "${String(given)}" as FROM..TO, such as start+1m..start+3m.`);
 }
 
