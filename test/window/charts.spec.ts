@@ -159,8 +159,11 @@ test('a second run is laid over the first by metric and labels, and leaves nothi
 
   const chart = chartOf(page, 'usage').first();
   await page.getByRole('radio', { name: 'Start' }).check();
-  await chart.getByRole('slider').press('p');
-  await expect.poll(legendOf(chart)).toEqual(['A web|3 /s|3 /s|3 /s', 'B web|30 /s|30 /s|30 /s']);
+  // The key finds the peak only once the chart has been read.
+  await expect(async () => {
+    await chart.getByRole('slider').press('p');
+    expect(await legendOf(chart)()).toEqual(['A web|3 /s|3 /s|3 /s', 'B web|30 /s|30 /s|30 /s']);
+  }).toPass({ timeout: 20_000 });
   await answerDialogs(scratch.path('chart.png'));
   await chooseFromMenu('Save as a Picture…');
   await chart.getByRole('button', { name: /^More/ }).click();
