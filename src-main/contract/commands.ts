@@ -38,6 +38,8 @@ export const COMMANDS = {
   toggleInspector: { label: 'Inspector', accelerator: 'CmdOrCtrl+I' },
   seal: { label: 'Seal…' },
   evict: { label: 'Retention…' },
+  thin: { label: 'Thin…' },
+  maintain: { label: 'Maintain…' },
   restore: { label: 'Restore…' },
   compact: { label: 'Compact…' },
   edit: { label: 'Edit Source…' },

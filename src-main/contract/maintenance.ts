@@ -53,6 +53,10 @@ export type MaintainReceipt = ReceiptBase & MaintainFacts;
 
 export const LIVE = 'live';
 
+/** Being live is an archive's normal state, and no cause for alarm. */
+export const needsAttention = ({ outcome, reason }: Maintained): boolean =>
+  outcome === 'failed' || (outcome === 'skipped' && reason !== LIVE);
+
 /** The latest run over a folder. It lists only the archives that were not left unchanged. */
 export type LastMaintenance = Pick<MaintainReceipt, 'headline' | 'finished' | 'archives'>;
 

@@ -80,7 +80,7 @@ export function buildMenu(): void {
     ),
     menu(
       '&Archive',
-      ['seal', 'compact', 'evict', 'restore'],
+      ['seal', 'compact', 'thin', 'evict', 'restore', 'maintain'],
       ['verify', 'recover'],
       ['edit', 'addEvent', 'pin', 'unpin'],
       ['sign', 'annotate'],

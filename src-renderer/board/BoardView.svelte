@@ -93,7 +93,9 @@
         bind:this={scroller}
         {@attach (node) => on(node, 'wheel', (event) => gestures.wheel(event), { passive: false })}
       >
-        <div class="ruler"><Ruler range={viewport.range} events={board.sources.events} bind:width /></div>
+        <div class="ruler">
+          <Ruler range={viewport.range} events={board.sources.events} thinned={board.sources.thinned} bind:width />
+        </div>
         {#each board.panels as panel (panel)}
           <ChartPanel {panel} />
         {:else}

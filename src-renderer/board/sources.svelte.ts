@@ -1,5 +1,6 @@
 import { spanOf } from '../../src-main/common/span.ts';
 import type { SourceInfo } from '../../src-main/contract/catalog.ts';
+import { thinnedText } from '../../src-main/contract/totals.ts';
 import type { OpenArchive } from '../state/archive.svelte.ts';
 import type { Selection } from '../state/selection.svelte.ts';
 
@@ -41,6 +42,14 @@ export class ShownSources {
     );
     return [...new Map(shifted.map((event) => [`${event.time} ${event.description}`, event])).values()];
   });
+
+  /** As it is drawn: each source's thinned time, from its start to its end. */
+  readonly thinned = $derived.by(() =>
+    this.shown.flatMap(({ id, thinned }) => {
+      const [span, shift] = [spanOf(thinned), this.shifts.get(id) ?? 0n];
+      return span ? { first: span.first + shift, last: span.last + shift, label: thinnedText(thinned) ?? '' } : [];
+    }),
+  );
 
   constructor(archive: OpenArchive, selection: Selection) {
     this.#archive = archive;

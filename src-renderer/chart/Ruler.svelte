@@ -1,7 +1,7 @@
 <!-- The time axis above some charts, with their events. -->
 <script lang="ts">
   import { ascending } from '../../src-main/common/collections.ts';
-  import { includes, type Range } from '../../src-main/common/span.ts';
+  import { includes, type Range, type Span, spanOf, touches } from '../../src-main/common/span.ts';
   import { Scale } from '../../src-main/common/time-scale.ts';
   import type { SourceEvent } from '../../src-main/contract/catalog.ts';
   import Swatch from '../parts/Swatch.svelte';
@@ -13,11 +13,12 @@
   interface Props {
     range: Range;
     events: readonly SourceEvent[];
+    thinned?: readonly (Span & { label: string })[];
     /** Of the time axis. */
     width?: number;
   }
 
-  let { range, events, width = $bindable(0) }: Props = $props();
+  let { range, events, thinned = [], width = $bindable(0) }: Props = $props();
 
   const DIAMOND_PIXELS = 12;
 
@@ -32,6 +33,9 @@
     return placed;
   });
 
+  const thinnedInView = $derived(thinned.filter((span) => touches(range, span)));
+  const band = $derived(spanOf(thinnedInView));
+
   function choose({ time, duration }: SourceEvent): void {
     view.goTo(time);
     if (duration !== null) view.selection.range = { from: time, to: time + duration };
@@ -41,7 +45,7 @@
 <div class="ruler beside-legend">
   <div
     class="axis"
-    style:margin="0 {PLOT_RIGHT}px 0 {PLOT_LEFT}px"
+    style:margin="0 {PLOT_RIGHT}px {band ? 18 : 0}px {PLOT_LEFT}px"
     style:height="{events.length > 0 ? 44 : 26}px"
     bind:clientWidth={width}
   >
@@ -59,6 +63,15 @@
       </button>
     {/each}
     <Ticks {scale} />
+    {#if band}
+      <span
+        class="thinned clipped muted"
+        style:left="{Math.max(0, scale.x(band.first))}px"
+        style:right="{Math.max(0, width - scale.x(band.last))}px"
+      >
+        {thinnedInView[0]?.label}
+      </span>
+    {/if}
   </div>
   <span class="cursor muted figure">
     {cursor !== undefined && includes(range, cursor) ? `Cursor at ${formatClock(cursor)}` : ''}
@@ -84,6 +97,14 @@
     inset: auto calc(100% + 8px) 0 auto;
     font-weight: 600;
     white-space: nowrap;
+  }
+
+  .thinned {
+    position: absolute;
+    top: 100%;
+    border-top: 3px solid var(--sealed);
+    line-height: 15px;
+    text-align: center;
   }
 
   .cursor {

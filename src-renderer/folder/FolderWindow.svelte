@@ -1,100 +1,131 @@
-<!-- A folder's archives on one time axis. -->
 <script lang="ts">
-  import { CalendarClock, Layers, Merge, ShieldCheck } from '@lucide/svelte';
+  import { CalendarCog, Download, Ellipsis, GitCompareArrows, Merge } from '@lucide/svelte';
   import { onMount } from 'svelte';
   import { sum } from '../../src-main/common/collections.ts';
-  import { counted, formatSize, listed } from '../../src-main/common/words.ts';
-  import { isColdArchive } from '../../src-main/contract/cold.ts';
-  import { rowsIn, streamsOf } from '../../src-main/contract/totals.ts';
+  import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
+  import { needsAttention } from '../../src-main/contract/maintenance.ts';
+  import { showMenu } from '../client.ts';
   import Banner from '../frame/Banner.svelte';
   import CommandButton from '../frame/CommandButton.svelte';
   import WindowFrame from '../frame/WindowFrame.svelte';
   import ReceiptDetails from '../inspector/ReceiptDetails.svelte';
-  import Swatch from '../parts/Swatch.svelte';
-  import type { FolderEntry, OpenFolder } from '../state/folder.svelte.ts';
+  import ProgressLine from '../parts/ProgressLine.svelte';
+  import { menuItems } from '../state/commands.ts';
   import { baseName } from '../state/paths.ts';
   import { poll } from '../state/polling.ts';
-  import { zone } from '../state/times.svelte.ts';
+  import { formatTime, zone } from '../state/times.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
-  import PreviewLanes, { MOST_LANES, type PreviewLane } from '../timeline/PreviewLanes.svelte';
+  import ArchiveList from './ArchiveList.svelte';
+  import { BY_SUBFOLDER, conditionOf } from './entries.ts';
+  import FindField from './FindField.svelte';
+  import type { OpenFolder } from './folder.svelte.ts';
+  import MaintenanceDetails from './MaintenanceDetails.svelte';
 
   const { folder, isMac }: { folder: OpenFolder; isMac: boolean } = $props();
 
   const POLL_MILLISECONDS = 2000;
 
   const workspace = getWorkspace();
-  const shown = $derived(folder.entries.slice(0, MOST_LANES));
-  const selectedCount = $derived(folder.ticked.length);
-  const totalBytes = $derived(sum(folder.entries, ({ timeline }) => timeline?.bytes ?? 0));
+  const { entries, search, maintained, result } = $derived(folder);
+  const read = $derived(entries.filter(({ summary }) => summary).length);
+  const conditions = $derived(Map.groupBy(entries, conditionOf));
+
+  /** Null for no groups, and undefined until the user chooses. */
+  let chosenKey = $state<string | null>();
+  const usualKey = $derived(folder.labelKeys.includes('host') && entries.length > 8 ? 'host' : null);
+  const groupKey = $derived(chosenKey === undefined ? usualKey : chosenKey);
+
   onMount(() => poll(() => (workspace.job ? undefined : folder.refresh()), POLL_MILLISECONDS, 0));
 
-  function laneOf({ file, timeline, tracks, failure: unreadable }: FolderEntry): PreviewLane {
-    const name = baseName(file);
-    if (!timeline) return { name, tracks, detail: unreadable?.message ?? 'Reading…' };
-    const { sources, inUse, walBytes, bytes, holes } = timeline;
-    const isClosed = walBytes === 0 && sources.every(({ complete }) => complete);
-    const atRest = isColdArchive(file, sources) ? 'Cold archive' : isClosed ? 'Finished' : 'Not closed';
-    const state = holes.length > 0 ? 'Damaged' : inUse ? 'In use' : atRest;
-    const names = sources.map((source) => source.name);
-    const detail = names.length > 0 ? `${state} · ${listed(names, 2)}` : state;
-    return { name, detail, tracks, rows: rowsIn(streamsOf(sources)), bytes };
-  }
-
-  function select(file: string, isSelected: boolean): void {
-    folder.selected = isSelected ? new Set([...folder.selected, file]) : folder.selected.difference(new Set([file]));
-  }
+  const ondone = (): void => void (folder.result = undefined);
 </script>
 
-<WindowFrame {isMac} isInspectorOpen={folder.receipt !== undefined}>
+<WindowFrame {isMac} isInspectorOpen={result !== undefined}>
   {#snippet titleBar()}
     <h1 class="clipped" title={folder.path}>{baseName(folder.path)}</h1>
     <span class="muted clipped spacer">
-      {selectedCount > 0 ? `${counted(selectedCount, 'archive')} selected` : 'Select some archives, or act on all'}
+      {#if folder.ticked.length > 0}
+        {counted(folder.ticked.length, 'archive')} selected.
+        <button class="link" onclick={() => folder.select(entries, false)}>Clear</button>
+      {:else}
+        Select some archives, or act on all that are shown
+      {/if}
     </span>
-    <CommandButton command="evict" Icon={CalendarClock} />
-    <CommandButton command="compact" Icon={Layers} />
+    <CommandButton command="maintain" Icon={CalendarCog} />
     <CommandButton command="combine" Icon={Merge} />
-    <CommandButton command="verify" Icon={ShieldCheck} />
+    <CommandButton command="compareWith" Icon={GitCompareArrows} />
+    <CommandButton command="export" Icon={Download} />
+    <button
+      class="quiet"
+      aria-label="More"
+      aria-haspopup="menu"
+      onclick={() => showMenu(menuItems(workspace, 'evict', 'restore', 'compact', 'verify'))}
+    >
+      <Ellipsis size={15} />
+    </button>
   {/snippet}
 
   {#if folder.failure}<Banner title="This is the folder as it was last seen." detail={folder.failure.message} />{/if}
-  {#if shown.length === 0}
-    <p class="empty">This folder holds no archive.</p>
+  <section class="tools cluster" aria-label="Filter and find">
+    <span class="field filter">
+      <input
+        type="search"
+        aria-label="Filter by name or label"
+        placeholder="Filter by name or label"
+        bind:value={folder.filter}
+        {@attach folder.filterFocus.grant}
+      />
+    </span>
+    <select class="field" aria-label="Group by" bind:value={() => groupKey, (key) => (chosenKey = key)}>
+      <option value={null}>No groups</option>
+      <option value={BY_SUBFOLDER}>Group by subfolder</option>
+      {#each folder.labelKeys as key (key)}<option value={key}>Group by {key}</option>{/each}
+    </select>
+    <FindField {folder} />
+    {#if read < entries.length}
+      <ProgressLine fraction={read / entries.length} />
+    {:else if search.isRunning}
+      <ProgressLine fraction={search.found.size / search.total} />
+    {/if}
+  </section>
+  {#if search.failure}<p class="mistake problem mono selectable" role="alert">{search.failure.message}</p>{/if}
+  {#if folder.shown.length > 0}
+    <ArchiveList {folder} {groupKey} />
   {:else}
-    <section>
-      <PreviewLanes lanes={shown.map(laneOf)} headings={['Archive', 'Rows']} label="Archives" nameWidth={280}>
-        {#snippet start(index)}
-          {const { file, timeline } = $derived(shown[index] ?? { file: '', timeline: undefined })}
-          <input
-            type="checkbox"
-            aria-label="Select {baseName(file)}"
-            disabled={!timeline && !folder.selected.has(file)}
-            bind:checked={() => folder.selected.has(file), (isSelected) => select(file, isSelected)}
-          />
-        {/snippet}
-        {#snippet title(index)}
-          {const file = $derived(shown[index]?.file ?? '')}
-          <button class="link clipped" title="Open {file}" onclick={() => workspace.open(file)}>
-            {baseName(file)}
-          </button>
-        {/snippet}
-      </PreviewLanes>
-      {#if shown.length < folder.entries.length}
-        <p class="empty">Only the first {MOST_LANES} are listed. With none selected, an action applies to all.</p>
-      {/if}
-    </section>
+    <p class="empty">{entries.length > 0 ? 'No archive matches.' : 'This folder holds no archive.'}</p>
   {/if}
 
   {#snippet inspector()}
-    {#if folder.receipt}<ReceiptDetails receipt={folder.receipt} ondone={() => (folder.receipt = undefined)} />{/if}
+    {#if typeof result === 'object'}
+      <ReceiptDetails receipt={result} {ondone} />
+    {:else if maintained}
+      <MaintenanceDetails {maintained} {ondone} />
+    {/if}
   {/snippet}
 
   {#snippet statusBar()}
-    <span class="spacer">
-      {counted(folder.entries.length, 'archive')}, {formatSize(totalBytes)}. Times are in {zone().name}.
+    <span>
+      {counted(entries.length, 'archive')},
+      {read < entries.length
+        ? `${formatCount(read)} read`
+        : formatSize(sum(entries, ({ summary }) => summary?.bytes ?? 0))}
     </span>
-    <Swatch style="sealed" label="Sealed" />
-    <Swatch style="live" label="Not yet sealed" />
+    {#each conditions as [condition, own] (condition)}
+      {#if condition}
+        <button class="count" title="Show only these" onclick={() => (folder.filter = condition)}>
+          {condition === 'cold archive' ? counted(own.length, condition) : `${formatCount(own.length)} ${condition}`}
+        </button>
+      {/if}
+    {/each}
+    <span class="spacer">Times are in {zone().name}</span>
+    {#if maintained}
+      {const troubled = $derived(maintained.archives.filter(needsAttention).length)}
+      <button class="link clipped" onclick={() => (folder.result = 'last maintenance')}>
+        Last maintained {formatTime(maintained.finished)}{troubled > 0
+          ? `, with ${formatCount(troubled)} not done`
+          : ''}
+      </button>
+    {/if}
   {/snippet}
 </WindowFrame>
 
@@ -103,17 +134,29 @@
     margin-left: 6px;
   }
 
-  section {
-    flex: 1;
-    padding: 12px 16px;
-    overflow: auto;
+  .tools {
+    position: relative;
+    flex: none;
+    padding: 9px 16px;
+    border-bottom: var(--line);
   }
 
-  input {
-    accent-color: var(--accent);
+  .filter {
+    flex: 0 1 220px;
   }
 
-  .link {
-    max-width: 100%;
+  select.field {
+    flex: none;
+    width: 168px;
+  }
+
+  .mistake {
+    padding: 8px 16px;
+    border-bottom: var(--line);
+    white-space: pre-wrap;
+  }
+
+  .count:hover {
+    text-decoration: underline;
   }
 </style>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
-  import { liveRowsIn } from '../../src-main/contract/totals.ts';
+  import { liveRowsIn, thinnedText } from '../../src-main/contract/totals.ts';
   import JobProgress from '../parts/JobProgress.svelte';
   import Swatch from '../parts/Swatch.svelte';
   import { TITLES } from '../state/jobs.svelte.ts';
@@ -12,6 +12,7 @@
   const view = getView();
   const { archive } = view;
   const { sources, bytes } = $derived(archive.timeline);
+  const thinned = $derived(thinnedText(sources.flatMap((source) => source.thinned)));
   const { job } = $derived(workspace);
   const unsealed = $derived(liveRowsIn(archive.streams));
 </script>
@@ -32,6 +33,7 @@
 {#if view.tab === 'timeline'}
   <Swatch style="sealed" label="Sealed" />
   <Swatch style="live" label="Not yet sealed" />
+  {#if view.marks.length === 0 && thinned}<Swatch style="thinned" label={thinned} />{/if}
   <Swatch style="gap" label="Gap" />
   {#if view.marks.length === 0 && archive.tracks.some(({ removed }) => removed.length > 0)}<Swatch
       style="removed"

@@ -64,6 +64,7 @@
         workspace,
         'trim',
         'compact',
+        'thin',
         'restore',
         'edit',
         'addEvent',

@@ -4,6 +4,7 @@
   import { later } from '../../src-main/common/span.ts';
   import { roundStep } from '../../src-main/common/time-scale.ts';
   import { formatShare } from '../../src-main/common/words.ts';
+  import { thinnedText } from '../../src-main/contract/totals.ts';
   import { Query } from '../state/query.svelte.ts';
   import { formatRange } from '../state/times.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
@@ -24,6 +25,7 @@
     { pauseMilliseconds: 300, pausesFirst: true },
   );
   const found = $derived(query.isPending ? undefined : query.value);
+  const thinned = $derived(thinnedText(found?.streams.flatMap((stream) => stream.thinned) ?? []));
 </script>
 
 <Section title={selection.scope.length > 1 ? 'Coverage, all together' : 'Coverage'}>
@@ -47,6 +49,7 @@
     {:else}
       <p>none</p>
     {/if}
+    {#if thinned}<p class="muted">Time that is {thinned.toLowerCase()} counts as covered.</p>{/if}
     {#if found.leftOut.length + found.holes.length > 0}<p class="muted">Damaged segments count as empty.</p>{/if}
   {:else}
     <p class="muted">{query.isPending ? 'Reading the rows’ times…' : query.failure?.message}</p>

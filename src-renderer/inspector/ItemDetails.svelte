@@ -9,6 +9,7 @@
   import { formatTime } from '../state/times.svelte.ts';
   import type { Track } from '../state/tracks.ts';
   import { getView, getWorkspace } from '../state/workspace.svelte.ts';
+  import { thinnedWithin } from '../timeline/items.ts';
   import { type Fact, timeFacts } from './facts.ts';
   import Heading from './Heading.svelte';
   import Section from './Section.svelte';
@@ -67,7 +68,12 @@
   {#if held}
     <Section
       title="Contents"
-      facts={[['Rows', formatCount(held.rows)], ['Size', formatSize(held.bytes)], ...timeFacts(held)]}
+      facts={[
+        ['Rows', formatCount(held.rows)],
+        ['Size', formatSize(held.bytes)],
+        ['Samples', thinnedWithin(track, item)],
+        ...timeFacts(held),
+      ]}
     />
     <Section title="Exact times, nanoseconds" facts={bounds('First row', 'Last row')} mono />
   {:else}

@@ -8,6 +8,7 @@
   import { shell } from '../client.ts';
   import CommandLine from '../parts/CommandLine.svelte';
   import Notes from '../parts/Notes.svelte';
+  import Outcomes from '../parts/Outcomes.svelte';
   import Stages from '../parts/Stages.svelte';
   import { TITLES } from '../state/jobs.svelte.ts';
   import { formatTime, zone } from '../state/times.svelte.ts';
@@ -30,7 +31,7 @@
     const output = 'output' in receipt ? receipt.output : null;
     const { view } = workspace;
     const unsealed = liveRowsIn(view?.archive.streams ?? []);
-    if (receipt.operation === 'evict' && receipt.cold !== null && receipt.move) {
+    if ('move' in receipt && receipt.cold !== null && receipt.move) {
       const undo = { cold: receipt.cold, move: receipt.move.id };
       return { label: 'Undo…', run: workspace.opener({ name: 'restore', files: receipt.move.files, undo }) };
     }
@@ -40,7 +41,7 @@
       return { label: 'Show in folder', run: () => workspace.attempt(() => shell('showInFolder', { path: output })) };
     if (operation === 'recover' && unsealed > 0)
       return { label: `Seal ${counted(unsealed, 'row')}…`, run: actions.sealAll };
-    return { label: 'Export…', run: actions.export };
+    return { label: 'Export…', run: view && actions.export };
   });
 
   const save = (): Promise<void> =>
@@ -64,6 +65,9 @@
     <RecoveryAccount {receipt} />
   {:else}
     <Section title="Result" facts={receiptFacts(receipt)} />
+  {/if}
+  {#if 'archives' in receipt && receipt.archives.length > 1}
+    <Section><Outcomes archives={receipt.archives} /></Section>
   {/if}
   {#if notes.length > 0}
     <Section><Notes {notes} /></Section>

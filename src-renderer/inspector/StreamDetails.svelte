@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatDuration } from '../../src-main/common/duration.ts';
   import { formatCount } from '../../src-main/common/words.ts';
+  import { thinnedText } from '../../src-main/contract/totals.ts';
   import { formatTime } from '../state/times.svelte.ts';
   import type { Track } from '../state/tracks.ts';
   import CompactAdvice from './CompactAdvice.svelte';
@@ -13,6 +14,7 @@
 
   const { track }: { track: Track } = $props();
   const { info, source, gaps, interval } = $derived(track);
+  const thinned = $derived(track.thinned.at(-1));
   const frontier = $derived(source.frontiers.find(({ stream }) => stream === info.name));
 </script>
 
@@ -24,6 +26,7 @@
   facts={[
     ...timeFacts(info),
     ['Between rows', interval > 0n ? `about ${formatDuration(BigInt(Number(Number(interval).toPrecision(2))))}` : null],
+    [thinnedText(track.thinned) ?? '', thinned && `until ${formatTime(thinned.last)}`],
     ['Gaps', formatCount(gaps.length)],
   ]}
 />

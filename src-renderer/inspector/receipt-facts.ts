@@ -7,6 +7,7 @@ import type { Fact } from './facts.ts';
 /** What a job did to the rows that its receipt counts. */
 const ROWS = {
   seal: 'Rows sealed',
+  thin: 'Rows thinned',
   compact: 'Rows merged',
   restore: 'Rows restored',
   drop: 'Rows deleted',
@@ -57,6 +58,7 @@ export function receiptFacts(receipt: Exclude<Receipt, RecoverFacts>): Fact[] {
       ...totalsFacts(receipt.after).map(([name, value]): Fact => [`${name} afterwards`, value]),
     ];
   }
+  if (receipt.operation === 'maintain') return [];
   if ('previous' in receipt) return [['Document', `${receipt.kind}/${receipt.name}`]];
   if (receipt.operation === 'annotate') return [['Note', receipt.id]];
   if (receipt.operation === 'edit') return [['Sources changed', formatCount(receipt.sources)]];
@@ -70,6 +72,13 @@ export function receiptFacts(receipt: Exclude<Receipt, RecoverFacts>): Fact[] {
     ['Streams', formatCount(receipt.streams.length)],
   ];
   if (receipt.operation === 'seal') return [...counts, ['New segments', formatCount(receipt.segments)]];
+  if (receipt.operation === 'thin')
+    return [
+      ...counts,
+      ['Samples before', formatCount(receipt.samples.before)],
+      ['Samples kept', formatCount(receipt.samples.after)],
+      ['Saved as', receipt.output],
+    ];
   if (receipt.operation === 'compact')
     return [
       ...counts,

@@ -22,8 +22,13 @@
     background: currentColor;
   }
 
-  .sealed {
+  .sealed,
+  .thinned {
     color: var(--sealed);
+  }
+
+  .thinned {
+    height: 4px;
   }
 
   .selected,

@@ -17,7 +17,8 @@
     Document: 'Named JSON that travels with the archive, with every revision.',
     Coverage: 'The share of equal stretches of time, called buckets, that have any row.',
     Retention: 'Removing old rows, for good or to a cold archive from which they can be restored.',
-    Pin: 'A range that retention must leave alone.',
+    Thinning: 'Keeping fewer samples of old time, chosen so that increases, percentiles and peaks stay exact.',
+    Pin: 'A range that retention and thinning must leave alone.',
     Receipt: 'The record of what a job did, and what was checked afterwards.',
   };
 </script>

@@ -16,7 +16,7 @@
     files: [file = '', ...later],
     undo,
   } = untrack(() => restoring);
-  const cold = new Output(() => undo?.cold ?? coldNameOf(file));
+  const cold = new Output(() => undo?.cold ?? workspace.folder?.coldArchivesOf(file)[0] ?? coldNameOf(file));
   let isOnlyThatMove = $state(undo !== undefined);
   let prefer = $state.raw<string[]>([]);
 
@@ -40,13 +40,13 @@
   {#snippet options(plan)}
     <div class="option">
       <h3>Cold archive</h3>
-      <OutputField output={cold} label="Cold archive" mustExist />
-      <p class="small muted">The file that retention moved the rows to.</p>
+      <OutputField output={cold} label="Cold archive" dialog="open" />
+      <p class="small muted">The file that the rows were moved to.</p>
     </div>
     {#if undo}
       <label class="choice">
         <input type="checkbox" bind:checked={isOnlyThatMove} />
-        <span>Only what that retention moved <span class="hint">Otherwise all that the cold archive has.</span></span>
+        <span>Only what that job moved <span class="hint">Otherwise all that the cold archive has.</span></span>
       </label>
     {/if}
     <ConflictOption conflicts={plan?.conflicts} bind:prefer />

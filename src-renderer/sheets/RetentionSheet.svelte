@@ -3,23 +3,23 @@
   import { counted, formatSize } from '../../src-main/common/words.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
   import type { EvictPlan } from '../../src-main/contract/reports.ts';
-  import { liveRowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import { totalsFacts } from '../inspector/receipt-facts.ts';
   import { coldNameOf, folderOf } from '../state/paths.ts';
   import { formatClock, formatDayOfYear } from '../state/times.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import Affected from './parts/Affected.svelte';
   import ConsumersOption from './parts/ConsumersOption.svelte';
+  import FateOption from './parts/FateOption.svelte';
   import JobSheet from './parts/JobSheet.svelte';
   import KeepOption, { type KeepRule } from './parts/KeepOption.svelte';
   import { Output } from './parts/output.svelte.ts';
-  import OutputField from './parts/OutputField.svelte';
+  import PinsOption from './parts/PinsOption.svelte';
   import ScopeOption from './parts/ScopeOption.svelte';
   import { subjectOf, withoutColdArchives } from './parts/subject.ts';
 
   const subject = subjectOf(getWorkspace(), withoutColdArchives);
   const { files, scope } = subject;
-  const sources = subject.timelines.flatMap((timeline) => timeline.sources);
+
   const [first = '', second] = files;
   const cold = new Output(() => (second === undefined ? coldNameOf(first) : `${folderOf(first)}cold.dendro`));
 
@@ -55,19 +55,8 @@
   {#snippet options(plan)}
     <KeepOption {subject} onchange={(chosen) => (rule = chosen)} />
     {#if scope}<ScopeOption {scope} />{/if}
-    <div class="option">
-      <h3>Older rows</h3>
-      <label class="choice">
-        <input type="radio" value={true} bind:group={moves} />
-        <span>Move to a cold archive <span class="hint">A second file, so this can be undone.</span></span>
-      </label>
-      {#if moves}<div class="nested"><OutputField output={cold} label="Cold archive" /></div>{/if}
-      <label class="choice">
-        <input type="radio" value={false} bind:group={moves} />
-        <span>Delete for good <span class="hint">Cannot be undone.</span></span>
-      </label>
-    </div>
-    {#if liveRowsIn(streamsOf(sources)) > 0}
+    <FateOption title="Older rows" {cold} bind:moves />
+    {#if subject.liveRows > 0}
       <div class="option">
         <h3>Older rows that are not yet sealed</h3>
         <select class="field" aria-label="Older rows that are not yet sealed" bind:value={unsealed}>
@@ -77,9 +66,7 @@
         </select>
       </div>
     {/if}
-    {#if sources.some(({ pins }) => pins.length > 0)}
-      <label class="choice"><input type="checkbox" bind:checked={ignorePins} /> Remove pinned time too</label>
-    {/if}
+    <PinsOption {plan} verb="Remove" bind:ignorePins />
     <ConsumersOption {plan} bind:ignoreConsumers />
   {/snippet}
 
@@ -107,9 +94,3 @@
     </table>
   {/snippet}
 </JobSheet>
-
-<style>
-  .nested {
-    margin-left: 22px;
-  }
-</style>

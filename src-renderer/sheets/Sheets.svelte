@@ -10,6 +10,7 @@
   import ExportSheet from './ExportSheet.svelte';
   import GlossarySheet from './GlossarySheet.svelte';
   import ImportSheet from './ImportSheet.svelte';
+  import MaintainSheet from './MaintainSheet.svelte';
   import MarkSheet from './MarkSheet.svelte';
   import NoteSheet from './NoteSheet.svelte';
   import Palette from './Palette.svelte';
@@ -23,6 +24,7 @@
   import ShortcutsSheet from './ShortcutsSheet.svelte';
   import SignSheet from './SignSheet.svelte';
   import SpansSheet from './SpansSheet.svelte';
+  import ThinSheet from './ThinSheet.svelte';
   import TrimSheet from './TrimSheet.svelte';
   import ValueSheet from './ValueSheet.svelte';
   import VerifySheet from './VerifySheet.svelte';
@@ -35,6 +37,7 @@
     copy: CopySheet,
     export: ExportSheet,
     trim: TrimSheet,
+    thin: ThinSheet,
     edit: EditSheet,
     drop: DropSheet,
     sign: SignSheet,
@@ -69,6 +72,8 @@
   <RetentionSheet />
 {:else if sheet?.name === 'compact'}
   <CompactSheet />
+{:else if sheet?.name === 'maintain'}
+  {#if workspace.folder}<MaintainSheet folder={workspace.folder} />{/if}
 {:else if sheet?.name === 'restore'}
   {#key sheet}<RestoreSheet restoring={sheet} />{/key}
 {:else if sheet?.name === 'mark'}

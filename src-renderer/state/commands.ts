@@ -26,7 +26,7 @@ export function actionsOf(workspace: Workspace): Actions {
     import: showing({ name: 'import', files: [] }),
     combine: showing({
       name: 'combine',
-      files: view ? [view.archive.file] : (folder?.chosen.map(({ file }) => file) ?? []),
+      files: view ? [view.archive.file] : (folder?.chosen.flatMap(({ file, span }) => (span ? file : [])) ?? []),
     }),
     checkExport: job
       ? undefined
@@ -42,8 +42,26 @@ export function actionsOf(workspace: Workspace): Actions {
   };
   const onArchives: Actions = { evict: showing({ name: 'evict' }), compact: showing({ name: 'compact' }) };
   const verify = showing({ name: 'verify' });
-  if (!view)
-    return { ...anywhere, ...(folder?.entries.length && { verify }), ...(folder?.chosen.length && onArchives) };
+  if (!view) {
+    if (!folder) return anywhere;
+    const [first, second, third] = folder.ticked.map(({ file }) => file);
+    const restorable = folder.scope.flatMap(({ file }) =>
+      folder.ticked.length > 0 || folder.coldArchivesOf(file).length > 0 ? file : [],
+    );
+    const compare = attempting(async () => {
+      const [against] = second === undefined ? await shell('chooseArchives', { several: false }) : [second];
+      if (first !== undefined && against !== undefined) await workspace.open(first, { against });
+    });
+    return {
+      ...anywhere,
+      maintain: showing({ name: 'maintain' }),
+      find: () => folder.filterFocus.ask(),
+      ...(folder.scope.length > 0 && { verify }),
+      ...(folder.chosen.some(({ span, problem }) => span ?? !problem) && onArchives),
+      ...(restorable.length > 0 && { restore: showing({ name: 'restore', files: restorable }) }),
+      ...(first !== undefined && third === undefined && { compareWith: compare }),
+    };
+  }
 
   const onBoard: Actions = {
     saveBoard: showing({ name: 'saveBoard' }),
@@ -78,6 +96,7 @@ export function actionsOf(workspace: Workspace): Actions {
       }),
     ...onArchives,
     restore: showing({ name: 'restore', files: [view.archive.file] }),
+    thin: showing({ name: 'thin' }),
     trim: showing({ name: 'trim' }),
     edit: showing({ name: 'edit' }),
     addEvent: showing({ name: 'mark', mark: 'addEvent' }),

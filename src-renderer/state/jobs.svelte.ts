@@ -6,6 +6,8 @@ import { engine } from '../client.ts';
 export const TITLES: Record<Operation, string> = {
   seal: 'Seal',
   evict: 'Retention',
+  thin: 'Thin',
+  maintain: 'Maintain',
   recover: 'Recovery',
   combine: 'Combine',
   copy: 'Save a Copy',

@@ -6,7 +6,7 @@ import type { Command } from '../../src-main/contract/commands.ts';
 import type { Operation, Receipt } from '../../src-main/contract/operations.ts';
 import type { NoteVersion } from '../../src-main/contract/provenance.ts';
 import { engine, shell } from '../client.ts';
-import { OpenFolder } from './folder.svelte.ts';
+import { OpenFolder } from '../folder/folder.svelte.ts';
 import { RunningJob } from './jobs.svelte.ts';
 import { ArchiveView } from './view.svelte.ts';
 
@@ -22,6 +22,8 @@ type SheetRequest =
       name:
         | 'seal'
         | 'evict'
+        | 'thin'
+        | 'maintain'
         | 'compact'
         | 'verify'
         | 'copy'
@@ -49,7 +51,7 @@ type SheetRequest =
 
 /** For one of Rezolus's older files, these offer to save it as an archive instead. */
 const NEED_AN_ARCHIVE = new Set<SheetRequest['name']>([
-  ...(['seal', 'evict', 'compact', 'restore', 'edit', 'mark', 'drop'] as const),
+  ...(['seal', 'evict', 'thin', 'compact', 'restore', 'edit', 'mark', 'drop'] as const),
   ...(['sign', 'annotate', 'verify', 'recover', 'trim', 'copy'] as const),
 ]);
 
@@ -104,7 +106,7 @@ export class Workspace {
     }
     this.opening = file;
     await this.attempt(async () => {
-      const archives = await engine('folder', { path: file });
+      const archives = await engine('folder', { path: file, recursive: true });
       if (archives?.length === 0 && (await this.#offerImport([file]))) return;
       if (archives) this.folder = new OpenFolder(file, archives);
       else this.view = new ArchiveView(await engine('timeline', { file }));
@@ -156,7 +158,7 @@ export class Workspace {
   }
 
   showReceipt(receipt: Receipt): void {
-    if (this.folder) this.folder.receipt = receipt;
+    if (this.folder) this.folder.result = receipt;
     if (!this.view) return;
     this.view.receipt = receipt;
     this.view.isInspectorOpen = true;

@@ -2,9 +2,10 @@
 
 import { ascending } from '../../src-main/common/collections.ts';
 import { formatDuration } from '../../src-main/common/duration.ts';
-import type { Range } from '../../src-main/common/span.ts';
+import { overlap, type Range } from '../../src-main/common/span.ts';
 import type { Scale } from '../../src-main/common/time-scale.ts';
 import { counted, formatSize } from '../../src-main/common/words.ts';
+import { thinnedText } from '../../src-main/contract/totals.ts';
 import type { LaneItem } from '../state/selection.svelte.ts';
 import { formatSpan } from '../state/times.svelte.ts';
 import type { Track } from '../state/tracks.ts';
@@ -61,6 +62,9 @@ export function snapped(
 
 export const rangeOf = ({ first, last }: LaneItem): Range => ({ from: first, to: last + 1n });
 
+export const thinnedWithin = ({ thinned }: Track, item: LaneItem): string | undefined =>
+  thinnedText(thinned.filter((span) => overlap(span, item)));
+
 export function describeItem(track: Track, item: LaneItem): { title: string; detail: string } {
   const detail = `${track.stream}, ${formatSpan(item)}`;
   if (item.kind === 'removed') return { title: 'Removed by retention', detail };
@@ -72,7 +76,8 @@ export function describeItem(track: Track, item: LaneItem): { title: string; det
     return { title, detail };
   }
   const { rows = 0, bytes = 0 } = track.segments.find(({ seq }) => seq === item.seq) ?? {};
-  return { title: `Segment ${item.seq}: ${counted(rows, 'row')}, ${formatSize(bytes)}`, detail };
+  const parts = [counted(rows, 'row'), formatSize(bytes), thinnedWithin(track, item)?.toLowerCase() ?? []];
+  return { title: `Segment ${item.seq}: ${parts.flat().join(', ')}`, detail };
 }
 
 /** A mark that has words of its own comes before what lies under it. */

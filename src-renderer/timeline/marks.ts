@@ -9,7 +9,7 @@ import type { CombinePlan, RecoverPlan, RecoverReceipt, StreamRows } from '../..
 import type { Finding } from '../../src-main/contract/verification.ts';
 import { trackKey } from '../state/tracks.ts';
 
-export type MarkStyle = 'sealed' | 'live' | 'selected' | 'added' | 'removed' | 'rescued' | 'unknown';
+export type MarkStyle = 'sealed' | 'thinned' | 'live' | 'selected' | 'added' | 'removed' | 'rescued' | 'unknown';
 
 export interface Mark extends Span {
   key: string;
@@ -24,6 +24,7 @@ type Look = Pick<Mark, 'style' | 'label'>;
 const LOOKS: Partial<Record<Operation, Look>> = {
   seal: { style: 'added', label: 'Newly sealed' },
   evict: { style: 'removed', label: 'Deleted' },
+  thin: { style: 'thinned', label: 'Thinned' },
   export: { style: 'selected', label: 'Exported' },
   trim: { style: 'selected', label: 'Copied' },
   compact: { style: 'added', label: 'Merged' },
@@ -39,6 +40,7 @@ const marked = (affected: readonly StreamRows[], file: string, look: Look | unde
 
 export function marksOf(report: Plan | Receipt, file: string): Mark[] {
   if (report.operation === 'recover') return recoveryMarks(report);
+  if (report.operation === 'thin' && report.output !== null && 'finished' in report) return [];
   const look = report.operation === 'evict' && report.cold !== null ? MOVED : LOOKS[report.operation];
   return [
     ...marked(report.streams, file, look),

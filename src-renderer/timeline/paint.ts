@@ -15,7 +15,7 @@ export interface LanePicture {
   outlined?: Span;
 }
 
-const BAR = 10;
+const [BAR, THIN_BAR] = [10, 4];
 /** Anything narrower joins its neighbours or, if alone, is widened to this. */
 const NARROWEST = 3;
 
@@ -59,6 +59,7 @@ class Painter {
     this.#grid = scale.ticks(zone()).map(({ x }) => Math.round(x));
     this.#colours = {
       sealed: token('sealed'),
+      thinned: token('sealed'),
       live: token('live'),
       selected: token('accent'),
       added: token('accent'),
@@ -90,7 +91,8 @@ class Painter {
 
     const interval = tracks[0]?.interval ?? 0n;
     for (const { style, ...span } of marks) {
-      if (style === 'selected') this.#recolour(span, tracks);
+      if (style === 'selected' && tracks.length > 0) this.#recolour(span, tracks);
+      else if (style === 'thinned') this.#narrow(...this.#edges(span, interval));
       else if (style === 'unknown') this.#dashedBox(...this.#edges(span, 0n));
       else this.#bar(...this.#edges(span, interval), style);
     }
@@ -102,6 +104,9 @@ class Painter {
 
   #rows(tracks: readonly Track[], colour: string | undefined): void {
     for (const track of tracks) this.#segments(track, colour);
+    // In a summary, time counts as thinned if any stream's is.
+    for (const { thinned, interval } of tracks)
+      for (const span of thinned) this.#narrow(...this.#edges(span, interval));
     for (const { live } of tracks) if (live) this.#bar(...this.#edges(live, 0n), 'live', colour);
   }
 
@@ -175,6 +180,13 @@ class Painter {
     context.lineWidth = 0.9;
     context.stroke();
     context.restore();
+  }
+
+  /** Takes the top and the bottom off whatever bars are there. */
+  #narrow(left: number, right: number): void {
+    const [x, width] = [Math.round(left), Math.max(Math.round(right) - Math.round(left), NARROWEST)];
+    for (const top of [-BAR / 2, THIN_BAR / 2])
+      this.#context.clearRect(x, this.#middle + top, width, (BAR - THIN_BAR) / 2);
   }
 
   #dashedBox(left: number, right: number): void {

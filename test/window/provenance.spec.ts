@@ -82,8 +82,7 @@ test('a changed archive fails Verify, and is signed again only once the change i
 
 test("retention on a folder's signed archives goes on signing", async ({ scratch, start }) => {
   for (const name of ['json-v4', 'json-v5']) asUser(scratch, 'sender', 'sign', scratch.fixture(name));
-  const { page, sheet } = await start(scratch.folder);
-  await expect(page.getByRole('table', { name: 'Archives' })).toContainText('web-01');
-  await page.getByRole('button', { name: 'Retention…' }).click();
+  const { sheet, menu } = await start(scratch.folder);
+  await menu('evict');
   await expect(sheet.getByLabel('Sign', { exact: true })).toBeChecked();
 });

@@ -96,53 +96,6 @@ test('a source is relabelled, given an event, and deleted', async ({ scratch, st
   expect(column(file, 'SELECT id FROM sources')).toEqual([1n]);
 });
 
-test("a folder's archives are listed, and retention over those selected is previewed once and undone", async ({
-  scratch,
-  start,
-}) => {
-  mkdirSync(scratch.path('runs'));
-  const files = ['json-v4', 'json-v5', 'foreign-encoder'].map((fixture) =>
-    scratch.fixture(fixture, `runs/${fixture}.dendro`),
-  );
-  scratch.write('runs/broken.dendro', 'not an archive');
-  const { page, sheet, inspector, run } = await start(scratch.path('runs'));
-  const list = page.getByRole('table', { name: 'Archives' });
-  await expect(list).toContainText('broken.dendro is not a dendro archive');
-  for (const name of ['json-v4', 'json-v5']) await list.getByLabel(`Select ${name}.dendro`).check();
-
-  await page.getByRole('button', { name: 'Retention…' }).click();
-  await expect(sheet).toContainText('2 archives');
-  await run(/^Move /);
-  await expect(list).toContainText(/cold.dendro\s*Cold archive/);
-  expect(files.map(segmentsIn)).toEqual([0, 4, 2]);
-  await list.getByLabel('Select cold.dendro').check();
-  await page.getByRole('button', { name: 'Retention…' }).click();
-  await sheet.getByLabel('Delete for good').check();
-  await expect(sheet).toContainText(/2 archives[^]*cambium evict/);
-  await expect(sheet).not.toContainText('cold.dendro');
-  await page.keyboard.press('Escape');
-
-  await inspector.getByRole('button', { name: 'Undo…' }).click();
-  await sheet.getByRole('button', { name: 'Restore 180 rows' }).click();
-  await run('Restore 240 rows');
-  expect(files.map(segmentsIn)).toEqual([6, 12, 2]);
-});
-
-test("a folder's jobs do not turn to the other archives when the selected one cannot be read", async ({
-  scratch,
-  start,
-}) => {
-  for (const name of ['json-v4', 'json-v5']) scratch.fixture(name);
-  const { page } = await start(scratch.folder);
-  const [box, retention] = [page.getByLabel('Select json-v4.dendro'), page.getByRole('button', { name: 'Retention…' })];
-  await box.check();
-  scratch.write('json-v4.dendro', 'not an archive');
-  await expect(page.getByText('json-v4.dendro is not a dendro archive')).toBeVisible();
-  await expect(retention).toBeDisabled();
-  await box.uncheck();
-  await expect(retention).toBeEnabled();
-});
-
 test('the second of two retentions is undone alone, and a double-click runs a job', async ({ scratch, start }) => {
   const file = scratch.path('sample.dendro');
   await sample({ output: file });
@@ -195,4 +148,26 @@ test('a job that meets hidden rows leads to Recover, which brings them back', as
   await sheet.getByRole('button', { name: 'Recover…' }).click();
   await run(/^Recover/);
   await expect(inspector).toContainText('200 rows');
+});
+
+test('thinned time shows as thinned and not as a gap, and the thinning is undone', async ({ scratch, start }) => {
+  const file = scratch.path('sample.dendro');
+  await sample({ output: file });
+  const sealedRows = () => Number(column(file, 'SELECT sum(rows) FROM segments')[0]);
+  const before = sealedRows();
+  const { page, sheet, inspector, run, menu, lane } = await start(file);
+  await menu('thin');
+  await sheet.getByLabel('Thin before').fill('start+25m');
+  await expect(sheet).toContainText('That is 17 Apr 2026 16:25:00 UTC.');
+  await run(/^Thin \d/);
+  expect(sealedRows()).toBeLessThan(0.8 * before);
+  await lane('cpu_usage', 2).getByRole('rowheader').click();
+  await expect(inspector).toContainText(/Thinned to 1 min\s*until[^]*Gaps\s*0/);
+  await menu('showCharts');
+  await expect(page.getByRole('main')).toContainText('Thinned to 1 min');
+
+  await menu('showReceipts');
+  await page.getByRole('button', { name: 'Undo…' }).click();
+  await run(/^Restore \d/);
+  expect(sealedRows()).toBe(before);
 });

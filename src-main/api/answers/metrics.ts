@@ -1,6 +1,7 @@
 // The calls that ask by metric.
 
 import { briefFailure, toReply } from '../../common/errors.ts';
+import { parseExpression } from '../../common/promql/parse.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Found } from '../../contract/maintenance.ts';
 import { readPair, readRecording, readRecordings } from '../../operations/import/recordings.ts';
@@ -28,6 +29,8 @@ export const answers = {
     return { series: joinAnswers(each, request), ...lacking };
   },
   async find({ inputs, expression }, job) {
+    // An expression that cannot be read is the call's fault, and not each archive's.
+    parseExpression(expression);
     const found: Found[] = [];
     for (const file of inputs) {
       const reply = await toReply(() =>

@@ -2,10 +2,10 @@
 <script lang="ts">
   import { sum } from '../../../src-main/common/collections.ts';
   import type { Plan } from '../../../src-main/contract/operations.ts';
-  import { baseName } from '../../state/paths.ts';
-  import { tracksOf } from '../../state/tracks.ts';
+  import { summaryMarks } from '../../folder/marks.ts';
+  import { getWorkspace } from '../../state/workspace.svelte.ts';
   import { marksOf } from '../../timeline/marks.ts';
-  import PreviewLanes, { MOST_LANES } from '../../timeline/PreviewLanes.svelte';
+  import PreviewLanes, { MOST_LANES, type PreviewLane } from '../../timeline/PreviewLanes.svelte';
   import AffectedStreams from './AffectedStreams.svelte';
   import type { Subject } from './subject.ts';
 
@@ -18,15 +18,22 @@
 
   const { subject, plan, rowsHeading, line }: Props = $props();
 
-  const archives = $derived(
-    subject.timelines.slice(0, MOST_LANES).map((timeline) => ({ file: timeline.file, tracks: tracksOf(timeline) })),
-  );
+  const { folder } = getWorkspace();
+  const affected = $derived(Map.groupBy(plan?.streams ?? [], ({ file }) => file));
   const lanes = $derived(
-    archives.map(({ file, tracks }) => {
-      const own = plan?.streams.filter((stream) => stream.file === file) ?? [];
-      const totals = { rows: sum(own, ({ rows }) => rows), bytes: sum(own, ({ bytes }) => bytes) };
-      return { name: baseName(file), tracks, marks: plan && marksOf(plan, file), ...totals };
-    }),
+    subject.summaries
+      .toSorted((a, b) => Number(affected.has(b.file)) - Number(affected.has(a.file)))
+      .slice(0, MOST_LANES)
+      .map((summary): PreviewLane => {
+        const own = affected.get(summary.file) ?? [];
+        return {
+          name: folder?.nameOf(summary.file) ?? summary.file,
+          tracks: [],
+          marks: [...summaryMarks(summary), ...(plan ? marksOf(plan, summary.file) : [])],
+          rows: sum(own, ({ rows }) => rows),
+          bytes: sum(own, ({ bytes }) => bytes),
+        };
+      }),
   );
 </script>
 

@@ -12,7 +12,6 @@
     type PlanCall,
     planCall,
   } from '../../../src-main/contract/operations.ts';
-  import { hasChain } from '../../../src-main/contract/provenance.ts';
   import CommandLine from '../../parts/CommandLine.svelte';
   import FailurePane from '../../parts/FailurePane.svelte';
   import JobProgress from '../../parts/JobProgress.svelte';
@@ -48,9 +47,7 @@
   const workspace = getWorkspace();
   const { job, view } = $derived(workspace);
   // A chain that is there goes on unless the user says otherwise.
-  let signs = $state(
-    untrack(() => isSignable(operation) && subjectOf(workspace).timelines.some(({ sources }) => hasChain(sources))),
-  );
+  let signs = $state(untrack(() => isSignable(operation) && subjectOf(workspace).isSigned));
   let acceptChanges = $state(false);
   /** The plan's question that the user has said yes to. */
   let agreed = $state<string>();

@@ -7,7 +7,6 @@
   import { onMount, untrack } from 'svelte';
   import { DAY, HOUR, MINUTE, parseDuration, SECOND } from '../../../src-main/common/duration.ts';
   import { messageOf } from '../../../src-main/common/errors.ts';
-  import { sum } from '../../../src-main/common/collections.ts';
   import { parseTime } from '../../../src-main/common/time-parse.ts';
   import { formatSize, parseSize } from '../../../src-main/common/words.ts';
   import Segmented from '../../parts/Segmented.svelte';
@@ -28,8 +27,7 @@
     { unit: 's', name: 'seconds', size: SECOND },
   ];
 
-  const { span, view, timelines } = untrack(() => subject);
-  const totalBytes = sum(timelines, ({ bytes }) => bytes);
+  const { span, view, bytes: totalBytes } = untrack(() => subject);
 
   // It starts from about the newer half, in the largest unit that can say so.
   const half = span ? (span.last - span.first) / 2n : DAY;

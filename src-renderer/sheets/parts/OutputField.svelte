@@ -3,12 +3,22 @@
   import { shell } from '../../client.ts';
   import type { Output } from './output.svelte.ts';
 
-  const { output, label, mustExist = false }: { output: Output; label: string; mustExist?: boolean } = $props();
+  interface Props {
+    output: Output;
+    label: string;
+    dialog?: keyof typeof DIALOGS;
+  }
+
+  const { output, label, dialog = 'save' }: Props = $props();
+
+  const DIALOGS = {
+    save: async () => [await shell('chooseOutput', { suggested: output.path || '.' })],
+    open: () => shell('chooseArchives', { several: false }),
+    folder: () => shell('chooseFolder', {}),
+  };
 
   async function choose(): Promise<void> {
-    const [chosen] = mustExist
-      ? await shell('chooseArchives', { several: false })
-      : [await shell('chooseOutput', { suggested: output.path || '.' })];
+    const [chosen] = await DIALOGS[dialog]();
     if (chosen) output.path = chosen;
   }
 </script>

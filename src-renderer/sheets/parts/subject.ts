@@ -1,8 +1,9 @@
+import { sum } from '../../../src-main/common/collections.ts';
 import { type Span, spanOf } from '../../../src-main/common/span.ts';
 import { counted } from '../../../src-main/common/words.ts';
-import type { Timeline } from '../../../src-main/contract/catalog.ts';
-import { isColdArchive } from '../../../src-main/contract/cold.ts';
-import { spanOfSources } from '../../../src-main/contract/totals.ts';
+import type { ArchiveSummary } from '../../../src-main/contract/maintenance.ts';
+import { hasChain } from '../../../src-main/contract/provenance.ts';
+import { liveRowsIn } from '../../../src-main/contract/totals.ts';
 import { baseName } from '../../state/paths.ts';
 import type { ArchiveView } from '../../state/view.svelte.ts';
 import type { Workspace } from '../../state/workspace.svelte.ts';
@@ -12,26 +13,48 @@ import { Scope } from './scope.svelte.ts';
 export interface Subject {
   name: string;
   files: string[];
-  timelines: Timeline[];
   span: Span | undefined;
+  bytes: number;
+  liveRows: number;
+  isSigned: boolean;
   /** Only in an archive's window. */
-  view: ArchiveView | undefined;
-  scope: Scope | undefined;
+  view?: ArchiveView;
+  scope?: Scope;
+  /** Only in a folder's. */
+  summaries: ArchiveSummary[];
 }
 
 /** Retention on a whole folder would otherwise empty the archive that it moved the rows to. */
-export const withoutColdArchives = (chosen: Timeline[]): Timeline[] =>
-  chosen.length === 1 ? chosen : chosen.filter(({ file, sources }) => !isColdArchive(file, sources));
+export const withoutColdArchives = (chosen: ArchiveSummary[]): ArchiveSummary[] =>
+  chosen.length === 1 ? chosen : chosen.filter(({ isCold }) => !isCold);
 
-export function subjectOf({ view, folder }: Workspace, narrow = (chosen: Timeline[]): Timeline[] => chosen): Subject {
-  const timelines = view ? [view.archive.timeline] : narrow(folder?.chosen ?? []);
-  const files = timelines.map(({ file }) => file);
+export function subjectOf(
+  { view, folder }: Workspace,
+  narrow = (chosen: ArchiveSummary[]): ArchiveSummary[] => chosen,
+): Subject {
+  if (view) {
+    const { file, span, streams, timeline } = view.archive;
+    return {
+      name: baseName(file),
+      files: [file],
+      span,
+      bytes: timeline.bytes,
+      liveRows: liveRowsIn(streams),
+      isSigned: hasChain(timeline.sources),
+      view,
+      scope: new Scope(() => view),
+      summaries: [],
+    };
+  }
+  const summaries = narrow(folder?.chosen ?? []);
+  const files = summaries.map(({ file }) => file);
   return {
     name: files.length === 1 ? baseName(files.join()) : counted(files.length, 'archive'),
     files,
-    timelines,
-    span: spanOf(timelines.flatMap(({ sources }) => spanOfSources(sources) ?? [])),
-    view,
-    scope: view && new Scope(() => view),
+    span: spanOf(summaries.flatMap(({ span }) => span ?? [])),
+    bytes: sum(summaries, ({ bytes }) => bytes),
+    liveRows: sum(summaries, ({ liveRows }) => liveRows),
+    isSigned: summaries.some(({ isSigned }) => isSigned),
+    summaries,
   };
 }
