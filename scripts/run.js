@@ -164,6 +164,7 @@ const tasks = {
     ensureOracles();
     ensureReplica();
     ensurePeers();
+    await setup.ensurePromtool();
     buildEngine();
     await exec([node, tool('vitest'), 'run', '--project=interop']);
     await withWindow(tool('playwright'), 'test', '--project=interop');

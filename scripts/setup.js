@@ -166,6 +166,25 @@ export function ensureJava() {
   if (!process.env.JAVA_HOME && output('java', '-version') === undefined) installSystemPackages('default-jre-headless');
 }
 
+/** Debian's, unpacked rather than installed, since its package would start a server. conda-forge's Prometheus has none. */
+export async function ensurePromtool() {
+  if (onPath('promtool')) return;
+  const home = join(toolchain, 'promtool');
+  if (!fs.existsSync(join(home, 'promtool'))) {
+    if (!onPath('apt-get')) throw new SetupError('promtool, which comes with Prometheus, must be on PATH.');
+    if (isRoot) run('apt-get', 'update', '-qq');
+    // Later releases of Debian give it a package of its own.
+    const name = output('apt-cache', 'show', 'promtool') ? 'promtool' : 'prometheus';
+    await withScratch((folder) => {
+      run('env', '-C', folder, 'apt-get', 'download', '-qq', name);
+      for (const file of fs.readdirSync(folder)) run('dpkg-deb', '-x', join(folder, file), join(folder, 'files'));
+      fs.mkdirSync(home, { recursive: true });
+      fs.renameSync(join(folder, 'files/usr/bin/promtool'), join(home, 'promtool'));
+    });
+  }
+  process.env.PATH = home + delimiter + process.env.PATH;
+}
+
 /** @param {string[]} packages */
 function installSystemPackages(...packages) {
   if (!isRoot || !onPath('apt-get')) {

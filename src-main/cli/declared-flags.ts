@@ -22,9 +22,9 @@ export function addFlags(command: CommandUnknownOpts, schema: z.ZodObject): () =
   };
 }
 
-function optionOf({ usage, help, schema }: Flag): Pick<Option, 'makeOptionMandatory'> {
+function optionOf({ usage, help, schema, parse }: Flag): Pick<Option, 'makeOptionMandatory'> {
   if (schema === schemaVersion) return options.schema;
-  if (schema === stringMap) return options.labels(usage, help);
+  if (schema === stringMap) return (parse ? options.repeatable : options.labels)(usage, help);
   if (schema instanceof z.ZodArray) return options.repeatable(usage, help);
   if (schema instanceof z.ZodEnum) return new Option(usage, help).choices(schema.options.map(String));
   return schema instanceof z.ZodNumber ? new Option(usage, help).argParser(options.count) : new Option(usage, help);

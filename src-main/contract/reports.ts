@@ -73,7 +73,11 @@ export type NoteCode =
   | 'read-as'
   | 'times-moved'
   | 'already-exported'
-  | 'files-rewritten';
+  | 'files-rewritten'
+  | 'no-answer'
+  | 'prometheus-precision'
+  | 'not-series'
+  | 'series-told-apart';
 
 /** Something that a person should know before or after a job. */
 export interface Note {

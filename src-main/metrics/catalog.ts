@@ -66,7 +66,7 @@ function* seriesIn(stream: SeriesStream, ranges: readonly Range[]): Generator<[C
     const isLong = occupantIndex(reader, outline.columns) >= 0;
     if ((schemas.has(outline.columns) && !isLong) || timeIndex(reader, outline.columns) < 0) continue;
     schemas.add(outline.columns);
-    for (const column of outline.columns.filter(metricKindOf)) {
+    for (const column of outline.columns.filter((each) => metricKindOf(each) && stream.isChosen(each))) {
       for (const occupant of isLong ? occupantsIn(reader, piece, outline, column) : [undefined]) {
         const id = `${column.seriesId} ${occupant}`;
         if (!seen.has(id)) yield [column, shownLabels(stream.labelsOf(column, occupant))];

@@ -15,7 +15,7 @@ import { load } from './load.ts';
 import { overTime, storedValues } from './over-time.ts';
 import type { Reading, Samples } from './samples.ts';
 import { Selection } from './selection.ts';
-import { type Frame, groupsOf, type Series, type Step, summaryOf, within } from './series.ts';
+import { type Frame, groupsOf, keyOf, type Series, type Step, summaryOf, within } from './series.ts';
 import type { SeriesStream } from './series-stream.ts';
 
 const COUNTER_FUNCTIONS = ['rate', 'irate', 'increase'];
@@ -34,6 +34,8 @@ export function selectionsOf(expression: Vector): Selection[] {
 
 export class Evaluation {
   readonly frame: Frame;
+  /** Where this is part of a longer range: the keys of the series that each ranking keeps over all of that. */
+  winners: ReadonlyMap<Ranking, ReadonlySet<string>> = new Map();
   readonly #selections: Map<Selector, Selection>;
   readonly #throwIfCancelled: () => void;
 
@@ -110,18 +112,24 @@ export class Evaluation {
     }
   }
 
-  #ranked({ name, count, of, grouping }: Ranking): Series[] {
-    const measured = this.#series(of).flatMap((series) => {
+  #ranked(ranking: Ranking): Series[] {
+    const [all, winners] = [this.#series(ranking.of), this.winners.get(ranking)];
+    if (winners) return all.filter(({ labels }) => winners.has(keyOf(labels)));
+    const measured = all.flatMap((series) => {
       const mean = summaryOf(within(series, this.frame), this.frame.clock)?.mean;
-      return mean === undefined ? [] : { labels: series.labels, series, mean: name === 'topk' ? mean : -mean };
+      return mean === undefined ? [] : { labels: series.labels, series, mean };
     });
-    return groupsOf(measured, grouping).flatMap(([, members]) =>
-      members
-        .sort((a, b) => b.mean - a.mean)
-        .slice(0, Math.max(0, count))
-        .map(({ series }) => series),
-    );
+    return bestOf(ranking, measured).map(({ series }) => series);
   }
+}
+
+export function bestOf<Measured extends Pick<Series, 'labels'> & { mean: number }>(
+  { name, count, grouping }: Ranking,
+  measured: readonly Measured[],
+): Measured[] {
+  return groupsOf(measured, grouping).flatMap(([, members]) =>
+    members.sort((a, b) => (name === 'topk' ? b.mean - a.mean : a.mean - b.mean)).slice(0, Math.max(0, count)),
+  );
 }
 
 function canRead({ kind, isTyped }: Samples, reading: Reading): boolean {

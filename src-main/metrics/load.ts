@@ -99,7 +99,7 @@ class StreamLoader {
   #wantedOf(columns: readonly Column[], isLong: boolean): number[] {
     return columns.flatMap((column, place) => {
       const isNamed = (metricKindOf(column) !== undefined || column.isJson === true) && this.#naming(column).length > 0;
-      return isNamed && (isLong || this.#collectorOf(column, undefined)) ? place : [];
+      return isNamed && this.#stream.isChosen(column) && (isLong || this.#collectorOf(column, undefined)) ? place : [];
     });
   }
 

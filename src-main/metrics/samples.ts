@@ -47,7 +47,7 @@ export interface Rows {
 }
 
 type Words = Uint32Array;
-const wordsOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Words =>
+export const wordsOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Words =>
   new Uint32Array(buffer, byteOffset, byteLength / 4);
 
 export class SampleCollector {
@@ -187,8 +187,10 @@ const boundsOf = (upperBound: (bucket: number) => bigint, count: number): number
 function numbersIn(batch: Batch<unknown>, places: Int32Array): Float64Array {
   const numbers = new Float64Array(places.length);
   for (let index = 0; index < places.length; index++) {
-    const value = batch.at(places[index] ?? 0);
-    numbers[index] = value === null ? NaN : Number(value === 'true' || (value !== 'false' && value));
+    numbers[index] = numberOf(batch.at(places[index] ?? 0));
   }
   return numbers;
 }
+
+export const numberOf = (value: unknown): number =>
+  value === null ? NaN : Number(value === 'true' || (value !== 'false' && value));

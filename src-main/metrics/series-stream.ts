@@ -3,6 +3,7 @@
 import { Type } from '@uwdata/flechette';
 import { ownKey } from '../contract/boards.ts';
 import type { MetricKind } from '../contract/metrics.ts';
+import type { ColumnChoice } from '../stream/column-choice.ts';
 import { usualInterval } from '../stream/interval.ts';
 import { type Occupants, occupantsOf } from '../stream/occupants.ts';
 import type { Column } from '../stream/outline.ts';
@@ -26,17 +27,23 @@ export class SeriesStream {
   /** The usual time between rows, in nanoseconds. */
   readonly interval: number;
   readonly #support: () => StreamReader | undefined;
+  readonly #columns: ColumnChoice | undefined;
   #occupants: Occupants | undefined;
 
-  constructor(reader: StreamReader, support: () => StreamReader | undefined) {
+  constructor(reader: StreamReader, support: () => StreamReader | undefined, columns?: ColumnChoice) {
     this.reader = reader;
     this.interval = Number(usualInterval(reader.runs));
     this.#support = support;
+    this.#columns = columns;
   }
 
   /** Whether its encoder knows metrics. If not, each column is a gauge that may also be read as a counter. */
   get knowsMetrics(): boolean {
     return this.reader.encoder?.overview !== undefined;
+  }
+
+  isChosen({ field }: Column): boolean {
+    return this.#columns?.choose([field], this.reader.encoder).has(field) ?? true;
   }
 
   labelsOf(column: Column, occupant: bigint | undefined): Labels {

@@ -35,9 +35,8 @@ export function flatColumn(
 ): arrow.Column<unknown> {
   const validity = new Uint8Array(Math.ceil(length / 8));
   for (const row of present) validity[row >> 3] = (validity[row >> 3] ?? 0) | (1 << (row & 7));
-  return new arrow.Column([
-    new arrow.Batch({ type, length, nullCount: length - present.length, validity, ...buffers }),
-  ]);
+  const Kind = type.typeId === arrow.Type.Utf8 ? arrow.batchType(type) : arrow.Batch;
+  return new arrow.Column([new Kind({ type, length, nullCount: length - present.length, validity, ...buffers })]);
 }
 
 /** The builders would box every bucket as a bigint, which takes many times as long as copying the arrays. */

@@ -81,7 +81,7 @@ export function filesIn(folder: string, within = ''): { path: string; bytes: num
     .flatMap((entry) => {
       const path = within + entry.name;
       if (entry.isDirectory()) return filesIn(folder, `${path}/`);
-      const isExported = within !== '' || (/\.(parquet|csv|jsonl|json)$/i.test(path) && path !== RECEIPTS_FILE);
+      const isExported = within !== '' || (/\.(parquet|csv|jsonl|json|om)$/i.test(path) && path !== RECEIPTS_FILE);
       const stats = isExported ? statSync(join(folder, path), { throwIfNoEntry: false }) : undefined;
       return stats ? { path, bytes: stats.isFile() ? stats.size : 0 } : [];
     });

@@ -77,6 +77,7 @@
         label: 'Save as a Picture…',
         run: lines.length > 0 ? () => workspace.attempt(() => drawing?.savePicture([expression, from])) : undefined,
       },
+      { label: 'Export Data…', run: workspace.opener({ name: 'export', charts: [panel.definition] }) },
       null,
       { label: 'Move Up', run: place > 0 ? () => board.move(panel, -1) : undefined },
       { label: 'Move Down', run: place < board.panels.length - 1 ? () => board.move(panel, 1) : undefined },

@@ -35,6 +35,10 @@
   const showViewMenu = (): Promise<void> =>
     showMenu([
       ...menuItems(workspace, 'saveBoard', 'exportBoard', 'importBoard'),
+      {
+        label: 'Export Data of All Charts…',
+        run: workspace.opener({ name: 'export', charts: board.asSaved().charts }),
+      },
       null,
       { label: 'Discard Changes', run: board.isChanged(board.name) ? () => board.revert(board.name) : undefined },
       { label: 'Delete View', run: board.name === OVERVIEW ? undefined : () => board.delete(board.name) },

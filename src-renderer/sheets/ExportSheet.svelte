@@ -1,7 +1,10 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { counted, listed } from '../../src-main/common/words.ts';
+  import { claimName, counted, listed } from '../../src-main/common/words.ts';
+  import type { ChartDefinition } from '../../src-main/contract/boards.ts';
+  import type { Request } from '../../src-main/contract/calls.ts';
   import { REZOLUS_ENCODER } from '../../src-main/contract/encoders.ts';
+  import { isTableFormat } from '../../src-main/contract/exports.ts';
   import { baseName, sibling } from '../state/paths.ts';
   import type { ArchiveView } from '../state/view.svelte.ts';
   import AffectedStreams from './parts/AffectedStreams.svelte';
@@ -13,60 +16,124 @@
   import ScopeOption from './parts/ScopeOption.svelte';
   import TimeOption from './parts/TimeOption.svelte';
 
-  const { view }: { view: ArchiveView } = $props();
+  interface Props {
+    view: ArchiveView;
+    /** Those whose answers it opens on. */
+    charts?: readonly ChartDefinition[];
+  }
+
+  const { view, charts }: Props = $props();
 
   const LAYOUTS = {
     parquet: 'Parquet files',
     csv: 'CSV files',
     jsonl: 'JSON Lines files',
     dataset: 'A dataset, for Spark and the like',
+    openmetrics: 'OpenMetrics, for Prometheus',
+    rezolus: 'Recordings for Rezolus’s viewer',
   };
 
   const { file } = untrack(() => view.archive);
   const range = untrack(() => view.selection.range);
   const scope = new Scope(() => view);
+  const offered = untrack(() => namedQueries(charts ?? view.board.asSaved().charts));
+  let content = $state<'stored' | 'everything' | 'charts'>(untrack(() => (charts ? 'charts' : 'stored')));
+  let chosen = $state(offered.map(([name]) => name));
+  let step = $state('');
   let layout = $state<keyof typeof LAYOUTS>('parquet');
   let readable = $state(true);
   let smallest = $state(false);
-  const output = new Output(() => sibling(file, `-${layout}`));
+  const output = new Output(() => sibling(file, `-${content === 'stored' ? layout : 'answers'}`));
   let usesRange = $state(true);
   let columns = $state.raw<string[]>([]);
 
   const hasCodedNames = $derived(view.archive.timeline.sources.some(({ encoder }) => encoder === REZOLUS_ENCODER));
-  const request = $derived(
-    output.request && {
-      files: [file],
-      ...output.request,
-      ...(layout === 'dataset'
-        ? { dataset: true, force: false }
-        : { format: layout, readable: readable && hasCodedNames, smallest: smallest && layout === 'parquet' }),
-      ...scope.filters,
-      ...(usesRange && range),
-      columns,
-    },
+  const layouts = $derived(
+    Object.entries(LAYOUTS).filter(([value]) =>
+      content === 'stored' ? value !== 'rezolus' || hasCodedNames : isTableFormat(value),
+    ),
   );
+  const isOfStreams = $derived(content === 'stored' && isTableFormat(layout));
+
+  const kind = $derived.by((): Partial<Request<'export'>> | undefined => {
+    if (layout === 'dataset') return { dataset: true, force: false };
+    if (isOfStreams)
+      return { format: layout, readable: readable && hasCodedNames, smallest: smallest && layout === 'parquet' };
+    if (content === 'stored') return { format: layout };
+    const answers = { format: layout, step: step.trim() || undefined };
+    if (content === 'everything') return { ...answers, everything: true };
+    const queries = new Map(offered.filter(([name]) => chosen.includes(name)));
+    return queries.size > 0 ? { ...answers, queries } : undefined;
+  });
+  // A chart draws every stream of the sources that are shown.
+  const filters = $derived.by(() => {
+    const { shown, all } = view.board.sources;
+    if (content !== 'charts') return { ...scope.filters, columns };
+    return { sources: shown.length < all.length ? shown.map(({ name }) => name) : undefined };
+  });
+  const request = $derived(
+    output.request && kind && { files: [file], ...output.request, ...kind, ...filters, ...(usesRange && range) },
+  );
+
+  /** A title becomes the NAME of `NAME=EXPRESSION` in the command that does the same. */
+  function namedQueries(all: readonly ChartDefinition[]): [name: string, expression: string][] {
+    const taken = new Set<string>();
+    return all.map(({ title, expression }) => [
+      claimName(title.replace(/[={}]+/g, ' ').trim() || 'chart', taken),
+      expression,
+    ]);
+  }
+
+  function choose(next: typeof content): void {
+    if (next !== 'stored' && !isTableFormat(layout)) layout = 'parquet';
+    // The field for columns is not shown for charts, and comes back empty.
+    if (next === 'charts') columns = [];
+    content = next;
+  }
 </script>
 
 <JobSheet
   operation="export"
   subtitle={baseName(file)}
   {request}
-  prompt="Name the folder to export to"
+  prompt={kind ? 'Name the folder to export to' : 'Choose a chart to export'}
   action={({ files }) =>
     files.length > 0 ? `Export ${counted(files.length, layout === 'dataset' ? 'stream' : 'file')}` : undefined}
 >
   {#snippet options(plan)}
     <div class="option">
+      <h3>Contents</h3>
+      <select class="field" aria-label="Contents" bind:value={() => content, choose}>
+        <option value="stored">Stored values</option>
+        <option value="everything">Rates and percentiles of everything</option>
+        {#if offered.length > 0}<option value="charts">What the charts show</option>{/if}
+      </select>
+      {#if content === 'charts'}
+        <div class="charts" role="group" aria-label="Charts">
+          {#each offered as [name, expression] (name)}
+            <label class="choice" title={expression}>
+              <input type="checkbox" value={name} bind:group={chosen} /> <span class="clipped">{name}</span>
+            </label>
+          {/each}
+        </div>
+      {/if}
+      {#if content !== 'stored'}
+        <span class="field">
+          <input aria-label="Step" placeholder="Every sample, or a step such as 1m" bind:value={step} />
+        </span>
+      {/if}
+    </div>
+    <div class="option">
       <h3>Format</h3>
       <select class="field" aria-label="Format" bind:value={layout}>
-        {#each Object.entries(LAYOUTS) as [value, words] (value)}<option {value}>{words}</option>{/each}
+        {#each layouts as [value, words] (value)}<option {value}>{words}</option>{/each}
       </select>
-      {#if hasCodedNames && layout !== 'dataset'}
+      {#if hasCodedNames && isOfStreams}
         <label class="choice">
           <input type="checkbox" bind:checked={readable} /> Name columns by metric and labels
         </label>
       {/if}
-      {#if layout === 'parquet'}
+      {#if layout === 'parquet' && isOfStreams}
         <label class="choice">
           <input type="checkbox" bind:checked={smallest} />
           <span>Smallest files <span class="hint">Slower: packs everything again with ZSTD.</span></span>
@@ -75,11 +142,13 @@
     </div>
     <OutputOption {output} {plan} label="Folder" />
     <TimeOption {range} bind:usesRange />
-    <ScopeOption {scope} />
-    <ColumnsOption onchange={(patterns) => (columns = patterns)} />
+    {#if content !== 'charts'}
+      <ScopeOption {scope} />
+      <ColumnsOption onchange={(patterns) => (columns = patterns)} />
+    {/if}
   {/snippet}
   {#snippet preview(plan)}
-    <AffectedStreams archive={view.archive} {plan} rowsHeading="Rows exported" />
+    <AffectedStreams archive={view.archive} {plan} rowsHeading={content === 'stored' ? 'Rows exported' : 'Rows read'} />
   {/snippet}
   {#snippet figures({ files })}
     {#if files.length > 0}<p class="small muted selectable">
@@ -90,3 +159,12 @@
       </p>{/if}
   {/snippet}
 </JobSheet>
+
+<style>
+  .charts {
+    display: grid;
+    gap: 4px;
+    max-height: 132px;
+    overflow: hidden auto;
+  }
+</style>

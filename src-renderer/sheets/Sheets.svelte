@@ -33,7 +33,6 @@
   const ARCHIVE_SHEETS = {
     seal: SealSheet,
     copy: CopySheet,
-    export: ExportSheet,
     trim: TrimSheet,
     edit: EditSheet,
     drop: DropSheet,
@@ -75,6 +74,8 @@
   {#if view}<MarkSheet {view} mark={sheet.mark} />{/if}
 {:else if sheet?.name === 'consumer'}
   {#if view}<ConsumerSheet {view} name={sheet.consumer} />{/if}
+{:else if sheet?.name === 'export'}
+  {#if view}<ExportSheet {view} charts={sheet.charts} />{/if}
 {:else if sheet?.name === 'checkExport'}
   <CheckExportSheet folder={sheet.folder} />
 {:else if sheet?.name === 'annotate'}

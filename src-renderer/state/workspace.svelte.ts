@@ -1,5 +1,6 @@
 import { createContext } from 'svelte';
 import { type Failure, isKind, toFailure } from '../../src-main/common/errors.ts';
+import type { ChartDefinition } from '../../src-main/contract/boards.ts';
 import type { Landing } from '../../src-main/contract/bridge.ts';
 import type { Request } from '../../src-main/contract/calls.ts';
 import type { Command } from '../../src-main/contract/commands.ts';
@@ -25,7 +26,6 @@ type SheetRequest =
         | 'compact'
         | 'verify'
         | 'copy'
-        | 'export'
         | 'trim'
         | 'edit'
         | 'drop'
@@ -39,6 +39,7 @@ type SheetRequest =
         | 'glossary'
         | 'shortcuts';
     }
+  | { name: 'export'; charts?: ChartDefinition[] }
   | { name: 'consumer'; consumer: string }
   | { name: 'annotate'; note?: NoteVersion }
   | { name: 'checkExport'; folder: string }

@@ -1,8 +1,9 @@
 import { CambiumError } from '../../common/errors.ts';
 import { formatQuantity } from '../../common/quantities.ts';
 import { rowsAsText } from '../../common/row-text.ts';
+import { labelKeysIn, tidyColumns } from '../../common/tidy.ts';
 import { fieldTime, isoTime } from '../../common/time-format.ts';
-import { claimName, formatCount } from '../../common/words.ts';
+import { formatCount } from '../../common/words.ts';
 import type { QueryResult } from '../../contract/metrics.ts';
 import type { Cell } from '../../contract/tables.ts';
 import { ask } from '../ask.ts';
@@ -41,24 +42,13 @@ export const query = options
     output.reportLacking([found]);
   });
 
-const keysOf = (all: readonly Series[]): string[] =>
-  [...new Set(all.flatMap(({ labels }) => [...labels.keys()]))].sort();
-
 /** A row for each point, or for each summary, with exact values in the stored unit. */
 async function writeTidy(format: 'csv' | 'jsonl', all: readonly Series[]): Promise<void> {
-  const keys = keysOf(all);
   const measures = all[0]?.maxAt === undefined ? ['time', 'value'] : [...SUMMARY, 'maxAt'];
-  const taken = new Set(['file', 'source', 'unit', ...measures]);
-  const names = [
-    'file',
-    'source',
-    ...keys.map((key) => claimName(taken.has(key) ? `label_${key}` : key, taken)),
-    ...measures,
-    'unit',
-  ];
+  const { names, labelCells } = tidyColumns(all, ['file', 'source'], [...measures, 'unit']);
   await output.write(rowsAsText(format, names, [], true));
   for (const series of all) {
-    const own = [series.file, series.source, ...keys.map((key) => series.labels.get(key) ?? null)];
+    const own = [series.file, series.source, ...labelCells(series)];
     const rows: Cell[][] = series.points?.map(([time, value]) => [isoTime(time), value]) ?? [
       [...SUMMARY.map((figure) => series[figure] ?? null), isoTime(series.maxAt ?? 0n)],
     ];
@@ -76,7 +66,7 @@ async function writeTidy(format: 'csv' | 'jsonl', all: readonly Series[]): Promi
 /** For reading: rounded, in real units, and with only what tells the series apart. */
 function tableLines(all: readonly Series[], { name: zone, local }: Awaited<ReturnType<typeof shownZone>>): string[] {
   const differs = (valueOf: (series: Series) => unknown): boolean => new Set(all.map(valueOf)).size > 1;
-  const ownKeys = keysOf(all).filter((key) => key === 'quantile' || differs(({ labels }) => labels.get(key)));
+  const ownKeys = labelKeysIn(all).filter((key) => key === 'quantile' || differs(({ labels }) => labels.get(key)));
   const naming: [string, (series: Series) => string | null | undefined][] = [
     ...(differs(({ file }) => file) ? [['File', ({ file }: Series) => file] satisfies [string, unknown]] : []),
     ...(differs(({ source }) => source)

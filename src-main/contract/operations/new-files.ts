@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { CambiumError } from '../../common/errors.ts';
 import { TIME_UNITS } from '../../common/time-values.ts';
-import { EXPORT_FORMATS, type ExportPlan, type ExportReceipt } from '../exports.ts';
+import { asksForAnswers, EXPORT_FORMATS, type ExportPlan, type ExportReceipt, isTableFormat } from '../exports.ts';
 import { board, duration, expect, name, path, schemaVersion, stringMap } from '../fields.ts';
 import { COMMON_FLAGS, field, option, toggle } from '../flags.ts';
 import { DATE_ORDERS, DECIMAL_MARKS, type ImportPlan, type ImportReceipt } from '../imports.ts';
@@ -28,6 +28,7 @@ import {
   selection,
   signable,
 } from './declaration.ts';
+import { queries } from './queries.ts';
 import { relabel } from './relabel.ts';
 import { sides } from './sides.ts';
 
@@ -151,7 +152,7 @@ export const NEW_FILES = {
 
   export: operation<ExportPlan, ExportReceipt>()({
     command: {
-      summary: 'Write one file per source and stream, or add to a dataset',
+      summary: 'Write rows or answers as tables, or series for Prometheus or Rezolus',
       example: "run.dendro -o parquet --from end-10m --stream 'cpu*'",
     },
     request: z
@@ -161,6 +162,16 @@ export const NEW_FILES = {
         format: option(z.enum(EXPORT_FORMATS), '--format <format>', "the files' format, parquet by default", {
           implied: 'parquet',
         }),
+        queries,
+        everything: toggle(
+          '--everything',
+          "write answers for every metric: a counter's rate, a histogram's percentiles and a gauge's values",
+        ),
+        step: option(
+          duration,
+          '--step <duration>',
+          "put the answers' points on multiples of this; by default, they lie at the samples' own times",
+        ),
         smallest: toggle(
           '--smallest',
           'encode Parquet again with ZSTD, which is slower than copying it but may halve LZ4 segments',
@@ -181,6 +192,17 @@ export const NEW_FILES = {
       .refine(
         (request) => !request.dataset || !request.force,
         'a dataset is added to and never replaced, so it takes no force',
+      )
+      .refine(
+        (request) => !asksForAnswers(request) || (!request.dataset && isTableFormat(request.format ?? 'parquet')),
+        rule(
+          'answers are written as parquet, csv or jsonl, and not to a dataset',
+          'Answers are written with --format parquet, csv or jsonl, and without --dataset.',
+        ),
+      )
+      .refine(
+        (request) => request.step === undefined || asksForAnswers(request),
+        rule('step needs queries or everything', '--step needs --query or --everything.'),
       ),
     locks: (request) => ({ reads: request.files }),
     takesEncoders: true,

@@ -2,7 +2,14 @@ import { writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import { MANIFEST, type ExportFacts, type ExportPlan, type ExportReceipt } from '../../contract/exports.ts';
+import {
+  asksForAnswers,
+  type ExportFacts,
+  type ExportPlan,
+  type ExportReceipt,
+  MANIFEST,
+  type TableFormat,
+} from '../../contract/exports.ts';
 import type { Draft } from '../../contract/reports.ts';
 import { hasSmallChunks, type Opened } from '../../parquet/gather.ts';
 import type { Mapping } from '../../parquet/writer.ts';
@@ -13,22 +20,57 @@ import { asBlocked, totalBytes } from '../support/reporting.ts';
 import { entryTables } from './caller-entries.ts';
 import { exportDataset, planDataset } from './dataset/dataset.ts';
 import { folderOf, hostFolder, obstacleTo, publishFolder, replacementNotes } from './folder.ts';
-import { EXACT_IN_PANDAS, isComplete, manifestOf, summarise } from './report.ts';
+import { EXACT_IN_PANDAS, type ExportFindings, isComplete, manifestOf, summarise } from './report.ts';
+import { answersExport } from './series/answers.ts';
+import { openMetricsExport } from './series/openmetrics.ts';
+import { rezolusExport } from './series/rezolus.ts';
+import type { SeriesExport } from './series/sources.ts';
 import { type ExportSurvey, type StreamFile, surveyExport } from './survey.ts';
 import { FileWriter, writeFile } from './write.ts';
 
 type ExportRequest = Request<'export'>;
 
-const FILE_KINDS = { parquet: 'Parquet file', csv: 'CSV file', jsonl: 'JSON Lines file' };
+const FILE_KINDS = {
+  parquet: 'Parquet file',
+  csv: 'CSV file',
+  jsonl: 'JSON Lines file',
+  openmetrics: 'OpenMetrics file',
+  rezolus: 'Rezolus recording',
+};
+
+/** What an export's files hold. Each function reports on them. */
+interface Contents {
+  plan: () => ExportFindings;
+  write: (folder: string) => ExportFindings;
+}
+
+function contentsOf(request: ExportRequest, survey: ExportSurvey, job: Job): Contents {
+  const { format = 'parquet' } = request;
+  const ofSeries = ({ plan, write }: SeriesExport): Contents => ({
+    plan: () => summarise(request, survey, plan()),
+    write: (folder) => summarise(request, survey, write(folder)),
+  });
+  if (format === 'openmetrics') return ofSeries(openMetricsExport(survey, request, job));
+  if (format === 'rezolus') return ofSeries(rezolusExport(survey, request, job));
+  if (asksForAnswers(request)) return ofSeries(answersExport(survey, { ...request, format }, job));
+  return {
+    plan: () => summarise(request, survey),
+    write(folder) {
+      const files = writeFiles(survey, { ...request, format }, folder, job);
+      const callerStore = writeCallerStores(survey, format, folder, job);
+      return { ...summarise(request, { ...survey, files }), callerStore };
+    },
+  };
+}
 
 export function plan(request: ExportRequest, job: Job): Promise<Draft<ExportPlan>> {
   return readConverted(request.files, job, (inputs) => {
     if (request.dataset) return planDataset(request, inputs, job);
-    const found = summarise(request, surveyExport(inputs, request, job));
+    const found = contentsOf(request, surveyExport(inputs, request, job), job).plan();
     const target = { ...folderOf(request), inputs };
     return {
       ...found,
-      headline: `${counted(found.rows, 'row')} will be exported to ${counted(found.files.length, FILE_KINDS[found.format])}`,
+      headline: `${asksForAnswers(request) ? 'Answers from ' : ''}${counted(found.rows, 'row')} will be exported to ${counted(found.files.length, FILE_KINDS[found.format])}`,
       notes: [...replacementNotes(target), ...found.notes],
       space: { needed: found.bytes, available: spaceIn(hostFolder(target.output)) },
       token: outputToken(target),
@@ -46,17 +88,17 @@ export function run(request: ExportRequest, job: Job): Promise<Draft<ExportRecei
     const replaced = replacementNotes(target);
     const done = publishFolder(target, job, (staging) => {
       const survey = surveyExport(inputs, request, job);
-      const [files, callerStore] = [writeFiles(survey, request, staging, job), writeCallerStores(survey, staging, job)];
-      const found = { ...summarise(request, { ...survey, files }), callerStore };
+      const found = contentsOf(request, survey, job).write(staging);
       writeFileSync(join(staging, MANIFEST), manifestOf(found, survey), { flush: true });
       return found;
     });
     const files = `${counted(done.files.length, FILE_KINDS[done.format])} in ${basename(resolve(request.output))}`;
-    const isParquet = done.format === 'parquet';
+    const isParquet = done.format === 'parquet' || done.format === 'rezolus';
+    const isOfRows = done.format === 'parquet' && !asksForAnswers(request);
     return {
       ...done,
-      headline: `Exported ${counted(done.rows, 'row')} to ${files} (${formatSize(done.bytes)})`,
-      summary: isParquet ? `${done.summary} ${EXACT_IN_PANDAS}` : done.summary,
+      headline: `Exported ${asksForAnswers(request) ? 'answers from ' : ''}${counted(done.rows, 'row')} to ${files} (${formatSize(done.bytes)})`,
+      summary: isOfRows ? `${done.summary} ${EXACT_IN_PANDAS}` : done.summary,
       notes: [...replaced, ...done.notes],
       outcome: isComplete(done) ? 'done' : 'incomplete',
       checks: isParquet && done.files.length > 0 ? ['Each file’s footer counts the rows that were written'] : [],
@@ -66,8 +108,8 @@ export function run(request: ExportRequest, job: Job): Promise<Draft<ExportRecei
 
 /** Returns the files with the rows and sizes that they turned out to have. */
 function writeFiles(
-  { files, format }: ExportSurvey,
-  { smallest }: ExportRequest,
+  { files }: ExportSurvey,
+  { format, smallest }: ExportRequest & { format: TableFormat },
   folder: string,
   job: Job,
 ): StreamFile[] {
@@ -88,7 +130,8 @@ function writeFiles(
 }
 
 function writeCallerStores(
-  { callerStores, names, format }: ExportSurvey,
+  { callerStores, names }: ExportSurvey,
+  format: TableFormat,
   folder: string,
   job: Job,
 ): ExportFacts['callerStore'] {

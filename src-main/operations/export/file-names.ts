@@ -12,7 +12,12 @@ export class FileNames {
   readonly #taken = new Set<string>();
 
   folderFor(source: SourceInfo): string {
-    return getOrAdd(this.#folders, source, () => this.#claim(safeName(source.name)));
+    return getOrAdd(this.#folders, source, () => this.nameFor(source.name));
+  }
+
+  /** For something at the top of the export. */
+  nameFor(wanted: string): string {
+    return this.#claim(safeName(wanted));
   }
 
   pathFor(source: SourceInfo, stream: string): string {

@@ -15,7 +15,7 @@ import * as output from '../support/output.ts';
 import { warning } from '../support/reporting.ts';
 
 /** What an earlier export wrote. Only paths of the shape that exports have are believed. */
-const earlierFiles = z.array(z.object({ path: z.string().regex(/^[^./\\]+\/[^./\\]+\.(parquet|csv|jsonl)$/) }));
+const earlierFiles = z.array(z.object({ path: z.string().regex(/^([^./\\]+\/)?[^./\\]+\.(parquet|csv|jsonl|om)$/) }));
 const earlierManifest = z.object({
   files: earlierFiles,
   callerStore: earlierFiles.default([]),

@@ -22,9 +22,10 @@ import {
   totalRows,
   warning,
 } from '../support/reporting.ts';
+import type { SeriesFiles } from './series/sources.ts';
 import type { ExportSurvey, StreamFile } from './survey.ts';
 
-type ExportFindings = Omit<Report, 'headline'> & ExportFacts;
+export type ExportFindings = Omit<Report, 'headline'> & ExportFacts;
 
 export const EXACT_IN_PANDAS = 'In pandas, dtype_backend="pyarrow" keeps 64-bit values exact.';
 
@@ -40,8 +41,9 @@ export const holesOf = ({ holes, callerStores }: ExportSurvey): ExportFacts['hol
   ...callerStores.flatMap((store) => store.holes),
 ];
 
-export function summarise(request: Request<'export'>, whole: ExportSurvey): ExportFindings {
-  const { format, range, surveys, files } = whole;
+/** `made` is for an export whose files are not the streams' own. */
+export function summarise(request: Request<'export'>, whole: ExportSurvey, made?: SeriesFiles): ExportFindings {
+  const { range, surveys, files } = whole;
   const holes = holesOf(whole);
   const leftOut = surveys.flatMap((survey) => survey.leftOut);
   const dropped = surveys.flatMap((survey) => survey.droppedValues);
@@ -51,9 +53,10 @@ export function summarise(request: Request<'export'>, whole: ExportSurvey): Expo
   });
   const ordinary = files.filter(({ survey }) => survey.stream.supports === null);
   const span = spanOf(ordinary.flatMap((file) => spanOfFile(file, range) ?? []));
+  const layout = made?.layout ?? `One ${request.dataset ? 'table' : 'file'} per stream`;
   return {
     operation: 'export',
-    summary: `One ${request.dataset ? 'table' : 'file'} per stream${span ? `, from ${formatSpan(span)} UTC` : ''}.`,
+    summary: `${layout}${span ? `, from ${formatSpan(span)} UTC` : ''}.`,
     notes: [
       ...omissionNotes(leftOut, () => LACKING),
       ...[...Map.groupBy(holes, ({ file }) => file)].flatMap(([file, own]) =>
@@ -64,20 +67,23 @@ export function summarise(request: Request<'export'>, whole: ExportSurvey): Expo
       ),
       ...whole.damagedFiles.map((file) => warning('damaged-file', `${basename(file)} is damaged.`, RECOVER_FIRST)),
       ...droppedValueNotes(dropped, LACKING),
-      ...surprises(files, range, request.dataset === true),
+      ...copyNotes(files, request.dataset === true),
+      ...(made?.notes ?? surprises(files, range, request.dataset === true)),
     ],
-    rows: totalRows(files),
+    rows: totalRows(made ? streams : files),
     streams,
     leftOut,
     output: request.output,
-    format,
+    format: request.format ?? 'parquet',
     callerStore: [],
-    files: files.map(({ survey: { place }, shape: { columns }, path, rows }) => {
-      return { path, ...pick(place, 'source', 'sourceName', 'stream'), rows, columns: columns.length };
-    }),
-    droppedValues: dropped.length,
+    files:
+      made?.files ??
+      files.map(({ survey: { place }, shape: { columns }, path, rows }) => {
+        return { path, ...pick(place, 'source', 'sourceName', 'stream'), rows, columns: columns.length };
+      }),
+    droppedValues: dropped.length + (made?.droppedValues ?? 0),
     holes,
-    bytes: totalBytes(files),
+    bytes: made?.bytes ?? totalBytes(files),
   };
 }
 
@@ -104,15 +110,17 @@ function spanOfFile({ survey }: StreamFile, { from, to }: Range): Span | undefin
   return spanOf(spans);
 }
 
+function copyNotes(files: readonly StreamFile[], isDataset: boolean): Note[] {
+  const copies = copiesOfOneSource(new Map(files.map(({ survey }) => [survey.source, survey.place])));
+  if (!copies) return [];
+  return isDataset
+    ? [info('copies', 'Some rows may be in several inputs.', `${copies}. Each row is added once.`)]
+    : [warning('copies', 'Some rows may be exported twice.', `${copies}, and each is exported by itself.`)];
+}
+
 function surprises(files: readonly StreamFile[], range: Range, isDataset: boolean): Note[] {
   const notes: Note[] = [];
   const named = (some: StreamFile[]): string => namePlaces(some.map(({ survey }) => survey.place));
-
-  const copies = copiesOfOneSource(new Map(files.map(({ survey }) => [survey.source, survey.place])));
-  if (copies && isDataset)
-    notes.push(info('copies', 'Some rows may be in several inputs.', `${copies}. Each row is added once.`));
-  else if (copies)
-    notes.push(warning('copies', 'Some rows may be exported twice.', `${copies}, and each gets its own folder.`));
 
   const beyondRange = files.filter((file) => {
     const span = spanOfFile(file, range);

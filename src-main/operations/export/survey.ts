@@ -8,7 +8,7 @@ import { ALL_TIME, type Range, type Span } from '../../common/span.ts';
 import { formatSpan } from '../../common/time-format.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Hole, SourceInfo, StreamInfo } from '../../contract/catalog.ts';
-import type { ExportFacts, ExportFormat } from '../../contract/exports.ts';
+import type { ExportFacts } from '../../contract/exports.ts';
 import { mayLieIn } from '../../contract/holes.ts';
 import { bytesIn, spanOfSources } from '../../contract/totals.ts';
 import { describeAll } from '../../queries/catalog.ts';
@@ -31,7 +31,6 @@ export interface StreamFile {
 }
 
 export interface ExportSurvey {
-  format: ExportFormat;
   range: Range;
   /** Each selected source's archive. */
   owners: Map<SourceInfo, Snapshot>;
@@ -113,7 +112,6 @@ export function surveyExport(
     request.streams?.length ? streams.length > 0 : selected.has(source),
   );
   return {
-    format,
     range,
     owners: new Map(taken.map(({ source, snapshot }) => [source, snapshot])),
     surveys,

@@ -1,11 +1,11 @@
-// One exported file, in any format.
+// One exported table, in any format.
 
 import * as fs from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { Field, Table } from '@uwdata/flechette';
 import { RawFile } from '../../archive/pages/raw-file.ts';
 import { rowsAsText } from '../../common/row-text.ts';
-import type { ExportFormat } from '../../contract/exports.ts';
+import type { TableFormat } from '../../contract/exports.ts';
 import { isJsonColumn } from '../../encoders/json/encoder.ts';
 import type { FileKeys } from '../../encoders/module.ts';
 import type { Opened } from '../../parquet/gather.ts';
@@ -26,12 +26,12 @@ const CELLS_PER_WRITE = 4096;
 export class FileWriter implements Disposable {
   rows = 0;
   readonly #path: string;
-  readonly #format: ExportFormat;
+  readonly #format: TableFormat;
   readonly #keys: FileKeys;
   #descriptor: number | undefined;
   #parquet: ParquetWriter | undefined;
 
-  constructor(path: string, format: ExportFormat, keys: FileKeys = new Map()) {
+  constructor(path: string, format: TableFormat, keys: FileKeys = new Map()) {
     this.#path = path;
     this.#format = format;
     this.#keys = keys;
@@ -82,7 +82,7 @@ export class FileWriter implements Disposable {
   }
 }
 
-export function writeFile(path: string, format: ExportFormat, tables: Iterable<Table>): Written {
+export function writeFile(path: string, format: TableFormat, tables: Iterable<Table>): Written {
   using writer = new FileWriter(path, format);
   for (const table of tables) writer.add(table);
   return writer.finish();
