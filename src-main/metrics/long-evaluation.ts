@@ -8,7 +8,7 @@ import { keyOf, summaryOf, within } from './series.ts';
 import type { Labels, SeriesStream } from './series-stream.ts';
 
 /** A stretch ends once its pieces have this many values. */
-const STRETCH_VALUES = 2e6;
+const STRETCH_VALUES = 3e6;
 /** A stretch is evaluated for this many rows past its end, so that a series which stops there is not taken to go on. */
 const ROWS_BEYOND = 4n;
 
@@ -19,6 +19,8 @@ export interface Extent {
   range: Range;
   step: bigint | undefined;
 }
+
+type StretchRange = Range & { beyond: bigint };
 
 export interface Stretch {
   clock: Evaluation['frame']['clock'];
@@ -37,42 +39,41 @@ export class LongEvaluation {
   /** Call it for each expression first. A ranking goes by means over the whole range, which take a pass of their own. */
   rank(expression: Vector): void {
     for (const part of partsOf(expression).toReversed())
-      if (part.type === 'ranking') this.#winners.set(part, winnersOf(part, this.stretches([part.of])));
+      if (part.type === 'ranking') this.#winners.set(part, this.#winnersOf(part));
   }
 
   /** In time order. Together they give each point of the range once. */
-  *stretches(expressions: readonly Vector[]): Generator<Stretch> {
-    const { streams, step } = this.#extent;
-    for (const { from, to, beyond } of rangesOf(expressions, this.#extent)) {
-      const part = { range: { from, to: beyond }, step };
-      const evaluation = new Evaluation(streams, expressions.flatMap(selectionsOf), part, this.#throwIfCancelled);
-      evaluation.winners = this.#winners;
-      const { clock } = evaluation.frame;
-      const own = { from: -Infinity, to: to === beyond ? Infinity : clock.offsetOf(to) };
-      yield { clock, answer: (expression) => evaluation.answer(expression).map((series) => within(series, own)) };
-    }
+  forEachStretch(expressions: readonly Vector[], visit: (stretch: Stretch) => void): void {
+    for (const range of rangesOf(expressions, this.#extent)) visit(this.#stretchOf(expressions, range));
   }
-}
 
-function winnersOf(ranking: Ranking, stretches: Iterable<Stretch>): Set<string> {
-  const measured = new Map<string, { labels: Labels; count: number; mean: number }>();
-  for (const { clock, answer } of stretches) {
-    for (const series of answer(ranking.of)) {
-      const [{ labels }, summary] = [series, summaryOf(series, clock)];
-      if (!summary) continue;
-      const own = getOrAdd(measured, keyOf(labels), () => ({ labels, count: 0, mean: 0 }));
-      own.count += summary.count;
-      own.mean += (summary.mean - own.mean) * (summary.count / own.count);
-    }
+  #stretchOf(expressions: readonly Vector[], { from, to, beyond }: StretchRange): Stretch {
+    const { streams, step } = this.#extent;
+    const part = { range: { from, to: beyond }, step };
+    const evaluation = new Evaluation(streams, expressions.flatMap(selectionsOf), part, this.#throwIfCancelled);
+    evaluation.winners = this.#winners;
+    const { clock } = evaluation.frame;
+    const own = { from: -Infinity, to: to === beyond ? Infinity : clock.offsetOf(to) };
+    return { clock, answer: (expression) => evaluation.answer(expression).map((series) => within(series, own)) };
   }
-  return new Set(bestOf(ranking, [...measured.values()]).map(({ labels }) => keyOf(labels)));
+
+  #winnersOf(ranking: Ranking): Set<string> {
+    const measured = new Map<string, { labels: Labels; count: number; mean: number }>();
+    this.forEachStretch([ranking.of], ({ clock, answer }) => {
+      for (const series of answer(ranking.of)) {
+        const [{ labels }, summary] = [series, summaryOf(series, clock)];
+        if (!summary) continue;
+        const own = getOrAdd(measured, keyOf(labels), () => ({ labels, count: 0, mean: 0 }));
+        own.count += summary.count;
+        own.mean += (summary.mean - own.mean) * (summary.count / own.count);
+      }
+    });
+    return new Set(bestOf(ranking, [...measured.values()]).map(({ labels }) => keyOf(labels)));
+  }
 }
 
 /** Each starts at a piece's last row, so that a break in the recording lies within one, which then sees both its sides. */
-function* rangesOf(
-  expressions: readonly Vector[],
-  { pieces, range, step }: Extent,
-): Generator<Range & { beyond: bigint }> {
+function* rangesOf(expressions: readonly Vector[], { pieces, range, step }: Extent): Generator<StretchRange> {
   // Each stretch reads this far back, so shorter ones would read the same rows many times.
   const shortest = expressions.flatMap(selectionsOf).reduce((most, { reach }) => later(most, reach), step ?? 1n);
   const sorted = pieces.toSorted((a, b) => ascending(a.last, b.last));

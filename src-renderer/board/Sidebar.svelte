@@ -37,7 +37,7 @@
       ...menuItems(workspace, 'saveBoard', 'exportBoard', 'importBoard'),
       {
         label: 'Export Data of All Charts…',
-        run: workspace.opener({ name: 'export', charts: board.asSaved().charts }),
+        run: board.panels[0] && workspace.opener({ name: 'export', charts: board.asSaved().charts }),
       },
       null,
       { label: 'Discard Changes', run: board.isChanged(board.name) ? () => board.revert(board.name) : undefined },

@@ -1,8 +1,10 @@
 // Times questions about metrics, which need the real recordings.
 
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { oracle } from '../interop/oracles.ts';
 import { CAMBIUM } from '../support/cli.ts';
+import { Scratch } from '../support/files.ts';
 import { measureNode, medians, printHeading, printRow, timed } from './measure.ts';
 import { measureOverview } from './window.ts';
 import { copyWorkload } from './workloads.ts';
@@ -39,6 +41,32 @@ export async function measureQueries() {
     const figures = larger.map((figure, place) => figure.toFixed(place % 2 === 0 ? 1 : 0));
     printRow(name, seconds.toFixed(1), theirs.toFixed(1), megabytes.toFixed(0), ...figures);
   }
+}
+
+const EXPORTS = {
+  'A summed rate': ['--query', `cpu=${QUESTIONS['A summed rate']}`],
+  'Answers for everything': ['--everything'],
+  // All of the larger archive would take about 100 GB of text.
+  'OpenMetrics of the CPU metrics and a histogram': [
+    ...['--format', 'openmetrics', '--column', 'cpu_*', '--column', 'scheduler_runqueue_latency'],
+  ],
+  'A Rezolus recording': ['--format', 'rezolus'],
+};
+
+/** One run each. Memory must not grow with the archive. */
+export function measureSeriesExports() {
+  printHeading('`export` of `wide`', 'Seconds', 'Memory, MB', 'Ten times `wide`: seconds', 'MB');
+  const scratch = new Scratch();
+  const files = ['wide', 'wide-tenfold'].map((workload) => copyWorkload(scratch, workload));
+  for (const [name, flags] of Object.entries(EXPORTS)) {
+    const figures = files.flatMap((file) => {
+      const [seconds, megabytes] = measureCommand(scratch, 'export', file, '-o', 'out', ...flags);
+      rmSync(scratch.path('out'), { recursive: true });
+      return [seconds.toFixed(1), megabytes.toFixed(0)];
+    });
+    printRow(name, ...figures);
+  }
+  scratch.remove();
 }
 
 export async function measureComparisons() {

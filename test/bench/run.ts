@@ -7,7 +7,7 @@ import { ROOT, Scratch } from '../support/files.ts';
 import { measureFollowing } from './following.ts';
 import { compareJobs, measureCompaction, measureLarge, measureScaling } from './jobs.ts';
 import { measureNode, medians, printHeading, printRow, timed } from './measure.ts';
-import { measureComparisons, measureOverviews, measureQueries } from './metrics.ts';
+import { measureComparisons, measureOverviews, measureQueries, measureSeriesExports } from './metrics.ts';
 import { measureLooking, measureOpening } from './window.ts';
 import { copyWorkload, SHAPES, WORKLOADS, writeTable } from './workloads.ts';
 
@@ -48,7 +48,12 @@ const tables = {
     }
   },
 
-  ...(WORKLOADS.includes('wide') && { query: measureQueries, overview: measureOverviews, compare: measureComparisons }),
+  ...(WORKLOADS.includes('wide') && {
+    query: measureQueries,
+    overview: measureOverviews,
+    compare: measureComparisons,
+    'export-series': measureSeriesExports,
+  }),
   jobs: compareJobs,
   scale: measureScaling,
   large: measureLarge,

@@ -48,12 +48,15 @@ function upperBound(bucket, power) {
   return group === 0 ? BigInt(place) : (BigInt(2 ** power + place + 1) << BigInt(group - 1)) - 1n;
 }
 
-/** The oracle lists each bucket that is not empty, and the count up to it. */
+/** The oracle lists each bucket that is not empty, and its count. */
 const countsIn = (words) =>
-  new Map(words.flatMap((word, at) => (at % 2 === 0 ? [[Number(word), words[at + 1] - (words[at - 1] ?? 0)]] : [])));
+  new Map(words.flatMap((word, at) => (at % 2 === 0 ? [[Number(word), Number(words[at + 1])]] : [])));
 
 /** What Prometheus must have of one series that Rezolus's reader finds. */
-function expectedOf({ name, labels: own, kind, config, values }, sourceLabels) {
+function expectedOf({ name, labels: stored, kind, config, values }, sourceLabels) {
+  const own = Object.fromEntries(
+    Object.entries(stored).map(([key, value]) => [key in sourceLabels ? `exported_${key}` : key, value]),
+  );
   const at = (time, ending, value, more) => {
     const labels = { ...own, ...sourceLabels, ...more, __name__: name + ending };
     return [keyOf(labels, BigInt(time) / 1_000_000n), Number(value)];

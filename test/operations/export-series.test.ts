@@ -64,7 +64,7 @@ test('everything needs no expression, and sources of one name stay apart', async
 
 test('a long range, which is answered in stretches, gives what a query gives', async ({ scratch }) => {
   const ROWS = 2500;
-  const filler = Array.from({ length: 420 }, (_, id) => gauge('filler', { id: `${id}` }, Array(ROWS).fill(null)));
+  const filler = Array.from({ length: 600 }, (_, id) => gauge('filler', { id: `${id}` }, Array(ROWS).fill(null)));
   // Two segments fill a stretch. There is a break after each, and which series leads changes.
   const segments = [0, 1, 2, 3, 4].map((place) => {
     const rising = (by) => Array.from({ length: ROWS }, (_, row) => by(place * ROWS + row, row));
@@ -135,7 +135,8 @@ test('OpenMetrics keeps families together, and leaves out buckets that are alway
   const file = await recordingOf(scratch, segments);
   const { notes } = await planExport({ files: [file], output: scratch.path('out'), format: 'openmetrics' });
   expect(notes.map(({ title }) => title)).toContain('Prometheus keeps milliseconds and doubles.');
-  const { contents } = await exported(scratch, file, { format: 'openmetrics' });
+  const { files, contents } = await exported(scratch, file, { format: 'openmetrics' });
+  expect(files).toMatchObject([{ path: 'source_1.om', rows: 6, columns: 3 }]);
   expect(String(contents[0])).toBe(String.raw`# TYPE sent counter
 sent_total{to="a\"\\\n"} 10 10.000
 sent_total{to="a\"\\\n"} 11 11.000

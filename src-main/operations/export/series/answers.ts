@@ -1,6 +1,7 @@
 // A tidy table for each expression, with the answers of every source.
 
 import { join } from 'node:path';
+import { Type } from '@uwdata/flechette';
 import { getOrAdd, sum } from '../../../common/collections.ts';
 import { toNanoseconds } from '../../../common/duration.ts';
 import { CambiumError } from '../../../common/errors.ts';
@@ -13,6 +14,7 @@ import { shownLabels } from '../../../metrics/series-stream.ts';
 import { type Extent, LongEvaluation, type Stretch } from '../../../metrics/long-evaluation.ts';
 import type { Job } from '../../support/job.ts';
 import { info, totalBytes, totalRows } from '../../support/reporting.ts';
+import { FileNames } from '../file-names.ts';
 import type { ExportSurvey } from '../survey.ts';
 import { type Answer, pointsOf, writeAnswers } from './answer-table.ts';
 import { blaming, type Question, questionsOf } from './questions.ts';
@@ -22,6 +24,8 @@ import { Spill } from './spill.ts';
 const LAYOUT = { layout: 'One table per query, with a row for each time and series', droppedValues: 0 };
 /** For a plan's estimate. */
 const POINT_BYTES = { parquet: 10, csv: 80, jsonl: 160 };
+/** About how many of a histogram's buckets change from one sample to the next. */
+const HISTOGRAM_VALUES = 32;
 
 interface AnswerTable {
   question: Question;
@@ -35,7 +39,7 @@ export function answersExport(
   request: Request<'export'> & { format: TableFormat },
   job: Job,
 ): SeriesExport {
-  const [{ range, names }, { format }] = [survey, request];
+  const [{ range }, { format }, names] = [survey, request, new FileNames()];
   const step = request.step === undefined ? undefined : toNanoseconds(request.step);
   if (step === 0n) throw new CambiumError('usage', 'A step must be longer than 0.');
   const sources = sourcesOf(survey, request);
@@ -64,8 +68,9 @@ export function answersExport(
       for (const chosen of sources) {
         const evaluation = new LongEvaluation({ ...partsOf(chosen), range, step }, job.throwIfCancelled);
         for (const { question } of tables) blaming(question, () => evaluation.rank(question.expression));
-        for (const stretch of evaluation.stretches(expressions))
+        evaluation.forEachStretch(expressions, (stretch) => {
           for (const table of tables) gather(table, stretch, chosen.name, spill);
+        });
       }
       const { filled = [], empty = [] } = Object.groupBy(tables, ({ answers }) => (answers.size ? 'filled' : 'empty'));
       const written = filled.map((table, place) => {
@@ -87,7 +92,9 @@ function partsOf({ streams }: ChosenSource): Pick<Extent, 'streams' | 'pieces'> 
     streams: streams.map(({ series }) => series),
     pieces: streams.flatMap(({ scan: { pieces, rows, schema } }) => {
       // A row of a long table has values for each of its occupants.
-      const width = schema.columns.length * Math.max(1, rows / totalRows(pieces));
+      const width =
+        sum(schema.fields, ({ type }) => (type.typeId === Type.List ? HISTOGRAM_VALUES : 1)) *
+        Math.max(1, rows / totalRows(pieces));
       return pieces.map((piece) => ({ ...piece, width }));
     }),
   };

@@ -14,6 +14,7 @@ import { infoOf } from '../../../stream/outline.ts';
 import type { Piece } from '../../../stream/piece.ts';
 import type { Job } from '../../support/job.ts';
 import { info, totalBytes, warning } from '../../support/reporting.ts';
+import { FileNames } from '../file-names.ts';
 import type { ExportSurvey } from '../survey.ts';
 import { OpenMetricsNames, pairOf } from './openmetrics-names.ts';
 import { millisecondsOf, OpenMetricsSeries } from './openmetrics-series.ts';
@@ -29,8 +30,9 @@ export function openMetricsExport(survey: ExportSurvey, request: Request<'export
   const sources = selected.sourcesOf(survey, request);
   const streams = sources.map((chosen) => chosen.streams.map(({ series }) => series));
   const names = new OpenMetricsNames(metricsIn(streams, () => [survey.range]));
+  const fileNames = new FileNames();
   const files = sources.map((chosen) => {
-    const name = survey.names.nameFor(chosen.name);
+    const name = fileNames.nameFor(chosen.name);
     const hasTwin = sources.some((other) => other !== chosen && wouldMerge(chosen, other));
     const pairs = hasTwin ? [pairOf(names.extra.source, name)] : [];
     return { chosen, pairs, entry: selected.fileOf(`${name}.om`, chosen.source) };

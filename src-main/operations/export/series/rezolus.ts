@@ -19,6 +19,7 @@ import type { Piece } from '../../../stream/piece.ts';
 import type { Scan } from '../../../stream/scan.ts';
 import type { Job } from '../../support/job.ts';
 import { totalBytes, warning } from '../../support/reporting.ts';
+import { FileNames } from '../file-names.ts';
 import type { ExportSurvey } from '../survey.ts';
 import { FileWriter } from '../write.ts';
 import { WideTable } from './rezolus-table.ts';
@@ -35,9 +36,9 @@ export function rezolusExport(survey: ExportSurvey, request: Request<'export'>, 
     const advice = `Choose other sources${hint({ field: 'sources' })}, or another format${hint({ field: 'format' })}`;
     throw new CambiumError('usage', `${cause}, and its recordings hold nothing else. ${advice}.`);
   }
-  const sources = sourcesOf(survey, request);
+  const [sources, names] = [sourcesOf(survey, request), new FileNames()];
   const files = sources.map((chosen) => {
-    const entry = fileOf(`${survey.names.nameFor(chosen.name)}.parquet`, chosen.source);
+    const entry = fileOf(`${names.nameFor(chosen.name)}.parquet`, chosen.source);
     return { chosen, entry, table: new WideTable(chosen.streams) };
   });
   const renamed = [...new Set(files.flatMap(({ table }) => table.renamed))];
