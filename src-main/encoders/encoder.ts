@@ -56,6 +56,33 @@ export interface Encoder extends SegmentEncoder {
   sqlMacros?(fields: readonly Field[]): string[];
 
   readonly support?: Support;
+
+  readonly standalone?: Standalone;
+}
+
+/** How a source is written as a recording of its own: one table, with a row for each time. */
+export interface Standalone {
+  /** For putting several streams into that table. `fields` are those of them all. */
+  columnsFor(fields: readonly Field[]): RecordingColumns;
+
+  /** Where a segment has the columns that say when a series' values were read, given its columns' places by name. */
+  windowsOf(field: Field, placeOf: ReadonlyMap<string, number>): number[];
+
+  /** As the recording has them. It may be without the last ones. */
+  writtenFields(fields: readonly Field[]): Field[];
+
+  /** The footer's keys, from the source's metadata and the usual time between its rows. */
+  keysOf(metadata: ReadonlyMap<string, string>, fields: readonly Field[], milliseconds: number): FileKeys;
+}
+
+/** Each function returns the places of the fields that it has added. */
+export interface RecordingColumns {
+  /** The first two are a row's time and its offset from the wall clock. */
+  readonly fields: readonly Field[];
+  /** The names of metrics that could not keep their own. */
+  readonly renamed: readonly string[];
+  addSeries(field: Field, occupantLabels: ReadonlyMap<string, string>): number;
+  addWindows(place: number): number[];
 }
 
 /** A segment's columns, and its rows for whoever needs them, since decoding is costly. */

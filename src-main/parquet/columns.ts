@@ -35,7 +35,7 @@ export function flatColumn(
 ): arrow.Column<unknown> {
   const validity = new Uint8Array(Math.ceil(length / 8));
   for (const row of present) validity[row >> 3] = (validity[row >> 3] ?? 0) | (1 << (row & 7));
-  const Kind = type.typeId === arrow.Type.Utf8 ? arrow.batchType(type) : arrow.Batch;
+  const Kind = type.typeId === arrow.Type.Utf8 ? (arrow.batchType(type) as typeof arrow.Batch) : arrow.Batch;
   return new arrow.Column([new Kind({ type, length, nullCount: length - present.length, validity, ...buffers })]);
 }
 

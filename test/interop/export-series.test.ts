@@ -58,7 +58,7 @@ function expectedOf({ name, labels: stored, kind, config, values }, sourceLabels
     Object.entries(stored).map(([key, value]) => [key in sourceLabels ? `exported_${key}` : key, value]),
   );
   const at = (time, ending, value, more) => {
-    const labels = { ...own, ...sourceLabels, ...more, __name__: name + ending };
+    const labels = { ...own, ...sourceLabels, ...more, __name__: name.replace(/[^\w:]/g, '_') + ending };
     return [keyOf(labels, BigInt(time) / 1_000_000n), Number(value)];
   };
   if (kind === 'Counter')
@@ -122,7 +122,7 @@ test('text and early times reach Prometheus as they are', async ({ scratch }) =>
 const contentOf = (source) =>
   withoutRuns(source.series)
     .filter(({ samples }) => samples > 0)
-    .map(({ table: _, name, ...rest }) => JSON.stringify({ name: name.replace('regrouped_2', 'regrouped'), ...rest }))
+    .map((each) => JSON.stringify({ ...each, name: each.name.replace('regrouped_2', 'regrouped'), table: undefined }))
     .sort();
 
 test.for(REZOLUS_ARCHIVES)('Rezolus finds the same series in a recording of %s', async ([, path], { scratch }) => {

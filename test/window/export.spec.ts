@@ -20,6 +20,8 @@ test('a chart, a board and everything are exported as answers, and sources for P
   await page.getByRole('button', { name: 'More for CPU', exact: true }).click();
   expect(await exportTo('chart')).toMatchObject([{ path: 'CPU.parquet', query: { unit: 'nanoseconds/second' } }]);
 
+  await page.getByRole('tab', { name: 'Charts' }).click();
+  await expect(page.getByRole('figure').first()).toBeVisible();
   const charts = await page.getByRole('figure').count();
   await chooseFromMenu('Export Data of All Charts…');
   await page.getByRole('button', { name: 'More for this view' }).click();

@@ -26,6 +26,7 @@ export const labelsIn = (metadata: ReadonlyMap<string, string>): [string, string
   [...metadata].filter(([key]) => !NOT_LABELS.has(key));
 
 export const FORMAT_KEY = 'metriken.format';
+export const INTERVAL_KEY = 'sampling_interval_ms';
 export const LAYOUT_KEY = 'metriken.layout';
 
 const KIND_TRAITS: Record<Kind, { type: DataType; metricType: string }> = {

@@ -15,6 +15,7 @@ import { reading } from './reading.ts';
 import { rewriting } from './rewriting.ts';
 import { anchors, layoutOf } from './rows.ts';
 import { sqlMacros } from './sql.ts';
+import { standalone } from './standalone.ts';
 
 const DRAFTERS = { cell: draftCells, group: draftGroup, long: draftLong, occupant: draftOccupants };
 
@@ -24,6 +25,7 @@ export const rezolusEncoder: Encoder = {
   timeColumn: TIMESTAMP,
   anchors,
   support: occupantSupport,
+  standalone,
   sqlMacros,
   overview,
   machineIn,

@@ -3,11 +3,18 @@
 import { field, int64, type Table, uint64 } from '@uwdata/flechette';
 import { RawFile } from '../../archive/pages/raw-file.ts';
 import { sum } from '../../common/collections.ts';
-import { FORMAT_KEY, LAYOUT_KEY, TIMESTAMP, WINDOW_BEGIN, WINDOW_WIDTH } from '../../encoders/rezolus/columns.ts';
+import {
+  FORMAT_KEY,
+  INTERVAL_KEY,
+  LAYOUT_KEY,
+  TIMESTAMP,
+  WINDOW_BEGIN,
+  WINDOW_WIDTH,
+} from '../../encoders/rezolus/columns.ts';
 import { isUint64, metadataOf, tableOf } from '../../parquet/columns.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
 import { badInput, type Importing, type IncomingSource, readingInput } from '../importing.ts';
-import { INTERVAL_KEY, storeOldFile, streamOf, surveyOldFile, withProducerVersion } from './segments.ts';
+import { storeOldFile, streamOf, surveyOldFile, withProducerVersion } from './segments.ts';
 
 /** A question holds a whole segment in memory. */
 const LARGEST_GROUP = 100e6;

@@ -14,8 +14,6 @@ import { ParquetWriter } from '../../parquet/writer.ts';
 import { addChecked } from '../../stream/seal.ts';
 import { badInput, type Importing, type IncomingStream, readingInput } from '../importing.ts';
 
-export const INTERVAL_KEY = 'sampling_interval_ms';
-
 const SEGMENT = { rows: 900, bytes: 8 * 2 ** 20 };
 
 export interface OldFile {

@@ -14,18 +14,10 @@ import { later, spanOf } from '../../common/span.ts';
 import { counted, listed } from '../../common/words.ts';
 import { nanoseconds, stringMap } from '../../contract/fields.ts';
 import { LIMITS } from '../../contract/limits.ts';
-import { LAYOUT_KEY } from '../../encoders/rezolus/columns.ts';
+import { INTERVAL_KEY, LAYOUT_KEY } from '../../encoders/rezolus/columns.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
 import { badInput, type Importing, type IncomingSource, readingInput } from '../importing.ts';
-import {
-  INTERVAL_KEY,
-  type OldFile,
-  storeOldFile,
-  streamOf,
-  surveyOldFile,
-  timesOf,
-  withProducerVersion,
-} from './segments.ts';
+import { type OldFile, storeOldFile, streamOf, surveyOldFile, timesOf, withProducerVersion } from './segments.ts';
 
 const [MANIFEST, BLOCK] = ['manifest.json', 512];
 

@@ -54,9 +54,12 @@ export class OpenMetricsSeries {
   }
 
   /** The text of each sample. Ask once all of them have been seen. */
-  *lines(blocks: Iterable<Float64Array>): Generator<string> {
+  lines(blocks: Iterable<Float64Array>): Iterable<string> {
+    return this.#upperBound ? this.#histogramLines(blocks, this.#upperBound) : this.#numberLines(blocks);
+  }
+
+  *#numberLines(blocks: Iterable<Float64Array>): Generator<string> {
     const { name, kind } = this.family;
-    if (this.#upperBound) return yield* this.#histogramLines(blocks, this.#upperBound);
     const start = this.#start(kind === 'counter' ? `${name}_total` : name);
     for (const block of blocks)
       for (let at = 0; at < block.length; at += 2) yield start + numeral(block[at + 1] ?? NaN) + ending(block[at] ?? 0);

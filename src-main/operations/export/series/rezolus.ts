@@ -1,17 +1,13 @@
-// A standalone Rezolus recording for each source. It undoes what `importers/rezolus/parquet.ts` does.
+// A standalone Rezolus recording for each source.
 
 import { join } from 'node:path';
-import { type Field, Table } from '@uwdata/flechette';
+import { Table } from '@uwdata/flechette';
+import { sum } from '../../../common/collections.ts';
 import { MILLISECOND } from '../../../common/duration.ts';
 import { CambiumError } from '../../../common/errors.ts';
 import { hint } from '../../../common/hints.ts';
 import { counted, listed } from '../../../common/words.ts';
-import { sum } from '../../../common/collections.ts';
 import type { Request } from '../../../contract/calls.ts';
-import { REZOLUS_ENCODER } from '../../../contract/encoders.ts';
-import { FORMAT_KEY, kindOf, WINDOW_BEGIN, WINDOW_WIDTH } from '../../../encoders/rezolus/columns.ts';
-import { INTERVAL_KEY } from '../../../importers/rezolus/segments.ts';
-import { metadataOf } from '../../../parquet/columns.ts';
 import { hasSmallChunks, type Opened } from '../../../parquet/gather.ts';
 import type { Mapping } from '../../../parquet/writer.ts';
 import { usualInterval } from '../../../stream/interval.ts';
@@ -23,25 +19,19 @@ import { FileNames } from '../file-names.ts';
 import type { ExportSurvey } from '../survey.ts';
 import { FileWriter } from '../write.ts';
 import { WideTable } from './rezolus-table.ts';
-import { type ChosenSource, fileOf, pieceMeter, scansOf, type SeriesExport, sourcesOf } from './sources.ts';
+import { fileOf, pieceMeter, scansOf, type SeriesExport, sourcesOf } from './sources.ts';
 
 const LAYOUT = 'One recording per source';
-/** These describe the archive, and would be untrue of the recording. */
-const ARCHIVE_KEYS = /^(encoder$|writer_sessions$|cambium\.)/;
 
 export function rezolusExport(survey: ExportSurvey, request: Request<'export'>, job: Job): SeriesExport {
-  const foreign = survey.files.filter((file) => file.survey.encoder?.name !== REZOLUS_ENCODER);
-  if (foreign.length > 0) {
-    const cause = `Rezolus did not record ${listed([...new Set(foreign.map((file) => file.survey.source.name))])}`;
-    const advice = `Choose other sources${hint({ field: 'sources' })}, or another format${hint({ field: 'format' })}`;
-    throw new CambiumError('usage', `${cause}, and its recordings hold nothing else. ${advice}.`);
-  }
   const [sources, names] = [sourcesOf(survey, request), new FileNames()];
   const files = sources.map((chosen) => {
     const entry = fileOf(`${names.nameFor(chosen.name)}.parquet`, chosen.source);
-    return { chosen, entry, table: new WideTable(chosen.streams) };
+    const standalone = chosen.streams[0]?.scan.encoder?.standalone;
+    if (!standalone) throw notRecordedByRezolus(chosen.name);
+    return { chosen, entry, standalone, table: new WideTable(chosen.streams, standalone) };
   });
-  const renamed = [...new Set(files.flatMap(({ table }) => table.renamed))];
+  const renamed = [...new Set(files.flatMap(({ table }) => table.columns.renamed))];
   const detail = `A recording holds a histogram with one layout of buckets, so a later layout gets a name of its own: ${listed(renamed)}.`;
   const notes = renamed.length > 0 ? [warning('columns-renamed', 'A histogram changes its buckets.', detail)] : [];
 
@@ -52,17 +42,17 @@ export function rezolusExport(survey: ExportSurvey, request: Request<'export'>, 
     },
     write(folder) {
       const advance = pieceMeter(job, sources);
-      const written = files.map(({ chosen, entry, table }) => {
+      const written = files.map(({ chosen, entry, standalone, table }) => {
         const onPiece = ({ bytes }: Piece): void => advance(`Writing ${entry.path}`, bytes);
-        const stored = table.storedAs && withoutAddedWindows(table.storedAs);
-        const fields = (stored?.fields ?? table.fields).map(withStandaloneType);
-        using writer = new FileWriter(join(folder, entry.path), 'parquet', keysOf(chosen, fields));
-        const tables = stored
-          ? stored.scan.tables(onPiece, (whole: Opened, places: Mapping['places']) => {
-              const mapping = { fields, places: places.slice(0, fields.length) };
-              return !request.smallest && !hasSmallChunks(whole.footer) && writer.copy(whole, mapping);
-            })
-          : table.tables(onPiece);
+        const { storedAs: scan } = table;
+        const fields = standalone.writtenFields(scan?.schema.fields ?? table.columns.fields);
+        const keys = standalone.keysOf(chosen.source.metadata, fields, intervalOf(scansOf([chosen])));
+        using writer = new FileWriter(join(folder, entry.path), 'parquet', keys);
+        const copy = (whole: Opened, places: Mapping['places']): boolean =>
+          !request.smallest &&
+          !hasSmallChunks(whole.footer) &&
+          writer.copy(whole, { fields, places: places.slice(0, fields.length) });
+        const tables = scan ? scan.tables(onPiece, copy) : table.tables(onPiece);
         for (const { children } of tables) writer.add(new Table({ fields }, children.slice(0, fields.length)));
         const { rows, bytes } = writer.finish();
         return { file: { ...entry, rows, columns: fields.length }, bytes };
@@ -81,26 +71,12 @@ export function rezolusExport(survey: ExportSurvey, request: Request<'export'>, 
   };
 }
 
-/** A conversion makes the last two columns from `duration`, and will do so again. */
-function withoutAddedWindows(scan: Scan): { scan: Scan; fields: Field[] } {
-  const { fields } = scan.schema;
-  const [begin, width] = fields.slice(-2).map(({ name }) => name);
-  const areAdded = begin === WINDOW_BEGIN && width === WINDOW_WIDTH && fields.some(({ name }) => name === 'duration');
-  return { scan, fields: areAdded ? fields.slice(0, -2) : fields };
-}
-
-/** Every release of Rezolus knows a histogram by this type. */
-function withStandaloneType(field: Field): Field {
-  const metadata = new Map(metadataOf(field));
-  const isRenamed = metadata.get('metric_type') === 'counter_histogram';
-  return isRenamed ? { ...field, metadata: metadata.set('metric_type', 'histogram') } : field;
-}
-
-function keysOf(chosen: ChosenSource, fields: readonly Field[]): Map<string, string> {
-  const keys = new Map([...chosen.source.metadata].filter(([key]) => !ARCHIVE_KEYS.test(key)));
-  if (keys.get('producer_version') === keys.get('version')) keys.delete('producer_version');
-  if (fields.some((field) => kindOf(field) === 'gaugeHistogram')) keys.set(FORMAT_KEY, '2');
-  return keys.has(INTERVAL_KEY) ? keys : keys.set(INTERVAL_KEY, String(intervalOf(scansOf([chosen]))));
+function notRecordedByRezolus(source: string): CambiumError {
+  const advice = `Choose other sources${hint({ field: 'sources' })}, or another format${hint({ field: 'format' })}`;
+  return new CambiumError(
+    'usage',
+    `Rezolus did not record ${source}, and its recordings hold nothing else. ${advice}.`,
+  );
 }
 
 /** That of the stream which is sampled most often, in milliseconds. */
