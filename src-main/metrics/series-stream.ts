@@ -6,6 +6,7 @@ import { ownKey } from '../contract/boards.ts';
 import type { Thinned } from '../contract/catalog.ts';
 import type { MetricKind } from '../contract/metrics.ts';
 import { thinnedOf } from '../contract/totals.ts';
+import type { ColumnChoice } from '../stream/column-choice.ts';
 import { usualInterval } from '../stream/interval.ts';
 import { type Occupants, occupantsOf } from '../stream/occupants.ts';
 import type { Column } from '../stream/outline.ts';
@@ -31,13 +32,15 @@ export class SeriesStream {
   readonly #thinned: Thinned[];
   readonly #interval: bigint;
   readonly #support: () => StreamReader | undefined;
+  readonly #columns: ColumnChoice | undefined;
   #occupants: Occupants | undefined;
 
-  constructor(reader: StreamReader, support: () => StreamReader | undefined) {
+  constructor(reader: StreamReader, support: () => StreamReader | undefined, columns?: ColumnChoice) {
     this.reader = reader;
     this.#thinned = thinnedOf(reader.source, reader.stream.name);
     this.#interval = usualInterval(reader.runs, this.#thinned);
     this.#support = support;
+    this.#columns = columns;
   }
 
   /** The usual time between samples in the coarsest part of a range. */
@@ -59,6 +62,10 @@ export class SeriesStream {
   /** Whether its encoder knows metrics. If not, each column is a gauge that may also be read as a counter. */
   get knowsMetrics(): boolean {
     return this.reader.encoder?.overview !== undefined;
+  }
+
+  isChosen({ field }: Column): boolean {
+    return this.#columns?.choose([field], this.reader.encoder).has(field) ?? true;
   }
 
   labelsOf(column: Column, occupant: bigint | undefined): Labels {

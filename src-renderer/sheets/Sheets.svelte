@@ -35,7 +35,6 @@
   const ARCHIVE_SHEETS = {
     seal: SealSheet,
     copy: CopySheet,
-    export: ExportSheet,
     trim: TrimSheet,
     thin: ThinSheet,
     edit: EditSheet,
@@ -80,6 +79,8 @@
   {#if view}<MarkSheet {view} mark={sheet.mark} />{/if}
 {:else if sheet?.name === 'consumer'}
   {#if view}<ConsumerSheet {view} name={sheet.consumer} />{/if}
+{:else if sheet?.name === 'export'}
+  <ExportSheet charts={sheet.charts} />
 {:else if sheet?.name === 'checkExport'}
   <CheckExportSheet folder={sheet.folder} />
 {:else if sheet?.name === 'annotate'}

@@ -40,7 +40,11 @@ export function actionsOf(workspace: Workspace): Actions {
     glossary: showing({ name: 'glossary' }),
     shortcuts: showing({ name: 'shortcuts' }),
   };
-  const onArchives: Actions = { evict: showing({ name: 'evict' }), compact: showing({ name: 'compact' }) };
+  const onArchives: Actions = {
+    evict: showing({ name: 'evict' }),
+    compact: showing({ name: 'compact' }),
+    export: showing({ name: 'export' }),
+  };
   const verify = showing({ name: 'verify' });
   if (!view) {
     if (!folder) return anywhere;
@@ -109,7 +113,6 @@ export function actionsOf(workspace: Workspace): Actions {
     annotate: showing({ name: 'annotate' }),
     verify,
     recover: showing({ name: 'recover', file: view.archive.file }),
-    export: showing({ name: 'export' }),
     report: showing({ name: 'report' }),
     compareWith: attempting(async () => {
       const [file] = await shell('chooseArchives', { several: false });

@@ -135,7 +135,10 @@ export class ArchiveView {
   }
 
   land(landing: Landing): void {
-    if ('against' in landing) return this.compare({ file: this.archive.file }, { file: landing.against });
+    if ('against' in landing) {
+      this.compare({ file: this.archive.file }, { file: landing.against });
+      return;
+    }
     this.board.add({ title: 'Found', expression: landing.expression });
     this.tab = 'charts';
     this.goTo(landing.time);

@@ -26,6 +26,7 @@ export const labelsIn = (metadata: ReadonlyMap<string, string>): [string, string
   [...metadata].filter(([key]) => !NOT_LABELS.has(key));
 
 export const FORMAT_KEY = 'metriken.format';
+export const INTERVAL_KEY = 'sampling_interval_ms';
 export const LAYOUT_KEY = 'metriken.layout';
 
 const KIND_TRAITS: Record<Kind, { type: DataType; metricType: string }> = {
@@ -143,5 +144,3 @@ export function labelText(field: Field, value: unknown): string {
     ? (value as bigint).toString(16).padStart(16, '0')
     : String(value);
 }
-
-export const INTERVAL_KEY = 'sampling_interval_ms';

@@ -24,7 +24,7 @@ export interface Subject {
   summaries: ArchiveSummary[];
 }
 
-/** Retention on a whole folder would otherwise empty the archive that it moved the rows to. */
+/** A job on a whole folder is about its recordings. Retention would otherwise empty the archive that it moved rows to. */
 export const withoutColdArchives = (chosen: ArchiveSummary[]): ArchiveSummary[] =>
   chosen.length === 1 ? chosen : chosen.filter(({ isCold }) => !isCold);
 
