@@ -99,10 +99,11 @@ test('the overview keeps hosts apart, and ends with the KPIs that the recording 
   const columns = ['a', 'b'].flatMap((node) =>
     ['user', 'system'].map((state) => counter('cpu_usage', { node, state }, [0n, 1n])),
   );
-  const file = await recordingOf(scratch, [metricSegment(1, [...columns, gauge('other', {}, [1n, 2n])])]);
+  const file = await recordingOf(scratch, [metricSegment(1, [...columns, gauge('latency', {}, [1n, 2n])])]);
   const kpis = [
     { title: 'Latency', query: 'latency', type: 'histogram', percentiles: [0.9], unit_system: 'time' },
     { title: 'Absent', query: 'absent', available: false },
+    { title: 'Trimmed away', query: 'sum(irate(requests[5s]))' },
   ];
   await edit({ file, metadata: { service_queries: JSON.stringify({ kpis }) } });
   expect((await call('overview', { file })).charts).toEqual([

@@ -243,3 +243,31 @@ test('a report takes a shared view, and replaces nothing unasked', async ({ scra
   expect((await cambium(scratch, 'report', 'a', '-o', 'a', '--force')).stderr).toMatch(/would overwrite the input/);
   expect((await cambium(scratch, 'report', 'a', '-o', 'other.html', '--view', 'Mine')).stderr).toMatch(/view.*Mine/);
 });
+
+test('an imported running total is compared by its rate, and a level that starts to rise by its mean', async ({
+  scratch,
+}) => {
+  const lines = Array.from({ length: 200 }, (_, row) => {
+    const late = Math.max(0, row - 100);
+    return [
+      1_776_444_600 + row,
+      10 * row + (row % 3),
+      10 * row + 20 * late + (row % 3),
+      500 + 9 * late + (row % 2),
+    ].join();
+  });
+  const file = scratch.path('a');
+  await importFiles({
+    inputs: [scratch.write('a.csv', `time,steady,faster,leak\n${lines.join('\n')}\n`)],
+    output: file,
+  });
+  const { changes, compared } = await compare({
+    file,
+    baseline: { to: 'start+100s' },
+    against: { from: 'start+100s' },
+  });
+  expect([compared, changes.map(({ metric, measure }) => `${metric} ${measure}`).sort()]).toEqual([
+    3,
+    ['faster rate', 'leak mean'],
+  ]);
+});

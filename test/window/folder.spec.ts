@@ -25,7 +25,7 @@ test('hundreds of archives in subfolders are listed, filtered and grouped', asyn
   const live = scratch.fixture('json-v4', 'runs/live.dendro');
   for (let day = 100; day < 500; day++) copyFileSync(live, scratch.path(`runs/${day % 2 ? 'a' : 'b'}/${day}.dendro`));
   const { page } = await start(scratch.path('runs'));
-  await expect(page.getByRole('contentinfo')).toContainText(/401 archives, [\d.]+ MB/);
+  await expect(page.getByRole('contentinfo')).toContainText(/401 archives,\s+[\d.]+ MB/);
   expect(await page.getByRole('row').count()).toBeLessThan(100);
 
   await page.getByLabel('Group by').selectOption({ label: 'Group by subfolder' });
@@ -61,7 +61,7 @@ test('Find says which archives match, and a click opens the chart there', async 
     .getByRole('button', { name: /^[\d.]+ ms$/ })
     .click();
   const chart = await opening;
-  await expect(chart.getByText(/^Cursor at 16:(39|40)/)).toBeVisible();
+  await expect(chart.getByText('Cursor at 16:38:20')).toBeVisible();
   await expect(chart.getByRole('button', { name: /scheduler_runqueue_latency\) > 1e6/ })).toBeVisible();
 });
 
@@ -98,7 +98,7 @@ test('two archives of a folder are compared, and exported together', async ({ sc
 
   const opening = app.waitForEvent('window');
   await page.getByRole('button', { name: 'Compare With…' }).click();
-  await expect((await opening).getByText('scheduler_runqueue_latency').first()).toBeVisible();
+  await expect((await opening).getByText('The host differs: cache-01 against cache-02.')).toBeVisible();
 });
 
 test("a folder's archives are listed, and retention over those selected is previewed once and undone", async ({

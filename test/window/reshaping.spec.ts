@@ -1,4 +1,3 @@
-import { mkdirSync } from 'node:fs';
 import { evict, openRecorder, sample } from '../../dist/index.js';
 import { CAMBIUM, runProgram } from '../support/cli.ts';
 import { append, column, emptyArchive, execute, numbered } from '../support/sql.ts';
@@ -167,7 +166,8 @@ test('thinned time shows as thinned and not as a gap, and the thinning is undone
   await expect(page.getByRole('main')).toContainText('Thinned to 1 min');
 
   await menu('showReceipts');
-  await page.getByRole('button', { name: 'Undo…' }).click();
+  await page.getByRole('button', { name: /Thinned [\d,]+ rows/ }).click();
+  await inspector.getByRole('button', { name: 'Undo…' }).click();
   await run(/^Restore \d/);
   expect(sealedRows()).toBe(before);
 });

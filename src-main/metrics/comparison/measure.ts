@@ -13,7 +13,7 @@ import type { Samples } from '../samples.ts';
 import { Selection } from '../selection.ts';
 import { keyOf } from '../series.ts';
 import type { SeriesStream } from '../series-stream.ts';
-import { MeanTally, PercentileTally, RateTally, RecordedTime, type Tally } from './tallies.ts';
+import { MeanTally, PercentileTally, RateTally, RecordedTime, type Tally, UntypedTally } from './tallies.ts';
 
 /** Neighbouring samples are not independent, so noise is judged from this many blocks of time. */
 export const BLOCKS = 10;
@@ -63,7 +63,8 @@ export function measureAll(streams: readonly SeriesStream[], range: Range, wante
     const groupsFor = (series: Samples): Group[] =>
       (isTimeName(series.metric) ? [] : wanted.groupsOf(series)).map((labels) =>
         getOrAdd(groups, JSON.stringify([series.metric, series.kind, keyOf(labels)]), () => ({
-          ...tallyFor(series, slots),
+          tally: tallyFor(series, slots),
+          unit: series.unit,
           metric: series.metric,
           labels,
           breakdowns: stream.reader.encoder?.breakdownsOf?.(series.metric).map(({ metric }) => metric) ?? [],
@@ -87,6 +88,7 @@ export function measureAll(streams: readonly SeriesStream[], range: Range, wante
       if (!Number.isFinite(value)) return [];
       return {
         ...group,
+        unit: measure === 'rate' ? `${group.unit ?? ''}${PER_SECOND}` : group.unit,
         measure,
         value,
         blocks: [...over(BLOCKS, read).filter(Number.isFinite)],
@@ -97,7 +99,21 @@ export function measureAll(streams: readonly SeriesStream[], range: Range, wante
   );
 }
 
-function tallyFor({ kind, unit }: Samples, slots: Slots): Pick<Group, 'unit' | 'tally'> {
-  if (kind === 'counter') return { unit: `${unit ?? ''}${PER_SECOND}`, tally: new RateTally(slots) };
-  return { unit, tally: kind === 'gauge' ? new MeanTally(slots) : new PercentileTally(slots) };
+function tallyFor({ kind, isTyped }: Samples, slots: Slots): Tally {
+  if (kind === 'counter') return new RateTally(slots);
+  if (kind !== 'gauge') return new PercentileTally(slots);
+  return isTyped ? new MeanTally(slots) : new UntypedTally(slots);
+}
+
+/** Of a series with both a mean and a rate, the rate counts if both sides have one. Otherwise it is a level that rose. */
+export function withOneMeasureEach(...sides: [Measured[], Measured[]]): [Measured[], Measured[]] {
+  const idOf = ({ metric, labels }: Measured): string => JSON.stringify([metric, keyOf(labels)]);
+  const having = (side: Measured[], wanted: Measured['measure']): Set<string> =>
+    new Set(side.filter(({ measure }) => measure === wanted).map(idOf));
+  const totals = having(sides[0], 'rate').intersection(having(sides[1], 'rate'));
+  const narrowed = (side: Measured[]): Measured[] => {
+    const doubled = having(side, 'rate').intersection(having(side, 'mean'));
+    return side.filter((each) => !doubled.has(idOf(each)) || (each.measure === 'rate') === totals.has(idOf(each)));
+  };
+  return [narrowed(sides[0]), narrowed(sides[1])];
 }

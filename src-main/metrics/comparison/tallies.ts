@@ -19,6 +19,9 @@ export interface Tally {
   resolutionAt?(value: number): number;
 }
 
+/** The share of its rises that a running total may have in restarts. */
+const MOST_RESETS = 0.02;
+
 const totalOf = (values: Float64Array, start: number, end: number): number =>
   values.subarray(start, end).reduce((a, b) => a + b, 0);
 
@@ -103,6 +106,34 @@ export class RateTally implements Tally {
       sum(streams, ([{ bySlot }, own]) => (bySlot[slot] ? ((own[slot] ?? 0) * length) / bySlot[slot] : 0)),
     );
     return [['rate', (start, end) => (1e9 * totalOf(increases, start, end)) / totalOf(lengths, start, end)]];
+  }
+}
+
+/** For a series of no stated kind, such as an imported column. It has a rate too if it rises as a running total does. */
+export class UntypedTally implements Tally {
+  readonly #mean: MeanTally;
+  readonly #rate: RateTally;
+  readonly #steps = { all: 0, rises: 0, falls: 0 };
+
+  constructor(slots: Slots) {
+    [this.#mean, this.#rate] = [new MeanTally(slots), new RateTally(slots)];
+  }
+
+  add(members: readonly Samples[], recorded: RecordedTime): void {
+    this.#mean.add(members);
+    this.#rate.add(members, recorded);
+    for (const { values } of members)
+      for (let place = 1; place < values.length; place++) {
+        const change = (values[place] ?? 0) - (values[place - 1] ?? 0);
+        this.#steps.all++;
+        if (change !== 0) this.#steps[change > 0 ? 'rises' : 'falls']++;
+      }
+  }
+
+  measures(): [MeasureName, Measuring][] {
+    const { all, rises, falls } = this.#steps;
+    const isTotal = rises > all / 2 && falls <= rises * MOST_RESETS;
+    return [...this.#mean.measures(), ...(isTotal ? this.#rate.measures() : [])];
   }
 }
 
