@@ -91,19 +91,18 @@ export class Integrity {
    * a table that cannot be read at all passes.
    */
   isEverythingListed(forgiving = false): boolean {
-    // Naming a column makes it search the index that reading does.
-    const figures = [
-      ['segments', 'count(*)', 'seq'],
-      ['segments', 'max(last_ts)', 'last_ts'],
-      ['wal', 'count(*)', 'ts'],
-    ];
-    return figures.every(([table, figure, column]) => {
+    // Each figure with a column to name, which makes it search the index that reading does.
+    const tables = { segments: { 'count(*)': 'seq', 'max(last_ts)': 'last_ts' }, wal: { 'count(*)': 'ts' } };
+    return Object.entries(tables).every(([table, figures]) => {
       const isListed = ignoring(isDamage, () => {
-        const truths = this.#db.all<{ id: bigint; stream: string; truth: unknown }>(
-          `SELECT source_id AS id, stream, ${figure} AS truth FROM ${table} NOT INDEXED GROUP BY 1, 2`,
+        const columns = Object.keys(figures).map((figure) => `${figure} AS "${figure}"`);
+        const truths = this.#db.all<{ id: bigint; stream: string } & Record<string, unknown>>(
+          `SELECT source_id AS id, stream, ${columns.join()} FROM ${table} NOT INDEXED GROUP BY 1, 2`,
         );
-        const search = `SELECT ${figure} FROM ${table} WHERE ${OF_STREAM} AND ${column} >= -9e999`;
-        return truths.every(({ id, stream, truth }) => this.#db.value(search, id, stream) === truth);
+        return Object.entries(figures).every(([figure, column]) => {
+          const search = `SELECT ${figure} FROM ${table} WHERE ${OF_STREAM} AND ${column} >= -9e999`;
+          return truths.every((truth) => this.#db.value(search, truth.id, truth.stream) === truth[figure]);
+        });
       });
       return isListed ?? forgiving;
     });

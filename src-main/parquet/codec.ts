@@ -4,12 +4,15 @@
 import { createRequire } from 'node:module';
 import { type Field, Table, tableFromIPC, tableToIPC } from '@uwdata/flechette';
 import type * as ParquetWasm from 'parquet-wasm/node';
+import { attempt } from '../common/errors.ts';
 import { nullTable } from './columns.ts';
 import { repeatedBytes } from './expansion.ts';
 import { type Footer, readFooter, unreadableParquet } from './footer.ts';
 import { assemble } from './join.ts';
 import { checkPages } from './pages.ts';
-import { type ByteSource, inMemory, withRowGroups } from './project.ts';
+import { plainDecoder } from './plain/decode.ts';
+import { isStoredAs } from './plain/shape.ts';
+import { branchesOf, type ByteSource, inMemory, withRowGroups } from './project.ts';
 import { hasArrowOnlyType, hasLossyColumn, type RawCodec, retyped } from './retype.ts';
 
 /** WebAssembly memory never shrinks, so a file is decoded in batches of about this size. */
@@ -48,8 +51,16 @@ export const toIpc = ({ schema, children }: Table): Uint8Array =>
 export const readFields = (file: Uint8Array, footer = readFooter(file)): Field[] => fieldsIn(inMemory(file), footer);
 
 export function fieldsIn(file: ByteSource, footer: Footer): Field[] {
-  const fields = RAW.fieldsOf(footer);
+  const fields = plainFieldsOf(footer) ?? RAW.fieldsOf(footer);
   return hasLossyColumn(footer) || fields.some(hasArrowOnlyType) ? RAW.fieldsOf(retyped(file, footer, RAW)) : fields;
+}
+
+/** The embedded Arrow schema, if the columns are all stored just as it says. Then WebAssembly need not even be loaded. */
+function plainFieldsOf(footer: Footer): Field[] | undefined {
+  const message = new Uint8Array(Buffer.from(footer.arrowSchema ?? '', 'base64'));
+  const [fields = [], branches] = [attempt(() => fromIpc(message).schema.fields), branchesOf(footer)];
+  const isPlain = (field: Field, column: number): boolean => !!branches[column] && isStoredAs(branches[column], field);
+  return fields.length > 0 && fields.length === branches.length && fields.every(isPlain) ? fields : undefined;
 }
 
 /** The decoder refuses footers that other readers take, for flaws in parts that say nothing of the values. */
@@ -87,11 +98,11 @@ function requireRows(rows: number, claimed: number): void {
   if (rows !== claimed) throw unreadableParquet('it has fewer rows than it claims');
 }
 
-/** The file's rows, as tables that each hold one batch. */
-export function* decode(file: Uint8Array): Generator<Table> {
+/** The file's rows, as tables that each hold one batch. It is much quicker for a caller that knows the `fields`. */
+export function* decode(file: Uint8Array, fields?: readonly Field[]): Generator<Table> {
   const footer = readFooter(file);
   let needsRetyping = hasLossyColumn(footer);
-  for (const table of needsRetyping ? [] : decodeAsIs(file, footer)) {
+  for (const table of needsRetyping ? [] : decodeAsIs(file, footer, fields)) {
     // Every batch has the same types, so only the first can end this.
     needsRetyping = table.schema.fields.some(hasArrowOnlyType);
     if (needsRetyping) break;
@@ -101,13 +112,17 @@ export function* decode(file: Uint8Array): Generator<Table> {
     yield* RAW.decode(withRowGroups(inMemory(file), retyped(inMemory(file), footer, RAW), footer.groups));
 }
 
-function* decodeAsIs(file: Uint8Array, footer: Footer): Generator<Table> {
+function* decodeAsIs(file: Uint8Array, footer: Footer, fields?: readonly Field[]): Generator<Table> {
+  const plainly = fields && plainDecoder(file, footer, fields);
   for (const { offset, limit } of batchesOf(file, footer))
-    yield leniently(file, (own) => {
-      const table = reading(() => fromIpc(parquetToIpc(own, offset, limit)));
-      requireRows(table.numRows, limit);
-      return table;
-    });
+    yield (
+      plainly?.(limit) ??
+      leniently(file, (own) => {
+        const table = reading(() => fromIpc(parquetToIpc(own, offset, limit)));
+        requireRows(table.numRows, limit);
+        return table;
+      })
+    );
 }
 
 /** Throws where `decode` would, but hands no value to JavaScript. */

@@ -4,10 +4,10 @@
 import { type Batch, Type } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
 import { bytesOf } from './columns.ts';
-import type { Chunk, Footer, SchemaElement } from './footer.ts';
+import { type Chunk, type Footer, PHYSICAL, type SchemaElement } from './footer.ts';
 import { assemble } from './join.ts';
 import { PARQUET_LIMITS, requireWithin } from './limits.ts';
-import { pageIn } from './pages.ts';
+import { ENCODING, pageIn } from './pages.ts';
 import { branchesOf, chunksOf, inMemory, project, rootOf } from './project.ts';
 
 import { ThriftReader, ThriftWriter, TYPE } from './thrift.ts';
@@ -15,7 +15,7 @@ import { ThriftReader, ThriftWriter, TYPE } from './thrift.ts';
 /** Decodes some rows of a file, as one batch for each column. */
 type Decoder = (file: Uint8Array, offset: number, limit: number) => Batch<unknown>[];
 
-const [BYTE_ARRAY, PLAIN, RLE] = [6, 0, 3];
+const { byteArray: BYTE_ARRAY } = PHYSICAL;
 /** What costs no more than this to decode is not looked into. */
 const SMALL_BYTES = 24 * 2 ** 20;
 const PROBE_BYTES = 64 * 2 ** 20;
@@ -61,9 +61,9 @@ function pageBounds(file: Uint8Array, chunk: Chunk, decoder: Decoder): number[] 
   const bounds: number[] = [];
   let longest = 0;
   for (const reader = new ThriftReader(file, chunk.start); reader.at < chunk.start + chunk.length;) {
-    const { unpackedBytes, storedBytes, values, entries, sharesPrefixes } = pageIn(reader);
+    const { unpackedBytes, storedBytes, values, entries, encoding } = pageIn(reader);
     const stored = file.subarray(reader.at, (reader.at += storedBytes));
-    if (entries === undefined) bounds.push(values * (sharesPrefixes ? unpackedBytes : longest));
+    if (entries === undefined) bounds.push(values * (encoding === ENCODING.deltaByteArray ? unpackedBytes : longest));
     else if (chunk.values * unpackedBytes <= SMALL_BYTES || entries === 0) longest = unpackedBytes;
     else longest = longestIn(decoder(asColumn(chunk, stored, unpackedBytes, entries), 0, entries));
   }
@@ -77,7 +77,9 @@ function asColumn(chunk: Chunk, stored: Uint8Array, unpackedBytes: number, value
   header.struct(undefined, () => {
     [0, unpackedBytes, stored.length].forEach((value, index) => header.integer(index + 1, TYPE.i32, value));
     header.struct(5, () =>
-      [values, PLAIN, RLE, RLE].forEach((value, index) => header.integer(index + 1, TYPE.i32, value)),
+      [values, ENCODING.plain, ENCODING.runs, ENCODING.runs].forEach((value, index) =>
+        header.integer(index + 1, TYPE.i32, value),
+      ),
     );
   });
   const [element, name] = [new ThriftWriter(), Buffer.from('entry')];

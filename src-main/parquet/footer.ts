@@ -5,10 +5,12 @@ import { CambiumError, isUnreadable, messageOf } from '../common/errors.ts';
 import { requireWithin } from './limits.ts';
 import { ThriftReader, TYPE } from './thrift.ts';
 
-/** A schema is a tree, listed depth first. */
-/** Parquet's numbers for a physical type, and for an annotation. */
-export const [INT96, INTERVAL] = [3, 21];
+export const PHYSICAL = { boolean: 0, int32: 1, int64: 2, int96: 3, float: 4, double: 5, byteArray: 6 } as const;
 
+/** Parquet's number for that annotation. */
+export const INTERVAL = 21;
+
+/** A schema is a tree, listed depth first. */
 export interface SchemaElement {
   name: Uint8Array;
   children: number;
@@ -51,7 +53,9 @@ export interface Footer extends Layout {
   rows: number;
   groups: RowGroup[];
   /** The file's own keys. The embedded Arrow schema is not among them. */
-  keys: Map<string, string>;
+  keys: ReadonlyMap<string, string>;
+  /** In base64. */
+  arrowSchema: string | undefined;
   /** Equal for files with equal schemas, and undefined for a file that embeds no Arrow schema. */
   schemaKey: string | undefined;
   /** About how much memory the rows take once decoded. */
@@ -105,9 +109,8 @@ export function parseFooter(file: Uint8Array): Footer {
     if (fault !== undefined) throw new Error(fault);
     const [end, length] = [file.length - 8, footerLength(file)];
     requireWithin('footerBytes', length, 'for its footer');
-    const footer = footerIn(new ThriftReader(file.subarray(0, end), end - length));
-    checkFooter(footer);
-    const leaves = footer.schema.filter(({ children }) => children === 0).length;
+    const [footer, leaves] = footerIn(new ThriftReader(file.subarray(0, end), end - length));
+    requireWithin('pieceBytes', footer.decodedBytes / Math.max(footer.rows, 1), 'for each row');
     const isWhole = ({ rows, chunks }: RowGroup): boolean =>
       rows >= 0 && chunks.length === leaves && chunks.every(({ values }) => values >= rows);
     if (footer.rows !== sum(footer.groups, ({ rows }) => rows) || !footer.groups.every(isWhole))
@@ -128,44 +131,70 @@ export function rowsClaimedBy(footer: Uint8Array): number | undefined {
   return undefined;
 }
 
-function footerIn(reader: ThriftReader): Footer {
-  const footer: Footer = {
-    schema: [],
-    trailer: undefined,
-    rows: NaN,
-    groups: [],
-    keys: new Map(),
-    schemaKey: undefined,
-    decodedBytes: 0,
-  };
-  let storedSchema = '';
-  let trailerStart: number | undefined;
+interface Schema {
+  bytes: Buffer;
+  elements: SchemaElement[];
+  leaves: number;
+}
+
+type Trailer = Pick<Footer, 'keys' | 'arrowSchema' | 'schemaKey'> & { bytes: Buffer; schema: Schema };
+
+/** Neighbouring segments nearly always have the same bytes before and after their row groups, so those are read once. */
+const latest: { schema?: Schema; trailer?: Trailer } = {};
+
+function footerIn(reader: ThriftReader): [footer: Footer, leaves: number] {
+  let schema: Schema | undefined;
+  const totals = { rows: NaN, decodedBytes: 0 };
   for (let id = 0; (id = reader.field(id));) {
-    if (id === 2) {
-      const start = reader.at;
-      footer.schema = reader.structs(() => elementIn(reader));
-      const { buffer, byteOffset, length } = reader.since(start);
-      storedSchema = Buffer.from(buffer, byteOffset, length).toString('latin1');
-    } else if (id === 3) footer.rows = reader.integer();
-    else if (id === 4) {
-      footer.groups = reader.structs(() => groupIn(reader, footer));
-      trailerStart = reader.at;
-    } else if (id === 5) footer.keys = new Map(reader.structs(() => keyIn(reader)));
+    if (id === 2) schema = latest.schema = reader.skipIfNext(latest.schema?.bytes) ? latest.schema : schemaIn(reader);
+    else if (id === 3) totals.rows = reader.integer();
+    else if (id !== 4) reader.skip();
+    else if (schema?.elements.length) {
+      const groups = reader.structs(() => groupIn(reader, totals));
+      const known = latest.trailer?.schema === schema ? latest.trailer : undefined;
+      latest.trailer = known && reader.skipIfNext(known.bytes) ? known : trailerIn(reader, schema);
+      const { bytes, keys, arrowSchema, schemaKey } = latest.trailer;
+      // An early release of parquet-rs counted no rows for the file.
+      const rows = totals.rows || sum(groups, (group) => group.rows);
+      const decodedBytes = Math.max(totals.decodedBytes + wideValueBytes(schema.elements, groups), rows);
+      const trailer = bytes.subarray(0, -1);
+      return [
+        { schema: schema.elements, trailer, rows, groups, keys, arrowSchema, schemaKey, decodedBytes },
+        schema.leaves,
+      ];
+    } else break;
+  }
+  throw new Error('its footer is not whole');
+}
+
+function schemaIn(footer: ThriftReader): Schema {
+  const { type } = footer;
+  // A copy, which does not keep the whole file in memory.
+  const bytes = Buffer.from(footer.raw());
+  const reader = Object.assign(new ThriftReader(bytes, 0), { type });
+  const elements = reader.structs(() => elementIn(reader));
+  const leaves = elements.filter(({ children }) => children === 0).length;
+  requireWithin('columns', leaves, 'columns');
+  requireWithin('nesting', depthOf(elements), 'levels of nesting');
+  return { bytes, elements, leaves };
+}
+
+function trailerIn(reader: ThriftReader, schema: Schema): Trailer {
+  const start = reader.at;
+  let keys = new Map<string, string>();
+  for (let id = 4; (id = reader.field(id));) {
+    if (id === 5) keys = new Map(reader.structs(() => keyIn(reader)));
     else reader.skip();
   }
-  if (trailerStart === undefined || footer.schema.length === 0) throw new Error('its footer is not whole');
-  footer.trailer = reader.since(trailerStart).subarray(0, -1);
-  // An early release of parquet-rs counted no rows for the file.
-  footer.rows ||= sum(footer.groups, ({ rows }) => rows);
+  const arrowSchema = keys.get(ARROW_SCHEMA);
+  keys.delete(ARROW_SCHEMA);
   // One Arrow schema can be stored in several ways, such as a time in different units.
-  footer.schemaKey = footer.keys.get(ARROW_SCHEMA)?.concat(storedSchema);
-  footer.keys.delete(ARROW_SCHEMA);
-  footer.decodedBytes = Math.max(footer.decodedBytes + wideValueBytes(footer), footer.rows);
-  return footer;
+  const schemaKey = arrowSchema?.concat(schema.bytes.toString('latin1'));
+  return { bytes: Buffer.from(reader.since(start)), schema, keys, arrowSchema, schemaKey };
 }
 
 /** A value of fixed length takes all of it once decoded, though it be null or come from a dictionary. */
-function wideValueBytes({ schema, groups }: Footer): number {
+function wideValueBytes(schema: readonly SchemaElement[], groups: readonly RowGroup[]): number {
   if (schema.every(({ width }) => width <= 8)) return 0;
   const widths = schema.flatMap(({ children, width }) => (children === 0 ? Math.max(0, width - 8) : []));
   return sum(groups, ({ chunks }) =>
@@ -191,7 +220,7 @@ function elementIn(reader: ThriftReader): SchemaElement {
   return { name, children, type, width, repetition, isInterval, raw: reader.since(start) };
 }
 
-function groupIn(reader: ThriftReader, footer: Footer): RowGroup {
+function groupIn(reader: ThriftReader, footer: Pick<Footer, 'decodedBytes'>): RowGroup {
   const group: RowGroup = { rows: NaN, chunks: [] };
   let claimed = 0;
   for (let id = 0; (id = reader.field(id));) {
@@ -216,7 +245,8 @@ function chunkIn(reader: ThriftReader): Chunk {
 
 function metadataIn(reader: ThriftReader): Chunk {
   let [type, codec, values, unpackedBytes, length, dataStart, dictionaryStart] = [-1, -1, -1, -1, -1, -1, 0];
-  let [encodings, statistics]: (Uint8Array | undefined)[] = [];
+  let encodings: Uint8Array | undefined;
+  let statistics: Uint8Array | undefined;
   for (let id = 0; (id = reader.field(id));) {
     if (id === 1) type = reader.integer();
     else if (id === 2 && reader.type === TYPE.list) encodings = reader.raw();
@@ -252,12 +282,6 @@ function keyIn(reader: ThriftReader): [string, string] {
     else reader.skip();
   }
   return entry;
-}
-
-function checkFooter({ rows, decodedBytes, schema }: Footer): void {
-  requireWithin('columns', schema.filter(({ children }) => children === 0).length, 'columns');
-  requireWithin('nesting', depthOf(schema), 'levels of nesting');
-  requireWithin('pieceBytes', decodedBytes / Math.max(rows, 1), 'for each row');
 }
 
 function depthOf(schema: readonly SchemaElement[]): number {

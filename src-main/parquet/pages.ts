@@ -6,16 +6,20 @@ import { ThriftReader, TYPE } from './thrift.ts';
 
 export const CODEC = { none: 0, zstd: 6, lz4: 7 } as const;
 
-interface Page {
+export const PAGE = { data: 0, dictionary: 2 } as const;
+export const ENCODING = { plain: 0, runs: 3, deltaByteArray: 7, dictionary: 8 } as const;
+
+export interface Page {
+  kind: number;
   unpackedBytes: number;
   storedBytes: number;
   values: number;
   /** Only of a dictionary. */
-  entries?: number;
-  sharesPrefixes?: boolean;
+  entries: number | undefined;
+  encoding: number;
+  /** Whether its levels are in the only encoding that is still written. */
+  hasRunLevels: boolean;
 }
-
-const DELTA_BYTE_ARRAY = 7;
 
 /** The decoder believes a page's own header rather than the footer, so they must agree, and be within the limits. */
 export function checkPages(file: Uint8Array, { groups }: Footer): void {
@@ -51,14 +55,24 @@ function walk(file: Uint8Array, { start, length, values }: Chunk): number {
 
 /** Leaves the reader at the end of its header. */
 export function pageIn(reader: ThriftReader): Page {
-  const page: Page = { unpackedBytes: -1, storedBytes: -1, values: 0 };
+  const page: Page = {
+    kind: -1,
+    unpackedBytes: -1,
+    storedBytes: -1,
+    values: 0,
+    entries: undefined,
+    encoding: -1,
+    hasRunLevels: true,
+  };
   for (let id = 0; (id = reader.field(id));) {
-    if (id === 2) page.unpackedBytes = reader.integer();
+    if (id === 1) page.kind = reader.integer();
+    else if (id === 2) page.unpackedBytes = reader.integer();
     else if (id === 3) page.storedBytes = reader.integer();
     else if ((id === 5 || id === 7 || id === 8) && reader.type === TYPE.struct) {
       for (let inner = 0; (inner = reader.field(inner));) {
         if (inner === 1) page[id === 7 ? 'entries' : 'values'] = reader.integer();
-        else if (inner === (id === 8 ? 4 : 2)) page.sharesPrefixes = reader.integer() === DELTA_BYTE_ARRAY;
+        else if (inner === (id === 8 ? 4 : 2)) page.encoding = reader.integer();
+        else if (id === 5 && inner <= 4) page.hasRunLevels = reader.integer() === ENCODING.runs && page.hasRunLevels;
         else reader.skip();
       }
     } else reader.skip();

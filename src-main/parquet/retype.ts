@@ -4,7 +4,7 @@
 import { type DataType, DateUnit, type Field, type Table, timestamp, TimeUnit, Type } from '@uwdata/flechette';
 import { CambiumError } from '../common/errors.ts';
 import { metadataOf, someType } from './columns.ts';
-import { type Footer, INT96, INTERVAL, type Layout, readFooter, type SchemaElement } from './footer.ts';
+import { type Footer, INTERVAL, type Layout, PHYSICAL, readFooter, type SchemaElement } from './footer.ts';
 import { branchesOf, type ByteSource, inMemory, project, withRowGroups } from './project.ts';
 import { ThriftWriter, TYPE } from './thrift.ts';
 
@@ -32,7 +32,7 @@ const isDate64 = (type: DataType): boolean => type.typeId === Type.Date && type.
 export const hasArrowOnlyType = ({ type }: Field): boolean => someType(type, (each) => isView(each) || isDate64(each));
 
 export const hasLossyColumn = ({ schema }: Layout): boolean =>
-  schema.some(({ type, isInterval }) => type === INT96 || isInterval);
+  schema.some(({ type, isInterval }) => type === PHYSICAL.int96 || isInterval);
 
 /** The layout to decode the file's row groups under. */
 export function retyped(file: ByteSource, footer: Footer, codec: RawCodec): Layout {
@@ -42,7 +42,7 @@ export function retyped(file: ByteSource, footer: Footer, codec: RawCodec): Layo
   const fields = asked.map((field, column): Field => {
     const [{ type } = field, elements = []] = [plain[column], branches[column]?.elements];
     if (elements[0]?.isInterval) return { ...field, type, metadata: new Map([...metadataOf(field), INTERVAL_MARK]) };
-    if (elements[0]?.type === INT96)
+    if (elements[0]?.type === PHYSICAL.int96)
       return { ...field, type: int96Type(project(file, footer, [column]), field, codec) };
     // Some writers store a date64 as a bare integer, which only the Arrow schema makes a date.
     const isBareDate = someType(field.type, isDate64) && !someType(type, ({ typeId }) => typeId === Type.Date);

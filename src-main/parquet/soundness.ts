@@ -1,9 +1,10 @@
-// One damaged page makes a whole file unreadable, and nothing short of decoding finds them all. So columns are decoded
-// before they are copied, a share of them on each core.
+// One damaged page makes a whole file unreadable, and a page can unpack and still not decode. So columns are checked before
+// they are copied. Those that are not plainly sound are decoded, a share of them on each core.
 
 import { sum } from '../common/collections.ts';
 import { lookahead, submit } from '../compute/pool.ts';
 import type { Footer } from './footer.ts';
+import { isPlainlySound } from './plain/check.ts';
 import { branchesOf, chunksOf, inMemory, project } from './project.ts';
 import { CHECK_DECODE } from './tasks.ts';
 
@@ -15,16 +16,17 @@ export function checkColumns(file: Uint8Array, footer: Footer, columns: readonly
   const bundles: number[][] = [];
   let values = Infinity;
   for (const column of columns) {
+    const branch = branches[column];
+    if (!branch || isPlainlySound(file, footer, branch)) continue;
     if (values >= VALUES_AT_ONCE) {
       bundles.push([]);
       values = 0;
     }
     bundles.at(-1)?.push(column);
-    const chunks = branches
-      .slice(column, column + 1)
-      .flatMap((own) => footer.groups.flatMap((group) => chunksOf(group, own)));
+    const chunks = footer.groups.flatMap((group) => chunksOf(group, branch));
     values += sum(chunks, (chunk) => chunk.values);
   }
+  if (bundles.length === 0) return;
   const shares = Math.min(lookahead() + 1, bundles.length);
   const share = (own: number): Uint8Array[] =>
     bundles.filter((_, index) => index % shares === own).map((bundle) => project(inMemory(file), footer, bundle));

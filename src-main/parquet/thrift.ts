@@ -26,8 +26,13 @@ export class ThriftReader {
   type = 0;
   readonly #bytes: Uint8Array;
 
+  readonly #buffer: ArrayBufferLike;
+  readonly #offset: number;
+
   constructor(bytes: Uint8Array, at: number) {
     this.#bytes = bytes;
+    this.#buffer = bytes.buffer;
+    this.#offset = bytes.byteOffset;
     this.at = at;
   }
 
@@ -71,7 +76,15 @@ export class ThriftReader {
   }
 
   since(start: number): Uint8Array {
-    return this.#bytes.subarray(start, this.at);
+    // A Buffer's own `subarray` takes several times as long.
+    return new Uint8Array(this.#buffer, this.#offset + start, this.at - start);
+  }
+
+  skipIfNext(known: Buffer | undefined): boolean {
+    const end = this.at + (known?.length ?? Infinity);
+    const isNext = end <= this.#bytes.length && known?.compare(this.#bytes, this.at, end) === 0;
+    if (isNext) this.at = end;
+    return isNext;
   }
 
   skip(type = this.type, depth = 0): void {
@@ -95,6 +108,7 @@ export class ThriftReader {
 
   #zigzag(): number {
     const value = this.#varint();
+    if (value < 2 ** 30) return (value >> 1) ^ -(value & 1);
     return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
   }
 

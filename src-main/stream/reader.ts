@@ -120,6 +120,13 @@ export class StreamReader {
     }
   }
 
+  /** As `pieces`, without reading any segment. */
+  listed(range: Range): Piece[] {
+    return this.runs
+      .flatMap((run) => (touches(range, run) ? run.pieces() : []))
+      .filter((piece) => touches(range, piece));
+  }
+
   /** For a follower. It encodes only the next part of the live rows, where the encoder allows that. */
   *piecesFrom(time: bigint): Generator<[Piece, Outline]> {
     const rest = { from: time, to: ALL_TIME.to };
@@ -170,7 +177,11 @@ export class StreamReader {
       const narrow = project(inMemory(file), this.#footerOf(file), columns);
       const size = readFooter(narrow).decodedBytes + 1000 * (columns.length + 1);
       const kept: Table[] = [];
-      for (const table of decode(narrow)) {
+      const { fields } = outlineOf(file, this.#footerOf(file), this.encoder);
+      for (const table of decode(
+        narrow,
+        columns.flatMap((column) => fields[column] ?? []),
+      )) {
         if (size <= decoded.maxEntrySize) kept.push(table);
         yield table;
       }

@@ -12,7 +12,7 @@ import { decodeRuns, type Opened } from '../parquet/gather.ts';
 import type { Mapping } from '../parquet/writer.ts';
 import type { ColumnChoice } from './column-choice.ts';
 import type { DroppedValue, Place } from './losses.ts';
-import { type Outline, timeIndex } from './outline.ts';
+import { type Outline, outlineOf, timeIndex } from './outline.ts';
 import type { Piece } from './piece.ts';
 import type { StreamReader } from './reader.ts';
 import { type Schema, unite } from './schema.ts';
@@ -25,9 +25,22 @@ export interface ScanRequest {
   columns?: ColumnChoice;
   /** For a dataset: a test of whether it has a time already, or nothing if it has none in that span. */
   heldWithin?: (span: Span) => TimeTest | undefined;
+  /**
+   * Whether a few segments' footers may stand for the rest, which saves reading each twice. `tables` then throws `WrongGuess` at
+   * one that differs.
+   */
+  guessesSchema?: boolean;
 }
 
+/** Call `readEveryFooter`, and start again. */
+export class WrongGuess extends Error {}
+
+/** How many segments a guess is made from. */
+const SAMPLES = 5;
+
 export interface ScannedPiece extends Piece {
+  /** Whether its footer is yet to be read. */
+  isGuessed: boolean;
   fields: readonly Field[];
   /** Set where not all its rows are wanted, and its encoder says which column is time. */
   cut: TimeTest | undefined;
@@ -40,7 +53,7 @@ export class Scan {
   readonly stream: StreamInfo;
   readonly encoder: Encoder | undefined;
   readonly range: Range;
-  readonly schema: Schema;
+  schema: Schema;
   /** The file keys on which every piece agrees. */
   keys: Map<string, string> | undefined;
   /** Parquet rows, which for a long table are more than the catalog counts. */
@@ -49,15 +62,23 @@ export class Scan {
   heldRows = 0;
   /** About how much of the pieces' size lies in the range. */
   bytes = 0;
-  readonly #pieces: ScannedPiece[] = [];
+  #pieces: ScannedPiece[] = [];
+  readonly #request: ScanRequest;
 
   constructor(reader: StreamReader, request: ScanRequest) {
     this.reader = reader;
     ({ place: this.place, source: this.source, stream: this.stream, encoder: this.encoder } = reader);
     this.range = request.range;
-    for (const [piece, outline] of reader.pieces(request.range)) this.#add(piece, outline, request);
-    const schema = unite(this.#pieces.map((piece) => reader.schemaOf(piece, piece)));
-    this.schema = request.columns?.narrow(schema) ?? schema;
+    this.#request = request;
+    const mayGuess = request.guessesSchema && !request.columns && !request.heldWithin;
+    this.schema = this.#survey((mayGuess ? this.#guessed() : undefined) ?? reader.pieces(request.range));
+  }
+
+  readEveryFooter(): void {
+    this.#pieces = [];
+    this.keys = undefined;
+    this.rows = this.bytes = 0;
+    this.schema = this.#survey(this.reader.pieces(this.range));
   }
 
   /** So far: a piece may turn out to be damaged only as it is decoded. */
@@ -87,7 +108,7 @@ export class Scan {
         const isCopied = (): boolean =>
           !cut && schema.toConvert(fields).length === 0 && copy?.(opened, schema.placesIn(fields)) === true;
         try {
-          for (const table of together || isCopied() ? [] : decode(opened.file))
+          for (const table of together || isCopied() ? [] : decode(opened.file, fields))
             for (const rows of cut ? rowsWhere(table, reader.encoder?.timeColumn ?? '', cut) : [table])
               yield schema.conform(rows, fields);
         } catch (error) {
@@ -100,12 +121,44 @@ export class Scan {
 
   *#opened(): Generator<Opened & { piece: ScannedPiece }> {
     for (const piece of this.pieces) {
-      const opened = this.reader.unlessDamaged(piece, (file) => ({ piece, file, footer: readFooter(file) }));
+      const opened = this.reader.unlessDamaged(piece, (file) => {
+        const footer = readFooter(file);
+        if (piece.isGuessed) this.#confirm(piece, outlineOf(file, footer, this.encoder));
+        return { piece, file, footer };
+      });
       if (opened) yield opened;
     }
   }
 
-  #add(piece: Piece, outline: Outline, { range, heldWithin }: ScanRequest): void {
+  #survey(outlined: Iterable<[Piece, Outline, isGuessed?: boolean]>): Schema {
+    for (const [piece, outline, isGuessed = false] of outlined) this.#add(piece, outline, isGuessed);
+    const schema = unite(this.#pieces.map((piece) => this.reader.schemaOf(piece, piece)));
+    return this.#request.columns?.narrow(schema) ?? schema;
+  }
+
+  /** Undefined unless all the footers that it reads have one schema. */
+  #guessed(): [Piece, Outline, isGuessed: boolean][] | undefined {
+    const pieces = this.reader.listed(this.range);
+    const stride = Math.ceil(pieces.length / SAMPLES);
+    const samples = pieces.filter(
+      (piece, index) =>
+        index % stride === 0 || piece === pieces.at(-1) || piece.seq === null || !covers(this.range, piece),
+    );
+    const outlines = new Map(samples.map((piece) => [piece, this.reader.outline(piece)]));
+    const [model] = outlines.values();
+    if (!model || outlines.values().some((outline) => outline?.fields !== model.fields)) return undefined;
+    return pieces.map((piece) => [piece, outlines.get(piece) ?? { ...model, rows: piece.rows }, !outlines.has(piece)]);
+  }
+
+  #confirm(piece: ScannedPiece, { fields, keys, rows }: Outline): void {
+    if (fields !== piece.fields || this.keys?.entries().some(([key, value]) => keys.get(key) !== value))
+      throw new WrongGuess();
+    this.rows += rows - piece.rows;
+    piece.isGuessed = false;
+  }
+
+  #add(piece: Piece, outline: Outline, isGuessed: boolean): void {
+    const { range, heldWithin } = this.#request;
     const { reader } = this;
     const [time, isHeld] = [timeIndex(reader, outline.columns), heldWithin?.(piece)];
     if (heldWithin && time < 0) {
@@ -119,7 +172,18 @@ export class Scan {
     if (rows === 0 || reader.isLeftOut(piece)) return;
 
     const { first, last, bytes, seq, origin, read } = piece;
-    this.#pieces.push({ first, last, rows: piece.rows, bytes, seq, origin, read, fields: outline.fields, cut });
+    this.#pieces.push({
+      first,
+      last,
+      rows: piece.rows,
+      bytes,
+      seq,
+      origin,
+      read,
+      fields: outline.fields,
+      cut,
+      isGuessed,
+    });
     this.keys ??= new Map(outline.keys);
     for (const [key, value] of this.keys) if (outline.keys.get(key) !== value) this.keys.delete(key);
     this.rows += rows;

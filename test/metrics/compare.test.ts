@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { call } from '../../src-main/api/engine.ts';
 import { cellsOf, nameOfMeasure } from '../../src-main/contract/comparison.ts';
-import { combine, compare, edit, sample } from '../../src-main/index.ts';
+import { combine, compare, edit, importFiles, sample } from '../../src-main/index.ts';
 import { cambium } from '../support/command.ts';
 import { SECOND } from '../support/files.ts';
 import { counter, gauge, histogram, metricSegment, recordingOf } from '../support/rezolus.ts';

@@ -7,7 +7,7 @@ import { claimName } from '../../common/words.ts';
 import { UNIT } from '../../encoders/json/encoder.ts';
 import { checkedSize } from '../../parquet/codec.ts';
 import { metadataOf } from '../../parquet/columns.ts';
-import { INT96 } from '../../parquet/footer.ts';
+import { PHYSICAL } from '../../parquet/footer.ts';
 import { branchesOf } from '../../parquet/project.ts';
 import { ParquetReader } from '../../parquet/reader.ts';
 import type { DuckDb } from '../../queries/sql/duckdb.ts';
@@ -61,7 +61,9 @@ export function parquetFile(path: string, duck: DuckDb): Promise<RowFile> {
   // Only times that nanoseconds cannot hold are given a coarser unit.
   const isFine = branchesOf(footer).every(({ elements }, place) => {
     const type = fields[place]?.type;
-    return elements[0]?.type !== INT96 || (type?.typeId === Type.Timestamp && type.unit === TimeUnit.NANOSECOND);
+    return (
+      elements[0]?.type !== PHYSICAL.int96 || (type?.typeId === Type.Timestamp && type.unit === TimeUnit.NANOSECOND)
+    );
   });
   const read = `read_parquet(${pathLiteral(path)}, hive_partitioning = false${isFine ? ", int96_as = 'timestamp_ns'" : ''})`;
   // Columns are named by position, since DuckDB would rename those that differ only by case.

@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { buildArchive } from '../../archive/edit.ts';
+import { whileFlushing } from '../../archive/flushing.ts';
 import type { SourceRecord } from '../../archive/records.ts';
 import { KNOWN_TABLES, type SchemaVersion } from '../../archive/schema.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
@@ -45,10 +46,16 @@ export async function publishContents(
   const advance = meter(job, totalBytes(streamsOfJoined(sources)));
   let notes: Note[] = [];
   const published = await publishArchive(target, job, (temporary) =>
-    buildArchive(temporary, target.output, schema, (editor) => {
-      notes = copiedDamageNotes(sources.flatMap((source) => storeJoined(editor, source, source.record, advance)));
-      for (const revision of revisions) editor.documents.add(revision);
-    }),
+    whileFlushing(target.output, (onWritten) =>
+      buildArchive(temporary, target.output, schema, (editor) => {
+        const onStored = (step: string, bytes: number): void => {
+          advance(step, bytes);
+          onWritten(temporary, bytes);
+        };
+        notes = copiedDamageNotes(sources.flatMap((source) => storeJoined(editor, source, source.record, onStored)));
+        for (const revision of revisions) editor.documents.add(revision);
+      }),
+    ),
   );
   return { ...published, notes };
 }

@@ -1,5 +1,6 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { type OnWritten, whileFlushing } from '../../archive/flushing.ts';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import {
@@ -7,12 +8,14 @@ import {
   type ExportFacts,
   type ExportPlan,
   type ExportReceipt,
+  isTableFormat,
   MANIFEST,
   type TableFormat,
 } from '../../contract/exports.ts';
 import type { Draft } from '../../contract/reports.ts';
 import { hasSmallChunks, type Opened } from '../../parquet/gather.ts';
 import type { Mapping } from '../../parquet/writer.ts';
+import { WrongGuess } from '../../stream/scan.ts';
 import { readConverted } from '../import/recordings.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputToken, spaceIn } from '../support/output.ts';
@@ -26,7 +29,7 @@ import { openMetricsExport } from './series/openmetrics.ts';
 import { rezolusExport } from './series/rezolus.ts';
 import type { SeriesExport } from './series/sources.ts';
 import { type ExportSurvey, type StreamFile, surveyExport } from './survey.ts';
-import { FileWriter, writeFile } from './write.ts';
+import { FileWriter, writeFile, type Written } from './write.ts';
 
 type ExportRequest = Request<'export'>;
 
@@ -41,7 +44,7 @@ const FILE_KINDS = {
 /** What an export's files hold. Each function reports on them. */
 interface Contents {
   plan: () => ExportFindings;
-  write: (folder: string) => ExportFindings;
+  write: (folder: string, onWritten: OnWritten) => ExportFindings;
 }
 
 function contentsOf(request: ExportRequest, survey: ExportSurvey, job: Job): Contents {
@@ -55,8 +58,8 @@ function contentsOf(request: ExportRequest, survey: ExportSurvey, job: Job): Con
   if (asksForAnswers(request)) return ofSeries(answersExport(survey, { ...request, format }, job));
   return {
     plan: () => summarise(request, survey),
-    write(folder) {
-      const files = writeFiles(survey, { ...request, format }, folder, job);
+    write(folder, onWritten) {
+      const files = writeFiles(survey, { ...request, format }, { folder, onWritten }, job);
       const callerStore = writeCallerStores(survey, format, folder, job);
       return { ...summarise(request, { ...survey, files }), callerStore };
     },
@@ -83,12 +86,14 @@ export function plan(request: ExportRequest, job: Job): Promise<Draft<ExportPlan
 export function run(request: ExportRequest, job: Job): Promise<Draft<ExportReceipt>> {
   if (request.dataset) return readConverted(request.files, job, (inputs) => exportDataset(request, inputs, job));
   const folder = folderOf(request);
-  return readConverted(request.files, job, (inputs) => {
+  return readConverted(request.files, job, async (inputs) => {
     const target = { ...folder, inputs };
     const replaced = replacementNotes(target);
-    const done = publishFolder(target, job, (staging) => {
-      const survey = surveyExport(inputs, request, job);
-      const found = contentsOf(request, survey, job).write(staging);
+    const done = await publishFolder(target, job, async (staging) => {
+      const isOfStreams = isTableFormat(request.format ?? 'parquet') && !asksForAnswers(request);
+      const survey = surveyExport(inputs, request, job, { guessesSchema: isOfStreams });
+      const { write } = contentsOf(request, survey, job);
+      const found = await whileFlushing(request.output, (onWritten) => write(staging, onWritten));
       writeFileSync(join(staging, MANIFEST), manifestOf(found, survey), { flush: true });
       return found;
     });
@@ -110,13 +115,12 @@ export function run(request: ExportRequest, job: Job): Promise<Draft<ExportRecei
 function writeFiles(
   { files }: ExportSurvey,
   { format, smallest }: ExportRequest & { format: TableFormat },
-  folder: string,
+  { folder, onWritten }: { folder: string; onWritten: OnWritten },
   job: Job,
 ): StreamFile[] {
   const advance = meter(job, totalBytes(files.flatMap(({ survey }) => [...survey.pieces])));
-  const written = files.map((file) => {
-    const { survey, shape, path } = file;
-    using writer = new FileWriter(join(folder, path), format, survey.keys);
+  const write = ({ survey, shape, path }: StreamFile): Written => {
+    using writer = new FileWriter(join(folder, path), format, survey.keys, onWritten);
     const fields = shape.columns.map(({ field }) => field);
     // Labels are joined row by row.
     const mayCopy = !smallest && fields.length === survey.schema.columns.length;
@@ -124,7 +128,18 @@ function writeFiles(
       mayCopy && !hasSmallChunks(whole.footer) && writer.copy(whole, { fields, places });
     for (const table of survey.tables(({ bytes }) => advance(`Writing ${path}`, bytes), copy))
       writer.add(shape.apply(table));
-    return { ...file, ...writer.finish() };
+    return writer.finish();
+  };
+  const written = files.map((file) => {
+    try {
+      return { ...file, ...write(file) };
+    } catch (error) {
+      if (!(error instanceof WrongGuess)) throw error;
+      rmSync(join(folder, file.path), { force: true });
+      file.survey.readEveryFooter();
+      const corrected = { ...file, shape: file.shapeNow() };
+      return { ...corrected, ...write(corrected) };
+    }
   });
   return written.filter(({ rows }) => rows > 0);
 }

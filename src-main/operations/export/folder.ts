@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { exists, folderObstacle, isClutter, isFolder, rename, syncFolder, temporaryIn } from '../../archive/disk.ts';
-import { codeOf, explaining } from '../../archive/failures.ts';
+import { codeOf, explain, explaining } from '../../archive/failures.ts';
 import { nameTaken, occupantOf } from '../../archive/publish-file.ts';
 import { attempt, CambiumError, refuse } from '../../common/errors.ts';
 import { counted } from '../../common/words.ts';
@@ -50,34 +50,34 @@ function occupantObstacle({ output: folder, force }: output.Destination): Cambiu
 }
 
 /** `fill` writes into the folder that it is given, and returns a report of its files. */
-export function publishFolder<Report extends Pick<ExportFacts, 'files' | 'callerStore'>>(
+export async function publishFolder<Report extends Pick<ExportFacts, 'files' | 'callerStore'>>(
   target: output.Destination,
   job: Job,
-  fill: (staging: string) => Report,
-): Report {
+  fill: (staging: string) => Promise<Report>,
+): Promise<Report> {
   refuse(obstacleTo(target));
   const folder = resolve(target.output);
   const host = hostFolder(folder);
   let staging = temporaryIn(host);
-  return explaining(target.output, () => {
-    try {
-      fs.mkdirSync(staging);
-      const report = fill(staging);
-      const paths = [...[...report.files, ...report.callerStore].map(({ path }) => path), MANIFEST];
-      output.lastLook(target, job);
-      if (host === folder) {
-        staging = claimFolder(folder, staging);
-        mergeInto(target, staging, paths, job);
-      } else {
-        renameUnlessTaken(staging, folder, folder);
-      }
-      job.aftermath = 'changed';
-      new Set([host, ...paths.map((path) => dirname(join(folder, path)))]).forEach(syncFolder);
-      return report;
-    } finally {
-      fs.rmSync(staging, { recursive: true, force: true });
+  try {
+    fs.mkdirSync(staging);
+    const report = await fill(staging);
+    const paths = [...[...report.files, ...report.callerStore].map(({ path }) => path), MANIFEST];
+    output.lastLook(target, job);
+    if (host === folder) {
+      staging = claimFolder(folder, staging);
+      mergeInto(target, staging, paths, job);
+    } else {
+      renameUnlessTaken(staging, folder, folder);
     }
-  });
+    job.aftermath = 'changed';
+    new Set([host, ...paths.map((path) => dirname(join(folder, path)))]).forEach(syncFolder);
+    return report;
+  } catch (error) {
+    throw explain(error, target.output);
+  } finally {
+    explaining(target.output, () => fs.rmSync(staging, { recursive: true, force: true }));
+  }
 }
 
 /** Renaming a folder replaces only an empty one. */

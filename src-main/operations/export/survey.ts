@@ -25,6 +25,8 @@ import { readableShape, type Shape, storedShape } from './shape.ts';
 export interface StreamFile {
   survey: Scan;
   shape: Shape;
+  /** For when the scan has corrected its schema. */
+  shapeNow: () => Shape;
   path: string;
   rows: number;
   bytes: number;
@@ -52,12 +54,16 @@ interface Chosen {
 
 const hasFile = ({ rows, schema }: Scan): boolean => rows > 0 && schema.columns.length > 0;
 
-/** With `heldIn`, only new rows are wanted. */
+interface Surveying extends Pick<ScanRequest, 'guessesSchema'> {
+  /** With this, only new rows are wanted. */
+  heldIn?: (snapshot: Snapshot, source: SourceInfo, stream: string) => ScanRequest['heldWithin'];
+}
+
 export function surveyExport(
   inputs: readonly Snapshot[],
   request: Request<'export'>,
   job: Job,
-  heldIn?: (snapshot: Snapshot, source: SourceInfo, stream: string) => ScanRequest['heldWithin'],
+  { heldIn, guessesSchema }: Surveying = {},
 ): ExportSurvey {
   const { format = 'parquet', readable } = request;
   const snapshots = inputs.map((input) => new TolerantSnapshot(input));
@@ -80,7 +86,12 @@ export function surveyExport(
     };
     const names = new Set(streams.map(({ name }) => name));
     return rowStreams(streams, names).map((stream) => {
-      const survey = scanOf(stream, { range, columns: wanted, heldWithin: heldIn?.(snapshot, source, stream.name) });
+      const survey = scanOf(stream, {
+        range,
+        columns: wanted,
+        heldWithin: heldIn?.(snapshot, source, stream.name),
+        guessesSchema,
+      });
       // Rows need their supporting stream whole, and it is of no use without them.
       const support = hasFile(survey) ? streams.find(({ supports }) => supports === stream.name) : undefined;
       return { survey, support: support && scanOf(support, { range: ALL_TIME }) };
@@ -97,16 +108,25 @@ export function surveyExport(
   if (surveys.every(({ heldRows }) => heldRows === 0)) wanted?.requireMatches();
 
   const names = new FileNames();
-  const fileOf = (survey: Scan, shape: Shape): StreamFile => {
+  const fileOf = (survey: Scan, shapeNow: () => Shape): StreamFile => {
     const { source, stream, rows, bytes } = survey;
-    return { survey, shape, path: `${names.pathFor(source, stream.name)}.${format}`, rows, bytes };
+    return {
+      survey,
+      shape: shapeNow(),
+      shapeNow,
+      path: `${names.pathFor(source, stream.name)}.${format}`,
+      rows,
+      bytes,
+    };
   };
   const files = pairs
     .filter(({ survey }) => hasFile(survey))
     .flatMap(({ survey, support }) =>
       readable
-        ? fileOf(survey, readableShape(survey, support))
-        : [survey, ...(support && hasFile(support) ? [support] : [])].map((each) => fileOf(each, storedShape(each))),
+        ? fileOf(survey, () => readableShape(survey, support))
+        : [survey, ...(support && hasFile(support) ? [support] : [])].map((each) =>
+            fileOf(each, () => storedShape(each)),
+          ),
     );
   const taken = chosen.filter(({ source, streams }) =>
     request.streams?.length ? streams.length > 0 : selected.has(source),

@@ -3,6 +3,7 @@
 import * as fs from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { Field, Table } from '@uwdata/flechette';
+import type { OnWritten } from '../../archive/flushing.ts';
 import { RawFile } from '../../archive/pages/raw-file.ts';
 import { rowsAsText } from '../../common/row-text.ts';
 import type { TableFormat } from '../../contract/exports.ts';
@@ -28,10 +29,12 @@ export class FileWriter implements Disposable {
   readonly #path: string;
   readonly #format: TableFormat;
   readonly #keys: FileKeys;
+  readonly #onWritten: OnWritten | undefined;
   #descriptor: number | undefined;
   #parquet: ParquetWriter | undefined;
 
-  constructor(path: string, format: TableFormat, keys: FileKeys = new Map()) {
+  constructor(path: string, format: TableFormat, keys: FileKeys = new Map(), onWritten?: OnWritten) {
+    this.#onWritten = onWritten;
     this.#path = path;
     this.#format = format;
     this.#keys = keys;
@@ -79,6 +82,7 @@ export class FileWriter implements Disposable {
       this.#descriptor = fs.openSync(this.#path, 'wx');
     }
     fs.writeFileSync(this.#descriptor, content);
+    this.#onWritten?.(this.#path, content.length);
   }
 }
 

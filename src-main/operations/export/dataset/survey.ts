@@ -34,9 +34,11 @@ export function surveyDataset(
     manifest.files.map((file) => ({ ...file, path: join(request.output, file.path) })),
     ({ source, stream }) => `${source} ${stream}`,
   );
-  const survey = surveyExport(inputs, { ...request, readable: true }, job, (snapshot, source, stream) => {
-    const files = published.get(`${getOrAdd(uuids, source, () => uuidFor(snapshot, source))} ${stream}`) ?? [];
-    return (span) => held.within(files, span);
+  const survey = surveyExport(inputs, { ...request, readable: true }, job, {
+    heldIn: (snapshot, source, stream) => {
+      const files = published.get(`${getOrAdd(uuids, source, () => uuidFor(snapshot, source))} ${stream}`) ?? [];
+      return (span) => held.within(files, span);
+    },
   });
   const uuidOf = (source: SourceInfo): string =>
     getOrAdd(uuids, source, () => uuidFor(survey.owners.get(source), source));

@@ -1,0 +1,79 @@
+// Splits the pages of a plain column into their levels and values.
+
+import { type Chunk, PHYSICAL } from '../footer.ts';
+import { ENCODING, type Page, PAGE, pageIn } from '../pages.ts';
+import { ThriftReader } from '../thrift.ts';
+import { Runs } from './runs.ts';
+import type { Shape } from './shape.ts';
+import { unpack } from './unpack.ts';
+
+export interface DataPage {
+  /** With nulls and empty lists. */
+  count: number;
+  repetitions: Runs;
+  definitions: Runs;
+  /** The values themselves, or the dictionary's. */
+  values: Uint8Array;
+  /** How long `values` is, though it may not have been unpacked. */
+  valueBytes: number;
+  /** Where the page has keys into a dictionary of this many entries. */
+  keys: Runs | undefined;
+  entries: number;
+}
+
+/** The levels of one value are two bits, and seldom take more than twice that. */
+const levelBytesOf = ({ values }: Page): number => 64 + Math.ceil(values / 2);
+
+/** For a file that has passed `checkPages`. It throws at anything unusual. */
+export function* dataPagesOf(
+  file: Uint8Array,
+  chunk: Chunk,
+  { isList, deepest }: Shape,
+  needsValues: boolean,
+): Generator<DataPage, undefined> {
+  let dictionary: { values: Uint8Array; entries: number } | undefined;
+  for (const reader = new ThriftReader(file, chunk.start); reader.at < chunk.start + chunk.length;) {
+    const isFirst = reader.at === chunk.start;
+    const page = pageIn(reader);
+    const { kind, encoding, entries = 0, unpackedBytes: size } = page;
+    const stored = file.subarray(reader.at, (reader.at += page.storedBytes));
+    const isPlain = encoding === ENCODING.plain;
+    if (kind === PAGE.dictionary && isPlain && isFirst && chunk.dictionaryBytes > 0) {
+      dictionary = { values: unpack(chunk.codec, stored, size), entries };
+      continue;
+    }
+    const hasKeys = encoding === ENCODING.dictionary && chunk.type !== PHYSICAL.boolean;
+    if (kind !== PAGE.data || !page.hasRunLevels || !(isPlain || (hasKeys && dictionary)) || page.values === 0)
+      throw new Error('a page is of an unusual kind');
+
+    const bytes = unpack(chunk.codec, stored, size, needsValues || hasKeys ? size : levelBytesOf(page));
+    let at = 0;
+    const levels = (greatest: number): Runs => {
+      if (greatest === 0) return Runs.zeros();
+      const start = at + 4;
+      at = start + new DataView(bytes.buffer, bytes.byteOffset, bytes.length).getUint32(at, true);
+      if (at > bytes.length) throw new Error("a page's levels are cut off");
+      return new Runs(bytes.subarray(start, at), 32 - Math.clz32(greatest));
+    };
+    const [count, repetitions, definitions] = [page.values, levels(Number(isList)), levels(deepest)];
+    yield dictionary && hasKeys
+      ? {
+          count,
+          repetitions,
+          definitions,
+          values: dictionary.values,
+          valueBytes: dictionary.values.length,
+          keys: new Runs(bytes.subarray(at + 1), bytes[at] ?? Infinity),
+          entries: dictionary.entries,
+        }
+      : {
+          count,
+          repetitions,
+          definitions,
+          values: bytes.subarray(at),
+          valueBytes: size - at,
+          keys: undefined,
+          entries,
+        };
+  }
+}

@@ -1,0 +1,102 @@
+import { bool, field, float64, int64, list, uint64, utf8 } from '@uwdata/flechette';
+import fc from 'fast-check';
+import { checkDecodes, decode, readFields, toIpc } from '../../src-main/parquet/codec.ts';
+import { tableOf } from '../../src-main/parquet/columns.ts';
+import { readFooter } from '../../src-main/parquet/footer.ts';
+import { checkPages } from '../../src-main/parquet/pages.ts';
+import { isPlainlySound } from '../../src-main/parquet/plain/check.ts';
+import { plainDecoder } from '../../src-main/parquet/plain/decode.ts';
+import { branchesOf } from '../../src-main/parquet/project.ts';
+import { Compression, Table, writeParquet, WriterPropertiesBuilder } from 'parquet-wasm/node';
+import { expect, test } from '../support/unit.ts';
+
+const SEEDED = { seed: 24, numRuns: 150 };
+
+const count = fc.oneof(fc.constant(0n), fc.bigInt(0n, 3n), fc.bigInt(0n, 2n ** 64n - 1n));
+const NUMBERS = [
+  [uint64(), count],
+  [int64(), fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n)],
+  [float64(), fc.double()],
+  [list(field('item', uint64())), fc.array(count, { maxLength: 40, size: 'max' })],
+];
+const OTHERS = [
+  [utf8(), fc.string({ unit: 'binary' })],
+  [bool(), fc.boolean()],
+];
+
+/** One column, with runs of equal values, in small pages and row groups. */
+const fileOf = (kinds) =>
+  fc
+    .tuple(fc.constantFrom(...kinds), fc.boolean())
+    .chain(([[type, value], nullable]) =>
+      fc.record({
+        own: fc.constant(field('c', type, nullable)),
+        runs: fc.array(fc.tuple(nullable ? fc.option(value) : value, fc.integer({ min: 1, max: 20 })), {
+          minLength: 1,
+        }),
+        codec: fc.constantFrom('UNCOMPRESSED', 'ZSTD', 'LZ4_RAW'),
+        hasDictionary: fc.boolean(),
+        groupRows: fc.constantFrom(37, 1000),
+      }),
+    )
+    .map(({ own, runs, codec, hasDictionary, groupRows }) => {
+      const values = runs.flatMap(([value, length]) => Array(length).fill(value));
+      const properties = new WriterPropertiesBuilder()
+        .setCompression(Compression[codec])
+        .setDictionaryEnabled(hasDictionary)
+        .setMaxRowGroupSize(groupRows)
+        .setWriteBatchSize(16)
+        .setDataPageSizeLimit(100);
+      const table = Table.fromIPCStream(toIpc(tableOf([{ field: own, values }], values.length)));
+      return writeParquet(table, properties.build());
+    });
+
+const valuesIn = (tables) =>
+  tables.flatMap((table) =>
+    [...table.getChildAt(0)].map((value) => (ArrayBuffer.isView(value) || Array.isArray(value) ? [...value] : value)),
+  );
+
+/** Undefined if it gives up. */
+function decodedPlainly(file, batchRows) {
+  const footer = readFooter(file);
+  const next = plainDecoder(file, footer, readFields(file));
+  const tables = [];
+  for (let left = footer.rows; left > 0; left -= batchRows) tables.push(next(Math.min(left, batchRows)));
+  return tables.includes(undefined) ? undefined : valuesIn(tables);
+}
+
+const isSound = (file) => isPlainlySound(file, readFooter(file), branchesOf(readFooter(file))[0]);
+
+test('plain columns decode as arrow-rs decodes them, in batches of any size', () => {
+  fc.assert(
+    fc.property(fileOf(NUMBERS), fc.integer({ min: 1, max: 90 }), (file, batchRows) => {
+      expect(decodedPlainly(file, batchRows)).toEqual(valuesIn([...decode(file)]));
+    }),
+    SEEDED,
+  );
+});
+
+test('a sound column is seen to be so without WebAssembly', () => {
+  fc.assert(fc.property(fileOf([...NUMBERS, ...OTHERS]), isSound), SEEDED);
+});
+
+test('a damaged column passes only if arrow-rs reads it too, and then has the same values', () => {
+  const outcomes = { passed: 0, refused: 0 };
+  fc.assert(
+    fc.property(fileOf([...NUMBERS, ...OTHERS]), fc.nat(), fc.nat(7), (file, place, bit) => {
+      const { start, length } = readFooter(file).groups[0].chunks[0];
+      file[start + (place % length)] ^= 1 << bit;
+      try {
+        checkPages(file, readFooter(file));
+      } catch {
+        return;
+      }
+      const [passes, values] = [isSound(file), decodedPlainly(file, 50)];
+      outcomes[passes ? 'passed' : 'refused']++;
+      if (passes) checkDecodes(file);
+      if (values) expect(values).toEqual(valuesIn([...decode(file)]));
+    }),
+    { ...SEEDED, numRuns: 1500 },
+  );
+  expect(Math.min(outcomes.passed, outcomes.refused)).toBeGreaterThan(100);
+});
