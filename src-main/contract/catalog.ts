@@ -107,6 +107,8 @@ export interface SourceEvent {
   description: string;
   kind: string | null;
   details: string | null;
+  /** Its labels, and other keys such as `node`, `instance`, `source` and `id`. A value that is not text is JSON. */
+  attributes: Map<string, string>;
 }
 
 export interface WriterSession {

@@ -2,7 +2,7 @@
 // them, so an entry that makes no sense is passed over; it stays visible in the source's metadata.
 
 import { ascending } from '../common/collections.ts';
-import { isRecord, parseExactJson } from '../common/json.ts';
+import { exactJson, isRecord, parseExactJson } from '../common/json.ts';
 import { ALL_TIME, includes } from '../common/span.ts';
 import type { ProducerEpoch, SourceEvent, WriterSession } from '../contract/catalog.ts';
 
@@ -10,17 +10,31 @@ type Metadata = ReadonlyMap<string, string>;
 
 export function eventsOf(metadata: Metadata): SourceEvent[] {
   const events = entriesOf(metadata.get('events'), 'events').flatMap((entry) => {
-    const [time, duration] = [asTime(entry.timestamp), asTime(entry.duration_ns) ?? 0n];
+    const { timestamp, duration_ns, description, kind, details, ...others } = entry;
+    const [time, duration] = [asTime(timestamp), asTime(duration_ns) ?? 0n];
     if (time === null) return [];
     return {
       time,
       duration: duration > 0n ? duration : null,
-      description: asText(entry.description) ?? '',
-      kind: asText(entry.kind),
-      details: asText(entry.details),
+      description: asText(description) ?? '',
+      kind: asText(kind),
+      details: asText(details),
+      attributes: attributesOf(others),
     };
   });
   return events.sort((a, b) => ascending(a.time, b.time));
+}
+
+/** A label stands under its own name, unless a key has that. */
+function attributesOf(keys: Record<string, unknown>): Map<string, string> {
+  const pairs = Object.entries(keys).flatMap(([key, value]): [string, unknown][] =>
+    key === 'labels' && isRecord(value)
+      ? Object.entries(value).map(([name, text]) => [Object.hasOwn(keys, name) ? `labels.${name}` : name, text])
+      : [[key, value]],
+  );
+  const textOf = (value: unknown): string =>
+    typeof value === 'object' && value !== null ? exactJson(value) : String(value);
+  return new Map(pairs.filter(([, value]) => value !== null).map(([key, value]) => [key, textOf(value)]));
 }
 
 export function writerSessionsOf(metadata: Metadata): WriterSession[] {

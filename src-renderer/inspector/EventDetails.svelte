@@ -16,6 +16,7 @@
     ['Lasted', event.duration === null ? null : formatDuration(event.duration)],
     ['Kind', event.kind],
     ['Details', event.details],
+    ...event.attributes,
   ]}
 />
 <Section title="Exact time, nanoseconds" facts={[['At', String(event.time)]]} mono />

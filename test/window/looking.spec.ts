@@ -1,3 +1,4 @@
+import { withFullEvent } from '../support/events.ts';
 import { append, execute, numbered } from '../support/sql.ts';
 import { expect, test } from './app.ts';
 
@@ -144,4 +145,13 @@ test('rows with no encoder are shown as unreadable, and names stay text', async 
   await expect(lane('<b>edge</b>')).toContainText('11 rows only the recorder can read');
   await expect(lane('<img src=x>')).toBeVisible();
   await expect(page.locator('img, b')).toHaveCount(0);
+});
+
+test("an event's optional keys are shown", async ({ scratch, start }) => {
+  const { page, inspector } = await start(withFullEvent(scratch.fixture('json-v5')));
+  await page
+    .getByRole('group', { name: 'Events' })
+    .getByRole('button', { name: /Failover/ })
+    .click();
+  await expect(inspector).toContainText(/Lasted\s*5 s.*source\s*valkey\s*node\s*web-01\s*instance\s*2\s*rack\s*r7/s);
 });

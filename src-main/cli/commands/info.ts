@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
+import { formatDuration } from '../../common/duration.ts';
 import { formatRange, formatSpan, formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize, listed, SAFE_BUT_UNREADABLE } from '../../common/words.ts';
-import type { ArchiveInfo, SourceInfo } from '../../contract/catalog.ts';
+import type { ArchiveInfo, SourceEvent, SourceInfo } from '../../contract/catalog.ts';
 import { describeHole } from '../../contract/holes.ts';
 import { bytesIn, labelsOf, liveRowsIn, rowsIn, streamsOf } from '../../contract/totals.ts';
 import { ask } from '../ask.ts';
@@ -37,7 +38,7 @@ function archiveLines(archive: ArchiveInfo): string[] {
   const lines = [`${styled('bold', file)}  ${[...totals, formatSize(bytes), `schema ${schema}`].join(', ')}`];
   if (inUse) lines.push('Another program has this archive open.');
   if (walBytes > 0) {
-    const advice = inUse ? 'cambium copy' : 'cambium recover';
+    const advice = inUse === false ? 'cambium recover' : 'cambium copy';
     lines.push(
       styled(
         'yellow',
@@ -64,9 +65,7 @@ function sourceLines(source: SourceInfo): string[] {
     ...(rows.length > 0
       ? table('lrrrrl', [['Stream', 'Segments', 'Sealed', 'Not sealed', 'Size', 'Time (UTC)'], ...rows])
       : ['  No rows.']),
-    ...events
-      .slice(0, EVENTS_SHOWN)
-      .map(({ time, description }) => printable(`  ◆ ${formatTime(time)}  ${description}`)),
+    ...events.slice(0, EVENTS_SHOWN).map(eventLine),
   ];
   for (const [since, alike] of Map.groupBy(source.frontiers, (frontier) => formatTime(frontier.since)))
     lines.push(
@@ -82,4 +81,10 @@ function sourceLines(source: SourceInfo): string[] {
     lines.push(styled('yellow', `  ${fact} ${SAFE_BUT_UNREADABLE} If you have its encoder, add --encoder.`));
   }
   return lines;
+}
+
+function eventLine({ time, duration, description, kind, details, attributes }: SourceEvent): string {
+  const lasted = duration === null ? null : `for ${formatDuration(duration)}`;
+  const facts = [description, lasted, kind && `kind=${kind}`, ...labelsOf({ labels: attributes }), details];
+  return printable(`  ◆ ${formatTime(time)}  ${facts.filter(Boolean).join('  ')}`);
 }
