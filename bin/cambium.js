@@ -21,7 +21,7 @@ if (!existsSync(command)) {
 } else if (existsSync(providedNode)) {
   const child = spawn(providedNode, [fileURLToPath(command), ...process.argv.slice(2)], { stdio: 'inherit' });
   // The command decides what an interrupt means, and may need time to clean up. On Windows the console tells it.
-  for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']))
+  for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']))
     process.on(signal, () => process.platform === 'win32' || child.kill(signal));
   child.on('error', (error) => fail(`${providedNode} could not be started: ${error.message}`));
   child.on('exit', (status) => process.exit(status ?? 1));

@@ -1,6 +1,7 @@
 // The command that does the same as a request, quoted for a POSIX shell, or on Windows for PowerShell.
 
 import { join } from 'shlex';
+import { system } from '../archive/system.ts';
 import { typedDuration } from '../common/duration.ts';
 import { isoTime } from '../common/time-format.ts';
 import { duration } from '../contract/fields.ts';
@@ -25,7 +26,7 @@ export function commandLine(operation: Operation, request: object, encoders: rea
   ];
   const rest = names.some((each) => each.startsWith('-')) ? [...options, '--', ...names] : [...names, ...options];
   const words = ['cambium', name, ...files.map((file) => (file.startsWith('-') ? `./${file}` : file)), ...rest];
-  return process.platform === 'win32' ? words.map(powerShellWord).join(' ') : join(words);
+  return system.shell === 'powershell' ? words.map(powerShellWord).join(' ') : join(words);
 }
 
 function wordsOf({ name, schema, implied, spell }: Flag, value: Value): string[] {

@@ -1,7 +1,10 @@
 // Lets a folder stand for its archives wherever a call takes several files.
 
-import { resolve } from 'node:path';
+import { globSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { identityOf, isFolder } from '../archive/disk.ts';
+import { system } from '../archive/system.ts';
+import { byUtf8 } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
 
 /** `outputs` may lie in such a folder, and are not inputs. */
@@ -11,13 +14,24 @@ export async function withFoldersOpened(
   list: (folder: string) => Promise<string[] | null>,
 ): Promise<string[]> {
   const written = new Set(outputs.flatMap((output) => (output && identityOf(resolve(output))) ?? []));
+  const isInput = (file: string): boolean => !written.has(identityOf(file) ?? '');
   const opened: string[] = [];
-  for (const file of files) {
-    const archives = isFolder(file)
-      ? (await list(file))?.filter((each) => !written.has(identityOf(each) ?? ''))
-      : [file];
+  for (const file of files.flatMap((each) => expanded(each, isInput))) {
+    const archives = isFolder(file) ? (await list(file))?.filter(isInput) : [file];
     if (!archives?.length) throw new CambiumError('not-an-archive', `${file} is a folder that holds no archive.`);
     opened.push(...archives);
   }
   return opened;
+}
+
+/** Where the shell leaves wildcards to the program, no file's name has one. */
+function expanded(operand: string, isInput: (file: string) => boolean): string[] {
+  const [folder, pattern] = [dirname(operand), basename(operand)];
+  if (system.expandsWildcards || !/[*?]/.test(pattern)) return [operand];
+  const files = globSync(pattern, { cwd: folder })
+    .sort(byUtf8)
+    .map((name) => join(folder, name))
+    .filter(isInput);
+  if (files.length === 0) throw new CambiumError('not-found', `No file matches ${operand}.`);
+  return files;
 }

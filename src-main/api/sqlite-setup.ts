@@ -1,3 +1,6 @@
-// better-sqlite3 opens read-only media only by URI. It reads this once, as it loads, from the process's environment, so
-// whatever starts a thread imports this first.
+// What all threads must agree on, so whatever starts one imports this first.
+
+import '../archive/own-use.ts';
+
+// better-sqlite3 opens a file as immutable only by URI. It reads this once, as it loads, from the process's environment.
 process.env.SQLITE_USE_URI = '1';

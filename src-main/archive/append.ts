@@ -1,10 +1,10 @@
 // The connection of a writer that appends while others read.
 
-import { realpathSync, rmSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { refuse } from '../common/errors.ts';
 import { Connection } from './connection.ts';
-import { exists, temporaryIn } from './disk.ts';
+import { exists, remove, temporaryIn } from './disk.ts';
 import { buildArchive, DURABLE_SETTINGS, enterWal, switchToWal, writeProtection } from './edit.ts';
 import { Editor } from './editor.ts';
 import { identify } from './identify.ts';
@@ -35,7 +35,7 @@ export async function createToAppend(file: string, version: SchemaVersion, busyM
     publishFile(temporary, path, occupant);
   } catch (error) {
     lock.release();
-    rmSync(temporary, { force: true });
+    remove(temporary);
     removeSidecars(temporary);
     throw error;
   }
@@ -64,6 +64,11 @@ function connect(path: string, file: string, lock: Lock, busyMilliseconds: numbe
       PRAGMA temp_store = MEMORY;`);
     enterWal(db);
     addHeartbeatColumns(db, identify(db, path));
+    if (!lock.keepsDendroOut)
+      process.emitWarning(
+        `Without util-linux's flock program, nothing stops a newer dendro from recording into ${basename(file)} too.`,
+        'CambiumWarning',
+      );
     return new Editor(db, path, { lock });
   } catch (error) {
     db?.close();

@@ -1,8 +1,13 @@
-import { pathToFileURL } from 'node:url';
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { getOrAdd } from '../common/collections.ts';
+import { attempt } from '../common/errors.ts';
+import { exists, isEditable } from './disk.ts';
 import { explain, explaining } from './failures.ts';
-import { IN_MEMORY } from './sidecars.ts';
+import { ScratchFolder } from './scratch.ts';
+import { beginUse, IN_MEMORY, SIDECAR_SUFFIXES } from './sidecars.ts';
+import { system } from './system.ts';
 
 /** `immutable` takes no lock and ignores any `-wal`, so it is right only while nothing writes. */
 export type Mode = 'read' | 'immutable' | 'write' | 'create';
@@ -16,18 +21,18 @@ export class Connection implements Disposable {
   readonly #statements = new Map<string, Database.Statement<Parameter[]>>();
   readonly #plucking = new Map<string, Database.Statement<Parameter[]>>();
 
+  /** What must outlast the connection. */
+  readonly #held: Disposable[] = [];
+
   /** `place` is an absolute path, or an image to copy. `name` is what messages call it. */
   constructor(place: string | Buffer, name: string, mode: Mode, busyMilliseconds = 5000) {
     this.name = name;
-    this.#db = explaining(name, () => {
-      const readonly = mode === 'read' || mode === 'immutable';
-      return new Database(typeof place === 'string' ? addressOf(place, mode) : place, {
-        readonly,
-        fileMustExist: mode !== 'create',
-        timeout: busyMilliseconds,
-      });
-    });
-    this.#db.defaultSafeIntegers(true);
+    try {
+      this.#db = this.#open(place, mode, busyMilliseconds).defaultSafeIntegers(true);
+    } catch (error) {
+      this.#release();
+      throw explain(error, name);
+    }
   }
 
   /** False after SQLite has rolled a transaction back by itself, as it does on a full disk. */
@@ -83,7 +88,7 @@ export class Connection implements Disposable {
   /** Copies every page that this connection sees. Errors are the destination's, so the caller explains them. */
   async backUp(destination: string, onStep: (fraction: number) => void): Promise<void> {
     const PAGES_PER_STEP = 2048;
-    await this.#db.backup(destination, {
+    await this.#db.backup(system.sqlitePath(destination), {
       progress: ({ totalPages, remainingPages }) => {
         onStep(1 - remainingPages / totalPages);
         return PAGES_PER_STEP;
@@ -98,10 +103,42 @@ export class Connection implements Disposable {
   /** Also rolls back a transaction that is still open. */
   close(): void {
     this.#db.close();
+    this.#release();
   }
 
   [Symbol.dispose](): void {
     this.close();
+  }
+
+  #open(place: string | Buffer, mode: Mode, timeout: number): Database.Database {
+    const options = { readonly: mode === 'read' || mode === 'immutable', fileMustExist: mode !== 'create', timeout };
+    if (typeof place !== 'string') return new Database(place, options);
+    if (place === IN_MEMORY) return new Database(':memory:', options);
+    if (mode === 'immutable')
+      return takesUris()
+        ? new Database(`${uriOf(place)}?immutable=1`, options)
+        : this.#openAsIfImmutable(place, timeout);
+    const use = beginUse(place);
+    if (use) this.#held.push(use);
+    // better-sqlite3 trims spaces off a plain path.
+    return new Database(place.trim() === place ? system.sqlitePath(place) : uriOf(place), options);
+  }
+
+  /** A writable connection removes the companion files that it makes. Beside others it would not do, so it gets a copy. */
+  #openAsIfImmutable(path: string, timeout: number): Database.Database {
+    let place = path;
+    if (!isEditable(path) || SIDECAR_SUFFIXES.some((suffix) => exists(path + suffix))) {
+      const folder = new ScratchFolder();
+      this.#held.push(folder);
+      place = join(folder.path, 'archive');
+      system.copyLocked(path, place);
+      chmodSync(place, 0o600);
+    }
+    return this.#open(place, 'write', timeout).exec('PRAGMA query_only = ON');
+  }
+
+  #release(): void {
+    for (const held of this.#held.splice(0).reverse()) held[Symbol.dispose]();
   }
 
   #prepare(sql: string): Database.Statement<Parameter[]> {
@@ -109,15 +146,11 @@ export class Connection implements Disposable {
   }
 }
 
-function addressOf(path: string, mode: Mode): string {
-  if (path === IN_MEMORY) return ':memory:';
-  if (mode === 'immutable') return `${uriOf(path)}?immutable=1`;
-  // better-sqlite3 trims spaces off a plain path.
-  return path.trim() === path ? path : uriOf(path);
-}
+let hasUris: boolean | undefined;
 
-/** SQLite takes no host, so that of a Windows share goes into the path. */
-function uriOf(path: string): string {
-  const { href, host, pathname } = pathToFileURL(path);
-  return host ? `file:////${host}${pathname}` : href;
-}
+/** They are off for good in a program that used better-sqlite3 before it imported Cambium. */
+const takesUris = (): boolean =>
+  (hasUris ??= attempt(() => new Database('file::memory:', { readonly: true }).close()) !== undefined);
+
+/** SQLite decodes this to the very path, whether that has a drive, a share or a prefix for long paths. */
+const uriOf = (path: string): string => `file:${encodeURIComponent(system.sqlitePath(path).toWellFormed())}`;

@@ -1,28 +1,21 @@
 import { createHash, randomBytes } from 'node:crypto';
 import {
-  accessSync,
   closeSync,
-  constants,
   createReadStream,
   fsyncSync,
   lstatSync,
   openSync,
   renameSync,
+  rmSync,
   statfsSync,
   statSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CambiumError } from '../common/errors.ts';
 import { codeOf, explain, explaining } from './failures.ts';
+import { system } from './system.ts';
 
-export function isWritable(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
+export const { isWritable } = system;
 
 /** SQLite writes to the folder as well as the file, since it keeps its companion files there. */
 export const isEditable = (path: string): boolean => isWritable(path) && isWritable(dirname(path));
@@ -61,21 +54,27 @@ export function folderObstacle(folder: string): CambiumError | undefined {
 /** Hidden files, and what a file manager leaves in any folder that it shows. */
 export const isClutter = (name: string): boolean => /^\.|^(thumbs\.db|desktop\.ini)$/i.test(name);
 
-/** On Windows, a virus scanner or an indexer holds a new file for a moment, and nobody can rename it meanwhile. */
-const RENAME_PAUSES = process.platform === 'win32' ? [20, 80, 400, 1500, 3000] : [];
+/** A virus scanner or an indexer holds a new file for a moment. */
+const PINNED_PAUSES = system.pinsOpenFiles ? [20, 80, 400, 1500, 3000] : [];
 
-export function rename(from: string, to: string): void {
-  for (const milliseconds of RENAME_PAUSES) {
+export function onceUnpinned(change: () => void): void {
+  for (const milliseconds of PINNED_PAUSES) {
     try {
-      renameSync(from, to);
+      change();
       return;
     } catch (error) {
       if (!['EPERM', 'EACCES', 'EBUSY'].includes(codeOf(error))) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)), 0, 0, milliseconds);
     }
   }
-  renameSync(from, to);
+  change();
 }
+
+export const rename = (from: string, to: string): void => onceUnpinned(() => renameSync(from, to));
+
+/** Does nothing where there is no such file. */
+export const remove = (path: string, { recursive = false } = {}): void =>
+  onceUnpinned(() => rmSync(path, { recursive, force: true }));
 
 export function syncFile(path: string): void {
   sync(path, 'r+');

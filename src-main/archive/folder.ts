@@ -10,7 +10,7 @@ import type { ListedArchive } from '../contract/maintenance.ts';
 import { Connection } from './connection.ts';
 import { explaining } from './failures.ts';
 import { APPLICATION_ID } from './schema.ts';
-import { isOpenElsewhere, revisionOf } from './sidecars.ts';
+import { isOpenElsewhere, revisionOf, walBytes } from './sidecars.ts';
 import { Snapshot } from './snapshot.ts';
 
 interface Listing {
@@ -38,7 +38,8 @@ export function archivesIn(folder: string, listing: Listing = {}): string[] {
 
 export function listedArchive(file: string): ListedArchive {
   const path = attempt(() => realpathSync(file)) ?? file;
-  return { file, revision: attempt(() => revisionOf(path)) ?? '', inUse: attempt(() => isOpenElsewhere(path)) ?? null };
+  const inUse = attempt(() => isOpenElsewhere(path) ?? walBytes(path) > 0) ?? false;
+  return { file, revision: attempt(() => revisionOf(path)) ?? '', inUse };
 }
 
 const isFile = (file: string): boolean => attempt(() => statSync(file).isFile()) ?? false;

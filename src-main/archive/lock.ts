@@ -1,13 +1,15 @@
 // The `-lock` file, which keeps two appending writers apart. It stays empty and is never deleted: a writer that
 // deleted it could leave two others each holding a file of that name.
 
-import { spawnSync } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { basename } from 'node:path';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { Connection } from './connection.ts';
+import { system } from './system.ts';
 
 export interface Lock {
+  /** False where the lock that a newer dendro takes could not be taken too. */
+  keepsDendroOut: boolean;
   release(): void;
 }
 
@@ -19,6 +21,7 @@ export function takeLock(path: string, file: string): Lock {
     'in-use',
     `${basename(file)} is in use: another writer is recording into it. Stop that one, or use another archive.`,
   );
+  if (system.isFlocked(lockFileOf(path))) throw taken;
   const held = new Connection(lockFileOf(path), lockFileOf(file), 'create', 0);
   let descriptor: number | undefined;
   const release = (): void => {
@@ -28,13 +31,10 @@ export function takeLock(path: string, file: string): Lock {
   };
   try {
     held.exec('PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE');
-    // Newer dendro takes a `flock`. Only on Linux is that separate from SQLite's lock, and Node has no call for it.
-    if (process.platform === 'linux') {
-      descriptor = openSync(lockFileOf(path), 'r');
-      const { status } = spawnSync('flock', ['-xn', '3'], { stdio: ['ignore', 'ignore', 'ignore', descriptor] });
-      if (status === 1) throw taken;
-    }
-    return { release };
+    if (system.flock) descriptor = openSync(lockFileOf(path), 'r');
+    const flock = descriptor === undefined ? 'held' : system.flock?.(descriptor);
+    if (flock === 'taken') throw taken;
+    return { keepsDendroOut: flock === 'held', release };
   } catch (error) {
     release();
     throw isKind(error, 'in-use') ? taken : error;

@@ -1,15 +1,16 @@
 // Gives a finished temporary file its name, without replacing anything but what its job saw there.
 
-import { closeSync, linkSync, lstatSync, openSync, rmSync } from 'node:fs';
+import { closeSync, linkSync, lstatSync, openSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { Connection } from './connection.ts';
-import { exists, rename, syncFile, syncFolder } from './disk.ts';
+import { exists, onceUnpinned, remove, syncFile, syncFolder } from './disk.ts';
 import { LOCK_WAIT_MILLISECONDS } from './edit.ts';
 import { codeOf, explaining } from './failures.ts';
 import { SQLITE_MAGIC } from './identify.ts';
 import { RawFile } from './pages/raw-file.ts';
 import { removeSidecars, revisionOf, SIDECAR_SUFFIXES } from './sidecars.ts';
+import { system } from './system.ts';
 import { isVacant } from './vacancy.ts';
 
 /** Stands for whatever has the name now, which may be nothing. It differs once a file appears there, or changes. */
@@ -34,7 +35,7 @@ export function publishFile(temporary: string, path: string, occupant: string, o
     if (isTaken) replace(temporary, path, occupant, suffixes.length > 0);
     else create(temporary, path, sidecars);
     onPublished?.();
-    rmSync(temporary, { force: true });
+    remove(temporary);
     syncFolder(dirname(path));
   });
 }
@@ -52,8 +53,7 @@ function create(temporary: string, path: string, sidecars: readonly string[]): v
     linkSync(temporary, path);
   } catch (error) {
     if (codeOf(error) === 'EEXIST') throw nameTaken(path);
-    if (!['EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR'].includes(codeOf(error))) throw error;
-    // A disk without hard links, such as FAT, can still create an empty file exclusively.
+    // Each system has its own error for a disk without hard links, such as FAT. Any other cause stops this too.
     closeSync(openSync(path, 'wx'));
     replace(temporary, path, occupantOf(path), false);
   }
@@ -65,10 +65,14 @@ function replace(temporary: string, path: string, occupant: string, isNewDatabas
   if (occupantOf(path) !== occupant) throw nameTaken(path);
   // So that a failed rename loses none of the rows in its `-wal`.
   lock?.pragma('wal_checkpoint(TRUNCATE)');
-  // Windows renames nothing over an open file, which also keeps it from replacing one that another job has opened.
-  if (process.platform === 'win32') lock?.close();
-  if (isNewDatabase || lock) removeSidecars(path);
-  rename(temporary, path);
+  if (system.pinsOpenFiles) lock?.close();
+  // The rename then fails on a file that another program has opened. By the next try, that may have written to it.
+  const unlocked = system.pinsOpenFiles ? occupantOf(path) : undefined;
+  onceUnpinned(() => {
+    if (unlocked !== undefined && occupantOf(path) !== unlocked) throw nameTaken(path);
+    if (isNewDatabase || lock) removeSidecars(path);
+    renameSync(temporary, path);
+  });
 }
 
 /** Undefined for a file that SQLite cannot write, and that no job can therefore be changing. */

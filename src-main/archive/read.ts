@@ -1,11 +1,11 @@
 // Reading without leaving a trace. docs/safety.md gives the reason for each route.
 
-import { chmodSync, copyFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { CambiumError } from '../common/errors.ts';
 import { Connection, type Mode } from './connection.ts';
-import { freeBytes, identityOf, isEditable } from './disk.ts';
+import { freeBytes, identityOf, isEditable, remove } from './disk.ts';
 import { explaining } from './failures.ts';
 import { locate } from './identify.ts';
 import { hasShm, hasWal, isOpenElsewhere, revisionOf, walBytes } from './sidecars.ts';
@@ -141,6 +141,6 @@ async function withPrivateCopy<Answer>(path: string, read: (copy: string) => Pro
     }
     return await read(copy);
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    remove(folder, { recursive: true });
   }
 }

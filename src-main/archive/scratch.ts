@@ -2,6 +2,7 @@
 
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { remove } from './disk.ts';
 import { explaining } from './failures.ts';
 import { cacheFolder } from './user-folders.ts';
 
@@ -26,6 +27,6 @@ export class ScratchFolder implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    rmSync(this.path, { recursive: true, force: true });
+    remove(this.path, { recursive: true });
   }
 }

@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unusedName } from '../common/words.ts';
 import { Connection } from './connection.ts';
-import { exists, temporaryIn } from './disk.ts';
+import { exists, remove, temporaryIn } from './disk.ts';
 import { occupantOf, publishFile } from './publish-file.ts';
 
 interface Remains {
@@ -78,6 +78,6 @@ export class SetAside implements Disposable {
 
   [Symbol.dispose](): void {
     this.#db?.close();
-    if (this.#temporary !== undefined) rmSync(this.#temporary, { force: true });
+    if (this.#temporary !== undefined) remove(this.#temporary);
   }
 }

@@ -1,17 +1,17 @@
 // SQLite's companion files, `-wal` and `-shm`. Every path here is an archive's real path.
 
-import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { identityOf } from './disk.ts';
 import { explaining } from './failures.ts';
+import { OwnUse } from './own-use.ts';
 import { RawFile } from './pages/raw-file.ts';
 import { readWal, type WalContents } from './pages/wal-file.ts';
+import { system } from './system.ts';
 
 /** The path of an archive that is held in memory. No file has it. */
 export const IN_MEMORY = '';
 
 export const SIDECAR_SUFFIXES = ['-wal', '-shm', '-journal'];
-
-/** The byte at which every connection to a WAL database holds a lock, for as long as it is open. */
-const LOCK_BYTE = 0x40000000 + 2;
 
 const walOf = (path: string): string => (path === IN_MEMORY ? IN_MEMORY : `${path}-wal`);
 
@@ -26,8 +26,10 @@ export const openWal = (path: string): RawFile | undefined =>
 
 /** Undefined where there is none, or another program is still writing it. */
 export function inspectWal(path: string): WalContents | undefined {
-  using wal = isOpenElsewhere(path) ? undefined : openWal(path);
-  return wal && readWal(wal);
+  const [revision, isOpen] = [revisionOf(path), isOpenElsewhere(path)];
+  using wal = isOpen ? undefined : openWal(path);
+  const contents = wal && readWal(wal);
+  return isOpen === null && revisionOf(path) !== revision ? undefined : contents;
 }
 
 /** Only for a path that no longer names an archive. Beside one, only SQLite may remove them. */
@@ -45,16 +47,23 @@ export function revisionOf(path: string): string {
 }
 
 /**
- * Whether another process has the archive open, or null if that cannot be seen. Trying the lock would tell on every
- * system, but would also fold a crashed archive's `-wal` into it. Linux lists its locks, except other containers'.
+ * Whether another process has the archive open, or null if that cannot be seen. Trying SQLite's lock would tell too, but
+ * would also fold a crashed archive's `-wal` into it.
  */
 export function isOpenElsewhere(path: string): boolean | null {
   if (!hasWal(path)) return false;
-  if (!existsSync('/proc/locks')) return null;
-  const { ino } = statSync(path, { bigint: true });
-  const locks = readFileSync('/proc/locks', 'latin1').matchAll(/ (-?\d+) \w+:\w+:(\d+) (\d+) (\d+)$/gm);
-  return locks.some(
-    ([, pid, inode, start, end]) =>
-      inode === String(ino) && Number(pid) !== process.pid && Number(start) <= LOCK_BYTE && Number(end) >= LOCK_BYTE,
-  );
+  using use = beginUse(path);
+  if (!use) return system.isHeld(path);
+  return use.hasAnswer('held') || (use.hasAnswer(`free at ${revisionOf(path)}`) ? false : null);
+}
+
+/** Lets `isOpenElsewhere` tell this process from others. It must outlast the connection that it stands for. */
+export function beginUse(path: string): OwnUse | undefined {
+  const identity = system.seesItself ? identityOf(path) : undefined;
+  if (identity === undefined) return undefined;
+  return new OwnUse(identity, () => {
+    // A write ends the answer "free", since a recorder may have started.
+    const [revision, isHeld] = [revisionOf(path), hasWal(path) && system.isHeld(path)];
+    return isHeld === null ? 'unknown' : isHeld ? 'held' : `free at ${revision}`;
+  });
 }

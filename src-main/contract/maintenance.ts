@@ -29,8 +29,8 @@ export interface ArchiveSummary {
 export interface ListedArchive {
   file: string;
   revision: string;
-  /** Whether another program has it open. Null where that cannot be seen. */
-  inUse: boolean | null;
+  /** Whether another program has it open. Where that cannot be seen, rows in its `-wal` are taken to mean so. */
+  inUse: boolean;
 }
 
 export interface Maintained {

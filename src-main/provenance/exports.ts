@@ -1,9 +1,9 @@
 // An export's files, and the `receipts.json` that signs them.
 
-import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { digestOfFile, exists, rename, syncFolder, temporaryIn } from '../archive/disk.ts';
+import { digestOfFile, exists, remove, rename, syncFolder, temporaryIn } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
 import { byUtf8, sum } from '../common/collections.ts';
 import { parseJson } from '../common/json.ts';
@@ -68,7 +68,7 @@ export function writeReceipts(folder: string, entries: Entries): void {
       syncFolder(folder);
     });
   } finally {
-    rmSync(temporary, { force: true });
+    remove(temporary);
   }
 }
 

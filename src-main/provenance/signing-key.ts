@@ -1,10 +1,11 @@
 // The user's Ed25519 key, which only they can read.
 
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign } from 'node:crypto';
-import { linkSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { linkSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { exists, syncFolder, temporaryIn } from '../archive/disk.ts';
+import { exists, remove, syncFolder, temporaryIn } from '../archive/disk.ts';
 import { codeOf, explaining } from '../archive/failures.ts';
+import { system } from '../archive/system.ts';
 import { home } from '../archive/user-folders.ts';
 import { CambiumError } from '../common/errors.ts';
 import { CHAIN_PREFIXES } from '../contract/provenance.ts';
@@ -55,7 +56,7 @@ export class SigningKey {
   /** For signing. It is made on first use. */
   static obtain(): SigningKey {
     if (!exists(KEY_FILE)) explaining(KEY_FILE, create);
-    if (process.platform !== 'win32' && statSync(KEY_FILE).mode & 0o077)
+    if (system.hasFileModes && statSync(KEY_FILE).mode & 0o077)
       throw new CambiumError('no-access', `Other users have access to ${KEY_FILE}. Run chmod 600 on it.`);
     return new SigningKey();
   }
@@ -99,6 +100,6 @@ function create(): void {
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
   } finally {
-    rmSync(temporary, { force: true });
+    remove(temporary);
   }
 }

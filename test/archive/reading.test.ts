@@ -122,7 +122,7 @@ test('while another process appends and seals, no row is missed or counted twice
   expect((await firstStream(file)).sealedRows).toBe(550);
 });
 
-test.for([0, ...(process.platform === 'linux' ? [1] : [])])(
+test.for([0, 1])(
   'a recorder that closes under a reader ends with one whole file (complete was %i)',
   async (complete, { scratch }) => {
     const file = scratch.fixture('json-v4');

@@ -179,7 +179,6 @@ test('a live archive is followed, refuses a seal, and offers recovery once its r
   scratch,
   start,
 }) => {
-  test.skip(process.platform !== 'linux', 'Only Linux shows who holds an archive');
   const file = scratch.fixture('json-v4');
   const recorder = await startRecorder(file);
   const { page, sheet, lane, menu, run } = await start(file);

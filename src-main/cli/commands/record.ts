@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { Option } from '@commander-js/extra-typings';
+import { system } from '../../archive/system.ts';
 import { parseDuration } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { formatSpan } from '../../common/time-format.ts';
@@ -17,8 +18,6 @@ import { agree, complain, EXIT, inform, print, printable, printJson } from '../t
 
 /** Ctrl-C also ends the program at the other end of a pipe. What that has already written is given time to arrive. */
 const DRAIN_MILLISECONDS = 900;
-
-const END_OF_INPUT = process.platform === 'win32' ? 'Ctrl-Z, then Enter,' : 'Ctrl-D';
 
 const UNIT_NAMES: Record<TimeUnit, string> = {
   s: 'seconds',
@@ -61,7 +60,7 @@ export const record = options
       inform(intent);
       await agree('Go ahead?', interrupted);
     }
-    if (process.stdin.isTTY) inform(`Type one JSON object a line. ${END_OF_INPUT} ends the recording.`);
+    if (process.stdin.isTTY) inform(`Type one JSON object a line. ${system.endOfInput} ends the recording.`);
     // The rows matter more than whoever was reading the counts.
     process.stdout.removeAllListeners('error').on('error', () => undefined);
 

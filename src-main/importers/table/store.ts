@@ -1,9 +1,9 @@
 // Has DuckDB sort a table's rows into one Parquet file, and makes segments of that. A row group that is a whole segment is
 // copied as it is, and only the others are decoded.
 
-import { rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { type Field, Table, Type } from '@uwdata/flechette';
+import { remove } from '../../archive/disk.ts';
 import type { Editor } from '../../archive/editor.ts';
 import { RawFile } from '../../archive/pages/raw-file.ts';
 import type { Segment } from '../../archive/records.ts';
@@ -46,7 +46,7 @@ export async function storeTable(
     using raw = new RawFile(sorted);
     addAllChecked(editor, sourceId, segmentsOf(new ParquetReader(raw), table, importing));
   }
-  rmSync(sorted);
+  remove(sorted);
 }
 
 /** Most files are in order, and most others show within their first rows that they are not. */

@@ -91,13 +91,13 @@ async function applyPolicy(charges: readonly Charge[], round: Round): Promise<vo
 /** By folder. Each archive is there once, and a link, which may lead anywhere, is not. */
 async function chargesIn(folders: readonly string[], round: Round): Promise<Map<string, Charge[]>> {
   const { cold } = round.rules;
-  const coldPath = cold === undefined ? undefined : (attempt(() => realpathSync(cold)) ?? resolve(cold)) + sep;
+  const coldPath = cold === undefined ? undefined : (attempt(() => realpathSync.native(cold)) ?? resolve(cold)) + sep;
   if (cold !== undefined && identityOf(cold) !== undefined && !isFolder(cold))
     throw new CambiumError('usage', `${cold} is a file. Name a folder for the cold archives.`);
   const [byFolder, seen] = [new Map<string, Charge[]>(), new Set<string>()];
   for (const folder of folders) {
     if (!isFolder(folder)) throw new CambiumError('not-found', `${folder} is not a folder.`);
-    const [root, known, charges] = [realpathSync(folder), settledIn(folder), [] as Charge[]];
+    const [root, known, charges] = [realpathSync.native(folder), settledIn(folder), [] as Charge[]];
     if (coldPath !== undefined && (root + sep).startsWith(coldPath))
       throw new CambiumError(
         'usage',

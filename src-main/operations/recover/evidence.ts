@@ -1,6 +1,6 @@
 // The two ways to learn what a recovery can save: by asking SQLite, or by reading the pages without it.
 
-import { rmSync } from 'node:fs';
+import { remove } from '../../archive/disk.ts';
 import { editArchive } from '../../archive/edit.ts';
 import type { Editor } from '../../archive/editor.ts';
 import { damaged } from '../../archive/failures.ts';
@@ -81,7 +81,7 @@ export async function readPages(staging: Staging, aside: SetAside, job: Job, use
   });
   const { assessment, holes, stale } = outcome;
   if (stale) {
-    rmSync(temporary);
+    remove(temporary);
     aside.clear();
     return readPages({ ...staging, refusal: stale }, aside, job, false);
   }

@@ -1,9 +1,9 @@
 // A recovery that only reads its input. Where SQLite can be trusted it mends an exact copy, and otherwise it salvages.
 
-import { realpathSync, rmSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { folderObstacle, rename, temporaryIn } from '../../archive/disk.ts';
+import { folderObstacle, remove, rename, temporaryIn } from '../../archive/disk.ts';
 import { editArchive } from '../../archive/edit.ts';
 import { readArchive } from '../../archive/read.ts';
 import { SetAside } from '../../archive/set-aside.ts';
@@ -105,12 +105,12 @@ async function bySalvaging<Value>(
     const evidence = await readPages({ file, path, refusal, temporary, output }, aside, job);
     if (purpose === 'plan') {
       target.bytes = statSync(temporary).size + aside.bytes;
-      rmSync(temporary);
+      remove(temporary);
     }
     const build = (to: string): void => rename(temporary, to);
     return await finish({ evidence, target: { ...target, rows: rowsOf(evidence.assessment) }, build });
   } finally {
-    rmSync(temporary, { force: true });
+    remove(temporary);
     removeSidecars(temporary);
   }
 }

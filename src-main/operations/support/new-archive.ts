@@ -1,8 +1,8 @@
 // A new archive is built under a temporary name beside its target, checked, synced, and only then given its name.
 
-import { rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { temporaryIn } from '../../archive/disk.ts';
+import { remove, temporaryIn } from '../../archive/disk.ts';
 import { switchToWal } from '../../archive/edit.ts';
 import { readWithoutWal } from '../../archive/read.ts';
 import { removeSidecars } from '../../archive/sidecars.ts';
@@ -64,7 +64,7 @@ export async function publishArchive(
     ];
     return { bytes: size, problems, checks };
   } finally {
-    rmSync(temporary, { force: true });
+    remove(temporary);
     removeSidecars(temporary);
   }
 }

@@ -1,8 +1,8 @@
 // Rules for anything that a job creates.
 
-import { rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { exists, folderObstacle, freeBytes, identityOf, isFolder, temporaryIn } from '../../archive/disk.ts';
+import { exists, folderObstacle, freeBytes, identityOf, isFolder, remove, temporaryIn } from '../../archive/disk.ts';
 import { inUseMessage } from '../../archive/failures.ts';
 import { occupantOf, publishFile } from '../../archive/publish-file.ts';
 import { isOpenElsewhere, SIDECAR_SUFFIXES, walBytes } from '../../archive/sidecars.ts';
@@ -54,7 +54,7 @@ export async function publishWritten<Result>(
     publishOutput(temporary, target, job);
     return result;
   } finally {
-    rmSync(temporary, { force: true });
+    remove(temporary);
   }
 }
 
