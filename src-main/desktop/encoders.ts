@@ -1,22 +1,21 @@
 // The encoders in the settings. Each is code that runs with the user's rights, so only a native dialog adds one.
 
 import { basename } from 'node:path';
-import { type BrowserWindow, dialog } from 'electron';
 import { call } from '../api/engine.ts';
 import { CambiumError, messageOf } from '../common/errors.ts';
 import type { InstalledEncoder } from '../contract/encoders.ts';
+import { chooseToOpen } from './dialogs.ts';
 import { changeSettings, readSettings } from './settings.ts';
 import { AppWindow } from './windows.ts';
 
 export const installedEncoders = (): Promise<InstalledEncoder[]> => Promise.all(readSettings().encoders.map(describe));
 
-export async function installEncoder(parent: BrowserWindow): Promise<void> {
-  const { filePaths } = await dialog.showOpenDialog(parent, {
+export async function installEncoder(parent: AppWindow): Promise<void> {
+  const [module] = await chooseToOpen(parent, {
     title: 'Add an encoder',
     filters: [{ name: 'JavaScript modules', extensions: ['mjs', 'js', 'cjs'] }],
     properties: ['openFile'],
   });
-  const [module] = filePaths;
   if (module === undefined) return;
   const { version, problem } = await describe(module);
   if (problem !== null) throw new CambiumError('encoder', problem);

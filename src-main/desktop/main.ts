@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { app, nativeTheme } from 'electron';
 import { z } from 'zod';
 import { readers } from '../api/threads.ts';
+import { system } from '../archive/system.ts';
 import { home } from '../archive/user-folders.ts';
 import { callsSettled, listenToWindows } from './ipc.ts';
 import { buildMenu, enableCommands } from './menu.ts';
@@ -55,7 +56,7 @@ app.on('second-instance', (_event, _argv, _folder, files) => {
 app.on('activate', () => void started.then(showAWindow));
 app.on('browser-window-focus', enableCommands);
 app.on('window-all-closed', () => {
-  if (process.platform === 'darwin') enableCommands();
+  if (system.isMac) enableCommands();
   else app.quit();
 });
 app.on('will-quit', (event) => {

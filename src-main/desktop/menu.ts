@@ -1,11 +1,12 @@
 import { Menu, type MenuItemConstructorOptions as Item, nativeTheme } from 'electron';
+import { system } from '../archive/system.ts';
 import { type Preferences, THEMES } from '../contract/bridge.ts';
 import { type Command, COMMANDS } from '../contract/commands.ts';
 import { changeSettings, readSettings } from './settings.ts';
 import { AppWindow } from './windows.ts';
 
 const SEPARATOR: Item = { type: 'separator' };
-const isMac = process.platform === 'darwin';
+const { isMac } = system;
 
 /** A single ampersand would mark a mnemonic. */
 export const menuLabel = (text: string): string => text.replaceAll('&', '&&');
@@ -43,12 +44,12 @@ export function buildMenu(): void {
   const openRecent = { ...menu('Open Recent', recent, [forget]), enabled: recent.length > 0 };
 
   const template: Item[] = [
-    ...(isMac ? [{ role: 'appMenu' } as const] : []),
+    ...(isMac ? [macAppMenu()] : []),
     menu(
       '&File',
       ['open', 'openFolder', openRecent, 'openSample'],
       ['import', 'combine', 'trim', 'export', 'report', 'copy', 'checkExport', 'showInFolder'],
-      ['settings'],
+      isMac ? [] : ['settings'],
       [{ role: 'close' }, ...(isMac ? [] : [{ role: 'quit', label: 'Exit' } as const])],
     ),
     menu(
@@ -87,11 +88,22 @@ export function buildMenu(): void {
       ['drop'],
     ),
     ...(isMac ? [{ role: 'windowMenu' } as const] : []),
-    menu('&Help', ['glossary', 'shortcuts', ...(isMac ? [] : [{ role: 'about' } as const])]),
+    { ...menu('&Help', ['glossary', 'shortcuts', ...(isMac ? [] : [{ role: 'about' } as const])]), role: 'help' },
   ];
   Menu.setApplicationMenu(Menu.buildFromTemplate(template));
   enableCommands();
 }
+
+/** Electron's own has no place for the settings. */
+const macAppMenu = (): Item =>
+  menu(
+    'Cambium',
+    [{ role: 'about' }],
+    ['settings'],
+    [{ role: 'services' }],
+    [{ role: 'hide' }, { role: 'hideOthers' }, { role: 'unhide' }],
+    [{ role: 'quit' }],
+  );
 
 /** The one menu bar follows the window in front. */
 export function enableCommands(): void {
@@ -104,7 +116,7 @@ export function enableCommands(): void {
 
 /** A separator goes between each section and the next. */
 function menu(label: string, ...sections: (Command | Item)[][]): Item {
-  const entries = sections.flatMap((section) => [SEPARATOR, ...section]).slice(1);
+  const entries = sections.flatMap((section) => (section.length > 0 ? [SEPARATOR, ...section] : [])).slice(1);
   return { label, submenu: entries.map((entry) => (typeof entry === 'string' ? item(entry) : entry)) };
 }
 

@@ -2,11 +2,12 @@
 
 import { mkdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { clipboard, dialog, Menu, shell } from 'electron';
+import { join } from 'node:path';
+import { clipboard, Menu, shell } from 'electron';
 import { readBoard } from '../archive/board-file.ts';
 import { exists } from '../archive/disk.ts';
 import { explain } from '../archive/failures.ts';
+import { system } from '../archive/system.ts';
 import { home } from '../archive/user-folders.ts';
 import { pick } from '../common/collections.ts';
 import {
@@ -16,6 +17,7 @@ import {
   shellRequests,
   type ShellResult,
 } from '../contract/bridge.ts';
+import { chooseToOpen, chooseToSave } from './dialogs.ts';
 import { installedEncoders, installEncoder, removeEncoder } from './encoders.ts';
 import { buildMenu, changePreferences, enableCommands, menuLabel } from './menu.ts';
 import { pastJobs } from './past-jobs.ts';
@@ -43,7 +45,7 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
   start: (_request, { file, landing }) => ({
     file,
     landing,
-    isMac: process.platform === 'darwin',
+    isMac: system.isMac,
     homeFolder: homedir(),
   }),
 
@@ -70,44 +72,24 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
     return { file, exists: exists(file) };
   },
 
-  async chooseArchives({ several }, { browser, file }) {
-    const near = file ?? readSettings().recentFiles[0];
-    const { filePaths } = await dialog.showOpenDialog(browser, {
-      defaultPath: near && dirname(near),
-      filters: FILTERS,
-      properties: several ? ['openFile', 'multiSelections'] : ['openFile'],
-    });
-    return filePaths;
-  },
+  chooseArchives: ({ several }, window) =>
+    chooseToOpen(window, { filters: FILTERS, properties: several ? ['openFile', 'multiSelections'] : ['openFile'] }),
 
-  async chooseInputs(_request, { browser }) {
-    return (await dialog.showOpenDialog(browser, { properties: ['openFile', 'multiSelections'] })).filePaths;
-  },
+  chooseInputs: (_request, window) => chooseToOpen(window, { properties: ['openFile', 'multiSelections'] }),
 
-  async chooseFolder(_request, { browser }) {
-    return (await dialog.showOpenDialog(browser, { properties: ['openDirectory'] })).filePaths;
-  },
+  chooseFolder: (_request, window) => chooseToOpen(window, { properties: ['openDirectory', 'createDirectory'] }),
 
-  async chooseBoard(_request, { browser }) {
+  async chooseBoard(_request, window) {
     const filters = [{ name: 'Views', extensions: ['json'] }];
-    const [file] = (await dialog.showOpenDialog(browser, { filters, properties: ['openFile'] })).filePaths;
+    const [file] = await chooseToOpen(window, { filters, properties: ['openFile'] });
     return file === undefined ? null : readBoard(file);
   },
 
-  async chooseOutput({ suggested }, { browser }) {
-    const { canceled, filePath } = await dialog.showSaveDialog(browser, {
-      defaultPath: suggested,
-      properties: ['createDirectory', 'showOverwriteConfirmation'],
-    });
-    return canceled ? null : filePath;
-  },
+  chooseOutput: ({ suggested }, window) => chooseToSave(window, suggested),
 
-  async saveAs({ name, content }, { browser }) {
-    const { canceled, filePath } = await dialog.showSaveDialog(browser, {
-      defaultPath: name,
-      properties: ['showOverwriteConfirmation'],
-    });
-    if (!canceled) await writeFile(filePath, content).catch(failingAt(filePath));
+  async saveAs({ name, content }, window) {
+    const file = await chooseToSave(window, name);
+    if (file !== null) await writeFile(file, content).catch(failingAt(file));
   },
 
   showInFolder({ path }) {
@@ -128,8 +110,8 @@ export const shellHandlers: { [Name in ShellCall]: Handler<Name> } = {
 
   encoders: installedEncoders,
 
-  async installEncoder(_request, { browser }) {
-    await installEncoder(browser);
+  async installEncoder(_request, window) {
+    await installEncoder(window);
   },
 
   removeEncoder({ module }) {

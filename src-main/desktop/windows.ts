@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { BrowserWindow, nativeTheme, type WebContents } from 'electron';
+import { system } from '../archive/system.ts';
 import type { Channel, Landing, WindowEvent } from '../contract/bridge.ts';
 import type { Call } from '../contract/calls.ts';
 import { isOperation } from '../contract/operations.ts';
@@ -52,7 +53,7 @@ export class AppWindow {
       minHeight: 600,
       title: 'Cambium',
       backgroundColor: nativeTheme.shouldUseDarkColors ? '#15171b' : '#ffffff',
-      ...(process.platform === 'darwin' && { titleBarStyle: 'hiddenInset', trafficLightPosition: { x: 16, y: 16 } }),
+      ...(system.isMac && { titleBarStyle: 'hiddenInset', trafficLightPosition: { x: 16, y: 16 } }),
       webPreferences: {
         preload: join(import.meta.dirname, 'preload.cjs'),
         sandbox: true,

@@ -18,6 +18,7 @@
     wordOf,
   } from '../../src-main/contract/lines.ts';
   import { shell } from '../client.ts';
+  import { isMainPress } from '../parts/presses.ts';
   import { fileName } from '../state/paths.ts';
   import { formatRange, formatTime, zone } from '../state/times.svelte.ts';
   import { getView } from '../state/workspace.svelte.ts';
@@ -124,7 +125,7 @@
 
   function onpointerdown(press: PointerEvent): void {
     const start = placeOf(press);
-    if (press.button === 0)
+    if (isMainPress(press))
       drag(
         press,
         (event) => select(start.time, placeOf(event).time),

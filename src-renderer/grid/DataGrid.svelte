@@ -7,6 +7,7 @@
   import { formatCount } from '../../src-main/common/words.ts';
   import type { Cell } from '../../src-main/contract/tables.ts';
   import { copyText, showMenu } from '../client.ts';
+  import { isMainPress } from '../parts/presses.ts';
   import { formatClock } from '../state/times.svelte.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
   import {
@@ -159,7 +160,7 @@
   }
 
   function press(event: PointerEvent, row: number, column: number): void {
-    if (event.button === 0 || !isInside(selected, row, column)) moveTo(row, column, event.shiftKey);
+    if (isMainPress(event) || !isInside(selected, row, column)) moveTo(row, column, event.shiftKey);
   }
 
   const oncontextmenu = (): Promise<void> =>

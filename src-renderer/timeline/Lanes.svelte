@@ -6,6 +6,7 @@
   import type { Scale } from '../../src-main/common/time-scale.ts';
   import { copyText, showMenu } from '../client.ts';
   import NoRows from '../parts/NoRows.svelte';
+  import { isMainPress, isMenuPress } from '../parts/presses.ts';
   import { menuItems } from '../state/commands.ts';
   import { preferences } from '../state/preferences.svelte.ts';
   import type { LaneItem } from '../state/selection.svelte.ts';
@@ -80,7 +81,7 @@
       selection.clear();
     } else if (event.shiftKey && active) {
       selection.select(tracksBetween(rows, active, row), selection.focus);
-    } else if (event.ctrlKey || event.metaKey) {
+    } else if (isMainPress(event) && (event.ctrlKey || event.metaKey)) {
       const others = selection.tracks.filter((track) => !row.tracks.includes(track));
       selection.select(isSelected(row) ? others : [...others, ...row.tracks], focusOn(row));
     } else {
@@ -95,7 +96,7 @@
   function onpointerdown(press: PointerEvent): void {
     const isOnScrollbar = press.target === scroller && press.offsetX >= scroller.clientWidth;
     if (press.button === 1) gestures.pan(press);
-    if (press.button !== 0 || isOnScrollbar) return;
+    if (!isMainPress(press) || isOnScrollbar) return;
     const first = rowUnder(press);
     const anchor = gestures.timeOf(press, first?.track);
     const stretch = (event: PointerEvent): void => {
@@ -128,7 +129,7 @@
 
   function oncontextmenu(event: MouseEvent): void {
     // From the keyboard, the menu is for what already has the focus.
-    const pointed = event.button === 2 ? rowUnder(event) : undefined;
+    const pointed = isMenuPress(event) ? rowUnder(event) : undefined;
     const under = pointed ? itemUnder(event, pointed) : item;
     const row = pointed ?? active;
     if (pointed && !isSelected(pointed)) click(event, pointed);

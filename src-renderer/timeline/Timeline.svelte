@@ -5,6 +5,7 @@
   import { formatDuration } from '../../src-main/common/duration.ts';
   import { includes } from '../../src-main/common/span.ts';
   import { Scale } from '../../src-main/common/time-scale.ts';
+  import { isMainPress } from '../parts/presses.ts';
   import { Query } from '../state/query.svelte.ts';
   import { gainOf } from '../inspector/receipt-facts.ts';
   import { formatClock, formatDay } from '../state/times.svelte.ts';
@@ -45,7 +46,7 @@
   const newest = $derived(archive.isLive ? archive.span?.last : undefined);
 
   function pressRuler(start: PointerEvent): void {
-    if (start.button !== 0) return;
+    if (!isMainPress(start)) return;
     const anchor = gestures.timeOf(start);
     const stretch = (event: PointerEvent): void => {
       selection.select([]);
@@ -55,7 +56,7 @@
   }
 
   function pressHandle(start: PointerEvent, anchor: bigint): void {
-    drag(start, (event) => gestures.stretch(anchor, event));
+    if (isMainPress(start)) drag(start, (event) => gestures.stretch(anchor, event));
   }
 </script>
 
