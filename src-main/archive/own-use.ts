@@ -1,5 +1,5 @@
-// macOS and Windows say that an archive is open, but not by whom. So all threads count their uses of it together, and the
-// system is asked whenever the count leaves zero. That answer then serves until the last use ends.
+// macOS and Windows say that an archive is open, but not by whom. So all threads count their uses of it together, and share
+// what the system said when the count left zero.
 
 import { hash } from 'node:crypto';
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
@@ -8,35 +8,34 @@ import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
 const SLOTS = 2 ** 16;
 const KEY = 'cambium.own-use';
 
-/** In place of a count, while a thread asks. Only one that was ended meanwhile takes this long. */
-const ASKING = -1;
-const ASKING_MILLISECONDS = 5000;
+/** Only a thread that was ended in its turn takes this long. */
+const TURN_MILLISECONDS = 5000;
 
 // A thread inherits this from the one that starts it.
-const memory = (getEnvironmentData(KEY) as SharedArrayBuffer | undefined) ?? new SharedArrayBuffer(8 * SLOTS);
+const memory = (getEnvironmentData(KEY) as SharedArrayBuffer | undefined) ?? new SharedArrayBuffer(12 * SLOTS);
 setEnvironmentData(KEY, memory);
-const [counts, answers] = [new Int32Array(memory, 0, SLOTS), new Int32Array(memory, 4 * SLOTS)];
+const table = (index: number): Int32Array => new Int32Array(memory, 4 * SLOTS * index, SLOTS);
+const [turns, counts, answers] = [table(0), table(1), table(2)];
 
 const digestOf = (text: string): number => hash('sha1', text, 'buffer').readInt32LE();
 
 export class OwnUse implements Disposable {
   readonly #identity: string;
   readonly #slot: number;
-  #isOver = false;
 
-  /** `ask` runs only if nothing else in this process has the file, and nothing can open it meanwhile. */
-  constructor(identity: string, ask: () => string) {
+  /** `ask` returns the new answer, if it has one. It is told whether this is the only use, and no other begins meanwhile. */
+  constructor(identity: string, ask: (isAlone: boolean) => string | undefined) {
     const slot = digestOf(identity) & (SLOTS - 1);
     [this.#identity, this.#slot] = [identity, slot];
-    for (;;) {
-      const count = Atomics.load(counts, slot);
-      if (count === ASKING) {
-        if (Atomics.wait(counts, slot, ASKING, ASKING_MILLISECONDS) === 'timed-out')
-          Atomics.compareExchange(counts, slot, ASKING, 0);
-      } else if (Atomics.compareExchange(counts, slot, count, count === 0 ? ASKING : count + 1) === count) {
-        if (count === 0) this.#keep(ask);
-        return;
-      }
+    while (Atomics.exchange(turns, slot, 1) === 1)
+      if (Atomics.wait(turns, slot, 1, TURN_MILLISECONDS) === 'timed-out') break;
+    try {
+      const answer = ask(Atomics.load(counts, slot) === 0);
+      if (answer !== undefined) Atomics.store(answers, slot, digestOf(`${identity} ${answer}`));
+      Atomics.add(counts, slot, 1);
+    } finally {
+      Atomics.store(turns, slot, 0);
+      Atomics.notify(turns, slot);
     }
   }
 
@@ -45,18 +44,6 @@ export class OwnUse implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    if (!this.#isOver) Atomics.sub(counts, this.#slot, 1);
-    this.#isOver = true;
-  }
-
-  #keep(ask: () => string): void {
-    let count = 0;
-    try {
-      Atomics.store(answers, this.#slot, digestOf(`${this.#identity} ${ask()}`));
-      count = 1;
-    } finally {
-      Atomics.store(counts, this.#slot, count);
-      Atomics.notify(counts, this.#slot);
-    }
+    Atomics.sub(counts, this.#slot, 1);
   }
 }

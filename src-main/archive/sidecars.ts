@@ -54,16 +54,20 @@ export function isOpenElsewhere(path: string): boolean | null {
   if (!hasWal(path)) return false;
   using use = beginUse(path);
   if (!use) return system.isHeld(path);
-  return use.hasAnswer('held') || (use.hasAnswer(`free at ${revisionOf(path)}`) ? false : null);
+  return use.hasAnswer('held') || (use.hasAnswer(freeNow(path)) ? false : null);
 }
 
 /** Lets `isOpenElsewhere` tell this process from others. It must outlast the connection that it stands for. */
 export function beginUse(path: string): OwnUse | undefined {
   const identity = system.seesItself ? identityOf(path) : undefined;
   if (identity === undefined) return undefined;
-  return new OwnUse(identity, () => {
-    // A write ends the answer "free", since a recorder may have started.
-    const [revision, isHeld] = [revisionOf(path), hasWal(path) && system.isHeld(path)];
-    return isHeld === null ? 'unknown' : isHeld ? 'held' : `free at ${revision}`;
+  return new OwnUse(identity, (isAlone) => {
+    const [free, isHeld] = [freeNow(path), hasWal(path) && system.isHeld(path)];
+    // This counts at any time, or a thread that died in its use would fix the answer for good.
+    if (isHeld === false) return free;
+    return isAlone ? (isHeld ? 'held' : 'unknown') : undefined;
   });
 }
+
+/** A write ends this answer, since a recorder may have started. */
+const freeNow = (path: string): string => `free at ${revisionOf(path)}`;

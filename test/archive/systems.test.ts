@@ -108,6 +108,22 @@ describe.runIf(isLinux).for(['darwin', 'win32'])('on %s', (system) => {
     expect(answers).toEqual([[false], null, true, false]);
   });
 
+  test('a thread that dies over a live archive does not keep it in use', ({ scratch }) => {
+    unfinished(scratch);
+    const answers = inLibrary(
+      system,
+      scratch,
+      `const { beginUse } = await import(${JSON.stringify(join(ROOT, 'src-main/archive/sidecars.ts'))});
+       const recorder = await startRecorder(file);
+       await recorder.append(1);
+       beginUse(file);
+       const live = await inUse();
+       await recorder.kill();
+       return [live, (await cambium.planSeal({ file })).blocked?.kind ?? null];`,
+    );
+    expect(answers).toEqual([true, null]);
+  });
+
   test('files are published, replaced, exported and removed, and nothing is left behind', async ({ scratch }) => {
     const file = await crash(unfinished(scratch), 5);
     const [copy, out] = [scratch.path('copy.dendro'), scratch.path('out')];

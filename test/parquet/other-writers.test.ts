@@ -6,7 +6,19 @@ import { expect, test } from '../support/unit.ts';
 
 test.for([
   ['no count of rows for the file', (footer) => (footer.field_3 = 0n)],
-  ['an offset of 0 for no dictionary', (footer) => (footer.field_4[0].field_1[0].field_3.field_11 = 0n)],
+  [
+    'an offset of 0 for no dictionary',
+    ({
+      field_4: [
+        {
+          field_1: [chunk],
+        },
+      ],
+    }) => {
+      const fields = Object.entries({ ...chunk.field_3, field_11: 0n });
+      chunk.field_3 = Object.fromEntries(fields.sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true })));
+    },
+  ],
   [
     'a list of another type than the format says',
     (footer) => (footer.field_4[0].field_1[0].field_3.field_16 = { field_2: [1] }),

@@ -3,11 +3,11 @@ import { withFlags } from '../../src-main/cli/hints.ts';
 import { Scratch } from './files.ts';
 
 export const test = base.extend({
-  // eslint-disable-next-line no-empty-pattern -- Vitest reads a fixture's dependencies from this pattern
-  async scratch({}, use) {
+  async scratch({ onTestFinished }, use) {
     const scratch = new Scratch();
+    // These run last first, so after whatever the test left open is closed. Windows removes no open file.
+    onTestFinished(() => scratch.remove());
     await use(scratch);
-    scratch.remove();
   },
 });
 
