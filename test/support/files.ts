@@ -57,7 +57,7 @@ export class Scratch {
 
   remove() {
     fs.chmodSync(this.folder, 0o700);
-    fs.rmSync(this.folder, { recursive: true, force: true });
+    fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 
