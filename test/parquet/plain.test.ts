@@ -1,5 +1,5 @@
 import { bool, field, float64, int64, list, uint64, utf8 } from '@uwdata/flechette';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { checkDecodes, decode, readFields, toIpc } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
 import { readFooter } from '../../src-main/parquet/footer.ts';
