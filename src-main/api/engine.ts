@@ -18,7 +18,7 @@ import { encoderModules } from './encoder-modules.ts';
 import { withFoldersOpened } from './folders.ts';
 import { lock } from './locks.ts';
 import type { OperationResult, OperationTask } from './run-operation.ts';
-import { readers, tidyOnThread, writer } from './threads.ts';
+import { readers, thisThread, tidyOnThread, writer } from './threads.ts';
 
 /** A call that finds its archive changed under it has changed no row itself, so it can start again. */
 const ATTEMPTS = 3;
@@ -29,6 +29,8 @@ export interface FrontOptions {
   installed?: readonly string[];
   /** Has a run stop short of anything that its user must agree to, so that the caller can show the plan and ask. */
   asksFirst?: boolean;
+  /** Answers a question on the caller's own thread, where starting another would take longer than it does. */
+  isQuick?: boolean;
 }
 
 /** What the engine itself looks at in a request. */
@@ -41,7 +43,7 @@ export async function call<Name extends Call>(
   name: Name,
   given: Given<Name> | Request<Name>,
   { signal, onProgress, encoders: modules }: CallOptions = {},
-  { installed = [], asksFirst = false }: FrontOptions = {},
+  { installed = [], asksFirst = false, isQuick = false }: FrontOptions = {},
 ): Promise<Result<Name>> {
   const operation = operationOf(name);
   const question = name as Question;
@@ -56,7 +58,7 @@ export async function call<Name extends Call>(
     ? operationTask(operation, name !== operation, request)
     : { name: question, group: QUESTIONS[question].group, request };
   const locks = 'locks' in task ? locksOfOperation(task, request) : locksOfQuestion(task.name, request);
-  const threads = locks.changes.length > 0 ? writer : readers;
+  const threads = locks.changes.length > 0 ? writer : isQuick ? thisThread : readers;
 
   for (let attempt = 1; ; attempt++) {
     const unlock = await lock(locks, (path) => tidyOnThread(threads, path), signal);

@@ -1,8 +1,9 @@
 // Changes to archives run one at a time on one thread, which owns the write connection. All else runs beside it.
 
+import { createRequire } from 'node:module';
 import { setTimeout } from 'node:timers/promises';
 import { MessageChannel } from 'node:worker_threads';
-import { Piscina } from 'piscina';
+import type { Piscina } from 'piscina';
 import { codeOf } from '../archive/failures.ts';
 import { CambiumError, fromReply, messageOf, type Reply } from '../common/errors.ts';
 import type { CallOptions } from '../contract/calls.ts';
@@ -10,7 +11,8 @@ import type { Module } from './handlers.ts';
 import './sqlite-setup.ts';
 import { threadFile } from './thread-files.ts';
 import { unlessCancelled } from './waiting.ts';
-import type { Channels, Task } from './worker.ts';
+import type { Task } from './answer.ts';
+import type { Channels } from './worker.ts';
 
 /** An idle thread ends after this long, which is the only way to get WebAssembly memory back. */
 const IDLE_MILLISECONDS = 30_000;
@@ -24,27 +26,45 @@ const START_MILLISECONDS = 400;
  */
 const THREAD_LIMITS = { maxOldGenerationSizeMb: 1536, codeRangeSizeMb: 64, maxYoungGenerationSizeMb: 96 };
 
-class Threads {
-  readonly #pool: Piscina;
+/** Where calls are answered. */
+export interface Runner {
+  readonly isFull: boolean;
+  run(task: Task, options: CallOptions): Promise<unknown>;
+  tidy(path: string): Promise<void>;
+}
+
+function newPool(maxThreads: number): Piscina {
+  // Loaded on first use, since some commands need no thread.
+  const { Piscina: Pool } = createRequire(import.meta.url)('piscina') as typeof import('piscina');
+  const pool = new Pool({
+    filename: threadFile('worker').href,
+    name: 'answer',
+    minThreads: 0,
+    maxThreads,
+    idleTimeout: IDLE_MILLISECONDS,
+    execArgv: [],
+    resourceLimits: THREAD_LIMITS,
+  });
+  // A thread that dies in a call fails that call. One that dies idle is simply replaced.
+  return pool.on('error', () => undefined);
+}
+
+class Threads implements Runner {
+  readonly #maxThreads: number;
+  #started: Piscina | undefined;
   /** Every call that is running or waiting for a thread. */
   readonly #calls = new Set<Promise<unknown>>();
 
   constructor(maxThreads: number) {
-    this.#pool = new Piscina({
-      filename: threadFile('worker').href,
-      name: 'answer',
-      minThreads: 0,
-      maxThreads,
-      idleTimeout: IDLE_MILLISECONDS,
-      execArgv: [],
-      resourceLimits: THREAD_LIMITS,
-    });
-    // A thread that dies in a call fails that call. One that dies idle is simply replaced.
-    this.#pool.on('error', () => undefined);
+    this.#maxThreads = maxThreads;
   }
 
   get isFull(): boolean {
-    return this.#calls.size >= this.#pool.maxThreads;
+    return this.#calls.size >= this.#maxThreads;
+  }
+
+  get #pool(): Piscina {
+    return (this.#started ??= newPool(this.#maxThreads));
   }
 
   async run(task: Task, { signal, onProgress }: CallOptions): Promise<unknown> {
@@ -88,8 +108,18 @@ class Threads {
 export const writer = new Threads(1);
 export const readers = new Threads(4);
 
+/** For a quick question from a program that has nothing else to do meanwhile. It reports no progress, and is not cancelled. */
+export const thisThread: Runner = {
+  isFull: false,
+  async run(task) {
+    const { answer } = await import('./answer.ts');
+    return fromReply(await answer(task, { isCancelled: () => false, onProgress: () => undefined }));
+  },
+  tidy: async (path) => (await import('../archive/read.ts')).removeEmptySidecars(path),
+};
+
 /** On the thread that a call has just used, to save starting another, unless that is now busy. */
-export const tidyOnThread = (used: Threads, path: string): Promise<void> => (used.isFull ? readers : used).tidy(path);
+export const tidyOnThread = (used: Runner, path: string): Promise<void> => (used.isFull ? readers : used).tidy(path);
 
 function threadDied(task: Task, cause: unknown): never {
   const message =

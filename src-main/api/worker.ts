@@ -1,27 +1,13 @@
 // The entry point of every engine thread.
 
 import type { MessagePort } from 'node:worker_threads';
-import { removeEmptySidecars } from '../archive/read.ts';
-import { CambiumError, type Failure, type Reply, toFailure } from '../common/errors.ts';
+import type { Reply } from '../common/errors.ts';
 import { usePool } from '../compute/pool.ts';
-import type { Question, QuestionGroup } from '../contract/calls.ts';
-import type { EncoderModules } from '../contract/encoders.ts';
-import type { Progress } from '../contract/reports.ts';
-import { Encoders } from '../encoders/choose.ts';
-import type { Aftermath, Job } from '../operations/support/job.ts';
-import type { Handler } from './answers/handler.ts';
+import { answer as answerCall, type Task } from './answer.ts';
 import { ANSWER_MODULES, type Module, OPERATION_MODULES } from './handlers.ts';
-import { withRemedy } from './remedy.ts';
-import { type OperationTask, runOperation } from './run-operation.ts';
 import { threadFile } from './thread-files.ts';
 
-interface QuestionTask {
-  name: Question;
-  group: QuestionGroup;
-  request: object;
-}
-
-export type Task = (QuestionTask | OperationTask) & { encoders: EncoderModules; asksFirst: boolean };
+export { removeEmptySidecars as tidy } from '../archive/read.ts';
 
 export interface Channels {
   /** Shared memory, because a busy thread hears no message. Its one element turns 1 to cancel. */
@@ -31,57 +17,17 @@ export interface Channels {
 
 usePool(threadFile('pool-worker'));
 
-const PROGRESS_MILLISECONDS = 50;
-
-const AFTERMATH: Record<Aftermath, string> = {
-  untouched: 'Nothing was changed.',
-  'wal-folded': "No row was changed, but the archive's -wal may have been folded into it.",
-  copied: 'No row was removed. The cold archive has gained a copy of some, and running the job again finishes it.',
-  changed: 'The job had already changed files by then.',
-};
-
 export async function answer({ cancelled, progress, ...task }: Task & Channels): Promise<Reply<unknown>> {
-  let reportedAt = -Infinity;
-  const job: Job = {
-    aftermath: 'untouched',
-    encoders: new Encoders(),
-    throwIfCancelled() {
-      if (Atomics.load(cancelled, 0) === 1) throw new CambiumError('cancelled', 'Cancelled.');
-    },
-    requireConsent() {
-      if (task.asksFirst) throw new CambiumError('unconfirmed', 'The user has yet to agree to this job.');
-    },
-    step(step, fraction) {
-      job.throwIfCancelled();
-      // A step of unknown length reports once, so it must not be thinned out.
-      if (fraction !== undefined && performance.now() - reportedAt < PROGRESS_MILLISECONDS) return;
-      reportedAt = performance.now();
-      progress.postMessage({ step, fraction: fraction ?? null } satisfies Progress);
-    },
-  };
   try {
-    job.encoders = await Encoders.load(task.encoders);
-    if ('isPlan' in task) return { value: await runOperation(task, job) };
-    const answers: Record<string, Handler<never, unknown>> = (await ANSWER_MODULES[task.group]()).answers;
-    return { value: await answers[task.name]?.(task.request as never, job) };
-  } catch (error) {
-    const failure = isSalvage(task) ? toFailure(error) : withRemedy(toFailure(error));
-    return { failure: 'isPlan' in task && !task.isPlan ? withAftermath(failure, job) : failure };
+    return await answerCall(task, {
+      isCancelled: () => Atomics.load(cancelled, 0) === 1,
+      onProgress: (report) => progress.postMessage(report),
+    });
   } finally {
     progress.close();
   }
 }
 
-const isSalvage = ({ name, request }: Task): boolean =>
-  name === 'recover' && 'output' in request && request.output !== undefined;
-
-function withAftermath(failure: Failure, { aftermath }: Job): Failure {
-  const kind = aftermath === 'changed' ? 'unfinished' : failure.kind;
-  return { ...failure, kind, message: `${failure.message} ${AFTERMATH[aftermath]}` };
-}
-
 export async function prepare(modules: readonly Module[]): Promise<void> {
   for (const module of modules) await { ...OPERATION_MODULES, ...ANSWER_MODULES }[module]();
 }
-
-export { removeEmptySidecars as tidy };

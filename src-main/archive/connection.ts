@@ -14,6 +14,8 @@ export type Mode = 'read' | 'immutable' | 'write' | 'create';
 
 type Parameter = bigint | number | string | Uint8Array | null;
 
+const SMALL_CACHE = 'cache_size = -2000';
+
 /** A SQLite connection whose integers are `bigint`, and whose errors name the file that the user knows. */
 export class Connection implements Disposable {
   readonly name: string;
@@ -80,9 +82,18 @@ export class Connection implements Disposable {
     this.#db.unsafeMode(false);
   }
 
+  /** Returns whether it could. */
+  attachImmutable(path: string, name: string): boolean {
+    if (!takesUris()) return false;
+    this.exec('PRAGMA trusted_schema = OFF');
+    this.run(`ATTACH ? AS ${name}`, `${uriOf(path)}?immutable=1&mode=ro`);
+    this.pragma(`${name}.${SMALL_CACHE}`);
+    return true;
+  }
+
   /** Where most pages are touched once, reusing 2 MB of buffers is quicker than filling better-sqlite3's 16 MB. */
   shrinkCache(): void {
-    this.pragma('cache_size = -2000');
+    this.pragma(SMALL_CACHE);
   }
 
   /** Copies every page that this connection sees. Errors are the destination's, so the caller explains them. */

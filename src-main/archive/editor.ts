@@ -105,8 +105,9 @@ export class Editor extends Snapshot {
 
   /** One without a `seq` was never stored, and is passed over. */
   deleteSegments(key: StreamKey, segments: readonly { seq: number | null }[]): void {
-    const sql = `DELETE FROM segments WHERE ${OF_STREAM} AND seq = ? RETURNING last_ts`;
-    const ends = segments.map(({ seq }) => this.db.value(sql, key.sourceId, key.stream, seq));
+    const sql = `DELETE FROM segments WHERE ${OF_STREAM} AND seq IN (SELECT value FROM json_each(?)) RETURNING last_ts AS last`;
+    const seqs = JSON.stringify(segments.map(({ seq }) => seq));
+    const ends = this.db.all<{ last: unknown }>(sql, key.sourceId, key.stream, seqs).map(({ last }) => last);
     // Rows that a segment shadows would turn live again once it is gone.
     const end = ends.filter((last) => typeof last === 'bigint').reduce(later, ALL_TIME.from - 1n);
     this.deleteRows(key, { from: ALL_TIME.from, to: end + 1n });

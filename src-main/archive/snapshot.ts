@@ -13,6 +13,7 @@ import { damaged, explain, explaining } from './failures.ts';
 import { Growth } from './growth.ts';
 import { identify } from './identify.ts';
 import { Integrity } from './integrity.ts';
+import { rowsInParts } from './live-rows.ts';
 import type { ClockOffset, Row, SourceRecord, StreamKey } from './records.ts';
 import type { Layout } from './schema.ts';
 import { revisionOf, walBytes } from './sidecars.ts';
@@ -47,6 +48,22 @@ export function streamTotals(
     }
   );
 }
+
+interface BlobQuery {
+  sql: string;
+  limit: number;
+}
+
+/** Past the limit, it answers with the value's length, which SQLite knows without reading the value. */
+function blobQuery(limit: number, column: string, place: string): BlobQuery {
+  const length = `octet_length(${column})`;
+  return { limit, sql: `SELECT iif(${length} > ${limit}, ${length}, CAST(${column} AS BLOB)) FROM ${place}` };
+}
+
+const ofSegment = (column: string, table: string): BlobQuery =>
+  blobQuery(LIMITS.segmentBytes, column, `${table} WHERE ${OF_STREAM} AND seq = ?`);
+const SEGMENT_BYTES = ofSegment('bytes', 'segments');
+const INDEX_BYTES = { column: ofSegment('caller_index', 'segments'), table: ofSegment('bytes', 'segment_indexes') };
 
 export interface Opening {
   layout?: Layout;
@@ -131,8 +148,8 @@ export class Snapshot {
 
   /** A source's labels, metadata or uuid, exactly as stored. */
   sourceText(id: number, column: 'labels' | 'metadata' | 'uuid'): Buffer {
-    const what = `The ${column} of source ${id}`;
-    return Buffer.from(this.#blob(what, LIMITS.metadataBytes, column, 'sources WHERE id = ?', id) ?? []);
+    const query = blobQuery(LIMITS.metadataBytes, column, 'sources WHERE id = ?');
+    return Buffer.from(this.#blob(query, () => `The ${column} of source ${id}`, id) ?? []);
   }
 
   source(id: number): SourceRecord {
@@ -183,16 +200,14 @@ export class Snapshot {
   }
 
   segmentBytes({ sourceId, stream }: StreamKey, seq: number): Uint8Array {
-    const [what, place] = [`Segment ${seq} of ${stream}`, `segments WHERE ${OF_STREAM} AND seq = ?`];
-    const bytes = this.#blob(what, LIMITS.segmentBytes, 'bytes', place, sourceId, stream, seq);
+    const bytes = this.#blob(SEGMENT_BYTES, () => `Segment ${seq} of ${stream}`, sourceId, stream, seq);
     return bytes ?? this.#damaged(`segment ${seq} of ${stream} holds no bytes`);
   }
 
   segmentIndex({ sourceId, stream }: StreamKey, seq: number): Uint8Array | undefined {
     if (this.layout.indexes === 'nowhere') return undefined;
-    const [column, table] = this.#indexPlace();
-    const [what, place] = [`The index of segment ${seq} of ${stream}`, `${table} WHERE ${OF_STREAM} AND seq = ?`];
-    return this.#blob(what, LIMITS.segmentBytes, column, place, sourceId, stream, seq);
+    const what = (): string => `The index of segment ${seq} of ${stream}`;
+    return this.#blob(INDEX_BYTES[this.layout.indexes], what, sourceId, stream, seq);
   }
 
   indexBytes({ sourceId, stream }: StreamKey): number {
@@ -228,24 +243,7 @@ export class Snapshot {
 
   /** The live rows, oldest first, in parts of bounded size. The caller may write between parts. */
   *liveParts(key: StreamKey, within: Range = ALL_TIME, most = PART): Generator<Row[]> {
-    const sql = `SELECT ts, wall_offset AS wallOffset, iif(octet_length(row) > ${LIMITS.rowBytes}, octet_length(row), CAST(row AS BLOB)) AS bytes
-                 FROM wal WHERE ${OF_STREAM} AND ts BETWEEN ? AND ? ORDER BY ts`;
-    for (let range = { from: later(this.liveRange(key).from, within.from), to: within.to }; ;) {
-      const part: Row[] = [];
-      let bytes = 0;
-      for (const row of this.db.each<Row>(sql, key.sourceId, key.stream, ...inclusive(range))) {
-        this.#requireSound(row, key.stream);
-        // A damaged index could otherwise send this loop back to rows that it has had, for ever.
-        if (row.ts < range.from || row.ts <= (part.at(-1)?.ts ?? row.ts - 1n))
-          this.#damaged(`the rows of ${key.stream} are out of order`);
-        bytes += row.bytes.length;
-        if (part.push(row) >= most.rows || bytes >= most.bytes) break;
-      }
-      const last = part.at(-1);
-      if (!last) return;
-      range = { from: last.ts + 1n, to: range.to };
-      yield part;
-    }
+    yield* rowsInParts(this.db, key, { from: later(this.liveRange(key).from, within.from), to: within.to }, most);
   }
 
   /** Oldest first. */
@@ -315,27 +313,10 @@ export class Snapshot {
     return (isUtf8(bytes) ? readStringMap(text) : undefined) ?? this.brokenMap(id, column, text);
   }
 
-  /** SQLite knows a value's length without reading it. */
-  #blob(
-    what: string,
-    limit: number,
-    column: string,
-    place: string,
-    ...key: (number | string)[]
-  ): Uint8Array | undefined {
-    const length = `octet_length(${column})`;
-    const value = this.db.value(
-      `SELECT iif(${length} > ${limit}, ${length}, CAST(${column} AS BLOB)) FROM ${place}`,
-      ...key,
-    );
-    if (typeof value === 'bigint') throw overLimit(what, Number(value), limit);
+  #blob({ sql, limit }: BlobQuery, what: () => string, ...key: (number | string)[]): Uint8Array | undefined {
+    const value = this.db.value(sql, ...key);
+    if (typeof value === 'bigint') throw overLimit(what(), Number(value), limit);
     return value instanceof Uint8Array ? value : undefined;
-  }
-
-  #requireSound({ ts, wallOffset, bytes }: Record<keyof Row, unknown>, stream: string): void {
-    if (typeof ts !== 'bigint' || typeof wallOffset !== 'bigint' || bytes === null)
-      this.#damaged(`a row of ${stream} has a value of the wrong type`);
-    if (typeof bytes === 'bigint') throw overLimit(`The row of ${stream} at ${ts}`, Number(bytes), LIMITS.rowBytes);
   }
 
   #damaged(detail: string): never {

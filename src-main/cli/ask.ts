@@ -7,6 +7,9 @@ export const interruption = new AbortController();
 /** Aborts on Ctrl-C, so that the job cleans up before the process ends. */
 export const interrupted: AbortSignal = interruption.signal;
 
+/** These read no more than a catalog. */
+const QUICK = new Set<Call>(['info', 'folder', 'documents', 'documentHistory', 'callerNames']);
+
 /** Calls the engine, with a progress bar. */
 export async function ask<Name extends Call>(
   name: Name,
@@ -15,7 +18,12 @@ export async function ask<Name extends Call>(
   front?: FrontOptions,
 ): Promise<Result<Name>> {
   try {
-    return await call(name, request, { signal: interrupted, onProgress: showProgress, encoders }, front);
+    return await call(
+      name,
+      request,
+      { signal: interrupted, onProgress: showProgress, encoders },
+      { isQuick: QUICK.has(name), ...front },
+    );
   } finally {
     clearProgress();
   }

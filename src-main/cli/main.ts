@@ -1,24 +1,15 @@
 #!/usr/bin/env node
-// A thread takes about as long to start as the commands do to load, so the two happen side by side.
+// Loads as little as the command needs, and as fast as it can.
 
-import { type Module, OPERATION_MODULES } from '../api/handlers.ts';
-import { readers, writer } from '../api/threads.ts';
+import { enableCompileCache } from 'node:module';
+import { join } from 'node:path';
+import { cacheFolder } from '../archive/user-folders.ts';
+import { VERSION } from '../common/version.ts';
 
-const ANSWERED_BY = new Map<string, Module>([
-  ['info', 'catalog'],
-  ['documents', 'catalog'],
-  ['metrics', 'metrics'],
-  ['query', 'metrics'],
-  ['rows', 'tables'],
-  ['sql', 'tables'],
-  ['coverage', 'tables'],
-  ['verify', 'checks'],
-  ['consumers', 'following'],
-  ['notes', 'provenance'],
-]);
-
-const [command = '', ...rest] = process.argv.slice(2);
-const isOperation = Object.hasOwn(OPERATION_MODULES, command);
-const module = isOperation ? (command as Module) : ANSWERED_BY.get(command);
-if (module) (isOperation && command !== 'export' && !rest.includes('--dry-run') ? writer : readers).warmUp(module);
-await import('./process.ts');
+if (process.argv.slice(2).join() === '--version') console.log(VERSION);
+else {
+  // Threads find it in the environment. Node does without it if the folder cannot be written.
+  enableCompileCache((process.env.NODE_COMPILE_CACHE ??= join(cacheFolder, 'code')));
+  await import('./warm-up.ts');
+  await import('./process.ts');
+}

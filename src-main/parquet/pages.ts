@@ -17,8 +17,9 @@ export interface Page {
   /** Only of a dictionary. */
   entries: number | undefined;
   encoding: number;
-  /** Whether its levels are in the only encoding that is still written. */
-  hasRunLevels: boolean;
+  /** How many of its two kinds of levels are in the only encoding that is still written. */
+  runLevels: number;
+  hasUnknownFields: boolean;
 }
 
 /** The decoder believes a page's own header rather than the footer, so they must agree, and be within the limits. */
@@ -62,7 +63,8 @@ export function pageIn(reader: ThriftReader): Page {
     values: 0,
     entries: undefined,
     encoding: -1,
-    hasRunLevels: true,
+    runLevels: 0,
+    hasUnknownFields: false,
   };
   for (let id = 0; (id = reader.field(id));) {
     if (id === 1) page.kind = reader.integer();
@@ -72,10 +74,18 @@ export function pageIn(reader: ThriftReader): Page {
       for (let inner = 0; (inner = reader.field(inner));) {
         if (inner === 1) page[id === 7 ? 'entries' : 'values'] = reader.integer();
         else if (inner === (id === 8 ? 4 : 2)) page.encoding = reader.integer();
-        else if (id === 5 && inner <= 4) page.hasRunLevels = reader.integer() === ENCODING.runs && page.hasRunLevels;
-        else reader.skip();
+        else if (id === 5 && inner <= 4) page.runLevels += Number(reader.integer() === ENCODING.runs);
+        else {
+          // Statistics, or whether a dictionary is sorted.
+          page.hasUnknownFields ||=
+            id === 5 ? inner !== 5 || reader.type !== TYPE.struct : inner !== 3 || reader.type > TYPE.false;
+          reader.skip();
+        }
       }
-    } else reader.skip();
+    } else {
+      page.hasUnknownFields = true;
+      reader.skip();
+    }
   }
   if (Math.min(page.unpackedBytes, page.storedBytes, page.values, page.entries ?? 0) < 0)
     throw new Error('a page has no length');

@@ -22,6 +22,11 @@ export class FrameCheck {
     if (detail !== undefined) this.#faults.push({ first, last, rows, detail });
   }
 
+  /** For one that is already known to have the ends of a Parquet file. */
+  addSound(): void {
+    this.#expectsParquet = true;
+  }
+
   get damaged(): (Listed & { detail: string })[] {
     return this.#expectsParquet ? this.#faults : [];
   }

@@ -67,8 +67,8 @@ function decodedPlainly(file, batchRows) {
 
 const isSound = (file) => isPlainlySound(file, readFooter(file), branchesOf(readFooter(file))[0]);
 
-test('plain columns decode as arrow-rs decodes them, in batches of any size', () => {
-  fc.assert(
+test('plain columns decode as arrow-rs decodes them, in batches of any size', async () => {
+  await fc.assert(
     fc.property(fileOf(NUMBERS), fc.integer({ min: 1, max: 90 }), (file, batchRows) => {
       expect(decodedPlainly(file, batchRows)).toEqual(valuesIn([...decode(file)]));
     }),
@@ -76,13 +76,13 @@ test('plain columns decode as arrow-rs decodes them, in batches of any size', ()
   );
 });
 
-test('a sound column is seen to be so without WebAssembly', () => {
-  fc.assert(fc.property(fileOf([...NUMBERS, ...OTHERS]), isSound), SEEDED);
+test('a sound column is seen to be so without WebAssembly', async () => {
+  await fc.assert(fc.property(fileOf([...NUMBERS, ...OTHERS]), isSound), SEEDED);
 });
 
-test('a damaged column passes only if arrow-rs reads it too, and then has the same values', () => {
+test('a damaged column passes only if arrow-rs reads it too, and then has the same values', async () => {
   const outcomes = { passed: 0, refused: 0 };
-  fc.assert(
+  await fc.assert(
     fc.property(fileOf([...NUMBERS, ...OTHERS]), fc.nat(), fc.nat(7), (file, place, bit) => {
       const { start, length } = readFooter(file).groups[0].chunks[0];
       file[start + (place % length)] ^= 1 << bit;

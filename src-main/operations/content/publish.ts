@@ -5,6 +5,7 @@ import { buildArchive } from '../../archive/edit.ts';
 import { whileFlushing } from '../../archive/flushing.ts';
 import type { SourceRecord } from '../../archive/records.ts';
 import { KNOWN_TABLES, type SchemaVersion } from '../../archive/schema.ts';
+import { SegmentCopier } from '../../archive/segment-copier.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { refuse } from '../../common/errors.ts';
 import { listed } from '../../common/words.ts';
@@ -47,12 +48,15 @@ export async function publishContents(
   let notes: Note[] = [];
   const published = await publishArchive(target, job, (temporary) =>
     whileFlushing(target.output, (onWritten) =>
-      buildArchive(temporary, target.output, schema, (editor) => {
+      buildArchive(temporary, target.output, schema, (editor, db) => {
+        const copier = new SegmentCopier(db, editor.layout);
         const onStored = (step: string, bytes: number): void => {
           advance(step, bytes);
           onWritten(temporary, bytes);
         };
-        notes = copiedDamageNotes(sources.flatMap((source) => storeJoined(editor, source, source.record, onStored)));
+        notes = copiedDamageNotes(
+          sources.flatMap((source) => storeJoined(editor, source, source.record, onStored, copier)),
+        );
         for (const revision of revisions) editor.documents.add(revision);
       }),
     ),

@@ -2,6 +2,7 @@
 
 import type { Editor } from '../../archive/editor.ts';
 import type { SourceRecord, StreamKey, StreamRow } from '../../archive/records.ts';
+import type { SegmentCopier } from '../../archive/segment-copier.ts';
 import { getOrAdd } from '../../common/collections.ts';
 import { includes } from '../../common/span.ts';
 import type { Omission } from '../../contract/reports.ts';
@@ -11,11 +12,13 @@ import { FrameCheck } from '../../stream/frame-check.ts';
 import { damagedSegments, placeOf } from '../../stream/losses.ts';
 import { segmentOf } from '../../stream/piece.ts';
 import { check } from '../support/job.ts';
-import { totalRows } from '../support/reporting.ts';
+import { totalBytes, totalRows } from '../support/reporting.ts';
 import { type Excerpt, totalsOf } from './excerpt.ts';
+import type { OwnedPiece } from './join-segments.ts';
 import type { Joined, JoinedStream } from './join.ts';
 
 const ROWS_PER_STEP = 2000;
+const BYTES_PER_STEP = 8 * 2 ** 20;
 
 type Advance = (step: string, bytes: number) => void;
 
@@ -26,7 +29,13 @@ export const rowsOfJoined = ({ streams }: Joined): number =>
  * If one of the copies was read from `editor`, it must be whole, and it is brought up to the rest. Returns the damaged
  * segments that it has copied.
  */
-export function storeJoined(editor: Editor, joined: Joined, record: SourceRecord, advance: Advance): Omission[] {
+export function storeJoined(
+  editor: Editor,
+  joined: Joined,
+  record: SourceRecord,
+  advance: Advance,
+  copier?: SegmentCopier,
+): Omission[] {
   const damaged: Omission[][] = [];
   const target = joined.copies.find(({ snapshot }) => snapshot === editor);
   const sourceId = target?.source.id ?? editor.addSource(record);
@@ -35,7 +44,7 @@ export function storeJoined(editor: Editor, joined: Joined, record: SourceRecord
   for (const [stream, content] of joined.streams) {
     const key = { sourceId, stream };
     const step = (bytes: number): void => advance(`Copying ${stream}`, bytes);
-    damaged.push(storeSegments(editor, key, content, { target, encoder: joined.encoder }, step));
+    damaged.push(storeSegments(editor, key, content, { target, encoder: joined.encoder, copier }, step));
     storeLiveRows(editor, key, content, target, step);
   }
   for (const copy of joined.copies.filter((each) => each !== target)) {
@@ -56,7 +65,11 @@ function storeSegments(
   editor: Editor,
   key: StreamKey,
   { pieces }: JoinedStream,
-  { target, encoder }: { target: Excerpt | undefined; encoder: Encoder | undefined },
+  {
+    target,
+    encoder,
+    copier,
+  }: { target: Excerpt | undefined; encoder: Encoder | undefined; copier: SegmentCopier | undefined },
   step: (bytes: number) => void,
 ): Omission[] {
   const isOneCopy = new Set(pieces.map(({ owner }) => owner)).size === 1;
@@ -81,10 +94,14 @@ function storeSegments(
   for (const { from, seq } of places.toReversed())
     if (from !== null && from !== seq) editor.moveSegment(key, from, seq);
   const checks = new Map<Excerpt, FrameCheck>();
+  const checkOf = ({ owner }: OwnedPiece): FrameCheck => getOrAdd(checks, owner, () => new FrameCheck(encoder));
+  const unmoved = isOneCopy ? places.flatMap(({ piece, seq }) => (piece.seq === seq ? piece : [])) : [];
+  const copied = copier ? copyAsStored(copier, key, unmoved, step) : new Set();
   for (const { piece, seq, from, made } of places) {
-    if (from !== null) continue;
+    if (copied.has(seq)) checkOf(piece).addSound();
+    if (from !== null || copied.has(seq)) continue;
     const segment = made ?? segmentOf(piece);
-    getOrAdd(checks, piece.owner, () => new FrameCheck(encoder)).add(piece, segment.bytes);
+    checkOf(piece).add(piece, segment.bytes);
     editor.addSegment(key, segment, seq);
     if (piece.clockOffset) editor.addClockOffset(key.sourceId, piece.clockOffset);
     step(piece.bytes);
@@ -93,6 +110,30 @@ function storeSegments(
   return [...checks].flatMap(([{ snapshot, source }, frames]) =>
     damagedSegments(placeOf(snapshot, source, key.stream), frames.damaged),
   );
+}
+
+/** For pieces of one copy. Returns the `seq` of each that the copier could take. */
+function copyAsStored(
+  copier: SegmentCopier,
+  key: StreamKey,
+  pieces: readonly OwnedPiece[],
+  step: (bytes: number) => void,
+): Set<number> {
+  const copied = new Set<number>();
+  let before = 0;
+  const batches = Map.groupBy(pieces, ({ bytes }) => Math.floor((before += bytes) / BYTES_PER_STEP));
+  for (const batch of batches.values()) {
+    const [{ owner }] = batch as [OwnedPiece];
+    const seqs = copier.copy(
+      owner.snapshot,
+      owner.source.id,
+      key,
+      batch.flatMap(({ seq }) => seq ?? []),
+    );
+    for (const seq of seqs) copied.add(seq);
+    step(totalBytes(batch.filter(({ seq }) => seq !== null && seqs.has(seq))));
+  }
+  return copied;
 }
 
 function storeLiveRows(

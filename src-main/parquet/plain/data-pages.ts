@@ -38,12 +38,13 @@ export function* dataPagesOf(
     const { kind, encoding, entries = 0, unpackedBytes: size } = page;
     const stored = file.subarray(reader.at, (reader.at += page.storedBytes));
     const isPlain = encoding === ENCODING.plain;
-    if (kind === PAGE.dictionary && isPlain && isFirst && chunk.dictionaryBytes > 0) {
+    if (page.hasUnknownFields) throw new Error("a page's header is unusual");
+    if (kind === PAGE.dictionary && page.entries !== undefined && isPlain && isFirst && chunk.dictionaryBytes > 0) {
       dictionary = { values: unpack(chunk.codec, stored, size), entries };
       continue;
     }
     const hasKeys = encoding === ENCODING.dictionary && chunk.type !== PHYSICAL.boolean;
-    if (kind !== PAGE.data || !page.hasRunLevels || !(isPlain || (hasKeys && dictionary)) || page.values === 0)
+    if (kind !== PAGE.data || page.runLevels !== 2 || !(isPlain || (hasKeys && dictionary)) || page.values === 0)
       throw new Error('a page is of an unusual kind');
 
     const bytes = unpack(chunk.codec, stored, size, needsValues || hasKeys ? size : levelBytesOf(page));

@@ -12,9 +12,25 @@ export function unpack(codec: number, stored: Uint8Array, size: number, wanted =
   if (codec === CODEC.lz4) return unpackLz4(stored, size, Math.min(wanted, size));
   // With room to spare, Node needs no second buffer to find that it has reached the end.
   const options = { chunkSize: size + 64, maxOutputLength: size + 1 };
-  const bytes = codec === CODEC.zstd ? zstdDecompressSync(stored, options) : codec === CODEC.none ? stored : undefined;
+  const isZstd = codec === CODEC.zstd && isOneFrame(stored);
+  const bytes = isZstd ? zstdDecompressSync(stored, options) : codec === CODEC.none ? stored : undefined;
   if (bytes?.length !== size) throw new Error('a page does not unpack to its size');
   return bytes;
+}
+
+/** Node takes a ZSTD frame that is unfinished, or has more after it. Other readers do not. */
+function isOneFrame(frame: Uint8Array): boolean {
+  const flags = frame[4] ?? 0;
+  const isOneSegment = (flags >> 5) & 1;
+  const [dictionaryId = 0, contentSize = 0] = [[0, 1, 2, 4][flags & 3], [isOneSegment, 2, 4, 8][flags >> 6]];
+  let at = 6 - isOneSegment + dictionaryId + contentSize;
+  for (let header = 0; (header & 1) === 0 && at <= frame.length;) {
+    header = (frame[at] ?? 0) | ((frame[at + 1] ?? 0) << 8) | ((frame[at + 2] ?? 0) << 16);
+    const isOneByteRepeated = (header & 6) === 2;
+    at += 3 + (isOneByteRepeated ? 1 : header >> 3);
+  }
+  const checksum = flags & 4;
+  return at + checksum === frame.length;
 }
 
 /** Past `wanted`, a block's sequences are checked but not carried out, which takes a fraction of the time. */
