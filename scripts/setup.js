@@ -5,7 +5,8 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { isNewEnough, LEAST_NODE, providedNode } from '../bin/node.js';
+import { fileURLToPath } from 'node:url';
+import { isNewEnough, LEAST_NODE, PROVIDED_NODE } from '../bin/node.js';
 
 export const root = dirname(import.meta.dirname);
 export const toolchain = join(root, '.toolchain');
@@ -62,6 +63,7 @@ export async function ensureNode() {
   if (isNewEnough) return process.execPath;
 
   const home = join(toolchain, 'node');
+  const providedNode = fileURLToPath(PROVIDED_NODE);
   if (!fs.existsSync(providedNode)) {
     console.error(`Node ${process.versions.node} is too old for Cambium. Installing Node 24 in ${home}`);
     if (onPath('micromamba')) run('micromamba', 'create', '-qy', '-p', home, '-c', 'conda-forge', 'nodejs=24');

@@ -4,9 +4,9 @@ import { parentPort, workerData } from 'node:worker_threads';
 import type { Task, TaskMessage, WorkerData } from '../compute/pool.ts';
 import { ENCODE_PART } from '../encoders/part.ts';
 import { MERGE } from '../operations/compact/merging-ahead.ts';
-import { CHECK_DECODE, DECODE, ENCODE } from '../parquet/tasks.ts';
+import { CHECK_DECODE, DECODE, ENCODE, PACK } from '../parquet/tasks.ts';
 
-const TASKS: Task<never, unknown>[] = [CHECK_DECODE, DECODE, ENCODE, ENCODE_PART, MERGE];
+const TASKS: Task<never, unknown>[] = [CHECK_DECODE, DECODE, ENCODE, ENCODE_PART, MERGE, PACK];
 
 const { idle, replies } = workerData as WorkerData;
 

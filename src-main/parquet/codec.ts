@@ -9,14 +9,13 @@ import { nullTable } from './columns.ts';
 import { repeatedBytes } from './expansion.ts';
 import { type Footer, readFooter, unreadableParquet } from './footer.ts';
 import { assemble } from './join.ts';
+import { BATCH_BYTES } from './limits.ts';
 import { checkPages } from './pages.ts';
+import { isPlainlySound } from './plain/check.ts';
 import { plainDecoder } from './plain/decode.ts';
 import { isStoredAs } from './plain/shape.ts';
 import { branchesOf, type ByteSource, inMemory, withRowGroups } from './project.ts';
 import { hasArrowOnlyType, hasLossyColumn, type RawCodec, retyped } from './retype.ts';
-
-/** WebAssembly memory never shrinks, so a file is decoded in batches of about this size. */
-export const BATCH_BYTES = 24 * 2 ** 20;
 
 const require = createRequire(import.meta.url);
 const MODULE = 'parquet-wasm/node';
@@ -127,7 +126,10 @@ function* decodeAsIs(file: Uint8Array, footer: Footer, fields?: readonly Field[]
 
 /** Throws where `decode` would, but hands no value to JavaScript. */
 export function checkDecodes(file: Uint8Array): void {
-  for (const { offset, limit } of batchesOf(file, readFooter(file)))
+  const footer = readFooter(file);
+  const batches = [...batchesOf(file, footer)];
+  if (plainFieldsOf(footer) && branchesOf(footer).every((branch) => isPlainlySound(file, footer, branch))) return;
+  for (const { offset, limit } of batches)
     leniently(file, (own) =>
       reading((wasm) => {
         const table = wasm.readParquet(own, { offset, limit, batchSize: limit });

@@ -7,7 +7,7 @@ import { bytesOf } from './columns.ts';
 import { type Chunk, type Footer, PHYSICAL, type SchemaElement } from './footer.ts';
 import { assemble } from './join.ts';
 import { PARQUET_LIMITS, requireWithin } from './limits.ts';
-import { ENCODING, pageIn } from './pages.ts';
+import { dataPageHeader, ENCODING, pageIn } from './pages.ts';
 import { branchesOf, chunksOf, inMemory, project, rootOf } from './project.ts';
 
 import { ThriftReader, ThriftWriter, TYPE } from './thrift.ts';
@@ -73,15 +73,6 @@ function pageBounds(file: Uint8Array, chunk: Chunk, decoder: Decoder): number[] 
 /** A dictionary's page holds its entries as a plain page would, so under another header it is a column of them. */
 function asColumn(chunk: Chunk, stored: Uint8Array, unpackedBytes: number, values: number): Uint8Array {
   requireWithin('pieceBytes', 4 * values, 'for one page');
-  const header = new ThriftWriter();
-  header.struct(undefined, () => {
-    [0, unpackedBytes, stored.length].forEach((value, index) => header.integer(index + 1, TYPE.i32, value));
-    header.struct(5, () =>
-      [values, ENCODING.plain, ENCODING.runs, ENCODING.runs].forEach((value, index) =>
-        header.integer(index + 1, TYPE.i32, value),
-      ),
-    );
-  });
   const [element, name] = [new ThriftWriter(), Buffer.from('entry')];
   element.struct(undefined, () => {
     element.integer(1, TYPE.i32, BYTE_ARRAY);
@@ -91,7 +82,7 @@ function asColumn(chunk: Chunk, stored: Uint8Array, unpackedBytes: number, value
   const leaf: SchemaElement = { ...rootOf(0), name, type: BYTE_ARRAY, raw: element.bytes };
   const placed = {
     chunk: { ...chunk, values, dictionaryBytes: 0, statistics: undefined },
-    parts: [header.bytes, stored],
+    parts: [dataPageHeader(values, unpackedBytes, stored.length), stored],
   };
   return assemble({ schema: [rootOf(1), leaf], trailer: undefined }, [{ rows: values, columns: [placed] }]);
 }

@@ -19,3 +19,6 @@ export function requireWithin(limit: keyof typeof PARQUET_LIMITS, claimed: numbe
   const say = limit.endsWith('Bytes') ? formatSize : formatCount;
   throw new CambiumError('limit', `it claims ${say(claimed)} ${what}, and the limit is ${say(PARQUET_LIMITS[limit])}`);
 }
+
+/** WebAssembly memory never shrinks, so a file is decoded in batches of about this size. */
+export const BATCH_BYTES = 24 * 2 ** 20;

@@ -2,7 +2,7 @@
 
 import { type Chunk, type Footer, unreadableParquet } from './footer.ts';
 import { requireWithin } from './limits.ts';
-import { ThriftReader, TYPE } from './thrift.ts';
+import { ThriftReader, ThriftWriter, TYPE } from './thrift.ts';
 
 export const CODEC = { none: 0, zstd: 6, lz4: 7 } as const;
 
@@ -90,4 +90,16 @@ export function pageIn(reader: ThriftReader): Page {
   if (Math.min(page.unpackedBytes, page.storedBytes, page.values, page.entries ?? 0) < 0)
     throw new Error('a page has no length');
   return page;
+}
+
+/** For a page of plain values. */
+export function dataPageHeader(values: number, unpackedBytes: number, storedBytes: number): Uint8Array {
+  const header = new ThriftWriter();
+  const write = (...fields: number[]): void =>
+    fields.forEach((value, index) => header.integer(index + 1, TYPE.i32, value));
+  header.struct(undefined, () => {
+    write(PAGE.data, unpackedBytes, storedBytes);
+    header.struct(5, () => write(values, ENCODING.plain, ENCODING.runs, ENCODING.runs));
+  });
+  return header.bytes;
 }

@@ -1,13 +1,15 @@
 import { type Batch, Column, type Field, Table } from '@uwdata/flechette';
 import { sum } from '../common/collections.ts';
 import { lookahead, submit } from '../compute/pool.ts';
-import { BATCH_BYTES, encode, toIpc } from './codec.ts';
+import { encode, toIpc } from './codec.ts';
+import { BATCH_BYTES } from './limits.ts';
 import { bytesOf, hasDictionary, nullTable } from './columns.ts';
 import { type Footer, readFooter } from './footer.ts';
 import type { Opened } from './gather.ts';
 import { assemble, endToEnd, ParquetJoiner, type Placed, placedFrom } from './join.ts';
 import { checkPages, CODEC } from './pages.ts';
 import { type Branch, branchesOf, chunksOf } from './project.ts';
+import { Repacker } from './repacker.ts';
 import { withIntervals } from './retype.ts';
 import { checkColumns } from './soundness.ts';
 import { ENCODE } from './tasks.ts';
@@ -27,16 +29,22 @@ export interface Mapping {
   places: readonly (number | undefined)[];
 }
 
+interface Output {
+  joiner: ParquetJoiner;
+  branches: Branch[];
+}
+
 /** Writes any number of tables and files with equal fields as one Parquet file, holding a few row groups in memory. */
 export class ParquetWriter {
   readonly #write: (bytes: Uint8Array) => void;
   readonly #keys: ReadonlyMap<string, string>;
-  #output: { joiner: ParquetJoiner; branches: Branch[] } | undefined;
+  #output: Output | undefined;
   #pending: Table[] = [];
   #pendingBytes = 0;
   #fields: readonly Field[] = [];
   /** Each waits for a row group that is being encoded. */
-  readonly #encoding: (() => Uint8Array)[] = [];
+  readonly #encoding: (() => void)[] = [];
+  #repacker: Repacker | undefined;
 
   constructor(write: (bytes: Uint8Array) => void, keys: ReadonlyMap<string, string>) {
     this.#write = write;
@@ -45,6 +53,7 @@ export class ParquetWriter {
 
   add(table: Table): void {
     const bytes = sum(table.children, ({ data }) => sum(data, bytesOf));
+    this.#flushRepacked();
     if (this.#pendingBytes + bytes > GROUP_BYTES) this.#flush();
     this.#pending.push(table);
     this.#fields = table.schema.fields;
@@ -62,9 +71,7 @@ export class ParquetWriter {
     const theirs = branchesOf(footer);
     const sources = places.map((place) => (place === undefined ? undefined : theirs[place]));
     this.#drain();
-    this.#fields = fields;
-    const { joiner, branches: ours } =
-      this.#output ?? this.#begin(readFooter(encode(nullTable(fields, 0), this.#keys)));
+    const { joiner, branches: ours } = this.#outputFor(fields);
     const taken = footer.groups.flatMap((group) =>
       sources.flatMap((branch) => (branch ? chunksOf(group, branch) : [])),
     );
@@ -91,13 +98,26 @@ export class ParquetWriter {
     return true;
   }
 
+  /** As `copy`, but its rows are packed with ZSTD, together with their neighbours'. It returns false if they are damaged too. */
+  repack(opened: Opened, { fields, places }: Mapping): boolean {
+    this.#flush();
+    const repacker = (this.#repacker ??= new Repacker(fields, this.#outputFor(fields).branches));
+    if (repacker.bytes + opened.footer.decodedBytes > GROUP_BYTES) this.#flushRepacked();
+    return repacker.add(opened, places);
+  }
+
   finish(): void {
     this.#drain();
     if (!this.#output) throw new Error('A Parquet file needs at least one part');
     this.#output.joiner.finish();
   }
 
-  #begin(footer: Footer): { joiner: ParquetJoiner; branches: Branch[] } {
+  #outputFor(fields: readonly Field[]): Output {
+    this.#fields = fields;
+    return this.#output ?? this.#begin(readFooter(encode(nullTable(fields, 0), this.#keys)));
+  }
+
+  #begin(footer: Footer): Output {
     return (this.#output = {
       joiner: new ParquetJoiner(this.#write, withIntervals(footer, this.#fields)),
       branches: branchesOf(footer),
@@ -113,17 +133,29 @@ export class ParquetWriter {
     this.#pending = [];
     this.#pendingBytes = 0;
     const ipc = toIpc(new Table(first.schema, columns));
-    this.#encoding.push(submit(ENCODE, ipc.length, () => ({ ipc, keys: this.#keys })));
+    const finish = submit(ENCODE, ipc.length, () => ({ ipc, keys: this.#keys }));
+    this.#encoding.push(() => this.#addGroups(finish()));
+    this.#writeEncoded(lookahead());
+  }
+
+  #flushRepacked(): void {
+    const finish = this.#repacker?.flush();
+    if (!finish) return;
+    this.#encoding.push(() => {
+      const { rows, columns } = finish();
+      this.#output?.joiner.addGroup(rows, columns);
+    });
     this.#writeEncoded(lookahead());
   }
 
   #drain(): void {
+    this.#flushRepacked();
     this.#flush();
     this.#writeEncoded(0);
   }
 
   #writeEncoded(leaving: number): void {
-    for (const finish of this.#encoding.splice(0, this.#encoding.length - leaving)) this.#addGroups(finish());
+    for (const finish of this.#encoding.splice(0, this.#encoding.length - leaving)) finish();
   }
 
   #addGroups(file: Uint8Array): void {

@@ -130,7 +130,7 @@ export function reshaped(piece: Piece, { encoder, key }: Tail, { times, columns 
       const places = columns?.kept ?? [...all.keys()];
       const content = {
         fields: places.flatMap((place) => all[place] ?? []),
-        tables: () => decode(file).flatMap(shape),
+        tables: () => decode(file, all).flatMap(shape),
       };
       return rebuildSegment(encoder, key.stream, content, footer.keys, (writer) => {
         if (!times && writer.copy({ file, footer }, { fields: content.fields, places })) return;

@@ -1,6 +1,7 @@
 // A stream's rows in a range, under one schema. Its pieces, columns and exact count are known before any row is read.
 
 import type { Field, Table } from '@uwdata/flechette';
+import { getOrAdd } from '../common/collections.ts';
 import { covers, includes, type Range, type Span } from '../common/span.ts';
 import type { SourceInfo, StreamInfo } from '../contract/catalog.ts';
 import type { Omission } from '../contract/reports.ts';
@@ -9,6 +10,7 @@ import { rowsWhere } from '../encoders/rewrite.ts';
 import { decode } from '../parquet/codec.ts';
 import { readFooter } from '../parquet/footer.ts';
 import { decodeRuns, type Opened } from '../parquet/gather.ts';
+import { isRepackable } from '../parquet/plain/repack.ts';
 import type { Mapping } from '../parquet/writer.ts';
 import type { ColumnChoice } from './column-choice.ts';
 import type { DroppedValue, Place } from './losses.ts';
@@ -101,12 +103,21 @@ export class Scan {
     copy?: (whole: Opened, places: Mapping['places']) => boolean,
   ): Generator<Table> {
     const { schema, reader } = this;
-    for (const [run, together] of decodeRuns(this.#opened(), ({ piece }) => !piece.cut)) {
+    const known = new Map<readonly Field[], Mapping['places'] | null>();
+    /** Null unless `copy` may take it. */
+    const placesIn = ({ fields, cut }: ScannedPiece): Mapping['places'] | null =>
+      !copy || cut
+        ? null
+        : getOrAdd(known, fields, () => (schema.toConvert(fields).length === 0 ? schema.placesIn(fields) : null));
+    const mayJoin = ({ piece, footer }: Opened & { piece: ScannedPiece }): boolean =>
+      !piece.cut && !(placesIn(piece) && isRepackable(footer));
+    for (const [run, together] of decodeRuns(this.#opened(), mayJoin)) {
       if (together) yield schema.conform(together, run[0]?.piece.fields ?? []);
-      for (const { piece, ...opened } of run) {
+      for (const opened of run) {
+        const { piece } = opened;
         const { fields, cut } = piece;
-        const isCopied = (): boolean =>
-          !cut && schema.toConvert(fields).length === 0 && copy?.(opened, schema.placesIn(fields)) === true;
+        const places = placesIn(piece);
+        const isCopied = (): boolean => places !== null && copy?.(opened, places) === true;
         try {
           for (const table of together || isCopied() ? [] : decode(opened.file, fields))
             for (const rows of cut ? rowsWhere(table, reader.encoder?.timeColumn ?? '', cut) : [table])

@@ -12,9 +12,13 @@ import { inMemory, project } from '../parquet/project.ts';
 export function timeColumnOf(segment: Uint8Array, name: string | undefined): bigint[] | undefined {
   if (name === undefined) return undefined;
   const footer = readFooter(segment);
-  const place = readFields(segment, footer).findIndex((field) => field.name === name);
+  const fields = readFields(segment, footer);
+  const place = fields.findIndex((field) => field.name === name);
   if (place < 0) return undefined;
-  const batches = Array.from(decode(project(inMemory(segment), footer, [place])), (table) => timesIn(table, name));
+  const batches = Array.from(
+    decode(project(inMemory(segment), footer, [place]), fields.slice(place, place + 1)),
+    (table) => timesIn(table, name),
+  );
   return batches.every((times) => times !== undefined) ? batches.flat() : undefined;
 }
 

@@ -76,7 +76,7 @@ const JOBS = [
   {
     title: '`compact`',
     inputs: ['many'],
-    ours: 'compact many --rows 10000',
+    ours: 'compact many --rows 10000 --yes',
     theirs: 'compact many --rows 10000',
     result: 'many',
     check: sameRows,
@@ -155,7 +155,7 @@ const SCALED = [
   'combine big -o out',
   'export big -o out',
   'export many -o out',
-  'compact many',
+  'compact many --yes',
   'seal tail',
 ];
 
@@ -211,7 +211,7 @@ export async function measureCompaction() {
     );
     const read = () => [dendro('export', file, scratch.path('out')).seconds * 1000, megabytesAt(file) * 1000];
     const before = read();
-    timed(scratch, [...CAMBIUM, 'compact', file]);
+    timed(scratch, [...CAMBIUM, 'compact', file, '--yes']);
     return [...before, ...read()];
   });
   printHeading('12,000 rows in', 'Read and exported by dendro, ms', 'File, kB');

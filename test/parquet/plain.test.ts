@@ -1,6 +1,7 @@
 import { bool, field, float64, int64, list, uint64, utf8 } from '@uwdata/flechette';
 import * as fc from 'fast-check';
-import { checkDecodes, decode, readFields, toIpc } from '../../src-main/parquet/codec.ts';
+import { parquetMetadata } from 'hyparquet';
+import { decode, readFields, toIpc } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
 import { readFooter } from '../../src-main/parquet/footer.ts';
 import { checkPages } from '../../src-main/parquet/pages.ts';
@@ -8,6 +9,8 @@ import { isPlainlySound } from '../../src-main/parquet/plain/check.ts';
 import { plainDecoder } from '../../src-main/parquet/plain/decode.ts';
 import { branchesOf } from '../../src-main/parquet/project.ts';
 import { Compression, Table, writeParquet, WriterPropertiesBuilder } from 'parquet-wasm/node';
+import { isRepackable } from '../../src-main/parquet/plain/repack.ts';
+import { writeInMemory } from '../../src-main/parquet/writer.ts';
 import { expect, test } from '../support/unit.ts';
 
 const SEEDED = { seed: 24, numRuns: 150 };
@@ -93,10 +96,34 @@ test('a damaged column passes only if arrow-rs reads it too, and then has the sa
       }
       const [passes, values] = [isSound(file), decodedPlainly(file, 50)];
       outcomes[passes ? 'passed' : 'refused']++;
-      if (passes) checkDecodes(file);
+      if (passes) expect(valuesIn([...decode(file)])).toHaveLength(readFooter(file).rows);
       if (values) expect(values).toEqual(valuesIn([...decode(file)]));
     }),
     { ...SEEDED, numRuns: 1500 },
   );
   expect(Math.min(outcomes.passed, outcomes.refused)).toBeGreaterThan(100);
+});
+
+test('files that are packed again have the same values, with bounds that cover them', async () => {
+  const isUnpackable = (file) => isRepackable(readFooter(file));
+  await fc.assert(
+    fc.property(fileOf([...NUMBERS, ...OTHERS]).filter(isUnpackable), (file) => {
+      const [fields, opened] = [readFields(file), { file, footer: readFooter(file) }];
+      const packed = writeInMemory(new Map(), (writer) => {
+        for (let times = 0; times < 3; times++) expect(writer.repack(opened, { fields, places: [0] })).toBe(true);
+      });
+      const values = valuesIn([...decode(file)]);
+      expect(valuesIn([...decode(packed)])).toEqual([...values, ...values, ...values]);
+
+      const { row_groups: groups } = parquetMetadata(new Uint8Array(packed).buffer);
+      const { statistics } = groups[0].columns[0].meta_data;
+      const sorted = values.filter((value) => typeof value === 'bigint').sort((a, b) => (a < b ? -1 : 1));
+      if (sorted.length > 0) {
+        const cast = fields[0].type.signed ? BigInt.asIntN : BigInt.asUintN;
+        expect([cast(64, statistics.min_value), cast(64, statistics.max_value)]).toEqual([sorted[0], sorted.at(-1)]);
+        expect(statistics.null_count).toBe(BigInt(3 * (values.length - sorted.length)));
+      }
+    }),
+    SEEDED,
+  );
 });

@@ -8,6 +8,7 @@ import { checkDecodes, decode, readFields } from '../../parquet/codec.ts';
 import { readFooter } from '../../parquet/footer.ts';
 import { decodeRuns, type Opened } from '../../parquet/gather.ts';
 import { checkPages } from '../../parquet/pages.ts';
+import { isRepackable } from '../../parquet/plain/repack.ts';
 import { blame, inspect, type Piece } from '../../stream/piece.ts';
 import { unite } from '../../stream/schema.ts';
 import { check } from '../support/job.ts';
@@ -37,9 +38,10 @@ export function mergeRun(run: readonly Piece[], merging: Merging, advance: (byte
   const content = { fields, tables: () => tablesOf(parts, throwIfCancelled).map(shaped) };
 
   const merged = rebuildSegment(merging.encoder, merging.stream, content, fit.keys ?? new Map(), (writer) => {
+    const inOrder = [...fields.keys()];
     const copies = (part: Part): boolean => {
-      if (!isWorthCopying(part.footer)) return false;
-      return writer.copy(part, { fields, places: isOneSchema ? [...fields.keys()] : schema.placesIn(fieldsOf(part)) });
+      const mapping = { fields, places: isOneSchema ? inOrder : schema.placesIn(fieldsOf(part)) };
+      return isWorthCopying(part.footer) ? writer.copy(part, mapping) : writer.repack(part, mapping);
     };
     for (const rows of tablesOf(parts, throwIfCancelled, copies)) writer.add(shaped(rows));
   });
@@ -59,7 +61,7 @@ function* tablesOf(
   throwIfCancelled: () => void,
   copies?: (part: Part) => boolean,
 ): Generator<[Table, Part]> {
-  for (const [some, together] of decodeRuns(parts)) {
+  for (const [some, together] of decodeRuns(parts, ({ footer }) => !copies || !isRepackable(footer))) {
     if (together && some[0]) yield [together, some[0]];
     for (const part of together ? [] : some) {
       try {

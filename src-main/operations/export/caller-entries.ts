@@ -8,7 +8,7 @@ import type { Range } from '../../common/span.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import { wholeHole } from '../../contract/holes.ts';
 import type { ExportFacts } from '../../contract/exports.ts';
-import { BATCH_BYTES } from '../../parquet/codec.ts';
+import { BATCH_BYTES } from '../../parquet/limits.ts';
 import { tableOf } from '../../parquet/columns.ts';
 
 export type Entry = CallerRow & { name: string };

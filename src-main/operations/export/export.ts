@@ -13,7 +13,7 @@ import {
   type TableFormat,
 } from '../../contract/exports.ts';
 import type { Draft } from '../../contract/reports.ts';
-import { hasSmallChunks, type Opened } from '../../parquet/gather.ts';
+import type { Opened } from '../../parquet/gather.ts';
 import type { Mapping } from '../../parquet/writer.ts';
 import { WrongGuess } from '../../stream/scan.ts';
 import { readConverted } from '../import/recordings.ts';
@@ -123,10 +123,10 @@ function writeFiles(
     using writer = new FileWriter(join(folder, path), format, survey.keys, onWritten);
     const fields = shape.columns.map(({ field }) => field);
     // Labels are joined row by row.
-    const mayCopy = !smallest && fields.length === survey.schema.columns.length;
+    const mayCopy = format === 'parquet' && fields.length === survey.schema.columns.length;
     const copy = (whole: Opened, places: Mapping['places']): boolean =>
-      mayCopy && !hasSmallChunks(whole.footer) && writer.copy(whole, { fields, places });
-    for (const table of survey.tables(({ bytes }) => advance(`Writing ${path}`, bytes), copy))
+      writer.take(whole, { fields, places }, smallest);
+    for (const table of survey.tables(({ bytes }) => advance(`Writing ${path}`, bytes), mayCopy ? copy : undefined))
       writer.add(shape.apply(table));
     return writer.finish();
   };

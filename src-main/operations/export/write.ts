@@ -9,7 +9,7 @@ import { rowsAsText } from '../../common/row-text.ts';
 import type { TableFormat } from '../../contract/exports.ts';
 import { isJsonColumn } from '../../encoders/json/encoder.ts';
 import type { FileKeys } from '../../encoders/module.ts';
-import type { Opened } from '../../parquet/gather.ts';
+import { hasSmallChunks, type Opened } from '../../parquet/gather.ts';
 import { rowsWrittenTo } from '../../parquet/reader.ts';
 import { type Mapping, ParquetWriter } from '../../parquet/writer.ts';
 import { cellOf } from '../../stream/cells.ts';
@@ -47,10 +47,15 @@ export class FileWriter implements Disposable {
   }
 
   /** As `ParquetWriter.copy`. A text file copies nothing. */
-  copy(whole: Opened, mapping: Mapping): boolean {
-    const isCopied = this.#format === 'parquet' && this.#parquetWriter().copy(whole, mapping);
+  copy(whole: Opened, mapping: Mapping, how: 'copy' | 'repack' = 'copy'): boolean {
+    const isCopied = this.#format === 'parquet' && this.#parquetWriter()[how](whole, mapping);
     if (isCopied) this.rows += whole.footer.rows;
     return isCopied;
+  }
+
+  /** As `copy`, but it packs the rows again where that is asked for, or where they would read badly as they are. */
+  take(whole: Opened, mapping: Mapping, smallest: boolean | undefined): boolean {
+    return this.copy(whole, mapping, smallest || hasSmallChunks(whole.footer) ? 'repack' : 'copy');
   }
 
   finish(): Written {

@@ -1,6 +1,7 @@
 // Splits the pages of a plain column into their levels and values.
 
 import { type Chunk, PHYSICAL } from '../footer.ts';
+import { requireWithin } from '../limits.ts';
 import { ENCODING, type Page, PAGE, pageIn } from '../pages.ts';
 import { ThriftReader } from '../thrift.ts';
 import { Runs } from './runs.ts';
@@ -21,10 +22,17 @@ export interface DataPage {
   entries: number;
 }
 
+/** Infinity past the end. */
+export const lengthAt = (bytes: Uint8Array, at: number): number =>
+  (bytes[at] ?? 0) +
+  2 ** 8 * (bytes[at + 1] ?? 0) +
+  2 ** 16 * (bytes[at + 2] ?? 0) +
+  2 ** 24 * (bytes[at + 3] ?? Infinity);
+
 /** The levels of one value are two bits, and seldom take more than twice that. */
 const levelBytesOf = ({ values }: Page): number => 64 + Math.ceil(values / 2);
 
-/** For a file that has passed `checkPages`. It throws at anything unusual. */
+/** It throws at anything unusual. */
 export function* dataPagesOf(
   file: Uint8Array,
   chunk: Chunk,
@@ -32,11 +40,19 @@ export function* dataPagesOf(
   needsValues: boolean,
 ): Generator<DataPage, undefined> {
   let dictionary: { values: Uint8Array; entries: number } | undefined;
+  let unpacked = 0;
   for (const reader = new ThriftReader(file, chunk.start); reader.at < chunk.start + chunk.length;) {
     const isFirst = reader.at === chunk.start;
     const page = pageIn(reader);
     const { kind, encoding, entries = 0, unpackedBytes: size } = page;
-    const stored = file.subarray(reader.at, (reader.at += page.storedBytes));
+    const start = reader.at;
+    if (
+      (reader.at += page.storedBytes) > Math.min(file.length, chunk.start + chunk.length) ||
+      (unpacked += size) > chunk.unpackedBytes
+    )
+      throw new Error('its pages disagree with the footer');
+    requireWithin('pieceBytes', size, 'for one page');
+    const stored = reader.since(start);
     const isPlain = encoding === ENCODING.plain;
     if (page.hasUnknownFields) throw new Error("a page's header is unusual");
     if (kind === PAGE.dictionary && page.entries !== undefined && isPlain && isFirst && chunk.dictionaryBytes > 0) {
@@ -52,9 +68,9 @@ export function* dataPagesOf(
     const levels = (greatest: number): Runs => {
       if (greatest === 0) return Runs.zeros();
       const start = at + 4;
-      at = start + new DataView(bytes.buffer, bytes.byteOffset, bytes.length).getUint32(at, true);
+      at = start + lengthAt(bytes, at);
       if (at > bytes.length) throw new Error("a page's levels are cut off");
-      return new Runs(bytes.subarray(start, at), 32 - Math.clz32(greatest));
+      return new Runs(bytes, start, at, 32 - Math.clz32(greatest));
     };
     const [count, repetitions, definitions] = [page.values, levels(Number(isList)), levels(deepest)];
     yield dictionary && hasKeys
@@ -64,7 +80,7 @@ export function* dataPagesOf(
           definitions,
           values: dictionary.values,
           valueBytes: dictionary.values.length,
-          keys: new Runs(bytes.subarray(at + 1), bytes[at] ?? Infinity),
+          keys: new Runs(bytes, at + 1, bytes.length, bytes[at] ?? Infinity),
           entries: dictionary.entries,
         }
       : {

@@ -2,6 +2,7 @@
 
 /** So that a value, shifted by up to seven bits, is within 32. */
 const WIDEST = 24;
+const NOTHING = new Uint8Array();
 
 /** Reads them as runs of one value. A histogram is mostly such runs, so this is much less work than its count of buckets. */
 export class Runs {
@@ -9,13 +10,16 @@ export class Runs {
   value = 0;
   readonly #bytes: Uint8Array;
   readonly #width: number;
-  #at = 0;
+  readonly #end: number;
+  #at: number;
   #left = 0;
   /** Of the bit-packed values that are yet to be read: how many, and where the next starts. */
   #packed = 0;
   #bit = 0;
 
-  constructor(bytes: Uint8Array, width: number) {
+  constructor(bytes: Uint8Array, start: number, end: number, width: number) {
+    this.#at = start;
+    this.#end = end;
     if (width > WIDEST) throw new Error('its values are too wide');
     this.#bytes = bytes;
     this.#width = width;
@@ -23,7 +27,7 @@ export class Runs {
 
   /** For levels that are not stored, since they are all 0. */
   static zeros(): Runs {
-    const runs = new Runs(new Uint8Array(), 0);
+    const runs = new Runs(NOTHING, 0, 0, 0);
     runs.#left = 2 ** 30;
     return runs;
   }
@@ -64,12 +68,39 @@ export class Runs {
       this.value = 0;
       for (let shift = 0; shift < this.#width; shift += 8) this.value |= this.#byte() << shift;
     }
-    if (count === 0 || this.#at > this.#bytes.length) throw new Error('a run is empty or cut off');
+    if (count === 0 || this.#at > this.#end) throw new Error('a run is empty or cut off');
   }
 
   #byte(): number {
     const byte = this.#bytes[this.#at++];
     if (byte === undefined) throw new Error('its runs end too soon');
     return byte;
+  }
+}
+
+/** Writes levels, as repeated values alone. */
+export class RunsWriter {
+  readonly #bytes: number[] = [];
+  #value = 0;
+  #length = 0;
+
+  add(value: number, length: number): void {
+    if (value !== this.#value) this.#endRun();
+    this.#value = value;
+    this.#length += length;
+  }
+
+  /** With their length before them, as a page has them. */
+  finish(): number[] {
+    this.#endRun();
+    return [...new Uint8Array(Uint32Array.of(this.#bytes.length).buffer), ...this.#bytes];
+  }
+
+  #endRun(): void {
+    if (this.#length === 0) return;
+    let header = 2 * this.#length;
+    for (; header >= 0x80; header >>>= 7) this.#bytes.push((header & 0x7f) | 0x80);
+    this.#bytes.push(header, this.#value);
+    this.#length = 0;
   }
 }

@@ -6,6 +6,8 @@ import { CODEC } from '../pages.ts';
 const LEAST_MATCH = 4;
 /** In an LZ4 token, this says that more bytes of the length follow. */
 const LONG = 15;
+/** How far a copy may run past what it was to copy. */
+const SLACK = 8;
 
 /** The first `wanted` bytes at least. All of the page has been seen to unpack to `size`. */
 export function unpack(codec: number, stored: Uint8Array, size: number, wanted = size): Uint8Array {
@@ -35,29 +37,52 @@ function isOneFrame(frame: Uint8Array): boolean {
 
 /** Past `wanted`, a block's sequences are checked but not carried out, which takes a fraction of the time. */
 function unpackLz4(block: Uint8Array, size: number, wanted: number): Uint8Array {
-  const out = new Uint8Array(wanted);
+  const out = allocate(wanted + SLACK);
+  const [from, to] = [viewOf(block), viewOf(out)];
   const end = block.length;
   let at = 0;
   let made = 0;
   while (at < end) {
     const token = block[at++] ?? 0;
     let literals = token >> 4;
-    for (let more = literals === LONG ? 255 : 0; more === 255; literals += more) more = block[at++] ?? 0;
-    for (let index = 0; index < literals && made + index < wanted; index++) out[made + index] = block[at + index] ?? 0;
+    if (literals === LONG)
+      do literals += block[at] ?? 0;
+      while (block[at++] === 255);
+    if (made < wanted) {
+      // Most are short, and two words are copied faster than a few bytes.
+      if (literals <= SLACK && at + SLACK <= end) {
+        to.setInt32(made, from.getInt32(at, true), true);
+        to.setInt32(made + 4, from.getInt32(at + 4, true), true);
+      } else
+        for (let index = 0; index < literals && made + index < wanted; index++)
+          out[made + index] = block[at + index] ?? 0;
+    }
     at += literals;
     made += literals;
     // The last sequence has no match.
-    if (at === end && made === size) return out;
+    if (at === end && made === size) return out.subarray(0, wanted);
     if (at + 2 > end) break;
 
-    const distance = (block[at] ?? 0) | ((block[at + 1] ?? 0) << 8);
+    const distance = from.getUint16(at, true);
     at += 2;
     let length = token & LONG;
-    for (let more = length === LONG ? 255 : 0; more === 255; length += more) more = block[at++] ?? 0;
+    if (length === LONG)
+      do length += block[at] ?? 0;
+      while (block[at++] === 255);
     if (distance === 0 || distance > made) break;
     const until = made + length + LEAST_MATCH;
-    for (let to = made; to < until && to < wanted; to++) out[to] = out[to - distance] ?? 0;
+    const limit = Math.min(until, wanted);
+    if (distance < 4) for (; made < limit; made++) out[made] = out[made - distance] ?? 0;
+    else for (; made < limit; made += 4) to.setInt32(made, to.getInt32(made - distance, true), true);
     made = until;
   }
   throw new Error('a page is not an LZ4 block of its size');
+}
+
+const viewOf = ({ buffer, byteOffset, length }: Uint8Array): DataView => new DataView(buffer, byteOffset, length);
+
+/** Node hands out small buffers from a pool, which costs less than making each. Its own kind is slow to cut. */
+function allocate(length: number): Uint8Array {
+  const { buffer, byteOffset } = Buffer.allocUnsafe(length);
+  return new Uint8Array(buffer, byteOffset, length);
 }

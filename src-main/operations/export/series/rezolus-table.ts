@@ -4,7 +4,7 @@ import type { Table } from '@uwdata/flechette';
 import { getOrAdd } from '../../../common/collections.ts';
 import { earlier } from '../../../common/span.ts';
 import type { RecordingColumns, Standalone } from '../../../encoders/encoder.ts';
-import { BATCH_BYTES } from '../../../parquet/codec.ts';
+import { BATCH_BYTES } from '../../../parquet/limits.ts';
 import { tableOf } from '../../../parquet/columns.ts';
 import { occupantIndex, occupantsIn, occupantsOf } from '../../../stream/occupants.ts';
 import { type Column, infoOf } from '../../../stream/outline.ts';

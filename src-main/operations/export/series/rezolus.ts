@@ -9,7 +9,7 @@ import { hint } from '../../../common/hints.ts';
 import { counted, listed } from '../../../common/words.ts';
 import type { Request } from '../../../contract/calls.ts';
 import { thinnedOf } from '../../../contract/totals.ts';
-import { hasSmallChunks, type Opened } from '../../../parquet/gather.ts';
+import type { Opened } from '../../../parquet/gather.ts';
 import type { Mapping } from '../../../parquet/writer.ts';
 import { usualInterval } from '../../../stream/interval.ts';
 import type { Piece } from '../../../stream/piece.ts';
@@ -50,9 +50,7 @@ export function rezolusExport(survey: ExportSurvey, request: Request<'export'>, 
         const keys = standalone.keysOf(chosen.source.metadata, fields, intervalOf(scansOf([chosen])));
         using writer = new FileWriter(join(folder, entry.path), 'parquet', keys);
         const copy = (whole: Opened, places: Mapping['places']): boolean =>
-          !request.smallest &&
-          !hasSmallChunks(whole.footer) &&
-          writer.copy(whole, { fields, places: places.slice(0, fields.length) });
+          writer.take(whole, { fields, places: places.slice(0, fields.length) }, request.smallest);
         const tables = scan ? scan.tables(onPiece, copy) : table.tables(onPiece);
         for (const { children } of tables) writer.add(new Table({ fields }, children.slice(0, fields.length)));
         const { rows, bytes } = writer.finish();
