@@ -3,7 +3,7 @@
 import { chmodSync, copyFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { CambiumError } from '../common/errors.ts';
+import { attempt, CambiumError } from '../common/errors.ts';
 import { Connection, type Mode } from './connection.ts';
 import { freeBytes, identityOf, isEditable } from './disk.ts';
 import { explaining } from './failures.ts';
@@ -51,6 +51,16 @@ export function readWithoutWal<Answer>(file: string, question: Question<Answer>)
 /** Has SQLite remove the empty companion files that reading created. Call it once this process's last reader has closed. */
 export function removeEmptySidecars(path: string): void {
   if ((hasWal(path) || hasShm(path)) && walBytes(path) === 0) closeLast(path, () => walBytes(path) === 0);
+}
+
+/** For work on an archive that its call holds no lock on. Removes the companion files that reading it creates. */
+export async function leavingNoSidecars<Value>(path: string, work: () => Promise<Value>): Promise<Value> {
+  const hadWal = hasWal(path);
+  try {
+    return await work();
+  } finally {
+    if (!hadWal) attempt(() => removeEmptySidecars(path));
+  }
 }
 
 async function ask<Answer>(

@@ -26,7 +26,8 @@ export const openWal = (path: string): RawFile | undefined =>
 
 /** Undefined where there is none, or another program is still writing it. */
 export function inspectWal(path: string): WalContents | undefined {
-  using wal = isOpenElsewhere(path) ? undefined : openWal(path);
+  // The system's list of locks grows with each archive that a job has open, so it is read only if need be.
+  using wal = walBytes(path) === 0 || isOpenElsewhere(path) ? undefined : openWal(path);
   return wal && readWal(wal);
 }
 

@@ -111,11 +111,16 @@ export class Snapshot {
   }
 
   sources(): SourceRecord[] {
+    return this.#sources('ORDER BY id');
+  }
+
+  #sources(clause: string, ...values: number[]): SourceRecord[] {
     const optional = (column: string): string => (this.layout.sourceColumns.has(column) ? column : 'NULL');
     const rows = this.db.all<Stored<Omit<SourceRecord, 'labels' | 'metadata'>>>(
       `SELECT id, CAST(${optional('uuid')} AS TEXT) AS uuid, complete, CAST(ifnull(clock_anchor_wall_ns, 0) AS INTEGER) AS clockAnchor,
          CAST(${optional('heartbeat')} AS INTEGER) AS heartbeat, CAST(${optional('heartbeat_interval_ns')} AS INTEGER) AS heartbeatInterval
-       FROM sources ORDER BY id`,
+       FROM sources ${clause}`,
+      ...values,
     );
     return rows.map((row) => {
       const id = checkedKey(this.file, row.id);
@@ -136,7 +141,7 @@ export class Snapshot {
   }
 
   source(id: number): SourceRecord {
-    const source = this.sources().find((held) => held.id === id);
+    const [source] = this.#sources('WHERE id = ?', id);
     if (source) return source;
     throw new CambiumError('no-match', `${basename(this.file)} has no source with the id ${id}.`);
   }

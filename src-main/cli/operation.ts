@@ -4,7 +4,7 @@ import { fromFailure, isKind } from '../common/errors.ts';
 import { formatSpan } from '../common/time-format.ts';
 import { counted, formatCount, formatSize } from '../common/words.ts';
 import type { Request } from '../contract/calls.ts';
-import type { Maintained } from '../contract/maintenance.ts';
+import { COLD, type Maintained } from '../contract/maintenance.ts';
 import { type Operation, type Plan, planCall, type Receipt } from '../contract/operations.ts';
 import { accountLines } from './accounts.ts';
 import { ask, interrupted } from './ask.ts';
@@ -70,20 +70,19 @@ function reportLines(report: Plan | Receipt): string[] {
     ...(report.operation === 'import' && report.refused.length > 0
       ? [`  --json lists ${counted(report.refused.length, 'refused row')}`]
       : []),
-    ...(report.operation === 'maintain' ? maintainedLines(report.archives) : []),
+    ...('archives' in report && (report.operation === 'maintain' || report.archives.length > 1)
+      ? report.archives.flatMap(outcomeLine)
+      : []),
     ...(report.operation === 'recover' ? accountLines(report) : []),
   ];
 }
 
-const maintainedLines = (archives: readonly Maintained[]): string[] =>
-  archives.flatMap(({ file, outcome, reason }) => {
-    const line = `  ${outcome.padEnd(7)}  ${file}: ${reason ?? ''}`;
-    return outcome === 'unchanged'
-      ? []
-      : outcome === 'failed' || outcome === 'skipped'
-        ? styled('yellow', line)
-        : printable(line);
-  });
+/** None for an archive of which there is nothing to say. */
+function outcomeLine({ file, outcome, reason, hints }: Maintained): string[] {
+  if (reason === null || reason === COLD) return [];
+  const line = `  ${outcome.padEnd(9)}  ${file}: ${withFlags(reason, hints)}`;
+  return [outcome === 'failed' || outcome === 'skipped' ? styled('yellow', line) : printable(line)];
+}
 
 function planLines(plan: Plan): string[] {
   const { space } = plan;

@@ -2,7 +2,7 @@
 
 import type { Failure } from '../common/errors.ts';
 import type { Span } from '../common/span.ts';
-import type { PlanBase, ReceiptBase } from './reports.ts';
+import type { Maintained, PlanBase, ReceiptBase } from './reports.ts';
 
 /** As much of an archive as a list of thousands needs. */
 export interface ArchiveSummary {
@@ -33,16 +33,6 @@ export interface ListedArchive {
   inUse: boolean | null;
 }
 
-export interface Maintained {
-  file: string;
-  outcome: 'done' | 'unchanged' | 'removed' | 'skipped' | 'failed';
-  /** What was done, or why not. It is `live` for an archive that is being recorded. */
-  reason: string | null;
-  bytesBefore: number;
-  /** In a plan, an estimate that counts no gain from sealing, thinning or compacting. */
-  bytesAfter: number;
-}
-
 interface MaintainFacts {
   operation: 'maintain';
   archives: Maintained[];
@@ -51,7 +41,11 @@ interface MaintainFacts {
 export type MaintainPlan = PlanBase & MaintainFacts;
 export type MaintainReceipt = ReceiptBase & MaintainFacts;
 
+export type { Maintained };
+
+/** The reasons of an archive that is being recorded, and of one that retention has filled. */
 export const LIVE = 'live';
+export const COLD = 'It is a cold archive.';
 
 /** The latest run over a folder. It lists only the archives that were not left unchanged. */
 export type LastMaintenance = Pick<MaintainReceipt, 'headline' | 'finished' | 'archives'>;

@@ -153,6 +153,19 @@ export interface Totals {
   bytes: number;
 }
 
+/** What a job on many archives makes of one. */
+export interface Maintained {
+  file: string;
+  outcome: 'done' | 'unchanged' | 'removed' | 'skipped' | 'failed';
+  /** What was done, or why not. It is `live` for an archive that is being recorded. */
+  reason: string | null;
+  /** The request fields and operations that `reason` points at. */
+  hints?: Hint[];
+  bytesBefore: number;
+  /** In a plan, an estimate that counts no gain from sealing, thinning or compacting. */
+  bytesAfter: number;
+}
+
 export interface SealFacts {
   operation: 'seal';
   segments: number;
@@ -174,6 +187,7 @@ export interface EvictFacts {
   before: Totals;
   /** In a plan, `bytes` is an estimate. */
   after: Totals;
+  archives: Maintained[];
 }
 
 /** What a recovery makes of one stream's rows. */
@@ -254,6 +268,7 @@ export interface CompactFacts {
   merges: number;
   /** Where a change of columns or file metadata keeps a segment from joining the one before. */
   stops: (Omit<StreamRows, 'rows' | keyof Span> & { time: bigint; reason: string })[];
+  archives: Maintained[];
 }
 
 export interface EditFacts {

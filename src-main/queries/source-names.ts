@@ -8,14 +8,25 @@ type Labelled = Pick<SourceRecord, 'id' | 'labels'>;
 
 /** A short name for each source. Where two would share one, the labels that tell them apart are added. */
 export function nameSources(sources: readonly Labelled[]): string[] {
-  const byBase = Map.groupBy(sources, baseName);
-  const taken = new Set<string>();
+  const sharedKeys = new Map(Array.from(Map.groupBy(sources, baseName), ([base, peers]) => [base, keysAlikeIn(peers)]));
+  const [taken, lastNumbers] = [new Set<string>(), new Map<string, number>()];
   return sources.map((source) => {
-    const peers = byBase.get(baseName(source)) ?? [];
-    const telling = [...source.labels].filter(([key, value]) => peers.some(({ labels }) => labels.get(key) !== value));
+    const telling = [...source.labels].filter(([key]) => !sharedKeys.get(baseName(source))?.has(key));
     const wanted = [...new Set([baseName(source), ...telling.map(([, value]) => value)])].join(' ');
-    return claimName(wanted, taken, (n) => `${wanted} ${n}`);
+    // Counting on from the last number keeps a thousand sources of one name from each trying all the others'.
+    return claimName(wanted, taken, () => {
+      const number = (lastNumbers.get(wanted) ?? 1) + 1;
+      lastNumbers.set(wanted, number);
+      return `${wanted} ${number}`;
+    });
   });
+}
+
+function keysAlikeIn(peers: readonly Labelled[]): Set<string> {
+  const alike = [...(peers[0]?.labels ?? [])].filter(([key, value]) =>
+    peers.every(({ labels }) => labels.get(key) === value),
+  );
+  return new Set(alike.map(([key]) => key));
 }
 
 function baseName({ id, labels }: Labelled): string {

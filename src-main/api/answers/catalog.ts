@@ -7,7 +7,7 @@ import { readArchive } from '../../archive/read.ts';
 import { isOpenElsewhere, revisionOf } from '../../archive/sidecars.ts';
 import { Positions } from '../../follow/positions.ts';
 import { readRecording } from '../../operations/import/recordings.ts';
-import { lastMaintenanceOf } from '../../operations/maintain/memory.ts';
+import { loadState } from '../../operations/maintain/state.ts';
 import { callerEntries, callerNames } from '../../queries/caller-store.ts';
 import { describeSelection } from '../../queries/catalog.ts';
 import { currentDocuments, historyOf } from '../../queries/documents.ts';
@@ -35,7 +35,7 @@ export const answers = {
     isFolder(path) ? archivesIn(path, listing).filter((file) => !withoutCold || !isCold(file)) : null,
   folderPulse: ({ path }) => ({
     archives: archivesIn(path, { recursive: true }).map(listedArchive),
-    maintained: lastMaintenanceOf(path),
+    maintained: loadState(path, 'lastRun') ?? null,
   }),
   async summaries({ inputs }, job) {
     const summaries = [];

@@ -50,7 +50,10 @@ export function standaloneRecording(path: string, importing: Importing): Incomin
         using again = new RawFile(path);
         const file = { name: path, reader: new ParquetReader(again), parts };
         const key = { sourceId, stream: stream.name };
-        if (!keepsGroups) return storeOldFile(file, keys, [editor, key], importing, withWindows);
+        if (!keepsGroups) {
+          storeOldFile(file, keys, [editor, key], importing, withWindows);
+          return;
+        }
         for (const [place, part] of parts.entries())
           for (const bytes of file.reader.rowGroups(undefined, groups.slice(place, place + 1)))
             editor.addSegment(key, { ...part, bytes });

@@ -7,7 +7,15 @@ import { formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize, toBytes } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import { COMPACT_TARGET } from '../../contract/compaction.ts';
-import type { CompactFacts, CompactPlan, CompactReceipt, Draft, Note, Omission } from '../../contract/reports.ts';
+import type {
+  CompactFacts,
+  CompactPlan,
+  CompactReceipt,
+  Draft,
+  Maintained,
+  Note,
+  Omission,
+} from '../../contract/reports.ts';
 import { bytesIn, streamsOf } from '../../contract/totals.ts';
 import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
 import { describeAll } from '../../queries/catalog.ts';
@@ -17,6 +25,7 @@ import { lostIndexNotes, outcomeOf } from '../content/notes.ts';
 import { hasForeignIndex, type Piece, storedPieces } from '../../stream/piece.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
+import { type PassedOver, passedOverNotes, passingOver, skipped, unsaved } from '../support/passing-over.ts';
 import { refuseIfStale, tokenOf } from '../support/plan-token.ts';
 import {
   asBlocked,
@@ -44,13 +53,33 @@ interface StreamRuns extends Runs<Piece> {
   lostIndexes: number;
 }
 
-type ArchiveRuns = inPlace.Basis & { streams: StreamRuns[] };
+type ArchiveRuns = inPlace.Basis & { streams: StreamRuns[]; bytes: number };
 
 const NOTHING_TO_MERGE = 'No segments can be merged';
 
-export async function plan(request: CompactRequest, job: Job): Promise<Draft<CompactPlan>> {
-  const archives = await readArchives(request.files, (snapshots) => survey(snapshots, request, job));
-  const found = summarise(archives);
+export const plan = (request: CompactRequest, job: Job): Promise<Draft<CompactPlan>> => onUsable(request, job, planOf);
+
+export const run = (request: CompactRequest, job: Job): Promise<Draft<CompactReceipt>> =>
+  onUsable(request, job, (archives, passedOver) => merge(request, archives, passedOver, job));
+
+function onUsable<Value>(
+  request: CompactRequest,
+  job: Job,
+  work: (archives: ArchiveRuns[], passedOver: PassedOver[]) => Value,
+): Promise<Value> {
+  // A selection may match nothing in one archive.
+  const unselected = { ...request, sources: undefined, streams: undefined };
+  return passingOver(
+    request.files,
+    job,
+    (file) => readArchives([file], (snapshots) => survey(snapshots, unselected, job)),
+    async (files, passedOver) =>
+      work(await readArchives(files, (snapshots) => survey(snapshots, request, job)), passedOver),
+  );
+}
+
+function planOf(archives: ArchiveRuns[], passedOver: PassedOver[]): Draft<CompactPlan> {
+  const found = summarise(archives, passedOver);
   const readiness = inPlace.readiness(archives, spaceFor(found));
   return {
     ...found,
@@ -63,10 +92,14 @@ export async function plan(request: CompactRequest, job: Job): Promise<Draft<Com
   };
 }
 
-export async function run(request: CompactRequest, job: Job): Promise<Draft<CompactReceipt>> {
-  const archives = await readArchives(request.files, (snapshots) => survey(snapshots, request, job));
+function merge(
+  request: CompactRequest,
+  archives: ArchiveRuns[],
+  passedOver: PassedOver[],
+  job: Job,
+): Draft<CompactReceipt> {
   refuseIfStale(planToken(archives), request.expect);
-  const found = summarise(archives);
+  const found = summarise(archives, passedOver);
   if (found.merges === 0) {
     inPlace.refuseIfBlocked(archives);
     return {
@@ -92,7 +125,8 @@ export async function run(request: CompactRequest, job: Job): Promise<Draft<Comp
       }
     }
     const { saved, notes } = inPlace.saveAll(held, job);
-    const done = summarise(saved);
+    const done = summarise(saved, passedOver);
+    done.archives.push(...unsaved(held, saved));
     return {
       ...done,
       headline: `Merged ${mergingOf(done, 'into')}`,
@@ -114,7 +148,7 @@ function runsIn(
   return merges.map((run) => ({ place, merging, pieces: run.flatMap(({ seq }) => bySeq.get(seq) ?? []) }));
 }
 
-const mergingOf = ({ before, after }: CompactFacts, verb: string): string =>
+const mergingOf = ({ before, after }: Pick<CompactFacts, 'before' | 'after'>, verb: string): string =>
   `${counted(before, 'segment')} ${verb} ${formatCount(after)}`;
 
 const losesIndexes = (archives: readonly ArchiveRuns[]): boolean =>
@@ -140,9 +174,9 @@ function survey(snapshots: readonly Snapshot[], request: CompactRequest, job: Jo
   const selected = selectStreams([...owners.keys()], request);
   const advance = meter(job, bytesIn(streamsOf([...selected.keys()])));
 
+  const bySnapshot = Map.groupBy(selected, ([source]) => owners.get(source));
   return snapshots.map((snapshot) => {
-    const own = [...selected].filter(([source]) => owners.get(source) === snapshot);
-    const streams = own.flatMap(([source, names]) =>
+    const streams = (bySnapshot.get(snapshot) ?? []).flatMap(([source, names]) =>
       [...names].map((stream): StreamRuns => {
         const place = placeOf(snapshot, source, stream);
         const merging = { stream, encoder: job.encoders.of(source), policy };
@@ -156,11 +190,11 @@ function survey(snapshots: readonly Snapshot[], request: CompactRequest, job: Jo
         return { ...runs, place, merging, segments: pieces.length, lostIndexes };
       }),
     );
-    return { ...inPlace.soundBasisOf(snapshot), streams };
+    return { ...inPlace.soundBasisOf(snapshot), streams, bytes: snapshot.size().bytes };
   });
 }
 
-function summarise(archives: readonly ArchiveRuns[]): CompactFindings {
+function summarise(archives: readonly ArchiveRuns[], passedOver: readonly PassedOver[]): CompactFindings {
   const all = archives.flatMap(({ streams }) => streams);
   const streams = all.flatMap(({ place, merges }) => streamEntry(place, merges.flat()));
   const runs = all.flatMap(({ merges }) => merges);
@@ -172,6 +206,7 @@ function summarise(archives: readonly ArchiveRuns[]): CompactFindings {
   return {
     operation: 'compact',
     notes: [
+      ...passedOverNotes(passedOver),
       ...omissionNotes(leftOut, () => 'Those segments stay as they are. Recover sets them aside.'),
       ...stopNotes(stops),
       ...surprises(all),
@@ -183,7 +218,18 @@ function summarise(archives: readonly ArchiveRuns[]): CompactFindings {
     after: before - sum(runs, ({ length }) => length - 1),
     merges: runs.length,
     stops,
+    archives: [...archives.map(outcomeFor), ...passedOver.map(skipped)],
   };
+}
+
+/** It has an editor once it has been changed. */
+function outcomeFor({ file, streams, bytes, editor }: ArchiveRuns & { editor?: Snapshot }): Maintained {
+  const runs = streams.flatMap(({ merges }) => merges);
+  const sizes = { bytesBefore: bytes, bytesAfter: editor?.size().bytes ?? bytes };
+  if (runs.length === 0) return { file, outcome: 'unchanged', reason: null, ...sizes };
+  const before = sum(streams, ({ segments }) => segments);
+  const counts = { before, after: before - sum(runs, ({ length }) => length - 1) };
+  return { file, outcome: 'done', reason: `${mergingOf(counts, editor ? 'became' : 'will become')}.`, ...sizes };
 }
 
 /** An encoder that names no time column may have a format of its own. */

@@ -17,6 +17,7 @@ const SHORTFALLS = new Set<NoteCode>([
   'damage-copied',
   'damage-replaced',
   'archives-unchanged',
+  'passed-over',
   'size-not-reached',
   'rows-refused',
   'input-cut',

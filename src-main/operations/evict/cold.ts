@@ -167,9 +167,9 @@ function isHeldBy(cold: Snapshot, joined: NewSource): boolean {
 
 /** Each leaving source, joined with what the cold archive already has of it. */
 function joinInto(cold: Snapshot | undefined, { id, excerpts }: Move, job: Job): NewSource[] {
-  const held = cold ? describeQuietly(cold, job.encoders) : [];
+  const held = Map.groupBy(cold ? describeQuietly(cold, job.encoders) : [], ({ uuid }) => uuid);
   return [...Map.groupBy(excerpts, ({ source }) => source.uuid)].map(([uuid, own]) => {
-    const existing = held.find((source) => source.uuid === uuid);
+    const existing = held.get(uuid)?.[0];
     const earlier = cold && existing ? [wholeSource(cold, existing, job.encoders)] : [];
     const copies = [...earlier, ...own];
     const record = joinRecords(freshest(own), copies);

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { readArchives } from '../../archive/read.ts';
-import { sum } from '../../common/collections.ts';
+import { readArchive, readArchives } from '../../archive/read.ts';
+import { refuse } from '../../common/errors.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
@@ -8,14 +8,15 @@ import type { Draft, EvictPlan, EvictReceipt } from '../../contract/reports.ts';
 import { outcomeOf } from '../content/notes.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
+import { type PassedOver, passingOver, unsaved } from '../support/passing-over.ts';
 import { refuseIfStale } from '../support/plan-token.ts';
-import { totalBytes } from '../support/reporting.ts';
+import { asBlocked, totalBytes } from '../support/reporting.ts';
 import { applyCut } from './apply.ts';
 import { carryOut, type Moved, moveOf, planMove, whileHeld } from './cold.ts';
 import { removesAnything } from './cut.ts';
 import type { Survey } from './pass.ts';
 import { type EvictFindings, isAffected, summarise } from './summary.ts';
-import { atPlannedCutoff, passToken, refuseNewHolds, survey } from './survey.ts';
+import { atPlannedCutoff, passToken, refuseNewHolds, refuseUnsoundArchive, survey } from './survey.ts';
 
 type EvictRequest = Request<'evict'>;
 
@@ -25,14 +26,32 @@ const keptFrom = (cutoff: bigint): string => `Everything since ${formatTime(cuto
 const workingSpace = (removedBytes: number): number =>
   Math.ceil(removedBytes / 200) + Math.min(removedBytes, 24 * 2 ** 20);
 
-export function plan(request: EvictRequest, job: Job): Promise<Draft<EvictPlan>> {
+export const plan = (request: EvictRequest, job: Job): Promise<Draft<EvictPlan>> => onUsable(request, job, planOn);
+export const run = (request: EvictRequest, job: Job): Promise<Draft<EvictReceipt>> => onUsable(request, job, runOn);
+
+function onUsable<Value>(
+  request: EvictRequest,
+  job: Job,
+  work: (request: EvictRequest, passedOver: PassedOver[], job: Job) => Promise<Value>,
+): Promise<Value> {
+  return passingOver(
+    request.files,
+    job,
+    // Whatever the cutoff turns out to be.
+    (file) => readArchive(file, (snapshot) => refuseUnsoundArchive(snapshot, request, job)),
+    (files, passedOver) => work({ ...request, files }, passedOver, job),
+  );
+}
+
+function planOn(request: EvictRequest, passedOver: PassedOver[], job: Job): Promise<Draft<EvictPlan>> {
   const { cold } = request;
+  const obstacle = inPlace.obstacleAmong(request.files);
   return readArchives(request.files, async (snapshots) => {
-    const surveyed = survey(snapshots, request, job);
+    const surveyed = survey(snapshots, request, passedOver, job);
     const token = passToken(surveyed, request);
     const found = summarise(request, surveyed);
     const what = whatGoes(found);
-    const own = inPlace.readiness(surveyed.archives, workingSpace(totalBytes(found.streams)));
+    const space = inPlace.spaceAt(surveyed.archives, workingSpace(totalBytes(found.streams)));
     const move = what && cold !== undefined ? await planMove(moveOf(cold, snapshots, surveyed, job), job) : undefined;
     const fate = cold === undefined ? 'will be deleted for good' : `will move to ${basename(cold)}`;
     const undoing =
@@ -42,8 +61,8 @@ export function plan(request: EvictRequest, job: Job): Promise<Draft<EvictPlan>>
       headline: what ? `${what} ${fate}` : nothingGoes(request, found),
       summary: `${keptFrom(found.cutoff)}${what ? undoing : ''}`,
       notes: [...found.notes, ...(move?.notes ?? [])],
-      space: move?.space ?? own.space,
-      blocked: own.blocked ?? move?.blocked ?? null,
+      space: move?.space ?? space,
+      blocked: asBlocked(obstacle) ?? move?.blocked ?? null,
       permanent: move?.permanent ?? what !== undefined,
       ...(move?.question !== undefined && { question: move.question }),
       token,
@@ -51,12 +70,13 @@ export function plan(request: EvictRequest, job: Job): Promise<Draft<EvictPlan>>
   });
 }
 
-export async function run(request: EvictRequest, job: Job): Promise<Draft<EvictReceipt>> {
+async function runOn(request: EvictRequest, passedOver: PassedOver[], job: Job): Promise<Draft<EvictReceipt>> {
   const { cold } = request;
+  const obstacle = inPlace.obstacleAmong(request.files);
   const { surveyed, found, moved } = await readArchives(request.files, async (snapshots) => {
-    const pass = survey(snapshots, atPlannedCutoff(request), job);
+    const pass = survey(snapshots, atPlannedCutoff(request), passedOver, job);
     refuseIfStale(passToken(pass, request), request.expect);
-    inPlace.refuseIfBlocked(pass.archives);
+    refuse(obstacle);
     const summary = summarise(request, pass);
     if (cold === undefined && whatGoes(summary)) job.requireConsent();
     const move = cold !== undefined && whatGoes(summary) ? moveOf(cold, snapshots, pass, job) : undefined;
@@ -72,23 +92,21 @@ export async function run(request: EvictRequest, job: Job): Promise<Draft<EvictR
 
 function remove(
   request: EvictRequest,
-  { archives, cutoff }: Survey,
+  surveyed: Survey,
   rows: number,
   moved: Moved | undefined,
   job: Job,
 ): Draft<EvictReceipt> {
   const { cold } = request;
-  return inPlace.holdingAll(archives, job, (held) => {
+  return inPlace.holdingAll(surveyed.archives, job, (held) => {
     if (!request.ignoreConsumers) for (const { editor, cuts } of held) refuseNewHolds(editor, cuts, job);
     const advance = meter(job, rows);
     for (const { editor, cuts } of held) for (const cut of cuts.filter(removesAnything)) applyCut(editor, cut, advance);
     const { saved, notes } = inPlace.saveAll(held, job);
 
-    const done = summarise(
-      request,
-      { archives: saved, cutoff },
-      sum(saved, ({ editor }) => editor.size().bytes),
-    );
+    const measured = new Map(saved.map(({ file, editor }) => [file, editor.size().bytes]));
+    const done = summarise(request, { ...surveyed, archives: saved }, measured);
+    done.archives.push(...unsaved(held, saved));
     done.notes.push(...(moved?.notes ?? []), ...notes);
     const files = saved.flatMap(({ file, cuts }) => (cuts.some(removesAnything) ? file : []));
     const what = whatGoes(done) ?? 'nothing';
@@ -96,7 +114,7 @@ function remove(
     return {
       ...done,
       headline: cold === undefined ? `Deleted ${what}` : `Moved ${what} to ${basename(cold)}`,
-      summary: `${keptFrom(cutoff)} ${sizes}${moved ? ` This move has the id ${moved.id}.` : ''}`,
+      summary: `${keptFrom(surveyed.cutoff)} ${sizes}${moved ? ` This move has the id ${moved.id}.` : ''}`,
       move: moved ? { id: moved.id, files } : null,
       outcome: outcomeOf(done),
       checks: [

@@ -7,7 +7,7 @@ import { ascending } from '../../common/collections.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
 import { ALL_TIME, type Range, type Span } from '../../common/span.ts';
-import type { Frontier } from '../../contract/catalog.ts';
+import type { Frontier, SourceInfo } from '../../contract/catalog.ts';
 import type { Encoders } from '../../encoders/choose.ts';
 import { type Excerpt, excerptOf, liveWithin, type StreamExcerpt, wholeStream } from '../content/excerpt.ts';
 import { frontiersAfter } from './apply.ts';
@@ -19,15 +19,18 @@ export interface Leaving extends Excerpt {
   cut: SourceCut;
 }
 
+export function requireUuid({ file }: Snapshot, { uuid, name }: SourceInfo): void {
+  if (uuid !== null) return;
+  const cause = `${name} in ${basename(file)} has no uuid, by which its rows could find their way back`;
+  throw new CambiumError(
+    'unsupported',
+    `${cause}. A copy made by combining it${hint({ operation: 'combine' })} has one.`,
+  );
+}
+
 export function leaving(snapshot: Snapshot, cut: SourceCut, encoders: Encoders): Leaving {
   const { source, streams: cuts, callerFloors, cutoff } = cut;
-  if (source.uuid === null) {
-    const cause = `${source.name} in ${basename(snapshot.file)} has no uuid, by which its rows could find their way back`;
-    throw new CambiumError(
-      'unsupported',
-      `${cause}. A copy made by combining it${hint({ operation: 'combine' })} has one.`,
-    );
-  }
+  requireUuid(snapshot, source);
   const old = { from: ALL_TIME.from, to: cutoff };
   const moved = new Set(cuts.filter((each) => goneFrom(each).length > 0).map(({ stream }) => stream.name));
   const streams = new Map<string, StreamExcerpt>();

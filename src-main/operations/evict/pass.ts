@@ -7,6 +7,7 @@ import type { Piece } from '../../stream/piece.ts';
 import type { Tail } from '../../stream/tail.ts';
 import type { Run } from '../content/excerpt.ts';
 import type { Basis } from '../support/in-place.ts';
+import type { PassedOver } from '../support/passing-over.ts';
 import type { Hold } from './holds.ts';
 
 export interface StreamCut {
@@ -50,5 +51,6 @@ export interface ArchiveCut extends Basis {
 
 export interface Survey {
   archives: ArchiveCut[];
+  passedOver: readonly PassedOver[];
   cutoff: bigint;
 }

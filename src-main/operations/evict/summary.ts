@@ -1,10 +1,11 @@
 // Sums up a retention pass, for its plan and its receipt alike.
 
 import { sum } from '../../common/collections.ts';
-import { toBytes } from '../../common/words.ts';
+import { counted, toBytes } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { EvictFacts } from '../../contract/reports.ts';
+import type { EvictFacts, Maintained } from '../../contract/reports.ts';
 import { rowsIn, spanOfSources, spanOfStreams, streamsOf } from '../../contract/totals.ts';
+import { passedOverNotes, skipped } from '../support/passing-over.ts';
 import { type Findings, streamEntry, totalBytes, totalRows } from '../support/reporting.ts';
 import { goneFrom, newlySealed, removesAnything, survivingSpan } from './cut.ts';
 import { holdNotes, retentionNotes, sizeNotes } from './notes.ts';
@@ -18,8 +19,14 @@ export type EvictFindings = Findings & EvictFacts;
 export const isAffected = ({ cuts, freeBytes }: ArchiveCut, { maxSize }: Request<'evict'>): boolean =>
   cuts.some(removesAnything) || (maxSize !== undefined && freeBytes > 0);
 
-/** `measured` is the archives' size once the pass has run. */
-export function summarise(request: Request<'evict'>, { archives, cutoff }: Survey, measured?: number): EvictFindings {
+/** `measured` has each archive's size once the pass has run. */
+export function summarise(
+  request: Request<'evict'>,
+  { archives, passedOver, cutoff }: Survey,
+  measured?: ReadonlyMap<string, number>,
+): EvictFindings {
+  const outcomes = archives.map((archive) => outcomeFor(archive, request, measured?.get(archive.file)));
+  const others = passedOver.map(skipped);
   const sourceCuts = archives.flatMap(({ cuts }) => cuts);
   const sources = sourceCuts.map(({ source }) => source);
   const cuts = sourceCuts.flatMap(({ streams }) => streams);
@@ -36,12 +43,17 @@ export function summarise(request: Request<'evict'>, { archives, cutoff }: Surve
     oldest: spanOfStreams(survivors)?.first ?? null,
     rows: before.rows - totalRows(streams),
     callerEntries: before.callerEntries - totalEntries(sourceCuts.flatMap(({ callerFloors }) => callerFloors)),
-    bytes: measured ?? sum(archives, (archive) => (isAffected(archive, request) ? bytesAfter(archive) : archive.bytes)),
+    bytes: sum(outcomes, (each) => each.bytesAfter),
   };
   const maxBytes = request.maxSize === undefined ? undefined : toBytes(request.maxSize);
   return {
     operation: 'evict',
-    notes: [...sizeNotes(after.bytes, maxBytes), ...holdNotes(sourceCuts), ...retentionNotes(sourceCuts, cutoff)],
+    notes: [
+      ...passedOverNotes(passedOver),
+      ...sizeNotes(after.bytes + sum(others, (each) => each.bytesAfter), maxBytes),
+      ...holdNotes(sourceCuts),
+      ...retentionNotes(sourceCuts, cutoff),
+    ],
     rows: totalRows(streams),
     streams,
     leftOut: [],
@@ -51,5 +63,16 @@ export function summarise(request: Request<'evict'>, { archives, cutoff }: Surve
     cold: request.cold ?? null,
     before,
     after,
+    archives: [...outcomes, ...others],
   };
+}
+
+function outcomeFor(archive: ArchiveCut, request: Request<'evict'>, measured: number | undefined): Maintained {
+  const { file, bytes, cuts } = archive;
+  if (!isAffected(archive, request))
+    return { file, outcome: 'unchanged', reason: null, bytesBefore: bytes, bytesAfter: measured ?? bytes };
+  const rows = counted(totalRows(cuts.flatMap(({ streams }) => streams.flatMap(goneFrom))), 'row');
+  const fate = request.cold === undefined ? 'deleted' : 'moved';
+  const reason = `${rows} ${measured === undefined ? `will be ${fate}` : fate}.`;
+  return { file, outcome: 'done', reason, bytesBefore: bytes, bytesAfter: measured ?? bytesAfter(archive) };
 }

@@ -12,13 +12,17 @@ import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
 import { spanOfSources, streamsOf } from '../../contract/totals.ts';
 import { consumersOf } from '../../follow/consumers.ts';
-import { describeAll } from '../../queries/catalog.ts';
+import { describeAll, describeQuietly } from '../../queries/catalog.ts';
 import { resolveTime, selectStreams } from '../../queries/selection.ts';
+import { refuseHiddenRows, refuseMislistedSegments } from '../../stream/hidden-rows.ts';
+import { placeOf } from '../../stream/losses.ts';
 import { soundBasisOf } from '../support/in-place.ts';
 import type { Job } from '../support/job.ts';
+import { type PassedOver, sizeLeftBy } from '../support/passing-over.ts';
 import { tokenOf } from '../support/plan-token.ts';
 import { goneFrom, planCut, refuseUnsoundCut } from './cut.ts';
 import { holdsOn } from './holds.ts';
+import { requireUuid } from './leaving.ts';
 import type { ArchiveCut, SourceCut, Survey } from './pass.ts';
 import { fitting } from './size.ts';
 
@@ -26,7 +30,13 @@ type EvictRequest = Request<'evict'>;
 
 export const totalEntries = (names: readonly { entries: number }[]): number => sum(names, ({ entries }) => entries);
 
-export function survey(snapshots: readonly Snapshot[], request: EvictRequest, job: Job): Survey {
+/** The archives that are passed over count towards the size. A sound one may also have the newest row. */
+export function survey(
+  snapshots: readonly Snapshot[],
+  request: EvictRequest,
+  passedOver: readonly PassedOver[],
+  job: Job,
+): Survey {
   const { unsealed = 'keep', ignorePins = false } = request;
   for (const snapshot of snapshots) refuse(snapshot.obstacleToDeleting());
   const owners = describeAll(snapshots, job.encoders);
@@ -43,9 +53,11 @@ export function survey(snapshots: readonly Snapshot[], request: EvictRequest, jo
 
   const bases = new Map(snapshots.map((snapshot) => [snapshot, soundBasisOf(snapshot)]));
 
+  const sourcesBySnapshot = Map.groupBy(sources, (source) => owners.get(source));
+
   const surveyAt = (cutoff: bigint): Survey => {
     const archives = [...bases].map(([snapshot, basis]) => {
-      const own = sources.filter((source) => owners.get(source) === snapshot);
+      const own = sourcesBySnapshot.get(snapshot) ?? [];
       const cuts = own.map((source) => {
         const names = selected.get(source) ?? new Set();
         const holds = holdsOn(source, names, consumers.get(snapshot) ?? []);
@@ -55,17 +67,33 @@ export function survey(snapshots: readonly Snapshot[], request: EvictRequest, jo
       const fixedBytes = sum(own, ({ metadata }) => [...metadata].join().length) + snapshot.documents.bytes();
       return { ...basis, ...snapshot.size(), fixedBytes, cuts, callerNames };
     });
-    return { archives, cutoff };
+    return { archives, passedOver, cutoff };
   };
   const start = spanOf([...streamsOf(sources), ...[...callerStores.values()].flat()])?.first ?? now();
+  const otherSpans = passedOver.flatMap(({ summary, cause }) => (cause.kind === 'damaged' ? [] : (summary.span ?? [])));
+  const otherBytes = sum(passedOver, ({ summary }) => summary.bytes);
   const pass =
     request.maxSize === undefined
-      ? surveyAt(cutoffOf(request, spanOfSources(sources)))
-      : fitting(toBytes(request.maxSize), surveyAt(start), surveyAt);
+      ? surveyAt(cutoffOf(request, spanOf([spanOfSources(sources) ?? [], otherSpans].flat())))
+      : fitting(sizeLeftBy(otherBytes, toBytes(request.maxSize)), surveyAt(start), surveyAt);
   snapshots.forEach((snapshot, index) => {
     for (const cut of pass.archives[index]?.cuts ?? []) refuseUnsoundCut(snapshot, cut, job.encoders);
   });
   return pass;
+}
+
+/** Throws if a pass over this archive could be refused for damage, at any cutoff. */
+export function refuseUnsoundArchive(snapshot: Snapshot, { cold }: EvictRequest, job: Job): void {
+  refuse(snapshot.obstacleToDeleting());
+  soundBasisOf(snapshot);
+  for (const source of describeQuietly(snapshot, job.encoders)) {
+    if (cold !== undefined) requireUuid(snapshot, source);
+    for (const { name } of source.streams) {
+      const place = placeOf(snapshot, source, name);
+      refuseHiddenRows(snapshot, place, job.encoders.of(source));
+      refuseMislistedSegments(snapshot, place, job.encoders.of(source), ALL_TIME);
+    }
+  }
 }
 
 /** Positions are not in the archive, so a consumer may have started, or been reset, though the archive is as planned. */
@@ -83,19 +111,23 @@ function cutoffOf({ before, keep = 0n }: EvictRequest, rows: Span | undefined): 
   return later(ALL_TIME.from, (rows?.last ?? now()) - toNanoseconds(keep));
 }
 
-type Timed = Pick<EvictRequest, 'before' | 'cold' | 'expect'>;
+type Timed = Pick<EvictRequest, 'before' | 'keep' | 'maxSize' | 'cold' | 'expect'>;
 
 const followsClock = ({ before }: Timed): boolean => typeof before === 'string' && /^\s*now/i.test(before);
 
-/** A cutoff such as `now-7d` moves between a preview and its run, so the token carries it. */
+/** A cutoff moves between a preview and its run if it follows the clock, or a live archive. The token then carries it. */
 export function atPlannedCutoff<Own extends Timed>(request: Own): Own {
   const [, cutoff] = /@(-?\d{1,19})$/.exec(request.expect ?? '') ?? [];
-  return cutoff !== undefined && followsClock(request) ? { ...request, before: BigInt(cutoff) } : request;
+  return cutoff === undefined ? request : { ...request, before: BigInt(cutoff), maxSize: undefined };
 }
 
 /** `more` is whatever else decides what becomes of the rows. */
 export function passToken(
-  { archives, cutoff }: { archives: Pick<ArchiveCut, 'cuts' | 'revision'>[]; cutoff: bigint },
+  {
+    archives,
+    cutoff,
+    passedOver = [],
+  }: { archives: Pick<ArchiveCut, 'cuts' | 'revision'>[]; cutoff: bigint; passedOver?: readonly PassedOver[] },
   request: Timed,
   more?: unknown,
 ): string {
@@ -105,7 +137,8 @@ export function passToken(
       streams.map((cut) => goneFrom(cut).map(({ first, last }) => [first, last])),
       callerFloors.map(({ name, entries }) => [name, entries]),
     ]);
-  const { before, cold } = request;
+  const { before, keep, maxSize, cold } = request;
   const relied = [effect, cold && occupantOf(cold), more];
-  return followsClock(request) ? `${tokenOf(archives, [relied, before])}@${cutoff}` : tokenOf(archives, relied);
+  if (!followsClock(request) && passedOver.length === 0) return tokenOf(archives, relied);
+  return `${tokenOf(archives, [relied, before, keep, maxSize])}@${cutoff}`;
 }

@@ -1,11 +1,8 @@
 // Applies one policy to every archive in some folders. An archive that cannot be done is named, and the rest are done.
 
-import { lstatSync, realpathSync } from 'node:fs';
-import { basename, join, relative, resolve, sep } from 'node:path';
-import { freeBytes, identityOf, isFolder } from '../../archive/disk.ts';
-import { archivesIn } from '../../archive/folder.ts';
+import { basename } from 'node:path';
+import { freeBytes } from '../../archive/disk.ts';
 import { sum } from '../../common/collections.ts';
-import { attempt, CambiumError } from '../../common/errors.ts';
 import { now } from '../../common/time-parse.ts';
 import { counted, formatCount, formatSize, listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
@@ -14,139 +11,113 @@ import type { Draft } from '../../contract/reports.ts';
 import { sizeNotes } from '../evict/notes.ts';
 import type { Job } from '../support/job.ts';
 import { noRows } from '../support/reporting.ts';
-import { Charge, type Round } from './charge.ts';
-import { remember, settledIn, waitForTurn } from './memory.ts';
+import { locationsIn } from './locations.ts';
+import { type Maintenance, ManagedArchive } from './managed-archive.ts';
 import { rulesOf } from './rules.ts';
+import { takeRunLock } from './run-lock.ts';
 import { fitInto, sizeOf } from './size.ts';
+import { loadState, saveState } from './state.ts';
+import { applyAges, mayLoseRows, removeIfEmpty } from './steps.ts';
 
 type MaintainRequest = Request<'maintain'>;
 
+const isChanged = ({ outcome }: Maintained): boolean => outcome === 'done' || outcome === 'removed';
+const isLive = ({ reason }: Maintained): boolean => reason === LIVE;
+const isPassedOver = (result: Maintained): boolean => result.outcome === 'skipped' && !isLive(result);
+const hasFailed = ({ outcome }: Maintained): boolean => outcome === 'failed';
+
 export async function plan(request: MaintainRequest, job: Job): Promise<Draft<MaintainPlan>> {
-  const round = { rules: rulesOf(request), isPlan: true, job };
-  const charges = [...(await chargesIn(request.folders, round)).values()].flat();
-  await applyPolicy(charges, round);
-  const { changed, ...found } = summarise(charges, round);
+  const maintenance = { rules: rulesOf(request), isDryRun: true, job };
+  const archives = await openAll(request.folders, maintenance);
+  await applyPolicy(archives, maintenance);
+  const results = archives.map(({ result }) => result);
   return {
-    ...found,
-    headline:
-      changed > 0
-        ? `${formatCount(changed)} of ${counted(charges.length, 'archive')} will be changed`
-        : 'No archive needs anything',
+    ...noRows(),
+    operation: 'maintain',
+    headline: results.some(isChanged) ? `${changedShare(results)} will be changed` : 'No archive will be changed',
+    summary: `Together they will take at most about ${formatSize(sizeOf(archives))}.${notDone(results)}`,
+    archives: results,
     space: { needed: 0, available: freeBytes(request.folders[0] ?? '.') },
     blocked: null,
-    permanent: charges.some(({ destroys }) => destroys),
+    permanent: archives.some(({ losesRows }) => losesRows),
   };
 }
 
 export async function run(request: MaintainRequest, job: Job): Promise<Draft<MaintainReceipt>> {
-  const round = { rules: rulesOf(request), isPlan: false, job };
-  const turn = await waitForTurn(job);
+  const maintenance = { rules: rulesOf(request), isDryRun: false, job };
+  const { maxBytes = Infinity, cold, removeEmpty } = maintenance.rules;
+  const lock = await takeRunLock(job);
   try {
-    const byFolder = await chargesIn(request.folders, round);
-    const charges = [...byFolder.values()].flat();
-    const { maxBytes = Infinity, cold, removeEmpty } = round.rules;
-    const mayFit = (cold === undefined || removeEmpty) && sizeOf(counting(charges)) > maxBytes;
-    if (mayFit || charges.some(({ mayDestroy }) => mayDestroy)) job.requireConsent();
-    await applyPolicy(charges, round);
-
-    const { changed, ...found } = summarise(charges, round);
-    const freed = sum(found.archives, ({ bytesBefore, bytesAfter }) => bytesBefore - bytesAfter);
-    const headline =
-      changed > 0
-        ? `Changed ${formatCount(changed)} of ${counted(charges.length, 'archive')}${freed > 0 ? `, and freed ${formatSize(freed)}` : ''}`
-        : 'No archive was changed';
-    for (const [folder, own] of byFolder) {
-      const archives = own.flatMap(({ result }) => (result.outcome === 'unchanged' ? [] : result));
-      remember(folder, {
-        settled: new Map(own.flatMap(({ path, settled }) => (settled ? [[path, settled]] : []))),
-        last: { headline, finished: now(), archives },
-      });
+    const archives = await openAll(request.folders, maintenance);
+    const mayDeleteForSize = (cold === undefined || removeEmpty === true) && sizeOf(archives) > maxBytes;
+    if (mayDeleteForSize || archives.some(mayLoseRows)) job.requireConsent();
+    // A run that is cancelled need not verify the same archives again.
+    await applyPolicy(archives, maintenance).finally(() => saveCaches(archives));
+    const receipt = receiptOf(archives, maxBytes);
+    for (const folder of request.folders) {
+      const own = archives.filter(({ location }) => location.folder === folder).map(({ result }) => result);
+      const notable = own.filter(({ outcome }) => outcome !== 'unchanged');
+      saveState(folder, 'lastRun', { headline: receipt.headline, finished: now(), archives: notable });
     }
-    const isComplete = found.notes.length === 0 && !found.archives.some(needsAttention);
-    return { ...found, headline, outcome: isComplete ? 'done' : 'incomplete', checks: [] };
+    return receipt;
   } finally {
-    turn?.release();
+    lock?.release();
   }
 }
 
-const needsAttention = ({ outcome, reason }: Maintained): boolean =>
-  outcome === 'failed' || (outcome === 'skipped' && reason !== LIVE);
-
-/** Rows were put in a cold archive to be kept, so it does not count towards a size. */
-const counting = (charges: readonly Charge[]): Charge[] => charges.filter(({ summary }) => !summary.isCold);
-
-async function applyPolicy(charges: readonly Charge[], round: Round): Promise<void> {
-  const { job, rules } = round;
-  const removeEmpty = async (): Promise<void> => {
-    for (const charge of rules.removeEmpty ? charges : []) await charge.removeIfEmpty();
-  };
-  for (const [index, charge] of charges.entries()) {
-    job.step(basename(charge.file), index / charges.length);
-    await charge.tend();
+async function openAll(folders: readonly string[], maintenance: Maintenance): Promise<ManagedArchive[]> {
+  const locations = locationsIn(folders, maintenance.rules.cold);
+  const caches = new Map(folders.map((folder) => [folder, loadState(folder, 'archives')]));
+  const archives: ManagedArchive[] = [];
+  for (const location of locations) {
+    maintenance.job.step('Reading the archives', archives.length / locations.length);
+    archives.push(await ManagedArchive.open(location, caches.get(location.folder)?.get(location.path), maintenance));
   }
-  await removeEmpty();
-  if (rules.maxBytes !== undefined) await fitInto(rules.maxBytes, counting(charges), round, removeEmpty);
+  return archives;
 }
 
-/** By folder. Each archive is there once, and a link, which may lead anywhere, is not. */
-async function chargesIn(folders: readonly string[], round: Round): Promise<Map<string, Charge[]>> {
-  const { cold } = round.rules;
-  const coldPath = cold === undefined ? undefined : (attempt(() => realpathSync(cold)) ?? resolve(cold)) + sep;
-  if (cold !== undefined && identityOf(cold) !== undefined && !isFolder(cold))
-    throw new CambiumError('usage', `${cold} is a file. Name a folder for the cold archives.`);
-  const [byFolder, seen] = [new Map<string, Charge[]>(), new Set<string>()];
-  for (const folder of folders) {
-    if (!isFolder(folder)) throw new CambiumError('not-found', `${folder} is not a folder.`);
-    const [root, known, charges] = [realpathSync(folder), settledIn(folder), [] as Charge[]];
-    if (coldPath !== undefined && (root + sep).startsWith(coldPath))
-      throw new CambiumError(
-        'usage',
-        `The cold archives cannot lie in ${cold}, which is or holds ${folder}. Name a subfolder, or another folder.`,
-      );
-    const files = archivesIn(folder, { recursive: true });
-    for (const [index, file] of files.entries()) {
-      round.job.step('Reading the archives', index / files.length);
-      const [within, stats] = [relative(folder, file), lstatSync(file, { bigint: true, throwIfNoEntry: false })];
-      const identity = `${stats?.dev}:${stats?.ino}`;
-      if (
-        !stats ||
-        stats.isSymbolicLink() ||
-        seen.has(identity) ||
-        (coldPath !== undefined && join(root, within).startsWith(coldPath))
-      )
-        continue;
-      seen.add(identity);
-      const name = `${within.replace(/\.dendro$/i, '')}.cold.dendro`;
-      charges.push(
-        await Charge.of(
-          file,
-          cold === undefined ? undefined : join(cold, folders.length > 1 ? basename(root) : '', name),
-          known,
-          round,
-        ),
-      );
-    }
-    byFolder.set(folder, [...(byFolder.get(folder) ?? []), ...charges]);
+async function applyPolicy(archives: readonly ManagedArchive[], maintenance: Maintenance): Promise<void> {
+  const { job, rules } = maintenance;
+  for (const [index, archive] of archives.entries()) {
+    job.step(basename(archive.location.file), index / archives.length);
+    await applyAges(archive);
+    if (rules.removeEmpty) await removeIfEmpty(archive);
   }
-  return byFolder;
+  if (rules.maxBytes !== undefined) await fitInto(rules.maxBytes, archives, maintenance);
 }
 
-function summarise(
-  charges: readonly Charge[],
-  { rules, isPlan }: Round,
-): Omit<Draft<MaintainReceipt>, 'headline' | 'outcome' | 'checks'> & { changed: number } {
-  const archives = charges.map(({ result }) => result);
-  const count = (test: (each: Maintained) => boolean, words: string): string[] =>
-    archives.some(test) ? [`${formatCount(archives.filter(test).length)} ${words}`] : [];
-  const others = [
-    ...count(({ reason }) => reason === LIVE, 'live'),
-    ...count((each) => each.outcome === 'skipped' && each.reason !== LIVE, 'passed over'),
-    ...count(({ outcome }) => outcome === 'failed', 'failed'),
-  ];
-  const size = sizeOf(counting(charges));
+function saveCaches(archives: readonly ManagedArchive[]): void {
+  for (const [folder, own] of Map.groupBy(archives, ({ location }) => location.folder)) {
+    const cache = new Map(
+      own.flatMap(({ location, summary, state }) => (state ? [[location.path, { summary, state }]] : [])),
+    );
+    saveState(folder, 'archives', cache);
+  }
+}
+
+function receiptOf(archives: readonly ManagedArchive[], maxBytes: number): Draft<MaintainReceipt> {
+  const results = archives.map(({ result }) => result);
+  const freed = sum(results, ({ bytesBefore, bytesAfter }) => bytesBefore - bytesAfter);
+  const gain = freed > 0 ? `, and freed ${formatSize(freed)}` : '';
+  const notes = sizeNotes(sizeOf(archives), maxBytes);
   return {
-    ...{ operation: 'maintain', ...noRows(), archives, notes: isPlan ? [] : sizeNotes(size, rules.maxBytes) },
-    summary: `Together they ${isPlan ? 'will take at most about' : 'take'} ${formatSize(size)}.${others.length > 0 ? ` Not done: ${listed(others)}.` : ''}`,
-    changed: archives.filter(({ outcome }) => outcome === 'done' || outcome === 'removed').length,
+    ...noRows(),
+    operation: 'maintain',
+    headline: results.some(isChanged) ? `Changed ${changedShare(results)}${gain}` : 'No archive was changed',
+    summary: `Together they take ${formatSize(sizeOf(archives))}.${notDone(results)}`,
+    notes,
+    archives: results,
+    outcome: notes.length > 0 || results.some(isPassedOver) || results.some(hasFailed) ? 'incomplete' : 'done',
+    checks: [],
   };
+}
+
+const changedShare = (results: readonly Maintained[]): string =>
+  `${formatCount(results.filter(isChanged).length)} of ${counted(results.length, 'archive')}`;
+
+function notDone(results: readonly Maintained[]): string {
+  const counts = Object.entries({ live: isLive, 'passed over': isPassedOver, failed: hasFailed }).flatMap(
+    ([words, test]) => (results.some(test) ? `${formatCount(results.filter(test).length)} ${words}` : []),
+  );
+  return counts.length > 0 ? ` Not done: ${listed(counts)}.` : '';
 }

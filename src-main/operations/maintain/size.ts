@@ -1,51 +1,55 @@
 // Brings a folder under a size, by taking the oldest rows of all its archives first.
 
+import { readArchive } from '../../archive/read.ts';
 import { sum } from '../../common/collections.ts';
 import { type Span, spanOf } from '../../common/span.ts';
 import { liveSpanOf } from '../../contract/totals.ts';
 import { describeQuietly } from '../../queries/catalog.ts';
 import { OVERHEAD_BYTES } from '../content/sizes.ts';
-import type { Charge, Round } from './charge.ts';
+import { sizeLeftBy } from '../support/passing-over.ts';
+import type { Maintenance, ManagedArchive } from './managed-archive.ts';
+import { evictBefore, removeIfEmpty } from './steps.ts';
 
-type Weighed = Span & { bytes: number };
+type SizedSpan = Span & { bytes: number };
 
 /** A segment is not always cut where the estimate supposes, so later passes count only on whole ones. */
-const [PASSES_WITH_CUTS, MOST_PASSES] = [2, 12];
+const PASSES_WITH_CUTS = 2;
+const MOST_PASSES = 12;
 
-export const sizeOf = (charges: readonly Charge[]): number => sum(charges, ({ result }) => result.bytesAfter);
+/** Rows were put in a cold archive to be kept, so it does not count. */
+export const sizeOf = (archives: readonly ManagedArchive[]): number =>
+  sum(archives, ({ summary, bytes }) => (summary.isCold ? 0 : bytes));
 
-/** Where what cannot be touched is too large by itself, the rest is brought under the size, rather than wiped out in vain. */
 export async function fitInto(
   maxBytes: number,
-  charges: readonly Charge[],
-  round: Round,
-  afterPass: () => Promise<void>,
+  archives: readonly ManagedArchive[],
+  { isDryRun, rules }: Maintenance,
 ): Promise<void> {
   // Those that gave up nothing at a time that they reach past, such as for a pin.
-  const held = new Set<Charge>();
-  for (let pass = 0; pass < (round.isPlan ? 1 : MOST_PASSES); pass++) {
-    const open = charges.filter((charge) => charge.isOpen && charge.summary.span && !held.has(charge));
-    const fixed = sizeOf(charges) - sizeOf(open);
-    const excess = sizeOf(open) - (fixed < maxBytes ? maxBytes - fixed : maxBytes);
+  const heldBack = new Set<ManagedArchive>();
+  for (let pass = 0; pass < (isDryRun ? 1 : MOST_PASSES); pass++) {
+    const shrinkable = archives.filter((each) => each.isEligible && each.summary.span && !heldBack.has(each));
+    const excess = sizeOf(shrinkable) - sizeLeftBy(sizeOf(archives) - sizeOf(shrinkable), maxBytes);
     if (excess <= 0) return;
-    const runs = new Map<Charge, Weighed[]>();
-    for (const charge of open) runs.set(charge, await runsOf(charge, round));
+    const runs = new Map<ManagedArchive, SizedSpan[]>();
+    for (const archive of shrinkable) runs.set(archive, (await archive.attempt(() => runsOf(archive))) ?? []);
     const cutoff = cutoffFreeing(excess, [...runs.values()].flat(), pass < PASSES_WITH_CUTS);
     if (cutoff === undefined) return;
-    for (const [charge, own] of runs) {
+    for (const [archive, own] of runs) {
       if (!own.some(({ first }) => first < cutoff)) continue;
-      const { rows } = charge.summary;
-      await charge.removeBefore(cutoff);
-      if (charge.summary.rows === rows && own.some(({ last }) => last < cutoff)) held.add(charge);
+      const { rows } = archive.summary;
+      await archive.attempt(() => evictBefore(archive, cutoff));
+      if (archive.summary.rows === rows && own.some(({ last }) => last < cutoff)) heldBack.add(archive);
+      if (rules.removeEmpty) await removeIfEmpty(archive);
     }
-    await afterPass();
   }
 }
 
 /** Its segments and tails, each with its share of what the file can shrink by. */
-async function runsOf(charge: Charge, { job, rules }: Round): Promise<Weighed[]> {
-  const { span, bytes } = charge.summary;
-  const runs = await charge.reading((snapshot) =>
+async function runsOf({ location, summary, maintenance }: ManagedArchive): Promise<SizedSpan[]> {
+  const { job, rules } = maintenance;
+  const { span, bytes } = summary;
+  const runs = await readArchive(location.file, (snapshot) =>
     describeQuietly(snapshot, job.encoders).flatMap(({ id, streams, pins }) =>
       streams
         .filter(({ supports }) => supports === null)
@@ -59,15 +63,15 @@ async function runsOf(charge: Charge, { job, rules }: Round): Promise<Weighed[]>
         .map((run) => ({ ...run, isPinned: pins.some(({ from }) => run.last >= from) })),
     ),
   );
-  // In a plan, what would have gone by age is still there.
-  const left = (runs ?? []).filter(({ last }) => span && last >= span.first);
+  // In a dry run, what would have gone by age is still there.
+  const left = runs.filter(({ last }) => span && last >= span.first);
   const scale =
     Math.max(0, bytes - (rules.removeEmpty ? 0 : OVERHEAD_BYTES.archive)) / (sum(left, (run) => run.bytes) || 1);
   return left.flatMap(({ first, last, bytes: own, isPinned }) => (isPinned ? [] : { first, last, bytes: own * scale }));
 }
 
 /** The earliest that frees as much, or else one that frees all. With `cuts`, part of a segment counts too. */
-function cutoffFreeing(bytes: number, runs: readonly Weighed[], cuts: boolean): bigint | undefined {
+function cutoffFreeing(bytes: number, runs: readonly SizedSpan[], cuts: boolean): bigint | undefined {
   const span = spanOf(runs);
   if (!span) return undefined;
   const freedAt = (time: bigint): number =>

@@ -17,7 +17,7 @@ export function copiesOfOneSource(owners: ReadonlyMap<SourceInfo, { file: string
 /** For a job that finds a source by its uuid. Upstream's combine makes archives that have one twice. */
 export function refuseTwins(snapshot: Snapshot): void {
   const uuids = snapshot.sources().flatMap(({ uuid }) => uuid ?? []);
-  const twin = uuids.find((uuid, index) => uuids.indexOf(uuid) < index);
+  const twin = uuids.sort().find((uuid, index) => uuid === uuids[index - 1]);
   if (twin === undefined) return;
   const cause = `${snapshot.file} holds two copies of the source ${twin}`;
   throw new CambiumError('conflict', `${cause}. Join them first, by combining it${hint({ operation: 'combine' })}.`);

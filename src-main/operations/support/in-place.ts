@@ -2,7 +2,7 @@
 
 import { basename, dirname } from 'node:path';
 import { freeBytes } from '../../archive/disk.ts';
-import { editArchive, obstacleToEditing } from '../../archive/edit.ts';
+import { editArchive, holdExclusively, obstacleToEditing } from '../../archive/edit.ts';
 import type { Editor } from '../../archive/editor.ts';
 import { walBytes } from '../../archive/sidecars.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
@@ -31,11 +31,19 @@ export function soundBasisOf(snapshot: Snapshot): Basis {
   return basisOf(snapshot);
 }
 
-export function readiness(archives: readonly Basis[], needed: number): Pick<Plan, 'space' | 'blocked'> {
-  const available = Math.min(...archives.map(({ path }) => freeBytes(dirname(path))));
-  const obstacle = archives.map(({ file }) => obstacleToEditing(file)).find((found) => found !== undefined);
-  return { space: { needed, available }, blocked: asBlocked(obstacle) };
-}
+/** Ask before opening many archives: each one that is open makes it slower to see who else has another. */
+export const obstacleAmong = (files: readonly string[]): CambiumError | undefined =>
+  files.map(obstacleToEditing).find((found) => found !== undefined);
+
+export const spaceAt = (archives: readonly Basis[], needed: number): Plan['space'] => ({
+  needed,
+  available: Math.min(...archives.map(({ path }) => freeBytes(dirname(path)))),
+});
+
+export const readiness = (archives: readonly Basis[], needed: number): Pick<Plan, 'space' | 'blocked'> => ({
+  space: spaceAt(archives, needed),
+  blocked: asBlocked(obstacleAmong(archives.map(({ file }) => file))),
+});
 
 /** For a job that cannot do with less space than it plans for. One that frees space is always worth a try. */
 export function spaceObstacleAt(archives: readonly Basis[], needed: number): CambiumError | undefined {
@@ -48,31 +56,39 @@ export function refuseIfBlocked(archives: readonly Basis[]): void {
   if (blocked) throw fromFailure(blocked);
 }
 
-export function changeInPlace<Value>(
-  { file, path, revision }: Basis,
-  job: Job,
-  change: (editor: Editor) => Value,
-): Value {
-  return editArchive(file, (editor) => {
-    // Closing the editor does this, whatever becomes of the change.
-    if (walBytes(path) > 0 && job.aftermath === 'untouched') job.aftermath = 'wal-folded';
-    if (editor.revision === revision) return change(editor);
-    throw new CambiumError('changed', `${basename(file)} changed while the job was being planned. Try again.`);
+export function changeInPlace<Value>(basis: Basis, job: Job, change: (editor: Editor) => Value): Value {
+  return editArchive(basis.file, (editor) => {
+    requireAsPlanned(editor, basis, job);
+    return change(editor);
   });
+}
+
+function requireAsPlanned(editor: Editor, { file, path, revision }: Basis, job: Job): void {
+  // Closing the editor does this, whatever becomes of the change.
+  if (walBytes(path) > 0 && job.aftermath === 'untouched') job.aftermath = 'wal-folded';
+  if (editor.revision !== revision)
+    throw new CambiumError('changed', `${basename(file)} changed while the job was being planned. Try again.`);
 }
 
 type Held<Archive> = Archive & { editor: Editor };
 
-/** Takes every archive before changing any, so that one in use leaves them all as they were. */
+/** Takes every archive before changing any, so that one which has come into use leaves them all as they were. */
 export function holdingAll<Archive extends Basis, Value>(
   archives: readonly Archive[],
   job: Job,
   change: (held: Held<Archive>[]) => Value,
-  held: Held<Archive>[] = [],
 ): Value {
-  const next = archives[held.length];
-  if (!next) return change(held);
-  return changeInPlace(next, job, (editor) => holdingAll(archives, job, change, [...held, { ...next, editor }]));
+  const held: Held<Archive>[] = [];
+  try {
+    for (const archive of archives) {
+      const editor = holdExclusively(archive.file);
+      held.push({ ...archive, editor });
+      requireAsPlanned(editor, archive, job);
+    }
+    return change(held);
+  } finally {
+    for (const { editor } of held) editor.close();
+  }
 }
 
 /** Commits and shrinks. Several files cannot commit as one, so once the first has, a failure is part of the receipt. */

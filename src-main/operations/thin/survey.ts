@@ -46,9 +46,8 @@ export function survey(snapshot: Snapshot, request: Request<'thin'>, job: Job): 
   for (const source of sources) {
     const isSampled = job.encoders.of(source)?.thinnedKeys !== undefined;
     if (!isSampled && selected.get(source)?.size) found.leftAlone.push(source);
-    const own = rowStreams(source.streams, (isSampled && selected.get(source)) || new Set()).filter(
-      ({ supports }) => supports === null,
-    );
+    const chosen = (isSampled ? selected.get(source) : undefined) ?? new Set();
+    const own = rowStreams(source.streams, chosen).filter(({ supports }) => supports === null);
     const names = new Set(own.map(({ name }) => name));
     const holds = holdsOn(source, names, consumers);
     const rule = { names, cutoff, holds, unsealed: 'seal', ignorePins: true, cutsSegments: true } as const;
