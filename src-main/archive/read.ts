@@ -53,13 +53,13 @@ export function removeEmptySidecars(path: string): void {
   if ((hasWal(path) || hasShm(path)) && walBytes(path) === 0) closeLast(path, () => walBytes(path) === 0);
 }
 
-/** For work on an archive that its call holds no lock on. Removes the companion files that reading it creates. */
-export async function leavingNoSidecars<Value>(path: string, work: () => Promise<Value>): Promise<Value> {
-  const hadWal = hasWal(path);
+/** For work on archives that its call holds no lock on. Removes the companion files that reading them creates. */
+export async function leavingNoSidecars<Value>(files: readonly string[], work: () => Promise<Value>): Promise<Value> {
+  const bare = files.filter((file) => !hasWal(file));
   try {
     return await work();
   } finally {
-    if (!hadWal) attempt(() => removeEmptySidecars(path));
+    for (const file of bare) attempt(() => removeEmptySidecars(locate(file)));
   }
 }
 

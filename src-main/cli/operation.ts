@@ -71,16 +71,16 @@ function reportLines(report: Plan | Receipt): string[] {
       ? [`  --json lists ${counted(report.refused.length, 'refused row')}`]
       : []),
     ...('archives' in report && (report.operation === 'maintain' || report.archives.length > 1)
-      ? report.archives.flatMap(outcomeLine)
+      ? report.archives.flatMap((archive) => outcomeLine(archive, report.operation))
       : []),
     ...(report.operation === 'recover' ? accountLines(report) : []),
   ];
 }
 
 /** None for an archive of which there is nothing to say. */
-function outcomeLine({ file, outcome, reason, hints }: Maintained): string[] {
+function outcomeLine({ file, outcome, reason, hints }: Maintained, operation: Operation): string[] {
   if (reason === null || reason === COLD) return [];
-  const line = `  ${outcome.padEnd(9)}  ${file}: ${withFlags(reason, hints)}`;
+  const line = `  ${outcome.padEnd(9)}  ${file}: ${withFlags(reason, hints, operation)}`;
   return [outcome === 'failed' || outcome === 'skipped' ? styled('yellow', line) : printable(line)];
 }
 

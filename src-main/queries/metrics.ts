@@ -80,7 +80,9 @@ export function joinLists(lists: readonly MetricList[], patterns: readonly strin
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([, alike]) =>
       alike.reduce((a, b) => ({
-        ...{ ...a, series: a.series + b.series, description: a.description ?? b.description },
+        ...a,
+        series: a.series + b.series,
+        description: a.description ?? b.description,
         labels: [...new Set([...a.labels, ...b.labels])].sort(),
         varying: [...new Set([...a.varying, ...b.varying])].sort(),
       })),

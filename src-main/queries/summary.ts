@@ -31,7 +31,8 @@ export async function summaryOf(file: string, context: ReadContext): Promise<Arc
     return { ...figuresOf(info), revision, problem };
   } catch (error) {
     if (!(error instanceof CambiumError) || error.kind === 'cancelled') throw error;
-    const [own = 0, wal = 0] = [attempt(() => statSync(file).size), attempt(() => walBytes(file))];
+    const own = attempt(() => statSync(file).size) ?? 0;
+    const wal = attempt(() => walBytes(file)) ?? 0;
     return {
       ...figuresOf({ file, bytes: own + wal, walBytes: wal, sources: [] }),
       revision,
@@ -46,21 +47,20 @@ function figuresOf({
   walBytes: wal,
   sources,
 }: Pick<ArchiveInfo, 'file' | 'bytes' | 'walBytes' | 'sources'>): Omit<ArchiveSummary, 'revision' | 'problem'> {
-  const [streams, stretches] = [streamsOf(sources), sources.flatMap(({ thinned }) => thinned)];
+  const streams = streamsOf(sources);
+  const stretches = sources.flatMap(({ thinned }) => thinned);
   const thinned = spanOf(stretches);
   const labels = Map.groupBy(
     sources.flatMap((source) => [...source.labels]),
     ([key]) => key,
   );
   return {
-    ...{
-      file,
-      bytes,
-      walBytes: wal,
-      rows: rowsIn(streams),
-      liveRows: liveRowsIn(streams),
-      span: spanOfSources(sources) ?? null,
-    },
+    file,
+    bytes,
+    walBytes: wal,
+    rows: rowsIn(streams),
+    liveRows: liveRowsIn(streams),
+    span: spanOfSources(sources) ?? null,
     labels: new Map(
       Array.from(labels, ([key, pairs]) => [key, [...new Set(pairs.map(([, value]) => value))].join(', ')]),
     ),

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { dendro } from '../interop/oracles.ts';
 import { CAMBIUM } from '../support/cli.ts';
 import { ROOT, Scratch } from '../support/files.ts';
+import { measureGrowth, measureMaintenance, measureThinning } from './fleet.ts';
 import { measureFollowing } from './following.ts';
 import { compareJobs, measureCompaction, measureLarge, measureScaling } from './jobs.ts';
 import { measureNode, medians, printHeading, printRow, timed } from './measure.ts';
@@ -54,6 +55,9 @@ const tables = {
   large: measureLarge,
   compaction: measureCompaction,
   following: measureFollowing,
+  growth: measureGrowth,
+  maintain: measureMaintenance,
+  ...(WORKLOADS.includes('wide') && { thin: measureThinning }),
 
   async signing() {
     const [hashing, ...figures] = await medians((scratch) => {

@@ -1,5 +1,6 @@
 // Asks a question of one archive after another, so that a folder of thousands needs no more memory than one.
 
+import { basename } from 'node:path';
 import { CambiumError, clauseOf } from '../../common/errors.ts';
 import { spanOf } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
@@ -14,6 +15,10 @@ import { describeQuietly } from '../../queries/catalog.ts';
 import { resolveRange, selectSources, sourcesMatching } from '../../queries/selection.ts';
 
 type Asked = Pick<Request<'metrics'>, 'files' | 'sources' | 'from' | 'to'>;
+
+/** A message names a file without its folder, or not at all. */
+const naming = (file: string, clause: string): string =>
+  clause.startsWith(basename(file)) ? file + clause.slice(basename(file).length) : `${file}: ${clause}`;
 
 /** An archive that cannot be read is named as lacking. One that lacks what is asked for is no fault, unless all do. */
 export async function inTurn<Own extends Asked, Answer extends Lacking>(
@@ -68,7 +73,7 @@ export async function inTurn<Own extends Asked, Answer extends Lacking>(
   if (slip && given.length === 0) throw slip;
 
   const unread = [...failures].flatMap(([file, error]) =>
-    error.kind === 'query' ? [] : wholeHole(`${file}: ${clauseOf(error)}`),
+    error.kind === 'query' ? [] : wholeHole(naming(file, clauseOf(error))),
   );
   return {
     answers: given,

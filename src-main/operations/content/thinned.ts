@@ -36,7 +36,8 @@ export function withoutSuperseded(
   copies: readonly Excerpt[],
   tail: Tail | undefined,
 ): Piece[] {
-  const [pieces = [], others] = [copy.streams.get(stream)?.pieces, copies.filter((other) => other !== copy)];
+  const pieces = copy.streams.get(stream)?.pieces ?? [];
+  const others = copies.filter((other) => other !== copy);
   if (!tail || others.length === 0 || copy.source.thinned.length === 0) return pieces;
   return pieces.flatMap((piece) => {
     const finer = finerThan(stepOf(copy, stream, piece), stream, others).filter((span) => overlap(span, piece));
@@ -52,8 +53,9 @@ export function withoutSuperseded(
 /** What is still thinned once the copies are joined. */
 export function thinnedOnceJoined(copies: readonly Excerpt[]): Thinned[] {
   return copies.reduce<Thinned[]>((held, copy) => {
+    const others = copies.filter((other) => other !== copy);
     const own = copy.source.thinned.flatMap((span) => {
-      const [{ stream, every }, others] = [span, copies.filter((other) => other !== copy)];
+      const { stream, every } = span;
       const covered = [...finerThan(every, stream, others), ...held.filter((each) => each.stream === stream)];
 
       return clipped(span, spanOf(copy.streams.get(stream)?.pieces ?? [])).flatMap((part) => without(part, covered));

@@ -4,7 +4,6 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { exists } from '../../archive/disk.ts';
 import { explaining } from '../../archive/failures.ts';
-import { leavingNoSidecars } from '../../archive/read.ts';
 import { CambiumError, fromFailure, toFailure } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
 import { overlap } from '../../common/span.ts';
@@ -90,7 +89,7 @@ export async function applyOperation<Request extends object, Planned extends Dra
   const run = (): Promise<Draft<Receipt>> => implementation.run({ ...request, expect: plan.token }, job);
   const locks = { reads: [], changes: [archive.location.file, cold ?? []].flat() };
   const signedRun = archive.summary.isSigned && rules.signs ? () => runSigned(request, locks, job, run) : run;
-  const receipt = await (cold === undefined ? signedRun() : leavingNoSidecars(cold, signedRun)).catch(rethrow);
+  const receipt = await signedRun().catch(rethrow);
   await archive.recordChange(receipt.headline);
   const unsigned = receipt.notes.find(({ code }) => code === 'not-signed');
   if (unsigned) throw new CambiumError('unfinished', `${unsigned.title} ${unsigned.detail}`);

@@ -46,7 +46,7 @@ export class ManagedArchive {
     const { file, path } = location;
     const { revision, inUse } = listedArchive(file);
     const known = cached?.summary.revision === revision ? cached : undefined;
-    const summary = known?.summary ?? (await leavingNoSidecars(path, () => summaryOf(file, maintenance.job)));
+    const summary = known?.summary ?? (await leavingNoSidecars([path], () => summaryOf(file, maintenance.job)));
     const archive = new ManagedArchive(location, { ...summary, file }, maintenance);
     archive.state = known?.state;
     if (summary.problem) archive.#ending = { outcome: 'skipped', cause: hintedMessage(summary.problem) };
@@ -90,7 +90,8 @@ export class ManagedArchive {
   async attempt<Value>(steps: () => Promise<Value>): Promise<Value | undefined> {
     if (!this.isEligible) return undefined;
     try {
-      return await leavingNoSidecars(this.location.path, steps);
+      const { path, cold } = this.location;
+      return await leavingNoSidecars([path, cold ?? []].flat(), steps);
     } catch (error) {
       if (isKind(error, 'cancelled')) throw error;
       const isLive = (isKind(error, 'in-use') || isKind(error, 'changed')) && !this.summary.isFinished;

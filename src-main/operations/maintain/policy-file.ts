@@ -1,11 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
+import { parse } from 'lossless-json';
 import { explaining } from '../../archive/failures.ts';
 import { CambiumError, messageOf } from '../../common/errors.ts';
 import { isRecord } from '../../common/json.ts';
 import { listed } from '../../common/words.ts';
 import { overLimit } from '../../contract/limits.ts';
 import { type Policy, policy } from '../../contract/operations/policy.ts';
+import { OVERHEAD_BYTES } from '../content/sizes.ts';
 
 const MOST_BYTES = 1e6;
 const KEYS = policy.keyof().options;
@@ -24,7 +26,8 @@ export function readPolicy(file: string): Policy {
   });
   let given: unknown;
   try {
-    given = JSON.parse(text);
+    // Unlike JSON.parse, this refuses a key that is given twice.
+    given = parse(text, null, Number);
   } catch (error) {
     throw refusal(`It must be JSON in UTF-8: ${messageOf(error)}`);
   }
@@ -40,5 +43,7 @@ export function readPolicy(file: string): Policy {
     const forms = 'Write a duration as "7d", a size as "2GB", and a switch as true';
     throw refusal(`Its ${error.issues[0]?.path.join()} cannot be read. ${forms}`);
   }
+  if (/^[\d.]+$/.test(String(data.maxSize)) && Number(data.maxSize) < OVERHEAD_BYTES.archive)
+    throw refusal(`Its maxSize of ${data.maxSize} bytes is less than an empty archive. Give it a unit, as in "2GB"`);
   return { ...data, cold: data.cold === undefined ? undefined : resolve(dirname(file), data.cold) };
 }

@@ -65,9 +65,15 @@ async function runsOf({ location, summary, maintenance }: ManagedArchive): Promi
   );
   // In a dry run, what would have gone by age is still there.
   const left = runs.filter(({ last }) => span && last >= span.first);
-  const scale =
-    Math.max(0, bytes - (rules.removeEmpty ? 0 : OVERHEAD_BYTES.archive)) / (sum(left, (run) => run.bytes) || 1);
-  return left.flatMap(({ first, last, bytes: own, isPinned }) => (isPinned ? [] : { first, last, bytes: own * scale }));
+  const scale = Math.max(0, bytes - OVERHEAD_BYTES.archive) / (sum(left, (run) => run.bytes) || 1);
+  const free = left.flatMap(({ first, last, bytes: own, isPinned }) =>
+    isPinned ? [] : { first, last, bytes: own * scale },
+  );
+  // The rest of the file goes only with its last row.
+  const isRemovable = rules.removeEmpty && span && free.length === left.length;
+  return isRemovable
+    ? [...free, { first: span.last, last: span.last, bytes: Math.min(bytes, OVERHEAD_BYTES.archive) }]
+    : free;
 }
 
 /** The earliest that frees as much, or else one that frees all. With `cuts`, part of a segment counts too. */

@@ -1,15 +1,14 @@
 // Works out a source as it is once thinned. The new segments wait in a scratch folder, so that memory follows the segment.
 
+import { randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { randomUUID } from 'node:crypto';
 import { explaining } from '../../archive/failures.ts';
 import type { Segment } from '../../archive/records.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { withThinned } from '../../archive/thinned-record.ts';
 import { ascending } from '../../common/collections.ts';
-import { ALL_TIME, without } from '../../common/span.ts';
-import type { Thinned } from '../../contract/catalog.ts';
+import { ALL_TIME, type Span, without } from '../../common/span.ts';
 import { thinnedOf } from '../../contract/totals.ts';
 import { Clock } from '../../metrics/clock.ts';
 import { Pace } from '../../metrics/pace.ts';
@@ -37,13 +36,15 @@ export interface Work {
 
 export function thinSource(snapshot: Snapshot, { source, streams }: SourceCut, work: Work): NewSource {
   const { job, every } = work;
-  const [whole, encoder] = [wholeSource(snapshot, source, job.encoders), job.encoders.of(source)];
+  const whole = wholeSource(snapshot, source, job.encoders);
+  const encoder = job.encoders.of(source);
   const made = new Set<Piece['read']>();
   let { thinned } = source;
   for (const cut of streams.filter(({ removed }) => removed.length > 0)) {
     if (!encoder) break;
     const { place, removed, kept, live } = cut;
-    const [clock, interval] = [new Clock(removed[0]?.first ?? 0n), intervalOf(source, cut)];
+    const clock = new Clock(removed[0]?.first ?? 0n);
+    const interval = intervalOf(source, cut);
     const isLong = source.streams.some(({ supports }) => supports === place.stream);
     const pace = new Pace(Number(interval), thinnedOf(source, place.stream), clock);
     const thinning = {
@@ -73,16 +74,16 @@ export function thinSource(snapshot: Snapshot, { source, streams }: SourceCut, w
   return { ...joined, record: { ...whole.record, metadata: withThinned(whole.record.metadata, thinned) } };
 }
 
-type Stretch = Pick<Thinned, 'first' | 'last'>;
-
 function thinStream(
   { removed, kept }: StreamCut,
   thinning: Thinning,
   work: Work,
-): { pieces: Piece[]; stretches: Stretch[] } {
+): { pieces: Piece[]; stretches: Span[] } {
   const { stream, encoder, every, clock, pace } = thinning;
-  const [pieces, stretches]: [Piece[], { first: number; last: number }[]] = [[], []];
-  let [segment, latest]: [ThinnedSegment, Piece | undefined] = [new ThinnedSegment(thinning), undefined];
+  const pieces: Piece[] = [];
+  const stretches: { first: number; last: number }[] = [];
+  let segment = new ThinnedSegment(thinning);
+  let latest: Piece | undefined;
   const finish = (): void => {
     const finished = segment.finish();
     if (finished && latest)
@@ -99,16 +100,19 @@ function thinStream(
     inspect(piece, (file) => {
       const outline = outlineOf(file, readFooter(file), encoder);
       check(timeIndex({ encoder }, outline.columns) >= 0, `a segment of ${stream} has no column of times`);
-      if (isApart || !segment.takes(outline)) {
+      if (isApart || !segment.admit(outline)) {
         finish();
-        segment.takes(outline);
+        segment.admit(outline);
       }
       for (const table of decode(file)) {
         for (const time of segment.add(table, outline.columns)) {
           // A gap that is shorter than the new step no longer shows.
           const longest = Math.max(Number(every), Number(GAP_INTERVALS) * pace.at(time));
           if (stretch && time - stretch.last <= longest) stretch.last = Math.max(stretch.last, time);
-          else stretches.push((stretch = { first: time, last: time }));
+          else {
+            stretch = { first: time, last: time };
+            stretches.push(stretch);
+          }
         }
         work.advance(`Thinning ${stream}`, (piece.bytes * table.numRows) / outline.rows);
       }

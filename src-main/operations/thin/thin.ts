@@ -7,30 +7,28 @@ import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
 import { formatDuration } from '../../common/duration.ts';
 import { refuse } from '../../common/errors.ts';
-import { hint } from '../../common/hints.ts';
 import { toJson } from '../../common/json.ts';
-import { counted, formatCount, formatSize, listed } from '../../common/words.ts';
+import { counted, formatCount, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { Draft, Note, ThinFacts, ThinPlan, ThinReceipt } from '../../contract/reports.ts';
+import type { Draft, ThinPlan, ThinReceipt } from '../../contract/reports.ts';
 import { outcomeOf } from '../content/notes.ts';
 import { type NewSource, publishContents, unknownTableNotes } from '../content/publish.ts';
 import { estimateBytes } from '../content/sizes.ts';
 import { rowsOfJoined, storeJoined } from '../content/store.ts';
 import { carryOut, moveOf, type Moved, planMove, whileHeld } from '../evict/cold.ts';
 import { removesAnything } from '../evict/cut.ts';
-import { holdNotes } from '../evict/notes.ts';
 import { atPlannedCutoff, passToken } from '../evict/survey.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
 import { fileObstacle, outputOf } from '../support/output.ts';
 import { refuseIfStale } from '../support/plan-token.ts';
-import { type Findings, info, nameStreams, streamEntry, totalBytes, totalRows, warning } from '../support/reporting.ts';
+import { totalBytes } from '../support/reporting.ts';
+import { summarise, type ThinFindings } from './summary.ts';
 import { survey, type ThinSurvey } from './survey.ts';
 import { thinSource, type Work } from './thin-source.ts';
 
 type ThinRequest = Request<'thin'>;
-type ThinFindings = Findings & ThinFacts;
 
 const NOTHING = 'Nothing is left to thin';
 const KEPT = "Increases, percentiles and gauges' peaks stay exact.";
@@ -64,7 +62,9 @@ export function plan(request: ThinRequest, job: Job): Promise<Draft<ThinPlan>> {
         ? 'The other samples are deleted for good.'
         : `All the samples are first copied to ${basename(cold)}.`;
     return {
-      ...{ ...found, headline, summary: found.rows > 0 ? `${KEPT} ${fate}` : 'Nothing will be changed.' },
+      ...found,
+      headline,
+      summary: found.rows > 0 ? `${KEPT} ${fate}` : 'Nothing will be changed.',
       notes: [...found.notes, ...(move?.notes ?? [])],
       space: move?.space ?? own.space,
       blocked: own.blocked ?? move?.blocked ?? null,
@@ -80,7 +80,8 @@ export async function run(given: ThinRequest, job: Job): Promise<Draft<ThinRecei
   if (output !== undefined) return thinInto({ ...given, output }, job);
   const { request, basis, found, moved } = await readArchive(given.file, async (snapshot) => {
     const surveyed = survey(snapshot, atPlannedCutoff(given), job);
-    const [own, summary] = [inPlace.soundBasisOf(snapshot), summarise(given, surveyed)];
+    const own = inPlace.soundBasisOf(snapshot);
+    const summary = summarise(given, surveyed);
     refuseIfStale(tokenOf(snapshot, surveyed, given), given.expect);
     inPlace.refuseIfBlocked([own]);
     if (summary.rows > 0 && cold === undefined) job.requireConsent();
@@ -120,7 +121,8 @@ function thinInPlace(
     const surveyed = survey(editor, request, job);
     // A consumer's position is not in the archive, and may have moved since the rows were copied or agreed to.
     refuseIfStale(toJson(planned.streams), toJson(summarise(request, surveyed).streams));
-    const [before, work] = [editor.size().bytes, workOn(planned, scratch, job)];
+    const before = editor.size().bytes;
+    const work = workOn(planned, scratch, job);
     for (const cut of surveyed.cuts.filter(removesAnything)) {
       const source = thinSource(editor, cut, work);
       storeJoined(editor, source, source.record, (step) => job.step(step, 1));
@@ -157,8 +159,11 @@ function thinInto(request: ThinRequest & { output: string }, job: Job): Promise<
 }
 
 const workOn = ({ every, streams }: ThinFindings, scratch: ScratchFolder, job: Job): Work => ({
-  ...{ every, job, scratch: scratch.path },
-  ...{ advance: meter(job, totalBytes(streams)), samples: { before: 0, after: 0 } },
+  every,
+  job,
+  scratch: scratch.path,
+  advance: meter(job, totalBytes(streams)),
+  samples: { before: 0, after: 0 },
 });
 
 function receiptOf(
@@ -169,12 +174,10 @@ function receiptOf(
 ): Omit<Draft<ThinReceipt>, 'move'> {
   const kept = `${formatCount(samples.after)} of ${counted(samples.before, 'sample')} are kept.`;
   return {
-    ...{
-      ...found,
-      samples,
-      outcome: outcomeOf(found),
-      checks: ['Every thinned segment reads back, with each sample that was chosen'],
-    },
+    ...found,
+    samples,
+    outcome: outcomeOf(found),
+    checks: ['Every thinned segment reads back, with each sample that was chosen'],
     headline: `Thinned ${counted(found.rows, 'row')} to ${formatDuration(found.every)}`,
     summary: `The size went from ${formatSize(before)} to ${formatSize(after)}. ${kept}${more}`,
   };
@@ -186,39 +189,3 @@ const tokenOf = (snapshot: Snapshot, surveyed: ThinSurvey, request: ThinRequest)
     request,
     surveyed.every,
   );
-
-function summarise({ output, cold }: ThinRequest, surveyed: ThinSurvey): ThinFindings {
-  const { every, cutoff, cuts } = surveyed;
-  const streams = cuts.flatMap((cut) => cut.streams).flatMap(({ place, removed }) => streamEntry(place, removed));
-  const facts = { every, cutoff, output: output ?? null, cold: cold ?? null };
-  return { operation: 'thin', notes: notesOn(surveyed), rows: totalRows(streams), streams, leftOut: [], ...facts };
-}
-
-function notesOn({ cuts, leftAlone, pinned }: ThinSurvey): Note[] {
-  const namesOf = (sources: Iterable<{ name: string }>): string => listed(Array.from(sources, ({ name }) => name));
-  const unsealed = cuts.flatMap(({ streams }) => streams).filter(({ oldLiveRows }) => oldLiveRows > 0);
-  return [
-    leftAlone.length > 0
-      ? info(
-          'not-samples',
-          `${namesOf(leftAlone)} is left alone.`,
-          'Its rows may be events, each of which counts, rather than samples.',
-        )
-      : [],
-    pinned.size > 0
-      ? info(
-          'pinned',
-          `Pinned time of ${namesOf(pinned)} keeps every sample.`,
-          `That is unless pins are ignored${hint({ field: 'ignorePins' })}.`,
-        )
-      : [],
-    unsealed.length > 0
-      ? warning(
-          'unsealed-kept',
-          'Some unsealed rows stay as they are.',
-          `Those of ${nameStreams(unsealed)} cannot be sealed without loss.`,
-        )
-      : [],
-    holdNotes(cuts),
-  ].flat();
-}

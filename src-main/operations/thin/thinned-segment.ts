@@ -15,7 +15,10 @@ import { BUCKETS, tableOf } from '../../parquet/columns.ts';
 import { type Column, type Outline, timeIndex } from '../../stream/outline.ts';
 import { fieldKey } from '../../stream/schema.ts';
 import { check } from '../support/job.ts';
-import { type Integers, Picker, type Sample, type Values } from './picker.ts';
+import { type Layout, layoutOf } from './layout.ts';
+import { type Sample, Sampler, type Value, type Values } from './sampler.ts';
+
+type Integers = BigInt64Array | BigUint64Array;
 
 export interface Thinning {
   stream: string;
@@ -42,12 +45,6 @@ interface KeptSample extends Sample {
   cells: Cells;
 }
 
-/** Of a schema: each series' column with those that go with it, and the columns that go with every row. */
-interface Layout {
-  series: { place: number; column: Column; companions: number[] }[];
-  shared: number[];
-}
-
 /** Of its values once decoded, nulls included. */
 const MOST_BYTES = 48e6;
 
@@ -55,7 +52,7 @@ export class ThinnedSegment {
   readonly #thinning: Thinning;
   readonly #fields = new Map<string, Field>();
   readonly #layouts = new Map<readonly Column[], Layout>();
-  readonly #pickers = new Map<string, Picker<KeptSample>>();
+  readonly #samplers = new Map<string, Sampler<KeptSample>>();
   readonly #kept = new Map<KeptRow, Map<string, unknown>>();
   #keys: FileKeys | undefined;
   #lastRow: KeptRow | undefined;
@@ -68,8 +65,8 @@ export class ThinnedSegment {
     this.#thinning = thinning;
   }
 
-  /** Whether a segment can go in too. If so, its batches are to be added next. */
-  takes({ fields, keys: own }: Outline): boolean {
+  /** Takes on a segment's columns, and its batches are to be added next. False if it cannot go in with those before it. */
+  admit({ fields, keys: own }: Outline): boolean {
     const { encoder, every } = this.#thinning;
     const next = encoder.thinnedKeys?.(own, every) ?? own;
     const keys = this.#keys ? encoder.mergeKeys?.(this.#keys, next) : next;
@@ -96,7 +93,8 @@ export class ThinnedSegment {
 
     const cellsOf = (places: readonly number[], row: number): Cells =>
       places.map((place) => [columns[place]?.field.name ?? '', batches[place]?.at(row)]);
-    const [first, rows] = [this.#rowsSeen, new Map<number, KeptRow>()];
+    const first = this.#rowsSeen;
+    const rows = new Map<number, KeptRow>();
     const rowAt = (row: number): KeptRow =>
       getOrAdd(rows, row, () => ({ order: first + row, time: stored[row] ?? 0n, cells: cellsOf(shared, row) }));
     // The first and last rows stay even if they have no sample, so that the segment spans what its parts did.
@@ -109,19 +107,19 @@ export class ThinnedSegment {
     for (const { place, column, companions } of series) {
       const batch = batches[place];
       if (!batch || batch.nullCount === batch.length) continue;
-      const at = integersIn(batch);
+      const at = valuesIn(batch);
       const sampleAt = (row: number): KeptSample => {
-        const value = at(row).slice();
-        const own = batch.type.typeId === Type.List ? value : value[0];
-        return { value, row: rowAt(row), cells: [[column.field.name, own], ...cellsOf(companions, row)] };
+        const view = at(row);
+        const value = typeof view === 'object' ? view.slice() : view;
+        return { value, row: rowAt(row), cells: [[column.field.name, value], ...cellsOf(companions, row)] };
       };
       const values: Values<KeptSample> = { times, intervals, paces, at, sampleAt };
       for (const [occupant, all] of byOccupant) {
         const present = batch.nullCount === 0 ? all : all.filter((row) => batch.isValid(row));
         if (present.length === 0) continue;
-        const newPicker = (): Picker<KeptSample> =>
-          new Picker(metricKindOf(column) ?? 'gauge', (sample) => this.#keep(sample));
-        getOrAdd(this.#pickers, `${occupant} ${column.field.name}`, newPicker).add(values, present);
+        const newSampler = (): Sampler<KeptSample> =>
+          new Sampler(metricKindOf(column) ?? 'gauge', (sample) => this.#keep(sample));
+        getOrAdd(this.#samplers, `${occupant} ${column.field.name}`, newSampler).add(values, present);
         this.samplesSeen += present.length;
       }
     }
@@ -132,7 +130,7 @@ export class ThinnedSegment {
   finish(): Segment | undefined {
     if (!this.#lastRow || !this.#keys) return undefined;
     const { encoder, stream } = this.#thinning;
-    for (const picker of this.#pickers.values()) picker.finish();
+    for (const sampler of this.#samplers.values()) sampler.finish();
     this.#cellsOf(this.#lastRow);
     const rows = [...this.#kept].sort(([a], [b]) => a.order - b.order);
     const columns = Array.from(this.#fields.values(), (field) => {
@@ -147,7 +145,8 @@ export class ThinnedSegment {
     const made = rebuildSegment(encoder, stream, content, this.#keys, (writer) => writer.add(table));
 
     const cellsIn = (each: Table): number => sum(each.children, ({ length, nullCount }) => length - nullCount);
-    const [kept, read] = [cellsIn(table), decode(made.bytes).reduce((total, each) => total + cellsIn(each), 0)];
+    const kept = cellsIn(table);
+    const read = decode(made.bytes).reduce((total, each) => total + cellsIn(each), 0);
     check(read === kept, `a thinned segment of ${stream} has ${read} values instead of ${kept}`);
     const times = BigInt64Array.from(new Set(rows.map(([{ time }]) => time))).sort();
     return { first: times[0] ?? 0n, last: times.at(-1) ?? 0n, rows: times.length, ...made };
@@ -162,29 +161,13 @@ export class ThinnedSegment {
     if (cells.some(([name]) => own.has(name))) return;
     for (const [name, cell] of cells) own.set(name, cell);
     this.samplesKept++;
-    if (value.length > 1) this.#bucketBytes += value.byteLength;
+    if (typeof value === 'object') this.#bucketBytes += value.byteLength;
   }
 }
 
-function layoutOf(columns: readonly Column[], encoder: Encoder): Layout {
-  const places = new Map(columns.map(({ field }, place) => [field, place]));
-  const others = columns.filter((column) => !metricKindOf(column)).map(({ field }) => field);
-  const ofAll = new Set(encoder.companionsOf(new Set(), others));
-  const ofSome = others.filter((field) => !ofAll.has(field));
-  const series = columns.flatMap((column, place) => {
-    if (!metricKindOf(column)) return [];
-    return {
-      place,
-      column,
-      companions: encoder.companionsOf(new Set([column.field]), ofSome).flatMap((field) => places.get(field) ?? []),
-    };
-  });
-  const taken = new Set(series.flatMap(({ place, companions }) => [place, ...companions]));
-  return { series, shared: [...columns.keys()].filter((place) => !taken.has(place)) };
-}
-
-function integersIn(batch: Batch<unknown>): (row: number) => Integers {
-  if (batch.type.typeId !== Type.List) return (row) => (batch.values as Integers).subarray(row, row + 1);
-  const [buckets, offsets] = [batch.children[0]?.values as Integers, batch.offsets as Int32Array];
+function valuesIn(batch: Batch<unknown>): (row: number) => Value {
+  if (batch.type.typeId !== Type.List) return (row) => (batch.values as Integers)[row] ?? 0n;
+  const buckets = batch.children[0]?.values as BigUint64Array;
+  const offsets = batch.offsets as Int32Array;
   return (row) => buckets.subarray(offsets[row], offsets[row + 1]);
 }
