@@ -1,5 +1,6 @@
 // The engine's one door. It validates a call, locks its archives, and routes it to a thread.
 
+import { isFolder } from '../archive/disk.ts';
 import { isKind } from '../common/errors.ts';
 import {
   type Call,
@@ -34,7 +35,8 @@ export interface FrontOptions {
 /** What the engine itself looks at in a request. */
 type Fields = Partial<
   Record<'file' | 'other' | 'output' | 'cold' | 'expect', string> &
-    Record<'files' | 'inputs', string[]> & { recursive: boolean }
+    Record<'files' | 'inputs', string[]> &
+    Record<'recursive' | 'passOver', boolean>
 >;
 
 export async function call<Name extends Call>(
@@ -49,6 +51,8 @@ export async function call<Name extends Call>(
   const request = validate<unknown>(name, schema, given) as Fields;
   const encoders = { given: validate(`${name}'s encoders`, encoderModules, modules), installed };
   const withoutCold = operation && OPERATIONS[operation].skipsColdArchives;
+  if (operation && 'passOver' in OPERATIONS[operation].request.shape && request.files?.some(isFolder))
+    request.passOver = true;
   request.files &&= await withFoldersOpened(request.files, [request.output, request.cold], (path) =>
     call('folder', { path, recursive: request.recursive, withoutCold, withRecordings: !operation }, { signal }),
   );

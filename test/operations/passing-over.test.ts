@@ -35,18 +35,17 @@ test('the newest row may be in a live archive, and a plan holds while that grows
   const files = [ownCopy(scratch, 'json-v4', 'old'), ownCopy(scratch, 'json-v4', 'live')];
   const recorder = await startRecorder(files[1]);
   await recorder.append(500);
-  const plan = await cambium.planEvict({ files, keep: '1m' });
+  const plan = await cambium.planEvict({ files, keep: '1m', passOver: true });
   expect(plan.cutoff).toBeGreaterThan(JSON_START + 500n * SECOND);
   await recorder.append(5);
-  expect(await cambium.evict({ files, keep: '1m', expect: plan.token })).toMatchObject({
+  expect(await cambium.evict({ files, keep: '1m', passOver: true, expect: plan.token })).toMatchObject({
     cutoff: plan.cutoff,
     archives: [{ outcome: 'done' }, { outcome: 'skipped', reason: 'live' }],
   });
   await recorder.kill();
 });
 
-test('it fails if none can be changed, or a name is wrong', async ({ scratch }) => {
-  const junk = ['a', 'b'].map((name) => scratch.write(name, 'text'));
-  await expectFailure(cambium.compact({ files: junk }), 'not-an-archive', /not a dendro archive/);
-  await expectFailure(cambium.compact({ files: [scratch.fixture('json-v4'), scratch.path('c')] }), 'not-found', /c/);
+test('it fails if none can be changed', async ({ scratch }) => {
+  for (const name of ['a.dendro', 'b.dendro']) scratch.write(name, 'text');
+  await expectFailure(cambium.compact({ files: [scratch.folder] }), 'not-an-archive', /not a dendro archive/);
 });

@@ -10,6 +10,11 @@ import { policy } from './policy.ts';
 
 const ignoreConsumers = toggle(...COMMON_FLAGS.ignoreConsumers);
 
+const passOver = toggle(
+  '--pass-over',
+  'name an archive that is in use or damaged, and do the rest; a folder implies this',
+);
+
 export const IN_PLACE = {
   seal: operation<reports.SealPlan, reports.SealReceipt>()({
     command: { summary: 'Pack rows that are not yet sealed into Parquet segments', example: 'run.dendro' },
@@ -33,6 +38,7 @@ export const IN_PLACE = {
     request: z.strictObject({
       files,
       recursive,
+      passOver,
       rows: option(z.int().positive(), '--rows <count>', 'the most rows in a merged segment (default: 100000)'),
       size: option(size, '--size <size>', 'the most that is merged into one segment (default: 16MB)'),
       columns: option(
@@ -61,6 +67,7 @@ export const IN_PLACE = {
       .strictObject({
         files,
         recursive,
+        passOver,
         before: option(time, '--before <time>', 'remove what is older than this time'),
         keep: option(
           duration,

@@ -70,7 +70,7 @@ function onUsable<Value>(
   // A selection may match nothing in one archive.
   const unselected = { ...request, sources: undefined, streams: undefined };
   return passingOver(
-    request.files,
+    request,
     job,
     (file) => readArchives([file], (snapshots) => survey(snapshots, unselected, job)),
     async (files, passedOver) =>

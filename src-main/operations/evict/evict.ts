@@ -35,7 +35,7 @@ function onUsable<Value>(
   work: (request: EvictRequest, passedOver: PassedOver[], job: Job) => Promise<Value>,
 ): Promise<Value> {
   return passingOver(
-    request.files,
+    request,
     job,
     // Whatever the cutoff turns out to be.
     (file) => readArchive(file, (snapshot) => refuseUnsoundArchive(snapshot, request, job)),

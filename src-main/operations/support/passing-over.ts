@@ -1,4 +1,4 @@
-// A job on several archives passes over those that it cannot change, names them, and does the rest.
+// A job on a folder passes over those that it cannot change, names them, and does the rest.
 
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
@@ -49,12 +49,12 @@ export const sizeLeftBy = (fixedBytes: number, maxBytes: number): number =>
  * `surveyOne` called on each file, to learn whose it is.
  */
 export async function passingOver<Value>(
-  files: readonly string[],
+  { files, passOver }: { files: string[]; passOver?: boolean },
   job: Job,
   surveyOne: (file: string) => Promise<unknown>,
   work: (files: string[], passedOver: PassedOver[]) => Promise<Value>,
 ): Promise<Value> {
-  if (files.length === 1) return work([...files], []);
+  if (!passOver) return work(files, []);
   const passedOver = new Map<string, PassedOver>();
   const summaries: ArchiveSummary[] = [];
   for (const file of files) summaries.push(await summaryOf(file, job));
@@ -64,8 +64,7 @@ export async function passingOver<Value>(
       try {
         await test(summary);
       } catch (cause) {
-        // A name that is wrong is more likely a slip than one of a fleet's troubles.
-        if (!isReasonToPassOver(cause) || cause.kind === 'not-found') throw cause;
+        if (!isReasonToPassOver(cause)) throw cause;
         passedOver.set(summary.file, { summary, cause });
       }
     }
