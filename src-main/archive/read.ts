@@ -55,11 +55,12 @@ export function removeEmptySidecars(path: string): void {
 
 /** For work on archives that its call holds no lock on. Removes the companion files that reading them creates. */
 export async function leavingNoSidecars<Value>(files: readonly string[], work: () => Promise<Value>): Promise<Value> {
-  const bare = files.filter((file) => !hasWal(file));
+  // Empty ones that were there before are someone else's. A `-wal` that has been folded in is nobody's.
+  const own = files.filter((file) => !hasWal(file) || walBytes(file) > 0);
   try {
     return await work();
   } finally {
-    for (const file of bare) attempt(() => removeEmptySidecars(locate(file)));
+    for (const file of own) attempt(() => removeEmptySidecars(locate(file)));
   }
 }
 

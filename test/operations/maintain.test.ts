@@ -61,7 +61,7 @@ test('does what it can of a troubled tree, names the rest, and then has nothing 
     'live.dendro-wal',
   ])
     expect(after[name], name).toBe(before[name]);
-  expect(Object.keys(after).filter((name) => !(name in before))).toEqual([]);
+  expect(Object.keys(after)).toEqual(Object.keys(before).filter((name) => !name.startsWith('crashed.dendro-')));
 
   const again = await command(scratch, 'maintain', '.', '--thin-after', '1d', '--every', '1m', '--yes');
   expect(again).toMatchObject({

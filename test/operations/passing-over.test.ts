@@ -49,3 +49,15 @@ test('it fails if none can be changed', async ({ scratch }) => {
   for (const name of ['a.dendro', 'b.dendro']) scratch.write(name, 'text');
   await expectFailure(cambium.compact({ files: [scratch.folder] }), 'not-an-archive', /not a dendro archive/);
 });
+
+test('a restore of a folder goes on past a live archive', async ({ scratch }) => {
+  const files = ['a', 'b'].map((name) => ownCopy(scratch, 'json-v4', name));
+  await cambium.evict({ files, before: 'start+70s', cold: scratch.path('old') });
+  const recorder = await startRecorder(files[0]);
+  expect(await command(scratch, 'restore', '.', '--cold', 'old')).toMatchObject({
+    status: 3,
+    stdout: expect.stringMatching(/^Restored/),
+    stderr: expect.stringMatching(/a is in use/),
+  });
+  await recorder.kill();
+});

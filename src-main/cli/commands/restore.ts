@@ -6,6 +6,7 @@ import { isFolder } from '../../archive/disk.ts';
 import { CambiumError } from '../../common/errors.ts';
 import type { ArchiveSummary } from '../../contract/maintenance.ts';
 import { ask } from '../ask.ts';
+import { withFlags } from '../hints.ts';
 import { operationCommand } from '../operation-command.ts';
 import { perform } from '../operation.ts';
 import * as options from '../options.ts';
@@ -29,6 +30,13 @@ export const restore: CommandUnknownOpts = operationCommand('restore', async (na
   });
   if (flags.json && pairs.length !== 1)
     throw new CambiumError('usage', 'Each archive has its own receipt, so with --json, name one archive.');
-  for (const pair of pairs) await perform(name, { ...request, ...pair }, flags);
+  for (const pair of pairs) {
+    if (pairs.length > 1) inform(`Restoring ${pair.file}`);
+    await perform(name, { ...request, ...pair }, flags).catch((error: unknown) => {
+      if (pairs.length === 1 || !(error instanceof CambiumError) || ['cancelled', 'usage'].includes(error.kind))
+        throw error;
+      reportShortfall(withFlags(error.message, error.hints));
+    });
+  }
 });
 restore.addOption(options.recursive);

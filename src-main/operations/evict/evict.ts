@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { readArchive, readArchives } from '../../archive/read.ts';
 import { refuse } from '../../common/errors.ts';
 import { formatTime } from '../../common/time-format.ts';
-import { counted, formatSize } from '../../common/words.ts';
+import { formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { Draft, EvictPlan, EvictReceipt } from '../../contract/reports.ts';
 import { outcomeOf } from '../content/notes.ts';
@@ -15,7 +15,7 @@ import { applyCut } from './apply.ts';
 import { carryOut, type Moved, moveOf, planMove, whileHeld } from './cold.ts';
 import { removesAnything } from './cut.ts';
 import type { Survey } from './pass.ts';
-import { type EvictFindings, isAffected, summarise } from './summary.ts';
+import { type EvictFindings, isAffected, summarise, whatGoes } from './summary.ts';
 import { atPlannedCutoff, passToken, refuseNewHolds, refuseUnsoundArchive, survey } from './survey.ts';
 
 type EvictRequest = Request<'evict'>;
@@ -50,7 +50,7 @@ function planOn(request: EvictRequest, passedOver: PassedOver[], job: Job): Prom
     const surveyed = survey(snapshots, request, passedOver, job);
     const token = passToken(surveyed, request);
     const found = summarise(request, surveyed);
-    const what = whatGoes(found);
+    const what = allThatGoes(found);
     const space = inPlace.spaceAt(surveyed.archives, workingSpace(totalBytes(found.streams)));
     const move = what && cold !== undefined ? await planMove(moveOf(cold, snapshots, surveyed, job), job) : undefined;
     const fate = cold === undefined ? 'will be deleted for good' : `will move to ${basename(cold)}`;
@@ -78,8 +78,8 @@ async function runOn(request: EvictRequest, passedOver: PassedOver[], job: Job):
     refuseIfStale(passToken(pass, request), request.expect);
     refuse(obstacle);
     const summary = summarise(request, pass);
-    if (cold === undefined && whatGoes(summary)) job.requireConsent();
-    const move = cold !== undefined && whatGoes(summary) ? moveOf(cold, snapshots, pass, job) : undefined;
+    if (cold === undefined && allThatGoes(summary)) job.requireConsent();
+    const move = cold !== undefined && allThatGoes(summary) ? moveOf(cold, snapshots, pass, job) : undefined;
     return { surveyed: pass, found: summary, moved: move && (await carryOut(move, job)) };
   });
   if (!surveyed.archives.some((archive) => isAffected(archive, request))) {
@@ -109,7 +109,7 @@ function remove(
     done.archives.push(...unsaved(held, saved));
     done.notes.push(...(moved?.notes ?? []), ...notes);
     const files = saved.flatMap(({ file, cuts }) => (cuts.some(removesAnything) ? file : []));
-    const what = whatGoes(done) ?? 'nothing';
+    const what = allThatGoes(done) ?? 'nothing';
     const sizes = `The size went from ${formatSize(done.before.bytes)} to ${formatSize(done.after.bytes)}.`;
     return {
       ...done,
@@ -133,12 +133,5 @@ function nothingGoes({ cold, maxSize }: EvictRequest, { before, after, notes }: 
   return after.bytes < before.bytes ? 'No rows go, but free space returns to the disk' : 'No rows go';
 }
 
-/** `120 rows and 3 caller store entries`, or undefined if nothing goes. */
-function whatGoes({ rows, segments, before, after }: EvictFindings): string | undefined {
-  const entries = before.callerEntries - after.callerEntries;
-  const parts = [
-    ...(segments + rows > 0 ? [counted(rows, 'row')] : []),
-    ...(entries > 0 ? [counted(entries, 'caller store entry', 'caller store entries')] : []),
-  ];
-  return parts.length > 0 ? parts.join(' and ') : undefined;
-}
+const allThatGoes = ({ rows, segments, before, after }: EvictFindings): string | undefined =>
+  whatGoes(rows, before.callerEntries - after.callerEntries, segments);

@@ -67,12 +67,24 @@ export function summarise(
   };
 }
 
+/** `120 rows and 3 caller store entries`, or undefined if nothing goes. A segment may be listed with no rows. */
+export function whatGoes(rows: number, entries: number, segments = 0): string | undefined {
+  const parts = [
+    ...(segments + rows > 0 ? [counted(rows, 'row')] : []),
+    ...(entries > 0 ? [counted(entries, 'caller store entry', 'caller store entries')] : []),
+  ];
+  return parts.length > 0 ? parts.join(' and ') : undefined;
+}
+
 function outcomeFor(archive: ArchiveCut, request: Request<'evict'>, measured: number | undefined): Maintained {
   const { file, bytes, cuts } = archive;
   if (!isAffected(archive, request))
     return { file, outcome: 'unchanged', reason: null, bytesBefore: bytes, bytesAfter: measured ?? bytes };
-  const rows = counted(totalRows(cuts.flatMap(({ streams }) => streams.flatMap(goneFrom))), 'row');
+  const what = whatGoes(
+    totalRows(cuts.flatMap(({ streams }) => streams.flatMap(goneFrom))),
+    totalEntries(cuts.flatMap(({ callerFloors }) => callerFloors)),
+  );
   const fate = request.cold === undefined ? 'deleted' : 'moved';
-  const reason = `${rows} ${measured === undefined ? `will be ${fate}` : fate}.`;
+  const reason = what ? `${what} ${measured === undefined ? `will be ${fate}` : fate}.` : 'Only its free space goes.';
   return { file, outcome: 'done', reason, bytesBefore: bytes, bytesAfter: measured ?? bytesAfter(archive) };
 }
