@@ -62,6 +62,8 @@ export async function applyOperation<Request extends object, Planned extends Dra
     throw fromFailure({ ...failure, hints: failure.hints?.map((each) => ({ operation: name, ...each })) });
   };
 
+  // A fleet of signed archives would otherwise be planned again in every run, only to be passed over.
+  if (archive.state?.refusedStep === name) refuseIfProtected(archive);
   const plan = await implementation.plan(request, job).catch(rethrow);
   const damage = plan.leftOut.find(({ reason }) => reason.startsWith('damaged'));
   if (damage) throw new CambiumError('damaged', `A segment of ${damage.stream} is damaged: ${damage.detail}.`);
@@ -70,7 +72,10 @@ export async function applyOperation<Request extends object, Planned extends Dra
   if (headline === undefined) return plan;
 
   // Sealing changes no row, so a signature still holds.
-  if (name !== 'seal') refuseIfProtected(archive);
+  if (name !== 'seal' && archive.isProtected) {
+    if (archive.state) archive.state.refusedStep = name;
+    refuseIfProtected(archive);
+  }
   // Only what the policy itself deletes has been agreed to.
   if ((plan.permanent && !(isRetention && cold === undefined)) || plan.question !== undefined) {
     const warning = plan.notes.findLast(({ level }) => level === 'warning');

@@ -16,6 +16,8 @@ export interface ArchiveState {
   hasUnanchoredRows: boolean;
   isSealed?: true;
   isCompacted?: true;
+  /** The operation that was last found to have work here, which a signature kept it from doing. */
+  refusedStep?: string;
   /** It has nothing left to thin to this step before this time. */
   thinned?: { every: bigint; time: bigint };
 }

@@ -117,9 +117,7 @@ export class ThinnedSegment {
       for (const [occupant, all] of byOccupant) {
         const present = batch.nullCount === 0 ? all : all.filter((row) => batch.isValid(row));
         if (present.length === 0) continue;
-        const newSampler = (): Sampler<KeptSample> =>
-          new Sampler(metricKindOf(column) ?? 'gauge', (sample) => this.#keep(sample));
-        getOrAdd(this.#samplers, `${occupant} ${column.field.name}`, newSampler).add(values, present);
+        this.#samplerOf(column, occupant).add(values, present);
         this.samplesSeen += present.length;
       }
     }
@@ -150,6 +148,13 @@ export class ThinnedSegment {
     check(read === kept, `a thinned segment of ${stream} has ${read} values instead of ${kept}`);
     const times = BigInt64Array.from(new Set(rows.map(([{ time }]) => time))).sort();
     return { first: times[0] ?? 0n, last: times.at(-1) ?? 0n, rows: times.length, ...made };
+  }
+
+  /** Made apart from `add`, whose closures would keep a whole batch in memory. */
+  #samplerOf(column: Column, occupant: bigint | undefined): Sampler<KeptSample> {
+    const create = (): Sampler<KeptSample> =>
+      new Sampler(metricKindOf(column) ?? 'gauge', (sample) => this.#keep(sample));
+    return getOrAdd(this.#samplers, `${occupant} ${column.field.name}`, create);
   }
 
   #cellsOf(row: KeptRow): Map<string, unknown> {
