@@ -3,7 +3,7 @@
 import { chmodSync, copyFileSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { CambiumError } from '../common/errors.ts';
+import { attempt, CambiumError } from '../common/errors.ts';
 import { Connection, type Mode } from './connection.ts';
 import { freeBytes, identityOf, isEditable, remove } from './disk.ts';
 import { explaining } from './failures.ts';
@@ -51,6 +51,17 @@ export function readWithoutWal<Answer>(file: string, question: Question<Answer>)
 /** Has SQLite remove the empty companion files that reading created. Call it once this process's last reader has closed. */
 export function removeEmptySidecars(path: string): void {
   if ((hasWal(path) || hasShm(path)) && walBytes(path) === 0) closeLast(path, () => walBytes(path) === 0);
+}
+
+/** For work on archives that its call holds no lock on. Removes the companion files that reading them creates. */
+export async function leavingNoSidecars<Value>(files: readonly string[], work: () => Promise<Value>): Promise<Value> {
+  // Empty ones that were there before are someone else's. A `-wal` that has been folded in is nobody's.
+  const own = files.filter((file) => !hasWal(file) || walBytes(file) > 0);
+  try {
+    return await work();
+  } finally {
+    for (const file of own) attempt(() => removeEmptySidecars(locate(file)));
+  }
 }
 
 async function ask<Answer>(

@@ -26,6 +26,8 @@ export const openWal = (path: string): RawFile | undefined =>
 
 /** Undefined where there is none, or another program is still writing it. */
 export function inspectWal(path: string): WalContents | undefined {
+  // The system's list of locks grows with each archive that a job has open, so it is read only if need be.
+  if (walBytes(path) === 0) return undefined;
   const [revision, isOpen] = [revisionOf(path), isOpenElsewhere(path)];
   using wal = isOpen ? undefined : openWal(path);
   const contents = wal && readWal(wal);

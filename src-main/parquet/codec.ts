@@ -56,6 +56,13 @@ export function fieldsIn(file: ByteSource, footer: Footer): Field[] {
 
 /** The embedded Arrow schema, if the columns are all stored just as it says. Then WebAssembly need not even be loaded. */
 function plainFieldsOf(footer: Footer): Field[] | undefined {
+  if (footer.schemaKey !== latest.schemaKey) latest = { schemaKey: footer.schemaKey, fields: embeddedFieldsOf(footer) };
+  return latest.fields?.slice();
+}
+
+let latest: { schemaKey?: string; fields?: Field[] } = {};
+
+function embeddedFieldsOf(footer: Footer): Field[] | undefined {
   const message = new Uint8Array(Buffer.from(footer.arrowSchema ?? '', 'base64'));
   const [fields = [], branches] = [attempt(() => fromIpc(message).schema.fields), branchesOf(footer)];
   const isPlain = (field: Field, column: number): boolean => !!branches[column] && isStoredAs(branches[column], field);
@@ -97,7 +104,7 @@ function requireRows(rows: number, claimed: number): void {
   if (rows !== claimed) throw unreadableParquet('it has fewer rows than it claims');
 }
 
-/** The file's rows, as tables that each hold one batch. It is much quicker for a caller that knows the `fields`. */
+/** The file's rows, as tables that each hold one batch. Giving the `fields` of a projection, which has none of its own, makes it much quicker. */
 export function* decode(file: Uint8Array, fields?: readonly Field[]): Generator<Table> {
   const footer = readFooter(file);
   let needsRetyping = hasLossyColumn(footer);
@@ -111,7 +118,11 @@ export function* decode(file: Uint8Array, fields?: readonly Field[]): Generator<
     yield* RAW.decode(withRowGroups(inMemory(file), retyped(inMemory(file), footer, RAW), footer.groups));
 }
 
-function* decodeAsIs(file: Uint8Array, footer: Footer, fields?: readonly Field[]): Generator<Table> {
+function* decodeAsIs(
+  file: Uint8Array,
+  footer: Footer,
+  fields: readonly Field[] | undefined = plainFieldsOf(footer),
+): Generator<Table> {
   const plainly = fields && plainDecoder(file, footer, fields);
   for (const { offset, limit } of batchesOf(file, footer))
     yield (

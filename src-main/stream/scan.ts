@@ -119,7 +119,7 @@ export class Scan {
         const places = placesIn(piece);
         const isCopied = (): boolean => places !== null && copy?.(opened, places) === true;
         try {
-          for (const table of together || isCopied() ? [] : decode(opened.file, fields))
+          for (const table of together || isCopied() ? [] : decode(opened.file))
             for (const rows of cut ? rowsWhere(table, reader.encoder?.timeColumn ?? '', cut) : [table])
               yield schema.conform(rows, fields);
         } catch (error) {

@@ -66,7 +66,7 @@
   {:else}
     <Section title="Result" facts={receiptFacts(receipt)} />
   {/if}
-  {#if 'archives' in receipt && receipt.archives.length > 1}
+  {#if 'archives' in receipt && (receipt.archives.length > 1 || operation === 'maintain')}
     <Section><Outcomes archives={receipt.archives} /></Section>
   {/if}
   {#if notes.length > 0}

@@ -1,7 +1,7 @@
-<!-- What a job on many archives does to each. Those that need attention come first, and unchanged ones are not listed. -->
+<!-- What a job on many archives does to each. Those that need attention come first, and those that need nothing are not listed. -->
 <script lang="ts">
   import { counted, formatSize } from '../../src-main/common/words.ts';
-  import { LIVE, type Maintained, needsAttention } from '../../src-main/contract/maintenance.ts';
+  import { COLD, LIVE, type Maintained, needsAttention } from '../../src-main/contract/maintenance.ts';
   import { baseName } from '../state/paths.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';
 
@@ -13,7 +13,7 @@
   let room = $state(PAGE);
   const listed = $derived(
     archives
-      .filter(({ outcome }) => outcome !== 'unchanged')
+      .filter(({ reason }) => reason !== null && reason !== COLD)
       .sort((a, b) => Number(needsAttention(b)) - Number(needsAttention(a))),
   );
 

@@ -33,7 +33,7 @@
   };
 
   const workspace = getWorkspace();
-  const subject = subjectOf(workspace, withoutColdArchives);
+  const subject = subjectOf(workspace, (chosen) => withoutColdArchives(chosen).filter(({ span }) => span));
   const { view, scope } = subject;
   const range = view?.selection.range;
   const offered = untrack(() => namedQueries(charts ?? view?.board.asSaved().charts ?? []));

@@ -34,6 +34,7 @@
     const others = files.filter((file) => !moves || second === undefined || file !== cold.path);
     return {
       files: others,
+      passOver: others.length > 1,
       ...rule,
       ...scope?.filters,
       unsealed,

@@ -1,7 +1,7 @@
 import { bool, field, float64, int64, list, uint64, utf8 } from '@uwdata/flechette';
 import * as fc from 'fast-check';
 import { parquetMetadata } from 'hyparquet';
-import { decode, readFields, toIpc } from '../../src-main/parquet/codec.ts';
+import { fromIpc, parquetToIpc, readFields, toIpc } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
 import { readFooter } from '../../src-main/parquet/footer.ts';
 import { checkPages } from '../../src-main/parquet/pages.ts';
@@ -59,6 +59,8 @@ const valuesIn = (tables) =>
     [...table.getChildAt(0)].map((value) => (ArrayBuffer.isView(value) || Array.isArray(value) ? [...value] : value)),
   );
 
+const byArrowRs = (file) => valuesIn([fromIpc(parquetToIpc(file, 0, readFooter(file).rows))]);
+
 /** Undefined if it gives up. */
 function decodedPlainly(file, batchRows) {
   const footer = readFooter(file);
@@ -73,7 +75,7 @@ const isSound = (file) => isPlainlySound(file, readFooter(file), branchesOf(read
 test('plain columns decode as arrow-rs decodes them, in batches of any size', async () => {
   await fc.assert(
     fc.property(fileOf(NUMBERS), fc.integer({ min: 1, max: 90 }), (file, batchRows) => {
-      expect(decodedPlainly(file, batchRows)).toEqual(valuesIn([...decode(file)]));
+      expect(decodedPlainly(file, batchRows)).toEqual(byArrowRs(file));
     }),
     SEEDED,
   );
@@ -96,8 +98,8 @@ test('a damaged column passes only if arrow-rs reads it too, and then has the sa
       }
       const [passes, values] = [isSound(file), decodedPlainly(file, 50)];
       outcomes[passes ? 'passed' : 'refused']++;
-      if (passes) expect(valuesIn([...decode(file)])).toHaveLength(readFooter(file).rows);
-      if (values) expect(values).toEqual(valuesIn([...decode(file)]));
+      if (passes) expect(byArrowRs(file)).toHaveLength(readFooter(file).rows);
+      if (values) expect(values).toEqual(byArrowRs(file));
     }),
     { ...SEEDED, numRuns: 1500 },
   );
@@ -112,8 +114,8 @@ test('files that are packed again have the same values, with bounds that cover t
       const packed = writeInMemory(new Map(), (writer) => {
         for (let times = 0; times < 3; times++) expect(writer.repack(opened, { fields, places: [0] })).toBe(true);
       });
-      const values = valuesIn([...decode(file)]);
-      expect(valuesIn([...decode(packed)])).toEqual([...values, ...values, ...values]);
+      const values = byArrowRs(file);
+      expect(byArrowRs(packed)).toEqual([...values, ...values, ...values]);
 
       const { row_groups: groups } = parquetMetadata(new Uint8Array(packed).buffer);
       const { statistics } = groups[0].columns[0].meta_data;

@@ -3,6 +3,7 @@
   import { sum } from '../../../src-main/common/collections.ts';
   import type { Plan } from '../../../src-main/contract/operations.ts';
   import { summaryMarks } from '../../folder/marks.ts';
+  import Outcomes from '../../parts/Outcomes.svelte';
   import { getWorkspace } from '../../state/workspace.svelte.ts';
   import { marksOf } from '../../timeline/marks.ts';
   import PreviewLanes, { MOST_LANES, type PreviewLane } from '../../timeline/PreviewLanes.svelte';
@@ -41,4 +42,7 @@
   <AffectedStreams archive={subject.view.archive} {plan} {rowsHeading} {line} />
 {:else}
   <PreviewLanes {lanes} headings={['Archive', rowsHeading]} {line} />
+  {#if plan && 'archives' in plan}
+    <Outcomes archives={plan.archives.filter(({ outcome }) => outcome === 'skipped')} />
+  {/if}
 {/if}
