@@ -29,5 +29,6 @@ export async function answer({ cancelled, progress, ...task }: Task & Channels):
 }
 
 export async function prepare(modules: readonly Module[]): Promise<void> {
+  if (modules.some((module) => module in OPERATION_MODULES)) await import('./run-operation.ts');
   for (const module of modules) await { ...OPERATION_MODULES, ...ANSWER_MODULES }[module]();
 }

@@ -26,6 +26,7 @@ export class Editor extends Snapshot {
   readonly mending: Mending;
   readonly #lock: Lock | undefined;
   readonly #triggers: Triggers;
+  #ignoresReferences = false;
 
   constructor(db: Connection, path: string, opening: Opening & { lock?: Lock } = {}) {
     super(db, path, opening);
@@ -140,7 +141,21 @@ export class Editor extends Snapshot {
 
   /** Deletes the `wal` rows that segments already cover. */
   deleteShadowedRows(key: StreamKey): void {
-    this.deleteRows(key, { from: ALL_TIME.from, to: this.liveRange(key).from });
+    const shadowed = { from: ALL_TIME.from, to: this.liveRange(key).from };
+    // Without a condition, SQLite frees the table's pages and touches no row, in a tenth of the time.
+    if (this.#ignoresReferences && this.#areAllRows(key, shadowed)) this.db.run('DELETE FROM wal');
+    else this.deleteRows(key, shadowed);
+  }
+
+  /**
+   * For a change that adds only to sources that it has read, and deletes only `wal` rows. Call it before any write: it starts
+   * the transaction again, under the same exclusive lock.
+   */
+  ignoreReferences(): void {
+    this.rollBack();
+    this.db.pragma('foreign_keys = OFF');
+    this.begin();
+    this.#ignoresReferences = true;
   }
 
   /** The first offset stored for a time stays. */
@@ -239,6 +254,15 @@ export class Editor extends Snapshot {
   close(): void {
     this.db.close();
     this.#lock?.release();
+  }
+
+  #areAllRows({ sourceId, stream }: StreamKey, range: Range): boolean {
+    const isInside = (order: 'ASC' | 'DESC'): boolean =>
+      this.db.value(
+        `SELECT ${OF_STREAM} AND ts BETWEEN ? AND ? FROM wal ORDER BY source_id ${order}, stream ${order}, ts ${order} LIMIT 1`,
+        ...[sourceId, stream, ...inclusive(range)],
+      ) === 1n;
+    return isInside('ASC') && isInside('DESC');
   }
 
   #addRow(sourceId: number, row: StreamRow): void {

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { byUtf8 } from '../common/collections.ts';
+import { byUtf8, sum } from '../common/collections.ts';
 import { CambiumError, ignoring, isDamage } from '../common/errors.ts';
 import { ALL_TIME, joinSpans, later, type Range, type Span } from '../common/span.ts';
 import type { Hole, SegmentInfo, StreamTotals } from '../contract/catalog.ts';
@@ -207,6 +207,23 @@ export class Snapshot {
   segmentBytes({ sourceId, stream }: StreamKey, seq: number): Uint8Array {
     const bytes = this.#blob(SEGMENT_BYTES, () => `Segment ${seq} of ${stream}`, sourceId, stream, seq);
     return bytes ?? this.#damaged(`segment ${seq} of ${stream} holds no bytes`);
+  }
+
+  /** Neighbours' bytes end to end, which for small ones is much quicker. Undefined unless they all read as they are listed. */
+  joinedSegments({ sourceId, stream }: StreamKey, segments: readonly SegmentInfo[]): Uint8Array | undefined {
+    const sql = `SELECT CAST(group_concat(bytes, '') AS BLOB)
+      FROM (SELECT bytes FROM segments WHERE ${OF_STREAM} AND seq BETWEEN ? AND ? ORDER BY seq)`;
+    const seqs = [segments[0]?.seq ?? 0, segments.at(-1)?.seq ?? 0];
+    const joined = ignoring(isDamage, () => this.db.value(sql, sourceId, stream, ...seqs));
+    return joined instanceof Uint8Array && joined.length === sum(segments, ({ bytes }) => bytes) ? joined : undefined;
+  }
+
+  /** The `seq` of each segment that has a caller index. */
+  indexedSegments({ sourceId, stream }: StreamKey): Set<number> {
+    if (this.layout.indexes === 'nowhere') return new Set();
+    const [column, table] = this.#indexPlace();
+    const sql = `SELECT json_group_array(seq) FROM ${table} WHERE ${OF_STREAM} AND ${column} IS NOT NULL`;
+    return new Set(JSON.parse(String(this.db.value(sql, sourceId, stream))) as number[]);
   }
 
   segmentIndex({ sourceId, stream }: StreamKey, seq: number): Uint8Array | undefined {

@@ -1,4 +1,4 @@
-// Lets synchronous code use the machine's other cores. A task goes to an idle worker, and is otherwise run at once.
+// Lets synchronous code use the machine's other cores. A task goes to a worker that has room for it, and is otherwise run at once.
 // Pools such as piscina answer with promises, which code inside a SQLite transaction cannot wait for.
 
 import { availableParallelism } from 'node:os';
@@ -16,24 +16,33 @@ export interface TaskMessage {
 }
 
 export interface WorkerData {
-  /** Its one element is 1 while the worker has nothing to do. */
-  idle: Int32Array;
-  /** A task that fails gets none. */
+  /** Its one element counts the tasks that the worker has ended. It is -1 until the worker has loaded. */
+  ended: Int32Array;
+  /** One for each task, in order. That of a task which failed has no output. */
   replies: MessagePort;
 }
 
+export interface TaskReply {
+  output?: unknown;
+}
+
 interface Pending {
-  reply?: { message: unknown };
+  reply?: TaskReply;
 }
 
 interface PoolWorker extends WorkerData {
   thread: Worker;
-  latest: Pending;
+  sent: number;
+  unanswered: Pending[];
+  isGone: boolean;
 }
+
+/** With a task waiting behind the one that it runs, a worker is not idle while its caller runs one too. */
+const DEPTH = 2;
 
 /** Each holds a batch and its own WebAssembly memory, and one thread can feed no more than a few. */
 const SIZE = Math.max(1, Math.min(availableParallelism() - 1, 4));
-/** A worker is started for each this much input that found none idle. With less, the job would end first. */
+/** A worker is started for each this much input that found no room. With less, the job would end first. */
 const BYTES_PER_WORKER = 4 * 2 ** 20;
 /** A blocked thread cannot hear that a worker has died. */
 const TIMEOUT_MILLISECONDS = 30_000;
@@ -57,8 +66,8 @@ export function submit<Input, Output>(
   inputOf: () => Input,
   runHere = (): Output => task.run(inputOf()),
 ): () => Output {
-  const worker = workers.find(({ idle }) => Atomics.load(idle, 0) === 1);
-  if (!worker) {
+  const [worker] = workers.toSorted((a, b) => loadOf(a) - loadOf(b));
+  if (!worker || loadOf(worker) >= DEPTH) {
     bytesRunHere += bytes;
     if (entry && workers.length < Math.min(SIZE, Math.floor(bytesRunHere / BYTES_PER_WORKER)))
       workers.push(startWorker(entry));
@@ -69,25 +78,32 @@ export function submit<Input, Output>(
   const [message, pending]: [TaskMessage, Pending] = [{ name: task.name, input: inputOf() }, {}];
   // A reply that nobody waits for would otherwise stay in the port.
   collect(worker);
-  worker.latest = pending;
-  Atomics.store(worker.idle, 0, 0);
+  worker.unanswered.push(pending);
+  const place = worker.sent++;
   worker.thread.postMessage(message);
   return () => {
-    if (worker.latest === pending) {
-      Atomics.wait(worker.idle, 0, 0, TIMEOUT_MILLISECONDS);
-      collect(worker);
-    }
+    for (let ended; !worker.isGone && (ended = Atomics.load(worker.ended, 0)) <= place;)
+      if (Atomics.wait(worker.ended, 0, ended, TIMEOUT_MILLISECONDS) === 'timed-out') break;
+    collect(worker);
     // A task that failed there fails here too, with its own error.
-    return pending.reply ? (pending.reply.message as Output) : runHere();
+    return pending.reply && 'output' in pending.reply ? (pending.reply.output as Output) : runHere();
   };
 }
 
-function collect({ latest, replies }: PoolWorker): void {
-  latest.reply ??= receiveMessageOnPort(replies);
+function loadOf({ ended, sent, isGone }: PoolWorker): number {
+  const count = Atomics.load(ended, 0);
+  return isGone || count < 0 ? DEPTH : sent - count;
+}
+
+function collect({ unanswered, replies }: PoolWorker): void {
+  for (let received; (received = receiveMessageOnPort(replies));) {
+    const pending = unanswered.shift();
+    if (pending) pending.reply = received.message as TaskReply;
+  }
 }
 
 /** How many submitted tasks to leave unawaited, so that no worker is idle. */
-export const lookahead = (): number => Math.max(1, workers.length);
+export const lookahead = (): number => Math.max(1, DEPTH * workers.length);
 
 /** Takes items before they are needed, so that the tasks submitted for them run meanwhile. */
 export function* readAhead<Item>(items: Iterable<Item>): Generator<Item> {
@@ -97,15 +113,15 @@ export function* readAhead<Item>(items: Iterable<Item>): Generator<Item> {
 }
 
 function startWorker(file: URL): PoolWorker {
-  const idle = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  const ended = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)).fill(-1);
   const { port1: replies, port2: theirs } = new MessageChannel();
   const thread = new Worker(file, {
-    workerData: { idle, replies: theirs } satisfies WorkerData,
+    workerData: { ended, replies: theirs } satisfies WorkerData,
     transferList: [theirs],
     execArgv: [],
     resourceLimits: { maxOldGenerationSizeMb: 1536, maxYoungGenerationSizeMb: 24, codeRangeSizeMb: 64 },
   });
-  // One that has died never looks idle again.
-  thread.on('error', () => Atomics.store(idle, 0, 0)).unref();
-  return { thread, idle, replies, latest: {} };
+  const worker: PoolWorker = { thread, ended, replies, sent: 0, unanswered: [], isGone: false };
+  thread.on('error', () => (worker.isGone = true)).unref();
+  return worker;
 }

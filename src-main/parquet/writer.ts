@@ -11,7 +11,7 @@ import { checkPages, CODEC } from './pages.ts';
 import { type Branch, branchesOf, chunksOf } from './project.ts';
 import { Repacker } from './repacker.ts';
 import { withIntervals } from './retype.ts';
-import { checkColumns } from './soundness.ts';
+import { beginChecking, checkColumns } from './soundness.ts';
 import { ENCODE } from './tasks.ts';
 
 /** One is gathered while those before it are encoded. */
@@ -36,6 +36,8 @@ interface Output {
 
 /** Writes any number of tables and files with equal fields as one Parquet file, holding a few row groups in memory. */
 export class ParquetWriter {
+  readonly #checksLate: boolean;
+  readonly #checks: (() => void)[] = [];
   readonly #write: (bytes: Uint8Array) => void;
   readonly #keys: ReadonlyMap<string, string>;
   #output: Output | undefined;
@@ -46,7 +48,9 @@ export class ParquetWriter {
   readonly #encoding: (() => void)[] = [];
   #repacker: Repacker | undefined;
 
-  constructor(write: (bytes: Uint8Array) => void, keys: ReadonlyMap<string, string>) {
+  /** With `checksLate`, copies are checked on the pool while they are written, and any later call may throw `DamageFoundLate`. */
+  constructor(write: (bytes: Uint8Array) => void, keys: ReadonlyMap<string, string>, checksLate = false) {
+    this.#checksLate = checksLate;
     this.#write = write;
     this.#keys = keys;
   }
@@ -81,19 +85,18 @@ export class ParquetWriter {
     )
       return false;
     checkPages(file, footer);
-    checkColumns(
-      file,
-      footer,
-      places.flatMap((place) => place ?? []),
-    );
+    const columns = places.flatMap((place) => place ?? []);
+    if (this.#checksLate) this.#checks.push(beginChecking(file, columns));
+    else checkColumns(file, footer, columns);
+    this.#awaitChecks(lookahead());
 
     const absent = fields.filter((_, index) => !sources[index]);
     for (const group of footer.groups.filter(({ rows }) => rows > 0)) {
       const nulls = nullColumns(absent, group.rows).values();
-      const columns = sources.flatMap((branch) =>
+      const placed = sources.flatMap((branch) =>
         branch ? chunksOf(group, branch).map((chunk) => placedFrom(file, chunk)) : (nulls.next().value ?? []),
       );
-      joiner.addGroup(group.rows, columns);
+      joiner.addGroup(group.rows, placed);
     }
     return true;
   }
@@ -108,8 +111,13 @@ export class ParquetWriter {
 
   finish(): void {
     this.#drain();
+    this.#awaitChecks(0);
     if (!this.#output) throw new Error('A Parquet file needs at least one part');
     this.#output.joiner.finish();
+  }
+
+  #awaitChecks(leaving: number): void {
+    for (const finish of this.#checks.splice(0, this.#checks.length - leaving)) finish();
   }
 
   #outputFor(fields: readonly Field[]): Output {

@@ -13,6 +13,7 @@ import { rebuildSegment, rowsWithin } from '../encoders/rewrite.ts';
 import { decode, readFields } from '../parquet/codec.ts';
 import { readFooter } from '../parquet/footer.ts';
 import { timeColumnOf } from './segment-times.ts';
+import { readingAhead } from './small-segments.ts';
 import { encodeTail, type Tail } from './tail.ts';
 
 export interface Piece extends Span {
@@ -30,29 +31,42 @@ export interface Piece extends Span {
   read: () => Pick<Segment, 'bytes' | 'index'>;
 }
 
-export function storedPieces(snapshot: Snapshot, key: StreamKey): Piece[] {
-  const origin = `${key.stream} in ${snapshot.file}`;
-  return snapshot.segments(key).map(({ seq, rows, first, last, bytes }) => {
-    return { seq, rows, first, last, bytes, origin, read: () => new StoredBytes(snapshot, key, seq) };
+/** `readsAhead` is for a caller that looks into the bytes, rather than hand them on. */
+export function storedPieces(snapshot: Snapshot, key: StreamKey, { readsAhead = false } = {}): Piece[] {
+  const [origin, segments] = [`${key.stream} in ${snapshot.file}`, snapshot.segments(key)];
+  const bytesAt = readsAhead ? readingAhead(snapshot, key, segments) : undefined;
+  const stored: Stored = {
+    bytesOf: (seq, place) => bytesAt?.(place) ?? snapshot.segmentBytes(key, seq),
+    indexOf: (seq) => snapshot.segmentIndex(key, seq),
+  };
+  return segments.map(({ seq, rows, first, last, bytes }, place) => {
+    return { seq, rows, first, last, bytes, origin, read: () => new StoredBytes(stored, seq, place) };
   });
+}
+
+interface Stored {
+  bytesOf: (seq: number, place: number) => Uint8Array;
+  indexOf: (seq: number) => Uint8Array | undefined;
 }
 
 /** Most readers want only one of the two. */
 class StoredBytes {
-  readonly #snapshot: Snapshot;
-  readonly #key: StreamKey;
+  readonly #stored: Stored;
   readonly #seq: number;
+  readonly #place: number;
 
-  constructor(snapshot: Snapshot, key: StreamKey, seq: number) {
-    [this.#snapshot, this.#key, this.#seq] = [snapshot, key, seq];
+  constructor(stored: Stored, seq: number, place: number) {
+    this.#stored = stored;
+    this.#seq = seq;
+    this.#place = place;
   }
 
   get bytes(): Uint8Array {
-    return this.#snapshot.segmentBytes(this.#key, this.#seq);
+    return this.#stored.bytesOf(this.#seq, this.#place);
   }
 
   get index(): Uint8Array | undefined {
-    return this.#snapshot.segmentIndex(this.#key, this.#seq);
+    return this.#stored.indexOf(this.#seq);
   }
 }
 

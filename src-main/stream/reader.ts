@@ -85,7 +85,7 @@ export class StreamReader {
     const short = (key: string): string => hash('sha1', key, 'base64').slice(0, 16);
     this.#cacheKeys = { sealed: short(sealed), live: short(live) };
 
-    this.runs = storedPieces(snapshot, this.place).map((piece) => {
+    this.runs = storedPieces(snapshot, this.place, { readsAhead: true }).map((piece) => {
       const { first, last, rows } = piece;
       return { first, last, rows, pieces: () => [piece] };
     });

@@ -24,6 +24,7 @@
     isCount
       ? {
           files,
+          passOver: files.length > 1,
           ...scope?.filters,
           rows: digits ? Number(digits) : undefined,
           size: size.replaceAll(' ', '') || undefined,

@@ -26,7 +26,8 @@ export class Cells {
 
   put(row: number, start: number, end: number, isNull: boolean): void {
     // Of a repeated key, the last value counts.
-    if (this.rows.at(-1) === row) for (const list of [this.rows, this.starts, this.ends]) list.pop();
+    if (this.rows.length > 0 && this.rows[this.rows.length - 1] === row)
+      for (const list of [this.rows, this.starts, this.ends]) list.pop();
     if (isNull) return;
     this.rows.push(row);
     this.starts.push(start);

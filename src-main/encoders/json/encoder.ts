@@ -108,11 +108,12 @@ export function encodeObjects(
   });
   if (readable.length === 0) return undefined;
 
-  const columns = [
-    { field: TIME_FIELD, values: readable.map(({ ts }) => ts) },
-    { field: WALL_OFFSET_FIELD, values: readable.map(({ wallOffset }) => wallOffset) },
-    ...keyColumns(objects),
-  ];
+  const [times, offsets] = [new BigInt64Array(readable.length), new BigInt64Array(readable.length)];
+  readable.forEach(({ ts, wallOffset }, row) => {
+    times[row] = ts;
+    offsets[row] = wallOffset;
+  });
+  const columns = [...ownColumns(times, offsets), ...keyColumns(objects)];
   return { ...consuming(rows), bytes: encode(tableOf(columns, readable.length)) };
 }
 
@@ -127,14 +128,16 @@ export function typedFields(given: readonly Field[]): Field[] {
 }
 
 /** Its first two columns. */
-export function timeColumns(times: BigInt64Array): Table {
+export const timeColumns = (times: BigInt64Array): Table =>
+  tableOf(ownColumns(times, new BigInt64Array(times.length)), times.length);
+
+function ownColumns(times: BigInt64Array, offsets: BigInt64Array): ColumnData[] {
   const columnOf = (values: BigInt64Array): Column<unknown> =>
     new Column([new Batch({ type: int64(), length: values.length, nullCount: 0, validity: new Uint8Array(), values })]);
-  const columns = [
+  return [
     { field: TIME_FIELD, values: columnOf(times) },
-    { field: WALL_OFFSET_FIELD, values: columnOf(new BigInt64Array(times.length)) },
+    { field: WALL_OFFSET_FIELD, values: columnOf(offsets) },
   ];
-  return tableOf(columns, times.length);
 }
 
 function keyColumns(objects: readonly Buffer[]): ColumnData[] {

@@ -37,13 +37,14 @@ type Visit = (keyStart: number, keyEnd: number, start: number, end: number) => v
 
 /** For a row that has passed `requireObject`. */
 export function forEachMember(row: Uint8Array, visit: Visit): void {
-  for (let at = row.indexOf(QUOTE); at >= 0 && at < row.length;) {
+  for (let at = 0, { length } = row; ;) {
+    while (at < length && row[at] !== QUOTE) at++;
+    if (at >= length) return;
     const keyStart = at;
     const keyEnd = (at = pastString(row, at));
     while (row[at] === COLON || isSpace(row[at])) at++;
     const start = at;
     visit(keyStart, keyEnd, start, (at = pastValue(row, at)));
-    while (at < row.length && row[at] !== QUOTE) at++;
   }
 }
 
@@ -72,6 +73,13 @@ function pastString(row: Uint8Array, opening: number): number {
 }
 
 function pastValue(row: Uint8Array, start: number): number {
+  const initial = row[start];
+  if (initial === QUOTE) return pastString(row, start);
+  if (initial !== OPEN_BRACE && initial !== OPEN_BRACKET) {
+    let at = start + 1;
+    for (let byte = row[at] ?? 0; byte > SPACE && byte !== COMMA && byte !== CLOSE_BRACE; byte = row[at] ?? 0) at++;
+    return at;
+  }
   for (let at = start, depth = 0; ;) {
     const byte = row[at];
     if (depth === 0 && (byte === COMMA || byte === CLOSE_BRACE || isSpace(byte))) return at;

@@ -22,7 +22,7 @@ import { describeAll } from '../../queries/catalog.ts';
 import { omission, type Place, placeOf } from '../../stream/losses.ts';
 import { selectStreams } from '../../queries/selection.ts';
 import { lostIndexNotes, outcomeOf } from '../content/notes.ts';
-import { hasForeignIndex, type Piece, storedPieces } from '../../stream/piece.ts';
+import { type Piece, storedPieces } from '../../stream/piece.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { type PassedOver, passedOverNotes, passingOver, skipped, unsaved } from '../support/passing-over.ts';
@@ -144,7 +144,7 @@ function runsIn(
   { place, merges, merging }: StreamRuns,
 ): { place: Place; merging: Merging; pieces: Piece[] }[] {
   if (merges.length === 0) return [];
-  const bySeq = new Map(storedPieces(editor, place).map((piece) => [piece.seq, piece]));
+  const bySeq = new Map(storedPieces(editor, place, { readsAhead: true }).map((piece) => [piece.seq, piece]));
   return merges.map((run) => ({ place, merging, pieces: run.flatMap(({ seq }) => bySeq.get(seq) ?? []) }));
 }
 
@@ -181,12 +181,14 @@ function survey(snapshots: readonly Snapshot[], request: CompactRequest, job: Jo
         const place = placeOf(snapshot, source, stream);
         const merging = { stream, encoder: job.encoders.of(source), policy };
         refuseHiddenRows(snapshot, place, merging.encoder);
-        const pieces = storedPieces(snapshot, place);
+        const pieces = storedPieces(snapshot, place, { readsAhead: true });
         const runs = findRuns(pieces, { rows, bytes: toBytes(size), isFull }, () => {
           const fit = new RunFit(merging);
           return { offer: (piece) => (advance(`Reading ${stream}`, piece.bytes), fit.offer(piece)) };
         });
-        const lostIndexes = runs.merges.flat().filter((piece) => hasForeignIndex(piece, merging.encoder)).length;
+        // Only their recorder can make them again, unless the encoder can.
+        const foreign = merging.encoder?.derive ? undefined : snapshot.indexedSegments(place);
+        const lostIndexes = runs.merges.flat().filter(({ seq }) => foreign?.has(seq ?? NaN)).length;
         return { ...runs, place, merging, segments: pieces.length, lostIndexes };
       }),
     );

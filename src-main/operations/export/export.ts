@@ -14,6 +14,7 @@ import {
 } from '../../contract/exports.ts';
 import type { Draft } from '../../contract/reports.ts';
 import type { Opened } from '../../parquet/gather.ts';
+import { DamageFoundLate } from '../../parquet/soundness.ts';
 import type { Mapping } from '../../parquet/writer.ts';
 import { WrongGuess } from '../../stream/scan.ts';
 import { readConverted } from '../import/recordings.ts';
@@ -119,8 +120,8 @@ function writeFiles(
   job: Job,
 ): StreamFile[] {
   const advance = meter(job, totalBytes(files.flatMap(({ survey }) => [...survey.pieces])));
-  const write = ({ survey, shape, path }: StreamFile): Written => {
-    using writer = new FileWriter(join(folder, path), format, survey.keys, onWritten);
+  const write = ({ survey, shape, path }: StreamFile, checksLate: boolean): Written => {
+    using writer = new FileWriter(join(folder, path), format, survey.keys, { onWritten, checksLate });
     const fields = shape.columns.map(({ field }) => field);
     // Labels are joined row by row.
     const mayCopy = format === 'parquet' && fields.length === survey.schema.columns.length;
@@ -132,13 +133,14 @@ function writeFiles(
   };
   const written = files.map((file) => {
     try {
-      return { ...file, ...write(file) };
+      return { ...file, ...write(file, true) };
     } catch (error) {
-      if (!(error instanceof WrongGuess)) throw error;
+      // Both are rare, so hoping for the best and starting again costs less than looking first.
+      if (!(error instanceof WrongGuess || error instanceof DamageFoundLate)) throw error;
       rmSync(join(folder, file.path), { force: true });
       file.survey.readEveryFooter();
       const corrected = { ...file, shape: file.shapeNow() };
-      return { ...corrected, ...write(corrected) };
+      return { ...corrected, ...write(corrected, false) };
     }
   });
   return written.filter(({ rows }) => rows > 0);

@@ -20,6 +20,13 @@ export interface Written {
   bytes: number;
 }
 
+/** What other threads may do while a large file is written. */
+interface Overlap {
+  onWritten: OnWritten;
+  /** As for `ParquetWriter`. */
+  checksLate: boolean;
+}
+
 /** Text takes many times the memory of the values, so it is made for a few at a time. */
 const CELLS_PER_WRITE = 4096;
 
@@ -29,12 +36,12 @@ export class FileWriter implements Disposable {
   readonly #path: string;
   readonly #format: TableFormat;
   readonly #keys: FileKeys;
-  readonly #onWritten: OnWritten | undefined;
+  readonly #overlap: Overlap | undefined;
   #descriptor: number | undefined;
   #parquet: ParquetWriter | undefined;
 
-  constructor(path: string, format: TableFormat, keys: FileKeys = new Map(), onWritten?: OnWritten) {
-    this.#onWritten = onWritten;
+  constructor(path: string, format: TableFormat, keys: FileKeys = new Map(), overlap?: Overlap) {
+    this.#overlap = overlap;
     this.#path = path;
     this.#format = format;
     this.#keys = keys;
@@ -78,7 +85,7 @@ export class FileWriter implements Disposable {
   }
 
   #parquetWriter(): ParquetWriter {
-    return (this.#parquet ??= new ParquetWriter((bytes) => this.#write(bytes), this.#keys));
+    return (this.#parquet ??= new ParquetWriter((bytes) => this.#write(bytes), this.#keys, this.#overlap?.checksLate));
   }
 
   #write(content: Uint8Array | string): void {
@@ -87,7 +94,7 @@ export class FileWriter implements Disposable {
       this.#descriptor = fs.openSync(this.#path, 'wx');
     }
     fs.writeFileSync(this.#descriptor, content);
-    this.#onWritten?.(this.#path, content.length);
+    this.#overlap?.onWritten(this.#path, content.length);
   }
 }
 

@@ -61,6 +61,7 @@ export async function run(request: SealRequest, job: Job): Promise<Draft<SealRec
 
   if (request.dropUnreadable) job.requireConsent();
   return inPlace.changeInPlace(basis, job, (editor) => {
+    editor.ignoreReferences();
     const advance = meter(job, totalRows(candidates));
     const outcomes = candidates.map((candidate) =>
       sealTail(editor, candidate, (rows) => advance(`Sealing ${candidate.key.stream}`, rows)),

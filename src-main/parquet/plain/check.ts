@@ -23,7 +23,7 @@ export function isPlainlySound(file: Uint8Array, { groups }: Footer, branch: Bra
   const shape = shapeOf(branch);
   if (!shape || !isCheckable(shape)) return false;
   const rowsIn = (chunk: Chunk): number =>
-    dataPagesOf(file, chunk, shape, shape.type === PHYSICAL.byteArray).reduce(
+    dataPagesOf(file, chunk, shape, shape.type === PHYSICAL.byteArray ? 'values' : 'levels').reduce(
       (rows, page) => rows + checkPage(page, shape).rows,
       0,
     );

@@ -32,12 +32,15 @@ export const lengthAt = (bytes: Uint8Array, at: number): number =>
 /** The levels of one value are two bits, and seldom take more than twice that. */
 const levelBytesOf = ({ values }: Page): number => 64 + Math.ceil(values / 2);
 
+/** What a reader needs of each page. Only lasting values outlast the step to another page, of any column. */
+type Need = 'levels' | 'values' | 'lasting values';
+
 /** It throws at anything unusual. */
 export function* dataPagesOf(
   file: Uint8Array,
   chunk: Chunk,
   { isList, deepest }: Shape,
-  needsValues: boolean,
+  need: Need,
 ): Generator<DataPage, undefined> {
   let dictionary: { values: Uint8Array; entries: number } | undefined;
   let unpacked = 0;
@@ -56,14 +59,20 @@ export function* dataPagesOf(
     const isPlain = encoding === ENCODING.plain;
     if (page.hasUnknownFields) throw new Error("a page's header is unusual");
     if (kind === PAGE.dictionary && page.entries !== undefined && isPlain && isFirst && chunk.dictionaryBytes > 0) {
-      dictionary = { values: unpack(chunk.codec, stored, size), entries };
+      dictionary = { values: unpack(chunk.codec, stored, size, size, true), entries };
       continue;
     }
     const hasKeys = encoding === ENCODING.dictionary && chunk.type !== PHYSICAL.boolean;
     if (kind !== PAGE.data || page.runLevels !== 2 || !(isPlain || (hasKeys && dictionary)) || page.values === 0)
       throw new Error('a page is of an unusual kind');
 
-    const bytes = unpack(chunk.codec, stored, size, needsValues || hasKeys ? size : levelBytesOf(page));
+    const bytes = unpack(
+      chunk.codec,
+      stored,
+      size,
+      need === 'levels' && !hasKeys ? levelBytesOf(page) : size,
+      need === 'lasting values',
+    );
     let at = 0;
     const levels = (greatest: number): Runs => {
       if (greatest === 0) return Runs.zeros();

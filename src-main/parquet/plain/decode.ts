@@ -22,7 +22,7 @@ export function plainDecoder(
     const shape = branch && isStoredAs(branch, field) ? shapeOf(branch) : undefined;
     if (!branch || !shape || (shape.type !== PHYSICAL.int64 && shape.type !== PHYSICAL.double)) return [];
     const chunks = footer.groups.flatMap((group) => chunksOf(group, branch));
-    const pages = chunks.values().flatMap((chunk) => dataPagesOf(file, chunk, shape, true));
+    const pages = chunks.values().flatMap((chunk) => dataPagesOf(file, chunk, shape, 'lasting values'));
     const perRow = chunks.reduce((total, { values }) => total + values, 0) / footer.rows;
     return new ColumnReader(pages, shape, field.type, perRow);
   });

@@ -9,9 +9,20 @@ const LONG = 15;
 /** How far a copy may run past what it was to copy. */
 const SLACK = 8;
 
-/** The first `wanted` bytes at least. All of the page has been seen to unpack to `size`. */
-export function unpack(codec: number, stored: Uint8Array, size: number, wanted = size): Uint8Array {
-  if (codec === CODEC.lz4) return unpackLz4(stored, size, Math.min(wanted, size));
+/** Making a buffer for each tiny page would take longer than unpacking it. */
+const SHARED = viewed(new ArrayBuffer(2 ** 20));
+let source = viewed(new ArrayBuffer(0));
+
+function viewed(buffer: ArrayBufferLike): { buffer: ArrayBufferLike; bytes: Uint8Array; words: DataView } {
+  return { buffer, bytes: new Uint8Array(buffer), words: new DataView(buffer) };
+}
+
+/**
+ * The first `wanted` bytes at least. All of the page has been seen to unpack to `size`. Unless they are to last, the next
+ * call may overwrite them.
+ */
+export function unpack(codec: number, stored: Uint8Array, size: number, wanted: number, lasts: boolean): Uint8Array {
+  if (codec === CODEC.lz4) return unpackLz4(stored, size, Math.min(wanted, size), lasts);
   // With room to spare, Node needs no second buffer to find that it has reached the end.
   const options = { chunkSize: size + 64, maxOutputLength: size + 1 };
   const isZstd = codec === CODEC.zstd && isOneFrame(stored);
@@ -36,11 +47,18 @@ function isOneFrame(frame: Uint8Array): boolean {
 }
 
 /** Past `wanted`, a block's sequences are checked but not carried out, which takes a fraction of the time. */
-function unpackLz4(block: Uint8Array, size: number, wanted: number): Uint8Array {
-  const out = allocate(wanted + SLACK);
-  const [from, to] = [viewOf(block), viewOf(out)];
-  const end = block.length;
-  let at = 0;
+function unpackLz4(
+  { buffer, byteOffset, length: stored }: Uint8Array,
+  size: number,
+  wanted: number,
+  lasts: boolean,
+): Uint8Array {
+  if (source.buffer !== buffer) source = viewed(buffer);
+  const target = lasts || wanted + SLACK > SHARED.bytes.length ? viewed(new ArrayBuffer(wanted + SLACK)) : SHARED;
+  const { bytes: block, words: from } = source;
+  const { bytes: out, words: to } = target;
+  const end = byteOffset + stored;
+  let at = byteOffset;
   let made = 0;
   while (at < end) {
     const token = block[at++] ?? 0;
@@ -60,7 +78,7 @@ function unpackLz4(block: Uint8Array, size: number, wanted: number): Uint8Array 
     at += literals;
     made += literals;
     // The last sequence has no match.
-    if (at === end && made === size) return out.subarray(0, wanted);
+    if (at === end && made === size) return new Uint8Array(target.buffer, 0, wanted);
     if (at + 2 > end) break;
 
     const distance = from.getUint16(at, true);
@@ -77,12 +95,4 @@ function unpackLz4(block: Uint8Array, size: number, wanted: number): Uint8Array 
     made = until;
   }
   throw new Error('a page is not an LZ4 block of its size');
-}
-
-const viewOf = ({ buffer, byteOffset, length }: Uint8Array): DataView => new DataView(buffer, byteOffset, length);
-
-/** Node hands out small buffers from a pool, which costs less than making each. Its own kind is slow to cut. */
-function allocate(length: number): Uint8Array {
-  const { buffer, byteOffset } = Buffer.allocUnsafe(length);
-  return new Uint8Array(buffer, byteOffset, length);
 }
