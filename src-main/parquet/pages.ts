@@ -6,7 +6,7 @@ import { ThriftReader, ThriftWriter, TYPE } from './thrift.ts';
 
 export const CODEC = { none: 0, zstd: 6, lz4: 7 } as const;
 
-export const PAGE = { data: 0, dictionary: 2 } as const;
+export const PAGE = { data: 0, dictionary: 2, secondData: 3 } as const;
 export const ENCODING = { plain: 0, runs: 3, deltaByteArray: 7, dictionary: 8 } as const;
 
 export interface Page {
@@ -17,10 +17,26 @@ export interface Page {
   /** Only of a dictionary. */
   entries: number | undefined;
   encoding: number;
-  /** How many of its two kinds of levels are in the only encoding that is still written. */
-  runLevels: number;
-  hasUnknownFields: boolean;
+  /** The numbers of the header that its kind has, in order, and then its flag if that is given. */
+  own: number[];
+  /** Whether it has every field that it must, and no other than those that recorders write. */
+  isUsual: boolean;
 }
+
+/** The ids of a header's fields. Those up to `numbers` are required integers. */
+interface OwnHeader {
+  kind: number;
+  numbers: number;
+  encoding: number;
+  flag?: number;
+  statistics?: number;
+}
+
+const HEADERS: Partial<Record<number, OwnHeader>> = {
+  5: { kind: PAGE.data, numbers: 4, encoding: 2, statistics: 5 },
+  7: { kind: PAGE.dictionary, numbers: 2, encoding: 2, flag: 3 },
+  8: { kind: PAGE.secondData, numbers: 6, encoding: 4, flag: 7, statistics: 8 },
+};
 
 /** The decoder believes a page's own header rather than the footer, so they must agree, and be within the limits. */
 export function checkPages(file: Uint8Array, { groups }: Footer): void {
@@ -63,33 +79,44 @@ export function pageIn(reader: ThriftReader): Page {
     values: 0,
     entries: undefined,
     encoding: -1,
-    runLevels: 0,
-    hasUnknownFields: false,
+    own: [],
+    isUsual: true,
   };
   for (let id = 0; (id = reader.field(id));) {
+    const header = id > 3 && reader.type === TYPE.struct ? HEADERS[id] : undefined;
     if (id === 1) page.kind = reader.integer();
     else if (id === 2) page.unpackedBytes = reader.integer();
     else if (id === 3) page.storedBytes = reader.integer();
-    else if ((id === 5 || id === 7 || id === 8) && reader.type === TYPE.struct) {
-      for (let inner = 0; (inner = reader.field(inner));) {
-        if (inner === 1) page[id === 7 ? 'entries' : 'values'] = reader.integer();
-        else if (inner === (id === 8 ? 4 : 2)) page.encoding = reader.integer();
-        else if (id === 5 && inner <= 4) page.runLevels += Number(reader.integer() === ENCODING.runs);
-        else {
-          // Statistics, or whether a dictionary is sorted.
-          page.hasUnknownFields ||=
-            id === 5 ? inner !== 5 || reader.type !== TYPE.struct : inner !== 3 || reader.type > TYPE.false;
-          reader.skip();
-        }
-      }
-    } else {
-      page.hasUnknownFields = true;
+    else if (header) ownHeaderIn(reader, header, page);
+    else {
+      page.isUsual = false;
       reader.skip();
     }
   }
+  page.isUsual &&= page.own.length > 0;
   if (Math.min(page.unpackedBytes, page.storedBytes, page.values, page.entries ?? 0) < 0)
     throw new Error('a page has no length');
   return page;
+}
+
+function ownHeaderIn(reader: ThriftReader, { kind, numbers, encoding, flag, statistics }: OwnHeader, page: Page): void {
+  const { own } = page;
+  let found = 0;
+  for (let id = 0; (id = reader.field(id));) {
+    if (id <= numbers) {
+      own[id - 1] = reader.integer();
+      found++;
+    } else if (id === flag && (reader.type === TYPE.true || reader.type === TYPE.false))
+      own[numbers] = Number(reader.type === TYPE.true);
+    else {
+      page.isUsual &&= id === statistics && reader.type === TYPE.struct;
+      reader.skip();
+    }
+  }
+  page.isUsual &&= found === numbers && page.kind === kind;
+  page.encoding = own[encoding - 1] ?? -1;
+  if (kind === PAGE.dictionary) page.entries = own[0];
+  else page.values = own[0] ?? 0;
 }
 
 /** For a page of plain values. */

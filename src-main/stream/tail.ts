@@ -36,8 +36,25 @@ type Part = PartRows & Encoded;
 /** Each split encodes the rest of its part again. */
 const MOST_SPLITS = 32;
 
+type BegunPart = PartRows & { finish: () => Encoded };
+type BegunTail = Tail & { parts?: Iterable<BegunPart> };
+
+/** Starts on each tail while the one before is dealt with, so that short ones use the pool too. Each is to be encoded once. */
+export function beginningAhead<Own extends Tail>(snapshot: Snapshot, tails: readonly Own[]): Iterable<Own> {
+  const begin = (tail: Own): Own & BegunTail => {
+    const rest = beginParts(snapshot, tail);
+    const first = rest.next();
+    return { ...tail, parts: [first.done ? [] : [first.value], rest].values().flatMap((parts) => parts) };
+  };
+  return readAhead(tails.values().map(begin));
+}
+
 /** Encodes a stream's live rows as one or more segments, and hands each over with its last row. */
-export function encodeTail(snapshot: Snapshot, tail: Tail, take: (segment: Segment, lastRow: Row) => void): TailLosses {
+export function encodeTail(
+  snapshot: Snapshot,
+  tail: BegunTail,
+  take: (segment: Segment, lastRow: Row) => void,
+): TailLosses {
   const losses: TailLosses = { unreadable: new Map(), droppedValues: [] };
   const parts = encodeParts(snapshot, tail).flatMap((part) => splitAtMisfits(tail, part));
   for (const { rows, segment, start, end, unreadable, droppedValues } of parts) {
@@ -71,7 +88,7 @@ function anchorsBefore(snapshot: Snapshot, tail: Tail, time: bigint): Row[] | un
   return parts.reduce<Row[]>((earlier, rows) => anchorsIn(tail, [...earlier, ...rows]), []);
 }
 
-function* beginParts(snapshot: Snapshot, tail: Tail): Generator<PartRows & { finish: () => Encoded }> {
+function* beginParts(snapshot: Snapshot, tail: Tail): Generator<BegunPart> {
   const { within = ALL_TIME, maxRows } = tail;
   let previous: PartRows | undefined;
   for (const rows of snapshot.liveParts(tail.key, within, maxRows ? { rows: maxRows, bytes: Infinity } : PART)) {
@@ -83,8 +100,8 @@ function* beginParts(snapshot: Snapshot, tail: Tail): Generator<PartRows & { fin
   }
 }
 
-function* encodeParts(snapshot: Snapshot, tail: Tail): Generator<Part> {
-  const parts = readAhead(beginParts(snapshot, tail));
+function* encodeParts(snapshot: Snapshot, tail: BegunTail): Generator<Part> {
+  const parts = readAhead(tail.parts ?? beginParts(snapshot, tail));
   let previous: Part | undefined;
   for (const { finish, ...given } of parts) {
     const part = { ...given, ...finish() };

@@ -10,6 +10,7 @@ import type { Sealed } from '../contract/writing.ts';
 import { PASSED_OVER } from '../encoders/encoder.ts';
 import type { TailLosses } from '../encoders/part.ts';
 import { seal } from '../stream/seal.ts';
+import { beginningAhead } from '../stream/tail.ts';
 import type { OpenSource, OpenStream } from './open-source.ts';
 
 /** Where streams stand after a transaction. They move there only once it is committed. */
@@ -28,7 +29,9 @@ export function sealStreams(
   const context = source.tailContext;
   let newest: ClockOffset | undefined;
 
-  for (const key of streams.map((stream) => source.stream(stream))) {
+  const tails = streams.map((stream) => ({ ...context, key: source.stream(stream), maxRows }));
+  for (const tail of beginningAhead(editor, tails)) {
+    const { key } = tail;
     let { nextSeq } = key;
     const store = (segment: Segment, { ts, wallOffset }: Row): void => {
       editor.addSegment(key, segment, nextSeq++);
@@ -38,7 +41,7 @@ export function sealStreams(
       if (!newest || ts >= newest.ts) newest = { ts, offset: wallOffset };
     };
     const accepts = (losses: TailLosses): boolean => !obstacleToSealing(key.stream, losses);
-    const losses = seal(editor, { ...context, key, maxRows }, { store, accepts });
+    const losses = seal(editor, tail, { store, accepts });
     refuse(obstacleToSealing(key.stream, losses));
     const skipped = spanOfTimes([...losses.unreadable.keys()]);
     if (skipped) sealed.skipped.push({ stream: key.stream, rows: losses.unreadable.size, ...skipped });

@@ -1,4 +1,4 @@
-import { bool, field, float64, int64, list, uint64, utf8 } from '@uwdata/flechette';
+import { bool, field, float64, int64, list, Type, uint64, utf8 } from '@uwdata/flechette';
 import * as fc from 'fast-check';
 import { parquetMetadata } from 'hyparquet';
 import { fromIpc, parquetToIpc, readFields, toIpc } from '../../src-main/parquet/codec.ts';
@@ -8,7 +8,7 @@ import { checkPages } from '../../src-main/parquet/pages.ts';
 import { isPlainlySound } from '../../src-main/parquet/plain/check.ts';
 import { plainDecoder } from '../../src-main/parquet/plain/decode.ts';
 import { branchesOf } from '../../src-main/parquet/project.ts';
-import { Compression, Table, writeParquet, WriterPropertiesBuilder } from 'parquet-wasm/node';
+import { Compression, Table, writeParquet, WriterPropertiesBuilder, WriterVersion } from 'parquet-wasm/node';
 import { isRepackable } from '../../src-main/parquet/plain/repack.ts';
 import { writeInMemory } from '../../src-main/parquet/writer.ts';
 import { expect, test } from '../support/unit.ts';
@@ -39,14 +39,19 @@ const fileOf = (kinds) =>
         }),
         codec: fc.constantFrom('UNCOMPRESSED', 'ZSTD', 'LZ4_RAW'),
         hasDictionary: fc.boolean(),
+        hasSecondPages: fc.boolean(),
         groupRows: fc.constantFrom(37, 1000),
       }),
     )
-    .map(({ own, runs, codec, hasDictionary, groupRows }) => {
+    .map(({ own, runs, codec, hasDictionary, hasSecondPages, groupRows }) => {
       const values = runs.flatMap(([value, length]) => Array(length).fill(value));
       const properties = new WriterPropertiesBuilder()
         .setCompression(Compression[codec])
         .setDictionaryEnabled(hasDictionary)
+        // Otherwise that version would choose encodings that are not plain.
+        .setWriterVersion(
+          hasSecondPages && hasDictionary && own.type.typeId !== Type.Bool ? WriterVersion.V2 : WriterVersion.V1,
+        )
         .setMaxRowGroupSize(groupRows)
         .setWriteBatchSize(16)
         .setDataPageSizeLimit(100);
@@ -88,7 +93,8 @@ test('a sound column is seen to be so without WebAssembly', async () => {
 test('a damaged column passes only if arrow-rs reads it too, and then has the same values', async () => {
   const outcomes = { passed: 0, refused: 0 };
   await fc.assert(
-    fc.property(fileOf([...NUMBERS, ...OTHERS]), fc.nat(), fc.nat(7), (file, place, bit) => {
+    fc.property(fileOf([...NUMBERS, ...OTHERS]), fc.nat(), fc.nat(7), (sound, place, bit) => {
+      const file = sound.slice();
       const { start, length } = readFooter(file).groups[0].chunks[0];
       file[start + (place % length)] ^= 1 << bit;
       try {

@@ -6,6 +6,7 @@ import { counted, formatSize, listed, SAFE_BUT_UNREADABLE } from '../../common/w
 import type { Request } from '../../contract/calls.ts';
 import type { Draft, Omission, SealFacts, SealPlan, SealReceipt } from '../../contract/reports.ts';
 import { droppedValues, unreadableRows } from '../../stream/losses.ts';
+import { beginningAhead } from '../../stream/tail.ts';
 import { outcomeOf } from '../content/notes.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
@@ -63,7 +64,7 @@ export async function run(request: SealRequest, job: Job): Promise<Draft<SealRec
   return inPlace.changeInPlace(basis, job, (editor) => {
     editor.ignoreReferences();
     const advance = meter(job, totalRows(candidates));
-    const outcomes = candidates.map((candidate) =>
+    const outcomes = Array.from(beginningAhead(editor, candidates), (candidate) =>
       sealTail(editor, candidate, (rows) => advance(`Sealing ${candidate.key.stream}`, rows)),
     );
     const found = summarise(request, outcomes, unknown);

@@ -57,6 +57,8 @@ export function checkPage(
   }
   if ((keys && !areBelow(keys, found.values, page.entries)) || !holds(page, keys ? page.entries : found.values, shape))
     throw new Error('its values disagree with its levels');
+  const { rows, values } = page.claimed ?? found;
+  if (rows !== found.rows || values !== found.values) throw new Error('its header disagrees with its levels');
   return found;
 }
 

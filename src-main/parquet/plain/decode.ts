@@ -40,8 +40,9 @@ class ColumnReader {
   readonly #type: DataType;
   readonly #valuesPerRow: number;
   #page: DataPage | undefined;
-  /** How many of the page's levels are left, and how many of its values are taken. */
+  /** How many of the page's levels are left, and how many of its rows and values are taken. */
   #left = 0;
+  #rows = 0;
   #taken = 0;
   /** The page's values, and the batch's. Two words are one value, so that none becomes a bigint. */
   #source: Int32Array = new Int32Array();
@@ -72,7 +73,10 @@ class ColumnReader {
       else throw new Error('a level is out of range');
       page.definitions.skip(length);
       this.#left -= length;
+      this.#rows += length;
     }
+    // A page that has just ended is checked only on the way to the next.
+    this.#current();
     return this.#numbers(this.#type, rows, nullCount, validity);
   }
 
@@ -92,6 +96,7 @@ class ColumnReader {
       if (definitions.value === deepest) this.#take(page, (items += length) - length, length);
       else if (!starts || definitions.value > rowLevel) throw new Error('a list has a null in it');
       else if (definitions.value < rowLevel) nullCount += setNull(validity, row - 1, 1);
+      if (starts) this.#rows++;
       repetitions.skip(length);
       definitions.skip(length);
       this.#left -= length;
@@ -112,13 +117,15 @@ class ColumnReader {
   /** The page that has the next level. */
   #current(): DataPage | undefined {
     if (this.#left > 0) return this.#page;
+    const { rows = this.#rows, values = this.#taken } = this.#page?.claimed ?? {};
+    if (rows !== this.#rows || values !== this.#taken) throw new Error('a header disagrees with its levels');
     const page = this.#pages.next().value;
     if (!page) return undefined;
     if (page.keys && page.valueBytes !== 8 * page.entries) throw new Error('a dictionary has the wrong length');
     // The copy starts on a word's boundary.
     if (page.values !== this.#page?.values) this.#source = new Int32Array(new Uint8Array(page.values).buffer);
     this.#left = page.count;
-    this.#taken = 0;
+    this.#rows = this.#taken = 0;
     return (this.#page = page);
   }
 
@@ -132,9 +139,10 @@ class ColumnReader {
     }
     const words = this.#words;
     const source = this.#source;
+    const from = 2 * this.#taken;
+    this.#taken += count;
     if (!keys) {
-      const from = 2 * this.#taken;
-      if (2 * (this.#taken += count) > source.length) throw new Error('its values end too soon');
+      if (2 * this.#taken > source.length) throw new Error('its values end too soon');
       words.set(source.subarray(from, from + 2 * count), 2 * start);
       return;
     }
