@@ -7,7 +7,16 @@ const declared = OPERATION_NAMES.filter((name) => 'summary' in OPERATIONS[name].
   (name): [string, Loader] => [name, async () => (await import('./operation-command.ts')).operationCommand(name)],
 );
 
-/** In the order of the help. */
+/** The help's headings, each with its commands in order. */
+const GROUPS: Record<string, string[]> = {
+  'Look at a recording:': ['sample', 'info', 'metrics', 'query', 'compare', 'rows', 'sql', 'coverage', 'caller'],
+  'Share it, or bring data in:': ['report', 'trim', 'export', 'copy', 'combine', 'import'],
+  'Keep archives small:': ['maintain', 'evict', 'thin', 'restore', 'seal', 'compact', 'drop'],
+  'Check and mend:': ['verify', 'recover'],
+  'Describe and sign:': ['edit', 'documents', 'annotate', 'notes', 'sign', 'check-signature', 'keys'],
+  'Record and follow:': ['record', 'follow', 'consumers', 'publish', 'subscribe'],
+};
+
 const LOADERS: Record<string, Loader> = {
   info: async () => (await import('./commands/info.ts')).info,
   metrics: async () => (await import('./commands/metrics.ts')).metrics,
@@ -32,8 +41,15 @@ const LOADERS: Record<string, Loader> = {
   notes: async () => (await import('./commands/notes.ts')).notes,
 };
 
+const ORDER = Object.values(GROUPS).flat();
+
+const headingOf = (name: string): string =>
+  Object.keys(GROUPS).find((heading) => GROUPS[heading]?.includes(name)) ?? '';
+
 /** Only the one that is asked for, since each takes time to load. Help, and a wrong name, need them all. */
 export function loadCommands(asked: string): Promise<CommandUnknownOpts[]> {
-  const loaders = Object.entries(LOADERS).filter(([name]) => name === asked || !Object.hasOwn(LOADERS, asked));
-  return Promise.all(loaders.map(([, load]) => load()));
+  const loaders = Object.entries(LOADERS)
+    .filter(([name]) => name === asked || !Object.hasOwn(LOADERS, asked))
+    .sort(([one], [other]) => ORDER.indexOf(one) - ORDER.indexOf(other));
+  return Promise.all(loaders.map(async ([name, load]) => (await load()).helpGroup(headingOf(name))));
 }

@@ -12,6 +12,9 @@ export async function runCommand(words: readonly string[]): Promise<void> {
     .description('Look inside dendro archives, and look after them')
     .version(VERSION)
     .option('--debug', 'show a stack trace with an error')
+    .commandsGroup('Learn more:')
+    .helpCommand('help [command]', "Show a command's arguments and flags, with an example")
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
   for (const command of await loadCommands(words[0] ?? '')) {

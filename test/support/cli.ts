@@ -20,8 +20,17 @@ export const canDropPrivileges = process.platform !== 'win32' && works(UNPRIVILE
 export const OWN_MOUNTS = ['unshare', '--map-root-user', '--mount'];
 export const canMount = works(OWN_MOUNTS);
 
+/** The commands that `cambium --help` lists, by their heading. */
+export function commandGroups() {
+  const sections = runProgram([...CAMBIUM, '--help']).stdout.matchAll(/^(\S.*):\n((?: {2}.*\n)+)/gm);
+  return Object.fromEntries(
+    [...sections]
+      .filter(([, heading]) => heading !== 'Options')
+      .map(([, heading, lines]) => [heading, lines.match(/(?<=^ {2})[a-z-]+/gm)]),
+  );
+}
+
 export const commandNames = () =>
-  runProgram([...CAMBIUM, '--help'])
-    .stdout.replace(/^[^]*Commands:/, '')
-    .match(/(?<=^ {2})[a-z-]+/gm)
+  Object.values(commandGroups())
+    .flat()
     .filter((name) => name !== 'help');
