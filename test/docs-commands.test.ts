@@ -2,16 +2,23 @@
 
 import { cpSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { openRecorder, sample } from '../src-main/index.ts';
 import { CAMBIUM, runProgram } from './support/cli.ts';
 import { ROOT } from './support/files.ts';
 import { expect, test } from './support/unit.ts';
 
+const linesIn = (page, language) =>
+  [...readFileSync(join(ROOT, page), 'utf8').matchAll(/```(\w*)\n([^]*?)```/g)].flatMap(([, own, block]) =>
+    own === language ? block.split('\n') : [],
+  );
+
 const commandsIn = (page) =>
-  [...readFileSync(join(ROOT, page), 'utf8').matchAll(/```sh\n([^]*?)```/g)]
-    .flatMap(([, block]) => block.replaceAll('npm run -s cambium --', 'cambium').split('\n'))
+  linesIn(page, 'sh')
+    .map((line) => line.replace('npm run -s cambium --', 'cambium'))
     .filter((line) => /(^|\| )cambium /.test(line));
 
+const TOUR = 'docs/tour.md';
 const PAGES = [
   'README.md',
   ...readdirSync(join(ROOT, 'docs'))
@@ -46,18 +53,37 @@ async function prepare(scratch, page) {
   await recorder.close();
 }
 
-test.skipIf(process.platform === 'win32').for(PAGES.filter((page) => commandsIn(page).length > 0))(
+/** Expects each of the page's commands to succeed, and returns all that they print. */
+async function runPage(scratch, page) {
+  await prepare(scratch, page);
+  const env = { ...process.env, NODE: CAMBIUM[0], MAIN: CAMBIUM[1], CAMBIUM_HOME: scratch.path('home') };
+  let printed = '';
+  for (const line of commandsIn(page)) {
+    const { status, stdout, stderr } = runProgram(['bash', '-c', `${STAND_INS}\n${ending(line)}`], {
+      cwd: scratch.folder,
+      env,
+    });
+    expect([line, status, stderr]).toEqual([line, 0, '']);
+    printed += stdout;
+  }
+  return stripVTControlCharacters(printed);
+}
+
+test.skipIf(process.platform === 'win32').for(PAGES.filter((page) => page !== TOUR && commandsIn(page).length > 0))(
   'the commands of %s succeed',
   async (page, { scratch }) => {
-    await prepare(scratch, page);
-    const env = { ...process.env, NODE: CAMBIUM[0], MAIN: CAMBIUM[1], CAMBIUM_HOME: scratch.path('home') };
-    for (const line of commandsIn(page)) {
-      const { status, stderr } = runProgram(['bash', '-c', `${STAND_INS}\n${ending(line)}`], {
-        cwd: scratch.folder,
-        env,
-      });
-      expect([line, status, stderr]).toEqual([line, 0, '']);
-    }
+    await runPage(scratch, page);
+  },
+);
+
+test.skipIf(process.platform === 'win32')(
+  "the tour's commands succeed, and print what it quotes",
+  async ({ scratch }) => {
+    const squeezed = (text) => text.replace(/ +/g, ' ');
+    const printed = squeezed(await runPage(scratch, TOUR));
+    const quoted = linesIn(TOUR, 'text').filter(Boolean);
+    expect(quoted).not.toEqual([]);
+    for (const line of quoted) expect(printed).toContain(squeezed(line));
   },
 );
 
