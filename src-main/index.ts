@@ -29,7 +29,7 @@ export const query = method('query');
 export const compare = method('compare');
 /** A DuckDB query, in which each stream is a table. */
 export const sql = method('sql');
-/** Writes a query's whole result as CSV or JSON Lines. */
+/** Writes a query's whole result as CSV, JSON Lines or Parquet. */
 export const saveSql = method('saveSql');
 /** How much of a range has rows, its longest gap, and its last full window. */
 export const coverage = method('coverage');

@@ -71,16 +71,17 @@ function reportLines(report: Plan | Receipt): string[] {
       ? [`  --json lists ${counted(report.refused.length, 'refused row')}`]
       : []),
     ...('archives' in report && (report.operation === 'maintain' || report.archives.length > 1)
-      ? report.archives.flatMap((archive) => outcomeLine(archive, report.operation))
+      ? report.archives.flatMap((archive) => outcomeLine(archive, report))
       : []),
     ...(report.operation === 'recover' ? accountLines(report) : []),
   ];
 }
 
 /** None for an archive of which there is nothing to say. */
-function outcomeLine({ file, outcome, reason, hints }: Maintained, operation: Operation): string[] {
+function outcomeLine({ file, outcome, reason, hints }: Maintained, report: Plan | Receipt): string[] {
   if (reason === null || reason === COLD) return [];
-  const line = `  ${outcome.padEnd(9)}  ${file}: ${withFlags(reason, hints, operation)}`;
+  const isPlanned = !('finished' in report) && (outcome === 'done' || outcome === 'removed');
+  const line = `  ${(isPlanned ? 'planned' : outcome).padEnd(9)}  ${file}: ${withFlags(reason, hints, report.operation)}`;
   return [outcome === 'failed' || outcome === 'skipped' ? styled('yellow', line) : printable(line)];
 }
 

@@ -13,7 +13,7 @@ import { BATCH_BYTES } from './limits.ts';
 import { checkPages } from './pages.ts';
 import { isPlainlySound } from './plain/check.ts';
 import { plainDecoder } from './plain/decode.ts';
-import { isStoredAs } from './plain/shape.ts';
+import { asStored } from './plain/shape.ts';
 import { branchesOf, type ByteSource, inMemory, withRowGroups } from './project.ts';
 import { hasArrowOnlyType, hasLossyColumn, type RawCodec, retyped } from './retype.ts';
 
@@ -65,8 +65,8 @@ let latest: { schemaKey?: string; fields?: Field[] } = {};
 function embeddedFieldsOf(footer: Footer): Field[] | undefined {
   const message = new Uint8Array(Buffer.from(footer.arrowSchema ?? '', 'base64'));
   const [fields = [], branches] = [attempt(() => fromIpc(message).schema.fields), branchesOf(footer)];
-  const isPlain = (field: Field, column: number): boolean => !!branches[column] && isStoredAs(branches[column], field);
-  return fields.length > 0 && fields.length === branches.length && fields.every(isPlain) ? fields : undefined;
+  const stored = fields.flatMap((field, column) => (branches[column] && asStored(branches[column], field)) ?? []);
+  return fields.length > 0 && fields.length === branches.length && stored.length === fields.length ? stored : undefined;
 }
 
 /** The decoder refuses footers that other readers take, for flaws in parts that say nothing of the values. */

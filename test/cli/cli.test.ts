@@ -173,10 +173,15 @@ test('a folder is restored as it was moved, and a follower without a name holds 
   expect(rowsIn()).toEqual(before);
 });
 
-test('a trim from after the start says which sources began later', async ({ scratch }) => {
+test('a trim from after the start says which runs were recorded after others', async ({ scratch }) => {
+  const notesOf = async (file) =>
+    (await json(scratch, 'trim', file, '-o', 'steady', '--from', 'start+30s', '--dry-run')).notes;
   await cambium(scratch, 'sample', '-o', 'run');
-  const { notes } = await json(scratch, 'trim', 'run', '-o', 'steady', '--from', 'start+30s', '--dry-run');
-  expect(notes).toMatchObject([{ code: 'starts-differ', title: expect.stringMatching(/loadgen/) }]);
+  expect(await notesOf('run')).toEqual([]);
+  await cambium(scratch, 'trim', 'run', '-o', 'first', '--source', 'cache-02', '--to', 'start+10m');
+  await cambium(scratch, 'trim', 'run', '-o', 'second', '--source', 'loadgen');
+  await cambium(scratch, 'combine', 'first', 'second', '-o', 'both');
+  expect(await notesOf('both')).toMatchObject([{ code: 'starts-differ', title: expect.stringMatching(/loadgen/) }]);
 });
 
 test('--tz places the times of any command, and refuses one that came twice', async ({ scratch }) => {

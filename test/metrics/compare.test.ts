@@ -160,11 +160,13 @@ test('an incident is compared with the time before it, host by host', async ({ s
     ['5 min against the 20 min before.'],
   ]);
   const all = await compare({ file, against: { from: 'start+38m', to: 'start+43m' }, ignoreLabels: ['stat'] });
-  expect([nameOfMeasure(all.changes[0]), ...all.remarks.slice(1)]).toEqual([
+  expect([nameOfMeasure(all.changes[0]), ...all.remarks]).toEqual([
     'blockio_latency host=cache-01 op=read',
-    'The baseline spans "Load started" and "Rate raised", so it may not be steady.',
+    '5 min against the 5 min before.',
     'No series has the label "stat".',
   ]);
+  const unsteady = await compare({ file, baseline: { from: 'start+19m', to: 'start+38m' } });
+  expect(unsteady.remarks).toContain('The baseline spans "Load started" and "Rate raised", so it may not be steady.');
   const overlapping = await compare({ ...request, baseline: { from: 'start+30m', to: 'start+40m' } });
   expect(overlapping.remarks).toEqual(['The sides share 1 min of the same rows.']);
 

@@ -1,5 +1,6 @@
 // Jobs that copy column chunks must still notice what decoding would have.
 
+import { readFileSync } from 'node:fs';
 import { zstdDecompressSync } from 'node:zlib';
 import * as arrow from '@uwdata/flechette';
 import { compact, exportArchives, trim, verify } from '../../src-main/index.ts';
@@ -83,4 +84,13 @@ test('copying ends long before a file has more row groups than arrow-rs reads', 
   const [opened, writer] = [{ file, footer: readFooter(file) }, new ParquetWriter(() => undefined, new Map())];
   const copied = Array.from({ length: 16_001 }, () => writer.copy(opened, { fields, places: [0] }));
   expect(copied.indexOf(false)).toBe(16_000);
+});
+
+test('damage that the pool finds after its segment was written is not in the export either', async ({ scratch }) => {
+  const segments = Array.from({ length: 1200 }, (_, place) => segment(place, arrow.utf8(), text));
+  const file = await archiveOf(scratch, { s: segments.with(1190, subtlyDamaged(segments[1190])) });
+  const { rows, leftOut, files } = await exportArchives({ files: [file], output: scratch.path('out') });
+  expect([rows, leftOut]).toMatchObject([1199 * ROWS, [{ first: 1_190_001n, reason: 'damaged-segment' }]]);
+  const tables = decode(readFileSync(scratch.path(`out/${files[0].path}`)));
+  expect(tables.reduce((total, { numRows }) => total + numRows, 0)).toBe(rows);
 });

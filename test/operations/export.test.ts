@@ -1,11 +1,12 @@
-import { mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import * as arrow from '@uwdata/flechette';
 import { exportArchives, planExport, seal } from '../../src-main/index.ts';
-import { encode } from '../../src-main/parquet/codec.ts';
+import { decode, encode } from '../../src-main/parquet/codec.ts';
 import { tableOf } from '../../src-main/parquet/columns.ts';
 import { readFooter } from '../../src-main/parquet/footer.ts';
 import { JSON_START, SECOND, SYNTH_START } from '../support/files.ts';
 import { readExported, readManifest } from '../support/parquet.ts';
+import { archiveOf, pairs } from '../support/segments.ts';
 import { addSegment, append, column, emptyArchive, execute, numbered, run } from '../support/sql.ts';
 import { cancellingAt, expect, expectFailure, test } from '../support/unit.ts';
 
@@ -305,4 +306,18 @@ test('damage inside a page is noticed, though whole chunks are copied', async ({
     leftOut: [{ rows: 5000, reason: 'damaged-segment' }],
   });
   expect((await readExported(output, 's')).rows[0]).toMatchObject({ _ts: 20_001n });
+});
+
+test('a column or a file key that only one segment in the middle has is not lost', async ({ scratch }) => {
+  const shapes = Array.from({ length: 40 }, () => ({ keys: { kept: '1', changing: '1' } }));
+  const file = await archiveOf(scratch, {
+    columns: pairs(shapes.with(13, { ...shapes[0], columns: ['v', 'rare'] })),
+    keys: pairs(shapes.with(13, { keys: { kept: '1', changing: '2' } })),
+  });
+  const { files } = await exportArchives({ files: [file], output: scratch.path('out') });
+  const [columns, keys] = files.map(({ path }) => readFileSync(scratch.path(`out/${path}`)));
+  expect(files.map(({ rows }) => rows)).toEqual([80, 80]);
+  const rare = [...decode(columns)].flatMap((table) => [...table.getChild('rare')]);
+  expect(rare.filter((value) => value !== null)).toEqual([27n, 28n]);
+  expect([...readFooter(keys).keys]).toEqual([['kept', '1']]);
 });

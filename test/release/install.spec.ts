@@ -48,6 +48,12 @@ for (const [name, locate] of Object.entries(PACKAGES)) {
     const { files } = JSON.parse(readFileSync(scratch.path('out/manifest.json'), 'utf8'));
     expect([files.length > 0, files.reduce((total, file) => total + file.rows, 0)]).toEqual([true, rows]);
 
+    cambium('sample', '-o', 'sample.dendro');
+    const { series } = cambium('query', 'sample.dendro', 'histogram_quantile(0.99, cache_latency)', '--summary');
+    expect(series.map(({ source }) => source)).toEqual(['cache-01', 'cache-02']);
+    const { changes } = cambium('compare', 'sample.dendro', '--against', 'start+38m..start+43m');
+    expect(changes[0].metric).toBe('blockio_latency');
+
     scratch.write('program.ts', PROGRAM);
     const compiler = join(ROOT, 'node_modules/typescript/bin/tsc');
     inProject(

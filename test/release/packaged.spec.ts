@@ -6,6 +6,7 @@ import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium } from '@playwright/test';
+import { sample } from '../../dist/index.js';
 import { ROOT } from '../support/files.ts';
 import { column } from '../support/sql.ts';
 import { expect, FLAGS, test } from '../window/app.ts';
@@ -22,7 +23,7 @@ async function pageOf(child) {
   throw new Error('The app ended without opening a window.');
 }
 
-test('the packaged app opens a file that a second launch names, seals, queries, signs and exports', async ({
+test('the packaged app opens a file that a second launch names, seals, signs, exports, charts and compares', async ({
   scratch,
 }) => {
   const file = recording(scratch);
@@ -54,6 +55,15 @@ test('the packaged app opens a file that a second launch names, seals, queries, 
     await page.keyboard.insertText('SELECT 6 * 7 AS answer');
     await page.getByRole('button', { name: /^Run/ }).click();
     await expect(page.getByRole('gridcell', { name: '42' })).toBeVisible();
+
+    await sample({ output: scratch.path('sample.dendro') });
+    const opening = page.context().waitForEvent('page');
+    launch(scratch.path('sample.dendro'));
+    const second = await opening;
+    await expect(second.getByRole('figure', { name: 'CPU', exact: true })).toContainText('cache-01 user');
+    await second.getByRole('button', { name: /^Slow responses/ }).click();
+    await second.getByRole('button', { name: 'What changed here?' }).click();
+    await expect(second.getByText('23 of 113 measures changed')).toBeVisible();
   } finally {
     app.kill();
     await exited;

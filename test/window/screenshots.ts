@@ -1,7 +1,9 @@
 // Retakes the manual's pictures, and the icon's bitmap, from the real app.
 
-import { readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sample, thin, trim } from '../../dist/index.js';
+import { execute } from '../support/sql.ts';
 import { ROOT, Scratch } from '../support/files.ts';
 import { asUser } from '../support/signing.ts';
 import { launch } from './app.ts';
@@ -24,7 +26,10 @@ const { app, page, sheet, lane, pointOn, drag, menu, save, run, answerDialogs } 
 await page.getByRole('button', { name: 'Open a sample' }).click();
 await page.getByRole('button', { name: 'Dismiss' }).click();
 const cpu = page.getByRole('figure', { name: 'CPU', exact: true });
-await cpu.getByRole('row', { name: /^cache-01 user/ }).getByRole('button').click();
+await cpu
+  .getByRole('row', { name: /^cache-01 user/ })
+  .getByRole('button')
+  .click();
 await page.mouse.move(0, 0);
 await save('charts');
 
@@ -41,7 +46,13 @@ await run('Save Report');
 await page.keyboard.press('Escape');
 const opening = app.waitForEvent('window');
 await app.evaluate(
-  ({ BrowserWindow }, file) => new BrowserWindow({ width: 1280, height: 860, useContentSize: true, webPreferences: { partition: 'report' } }).loadFile(file),
+  ({ BrowserWindow }, file) =>
+    new BrowserWindow({
+      width: 1280,
+      height: 860,
+      useContentSize: true,
+      webPreferences: { partition: 'report' },
+    }).loadFile(file),
   scratch.path('report.html'),
 );
 const report = await opening;
@@ -49,7 +60,14 @@ await report.screenshot({ path: join(ROOT, 'docs/images/report.png') });
 await report.close();
 
 await menu('showTimeline');
-await drag(await pointOn(lane('cache_hits'), 0.495), await pointOn(lane('memory'), 0.738));
+await drag(await pointOn(lane('cache_hits'), 0.535), await pointOn(lane('memory'), 0.775));
+for (const [name, time] of [
+  ['Range start', '16:33'],
+  ['Range end', '16:48'],
+]) {
+  await page.getByLabel(name).fill(time);
+  await page.keyboard.press('Enter');
+}
 await page.getByText('Reading the rows’ times…').waitFor({ state: 'hidden' });
 await save('timeline');
 
@@ -94,4 +112,25 @@ await received.menu('showProvenance');
 await received.page.getByText('is unchanged since it was signed').waitFor();
 await received.save('provenance');
 await received.app.close();
+
+// The sample's two caches stand for a fleet, and its quarters of an hour for days.
+await sample({ output: scratch.path('whole.dendro') });
+for (const host of ['cache-01', 'cache-02']) {
+  mkdirSync(scratch.path(`fleet/${host}`), { recursive: true });
+  for (const minute of [0, 15, 30, 45]) {
+    const output = scratch.path(`fleet/${host}/16-${String(minute).padStart(2, '0')}.dendro`);
+    const range = { from: `start+${minute}m`, to: `start+${minute + 15}m` };
+    await trim({ file: scratch.path('whole.dendro'), output, sources: [host], ...range });
+    if (minute === 0) await thin({ file: output, every: '1m' });
+    if (minute < 45) execute(output, 'UPDATE sources SET complete = 1');
+  }
+}
+const fleet = await open(460, scratch.path('fleet'));
+await fleet.page.getByRole('option', { name: 'Group by host', includeHidden: true }).waitFor({ state: 'attached' });
+await fleet.page.getByLabel('Group by').selectOption('host');
+await fleet.page.getByLabel('Find', { exact: true }).fill('histogram_quantile(0.99, cache_latency) > 1e6');
+await fleet.page.keyboard.press('Enter');
+await fleet.page.getByText('1 of 8 match', { exact: true }).waitFor();
+await fleet.save('folder');
+await fleet.app.close();
 scratch.remove();

@@ -64,3 +64,16 @@ test('settings that cannot be read are kept aside, not overwritten', async ({ sc
     await app.close();
   }
 });
+
+test('the views and receipts that 0.2.0 stored are read', async ({ scratch }) => {
+  storedBy('0.2.0', scratch);
+  const { app, page, inspector, menu } = await launch(scratch.path('home'), scratch.path('metrics.dendro'));
+  try {
+    await expect(page.getByRole('button', { name: 'Mine' })).toBeVisible();
+    await menu('showReceipts');
+    await page.getByRole('button', { name: /Thinned 60 rows/ }).click();
+    await expect(inspector).toContainText('Thin receipt');
+  } finally {
+    await app.close();
+  }
+});

@@ -20,7 +20,7 @@ import { atPlannedCutoff, passToken, refuseNewHolds, refuseUnsoundArchive, surve
 
 type EvictRequest = Request<'evict'>;
 
-const keptFrom = (cutoff: bigint): string => `Everything since ${formatTime(cutoff)} UTC is kept.`;
+const keptFrom = (cutoff: bigint): string => `The line is at ${formatTime(cutoff)} UTC, and everything newer is kept.`;
 
 /** Deleting rewrites the pages that list the freed ones, and shrinking moves pages in steps. Both go through the `-wal`. */
 const workingSpace = (removedBytes: number): number =>

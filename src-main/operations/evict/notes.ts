@@ -78,17 +78,23 @@ export function retentionNotes(sources: readonly SourceCut[], cutoff: bigint): N
 
 export function holdNotes(cuts: readonly SourceCut[]): Note[] {
   const selected = cuts.filter(({ streams }) => streams.some(({ isSelected }) => isSelected));
-  return selected.flatMap(({ source, pins, holds }) => {
-    const keeps = (starts: readonly { from: bigint }[]): string =>
-      `${source.name} keeps everything since ${formatTime(starts.map(({ from }) => from).reduce(earlier))} UTC.`;
+  const found = selected.flatMap(({ source: { name }, pins, holds }) => {
+    const since = (starts: readonly { from: bigint }[]): string =>
+      formatTime(starts.map(({ from }) => from).reduce(earlier));
     const reasons = listed(pins.flatMap(({ reason }) => (reason ? `"${reason}"` : [])));
     const pinned = `A pin${reasons && `, ${reasons},`} holds it back, unless pins are ignored${hint({ field: 'ignorePins' })}.`;
     const names = consumersNamed(holds.map(({ consumer }) => consumer));
     const unread = `It has yet to be read by ${names}, which holds it back unless consumers are ignored${hint({ field: 'ignoreConsumers' })}.`;
     return [
-      ...(pins.length > 0 ? [warning('pinned', keeps(pins), pinned)] : []),
-      ...(holds.length > 0 ? [warning('unread', keeps(holds), unread)] : []),
+      ...(pins.length > 0 ? [{ name, code: 'pinned' as const, since: since(pins), detail: pinned }] : []),
+      ...(holds.length > 0 ? [{ name, code: 'unread' as const, since: since(holds), detail: unread }] : []),
     ];
+  });
+  return [...Map.groupBy(found, ({ since, detail }) => since + detail).values()].flatMap((alike) => {
+    const keep = `${listed(alike.map(({ name }) => name))} ${alike.length > 1 ? 'keep' : 'keeps'}`;
+    return alike
+      .slice(0, 1)
+      .map(({ code, since, detail }) => warning(code, `${keep} everything since ${since} UTC.`, detail));
   });
 }
 

@@ -35,7 +35,7 @@ export async function plan(request: MaintainRequest, job: Job): Promise<Draft<Ma
     ...noRows(),
     operation: 'maintain',
     headline: results.some(isChanged) ? `${changedShare(results)} will be changed` : 'No archive will be changed',
-    summary: `Together they will take at most about ${formatSize(sizeOf(archives))}.${notDone(results)}`,
+    summary: `Together they will take at most about ${formatSize(sizeOf(archives))}${maintenance.rules.thinning ? ', less what thinning saves' : ''}.${notDone(results)}`,
     archives: results,
     space: { needed: 0, available: freeBytes(request.folders[0] ?? '.') },
     blocked: null,

@@ -171,7 +171,11 @@ function surprises(trimmed: readonly SourceTrim[], { range, wholeSegments, colum
 
 /** Runs that were recorded one after another would lose their warm-ups unequally, and so no longer compare. */
 function startNotes({ from }: TrimRequest, sources: readonly SourceInfo[], range: Range): Note[] {
-  const untouched = sources.filter((source) => (spanOfSources([source])?.first ?? ALL_TIME.from) >= range.from);
+  const spans = sources.flatMap((source) => spanOfSources([source]) ?? []);
+  const untouched = sources.filter((source) => {
+    const first = spanOfSources([source])?.first ?? ALL_TIME.from;
+    return first >= range.from && spans.some(({ last }) => last < first);
+  });
   if (typeof from !== 'string' || !/^\s*start\s*\+/i.test(from) || untouched.length === 0) return [];
   const detail =
     '"start" is the oldest row of all sources. To cut the start of each run, trim them before combining them.';

@@ -5,7 +5,7 @@ import { attempt } from '../../common/errors.ts';
 import { type Footer, PHYSICAL } from '../footer.ts';
 import { branchesOf, chunksOf } from '../project.ts';
 import { type DataPage, dataPagesOf } from './data-pages.ts';
-import { isStoredAs, type Shape, shapeOf } from './shape.ts';
+import { asStored, type Shape, shapeOf } from './shape.ts';
 
 /**
  * For a file that has passed `checkPages`. Returns a function that gives the next so many rows as one batch. From the first time
@@ -19,7 +19,7 @@ export function plainDecoder(
   const branches = branchesOf(footer);
   const readers = fields.flatMap((field, column) => {
     const branch = branches[column];
-    const shape = branch && isStoredAs(branch, field) ? shapeOf(branch) : undefined;
+    const shape = branch && asStored(branch, field) ? shapeOf(branch) : undefined;
     if (!branch || !shape || (shape.type !== PHYSICAL.int64 && shape.type !== PHYSICAL.double)) return [];
     const chunks = footer.groups.flatMap((group) => chunksOf(group, branch));
     const pages = chunks.values().flatMap((chunk) => dataPagesOf(file, chunk, shape, 'lasting values'));

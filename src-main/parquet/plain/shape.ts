@@ -1,7 +1,7 @@
 // A plain column is one of single values, or of lists of them, as recorders write them. The code in this folder reads those
 // many times as fast as the decoder in WebAssembly does. It gives up at anything else, damage included, and leaves that to it.
 
-import { type DataType, type Field, Precision, Type } from '@uwdata/flechette';
+import { type DataType, type Field, list, Precision, Type } from '@uwdata/flechette';
 import { PHYSICAL, type SchemaElement } from '../footer.ts';
 import type { Branch } from '../project.ts';
 
@@ -36,13 +36,15 @@ function physicalTypeOf(type: DataType): number | undefined {
 
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
-/** Whether it is a plain column, stored just as the field says. */
-export function isStoredAs(branch: Branch, field: Field): boolean {
+/** The field, if it is that of a plain column and stored just so. Writers name a list's item in one schema as they do not in the other. */
+export function asStored(branch: Branch, field: Field): Field | undefined {
   const [shape, [top, , item]] = [shapeOf(branch), branch.elements];
-  const isNamed = (element: SchemaElement | undefined, { name, nullable }: Field): boolean =>
-    element !== undefined && utf8.decode(element.name) === name && nullable === (element.repetition === OPTIONAL);
-  if (!shape || !isNamed(top, field)) return false;
-  if (field.type.typeId !== Type.List) return !shape.isList && physicalTypeOf(field.type) === shape.type;
+  const fits = (element: SchemaElement, { nullable, type }: Field): boolean =>
+    nullable === (element.repetition === OPTIONAL) &&
+    (type.typeId === Type.List || physicalTypeOf(type) === element.type);
+  if (!shape || !top || utf8.decode(top.name) !== field.name || !fits(top, field)) return undefined;
+  if (field.type.typeId !== Type.List) return shape.isList ? undefined : field;
   const [child] = field.type.children;
-  return shape.isList && isNamed(item, child) && physicalTypeOf(child.type) === shape.type;
+  if (!item || child.type.typeId === Type.List || !fits(item, child)) return undefined;
+  return { ...field, type: list({ ...child, name: utf8.decode(item.name) }) };
 }

@@ -101,10 +101,21 @@ function rangesOf(sources: Pair<SourceInfo[]>, request: SidesRequest, isOneRun: 
 
   if (isOneRun && !baseline) {
     const b = rangeOf(1, against);
-    return [rangeOf(0, { from: b.from - BEFORE * (b.to - b.from), to: b.from }), b];
+    return [rangeOf(0, timeBefore(b, sources[0])), b];
   }
   const a = rangeOf(0, baseline);
   return [a, rangeOf(1, against ?? (isOneRun ? { from: a.to, to: ALL_TIME.to } : undefined))];
+}
+
+/** An event often marks a change of load, so it starts at the latest that leaves it about as long as the range. */
+function timeBefore({ from, to }: Range, sources: readonly SourceInfo[]): Range {
+  const length = to - from;
+  const marks = sources.flatMap(({ events }) =>
+    events.flatMap(({ time, duration }) => [time, time + (duration ?? 0n)]),
+  );
+  // A range that is dragged by hand is a little longer than was meant.
+  const latest = from - (3n * length) / 4n;
+  return { from: marks.filter((time) => time <= latest).reduce(later, from - BEFORE * length), to: from };
 }
 
 /** The shortest that tell them apart. */
