@@ -13,6 +13,8 @@ const page: UserConfig = {
     assetsDir: '',
     assetsInlineLimit: 0,
     modulePreload: false,
+    // The page is read from the disk, not downloaded.
+    chunkSizeWarningLimit: 1000,
     license: { fileName: 'LICENSES.md' },
   },
 };

@@ -88,8 +88,10 @@ function operationTask(name: Operation, isPlan: boolean, request: Fields): Opera
 const locksOfOperation = ({ isPlan, locks }: OperationTask, { output }: Fields): Locks =>
   isPlan ? { reads: [...locks.reads, ...locks.changes.filter((file) => file !== output)], changes: [] } : locks;
 
-/** A pulse opens nothing, and must not wait for the change that it is to notice. */
+/** A pulse must not wait for the change that it is to notice, and a receipt's inputs are not files. */
+const OPENS_NOTHING = new Set<Question>(['pulse', 'verifyReceipt']);
+
 function locksOfQuestion(name: Question, { file, other, files = [], inputs = [] }: Fields): Locks {
-  const reads = name === 'pulse' ? [] : [...inputs, ...files, ...[file ?? [], other ?? []].flat()];
+  const reads = OPENS_NOTHING.has(name) ? [] : [...inputs, ...files, ...[file ?? [], other ?? []].flat()];
   return { reads, changes: [] };
 }

@@ -36,7 +36,7 @@ export interface Runner {
 function newPool(maxThreads: number): Piscina {
   // Loaded on first use, since some commands need no thread.
   const { Piscina: Pool } = createRequire(import.meta.url)('piscina') as typeof import('piscina');
-  const pool = new Pool({
+  return new Pool({
     filename: threadFile('worker').href,
     name: 'answer',
     minThreads: 0,
@@ -45,13 +45,12 @@ function newPool(maxThreads: number): Piscina {
     execArgv: [],
     resourceLimits: THREAD_LIMITS,
   });
-  // A thread that dies in a call fails that call. One that dies idle is simply replaced.
-  return pool.on('error', () => undefined);
 }
 
 class Threads implements Runner {
   readonly #maxThreads: number;
   #started: Piscina | undefined;
+  #failureToStart: unknown;
   /** Every call that is running or waiting for a thread. */
   readonly #calls = new Set<Promise<unknown>>();
 
@@ -64,7 +63,15 @@ class Threads implements Runner {
   }
 
   get #pool(): Piscina {
-    return (this.#started ??= newPool(this.#maxThreads));
+    return (this.#started ??= newPool(this.#maxThreads).on('error', (cause: unknown) => this.#threadFailed(cause)));
+  }
+
+  /** A thread that dies in a call fails that call, and one that dies idle is replaced. One that cannot start would leave its call queued for good. */
+  #threadFailed(cause: unknown): void {
+    if (!this.#started?.queueSize) return;
+    this.#failureToStart = cause;
+    void this.#started.close({ force: true });
+    this.#started = undefined;
   }
 
   async run(task: Task, { signal, onProgress }: CallOptions): Promise<unknown> {
@@ -86,7 +93,13 @@ class Threads implements Runner {
     await this.#occupy(reply);
     signal?.removeEventListener('abort', cancel);
     reports.close();
-    return fromReply(await reply.catch((cause: unknown) => threadDied(task, cause)));
+    return fromReply(
+      await reply.catch((cause: unknown) =>
+        cause instanceof Error && cause.name === 'AbortError'
+          ? notStarted(this.#failureToStart)
+          : threadDied(task, cause),
+      ),
+    );
   }
 
   /** Starts a thread ahead of the calls of these modules, which then need not wait for their code to load. */
@@ -120,6 +133,10 @@ export const thisThread: Runner = {
 
 /** On the thread that a call has just used, to save starting another, unless that is now busy. */
 export const tidyOnThread = (used: Runner, path: string): Promise<void> => (used.isFull ? readers : used).tidy(path);
+
+function notStarted(cause: unknown): never {
+  throw new CambiumError('internal', `A thread could not start (${messageOf(cause)}). Nothing was changed.`, { cause });
+}
 
 function threadDied(task: Task, cause: unknown): never {
   const message =

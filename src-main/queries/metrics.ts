@@ -3,14 +3,14 @@
 import { pick } from '../common/collections.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
 import { toNanoseconds } from '../common/duration.ts';
-import { CambiumError } from '../common/errors.ts';
+import { attempt, CambiumError } from '../common/errors.ts';
 import { hint } from '../common/hints.ts';
 import { matcher, noMatch } from '../common/patterns.ts';
 import { pointingInto } from '../common/promql/errors.ts';
-import type { Selector, Vector } from '../common/promql/expression.ts';
+import { partsOf, type Selector, type Vector } from '../common/promql/expression.ts';
 import { parseExpression } from '../common/promql/parse.ts';
 import { formatCount } from '../common/words.ts';
-import { expressionFor, isTimeName, MOST_CHARTS } from '../contract/boards.ts';
+import { type ChartDefinition, expressionFor, isTimeName, MOST_CHARTS } from '../contract/boards.ts';
 import type { Request } from '../contract/calls.ts';
 import type { SourceInfo } from '../contract/catalog.ts';
 import { LIMITS } from '../contract/limits.ts';
@@ -101,9 +101,15 @@ export function overviewOf(archive: ArchiveReader, isWhole: boolean): Overview {
   const endsOf = ({ reader: { stream } }: SeriesStream): Range[] =>
     [stream.first, stream.last].map((from) => ({ from, to: from + 1n }));
   const metrics = metricsIn(sources, (stream) => (isWhole ? [ALL_TIME] : endsOf(stream)));
-  const own = sources.flatMap(
-    ([stream]) => stream?.reader.encoder?.overview?.(metrics, stream.reader.source.metadata) ?? [],
-  );
+  // A trimmed copy keeps the KPIs of metrics that it no longer has.
+  const names = new Set(metrics.map(({ name }) => name));
+  const isRecorded = ({ expression }: ChartDefinition): boolean =>
+    (attempt(() => partsOf(parseExpression(expression))) ?? []).every(
+      (part) => part.type !== 'selector' || part.metric === undefined || names.has(part.metric),
+    );
+  const own = sources
+    .flatMap(([stream]) => stream?.reader.encoder?.overview?.(metrics, stream.reader.source.metadata) ?? [])
+    .filter(isRecorded);
 
   const plain = metricsIn(
     sources.filter(([stream]) => own.length === 0 || !stream?.knowsMetrics),

@@ -49,7 +49,7 @@ export class OpenFolder {
 
   constructor(path: string, files: readonly string[]) {
     this.path = path;
-    this.#listed = files.map((file) => ({ file, revision: '', inUse: null }));
+    this.#listed = files.map((file) => ({ file, revision: '', inUse: false }));
   }
 
   /** Its path within the folder. */

@@ -1,4 +1,6 @@
+import { writeFileSync } from 'node:fs';
 import * as cambium from '../../src-main/index.ts';
+import { CAMBIUM, runProgram } from '../support/cli.ts';
 import { append, emptyArchive, numbered } from '../support/sql.ts';
 import { expect, expectFailure, test } from '../support/unit.ts';
 
@@ -51,4 +53,14 @@ test('a call whose signal has already aborted does not start', async ({ scratch 
     /Cancelled/,
   );
   expect(scratch.names()).toEqual([]);
+});
+
+test('a thread that cannot start fails its call, with the cause', ({ scratch }) => {
+  const preload = scratch.path('no-threads.cjs');
+  writeFileSync(preload, "if (!require('node:worker_threads').isMainThread) throw new Error('out of threads');");
+  const env = { ...process.env, NODE_OPTIONS: `--require=${JSON.stringify(preload)}` };
+  expect(runProgram([...CAMBIUM, 'seal', scratch.fixture('json-v4')], { env })).toMatchObject({
+    status: 1,
+    stderr: 'cambium: A thread could not start (out of threads). Nothing was changed.\n',
+  });
 });

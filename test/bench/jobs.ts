@@ -2,11 +2,12 @@
 
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { JSON_START, Scratch, SECOND } from '../support/files.ts';
 import { CAMBIUM } from '../support/cli.ts';
 import { execute } from '../support/sql.ts';
 import { dendro, digests, oracle, python, series } from '../interop/oracles.ts';
+import { drawRatios } from './chart.ts';
 import { measureNode, medians, printHeading, printRow, timed } from './measure.ts';
 import { copyWorkload, WORKLOADS } from './workloads.ts';
 
@@ -119,6 +120,7 @@ export async function compareJobs() {
     'Output, MB',
     "dendro's",
   );
+  const ratios = [];
   for (const { title, inputs, ours, theirs, result, copied, check } of JOBS) {
     const [seconds, memory, upstream, plain, size, theirSize] = await medians((scratch, run) => {
       const other = new Scratch();
@@ -147,7 +149,30 @@ export async function compareJobs() {
       memory.toFixed(0),
       ...sizes,
     );
+    ratios.push([`${title}: ${inputs.join(', ')}`, upstream / seconds]);
   }
+  drawRatios(ratios);
+}
+
+/** Each run is the mean of ten, after one that fills the cache of compiled code. */
+export async function measureStarting() {
+  const commands = {
+    'Node, with an empty program': [process.execPath, 'empty.mjs'],
+    '`cambium --version`': [...CAMBIUM, '--version'],
+    '`cambium info` of a small archive': [...CAMBIUM, 'info', 'small'],
+  };
+  const figures = await medians((scratch) => {
+    scratch.fixture('json-v4', 'small');
+    writeFileSync(scratch.path('empty.mjs'), '');
+    return Object.values(commands).map((command) => {
+      const [, ...seconds] = Array.from({ length: 11 }, () => timed(scratch, command).seconds);
+      return seconds.reduce((total, each) => total + each) * 100;
+    });
+  });
+  printHeading('Starting', 'Milliseconds', 'Times Node');
+  Object.keys(commands).forEach((name, place) =>
+    printRow(name, figures[place].toFixed(0), (figures[place] / figures[0]).toFixed(1)),
+  );
 }
 
 const SCALED = [

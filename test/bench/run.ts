@@ -6,7 +6,7 @@ import { CAMBIUM } from '../support/cli.ts';
 import { ROOT, Scratch } from '../support/files.ts';
 import { measureGrowth, measureMaintenance, measureThinning } from './fleet.ts';
 import { measureFollowing } from './following.ts';
-import { compareJobs, measureCompaction, measureLarge, measureScaling } from './jobs.ts';
+import { compareJobs, measureCompaction, measureLarge, measureScaling, measureStarting } from './jobs.ts';
 import { measureNode, medians, printHeading, printRow, timed } from './measure.ts';
 import { measureComparisons, measureOverviews, measureQueries, measureSeriesExports } from './metrics.ts';
 import { measureLooking, measureOpening } from './window.ts';
@@ -56,6 +56,7 @@ const tables = {
     'export-series': measureSeriesExports,
   }),
   jobs: compareJobs,
+  starting: measureStarting,
   scale: measureScaling,
   large: measureLarge,
   compaction: measureCompaction,

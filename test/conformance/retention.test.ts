@@ -150,19 +150,18 @@ test('C54: eviction alone does not shrink the file, and segments list oldest fir
     [7n, 500_000],
     [9n, 1],
   ]);
-  const { bytes } = await editor.info();
   await editor.evict(1, { before: 8n });
-  expect((await editor.info()).bytes).toBe(bytes);
+  expect((await editor.info()).freeBytes).toBeGreaterThan(450_000);
   await editor.shrink();
-  expect((await editor.info()).bytes).toBeLessThan(bytes - 450_000);
+  expect((await editor.info()).freeBytes).toBe(0);
 });
 
 test('a writer gives some space back after each pass, and all of it once it has finished', async ({ scratch }) => {
   const { file, writer, source } = await writing(scratch);
   for (const ts of [1, 2, 3]) await source.adopt('s', bulky(ts));
-  const { bytes } = await info({ file });
+  const [pages] = column(file, 'PRAGMA page_count');
   await source.evict({ before: 9n });
-  expect((await info({ file })).bytes).toBe(bytes - 100 * 4096);
+  expect(column(file, 'PRAGMA page_count')).toEqual([pages - 100n]);
   await source.finalize();
   await writer.close();
   expect(statSync(file).size).toBeLessThan(100_000);

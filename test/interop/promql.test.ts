@@ -62,7 +62,11 @@ const OF_HISTOGRAMS = [
   'histogram_irate(syscall_latency)',
   'sum by (op) (histogram_irate(blockio_latency))',
 ];
-const OF_TASKS = ['sum by (comm) (irate(task_cpu_usage[5s]))', 'sum(rate(task_cpu_usage[10s]))', 'histogram_quantile(0.999, get_latency)'];
+const OF_TASKS = [
+  'sum by (comm) (irate(task_cpu_usage[5s]))',
+  'sum(rate(task_cpu_usage[10s]))',
+  'histogram_quantile(0.999, get_latency)',
+];
 
 const folder = new Scratch();
 afterAll(() => folder.remove());
@@ -71,14 +75,22 @@ afterAll(() => folder.remove());
 function comparable(all) {
   const shown = ({ labels }) => JSON.stringify([...labels].filter(([key]) => !key.startsWith('__')).sort());
   const keyed = all.map((series) => ({ labels: shown(series), points: series.points }));
-  return keyed.sort((a, b) => a.labels.localeCompare(b.labels) || a.points[0][0] - b.points[0][0] || a.points.at(-1)[1] - b.points.at(-1)[1]);
+  return keyed.sort(
+    (a, b) =>
+      a.labels.localeCompare(b.labels) || a.points[0][0] - b.points[0][0] || a.points.at(-1)[1] - b.points.at(-1)[1],
+  );
 }
 
 async function expectSame(file, archive, expression, seconds) {
   const theirs = rezolus('query', archive, expression, ...(seconds ? ['--step', seconds] : [])).series;
   const expected = comparable(theirs.map(({ labels, points }) => ({ labels: Object.entries(labels), points })));
   const { series } = await query({ files: [file], expression, step: seconds && `${seconds}s` });
-  const found = comparable(series.map(({ labels, points }) => ({ labels, points: points.map(([time, value]) => [Number(time) / 1e9, value]) })));
+  const found = comparable(
+    series.map(({ labels, points }) => ({
+      labels,
+      points: points.map(([time, value]) => [Number(time) / 1e9, value]),
+    })),
+  );
   const shapeOf = ({ labels, points }) => [labels, points.length];
   expect(found.map(shapeOf)).toEqual(expected.map(shapeOf));
   for (const [index, { labels, points }] of found.entries()) {
@@ -93,7 +105,14 @@ async function expectSame(file, archive, expression, seconds) {
   }
 }
 
-const LAYOUTS = ['demo-cells.dendro', 'demo-group.dendro', 'demo-long.dendro', 'demo-imported.dendro', 'cachecannon-long.dendro', 'AB_base.parquet'];
+const LAYOUTS = [
+  'demo-cells.dendro',
+  'demo-group.dendro',
+  'demo-long.dendro',
+  'demo-imported.dendro',
+  'cachecannon-long.dendro',
+  'AB_base.parquet',
+];
 
 describe.runIf(samples('.dendro').length > 0).for(LAYOUTS)('%s', (name) => {
   const file = process.env.CAMBIUM_SAMPLES && folder.copy(join(process.env.CAMBIUM_SAMPLES, name));

@@ -9,7 +9,7 @@ test('the sample fills the overview, and has an incident on one host that one cg
     (await query({ files: [file], expression, from, to, summary: true })).series;
 
   const { charts } = await call('overview', { file });
-  expect(charts).toHaveLength(13);
+  expect(charts).toHaveLength(14);
   for (const { expression } of charts) expect(await summaries(expression), expression).not.toEqual([]);
 
   const risenIn = async (expression) => {

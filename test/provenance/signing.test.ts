@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import * as cambium from '../../src-main/index.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
@@ -279,9 +279,9 @@ test('a key is made on first use for its owner alone, and is untrusted elsewhere
         asUser(scratch, user, ...args),
   );
   expect(sender('seal', file).status + sender('sign', file, '--dry-run').status).toBe(0);
-  expect([existsSync(scratch.path('sender')), receiver('check-signature', file).status]).toEqual([false, 3]);
-  sender('sign', file);
   const key = scratch.path('sender', 'signing-key.pem');
+  expect([existsSync(key), receiver('check-signature', file).status]).toEqual([false, 3]);
+  sender('sign', file);
   if (process.platform !== 'win32') {
     expect(statSync(key).mode & 0o777).toBe(0o600);
     chmodSync(key, 0o644);
@@ -289,9 +289,8 @@ test('a key is made on first use for its owner alone, and is untrusted elsewhere
   }
 
   expect(receiver('check-signature', file)).toMatchObject({ status: 0, stdout: expect.stringMatching(/not trusted/) });
-  expect([receiver('check-signature', file, '--require-trusted').status, existsSync(scratch.path('receiver'))]).toEqual(
-    [3, false],
-  );
+  expect(receiver('check-signature', file, '--require-trusted').status).toBe(3);
+  expect(readdirSync(scratch.path('receiver'))).toEqual(['cache']);
   const groups = /([\da-f]{4} ?){8}/.exec(sender('keys').stdout)[0].toUpperCase().trim().split(' ');
   receiver('keys', 'trust', ...groups, '--name', 'build server');
   expect(receiver('check-signature', file, '--require-trusted')).toMatchObject({

@@ -154,7 +154,7 @@ test('a result is cut at its limit, and saved or printed whole', async ({ scratc
   await expectFailure(saveSql({ ...request, output, format: 'csv' }), 'output-exists', /all\.csv/);
 });
 
-test('a query leaves nothing in the cache, even when it fails', ({ scratch }) => {
+test('a query leaves no data in the cache, even when it fails', ({ scratch }) => {
   const [file, home] = [scratch.fixture('json-v4'), scratch.path('home')];
   execute(file, 'DELETE FROM wal');
   const statuses = ['count(*)', "error('no')"].map(
@@ -162,7 +162,7 @@ test('a query leaves nothing in the cache, even when it fails', ({ scratch }) =>
       runProgram([...CAMBIUM, 'sql', file, `SELECT ${what} FROM "sensor/00"`], { env: { CAMBIUM_HOME: home } }).status,
   );
   expect(statuses).toEqual([0, 1]);
-  expect(readdirSync(join(home, 'cache'))).toEqual([]);
+  expect(readdirSync(join(home, 'cache'))).toEqual(['code']);
 });
 
 test("a percentile between two samples of a histogram is its bucket's upper bound", async ({ scratch }) => {

@@ -1,9 +1,7 @@
 // The charts that a Rezolus recording opens on: those of the board that it has the metrics for, and then its own.
 
 import { z } from 'zod';
-import { attempt } from '../../common/errors.ts';
-import { partsOf, spellSelector } from '../../common/promql/expression.ts';
-import { parseExpression } from '../../common/promql/parse.ts';
+import { spellSelector } from '../../common/promql/expression.ts';
 import { type ChartDefinition, expressionFor } from '../../contract/boards.ts';
 import type { MetricInfo } from '../../contract/metrics.ts';
 import { allUnder } from './per-source.ts';
@@ -62,13 +60,7 @@ export function overview(metrics: readonly MetricInfo[], metadata: ReadonlyMap<s
     if (!metric || (isHeatMap && !by?.some((key) => metric.varying.includes(key)))) return [];
     return { title, expression: expressionFor(metric, by, spellSelector(name, Object.entries(labels))), isHeatMap };
   });
-  // A trimmed copy keeps the KPIs of metrics that it no longer has.
-  const names = new Set(metrics.map(({ name }) => name));
-  const isRecorded = ({ expression }: ChartDefinition): boolean =>
-    (attempt(() => partsOf(parseExpression(expression))) ?? []).every(
-      (part) => part.type !== 'selector' || part.metric === undefined || names.has(part.metric),
-    );
-  return [...charts, ...kpisIn(metadata).map(chartOf).filter(isRecorded)];
+  return [...charts, ...kpisIn(metadata).map(chartOf)];
 }
 
 function kpisIn(metadata: ReadonlyMap<string, string>): z.infer<typeof kpi>[] {

@@ -63,9 +63,11 @@ export function checkPage(
 }
 
 function areBelow(keys: Runs, count: number, entries: number): boolean {
-  for (let done = 0, length: number; done < count; done += length) {
-    keys.skip((length = Math.min(keys.peek(), count - done)));
+  for (let left = count; left > 0;) {
+    const length = Math.min(keys.peek(), left);
+    keys.skip(length);
     if (keys.value >= entries) return false;
+    left -= length;
   }
   return true;
 }
