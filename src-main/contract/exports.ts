@@ -8,7 +8,7 @@ export const MANIFEST = 'manifest.json';
 export const RECEIPTS_FILE = 'receipts.json';
 
 /** A table of rows or of answers may have any of these. The other formats hold a source's series. */
-export const TABLE_FORMATS = ['parquet', 'csv', 'jsonl'] as const;
+const TABLE_FORMATS = ['parquet', 'csv', 'jsonl'] as const;
 export type TableFormat = (typeof TABLE_FORMATS)[number];
 
 export const EXPORT_FORMATS = [...TABLE_FORMATS, 'openmetrics', 'rezolus'] as const;

@@ -30,7 +30,7 @@ export const labelText = ({ labels }: Labelled, keys: readonly string[] = [...la
   keys.flatMap((key) => (labels.has(key) ? `${key}=${labels.get(key)}` : [])).join(' ');
 
 /** As short as they can be: a word speaks for itself, and a number needs its key. */
-export function shortNames(series: readonly Labelled[]): string[] {
+function shortNames(series: readonly Labelled[]): string[] {
   const [telling, own] = [hostsFirst(tellingKeys(series)), [...(series[0]?.labels.keys() ?? [])]];
   const keys =
     telling.length > 0 ? telling : own.filter((key) => key === 'quantile' || (own.length === 1 && key !== 'stream'));

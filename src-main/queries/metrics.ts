@@ -35,7 +35,7 @@ export interface ChosenSource {
   streams: SeriesStream[];
 }
 
-export function chooseSources(
+function chooseSources(
   archives: readonly ArchiveReader[],
   request: Pick<Request<'metrics'>, 'sources' | 'from' | 'to'>,
 ): { sources: ChosenSource[]; range: Range } {
@@ -53,7 +53,7 @@ export function chooseSources(
   return { sources, range: resolveRange(request, spanOfSources([...chosen])) };
 }
 
-export function lackingIn(archives: readonly ArchiveReader[], range: Range): Lacking {
+function lackingIn(archives: readonly ArchiveReader[], range: Range): Lacking {
   const each = archives.map((archive) => archive.lacking(range));
   return { leftOut: each.flatMap(({ leftOut }) => leftOut), holes: each.flatMap(({ holes }) => holes), uncut: [] };
 }

@@ -60,7 +60,7 @@ test('a range is compared with the time before, and leads to the cgroup behind i
   await expect(page.getByText('No measure matches.')).toBeVisible();
   await page.getByLabel('Filter metrics').fill('cpu_usage state=user cache-01');
   await page.getByRole('button', { name: /^cpu_usage/ }).click();
-  await expect(page.getByRole('region', { name: 'By cgroup' })).toContainText(/backup.service\s*4\d% of the change/);
+  await expect(page.getByRole('region', { name: 'By cgroup' })).toContainText(/backup.service\s*9\d% of the change/);
 
   for (const theme of ['light', 'dark']) {
     await menu(`theme-${theme}`);

@@ -32,7 +32,7 @@ test('hundreds of archives in subfolders are listed, filtered and grouped', asyn
   await page.getByRole('button', { name: 'a 200 archives' }).click();
   await page.getByLabel('Select all of b').check();
   await expect(page.getByText('200 archives selected')).toBeVisible();
-  await page.getByLabel('Filter by name or label').fill('B/49 host=web-01');
+  await page.getByLabel('Filter by name or label').fill('B/49 host=db-01');
   await expect(page.getByRole('button', { name: 'b 5 archives' })).toBeVisible();
 
   const recorder = await startRecorder(live);

@@ -155,7 +155,7 @@ function namesTime(header: CsvRecord, row: CsvRecord, shift = 0, holdsTime = isV
 }
 
 /** Of the lines above a table's first row, the one that names its columns. The others are titles, comments or units. */
-export function headerAmong(above: readonly CsvRecord[], row: CsvRecord | undefined): CsvRecord | undefined {
+function headerAmong(above: readonly CsvRecord[], row: CsvRecord | undefined): CsvRecord | undefined {
   const filled = (record: CsvRecord): number => trimmed(record).filter(Boolean).length;
   if (!row) return above[0];
   // An index has no name above it, where a title would have its text.
