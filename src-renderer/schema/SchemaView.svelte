@@ -28,6 +28,7 @@
 
   const changes = $derived(history.value?.changes ?? []);
   const chosen = $derived(changes.find(({ time }) => time === chosenTime) ?? changes[0]);
+  const isStart = $derived(chosen === changes[0]);
   const pairs = $derived.by((): { before?: ColumnInfo; after?: ColumnInfo }[] => {
     const { changed = [], removed = [], added = [] } = chosen ?? {};
     const all = [...changed, ...removed.map((before) => ({ before })), ...added.map((after) => ({ after }))];
@@ -91,11 +92,15 @@
             </span>
           </div>
           <table class="figures listing">
-            <thead><tr><th>Before</th><th>After</th></tr></thead>
+            <thead>
+              <tr>
+                {#if isStart}<th>Column</th>{:else}<th>Before</th><th>After</th>{/if}
+              </tr>
+            </thead>
             <tbody>
               {#each pairs.slice(0, MOST) as pair (pair)}
                 <tr>
-                  {#each [pair.before, pair.after] as column, side (side)}
+                  {#each isStart ? [pair.after] : [pair.before, pair.after] as column, side (side)}
                     <td class="clipped">
                       {#if column}<ColumnName {column} />{:else}<span class="muted">none</span>{/if}
                     </td>

@@ -151,7 +151,8 @@
   {:else}
     <p class="empty">
       Each stream is a table, with its unsealed rows. The tables <span class="mono">sources</span> and
-      <span class="mono">columns</span> describe them. Type a metric's name to find its column.
+      <span class="mono">columns</span> describe them, and <span class="mono">samples</span> holds every metric. Type a metric's
+      name to find its column.
     </p>
   {/if}
 </section>
