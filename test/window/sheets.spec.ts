@@ -26,7 +26,7 @@ test('Enter never deletes rows, and Escape returns the focus', async ({ scratch,
 
 test('the Enter that closes a sheet does not press the button that opened it', async ({ scratch, start }) => {
   const { page, sheet } = await start(scratch.fixture('json-v4'));
-  const opener = page.getByRole('button', { name: 'Find a stream or command' });
+  const opener = page.getByRole('button', { name: 'Find a metric or command' });
   await opener.click();
   await sheet.getByRole('combobox').fill('size');
   await page.keyboard.press('Enter');

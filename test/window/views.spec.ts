@@ -95,6 +95,7 @@ test('the palette runs a command or says why not, and F6 and arrows move around'
 
   await page.getByRole('tab', { name: 'Timeline' }).press('ArrowRight');
   await page.keyboard.press('ArrowRight');
+  await page.keyboard.press('ArrowRight');
   await page.getByRole('grid').waitFor();
   await page.keyboard.press('F6');
   await expect(page.getByRole('combobox', { name: 'Stream' })).toBeFocused();
