@@ -53,7 +53,7 @@ def timeseries():
 
 def typed():
     columns = {
-        "ts": pa.array([2, -1, 2**62], pa.timestamp("ns", "Europe/Berlin")),
+        "ts": pa.array([2, -1, 2**53 + 1], pa.timestamp("ns", "Europe/Berlin")),
         "millis": pa.array([1, None, 3], pa.timestamp("ms", "UTC")),
         "micros": pa.array([1, None, 3], pa.timestamp("us")),
         "day": pa.array([dt.date(1969, 12, 31), None, dt.date(2026, 4, 17)]),
