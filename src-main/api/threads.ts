@@ -7,12 +7,12 @@ import type { Piscina } from 'piscina';
 import { codeOf } from '../archive/failures.ts';
 import { CambiumError, fromReply, messageOf, type Reply } from '../common/errors.ts';
 import type { CallOptions } from '../contract/calls.ts';
-import type { Module } from './handlers.ts';
+
 import './sqlite-setup.ts';
 import { threadFile } from './thread-files.ts';
 import { unlessCancelled } from './waiting.ts';
 import type { Task } from './answer.ts';
-import type { Channels } from './worker.ts';
+import type { Channels, Preload } from './worker.ts';
 
 /** An idle thread ends after this long, which is the only way to get WebAssembly memory back. */
 const IDLE_MILLISECONDS = 30_000;
@@ -103,7 +103,7 @@ class Threads implements Runner {
   }
 
   /** Starts a thread ahead of the calls of these modules, which then need not wait for their code to load. */
-  warmUp(...modules: Module[]): void {
+  warmUp(...modules: Preload[]): void {
     void this.#occupy(this.#pool.run(modules, { name: 'prepare' }));
   }
 

@@ -4,7 +4,7 @@ import type { MessagePort } from 'node:worker_threads';
 import type { Reply } from '../common/errors.ts';
 import { usePool } from '../compute/pool.ts';
 import { answer as answerCall, type Task } from './answer.ts';
-import { ANSWER_MODULES, type Module, OPERATION_MODULES } from './handlers.ts';
+import { ANSWER_MODULES, OPERATION_MODULES } from './handlers.ts';
 import { threadFile } from './thread-files.ts';
 
 export { removeEmptySidecars as tidy } from '../archive/read.ts';
@@ -28,7 +28,15 @@ export async function answer({ cancelled, progress, ...task }: Task & Channels):
   }
 }
 
-export async function prepare(modules: readonly Module[]): Promise<void> {
+const LOADERS = {
+  ...OPERATION_MODULES,
+  ...ANSWER_MODULES,
+  wasm: async (): Promise<void> => (await import('../parquet/codec.ts')).loadWasm(),
+};
+
+export type Preload = keyof typeof LOADERS;
+
+export async function prepare(modules: readonly Preload[]): Promise<void> {
   if (modules.some((module) => module in OPERATION_MODULES)) await import('./run-operation.ts');
-  for (const module of modules) await { ...OPERATION_MODULES, ...ANSWER_MODULES }[module]();
+  for (const module of modules) await LOADERS[module]();
 }

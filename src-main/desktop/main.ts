@@ -20,7 +20,7 @@ function filesOnCommandLine(): string[] {
 }
 
 function start(): void {
-  readers.warmUp('catalog', 'following', 'tables');
+  readers.warmUp('catalog', 'metrics', 'following', 'tables', 'wasm');
   nativeTheme.themeSource = readSettings().theme;
   servePage();
   listenToWindows();

@@ -32,6 +32,8 @@ function withWasm<Value>(work: (wasm: typeof ParquetWasm) => Value): Value {
   }
 }
 
+export const loadWasm = (): void => withWasm(() => undefined);
+
 function reading<Value>(work: (wasm: typeof ParquetWasm) => Value): Value {
   try {
     return withWasm(work);

@@ -98,8 +98,12 @@ export function joinLists(lists: readonly MetricList[], patterns: readonly strin
 
 export function overviewOf(archive: ArchiveReader, isWhole: boolean): Overview {
   const sources = archive.sources.map((source) => archive.streamsOf(source));
+  // Live rows must be encoded to be listed, which a first look can leave to the whole one.
   const endsOf = ({ reader: { stream } }: SeriesStream): Range[] =>
-    [stream.first, stream.last].map((from) => ({ from, to: from + 1n }));
+    [stream.first, isWhole || stream.seal === null ? stream.last : stream.seal - 1n].map((from) => ({
+      from,
+      to: from + 1n,
+    }));
   const metrics = metricsIn(sources, (stream) => (isWhole ? [ALL_TIME] : endsOf(stream)));
   // A trimmed copy keeps the KPIs of metrics that it no longer has.
   const names = new Set(metrics.map(({ name }) => name));

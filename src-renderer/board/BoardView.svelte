@@ -18,7 +18,9 @@
   const workspace = getWorkspace();
   const view = getView();
   const { archive, board, viewport } = view;
-  const listing = board.loadMetrics();
+  // Listing every metric would take a core from the first charts.
+  let hasDrawn = $state(false);
+  const listing = board.loadMetrics(() => hasDrawn);
   let scroller = $state<HTMLElement>();
   let width = $state(0);
 
@@ -64,6 +66,10 @@
         if (chart && answered && isAsked) panel.answer = { chart, range: { from: answered.from, to: answered.to } };
       }
     }
+  });
+
+  $effect(() => {
+    if (charts.value ?? charts.failure ?? (board.overview && board.panels.length === 0)) hasDrawn = true;
   });
 
   const failure = $derived(listing.failure ?? charts.failure);

@@ -52,14 +52,14 @@ export class BoardState {
     this.sources = new ShownSources(archive, selection);
   }
 
-  /** Lists the metrics at the streams' ends at once, and then all. Call it while a component starts. */
-  loadMetrics(): Query<'overview'> {
+  /** Lists the metrics at the streams' ends at once, and all of them once `isIdle`. Call it while a component starts. */
+  loadMetrics(isIdle = (): boolean => true): Query<'overview'> {
     const ends = new Query('overview', () => this.#archive.request({}));
-    const whole = new Query('overview', () => ends.value && untrack(() => this.#archive.request({ isWhole: true })), {
-      pauseMilliseconds: 1200,
-      pausesFirst: true,
-      isHeavy: true,
-    });
+    const whole = new Query(
+      'overview',
+      () => (ends.value && isIdle() ? untrack(() => this.#archive.request({ isWhole: true })) : undefined),
+      { pauseMilliseconds: 1200, isHeavy: true },
+    );
     $effect(() => {
       const found = whole.value ?? untrack(() => this.overview) ?? ends.value;
       if (found) untrack(() => this.#setOverview(found));
