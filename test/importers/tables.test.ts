@@ -82,6 +82,16 @@ test.for(Object.keys(WRITERS))(
   },
 );
 
+test("a file that several threads read keeps its rows' order and their lines", async ({ scratch }) => {
+  const timeOf = (n) => (n === 250_000 ? '' : 1_776_444_600 + Math.floor(n / 100_000));
+  const lines = Array.from({ length: 300_000 }, (_, n) => `${timeOf(n)},${n},${n % 2 === 0},${'x'.repeat(30)}\n`);
+  const [input, file] = [scratch.write('log.csv', `time,n,ok,text\n${lines.join('')}`), scratch.path('out')];
+  const { refused } = await importFiles({ inputs: [input], output: file });
+  expect(refused).toMatchObject([{ line: 250_002, reason: 'it has no time' }]);
+  const query = 'SELECT count(*) FROM (FROM log QUALIFY n < lag(n) OVER (ORDER BY _ts))';
+  expect((await sql({ file, query })).rows).toEqual([[0n]]);
+});
+
 test("a Parquet file's values are shown exactly, and a row without a time is reported", async ({ scratch }) => {
   const file = parquet({
     at: [arrow.timestamp(arrow.TimeUnit.MILLISECOND, 'UTC'), [1500, null]],

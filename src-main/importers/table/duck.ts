@@ -22,8 +22,9 @@ export const openDuck = (folder: string): Promise<DuckDb> =>
     threads: String(THREADS),
     memory_limit: `${MEMORY_BYTES}B`,
     temp_directory: folder,
-    // It would work out the slow readings of every cell, and not only of those that the quick one leaves.
-    disabled_optimizers: 'common_subexpressions',
+    // The first would work out the slow readings of every cell, and not only of those that the quick one leaves. The
+    // second makes a join of a long IN list, after which rows are no longer stored in their file's order.
+    disabled_optimizers: 'common_subexpressions,in_clause',
   });
 
 /** Each thread holds a block of every column, and several batches of rows. */
