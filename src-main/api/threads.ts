@@ -7,7 +7,6 @@ import type { Piscina } from 'piscina';
 import { codeOf } from '../archive/failures.ts';
 import { CambiumError, fromReply, messageOf, type Reply } from '../common/errors.ts';
 import type { CallOptions } from '../contract/calls.ts';
-
 import './sqlite-setup.ts';
 import { threadFile } from './thread-files.ts';
 import { unlessCancelled } from './waiting.ts';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { CalendarCog, Download, Ellipsis, GitCompareArrows, Merge } from '@lucide/svelte';
+  import { CalendarCog, Ellipsis, GitCompareArrows, Merge, Upload } from '@lucide/svelte';
   import { onMount } from 'svelte';
   import { sum } from '../../src-main/common/collections.ts';
   import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
@@ -54,7 +54,7 @@
     <CommandButton command="maintain" Icon={CalendarCog} />
     <CommandButton command="combine" Icon={Merge} />
     <CommandButton command="compareWith" Icon={GitCompareArrows} />
-    <CommandButton command="export" Icon={Download} />
+    <CommandButton command="export" Icon={Upload} />
     <button
       class="quiet"
       aria-label="More"
