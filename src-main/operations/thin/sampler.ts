@@ -1,6 +1,7 @@
 // Chooses the samples of one series that thinning keeps. Which those are may show only in a later batch.
 
 import type { MetricKind } from '../../contract/metrics.ts';
+import { wordsOf } from '../../metrics/samples.ts';
 import { GAP_INTERVALS } from '../../stream/interval.ts';
 
 /** A number, or a histogram's buckets. */
@@ -96,9 +97,6 @@ const copied = <Own extends Sample>(
   candidate: Candidate<Own> | undefined,
   values: Values<Own> | undefined,
 ): Own | undefined => (typeof candidate === 'number' ? values?.sampleAt(candidate) : candidate);
-
-const wordsOf = ({ buffer, byteOffset, length }: BigUint64Array): Uint32Array =>
-  new Uint32Array(buffer, byteOffset, 2 * length);
 
 function hasFallen(before: Value, now: Value): boolean {
   if (typeof before !== 'object' || typeof now !== 'object') return now < before;
