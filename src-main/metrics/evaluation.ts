@@ -11,7 +11,7 @@ import { LIMITS } from '../contract/limits.ts';
 import { Clock, countBefore } from './clock.ts';
 import { ofHistograms } from './histograms.ts';
 import { aggregate, combine, withNumber } from './joins.ts';
-import { load } from './load.ts';
+import { load, type Pause } from './load.ts';
 import { overTime, storedValues } from './over-time.ts';
 import type { Reading, Samples } from './samples.ts';
 import { Selection } from './selection.ts';
@@ -43,7 +43,7 @@ export class Evaluation {
   constructor(
     streams: readonly SeriesStream[],
     selections: readonly Selection[],
-    { range, step }: { range: Range; step?: bigint },
+    { range, step, pauses }: { range: Range; step?: bigint; pauses?: readonly Pause[] },
     throwIfCancelled: () => void,
   ) {
     const { first, last } = spanOf(streams.map(({ reader }) => reader.stream)) ?? { first: 0n, last: 0n };
@@ -58,7 +58,7 @@ export class Evaluation {
     this.frame = { clock, ...offsets, step: step === undefined ? undefined : stepOf(step, clock, { from, to }) };
     this.#selections = new Map(selections.map((selection) => [selection.selector, selection]));
     this.#throwIfCancelled = throwIfCancelled;
-    if (from <= end) load(streams, selections, { from: from - (step ?? 0n), to: end + 1n }, clock);
+    if (from <= end) load(streams, selections, { from: from - (step ?? 0n), to: end + 1n }, clock, pauses);
   }
 
   /** With only their points in the range. Some may have no value there. */

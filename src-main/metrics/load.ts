@@ -4,7 +4,7 @@ import type { Batch } from '@uwdata/flechette';
 import { getOrAdd } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
 import { hint } from '../common/hints.ts';
-import { earlier, type Range } from '../common/span.ts';
+import { earlier, type Range, type Span, touches } from '../common/span.ts';
 import { formatCount } from '../common/words.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { occupantIndex } from '../stream/occupants.ts';
@@ -18,18 +18,30 @@ import { metricKindOf, type SeriesStream } from './series-stream.ts';
 /** A rate, and a join after it, look back for samples by up to this many intervals. */
 const INTERVALS_AROUND = 8n;
 
-/** Fills each selection with its series, which may reach past the range. */
+/** Where a series is stored. */
+interface Stored {
+  seriesId: Column['seriesId'];
+  occupant: bigint | undefined;
+}
+
+/** Two samples of a series with none between them, which lie further apart than a range's margin. */
+export interface Pause extends Span, Stored {
+  stream: SeriesStream;
+}
+
+/** Fills each selection with its series, which may reach past the range, and to the far end of any of the pauses. */
 export function load(
   streams: readonly SeriesStream[],
   selections: readonly Selection[],
   range: Range,
   clock: Clock,
+  pauses: readonly Pause[] = [],
 ): void {
   const budget = { left: LIMITS.querySamples };
   for (const stream of streams) {
     const loader = new StreamLoader(stream, selections, range, clock, budget);
-    Array.from(loader.read());
-    for (const [samples, own] of loader.take()) for (const { series } of own) series.push(samples);
+    Array.from(loader.read(pauses));
+    for (const [samples, own] of loader.take()) for (const { series } of own.selections) series.push(samples);
   }
 }
 
@@ -44,7 +56,25 @@ export function* scanSeries(
   for (const times of loader.read()) yield [times, loader.take().map(([samples]) => samples)];
 }
 
-interface Collected {
+/** Those that run from one batch into another. A batch is read whole, so no other pause can lose an end. */
+export function* pausesIn(
+  stream: SeriesStream,
+  selections: readonly Selection[],
+  range: Range,
+  clock: Clock,
+): Generator<Pause> {
+  const loader = new StreamLoader(stream, selections, range, clock, { left: Infinity });
+  const [latest, batches] = [new Map<Collected, bigint>(), loader.read()];
+  while (!batches.next().done)
+    for (const [{ times, pace }, own] of loader.take()) {
+      const [first, last] = [latest.get(own), clock.timeOf(times[0] ?? 0)];
+      if (first !== undefined && last - first > Number(INTERVALS_AROUND) * pace.usual)
+        yield { stream, seriesId: own.seriesId, occupant: own.occupant, first, last };
+      latest.set(own, clock.timeOf(times.at(-1) ?? 0));
+    }
+}
+
+interface Collected extends Stored {
   collector: SampleCollector;
   selections: Selection[];
 }
@@ -80,33 +110,42 @@ class StreamLoader {
   }
 
   /** Yields the times of each batch that it has collected from. */
-  *read(): Generator<Float64Array> {
-    const { reader } = this.#stream;
-    for (const [piece, { columns }] of reader.pieces(this.#reach)) {
-      const [time, occupant] = [timeIndex(reader, columns), occupantIndex(reader, columns)];
-      const wanted = getOrAdd(this.#wanted, columns, () => this.#wantedOf(columns, occupant >= 0));
-      if (time < 0 || wanted.length === 0) continue;
-      for (const table of reader.tables(piece, [...wanted, time, ...(occupant < 0 ? [] : [occupant])])) {
-        const batches = table.children.map(({ data }) => data[0]);
-        const times = this.#clock.offsetsOf(batches[wanted.length]?.values as BigInt64Array, table.numRows);
-        for (const [own, rows] of byOccupant(times, batches[wanted.length + 1]))
-          wanted.forEach((place, index) => this.#add(columns[place], own, batches[index], rows));
-        yield times;
-      }
-    }
+  *read(pauses: readonly Pause[] = []): Generator<Float64Array> {
+    const reach = this.#reach;
+    const own = pauses.filter((pause) => pause.stream === this.#stream && touches(reach, pause));
+    const at = (time: bigint): Range => ({ from: time, to: time + 1n });
+    for (const pause of own) if (pause.first < reach.from) yield* this.#read(at(pause.first), pause);
+    yield* this.#read(reach);
+    for (const pause of own) if (pause.last >= reach.to) yield* this.#read(at(pause.last), pause);
   }
 
-  /** Each series' samples since this was last asked, with the selections that want it. */
-  take(): [Samples, Selection[]][] {
+  /** Each series' samples since this was last asked. */
+  take(): [Samples, Collected][] {
     const [numbers, shared] = [new Map<Float64Array, number>(), new Map<string, Float64Array>()];
     return [...this.#collected.values()].flatMap((collected) => {
       const parts = collected?.collector.times ?? [];
       if (!collected || parts.length === 0) return [];
       const key = parts.map((part) => getOrAdd(numbers, part, () => numbers.size)).join();
-      return [
-        [collected.collector.take(getOrAdd(shared, key, () => joined(parts, Float64Array))), collected.selections],
-      ];
+      return [[collected.collector.take(getOrAdd(shared, key, () => joined(parts, Float64Array))), collected]];
     });
+  }
+
+  *#read(range: Range, only?: Stored): Generator<Float64Array> {
+    const { reader } = this.#stream;
+    for (const [piece, { columns }] of reader.pieces(range)) {
+      const [time, occupant] = [timeIndex(reader, columns), occupantIndex(reader, columns)];
+      const all = getOrAdd(this.#wanted, columns, () => this.#wantedOf(columns, occupant >= 0));
+      const wanted = only ? all.filter((place) => columns[place]?.seriesId === only.seriesId) : all;
+      if (time < 0 || wanted.length === 0) continue;
+      for (const table of reader.tables(piece, [...wanted, time, ...(occupant < 0 ? [] : [occupant])])) {
+        const batches = table.children.map(({ data }) => data[0]);
+        const times = this.#clock.offsetsOf(batches[wanted.length]?.values as BigInt64Array, table.numRows);
+        for (const [own, rows] of byOccupant(times, batches[wanted.length + 1]))
+          if (!only || own === only.occupant)
+            wanted.forEach((place, index) => this.#add(columns[place], own, batches[index], rows));
+        yield times;
+      }
+    }
   }
 
   #wantedOf(columns: readonly Column[], isLong: boolean): number[] {
@@ -146,7 +185,7 @@ class StreamLoader {
         kind: metricKindOf(column) ?? 'gauge',
       });
       for (const { reading } of selections) collector.wanted.add(reading);
-      return { collector, selections };
+      return { collector, selections, seriesId, occupant };
     })?.collector;
   }
 }

@@ -3,7 +3,9 @@
 import { ascending, getOrAdd } from '../common/collections.ts';
 import { partsOf, type Ranking, type Vector } from '../common/promql/expression.ts';
 import { earlier, later, type Range, type Span } from '../common/span.ts';
+import { Clock } from './clock.ts';
 import { bestOf, Evaluation, selectionsOf } from './evaluation.ts';
+import { type Pause, pausesIn } from './load.ts';
 import { keyOf, summaryOf, within } from './series.ts';
 import type { Labels, SeriesStream } from './series-stream.ts';
 
@@ -44,12 +46,21 @@ export class LongEvaluation {
 
   /** In time order. Together they give each point of the range once. */
   forEachStretch(expressions: readonly Vector[], visit: (stretch: Stretch) => void): void {
-    for (const range of rangesOf(expressions, this.#extent)) visit(this.#stretchOf(expressions, range));
+    const ranges = [...rangesOf(expressions, this.#extent)];
+    const pauses = ranges.length > 1 ? this.#pausesOf(expressions) : [];
+    for (const range of ranges) visit(this.#stretchOf(expressions, range, pauses));
   }
 
-  #stretchOf(expressions: readonly Vector[], { from, to, beyond }: StretchRange): Stretch {
+  /** An answer in or after a pause needs the samples at both its ends, which may lie in other stretches. */
+  #pausesOf(expressions: readonly Vector[]): Pause[] {
+    const { streams, range, step = 0n } = this.#extent;
+    const [selections, read] = [expressions.flatMap(selectionsOf), { ...range, from: range.from - step }];
+    return streams.flatMap((stream) => [...pausesIn(stream, selections, read, new Clock(stream.reader.stream.first))]);
+  }
+
+  #stretchOf(expressions: readonly Vector[], { from, to, beyond }: StretchRange, pauses: readonly Pause[]): Stretch {
     const { streams, step } = this.#extent;
-    const part = { range: { from, to: beyond }, step };
+    const part = { range: { from, to: beyond }, step, pauses };
     const evaluation = new Evaluation(streams, expressions.flatMap(selectionsOf), part, this.#throwIfCancelled);
     evaluation.winners = this.#winners;
     const { clock } = evaluation.frame;

@@ -65,6 +65,8 @@ test('everything needs no expression, and sources of one name stay apart', async
 test('a long range, which is answered in stretches, gives what a query gives', async ({ scratch }) => {
   const ROWS = 2500;
   const filler = Array.from({ length: 600 }, (_, id) => gauge('filler', { id: `${id}` }, Array(ROWS).fill(null)));
+  // From the first stretch, over the whole of the second, into the third.
+  const isPaused = (at) => at > 0.5 * ROWS && at < 4.5 * ROWS;
   // Two segments fill a stretch. There is a break after each, and which series leads changes.
   const segments = [0, 1, 2, 3, 4].map((place) => {
     const rising = (by) => Array.from({ length: ROWS }, (_, row) => by(place * ROWS + row, row));
@@ -85,6 +87,16 @@ test('a long range, which is answered in stretches, gives what a query gives', a
         'wait',
         {},
         rising((at) => buckets({ 1: at, 6: at >> 3 })),
+      ),
+      counter(
+        'work',
+        { by: 'pausing' },
+        rising((at) => (isPaused(at) ? null : BigInt(3 * at))),
+      ),
+      histogram(
+        'wait',
+        { by: 'pausing' },
+        rising((at) => (isPaused(at) ? null : buckets({ 2: at }))),
       ),
       ...filler,
     ]);
