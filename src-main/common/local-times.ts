@@ -5,7 +5,7 @@ import { hint } from './hints.ts';
 import type { TimeZone } from './time-zone.ts';
 
 /** Hours east of UTC. Those with several meanings need the zone. */
-const ABBREVIATIONS = new Map(
+export const ABBREVIATIONS = new Map(
   Object.entries({
     ...{ WET: [0], WEST: [1], BST: [1], CET: [1], CEST: [2], MEZ: [1], MESZ: [2], EET: [2], EEST: [3], MSK: [3] },
     ...{ EST: [-5], EDT: [-4], CST: [-6, 8], CDT: [-5], MST: [-7], MDT: [-6], PST: [-8, 8], PDT: [-7] },

@@ -126,7 +126,7 @@
           <ChoiceOption label="Unit" unset="From the values" choices={UNITS} bind:value={reading.timeUnit} />
           <ChoiceOption
             label="Zone"
-            unset="UTC"
+            unset={reading.tz ? 'From the file' : (table.zone ?? 'UTC')}
             choices={asChoices(Intl.supportedValuesOf('timeZone'))}
             bind:value={reading.tz}
           />

@@ -64,6 +64,26 @@ test.for(
       [{ v: NaN, l: { json: '["NaN"]' } }],
     ],
     "NumPy's long numbers": [lines('time,v', '1776420000,1.000000000000000056e-01'), [{ v: 0.1 }]],
+    'a line of units': [lines('time,power', '[s],[W]', '1776420000,70.5'), [{ power: 70.5 }]],
+    'groups above names that repeat': [
+      lines('"system","disk a",,"disk b",', 'time,read,written,read,written', '2026-04-17 10:00,1,2,3,4'),
+      [{ 'disk a read': 1n, 'disk a written': 2n, 'disk b read': 3n, 'disk b written': 4n }],
+    ],
+    'a title above names that repeat': [lines('Report,,', 'time,v,v', '1776420000,1,2'), [{ v: 1n, 'v#2': 2n }]],
+    "an index's name below the header": [
+      lines(',cpu,cpu,mem', ',mean,max,mean', 'time,,,', '2026-04-17 10:00:00,1,2,3'),
+      [{ time: '2026-04-17 10:00:00', 'cpu mean': 1n, 'cpu max': 2n, 'mem mean': 3n }],
+    ],
+    'a header of several lines that comes again': [
+      lines(',a,b', 'time,v,v', ',W,ms', '1776420000,1,2', ',a,b', 'time,v,v', ',W,ms', '1776420001,3,4'),
+      [{ 'a v': 1n }, { 'b v': 4n }],
+    ],
+    'an offset in the name of its time': [lines('"Date Time, GMT-07:00",v', '2026-04-17 03:00:00,1'), [{}]],
+    'a stroke in the name of its time': [lines('Date/Time,v', '2026-04-17 10:00,1'), [{}]],
+    'a zone in the name of its time': [lines('Time (Europe/Berlin),v', '2026-04-17 12:00:00,1'), [{}]],
+    'an abbreviation in the name of its time': [lines('time_CEST,v', '2026-04-17 12:00:00,1'), [{}]],
+    "a zone's long name in that of its time": [lines('(Pacific Daylight Time)(420),v', '04/17/2026 03:00:00,1'), [{}]],
+    'offsets below a name with an unclear zone': [lines('time (IST),v', '2026-04-17T15:30:00+05:30,1'), [{}]],
     'codes that end like units': [lines('time,seat,class', '1776420000,3B,2xx'), [{ seat: '3B', class: '2xx' }]],
   }),
 )('a file with %s is read rightly', async ([, [content, [first, ...rest]]], { scratch }) => {
@@ -77,6 +97,7 @@ test.for([
   ['ids without a header', lines('1500000000,a', '1700000000,b'), /No column.*--time/],
   ['rounded times', lines('timeStamp;v', '1,77642E+12;1', '1,77642E+12;2'), /rounded to 6 digits/],
   ['an abbreviation of several zones', lines('time,v', '2026-04-17 10:00 IST,1'), /IST.*--tz/],
+  ['one below a name with an unclear zone', lines('time (IST),v', '2026-04-17 10:00,1'), /IST.*--tz/],
 ])('%s is not taken for a time', ([, content, message], { scratch }) =>
   expectFailure(read(scratch, content), expect.any(String), message),
 );
@@ -94,6 +115,15 @@ test('each header starts a table of its own, which a later one with the same nam
       'in-2': [expect.objectContaining({ free: 9n, used: 7n })],
       'in-3': [{ _ts: T, stamp: 1_776_420_000n, load: 5n }],
     },
+  });
+});
+
+test('a line of units gives the columns theirs, and a row of words is not taken for one', async ({ scratch }) => {
+  const { output } = await read(scratch, lines('time,power,heat,host', 'UTC,W,degC,', '2026-04-17 10:00,70,41,a'));
+  const { columns } = await rows({ file: output, stream: 'in' });
+  expect(columns.slice(3).map(({ unit }) => unit)).toEqual(['W', 'degC', null]);
+  expect(await read(scratch, lines('time,a,b', 'soon,[N/A],failed', '1776420000,1,2'))).toMatchObject({
+    refusedRows: 1,
   });
 });
 

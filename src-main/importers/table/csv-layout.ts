@@ -2,7 +2,8 @@
 
 import { claimName } from '../../common/words.ts';
 import type { Choices } from '../importing.ts';
-import { type CsvRecord, RecordParser } from './csv-records.ts';
+import { type Heading, headingOf, isComment, namesIn } from './csv-heading.ts';
+import { type CsvRecord, RecordParser, trimmed } from './csv-records.ts';
 import { isMarker, looksLikeNumber } from './csv-values.ts';
 import { SAMPLE_ROWS } from './row-file.ts';
 import { isTimeOfDay, looksLikeTime, timeInName } from './times.ts';
@@ -14,7 +15,7 @@ const TITLE_LINES = 30;
 const SPACED_NUMBERS = /^(?:-?\d[\d.e+-]*|nan|-?inf)(?: (?:-?\d[\d.e+-]*|nan|-?inf))+$/i;
 
 /** One table. */
-export interface Layout {
+export interface Layout extends Heading {
   /** Undefined where there is none. */
   header: CsvRecord | undefined;
   /** As the header has them, with an empty one for each cell that it does not name. */
@@ -46,9 +47,7 @@ export interface Start {
 }
 
 export const isBlank = (cells: readonly string[]): boolean => cells.every((cell) => cell.trim() === '');
-export const isComment = ({ cells: [first = ''] }: CsvRecord): boolean => /^\s*(#|\/\/)/.test(first);
 
-const trimmed = ({ cells }: CsvRecord): string[] => cells.map((cell) => cell.trim().replace(/^"(.*)"$/, '$1'));
 const isTime = (cell: string): boolean => looksLikeTime(cell) || isTimeOfDay(cell);
 const isValue = (cell: string): boolean => looksLikeNumber(cell) || isTime(cell);
 
@@ -74,12 +73,15 @@ export function startOf(head: string, chosen: Choices['header']): Start {
   const rows = below.slice(place, end < 0 ? undefined : end);
   const header = chosen === undefined ? headerAmong(below.slice(0, place), rows[0]) : named;
   const first = chosen === 'none' ? records.find((record) => !isComment(record)) : rows[0];
-  const firstLine = header ? header.line + 1 : (first?.line ?? 1);
-  const above = records.filter(({ line }) => line < (header?.line ?? firstLine));
+  const around = records.filter(({ line }) => line < (rows[0]?.line ?? Infinity));
+  const layout = layoutOf(header, around, rows, separator);
+  const last = layout.lines.at(-1);
+  const firstLine = last ? last.line + 1 : (first?.line ?? 1);
+  const above = records.filter(({ line }) => line < (layout.lines[0]?.line ?? firstLine));
   return {
     separator,
     isPadded: (header ?? first)?.cells.slice(1).some((cell) => cell.startsWith(' ')) ?? false,
-    layout: layoutOf(header, rows, separator),
+    layout,
     firstLine,
     titles: above.map(({ cells }) => cells.filter(Boolean).join(separator)),
     labels: above.flatMap(({ cells: [label = ''] }) => label.trim() || []),
@@ -142,9 +144,6 @@ function firstRowIn(records: readonly CsvRecord[]): number {
   const place = records.findIndex((record, index) => isRow(record, records[index + 1]) && !isTitle(record, index));
   return place < 0 ? Math.min(1, records.length) : place;
 }
-
-const namesIn = (header: CsvRecord): string[] =>
-  trimmed(header).map((name, place) => (place === 0 && isComment(header) ? name.replace(/^(#|\/\/)+\s*/, '') : name));
 
 /** Whether it calls a time what the row has a time in. R leaves out the cell above its row names. */
 function namesTime(header: CsvRecord, row: CsvRecord, shift = 0, holdsTime = isValue): boolean {
@@ -217,8 +216,15 @@ function splitIn(
   return { splitPlace: isShown ? place : undefined, mayBeSplit: isPossible && !isShown && names > place + 1 };
 }
 
-export function layoutOf(header: CsvRecord | undefined, lines: readonly CsvRecord[], separator: string): Layout {
-  const given = header ? namesIn(header) : [];
+/** `around` are the lines above the first row, and `lines` some rows. */
+export function layoutOf(
+  header: CsvRecord | undefined,
+  around: readonly CsvRecord[],
+  lines: readonly CsvRecord[],
+  separator: string,
+): Layout {
+  const heading = header ? headingOf(header, around, lines[0]) : { names: [], units: [], lines: [] };
+  const given = heading.names;
   const split = splitIn(given.length, lines, separator);
   const rows = lines.map((each) => ({ ...each, cells: rejoined(each.cells, split.splitPlace) }));
   const [row] = commonestWidth(rows);
@@ -234,6 +240,7 @@ export function layoutOf(header: CsvRecord | undefined, lines: readonly CsvRecor
   const keyPlace = places.find((place) => looksLikeTime(cells[place] ?? '')) ?? places[0] ?? 0;
   const taken = new Set<string>();
   return {
+    ...heading,
     header,
     names,
     columns: names.map((name, place) => claimName(name || `column${place + 1}`, taken)),

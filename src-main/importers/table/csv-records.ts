@@ -16,6 +16,9 @@ export interface CsvRecord {
   isUnended?: boolean;
 }
 
+/** Without padding, and the quotes within that. */
+export const trimmed = ({ cells }: CsvRecord): string[] => cells.map((cell) => cell.trim().replace(/^"(.*)"$/, '$1'));
+
 export class RecordParser {
   /** That of the next record. */
   line = 1;

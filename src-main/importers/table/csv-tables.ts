@@ -6,8 +6,9 @@ import { counted, formatCount } from '../../common/words.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { badInput, type Importing } from '../importing.ts';
 import { cellNames, CleanCsv, lineBytesFor, readCsv } from './clean-csv.ts';
-import { isBlank, isComment, laterHeader, type Layout, layoutOf, rejoined, type Start } from './csv-layout.ts';
-import { type CsvRecord, escaped, recordsOf } from './csv-records.ts';
+import { isComment } from './csv-heading.ts';
+import { isBlank, laterHeader, type Layout, layoutOf, rejoined, type Start } from './csv-layout.ts';
+import { type CsvRecord, escaped, recordsOf, trimmed } from './csv-records.ts';
 import { type Rows, SAMPLE_ROWS } from './row-file.ts';
 import { CUT_BY_NULS, endOfMatches, type TextFile } from './text.ts';
 import { isDate } from './times.ts';
@@ -127,7 +128,7 @@ class LineSorter {
       );
     if (fault === 'nuls') this.#file.noteNuls(line);
     const { layout, sample } = this.#current;
-    const typed = this.#start.isPadded ? given.cells.map((cell) => cell.trim().replace(/^"(.*)"$/, '$1')) : given.cells;
+    const typed = this.#start.isPadded ? trimmed(given) : given.cells;
     const cells = rejoined(typed, layout.splitPlace);
     const record = { cells, line };
     const isRow = IS_KEY.test(cells[layout.keyPlace] ?? '');
@@ -155,9 +156,10 @@ class LineSorter {
     if (isTitle(row) && !IS_KEY.test(row.cells[this.#current.layout.keyPlace] ?? '')) return false;
     const header = laterHeader(this.#waiting, row, this.#current.layout);
     if (!header) return false;
-    const above = this.#waiting.splice(0, this.#waiting.indexOf(header) + 1).slice(0, -1);
-    for (const record of above) if (!isTitle(record)) this.#takeOdd(record);
-    this.#current = this.#copyFor(layoutOf(header, [row], this.#start.separator));
+    const layout = layoutOf(header, this.#waiting, [row], this.#start.separator);
+    const above = this.#waiting.splice(0, this.#waiting.indexOf(layout.lines.at(-1) ?? header) + 1);
+    for (const record of above) if (!isTitle(record) && !layout.lines.includes(record)) this.#takeOdd(record);
+    this.#current = this.#copyFor(layout);
     return true;
   }
 
@@ -167,8 +169,8 @@ class LineSorter {
   }
 
   #takeOdd(record: CsvRecord): void {
-    const isHeaderAgain = this.#current.layout.header?.cells.every(
-      (name, at) => record.cells[at]?.trim() === name.trim(),
+    const isHeaderAgain = this.#current.layout.lines.some(({ cells }) =>
+      cells.every((name, at) => record.cells[at]?.trim() === name.trim()),
     );
     if (isHeaderAgain) return;
     if (!isComment(record)) this.#take(record);
@@ -197,9 +199,9 @@ class LineSorter {
   }
 
   #copyFor(layout: Layout): Copy {
-    const { names, header, columns } = layout;
+    const { names, units, header, columns } = layout;
     const least = header ? names.findLastIndex(Boolean) + 1 : names.length;
-    const key = JSON.stringify(names.slice(0, least));
+    const key = JSON.stringify([names.slice(0, least), units.filter(Boolean)]);
     const known = this.#copies.get(key);
     if (known) return known;
     if (this.#copies.size === LIMITS.tablesInFile)

@@ -69,6 +69,7 @@ export function columnOf(
   cell: string,
   examples: readonly string[],
   { mark, isInDoubt }: { mark: DecimalMark; isInDoubt: boolean },
+  statedUnit = unitInName(name),
 ): Column {
   const among = (some: readonly string[]): string =>
     some.length > 0 ? `${cell} IN (${[...new Set(some)].map(literal).join()})` : 'false';
@@ -76,7 +77,7 @@ export function columnOf(
   if (values.length === 0) {
     const value = `CASE WHEN ${cell} IS NULL OR ${trimmed(cell)} = '' THEN NULL
       WHEN ${isMarkerSql(cell)} THEN ${textColumn(name, cell).value} END`;
-    return { name, value, type: 'VARCHAR', given: cell, isEmpty: true, unit: unitInName(name) };
+    return { name, value, type: 'VARCHAR', given: cell, isEmpty: true, unit: statedUnit };
   }
   if (values.every((value) => isTrue(value) || isFalse(value))) {
     const spelled = (words: string[]): string => `lower(${trimmed(cell)}) IN (${words.map(literal).join()})`;
@@ -84,7 +85,7 @@ export function columnOf(
       WHEN ${spelled(TRUE)} THEN true WHEN ${spelled(FALSE)} THEN false END`;
     return { name, value, type: 'BOOLEAN', given: cell };
   }
-  const numbers = numbersColumn(name, cell, values, mark);
+  const numbers = numbersColumn(name, cell, values, mark, statedUnit);
   if (!numbers) return textColumn(name, cell);
   const isNoProof = matches(trimmed(cell), `[^.,]*|-?[1-9]\\d{0,2}[.,]\\d{3}[^\\d.,]*`);
   return {
@@ -101,17 +102,22 @@ const WHOLE_TYPES = [
 ];
 
 /** Undefined unless one type holds every value exactly. Its SQL has only the slow steps that some example needs. */
-function numbersColumn(name: string, cell: string, values: readonly string[], mark: DecimalMark): Column | undefined {
+function numbersColumn(
+  name: string,
+  cell: string,
+  values: readonly string[],
+  mark: DecimalMark,
+  statedUnit: string | undefined,
+): Column | undefined {
   const finite = values.filter((value) => !IS_INFINITE.test(value.trim()));
   const quantities = finite.flatMap((value) => quantityOf(value, mark) ?? []);
   const numbers = quantities.flatMap(({ numeral }) => exactNumber(numeral) ?? []);
   const suffixes = [...new Set(quantities.map(({ unit }) => unit))];
   const units = suffixes.filter(Boolean);
-  const unit = units.length > 0 ? commonUnit(units) : unitInName(name);
+  const unit = units.length > 0 ? commonUnit(units) : statedUnit;
   const isBare = quantities.some((each) => each.unit === '' && Number(each.numeral) !== 0);
   // Beside 999, the K of 1.2 K is more likely a thousand than a unit.
-  const mayBeBare =
-    units.length === 0 || (units.length === 1 && unit === (unitInName(name) ?? unit?.replace(/^K$/, '')));
+  const mayBeBare = units.length === 0 || (units.length === 1 && unit === (statedUnit ?? unit?.replace(/^K$/, '')));
   if (numbers.length < finite.length || (units.length > 1 && unit === undefined) || (isBare && !mayBeBare))
     return undefined;
   // A plus before whole numbers alone marks a code, such as a telephone number.

@@ -73,7 +73,7 @@ function rowsOf(
   evidence: Evidence[],
   importing: Importing,
 ): Rows {
-  const { columns, names, header } = layout;
+  const { columns, names, units, header } = layout;
   const cellOf = (name: string): string => `c${columns.indexOf(name)}`;
   // A row without a time is refused, and must not make text of the others' numbers.
   const timed = sample.filter((cells) => {
@@ -97,7 +97,9 @@ function rowsOf(
       const isDates = name === keyed[0] && own?.some((value) => !looksLikeNumber(value));
       if (!own || isDates) return { name, value: cell, type: 'VARCHAR' };
       const isUnnamed = header !== undefined && names[index] === '' && !keyed.includes(name);
-      return untyped.has(name) ? textColumn(name, cell) : { ...columnOf(name, cell, own, choice), isUnnamed };
+      return untyped.has(name)
+        ? textColumn(name, cell)
+        : { ...columnOf(name, cell, own, choice, units[index]), isUnnamed };
     });
   };
   return {

@@ -175,13 +175,13 @@ async function keyed(
 ): Promise<KeyedFile> {
   const isMeant = (name: string): boolean =>
     findColumn(file.columns, name) !== undefined || !siblings.some(({ columns }) => findColumn(columns, name));
-  const time = timeColumnOf(file, choices.time === undefined || isMeant(choices.time) ? choices : {});
+  const time = timeColumnOf(file, choices.time === undefined || isMeant(choices.time) ? choices : {}, zone);
   const by = (choices.by ?? file.stated?.by ?? []).filter(isMeant).map((name) => columnNamed(file, name));
   const timeColumns = time.clock === undefined ? [time.name] : [time.name, time.clock];
   Object.assign(preview, {
     time: timeColumns.join(' and '),
     timeUnit: time.unit ?? null,
-    zone: time.unit ? null : (zone?.name ?? 'UTC'),
+    zone: time.unit ? null : (time.zone?.name ?? 'UTC'),
   });
   const asText = (choices.text ?? []).flatMap((name) => findColumn(file.columns, name) ?? []);
   const inner = file.format === 'parquet' ? asText.find((name) => file.nested?.includes(name)) : undefined;

@@ -148,7 +148,7 @@ export class Staging {
             return `${column?.isEmpty ? 'TRY_CAST' : 'CAST'}(${value} AS ${united?.[index]?.type})`;
           });
     const misfits = watched.map(({ given }, index) => `CASE WHEN w${index} IS NULL THEN ${given} END`);
-    const { text, ts } = timeSql(time, rows, this.#importing.zone !== undefined);
+    const { text, ts } = timeSql(time, rows);
     return `SELECT place, ${typeof rows.line === 'string' ? rows.line : 'NULL'}, ts, CASE WHEN ts IS NULL THEN ${text} END,
         ${misfits.length > 0 ? `CASE WHEN coalesce(${misfits.join()}) IS NOT NULL THEN [${misfits.join()}] END` : 'NULL'},
         ${[...this.keys.map((_, at) => (by[at] === undefined ? 'NULL' : `coalesce(${rows.textOf(by[at])}, '')`)), ...values].join()}

@@ -7,10 +7,12 @@ import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
 import { now } from '../../common/time-parse.ts';
 import { isNumeral, plausibleUnitOf, TIME_UNITS, type TimeUnit, TimeValues } from '../../common/time-values.ts';
+import type { TimeZone } from '../../common/time-zone.ts';
 import { listed } from '../../common/words.ts';
 import { badInput, type Choices } from '../importing.ts';
 import type { RowFile } from './row-file.ts';
-import { isDate, isTimeOfDay, timeInName } from './times.ts';
+import { isDate, isLocalDate, isTimeOfDay, timeInName } from './times.ts';
+import { zoneInName } from './zone-in-name.ts';
 
 /** Those of Cambium's own exports, which are nanoseconds. */
 const OWN_NAMES = ['_ts', 'ts_ns'];
@@ -28,6 +30,8 @@ export interface TimeColumn {
   clock: string | undefined;
   /** Undefined for dates. */
   unit: TimeUnit | undefined;
+  /** That of dates which have no offset, if it is not UTC. */
+  zone?: TimeZone;
 }
 
 /** The column of that name, in whatever letter case. */
@@ -43,7 +47,7 @@ export function columnNamed({ columns, path }: Pick<RowFile, 'columns' | 'path'>
   throw new CambiumError('no-match', `${cause}. It has ${listed(columns, COLUMNS_LISTED)}.`);
 }
 
-export function timeColumnOf(file: RowFile, choices: Pick<Choices, 'time' | 'timeUnit'>): TimeColumn {
+export function timeColumnOf(file: RowFile, choices: Pick<Choices, 'time' | 'timeUnit'>, zone?: TimeZone): TimeColumn {
   const wanted = choices.time ?? file.stated?.time;
   const name = wanted === undefined ? onlyCandidate(file) : columnNamed(file, wanted);
   const values = valuesOf(file, name);
@@ -54,8 +58,11 @@ export function timeColumnOf(file: RowFile, choices: Pick<Choices, 'time' | 'tim
       file.path,
       `has times such as ${values[0]} in ${name}, which a spreadsheet has rounded to ${SHOWN_DIGITS} digits. Import the original file, or save it with that column formatted as a whole number`,
     );
-  if (!most(values, isNumeral) || (stated === undefined && values.every(isDate)))
-    return { name, clock: clockBeside(file, name), unit: choices.timeUnit };
+  if (!most(values, isNumeral) || (stated === undefined && values.every(isDate))) {
+    const clock = clockBeside(file, name);
+    const own = zone ?? (values.some(isLocalDate) ? statedZone(file, `${name} ${clock ?? ''}`) : undefined);
+    return { name, clock, unit: choices.timeUnit, zone: own };
+  }
 
   const unit = stated ?? (OWN_NAMES.includes(name) ? 'ns' : likelyUnit(values));
   if (unit !== undefined) return { name, clock: undefined, unit };
@@ -67,6 +74,13 @@ export function timeColumnOf(file: RowFile, choices: Pick<Choices, 'time' | 'tim
     'usage',
     `${cause}. Say whether it counts s, ms, us or ns since 1970${hint({ field: 'timeUnit' })}.${days}`,
   );
+}
+
+function statedZone({ path }: RowFile, name: string): TimeZone | undefined {
+  const stated = zoneInName(name);
+  if (!stated || stated.zone) return stated?.zone;
+  const cause = `${basename(path)} says that its times are in ${stated.words}, which is not one known zone`;
+  throw new CambiumError('usage', `${cause}. Name the zone${hint({ field: 'tz' })}.`);
 }
 
 const isRounded = (value: string): boolean =>

@@ -8,14 +8,14 @@ import { MIDNIGHT, type TimeColumn } from './time-column.ts';
 
 const ISO = String.raw`\d{4}[-/]\d\d[-/]\d\d(?:[T ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,9})?)?`;
 
-/** With `hasZone`, a time that has no offset is left to JavaScript. */
-export function timeSql({ name, clock, unit }: TimeColumn, rows: Rows, hasZone: boolean): { text: string; ts: string } {
+/** In a column with a zone, a time that has no offset is left to JavaScript. */
+export function timeSql({ name, clock, unit, zone }: TimeColumn, rows: Rows): { text: string; ts: string } {
   const own = rows.textOf(name);
   const text =
     clock === undefined
       ? own
       : `(regexp_replace(${own}, ${literal(MIDNIGHT)}, '') || ' ' || coalesce(${rows.textOf(clock)}, '?'))`;
-  return { text, ts: unit === undefined ? dateSql(text, hasZone) : countSql(text, unit) };
+  return { text, ts: unit === undefined ? dateSql(text, zone !== undefined) : countSql(text, unit) };
 }
 
 function dateSql(text: string, hasZone: boolean): string {

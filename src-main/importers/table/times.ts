@@ -59,6 +59,13 @@ export class ColumnTimes {
 export const isDate = (text: string): boolean =>
   /\d/.test(text) && parseDate(new ColumnTimes().yearFirst(text.trim()), (local) => local) !== undefined;
 
+/** Whether it is a date that does not say its own zone. */
+export function isLocalDate(text: string): boolean {
+  const date = new ColumnTimes().yearFirst(text.trim());
+  const shifted = parseDate(date, (local, abbreviation) => (abbreviation === undefined ? local + 1n : local));
+  return shifted !== parseDate(date, (local) => local);
+}
+
 export const isTimeOfDay = (text: string): boolean =>
   /^\d\d?:\d\d?(:\d\d?([.,:]\d+)?)?\s*([ap]m)?\s*(z|[a-z]{3,5}|[+-]\d\d:?\d\d)?$/i.test(text);
 

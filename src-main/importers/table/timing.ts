@@ -50,7 +50,7 @@ export async function timeRows(
     const times = getOrAdd(
       readers,
       place,
-      () => new ColumnTimes(time.unit, importing.zone, known, starts?.get(place) ?? latest),
+      () => new ColumnTimes(time.unit, time.zone, known, starts?.get(place) ?? latest),
     );
     const refuse = (reason: string): void =>
       refusals.add({ file: file.path, line: staging.lineOf(place, id, line), reason });

@@ -10,7 +10,7 @@ import { formatSpan } from '../../common/time-format.ts';
 import { counted, formatCount, listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import { readerRefusing, REZOLUS_ENCODER } from '../../contract/encoders.ts';
-import { FORMAT_NAMES, type ImportFacts, type InputPreview } from '../../contract/imports.ts';
+import { FORMAT_NAMES, type ImportFacts, type InputPreview, type RefusedRow } from '../../contract/imports.ts';
 import type { Note, Report } from '../../contract/reports.ts';
 import { rowsIn } from '../../contract/totals.ts';
 import type { Importing, IncomingSource, Refusals } from '../../importers/importing.ts';
@@ -34,7 +34,7 @@ export async function surveyImport(
   if (sources.every(({ streams }) => streams.length === 0)) {
     const [first] = importing.refusals.first;
     const cause = first
-      ? `No row can be read. In ${basename(first.file)}, line ${first.line}: ${first.reason}`
+      ? `No row can be read. In ${placeOf(first, importing.previews)}: ${first.reason}`
       : 'There are no rows to import';
     throw new CambiumError('bad-input', `${cause}.`);
   }
@@ -93,7 +93,7 @@ export function summarise(
     operation: 'import',
     summary: `${span ? `From ${formatSpan(span)} UTC. ` : ''}${[...new Set(previews.map(readingOf))].join(' ')}`,
     notes: [
-      ...refusalNotes(refusals),
+      ...refusalNotes(refusals, previews),
       ...importing.notes,
       ...(reader
         ? [
@@ -127,11 +127,15 @@ function readingOf({ format, time, timeUnit, zone }: InputPreview): string {
   return `Read as ${FORMAT_NAMES[format]}${time === null ? '' : `, with time from ${time}, ${unit}`}.`;
 }
 
-function refusalNotes({ count, first }: Refusals): Note[] {
+/** Only text has lines. */
+function placeOf({ file, line }: RefusedRow, previews: readonly InputPreview[]): string {
+  const { format } = previews.find((preview) => preview.file === file) ?? previews[0] ?? {};
+  return `${basename(file)}, ${format === 'csv' || format === 'jsonl' ? 'line' : 'row'} ${line}`;
+}
+
+function refusalNotes({ count, first }: Refusals, previews: readonly InputPreview[]): Note[] {
   if (count === 0) return [];
-  const named = first
-    .slice(0, REFUSALS_NAMED)
-    .map(({ file, line, reason }) => `${basename(file)}, line ${line}: ${reason}`);
+  const named = first.slice(0, REFUSALS_NAMED).map((row) => `${placeOf(row, previews)}: ${row.reason}`);
   const more = count > named.length ? [`and ${formatCount(count - named.length)} more`] : [];
   return [
     warning(
