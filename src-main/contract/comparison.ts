@@ -56,6 +56,8 @@ export interface Comparison extends Lacking {
 
 /** One measure more closely. */
 export interface ChangeDetails {
+  /** Charts the measure, with a line for each host. */
+  expression: string;
   trends: [Float64Array, Float64Array];
   /** It, or a related metric, by some labels. */
   breakdowns: { title: string; parts: Part[] }[];

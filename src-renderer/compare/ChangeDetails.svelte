@@ -1,6 +1,5 @@
 <!-- A measure's full chart, and where its change lies. -->
 <script lang="ts">
-  import { spellSelector } from '../../src-main/common/promql/expression.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
   import { courseOf, type Measure, nameOfMeasure, partText, type Side } from '../../src-main/contract/comparison.ts';
   import Ruler from '../chart/Ruler.svelte';
@@ -23,14 +22,7 @@
   const base = $derived(sides.find(({ file }) => file === view.archive.file));
 
   function addToCharts(): void {
-    const selector = spellSelector(metric, labels);
-    const expressions = {
-      rate: `sum(irate(${selector}[5s]))`,
-      mean: `avg(${selector})`,
-      p50: `histogram_quantile(0.5, ${selector})`,
-      p99: `histogram_quantile(0.99, ${selector})`,
-    };
-    view.board.add({ title: title.slice(0, 200), expression: expressions[measure.measure] });
+    if (query.value) view.board.add({ title: title.slice(0, 200), expression: query.value.expression });
     view.tab = 'charts';
   }
 </script>

@@ -108,7 +108,7 @@ test('hosts that are added up are named, and are no answer to where', async ({ s
     'In "a", x and y are added up.',
   ]);
   const details = await call('changeDetails', { file, other, metric: 'cpu', labels: {}, measure: 'rate' });
-  expect(details.breakdowns).toEqual([]);
+  expect(details).toMatchObject({ breakdowns: [], expression: 'sum by (node) (irate(cpu[5s]))' });
 });
 
 test('details are of their own series, and give shares only of a change that they explain', async ({ scratch }) => {

@@ -1,6 +1,8 @@
 // Looks at one measure more closely: its course, and where its change lies.
 
 import { sum } from '../../common/collections.ts';
+import { spellBy, spellSelector } from '../../common/promql/expression.ts';
+import { HOST_LABELS } from '../../contract/boards.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { ChangeDetails, Part } from '../../contract/comparison.ts';
 import { labelText } from '../../contract/labels.ts';
@@ -59,7 +61,17 @@ export function changeDetails(archives: Pair<ArchiveReader>, request: Request<'c
     ...related.map(({ title }) => title),
     ...measured.flat().flatMap(({ labels }) => [...labels.keys()]),
   ]);
+  const hosts = HOST_LABELS.filter((key) =>
+    measured.some((side) => side.filter(({ labels }) => labels.has(`By ${key}`)).length > 1),
+  );
+  const [by, selector] = [spellBy(hosts), spellSelector(metric, wanted)];
   return {
+    expression: {
+      rate: `sum${by}(irate(${selector}[5s]))`,
+      mean: `avg${by}(${selector})`,
+      p50: `histogram_quantile${by}(0.5, ${selector})`,
+      p99: `histogram_quantile${by}(0.99, ${selector})`,
+    }[measure],
     trends: eachOf(wholes, (whole) => whole?.trend ?? new Float64Array()),
     breakdowns: [...titles]
       .map((title) => ({ title, parts: partsOf(measured, wholes, title) }))
