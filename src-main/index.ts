@@ -102,57 +102,73 @@ export const [sign, planSign] = operation('sign');
 export const [annotate, planAnnotate] = operation('annotate');
 
 export { openRecorder, type RecorderOptions } from './library/open-recorder.ts';
-export type { RecordedSource, Recorder } from './library/recorder.ts';
 export { type LinesOptions, type LinesSummary, recordLines } from './library/record-lines.ts';
 export { createWriter, openWriter, type Resumption, type Writer } from './library/writer.ts';
-export type { SourceWriter } from './library/source-writer.ts';
-export type { OpenOptions, WriterOptions } from './library/options.ts';
 export { SealAccount, type SealPolicy } from './library/seal-policy.ts';
 export { openReader, type Reader, type TimeRange } from './library/reader.ts';
 export { createEditor, type Editor, openEditor, type SourceChange } from './library/editor.ts';
 export { type Consumer, type Delivery, follow } from './library/consumer/consumer.ts';
-export type { FollowOptions } from './library/consumer/options.ts';
 export { publish, type PublishOptions } from './library/publish.ts';
 export { subscribe, type SubscribeOptions } from './library/subscribe.ts';
 export { decodeFrames, encodeFrame, type Frame, preamble } from './contract/frames.ts';
 export { HeartbeatWatcher, type WriterState } from './contract/heartbeat.ts';
 
+export { CambiumError, type ErrorKind } from './common/errors.ts';
+
 export type { CallerRow, ClockOffset, ReadSegment, Row, Segment } from './archive/records.ts';
 export type { NewEvent } from './archive/reserved-keys.ts';
-export type { DocumentChange, NewDocument, NewSource, Retention } from './library/inputs.ts';
-export type { NewRow } from './contract/packed-rows.ts';
-export type { Appended, Evicted, Sealed, WriterStatus } from './contract/writing.ts';
-export type { EncodeContext, EncoderModule } from './encoders/module.ts';
-export type { DocumentRevision, HistoryEntry } from './contract/catalog.ts';
-export type { Cell, ColumnInfo, Coverage, RowsPage, SqlResult } from './contract/tables.ts';
-export type { ConsumerInfo, FollowedRow, Missed, Replicated } from './contract/following.ts';
-export type { LineageStep, Notes, NoteVersion, SignatureCheck, Signer, Verdict } from './contract/provenance.ts';
-export type { AnnotatePlan, AnnotateReceipt, SignPlan, SignReceipt } from './contract/reports.ts';
-export type { ImportPlan, ImportReceipt } from './contract/imports.ts';
-export type { Finding, Verification } from './contract/verification.ts';
-export type { CombinePlan, CompactPlan, DocumentPlan, DropPlan, EditPlan, RestorePlan } from './contract/reports.ts';
-export type {
-  CombineReceipt,
-  CompactReceipt,
-  DocumentReceipt,
-  DropReceipt,
-  EditReceipt,
-  RestoreReceipt,
-} from './contract/reports.ts';
-export { CambiumError, type ErrorKind } from './common/errors.ts';
+export type { Hint } from './common/hints.ts';
 export type { CallOptions } from './contract/calls.ts';
 export type {
   ArchiveInfo,
   CallerEntry,
   CallerName,
   CallerPage,
+  DocumentRevision,
+  HistoryEntry,
   Hole,
   SourceInfo,
   StreamInfo,
 } from './contract/catalog.ts';
-export type { Hint } from './common/hints.ts';
-export type { Plan, Receipt } from './contract/operations.ts';
-export type { Note, Omission, Progress } from './contract/reports.ts';
 export type { ExportPlan, ExportReceipt } from './contract/exports.ts';
-export type { EvictPlan, NewArchivePlan, RecoverPlan, SealPlan } from './contract/reports.ts';
-export type { EvictReceipt, NewArchiveReceipt, RecoverReceipt, SealReceipt } from './contract/reports.ts';
+export type {
+  AnnotatePlan,
+  AnnotateReceipt,
+  CombinePlan,
+  CombineReceipt,
+  CompactPlan,
+  CompactReceipt,
+  DocumentPlan,
+  DocumentReceipt,
+  DropPlan,
+  DropReceipt,
+  EditPlan,
+  EditReceipt,
+  EvictPlan,
+  EvictReceipt,
+  NewArchivePlan,
+  NewArchiveReceipt,
+  RecoverPlan,
+  RecoverReceipt,
+  RestorePlan,
+  RestoreReceipt,
+  SealPlan,
+  SealReceipt,
+  SignPlan,
+  SignReceipt,
+} from './contract/facts.ts';
+export type { ConsumerInfo, FollowedRow, Missed, Replicated } from './contract/following.ts';
+export type { ImportPlan, ImportReceipt } from './contract/imports.ts';
+export type { Plan, Receipt } from './contract/operations.ts';
+export type { NewRow } from './contract/packed-rows.ts';
+export type { LineageStep, NoteVersion, Notes, SignatureCheck, Signer, Verdict } from './contract/provenance.ts';
+export type { Note, Omission, Progress } from './contract/reports.ts';
+export type { Cell, ColumnInfo, Coverage, RowsPage, SqlResult } from './contract/tables.ts';
+export type { Finding, Verification } from './contract/verification.ts';
+export type { Appended, Evicted, Sealed, WriterStatus } from './contract/writing.ts';
+export type { EncodeContext, EncoderModule } from './encoders/module.ts';
+export type { FollowOptions } from './library/consumer/options.ts';
+export type { DocumentChange, NewDocument, NewSource, Retention } from './library/inputs.ts';
+export type { OpenOptions, WriterOptions } from './library/options.ts';
+export type { RecordedSource, Recorder } from './library/recorder.ts';
+export type { SourceWriter } from './library/source-writer.ts';

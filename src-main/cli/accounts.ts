@@ -1,7 +1,7 @@
 import { formatSpan } from '../common/time-format.ts';
 import { counted, formatCount } from '../common/words.ts';
 import { isHarmed } from '../contract/holes.ts';
-import type { RecoverFacts, StreamAccount } from '../contract/reports.ts';
+import type { RecoverFacts, StreamAccount } from '../contract/facts.ts';
 import { table } from './terminal.ts';
 
 const STREAMS_SHOWN = 40;

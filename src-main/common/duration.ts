@@ -46,6 +46,13 @@ export function parseDuration(text: string): bigint {
 export const toNanoseconds = (duration: bigint | string): bigint =>
   typeof duration === 'bigint' ? duration : parseDuration(duration);
 
+/** A duration that time is divided by. */
+export function toStep(duration: bigint | string, name: 'step' | 'bucket' = 'step'): bigint {
+  const length = toNanoseconds(duration);
+  if (length <= 0n) throw new CambiumError('usage', `A ${name} must be longer than 0.`);
+  return length;
+}
+
 function split(duration: bigint): { count: bigint; typed: string; written: string }[] {
   let rest = duration;
   return UNITS.map(({ size, typed, written }) => {

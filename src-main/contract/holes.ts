@@ -2,7 +2,7 @@ import { earlier, later, type Range, type Span } from '../common/span.ts';
 import { formatSpan, formatTime } from '../common/time-format.ts';
 import { counted } from '../common/words.ts';
 import type { Hole, SourceInfo } from './catalog.ts';
-import type { RecoverFacts, StreamAccount } from './reports.ts';
+import type { RecoverFacts, StreamAccount } from './facts.ts';
 import type { Lacking } from './tables.ts';
 
 /** One that may be in any stream, at any time. */

@@ -26,6 +26,15 @@ export interface ArchiveSummary {
   thinned: (Span & { every: bigint }) | null;
 }
 
+/** Gives a function that names those of the cold archives which have rows of an archive's sources. */
+export function coldArchiveFinder(colds: readonly ArchiveSummary[]): (archive: ArchiveSummary) => string[] {
+  const byUuid = Map.groupBy(
+    colds.flatMap(({ file, uuids }) => uuids.map((uuid) => ({ uuid, file }))),
+    ({ uuid }) => uuid,
+  );
+  return ({ uuids }) => [...new Set(uuids.flatMap((uuid) => byUuid.get(uuid) ?? []).map(({ file }) => file))];
+}
+
 export interface ListedArchive {
   file: string;
   revision: string;

@@ -146,7 +146,6 @@ function misfit({ metric, kind }: Samples, reading: Reading): string {
 }
 
 function stepOf(step: bigint, clock: Clock, range: Range): Step {
-  if (step <= 0n) throw new CambiumError('usage', 'A step must be longer than 0.');
   const first = -floorDivide(-range.from, step) * step;
   const count = Math.max(0, Number(floorDivide(range.to - 1n - first, step)) + 1);
   if (count > LIMITS.queryPoints) {

@@ -1,7 +1,7 @@
 // Which buckets of time have rows. Buckets are counted from 1970, and one with any row in it counts whole.
 
 import { ascending } from '../common/collections.ts';
-import { toNanoseconds } from '../common/duration.ts';
+import { toNanoseconds, toStep } from '../common/duration.ts';
 import { CambiumError } from '../common/errors.ts';
 import {
   ALL_TIME,
@@ -31,8 +31,7 @@ interface Covered {
 }
 
 export function coverage(archive: ArchiveReader, request: Request<'coverage'>, context: ReadContext): Coverage {
-  const [bucket, window] = [toNanoseconds(request.bucket), toNanoseconds(request.window ?? request.bucket)];
-  if (bucket === 0n) throw new CambiumError('usage', 'A bucket must be longer than 0.');
+  const [bucket, window] = [toStep(request.bucket, 'bucket'), toNanoseconds(request.window ?? request.bucket)];
   const streams = archive.selected(request).map((key) => archive.of(key));
   const held = spanOf(streams.map(({ stream }) => stream));
   const range =

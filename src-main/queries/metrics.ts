@@ -2,7 +2,7 @@
 
 import { pick } from '../common/collections.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
-import { toNanoseconds } from '../common/duration.ts';
+import { toStep } from '../common/duration.ts';
 import { attempt, CambiumError } from '../common/errors.ts';
 import { hint } from '../common/hints.ts';
 import { matcher, noMatch } from '../common/patterns.ts';
@@ -155,7 +155,7 @@ export function runExpression(
 ): QueryResult {
   const expression = parseExpression(request.expression);
   const { sources, range } = chooseSources(archives, request);
-  const step = request.step === undefined ? undefined : toNanoseconds(request.step);
+  const step = request.step === undefined ? undefined : toStep(request.step);
   const names = new NameCheck(sources.map(({ streams }) => streams));
   const scopes = request.together
     ? [{ file: null, source: null, streams: sources.flatMap(({ streams }) => streams) }]

@@ -1,6 +1,11 @@
 import { byUtf8 } from '../../src-main/common/collections.ts';
 import { type Failure, toFailure } from '../../src-main/common/errors.ts';
-import type { ArchiveSummary, LastMaintenance, ListedArchive } from '../../src-main/contract/maintenance.ts';
+import {
+  type ArchiveSummary,
+  coldArchiveFinder,
+  type LastMaintenance,
+  type ListedArchive,
+} from '../../src-main/contract/maintenance.ts';
 import type { Receipt } from '../../src-main/contract/operations.ts';
 import { engine } from '../client.ts';
 import { FocusRequest } from '../state/focus-request.svelte.ts';
@@ -64,19 +69,12 @@ export class OpenFolder {
 
   /** The cold archives here that have rows of this archive's sources. */
   coldArchivesOf(file: string): string[] {
-    const { uuids = [], isCold } = this.#summaries.get(file) ?? {};
-    return isCold
-      ? []
-      : [...new Set(uuids.flatMap((uuid) => this.#coldArchives.get(uuid) ?? []).map((cold) => cold.file))];
+    const summary = this.#summaries.get(file);
+    return summary && !summary.isCold ? this.#findCold(summary) : [];
   }
 
-  readonly #coldArchives = $derived(
-    Map.groupBy(
-      this.entries.flatMap(({ file, summary }) =>
-        summary?.isCold ? summary.uuids.map((uuid) => ({ uuid, file })) : [],
-      ),
-      ({ uuid }) => uuid,
-    ),
+  readonly #findCold = $derived(
+    coldArchiveFinder(this.entries.flatMap(({ summary }) => (summary?.isCold ? summary : []))),
   );
 
   /** Reads only the catalogs that have changed. */

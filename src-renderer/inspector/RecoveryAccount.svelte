@@ -2,7 +2,8 @@
 <script lang="ts">
   import { counted, formatCount, sentence } from '../../src-main/common/words.ts';
   import { timeOfHole } from '../../src-main/contract/holes.ts';
-  import type { Omission, RecoverReceipt } from '../../src-main/contract/reports.ts';
+  import type { RecoverReceipt } from '../../src-main/contract/facts.ts';
+  import type { Omission } from '../../src-main/contract/reports.ts';
   import { shell } from '../client.ts';
   import Swatch from '../parts/Swatch.svelte';
   import { baseName } from '../state/paths.ts';

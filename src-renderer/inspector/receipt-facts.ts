@@ -1,6 +1,6 @@
 import { formatCount, formatSize } from '../../src-main/common/words.ts';
 import type { Receipt } from '../../src-main/contract/operations.ts';
-import type { RecoverFacts, Totals } from '../../src-main/contract/reports.ts';
+import type { RecoverFacts, Totals } from '../../src-main/contract/facts.ts';
 import { formatTime } from '../state/times.svelte.ts';
 import type { Fact } from './facts.ts';
 

@@ -4,7 +4,7 @@
   import { SvelteMap } from 'svelte/reactivity';
   import { counted, listed } from '../../src-main/common/words.ts';
   import type { Timeline } from '../../src-main/contract/catalog.ts';
-  import type { CombinePlan, NewArchiveReceipt } from '../../src-main/contract/reports.ts';
+  import type { CombinePlan, NewArchiveReceipt } from '../../src-main/contract/facts.ts';
   import { rowsIn, streamsOf } from '../../src-main/contract/totals.ts';
   import { engine, shell } from '../client.ts';
   import Swatch from '../parts/Swatch.svelte';

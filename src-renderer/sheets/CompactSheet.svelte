@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { CompactPlan } from '../../src-main/contract/reports.ts';
+  import type { CompactPlan } from '../../src-main/contract/facts.ts';
   import { counted, formatCount, formatSize } from '../../src-main/common/words.ts';
   import { COMPACT_TARGET } from '../../src-main/contract/compaction.ts';
   import { formatTime, zone } from '../state/times.svelte.ts';

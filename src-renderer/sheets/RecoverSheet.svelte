@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { counted } from '../../src-main/common/words.ts';
-  import type { RecoverPlan, RecoverReceipt } from '../../src-main/contract/reports.ts';
+  import type { RecoverPlan, RecoverReceipt } from '../../src-main/contract/facts.ts';
   import { gainOf, recoveryFacts } from '../inspector/receipt-facts.ts';
   import { baseName, sibling } from '../state/paths.ts';
   import { getWorkspace } from '../state/workspace.svelte.ts';

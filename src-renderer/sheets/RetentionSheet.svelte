@@ -2,7 +2,7 @@
   import { sum } from '../../src-main/common/collections.ts';
   import { counted, formatSize } from '../../src-main/common/words.ts';
   import type { Request } from '../../src-main/contract/calls.ts';
-  import type { EvictPlan } from '../../src-main/contract/reports.ts';
+  import type { EvictPlan } from '../../src-main/contract/facts.ts';
   import { totalsFacts } from '../inspector/receipt-facts.ts';
   import { coldNameOf, folderOf } from '../state/paths.ts';
   import { formatClock, formatDayOfYear } from '../state/times.svelte.ts';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { counted } from '../../src-main/common/words.ts';
-  import type { SealPlan } from '../../src-main/contract/reports.ts';
+  import type { SealPlan } from '../../src-main/contract/facts.ts';
   import { baseName } from '../state/paths.ts';
   import type { ArchiveView } from '../state/view.svelte.ts';
   import AffectedStreams from './parts/AffectedStreams.svelte';

@@ -5,7 +5,8 @@ import { counted } from '../../src-main/common/words.ts';
 import type { Hole } from '../../src-main/contract/catalog.ts';
 import { spanOfHole } from '../../src-main/contract/holes.ts';
 import type { Operation, Plan, Receipt } from '../../src-main/contract/operations.ts';
-import type { CombinePlan, RecoverPlan, RecoverReceipt, StreamRows } from '../../src-main/contract/reports.ts';
+import type { CombinePlan, RecoverPlan, RecoverReceipt } from '../../src-main/contract/facts.ts';
+import type { StreamRows } from '../../src-main/contract/reports.ts';
 import type { Finding } from '../../src-main/contract/verification.ts';
 import { trackKey } from '../state/tracks.ts';
 

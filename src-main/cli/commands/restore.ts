@@ -4,7 +4,7 @@ import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import { withFoldersOpened } from '../../api/folders.ts';
 import { isFolder } from '../../archive/disk.ts';
 import { CambiumError } from '../../common/errors.ts';
-import type { ArchiveSummary } from '../../contract/maintenance.ts';
+import { type ArchiveSummary, coldArchiveFinder } from '../../contract/maintenance.ts';
 import { ask } from '../ask.ts';
 import { withFlags } from '../hints.ts';
 import { operationCommand } from '../operation-command.ts';
@@ -19,14 +19,13 @@ export const restore: CommandUnknownOpts = operationCommand('restore', async (na
     ask('summaries', { inputs: await withFoldersOpened([operand], [], (path) => ask('folder', { path, recursive })) });
   const colds = await summariesIn(request.cold, true);
   const others = await summariesIn(request.file, restore.getOptionValue('recursive') === true);
-  const archives = others.filter(
-    ({ file, isCold }) => file === request.file || !(isCold || colds.some((cold) => cold.file === file)),
-  );
-  const pairs = archives.flatMap(({ file, uuids, problem }) => {
-    const own = colds.filter((cold) => cold.uuids.some((uuid) => uuids.includes(uuid)));
+  const [coldFiles, coldArchivesOf] = [new Set(colds.map(({ file }) => file)), coldArchiveFinder(colds)];
+  const archives = others.filter(({ file, isCold }) => file === request.file || !(isCold || coldFiles.has(file)));
+  const pairs = archives.flatMap((archive) => {
+    const [{ file, problem }, own] = [archive, coldArchivesOf(archive)];
     if (problem) reportShortfall(problem.message);
     else if (own.length === 0) inform(`The cold archive has nothing of ${file}.`);
-    return problem ? [] : own.map((cold) => ({ file, cold: cold.file }));
+    return problem ? [] : own.map((cold) => ({ file, cold }));
   });
   if (flags.json && pairs.length !== 1)
     throw new CambiumError('usage', 'Each archive has its own receipt, so with --json, name one archive.');

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { duration, expect, name, path, size, time } from '../fields.ts';
 import { COMMON_FLAGS, field, option, toggle } from '../flags.ts';
 import type { MaintainPlan, MaintainReceipt } from '../maintenance.ts';
-import type * as reports from '../reports.ts';
+import type * as facts from '../facts.ts';
 import { file, files, force, operation, prefer, range, recursive, rule, selection, signable } from './declaration.ts';
 import { policy } from './policy.ts';
 
@@ -16,7 +16,7 @@ const passOver = toggle(
 );
 
 export const IN_PLACE = {
-  seal: operation<reports.SealPlan, reports.SealReceipt>()({
+  seal: operation<facts.SealPlan, facts.SealReceipt>()({
     command: { summary: 'Pack rows that are not yet sealed into Parquet segments', example: 'run.dendro' },
     request: z.strictObject({
       file,
@@ -33,7 +33,7 @@ export const IN_PLACE = {
     asksConsent: true,
   }),
 
-  compact: operation<reports.CompactPlan, reports.CompactReceipt>()({
+  compact: operation<facts.CompactPlan, facts.CompactReceipt>()({
     command: { summary: 'Merge small segments, and give the space back', example: 'run.dendro --rows 50000' },
     request: z.strictObject({
       files,
@@ -58,7 +58,7 @@ export const IN_PLACE = {
     breaksSignatureOf: 'changes',
   }),
 
-  evict: operation<reports.EvictPlan, reports.EvictReceipt>()({
+  evict: operation<facts.EvictPlan, facts.EvictReceipt>()({
     command: {
       summary: 'Move old rows to a cold archive or delete them, and give the space back',
       example: 'run.dendro --keep 7d --cold run.cold.dendro',
@@ -107,7 +107,7 @@ export const IN_PLACE = {
     skipsColdArchives: true,
   }),
 
-  thin: operation<reports.ThinPlan, reports.ThinReceipt>()({
+  thin: operation<facts.ThinPlan, facts.ThinReceipt>()({
     command: { summary: 'Keep fewer samples of old time', example: 'run.dendro --every 1m --before now-7d' },
     request: z
       .strictObject({
@@ -150,7 +150,7 @@ export const IN_PLACE = {
     asksConsent: true,
   }),
 
-  restore: operation<reports.RestorePlan, reports.RestoreReceipt>()({
+  restore: operation<facts.RestorePlan, facts.RestoreReceipt>()({
     command: { summary: 'Bring rows back from a cold archive', example: 'run.dendro --cold run.cold.dendro' },
     request: z
       .strictObject({
@@ -177,7 +177,7 @@ export const IN_PLACE = {
     breaksSignatureOf: 'changes',
   }),
 
-  drop: operation<reports.DropPlan, reports.DropReceipt>()({
+  drop: operation<facts.DropPlan, facts.DropReceipt>()({
     command: { summary: 'Delete whole streams, or whole sources, for good', example: "run.dendro --stream 'debug/*'" },
     request: z
       .strictObject({ file, ...selection, ignoreConsumers, ...signable, ...expect })
@@ -190,7 +190,7 @@ export const IN_PLACE = {
     breaksSignatureOf: 'changes',
   }),
 
-  recover: operation<reports.RecoverPlan, reports.RecoverReceipt>()({
+  recover: operation<facts.RecoverPlan, facts.RecoverReceipt>()({
     command: { summary: 'Save what can be read of a crashed or damaged archive', example: 'crashed.dendro' },
     request: z.strictObject({
       file,

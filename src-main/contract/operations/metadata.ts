@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { expect, name, newDocument, path, stringMap, text, time } from '../fields.ts';
 import { COMMON_FLAGS, field, option, toggle } from '../flags.ts';
 import { LIMITS } from '../limits.ts';
-import type * as reports from '../reports.ts';
+import type * as facts from '../facts.ts';
 import { acceptChanges, file, operation, range, signable, sources } from './declaration.ts';
 
 const event = z.strictObject({
@@ -30,7 +30,7 @@ const documentChange = z.strictObject({
 });
 
 export const METADATA = {
-  edit: operation<reports.EditPlan, reports.EditReceipt>()({
+  edit: operation<facts.EditPlan, facts.EditReceipt>()({
     command: {
       summary: "Change a source's labels, metadata, events or pins",
       example: 'run.dendro --event "deploy v2" --at start+5m',
@@ -52,21 +52,21 @@ export const METADATA = {
     breaksSignatureOf: 'changes',
   }),
 
-  putDocument: operation<reports.DocumentPlan, reports.DocumentReceipt>()({
+  putDocument: operation<facts.DocumentPlan, facts.DocumentReceipt>()({
     command: { name: 'documents', action: 'put' },
     request: documentChange.extend({ schema: field(name, ...COMMON_FLAGS.bodySchema), body: newDocument.shape.body }),
     locks: (request) => ({ changes: [request.file] }),
     breaksSignatureOf: 'changes',
   }),
 
-  deleteDocument: operation<reports.DocumentPlan, reports.DocumentReceipt>()({
+  deleteDocument: operation<facts.DocumentPlan, facts.DocumentReceipt>()({
     command: { name: 'documents', action: 'delete' },
     request: documentChange,
     locks: (request) => ({ changes: [request.file] }),
     breaksSignatureOf: 'changes',
   }),
 
-  sign: operation<reports.SignPlan, reports.SignReceipt>()({
+  sign: operation<facts.SignPlan, facts.SignReceipt>()({
     command: {
       summary: 'Sign an archive or an export with your key, which is made on first use',
       example: 'run.dendro',
@@ -80,7 +80,7 @@ export const METADATA = {
     takesEncoders: true,
   }),
 
-  annotate: operation<reports.AnnotatePlan, reports.AnnotateReceipt>()({
+  annotate: operation<facts.AnnotatePlan, facts.AnnotateReceipt>()({
     command: {
       summary: 'Add, change or delete a signed note on a range of time',
       example: 'run.dendro --to start+2m --text "warm-up"',

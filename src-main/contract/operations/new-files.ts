@@ -14,7 +14,7 @@ import type {
   NewArchiveReceipt,
   ReportPlan,
   ReportReceipt,
-} from '../reports.ts';
+} from '../facts.ts';
 import {
   columns,
   force,

@@ -7,15 +7,8 @@ import { formatTime } from '../../common/time-format.ts';
 import { counted, formatCount, formatSize, toBytes } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import { COMPACT_TARGET } from '../../contract/compaction.ts';
-import type {
-  CompactFacts,
-  CompactPlan,
-  CompactReceipt,
-  Draft,
-  Maintained,
-  Note,
-  Omission,
-} from '../../contract/reports.ts';
+import type { CompactFacts, CompactPlan, CompactReceipt } from '../../contract/facts.ts';
+import type { Draft, Maintained, Note, Omission } from '../../contract/reports.ts';
 import { bytesIn, streamsOf } from '../../contract/totals.ts';
 import { refuseHiddenRows } from '../../stream/hidden-rows.ts';
 import { describeAll } from '../../queries/catalog.ts';

@@ -7,15 +7,8 @@ import { spanOf } from '../../common/span.ts';
 import { formatTime } from '../../common/time-format.ts';
 import { counted, formatSize } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type {
-  Draft,
-  NewArchiveFacts,
-  NewArchivePlan,
-  NewArchiveReceipt,
-  Note,
-  Omission,
-  Report,
-} from '../../contract/reports.ts';
+import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt } from '../../contract/facts.ts';
+import type { Draft, Note, Omission, Report } from '../../contract/reports.ts';
 import { FrameCheck } from '../../stream/frame-check.ts';
 import { describeSources } from '../../queries/catalog.ts';
 import { damagedSegments, placeOf } from '../../stream/losses.ts';

@@ -3,7 +3,8 @@
 import { sum } from '../../common/collections.ts';
 import { counted, toBytes } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { EvictFacts, Maintained } from '../../contract/reports.ts';
+import type { EvictFacts } from '../../contract/facts.ts';
+import type { Maintained } from '../../contract/reports.ts';
 import { rowsIn, spanOfSources, spanOfStreams, streamsOf } from '../../contract/totals.ts';
 import { passedOverNotes, skipped } from '../support/passing-over.ts';
 import { type Findings, streamEntry, totalBytes, totalRows } from '../support/reporting.ts';

@@ -3,7 +3,7 @@
 import { basename } from 'node:path';
 import { buildArchive } from '../../archive/edit.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { formatDuration, toNanoseconds } from '../../common/duration.ts';
+import { formatDuration, toStep } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
 import { formatSpan, formatTime } from '../../common/time-format.ts';
@@ -65,8 +65,9 @@ export function surveyAddition(
         { tables: arriving, table: arriving.of({ sourceId: source.id, stream }) },
       ] as const;
       const bucket =
-        request.bucket === undefined ? (sources[index]?.bucket ?? usualBucket(sides)) : toNanoseconds(request.bucket);
-      if (bucket <= 0n) throw new CambiumError('usage', 'A bucket must be longer than 0.');
+        request.bucket === undefined
+          ? (sources[index]?.bucket ?? usualBucket(sides))
+          : toStep(request.bucket, 'bucket');
       const shared = sharedBuckets(...sides, bucket);
       return shared ? { ...sourceKeyOf(home), stream, bucket, ...shared } : [];
     }),

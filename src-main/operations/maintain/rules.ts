@@ -1,6 +1,6 @@
 // A policy, from a request and its file, in the terms that a run needs.
 
-import { toNanoseconds } from '../../common/duration.ts';
+import { toNanoseconds, toStep } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
 import { ALL_TIME, later, type Span } from '../../common/span.ts';
@@ -51,8 +51,7 @@ function thinningOf(after: Policy['thinAfter'], every: Policy['every']): Thinnin
     const needed = `an age${hint({ field: 'thinAfter' })} and a step${hint({ field: 'every' })}`;
     throw new CambiumError('usage', `Thinning needs both ${needed}.`);
   }
-  if (toNanoseconds(every) <= 0n) throw new CambiumError('usage', 'The step to keep must be longer than 0.');
-  return { ...ageOf(toNanoseconds(after)), every: toNanoseconds(every) };
+  return { ...ageOf(toNanoseconds(after)), every: toStep(every) };
 }
 
 function ageOf(length: bigint): Age {

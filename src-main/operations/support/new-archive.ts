@@ -7,7 +7,7 @@ import { switchToWal } from '../../archive/edit.ts';
 import { readWithoutWal } from '../../archive/read.ts';
 import { removeSidecars } from '../../archive/sidecars.ts';
 import { CambiumError, refuse } from '../../common/errors.ts';
-import type { NewArchivePlan } from '../../contract/reports.ts';
+import type { NewArchivePlan } from '../../contract/facts.ts';
 import { check, type Job } from './job.ts';
 import * as output from './output.ts';
 import { asBlocked, rowsHeldBy } from './reporting.ts';

@@ -3,7 +3,8 @@
 import { hint } from '../../common/hints.ts';
 import { listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import type { Note, ThinFacts } from '../../contract/reports.ts';
+import type { ThinFacts } from '../../contract/facts.ts';
+import type { Note } from '../../contract/reports.ts';
 import { holdNotes } from '../evict/notes.ts';
 
 import { type Findings, info, nameStreams, streamEntry, totalRows, warning } from '../support/reporting.ts';

@@ -1,8 +1,8 @@
 // Decides which segments are thinned. It is a retention pass whose old segments are replaced rather than removed.
 
 import type { Snapshot } from '../../archive/snapshot.ts';
-import { toNanoseconds } from '../../common/duration.ts';
-import { CambiumError, refuse } from '../../common/errors.ts';
+import { toStep } from '../../common/duration.ts';
+import { refuse } from '../../common/errors.ts';
 import { overlap, touches } from '../../common/span.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
@@ -32,8 +32,7 @@ export const intervalOf = (source: SourceInfo, { stream, removed, kept }: Stream
   usualInterval([...removed, ...kept], thinnedOf(source, stream.name));
 
 export function survey(snapshot: Snapshot, request: Request<'thin'>, job: Job): ThinSurvey {
-  const every = toNanoseconds(request.every);
-  if (every <= 0n) throw new CambiumError('usage', 'The step to keep must be longer than 0.');
+  const every = toStep(request.every);
   const isInPlace = request.output === undefined;
   if (isInPlace) refuse(snapshot.obstacleToDeleting());
   const sources = describeSources(snapshot, job.encoders);

@@ -7,14 +7,8 @@ import { formatSpan } from '../../common/time-format.ts';
 import { counted, formatSize, listed } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { SourceInfo } from '../../contract/catalog.ts';
-import type {
-  Draft,
-  NewArchiveFacts,
-  NewArchivePlan,
-  NewArchiveReceipt,
-  Note,
-  Report,
-} from '../../contract/reports.ts';
+import type { NewArchiveFacts, NewArchivePlan, NewArchiveReceipt } from '../../contract/facts.ts';
+import type { Draft, Note, Report } from '../../contract/reports.ts';
 import { bytesIn, spanOfSources, streamsOf } from '../../contract/totals.ts';
 import { describeSources } from '../../queries/catalog.ts';
 import { resolveRange, rowStreams, selectStreams } from '../../queries/selection.ts';

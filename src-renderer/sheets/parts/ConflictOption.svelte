@@ -1,6 +1,6 @@
 <!-- Appears once copies of a source are found to disagree, and stays while the choice does. -->
 <script lang="ts">
-  import type { Conflict } from '../../../src-main/contract/reports.ts';
+  import type { Conflict } from '../../../src-main/contract/facts.ts';
   import { nameAmong } from '../../state/paths.ts';
 
   let { conflicts = [], prefer = $bindable() }: { conflicts?: readonly Conflict[]; prefer: string[] } = $props();

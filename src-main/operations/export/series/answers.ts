@@ -3,8 +3,7 @@
 import { join } from 'node:path';
 import { Type } from '@uwdata/flechette';
 import { getOrAdd, sum } from '../../../common/collections.ts';
-import { toNanoseconds } from '../../../common/duration.ts';
-import { CambiumError } from '../../../common/errors.ts';
+import { toStep } from '../../../common/duration.ts';
 import { Misplaced } from '../../../common/promql/errors.ts';
 import { counted, listed } from '../../../common/words.ts';
 import type { Request } from '../../../contract/calls.ts';
@@ -40,8 +39,7 @@ export function answersExport(
   job: Job,
 ): SeriesExport {
   const [{ range }, { format }, names] = [survey, request, new FileNames()];
-  const step = request.step === undefined ? undefined : toNanoseconds(request.step);
-  if (step === 0n) throw new CambiumError('usage', 'A step must be longer than 0.');
+  const step = request.step === undefined ? undefined : toStep(request.step);
   const sources = sourcesOf(survey, request);
   const tables = questionsOf(request, sources, range).map((question): AnswerTable => {
     return { question, path: `${names.nameFor(question.name)}.${format}`, answers: new Map() };
