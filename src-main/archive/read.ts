@@ -17,11 +17,15 @@ export type Question<Answer> = (snapshot: Snapshot) => Answer | Promise<Answer>;
 const SHM_BYTES = 64 * 1024;
 
 /** Answers a question from one snapshot, whatever other programs write meanwhile. */
-export async function readArchive<Answer>(file: string, question: Question<Answer>): Promise<Answer> {
+export async function readArchive<Answer>(
+  file: string,
+  question: Question<Answer>,
+  waitMilliseconds?: number,
+): Promise<Answer> {
   const path = locate(file);
   const mayCreateSidecars = isEditable(path) && freeBytes(dirname(path)) >= SHM_BYTES;
   const isShared = mayCreateSidecars || (hasWal(path) && hasShm(path));
-  return isShared ? readShared(path, file, question) : readUnlocked(path, file, question);
+  return isShared ? readShared(path, file, question, waitMilliseconds) : readUnlocked(path, file, question);
 }
 
 /** As `readArchive`, with a snapshot of each file. */
@@ -81,12 +85,17 @@ async function ask<Answer>(
 }
 
 /** A recorder that closes while a reader is open has to skip its last checkpoint, so the reader makes it up. */
-async function readShared<Answer>(path: string, file: string, question: Question<Answer>): Promise<Answer> {
+async function readShared<Answer>(
+  path: string,
+  file: string,
+  question: Question<Answer>,
+  waitMilliseconds?: number,
+): Promise<Answer> {
   // A recorder marks its sources as finished a moment before it closes.
   const hadWriter = walBytes(path) > 0 && isOpenElsewhere(path) === true;
   const recorder = { hasFinished: false };
   try {
-    return await ask(new Connection(path, file, 'read'), path, async (snapshot) => {
+    return await ask(new Connection(path, file, 'read', waitMilliseconds), path, async (snapshot) => {
       const wasRecording = hadWriter || !snapshot.isFinished();
       try {
         return await question(snapshot);

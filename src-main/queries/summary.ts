@@ -16,13 +16,18 @@ import { liveRowsIn, rowsIn, spanOfSources, streamsOf } from '../contract/totals
 import type { ReadContext } from '../stream/reader.ts';
 import { describeArchive } from './catalog.ts';
 
+/** A whole folder waits behind an archive that is locked. */
+const WAIT_MILLISECONDS = 500;
+
 export async function summaryOf(file: string, context: ReadContext): Promise<ArchiveSummary> {
   context.throwIfCancelled();
   // Taken first, so that a write meanwhile makes the summary stale.
   const { revision } = listedArchive(file);
   try {
-    const info = await readArchive(file, (snapshot) =>
-      describeArchive(new TolerantSnapshot(snapshot), context.encoders),
+    const info = await readArchive(
+      file,
+      (snapshot) => describeArchive(new TolerantSnapshot(snapshot), context.encoders),
+      WAIT_MILLISECONDS,
     );
     const [hole] = info.holes;
     const problem = hole
