@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { startRecorder } from '../support/recorder.ts';
-import { append, column, emptyArchive, numbered } from '../support/sql.ts';
+import { append, column, numbered } from '../support/sql.ts';
 import { expect, test } from './app.ts';
 import { sealing } from './sealing.ts';
 
@@ -82,21 +82,23 @@ test('a run stops and previews again if the archive has changed', async ({ scrat
   await run('Seal 23 rows');
 });
 
-test('a long job shrinks to the status bar, and cancelling it leaves nothing', async ({ scratch, start }) => {
-  const file = emptyArchive(scratch);
-  append(file, 's', numbered(0, 600_000));
-  const { page, sheet, menu } = await start(file);
-  await menu('export');
-  await sheet.getByRole('button', { name: 'Export 1 file' }).click();
-  await sheet.getByRole('button', { name: 'Hide' }).click();
-  await expect(page.getByRole('contentinfo').getByRole('progressbar')).toBeVisible();
-  await page.getByRole('contentinfo').getByRole('button', { name: 'Export' }).click();
-  await sheet.getByRole('button', { name: 'Cancel' }).click();
-  await expect(sheet).toContainText('Cancelled. Nothing was changed.');
-  await expect.poll(() => scratch.names()).toEqual(['made.dendro']);
-});
-
 const untilGo = (exists) => `while (!${exists('go')});`;
+
+test('a long job shrinks to the status bar, and cancelling it changes nothing', async ({ scratch, start }) => {
+  const { page, sheet, file } = await sealing({ scratch, start }, untilGo);
+  try {
+    await sheet.getByRole('button', { name: 'Hide' }).click();
+    await expect(page.getByRole('contentinfo').getByRole('progressbar')).toBeVisible();
+    await page.getByRole('contentinfo').getByRole('button', { name: 'Seal' }).click();
+    await sheet.getByRole('button', { name: 'Cancel' }).click();
+    // Messages keep their order, so the cancel has arrived once a later one is answered.
+    await page.evaluate(() => globalThis.cambium.shell('encoders', {}));
+  } finally {
+    scratch.write('go', '');
+  }
+  await expect(sheet).toContainText('Cancelled. Nothing was changed.');
+  expect(column(file, 'SELECT count(*) FROM segments')).toEqual([0n]);
+});
 
 /** A seal that runs until the file `go` exists, hidden behind a query's result. */
 async function hiddenJob(fixtures) {
