@@ -38,8 +38,9 @@ export async function storeTable(
   // DuckDB writes a column that it knows to have no nulls as required. Only the first two should be, and `try` hides the others.
   const values = (columns ?? [{ staged: 'v0' }]).map(({ staged }) => `try(${staged})`);
   const order = (await isInOrder(table)) ? '' : `ORDER BY ${[...staging.keys, 'ts', 'id'].join()}`;
+  // A projection keeps the order. Made after the sort, its columns take no room there.
   await staging.query(`COPY (
-      SELECT coalesce(ts, 0), 0::BIGINT, ${values.join()} FROM ${rows} ${order}
+      SELECT coalesce(ts, 0), 0::BIGINT, ${values.join()} FROM (FROM ${rows} ${order})
     ) TO ${literal(sorted)} (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, DICTIONARY_SIZE_LIMIT 0, ROW_GROUP_SIZE ${groupRows});
     DROP TABLE ${staging.table}`);
   {
