@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { type OnWritten, whileFlushing } from '../../archive/flushing.ts';
 import { counted, formatSize } from '../../common/words.ts';
@@ -120,8 +120,8 @@ function writeFiles(
   job: Job,
 ): StreamFile[] {
   const advance = meter(job, totalBytes(files.flatMap(({ survey }) => [...survey.pieces])));
-  const write = ({ survey, shape, path }: StreamFile, checksLate: boolean): Written => {
-    using writer = new FileWriter(join(folder, path), format, survey.keys, { onWritten, checksLate });
+  const write = ({ survey, shape, path }: StreamFile, isFirstTry: boolean): Written => {
+    using writer = new FileWriter(join(folder, path), format, survey.keys, { onWritten, isFirstTry });
     const fields = shape.columns.map(({ field }) => field);
     // Labels are joined row by row.
     const mayCopy = format === 'parquet' && fields.length === survey.schema.columns.length;
@@ -137,7 +137,6 @@ function writeFiles(
     } catch (error) {
       // Both are rare, so hoping for the best and starting again costs less than looking first.
       if (!(error instanceof WrongGuess || error instanceof DamageFoundLate)) throw error;
-      rmSync(join(folder, file.path), { force: true });
       file.survey.readEveryFooter();
       const corrected = { ...file, shape: file.shapeNow() };
       return { ...corrected, ...write(corrected, false) };

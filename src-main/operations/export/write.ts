@@ -23,8 +23,8 @@ export interface Written {
 /** What other threads may do while a large file is written. */
 interface Overlap {
   onWritten: OnWritten;
-  /** As for `ParquetWriter`. */
-  checksLate: boolean;
+  /** A first try checks what it copies late. A second overwrites that, since Windows removes no file that is being flushed. */
+  isFirstTry: boolean;
 }
 
 /** Text takes many times the memory of the values, so it is made for a few at a time. */
@@ -85,13 +85,13 @@ export class FileWriter implements Disposable {
   }
 
   #parquetWriter(): ParquetWriter {
-    return (this.#parquet ??= new ParquetWriter((bytes) => this.#write(bytes), this.#keys, this.#overlap?.checksLate));
+    return (this.#parquet ??= new ParquetWriter((bytes) => this.#write(bytes), this.#keys, this.#overlap?.isFirstTry));
   }
 
   #write(content: Uint8Array | string): void {
     if (this.#descriptor === undefined) {
       fs.mkdirSync(dirname(this.#path), { recursive: true });
-      this.#descriptor = fs.openSync(this.#path, 'wx');
+      this.#descriptor = fs.openSync(this.#path, this.#overlap?.isFirstTry === false ? 'w' : 'wx');
     }
     fs.writeFileSync(this.#descriptor, content);
     this.#overlap?.onWritten(this.#path, content.length);
