@@ -3,7 +3,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { byUtf8 } from '../common/collections.ts';
+import { byName } from '../common/collections.ts';
 import { attempt, ignoring, isCambiumError } from '../common/errors.ts';
 import { isColdArchive } from '../contract/cold.ts';
 import type { ListedArchive } from '../contract/maintenance.ts';
@@ -27,7 +27,7 @@ export function archivesIn(folder: string, listing: Listing = {}): string[] {
   const named = listing.withRecordings ? /\.(dendro|rez|parquet)$/i : /\.dendro$/i;
   return explaining(folder, () => readdirSync(folder, { withFileTypes: true }))
     .filter(({ name }) => !name.startsWith('.') && !/-(wal|shm|journal|lock)$/.test(name))
-    .sort((a, b) => byUtf8(a.name, b.name))
+    .sort((a, b) => byName(a.name, b.name))
     .flatMap((entry) => {
       const path = join(folder, entry.name);
       if (entry.isDirectory())

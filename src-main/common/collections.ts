@@ -36,6 +36,12 @@ export function byUtf8(a: string, b: string): number {
   return a.length - b.length;
 }
 
+let collator: Intl.Collator | undefined;
+
+/** As a person would list them, with day-2 before day-10. */
+export const byName = (a: string, b: string): number =>
+  (collator ??= new Intl.Collator('en', { numeric: true })).compare(a, b) || byUtf8(a, b);
+
 export function sortedEntries<Value>(map: ReadonlyMap<string, Value>): [string, Value][] {
   return [...map].sort(([a], [b]) => byUtf8(a, b));
 }

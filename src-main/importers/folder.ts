@@ -4,6 +4,7 @@ import { readdirSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { isClutter } from '../archive/disk.ts';
 import { explaining } from '../archive/failures.ts';
+import { byName } from '../common/collections.ts';
 import { clauseOf, isKind } from '../common/errors.ts';
 import { counted, listed } from '../common/words.ts';
 import { type Kind, kindOf } from './formats.ts';
@@ -22,7 +23,7 @@ export function filesIn(operand: string, output: string | undefined, importing: 
   const [skipped, passed]: [string[], string[]] = [[], []];
   const walk = (folder: string): Found[] =>
     explaining(folder, () => readdirSync(folder, { withFileTypes: true }))
-      .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))
+      .sort((a, b) => byName(a.name, b.name))
       .flatMap((entry) => {
         const path = join(folder, entry.name);
         if (isClutter(entry.name) || BY_PRODUCTS.test(entry.name) || resolve(path) === resolve(output ?? '')) return [];

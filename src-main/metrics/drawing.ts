@@ -1,5 +1,6 @@
 // Reduces series to what a chart has room for.
 
+import { byName } from '../common/collections.ts';
 import type { HeatMap } from '../contract/metrics.ts';
 import { GAP_INTERVALS } from '../stream/interval.ts';
 import { Pool } from './histograms.ts';
@@ -49,9 +50,8 @@ type Cells = Omit<HeatMap, 'sourceId'>;
 
 /** A row for each series, in the order of their labels. */
 export function seriesHeatMap(all: readonly Series[], { from, width, count }: Slots): Cells {
-  const collator = new Intl.Collator('en', { numeric: true });
   const sorted = all.map((series) => ({ series, labels: shownLabels(series.labels) }));
-  sorted.sort((a, b) => collator.compare([...a.labels.values()].join(), [...b.labels.values()].join()));
+  sorted.sort((a, b) => byName([...a.labels.values()].join(), [...b.labels.values()].join()));
   const [totals, counts] = [new Float64Array(all.length * count), new Float32Array(all.length * count)];
   for (const [row, { series }] of sorted.entries()) {
     for (const [place, value] of series.values.entries()) {

@@ -1,6 +1,6 @@
 // Lists metrics, and answers an expression, for any number of archives.
 
-import { pick } from '../common/collections.ts';
+import { byName, pick } from '../common/collections.ts';
 import { ALL_TIME, type Range } from '../common/span.ts';
 import { toStep } from '../common/duration.ts';
 import { attempt, CambiumError } from '../common/errors.ts';
@@ -14,7 +14,7 @@ import { type ChartDefinition, expressionFor, isTimeName, MOST_CHARTS } from '..
 import type { Request } from '../contract/calls.ts';
 import type { SourceInfo } from '../contract/catalog.ts';
 import { LIMITS } from '../contract/limits.ts';
-import type { Answered, MetricList, Overview, QueryResult } from '../contract/metrics.ts';
+import type { MetricList, Overview, QueryResult } from '../contract/metrics.ts';
 import type { Lacking } from '../contract/tables.ts';
 import { spanOfSources } from '../contract/totals.ts';
 import { metricsIn } from '../metrics/catalog.ts';
@@ -178,13 +178,11 @@ export function runExpression(
         if (Number.isFinite(value)) points.push([clock.timeOf(series.times[place] ?? 0), value]);
       return { ...own, points };
     });
-    const byLabels = ({ labels }: Answered): string =>
-      keyOf(labels).replace(/\d+/g, (digits) => digits.padStart(20, '0'));
     return expression.type === 'ranking'
       ? answered
       : answered
-          .map((each) => [byLabels(each), each] as const)
-          .sort(([a], [b]) => Number(a > b) - Number(a < b))
+          .map((each) => [keyOf(each.labels), each] as const)
+          .sort(([a], [b]) => byName(a, b))
           .map(([, each]) => each);
   };
   const series = pointingInto(request.expression, () => {

@@ -1,6 +1,6 @@
 // A folder's archives as its window lists them.
 
-import { byUtf8 } from '../../src-main/common/collections.ts';
+import { byName } from '../../src-main/common/collections.ts';
 import type { ArchiveSummary, ListedArchive } from '../../src-main/contract/maintenance.ts';
 import { thinnedText } from '../../src-main/contract/totals.ts';
 import { folderOf } from '../state/paths.ts';
@@ -54,6 +54,6 @@ export function grouped(entries: readonly Entry[], key: string): Group[] {
     key === BY_SUBFOLDER ? folderOf(name).slice(0, -1) : (summary?.labels.get(key) ?? '');
   const lacking = key === BY_SUBFOLDER ? 'In the folder itself' : `Without ${key}`;
   return [...Map.groupBy(entries, valueOf)]
-    .sort(([a], [b]) => Number(a === '') - Number(b === '') || byUtf8(a, b))
+    .sort(([a], [b]) => Number(a === '') - Number(b === '') || byName(a, b))
     .map(([value, own]) => ({ title: value || lacking, entries: own }));
 }
