@@ -4,6 +4,7 @@ import { identityOf, isFolder } from '../archive/disk.ts';
 import { archivesIn } from '../archive/folder.ts';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { hint } from '../common/hints.ts';
+import { NAME_KEY } from '../queries/source-names.ts';
 import type { ReadContext } from '../stream/reader.ts';
 import { filesIn, type Found } from './folder.ts';
 import { type Kind, kindOf } from './formats.ts';
@@ -11,7 +12,7 @@ import { badInput, emptyPreview, Importing, type IncomingSource } from './import
 import { standaloneRecording } from './rezolus/parquet.ts';
 import { sqliteRecordings } from './rezolus/sqlite.ts';
 import { tarRecordings } from './rezolus/tar.ts';
-import { type TableFile, tablesSource } from './table/source.ts';
+import { stemOf, type TableFile, tablesSource } from './table/source.ts';
 import { TextFile } from './table/text.ts';
 
 const RECORDING_READERS = {
@@ -46,7 +47,8 @@ export async function surveySources(inputs: readonly Found[], importing: Importi
     else if (!isRecording(kind)) tables.push({ ...input, kind });
     else {
       importing.previews.push(emptyPreview(input.path, kind));
-      sources.push(...(await RECORDING_READERS[kind](input.path, importing)));
+      for (const source of await RECORDING_READERS[kind](input.path, importing))
+        sources.push(named(source, input.path));
     }
   }
   if (tables.length > 0) sources.push(await tablesSource(tables, importing));
@@ -56,6 +58,12 @@ export async function surveySources(inputs: readonly Found[], importing: Importi
       `A .rez recording takes no time column${hint({ field: 'time' })} and is not split${hint({ field: 'by' })}.`,
     );
   return sources;
+}
+
+function named(source: IncomingSource, path: string): IncomingSource {
+  const { record } = source;
+  if (record.labels.size > 0) return source;
+  return { ...source, record: { ...record, metadata: new Map(record.metadata).set(NAME_KEY, stemOf(path)) } };
 }
 
 /** Text counts only if it has columns, so that a stray note still gets the answer that it is no archive. */

@@ -4,7 +4,10 @@ import { claimName } from '../common/words.ts';
 /** The labels that best say what a source is, in order. */
 const NAMING_LABELS = ['name', 'host', 'hostname', 'node', 'service', 'source'];
 
-type Labelled = Pick<SourceRecord, 'id' | 'labels'>;
+/** In the metadata of a recording that came with no labels. A label would become one of all its series. */
+export const NAME_KEY = 'cambium.name';
+
+type Labelled = Pick<SourceRecord, 'id' | 'labels' | 'metadata'>;
 
 /** A short name for each source. Where two would share one, the labels that tell them apart are added. */
 export function nameSources(sources: readonly Labelled[]): string[] {
@@ -29,7 +32,7 @@ function keysAlikeIn(peers: readonly Labelled[]): Set<string> {
   return new Set(alike.map(([key]) => key));
 }
 
-function baseName({ id, labels }: Labelled): string {
-  const candidates = [...NAMING_LABELS.map((key) => labels.get(key)), ...labels.values()];
+function baseName({ id, labels, metadata }: Labelled): string {
+  const candidates = [...NAMING_LABELS.map((key) => labels.get(key)), ...labels.values(), metadata.get(NAME_KEY)];
   return candidates.find((value) => value?.trim()) ?? `source ${id}`;
 }

@@ -78,6 +78,7 @@ test.for([
 );
 
 test.for([
+  ['numbers that share no unit', lines('time,v', '1776420000,950', '1776420001,1.20 K'), /kept as text/],
   ['a word among a few numbers', lines('time,v', '1776420000,1', '1776420001,RESTART', '1776420002,2'), /kept as text/],
   ['what may be milliseconds', lines('time,level', '2026-04-17 10:00:00,523,INFO'), /three digits/],
 ])('%s is warned of', async ([, content, title], { scratch }) => {

@@ -48,7 +48,10 @@ test.for(
       [{}, { _ts: T + 62_500_000_000n }],
     ],
     'a zone by its abbreviation': [lines('time,v', 'Fri Apr 17 03:00:00 PDT 2026,1'), [{}]],
-    'a time inside an object': [lines('{"data":{"time":"2026-04-17T12:00:00+02:00"}}'), [{}]],
+    'a time and a value inside an object': [
+      lines('{"data":{"time":"2026-04-17T12:00:00+02:00","value":1.5}}'),
+      [{ 'data.value': 1.5 }],
+    ],
     'markers of no value': [
       lines('time,a,b,c', '1776420000,[N/A],<not counted>,NA', '1776420001,1,-,EU'),
       [{ c: 'NA' }, { a: 1n }],
@@ -84,6 +87,41 @@ test.for(
     'an abbreviation in the name of its time': [lines('time_CEST,v', '2026-04-17 12:00:00,1'), [{}]],
     "a zone's long name in that of its time": [lines('(Pacific Daylight Time)(420),v', '04/17/2026 03:00:00,1'), [{}]],
     'offsets below a name with an unclear zone': [lines('time (IST),v', '2026-04-17T15:30:00+05:30,1'), [{}]],
+    'a decimal comma in its times': [
+      lines('time;v', '1776420000,0;1,5', '1776420001,25;2,5'),
+      [{ v: 1.5 }, { _ts: T + 1_250_000_000n }],
+    ],
+    'decimal commas and no header': [lines('1776420000,0\t1,5', '1776420001,25\t2,5'), [{ column2: 1.5 }, {}]],
+    'apostrophes between thousands': [lines('time;v', "1776420000;1'234.5"), [{ v: 1234.5 }]],
+    'a local time beside its date': [lines('Date,Local Time [hh:mm:ss]', '2026-04-17,10:00:00'), [{}]],
+    'a zone in the name of its time of day': [lines('Date,Time (ET)', '20260417,06:00:00'), [{}]],
+    'times of day that rise under any name': [
+      lines('Date,Scan time', '2026-04-17,10:00:00', '2026-04-17,10:00:01'),
+      [{}, { _ts: T + SECOND }],
+    ],
+    'a length of time beside each date': [
+      lines('Date,Moving time', '2026-04-17,01:02:03'),
+      [{ _ts: T - 36_000n * SECOND }],
+    ],
+    'a zone in its line of units': [lines('time,lat', 'UTC+2,ms', '2026-04-17 12:00:00,1'), [{ lat: 1n }]],
+    'a line below its units': [
+      lines('TIMESTAMP,BattV', 'TS,Volts', ',Min', '2026-04-17 10:00:00,12.5'),
+      [{ BattV: 12.5 }],
+    ],
+    'two names of an index': [
+      lines(',,cpu,mem', ',,mean,sum', 'time,host,,', '2026-04-17 10:00:00,a,1,2'),
+      [{ host: 'a', 'cpu mean': 1n, 'mem sum': 2n }],
+    ],
+    'a named level of its header': [
+      lines(',cpu,mem', 'host,a,a', 'time,,', '2026-04-17 10:00:00,1,2'),
+      [{ time: '2026-04-17 10:00:00', 'mem a': 2n }],
+    ],
+    'an at sign in its dates': [lines('time', '"Apr 17, 2026 @ 10:00:00.000"'), [{}]],
+    'dots in its times of day': [lines('time,v', '17.4.2026 10.00.00,1'), [{}]],
+    'one cell with a unit among bare numbers': [
+      lines('time,v', '1776420000,1', '1776420001,2', '1776420002,3 days'),
+      [{ v: '1' }, {}, {}],
+    ],
     'codes that end like units': [lines('time,seat,class', '1776420000,3B,2xx'), [{ seat: '3B', class: '2xx' }]],
   }),
 )('a file with %s is read rightly', async ([, [content, [first, ...rest]]], { scratch }) => {

@@ -2,6 +2,7 @@
 
 import { field, int64, type Table, uint64 } from '@uwdata/flechette';
 import { RawFile } from '../../archive/pages/raw-file.ts';
+import { readThinned, withThinned } from '../../archive/thinned-record.ts';
 import { sum } from '../../common/collections.ts';
 import {
   FORMAT_KEY,
@@ -38,7 +39,8 @@ export function standaloneRecording(path: string, importing: Importing): Incomin
   const { parts } = readingInput(path, () => surveyOldFile(path, reader, keepsGroups));
   const stream = streamOf(importing.choices.stream ?? 'parquet', [{ name: path, reader, parts }]);
   if (!stream) throw badInput(path, 'has no rows');
-  const metadata = withProducerVersion(reader.footer.keys);
+  const thinned = readThinned(reader.footer.keys).map((span) => ({ ...span, stream: stream.name }));
+  const metadata = withThinned(withProducerVersion(reader.footer.keys), thinned);
   metadata.delete(FORMAT_KEY);
   const keys = new Map([[INTERVAL_KEY, metadata.get(INTERVAL_KEY) ?? '1000']]);
   return [

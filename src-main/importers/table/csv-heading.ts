@@ -1,8 +1,8 @@
-// A header may take several lines: names of groups above it, and below it units, or the name of an index.
+// A header may take several lines: names of groups above it, and below it units, or the names of an index.
 
+import { UNITS } from '../../common/units.ts';
 import { type CsvRecord, trimmed } from './csv-records.ts';
 import { isMarker, looksLikeNumber } from './csv-values.ts';
-import { UNITS } from './units.ts';
 
 export interface Heading {
   names: string[];
@@ -17,48 +17,70 @@ export const isComment = ({ cells: [first = ''] }: CsvRecord): boolean => /^\s*(
 export const namesIn = (header: CsvRecord): string[] =>
   trimmed(header).map((name, place) => (place === 0 && isComment(header) ? name.replace(/^(#|\/\/)+\s*/, '') : name));
 
+const hasNumber = (cells: readonly string[]): boolean => cells.some((cell) => /^[-+.]?\d[\d.,:/ -]*$/.test(cell));
+
 /** `around` are the lines above the table's first `row`, with the header among them. */
 export function headingOf(header: CsvRecord, around: readonly CsvRecord[], row: CsvRecord | undefined): Heading {
   const place = around.indexOf(header);
   const heading: Heading = { names: namesIn(header), units: [], lines: [header] };
-  const above = around[place - 1];
-  const grouped = above?.line === header.line - 1 && withGroups(heading.names, namesIn(above));
-  if (above && grouped) [heading.names, heading.lines] = [grouped, [above, header]];
-  for (const line of row ? around.slice(place + 1) : []) {
+  for (const above of around.slice(0, place).toReversed()) {
+    const grouped = above.line + 1 === heading.lines[0]?.line && withGroups(heading.names, namesIn(above));
+    if (!grouped) break;
+    [heading.names, heading.lines] = [grouped, [above, ...heading.lines]];
+  }
+  const isGrouped = heading.lines.length > 1;
+  for (const line of around.slice(place + 1)) {
+    if (!row || isComment(line)) break;
     const cells = namesIn(line);
-    const units = unitsIn(cells, row ? trimmed(row) : []);
-    if (units) heading.units = units;
-    else if (
-      isComment(line) ||
-      !cells.every((cell, at) => cell === '' || (heading.names[at] === '' && !/^[\W\d]/.test(cell)))
-    )
-      break;
-    else heading.names = heading.names.map((name, at) => name || (cells[at] ?? ''));
+    // What follows the units, such as Avg or Max, has no place to go.
+    if (heading.units.length > 0) {
+      if (cells[0] !== '' || hasNumber(cells)) break;
+    } else if (namesIndex(line, header, isGrouped))
+      heading.names = heading.names.map((name, at) => (cells[at] === '' ? name : (cells[at] ?? name)));
+    else if (isUnits(line, row)) heading.units = cells.map((cell) => (isMarker(cell) ? undefined : unbracketed(cell)));
+    else break;
     heading.lines.push(line);
   }
   return heading;
 }
 
-/** Names that repeat get their group's in front, if that tells them apart. A merged cell is saved as its first. */
+/**
+ * Names get their group's in front. A merged cell is saved as its first. Unless both lines leave room for an index, the
+ * upper may be a title, and so counts only where it tells repeated names apart.
+ */
 function withGroups(names: readonly string[], above: readonly string[]): string[] | undefined {
   const isRepeated = (name: string, place: number, all: readonly string[]): boolean =>
     name !== '' && all.indexOf(name) !== place;
-  if (above.length > names.length || !names.some(isRepeated)) return undefined;
+  if (above.length > names.length) return undefined;
   let latest = '';
   const groups = names.map((_, place) => (latest = above[place] === '' ? latest : (above[place] ?? latest)));
+  const isLevel = above[0] === '' && names[0] === '' && above.length === names.length;
   const repeated = new Set(names.filter(isRepeated));
-  const needed = new Set(groups.filter((_, place) => repeated.has(names[place] ?? '')));
+  const needed = new Set(groups.filter((_, place) => isLevel || repeated.has(names[place] ?? '')));
   const joined = names.map((name, place) =>
     name && needed.has(groups[place] ?? '') ? `${groups[place]} ${name}`.trim() : name,
   );
-  return joined.some(isRepeated) ? undefined : joined;
+  return isLevel || (repeated.size > 0 && !joined.some(isRepeated)) ? joined : undefined;
 }
 
-/** Undefined unless most of what stands above the row's numbers is clearly a unit, and none of it is a number. */
-function unitsIn(cells: readonly string[], row: readonly string[]): Heading['units'] | undefined {
-  const given = cells.map((cell, place) => (looksLikeNumber(row[place] ?? '') && !isMarker(cell) ? cell : ''));
-  const units = given.map((cell) => cell.replace(/^[[(]\s*(.*?)\s*[\])]$/, '$1') || undefined);
-  const clear = units.filter((unit, place) => unit !== undefined && (UNITS.has(unit) || unit !== given[place]));
-  const isUnits = clear.length > 0 && 2 * clear.length >= given.filter(Boolean).length;
-  return isUnits && !cells.some((cell) => /^[-+.]?\d[\d.,:/ -]*$/.test(cell)) ? units : undefined;
+/** Whether it names the first columns alone, which the header does not. Below groups, the header names its own level there. */
+export function namesIndex(line: CsvRecord, header: CsvRecord, isGrouped = false): boolean {
+  const [cells, names] = [namesIn(line), namesIn(header)];
+  const count = cells.indexOf('');
+  return (
+    count > 0 &&
+    cells.length === names.length &&
+    !hasNumber(cells) &&
+    cells.every((cell, place) => (place < count ? names[place] === '' || (isGrouped && place === 0) : cell === ''))
+  );
+}
+
+const unbracketed = (cell: string): string => cell.replace(/^[[(]\s*(.*?)\s*[\])]$/, '$1');
+
+/** Whether it has no number, and a clear unit above one of the row's. */
+export function isUnits(line: CsvRecord, row: CsvRecord): boolean {
+  const [cells, values] = [namesIn(line), trimmed(row)];
+  const isClear = (cell: string, place: number): boolean =>
+    looksLikeNumber(values[place] ?? '') && !isMarker(cell) && (UNITS.has(cell) || unbracketed(cell) !== cell);
+  return !hasNumber(cells) && cells.some(isClear);
 }

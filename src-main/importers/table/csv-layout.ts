@@ -2,7 +2,7 @@
 
 import { claimName } from '../../common/words.ts';
 import type { Choices } from '../importing.ts';
-import { type Heading, headingOf, isComment, namesIn } from './csv-heading.ts';
+import { type Heading, headingOf, isComment, isUnits, namesIn, namesIndex } from './csv-heading.ts';
 import { type CsvRecord, RecordParser, trimmed } from './csv-records.ts';
 import { isMarker, looksLikeNumber } from './csv-values.ts';
 import { SAMPLE_ROWS } from './row-file.ts';
@@ -60,7 +60,9 @@ export function startOf(head: string, chosen: Choices['header']): Start {
   const usual = isSpaced ? [...SEPARATORS, ' '] : SEPARATORS;
   const { separator, records: all } = (stated === undefined ? usual : [stated])
     .map((each) => readingOf(firstLines(head, typeof chosen === 'number' ? chosen : 0), each))
-    .reduce((best, next) => ((next.score - best.score || next.width - best.width) > 0 ? next : best));
+    .reduce((best, next) =>
+      (next.score - best.score || best.unsplit - next.unsplit || next.width - best.width) > 0 ? next : best,
+    );
   const records = all.slice(stated === undefined ? 0 : 1).map((record) => {
     const [mark, name = '', ...rest] = record.cells;
     return separator === ' ' && mark === '#' ? { ...record, cells: [`# ${name}`, ...rest] } : record;
@@ -102,12 +104,14 @@ function firstLines(head: string, more: number): string {
 function readingOf(
   head: string,
   separator: string,
-): { separator: string; records: CsvRecord[]; width: number; score: number } {
+): { separator: string; records: CsvRecord[]; width: number; score: number; unsplit: number } {
   const records = new RecordParser(separator).parse(head, true).filter(({ cells }) => !isBlank(cells));
   const split = records.filter(({ cells }) => cells.length > 1);
   const alike = commonestWidth(split);
   const timed = split.filter(({ cells }) => cells.slice(0, 20).some((cell) => isTime(cell.trim())));
-  return { separator, records, width: alike[0]?.cells.length ?? 1, score: alike.length + timed.length };
+  // Decimal commas split lines as evenly as their semicolons do, but leave those in the cells.
+  const unsplit = split.filter(({ cells }) => cells.some((cell) => /\d[;\t|]-?\d/.test(cell))).length;
+  return { separator, records, unsplit, width: alike[0]?.cells.length ?? 1, score: alike.length + timed.length };
 }
 
 function commonestWidth(records: readonly CsvRecord[]): CsvRecord[] {
@@ -159,10 +163,15 @@ function headerAmong(above: readonly CsvRecord[], row: CsvRecord | undefined): C
   if (!row) return above[0];
   // An index has no name above it, where a title would have its text.
   const isIndexed = ({ cells }: CsvRecord): boolean => cells[0] === '' && cells.length === row.cells.length;
-  const wide = above.filter(
-    (record) =>
-      (filled(record) >= Math.min(2, filled(row)) || isIndexed(record)) && !trimmed(record).some(looksLikeTime),
-  );
+  const isBelowHeader = (record: CsvRecord, before: CsvRecord | undefined): boolean =>
+    before !== undefined && (namesIndex(record, before) || (namesTime(before, row, 0, isTime) && isUnits(record, row)));
+  const end = above.findIndex((record, place) => isBelowHeader(record, above[place - 1]));
+  const wide = above
+    .slice(0, end < 0 ? undefined : end)
+    .filter(
+      (record) =>
+        (filled(record) >= Math.min(2, filled(row)) || isIndexed(record)) && !trimmed(record).some(looksLikeTime),
+    );
   const score = (record: CsvRecord): number =>
     4 * Number(!isComment(record)) +
     4 * Number(namesTime(record, row) || namesTime(record, row, 1)) +

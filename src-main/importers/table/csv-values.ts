@@ -5,7 +5,7 @@ import { literal } from '../../common/sql-text.ts';
 import type { DecimalMark } from '../../contract/imports.ts';
 import { exactNumber } from '../../encoders/json/values.ts';
 import type { Column } from './row-file.ts';
-import { commonUnit, unitInName, UNITS } from './units.ts';
+import { smallestUnit, unitInName, UNITS } from '../../common/units.ts';
 
 const TRUE = ['true', 'wahr', 'vrai', 'verdadero', 'vero', 'waar'];
 const FALSE = ['false', 'falsch', 'faux', 'falso', 'onwaar'];
@@ -28,7 +28,7 @@ function numberWith(mark: DecimalMark): string {
 const whole = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`, 'i');
 const [IS_MARKER, IS_INFINITE] = [whole(MARKER), whole(INFINITE)];
 const quantityWith = (mark: DecimalMark): RegExp =>
-  new RegExp(`^(?:\\+(?!-))?(${numberWith(mark)})([${SPACES}]?)([^\\d\\s.,]\\S*(?: \\S+)?)?$`);
+  new RegExp(`^(?:\\+(?!-))?(${numberWith(mark)})([${SPACES}]?)([^\\d\\s.,'’]\\S*(?: \\S+)?)?$`);
 const QUANTITIES = { '.': quantityWith('.'), ',': quantityWith(',') };
 /** As many significant digits as any program prints for a double. */
 const DOUBLE_DIGITS = 17;
@@ -114,11 +114,12 @@ function numbersColumn(
   const numbers = quantities.flatMap(({ numeral }) => exactNumber(numeral) ?? []);
   const suffixes = [...new Set(quantities.map(({ unit }) => unit))];
   const units = suffixes.filter(Boolean);
-  const unit = units.length > 0 ? commonUnit(units) : statedUnit;
-  const isBare = quantities.some((each) => each.unit === '' && Number(each.numeral) !== 0);
-  // Beside 999, the K of 1.2 K is more likely a thousand than a unit.
-  const mayBeBare = units.length === 0 || (units.length === 1 && unit === (statedUnit ?? unit?.replace(/^K$/, '')));
-  if (numbers.length < finite.length || (units.length > 1 && unit === undefined) || (isBare && !mayBeBare))
+  const unit = units.length > 0 ? smallestUnit(units) : statedUnit;
+  const bare = quantities.filter((each) => each.unit === '' && Number(each.numeral) !== 0).length;
+  // Beside 999, the K of 1.2 K is more likely a thousand than a unit. A few cells give no unit to all the rest.
+  const isOwn = statedUnit === undefined ? unit !== 'K' && 2 * bare <= quantities.length : unit === statedUnit;
+  const mayBeBare = units.length === 0 || (units.length === 1 && isOwn);
+  if (numbers.length < finite.length || (units.length > 1 && unit === undefined) || (bare > 0 && !mayBeBare))
     return undefined;
   // A plus before whole numbers alone marks a code, such as a telephone number.
   const hasPlus = finite.some((value) => value.trim().startsWith('+'));

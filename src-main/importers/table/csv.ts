@@ -7,7 +7,7 @@ import { startOf } from './csv-layout.ts';
 import { type CsvTable, tablesIn } from './csv-tables.ts';
 import { columnOf, isMarker, looksLikeNumber, textColumn } from './csv-values.ts';
 import { chooseMark, type Evidence, evidenceIn, type MarkChoice, markQuestion } from './decimal-mark.ts';
-import type { RowFile, Rows } from './row-file.ts';
+import type { Column, RowFile, Rows } from './row-file.ts';
 import type { TextFile } from './text.ts';
 import { isTimeOfDay, looksLikeTime } from './times.ts';
 
@@ -61,6 +61,7 @@ export async function csvFiles(
     columns: table.layout.columns,
     sample: table.sample.map((cells) => table.layout.columns.map((_, place) => cells[place]?.trim() ?? null)),
     sampleLines: table.sampleLines,
+    units: new Map(table.layout.columns.map((name, place) => [name, table.layout.units[place]])),
     layout: { lines, header: table.layout.header?.line ?? null },
     open: (keyed, asText) => rowsOf({ ...table, path, separator }, keyed, asText, evidence, importing),
   }));
@@ -90,7 +91,7 @@ function rowsOf(
   const choose = (): MarkChoice =>
     decimal ? { mark: decimal, isInDoubt: false } : chooseMark(separator, evidence[place] ?? evidenceIn([]), evidence);
 
-  const values: Rows['values'] = () => {
+  const values = (): Column[] => {
     const choice = choose();
     return columns.map((name, index) => {
       const [own, cell] = [examples.get(name), cellOf(name)];
@@ -120,7 +121,8 @@ function rowsOf(
         const detail = `A point separates thousands. If that is wrong, say what marks decimals${hint({ field: 'decimal' })}.`;
         importing.note('info', 'read-as', 'Numbers are read with a decimal comma.', detail);
       }
-      for (const [name, own] of examples) if (name !== keyed[0]) noteStrayText(path, name, own, importing);
+      for (const { name, type } of values())
+        if (type === 'VARCHAR' && name !== keyed[0]) noteStrayText(path, name, examples.get(name) ?? [], importing);
     },
   };
 }
@@ -129,7 +131,10 @@ function noteStrayText(path: string, name: string, examples: readonly string[], 
   const values = examples.filter((value) => !isMarker(value) && !/^[+-]?inf/i.test(value));
   const strays = values.filter((value) => !looksLikeNumber(value));
   const [first] = strays;
-  if (first === undefined || values.length - strays.length < MANY_NUMBERS * strays.length) return;
-  const detail = `${basename(path)} has "${first.slice(0, 80)}" among its numbers.`;
+  if (values.length === 0 || values.length - strays.length < MANY_NUMBERS * strays.length) return;
+  const detail =
+    first === undefined
+      ? `No one type and unit holds all its numbers in ${basename(path)} exactly.`
+      : `${basename(path)} has "${first.slice(0, 80)}" among its numbers.`;
   importing.note('warning', 'read-as', `The column ${name} is kept as text.`, detail);
 }

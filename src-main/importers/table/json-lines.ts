@@ -8,7 +8,7 @@ import { badInput, type Importing } from '../importing.ts';
 import { linesOf } from '../lines.ts';
 import { CleanCsv, objectRows } from './clean-csv.ts';
 import { pathLiteral } from './duck.ts';
-import { membersOf, objectOf, withText } from './json-objects.ts';
+import { membersOf, objectOf, withNumbersBeside, withText } from './json-objects.ts';
 import { JsonShape } from './json-shape.ts';
 import { MOST_PATHS, type RowFile, type Rows, SAMPLE_ROWS } from './row-file.ts';
 import { CUT_BY_NULS, NOT_UTF8, type TextFile } from './text.ts';
@@ -89,7 +89,8 @@ async function copiedRows(
       return;
     }
     const members = membersOf(bytes, isWanted);
-    copy.add(line, [...keyed.map((name) => members.get(name) ?? null), withText(bytes, asText)]);
+    const row = withText(bytes, asText);
+    copy.add(line, [...keyed.map((name) => members.get(name) ?? null), withNumbersBeside(keyed[0] ?? '', row)]);
   };
   for await (const lines of linesOf(file.chunks(), LIMITS.rowBytes)) {
     for (const { number, bytes } of lines) {

@@ -1,5 +1,6 @@
 // JSON objects as programs really write them, and the values inside them.
 
+import { attempt } from '../../common/errors.ts';
 import { compactText, forEachMember, requireObject, stringOf } from '../../encoders/json/members.ts';
 import { asStrictJson } from '../../encoders/json/values.ts';
 import type { Text } from './row-file.ts';
@@ -31,6 +32,22 @@ export function membersOf(
   // A key with a dot in it comes before a path.
   for (const [path, value] of inner) if (!members.has(path)) members.set(path, value);
   return members;
+}
+
+/** An inner object that has the row's time, as in `data.time`, has its measurements too. They become keys: `data.value`. */
+export function withNumbersBeside(time: string, row: string): string {
+  const prefix = time.slice(0, time.lastIndexOf('.') + 1);
+  if (prefix === '') return row;
+  const inner = membersOf(Buffer.from(row), (path) => prefix.startsWith(`${path}.`)).get(prefix.slice(0, -1));
+  const object = inner?.startsWith('{') ? attempt(() => objectOf(Buffer.from(inner))) : undefined;
+  let added = '';
+  if (object)
+    forEachMember(object, (keyStart, keyEnd, start, end) => {
+      const key = prefix + stringOf(object.toString('utf8', keyStart, keyEnd));
+      const [spelled, value] = [JSON.stringify(key), object.toString('utf8', start, end)];
+      if (key !== time && /^-?\d/.test(value) && !row.includes(spelled)) added += `,${spelled}:${value}`;
+    });
+  return row.replace(/\}\s*$/, () => `${added}}`);
 }
 
 /** The object, in which the numbers and booleans of these keys or paths are strings of what was typed. */

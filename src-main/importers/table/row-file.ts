@@ -23,6 +23,8 @@ export interface RowFile {
   /** Their lines, in a file that may have other tables. */
   readonly sampleLines?: number[];
   readonly layout?: TextLayout;
+  /** What a line of units says of the columns. */
+  readonly units?: ReadonlyMap<string, string | undefined>;
   /** The columns that the format says are lengths of time, with their units. */
   readonly durations?: ReadonlyMap<string, TimeUnit>;
   /** What the format itself says. */

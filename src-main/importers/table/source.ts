@@ -43,7 +43,7 @@ interface Table {
 /** `by` takes this for the name of the file that a row came from. */
 const FILE_COLUMN = '_file';
 
-const stemOf = (path: string): string => basename(resolve(path)).replace(/(?<=.)(\.[a-z]\w*)?(\.gz)?$/i, '');
+export const stemOf = (path: string): string => basename(resolve(path)).replace(/(?<=.)(\.[a-z]\w*)?(\.gz)?$/i, '');
 
 export async function tablesSource(inputs: readonly TableFile[], importing: Importing): Promise<IncomingSource> {
   // DuckDB loads while the first file is looked through.

@@ -9,7 +9,7 @@ import { someType } from '../../parquet/columns.ts';
 import { convertedTo } from './csv-values.ts';
 import { MOST_DIGITS } from './duck.ts';
 import type { Column } from './row-file.ts';
-import { commonUnit } from './units.ts';
+import { smallestUnit } from '../../common/units.ts';
 
 /** The first of these that holds every file's type is the column's. */
 const WIDER_TYPES = {
@@ -60,7 +60,7 @@ function smallestUnits(columns: readonly Column[]): Map<string, string> {
   return new Map(
     [...Map.groupBy(filled, ({ name }) => name)].flatMap(([name, uses]) => {
       const units = [...new Set(uses.map(({ unit = '' }) => unit))];
-      const unit = units.length > 1 && uses.every(({ member }) => member) ? commonUnit(units) : undefined;
+      const unit = units.length > 1 && uses.every(({ member }) => member) ? smallestUnit(units) : undefined;
       return unit === undefined ? [] : [[name, unit] as const];
     }),
   );

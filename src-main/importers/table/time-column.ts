@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { splitNumber } from 'lossless-json';
+import { byName } from '../../common/collections.ts';
 import { DAY, MINUTE } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
@@ -11,14 +12,15 @@ import type { TimeZone } from '../../common/time-zone.ts';
 import { listed } from '../../common/words.ts';
 import { badInput, type Choices } from '../importing.ts';
 import type { RowFile } from './row-file.ts';
-import { isDate, isLocalDate, isTimeOfDay, timeInName } from './times.ts';
+import { isDate, isLocalDate, isTimeOfDay, timeInName, withDecimalPoint } from './times.ts';
 import { zoneInName } from './zone-in-name.ts';
 
 /** Those of Cambium's own exports, which are nanoseconds. */
 const OWN_NAMES = ['_ts', 'ts_ns'];
 const MADE_UP_NAME = /^column\d+$/;
 /** `elapsed` looks like a time of day too. */
-const CLOCK_NAME = /^(time([ _]?(of[ _]day|\(?utc\)?))?|clock|(uhr)?zeit|heure|h?ora|tijd|column\d+)$/i;
+const CLOCK_NAME =
+  /^(((local|utc|gmt|wall|system|sample|log|event)[ _]?)?time([ _]?(of[ _]day|utc|gmt|local))?|clock|(uhr)?zeit|heure|h?ora|tijd|column\d+) ?(\(.*\)|\[.*\])?$/i;
 export const MIDNIGHT = '[ tT]0?0:00(:00(\\.0+)?)?$';
 const COLUMNS_LISTED = 12;
 /** A spreadsheet shows a long number with this many digits, and saves what it shows. */
@@ -60,7 +62,8 @@ export function timeColumnOf(file: RowFile, choices: Pick<Choices, 'time' | 'tim
     );
   if (!most(values, isNumeral) || (stated === undefined && values.every(isDate))) {
     const clock = clockBeside(file, name);
-    const own = zone ?? (values.some(isLocalDate) ? statedZone(file, `${name} ${clock ?? ''}`) : undefined);
+    const own =
+      zone ?? (values.some(isLocalDate) ? statedZone(file, clock === undefined ? [name] : [name, clock]) : undefined);
     return { name, clock, unit: choices.timeUnit, zone: own };
   }
 
@@ -76,8 +79,8 @@ export function timeColumnOf(file: RowFile, choices: Pick<Choices, 'time' | 'tim
   );
 }
 
-function statedZone({ path }: RowFile, name: string): TimeZone | undefined {
-  const stated = zoneInName(name);
+function statedZone({ path, units }: RowFile, names: readonly string[]): TimeZone | undefined {
+  const stated = zoneInName(names.map((name) => `${name} (${units?.get(name) ?? ''})`).join(' '));
   if (!stated || stated.zone) return stated?.zone;
   const cause = `${basename(path)} says that its times are in ${stated.words}, which is not one known zone`;
   throw new CambiumError('usage', `${cause}. Name the zone${hint({ field: 'tz' })}.`);
@@ -88,10 +91,22 @@ const isRounded = (value: string): boolean =>
 
 function clockBeside(file: RowFile, date: string): string | undefined {
   if (valuesOf(file, date).some((value) => value.replace(new RegExp(MIDNIGHT), '').includes(':'))) return undefined;
-  const clocks = file.columns.filter((name) => CLOCK_NAME.test(name) && most(valuesOf(file, name), isTimeOfDay));
+  const timed = file.columns.filter((name) => most(valuesOf(file, name), isTimeOfDay));
+  const named = timed.filter((name) => CLOCK_NAME.test(name) || zoneInName(name));
+  // With a row for each day, `Moving time` is a length. Several rows a day need their times from somewhere.
+  const repeats = new Set(valuesOf(file, date)).size < valuesOf(file, date).length;
+  const clocks =
+    named.length > 0 || !repeats ? named : timed.filter((name) => timeInName(name) && risesEachDay(file, date, name));
   if (clocks.length <= 1) return clocks[0];
   const cause = `${basename(file.path)} has dates in ${date}, and times of day in ${listed(clocks)}`;
   throw new CambiumError('usage', `${cause}. Join one to the date first.`);
+}
+
+function risesEachDay({ columns, sample }: RowFile, date: string, clock: string): boolean {
+  const [day, time] = [columns.indexOf(date), columns.indexOf(clock)];
+  return sample.every(
+    (row, at) => row[day] !== sample[at - 1]?.[day] || byName(sample[at - 1]?.[time] ?? '', row[time] ?? '') <= 0,
+  );
 }
 
 export const hasNoTime = (file: RowFile): boolean =>
@@ -160,8 +175,7 @@ function isClearlyTime(name: string, values: readonly string[]): boolean {
 
 function valuesOf({ columns, sample }: RowFile, name: string): string[] {
   const index = columns.indexOf(name);
-  // A decimal comma in a count since 1970 cannot be a mark for thousands.
-  return sample.map((row) => row[index]?.trim().replace(/^(\d{10,}|\d(?=.*E\+)),/, '$1.') ?? '').filter(Boolean);
+  return sample.map((row) => withDecimalPoint(row[index]?.trim() ?? '')).filter(Boolean);
 }
 
 /** A few bad rows must not hide the column. */

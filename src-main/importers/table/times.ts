@@ -70,8 +70,13 @@ export const isTimeOfDay = (text: string): boolean =>
   /^\d\d?:\d\d?(:\d\d?([.,:]\d+)?)?\s*([ap]m)?\s*(z|[a-z]{3,5}|[+-]\d\d:?\d\d)?$/i.test(text);
 
 /** A date, or a number that would be a recent one. */
-export const looksLikeTime = (text: string): boolean =>
-  isDate(text) || (isNumeral(text) && plausibleUnitOf(text) !== undefined);
+export function looksLikeTime(text: string): boolean {
+  const numeral = withDecimalPoint(text);
+  return isDate(text) || (isNumeral(numeral) && plausibleUnitOf(numeral) !== undefined);
+}
+
+/** A decimal comma in a count since 1970 cannot be a mark for thousands. */
+export const withDecimalPoint = (text: string): string => text.replace(/^(\d{10,}|\d(?=.*E\+)),/, '$1.');
 
 const wordsOf = (name: string): string[] =>
   name

@@ -8,6 +8,10 @@ const OFFSET = /(?:UTC|GMT) ?([+-])(\d\d?)(?::?(\d\d))?/i;
 const PLACE = /[A-Z][a-z]+(?:\/[A-Z][\w-]+)+/;
 const LONG_NAME = /(?:[A-Z][\w.]* )+(?:Standard|Daylight|Summer) Time/;
 
+const AMERICAN = new Map(Object.entries({ ET: 'New_York', CT: 'Chicago', MT: 'Denver', PT: 'Los_Angeles' }));
+/** In small letters, these abbreviations are as likely words. */
+const WORDS = /^(est|ast|ist|wet|west)$/i;
+
 /** `zone` is undefined where the words do not mean one zone alone. */
 export function zoneInName(name: string): { words: string; zone: TimeZone | undefined } | undefined {
   const [offset, sign = '', hours = '', minutes = '00'] = OFFSET.exec(name) ?? [];
@@ -17,7 +21,12 @@ export function zoneInName(name: string): { words: string; zone: TimeZone | unde
   if (placed) return { words: place, zone: placed };
   const [long] = LONG_NAME.exec(name) ?? [];
   if (long) return { words: long, zone: onlyZone(offsetsCalled(long)) };
-  const short = name.split(/[^A-Za-z]+/).find((word) => ABBREVIATIONS.has(word));
+  const [, region = ''] = /[([]([ECMP]T)[)\]]/.exec(name) ?? [];
+  if (region) return { words: region, zone: onlyZone([`America/${AMERICAN.get(region)}`]) };
+  const short = name
+    .split(/[^A-Za-z]+/)
+    .map((word) => (WORDS.test(word) ? word : word.toUpperCase()))
+    .find((word) => ABBREVIATIONS.has(word));
   return short ? { words: short, zone: onlyZone(ABBREVIATIONS.get(short)?.map(offsetOf) ?? []) } : undefined;
 }
 

@@ -56,7 +56,7 @@ export function sourcesOf(
     };
     return { ...joinCopies(preferredFirst(copies, preferred), job, advance), record, isSetApart };
   });
-  const names = nameSources(sources.map(({ record }, index) => ({ id: index + 1, labels: record.labels })));
+  const names = nameSources(sources.map(({ record }, index) => ({ ...record, id: index + 1 })));
   return sources.map((source, index) => ({ ...source, name: names[index] ?? '' }));
 }
 

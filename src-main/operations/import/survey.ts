@@ -70,7 +70,7 @@ export function summarise(
   importing: Importing,
   others: readonly SourceRecord[] = [],
 ): ImportFindings {
-  const names = nameSources(sources.map(({ record: { labels } }, index) => ({ id: index + 1, labels })));
+  const names = nameSources(sources.map(({ record }, index) => ({ ...record, id: index + 1 })));
   const output = targetOf(request);
   const streams = sources.flatMap((source, index) =>
     source.streams.map(({ name, ...totals }) => ({

@@ -1,4 +1,6 @@
-// The units that a number may carry, in its cell or in its column's name.
+// The units that a number may carry, and how they compare in size.
+
+import { PER_SECOND } from './quantities.ts';
 
 /** `factor` times ten to the `power` gives the base unit. The power stays apart, so that scaling by it is exact. */
 export interface Unit {
@@ -12,7 +14,8 @@ const DIGITAL = ['B', 'B/s', 'Bps', 'b', 'b/s', 'bit', 'bit/s', 'bps', 'bits/sec
 const PREFIXED = [...DIGITAL, 's', 'Hz', 'W', 'Wh', 'V', 'A', 'Ah', 'J', 'Pa', 'ops', 'ops/s', 'req/s'];
 const COUNTED = ['ops/s', 'req/s', 'io/s', 'rd/s', 'wr/s', 'msg/s', 'p/s'];
 const PLAIN = [
-  ...'% °C °F ℃ C F K ° RPM rpm dB dBm fps FPS IOPS iops rps pps ppm hPa bar mbar psi lux bytes'.split(' '),
+  ...'% °C °F ℃ C F K ° RPM rpm dB dBm fps FPS IOPS iops rps pps ppm hPa bar mbar psi lux'.split(' '),
+  ...['percent', 'count', 'Volts', 'Amps', 'Watts', 'degC', 'Deg C', 'ops/sec', 'req/sec'],
   ...'MT/s GT/s m/s km/h mph mm cm km kg'.split(' '),
   ...COUNTED,
 ];
@@ -39,15 +42,34 @@ export const UNITS = new Map<string, Unit>([
     [name, `${name}s`].map((spelled) => [spelled, { base: 's', factor, power: 0 }] as const),
   ),
   ['h', { base: 's', factor: 3600, power: 0 }],
-  ['msec', { base: 's', factor: 1, power: -3 }],
-  ['usec', { base: 's', factor: 1, power: -6 }],
+  ['bytes', { base: 'B', factor: 1, power: 0 }],
+  ...Object.entries({ msec: -3, milliseconds: -3, usec: -6, microseconds: -6, nsec: -9, nanoseconds: -9 }).map(
+    ([name, power]) => [name, { base: 's', factor: 1, power }] as const,
+  ),
 ]);
 
-/** Of units that measure one thing, the smallest. Undefined if they measure different things. */
-export function commonUnit(names: readonly string[]): string | undefined {
-  const sizeOf = (name: string): number => (UNITS.get(name)?.factor ?? 1) * 10 ** (UNITS.get(name)?.power ?? 0);
-  const bases = new Set(names.map((name) => UNITS.get(name)?.base));
-  return bases.size === 1 ? names.toSorted((a, b) => sizeOf(a) - sizeOf(b))[0] : undefined;
+function unitNamed(name: string | null): Unit | undefined {
+  if (!name?.endsWith(PER_SECOND)) return UNITS.get(name ?? '');
+  const own = unitNamed(name.slice(0, -PER_SECOND.length));
+  return own && { ...own, base: own.base + PER_SECOND };
+}
+
+/** What puts a value in the other unit. It is 1 unless both are known, and measure one thing. */
+export function factorBetween(name: string | null, other: string | null): number {
+  const [from, to] = [unitNamed(name), unitNamed(other)];
+  return from && from.base === to?.base ? (from.factor / to.factor) * 10 ** (from.power - to.power) : 1;
+}
+
+/** For ranking values of several units, in which 1.8 s is more than 900 ms. */
+export function inBaseUnit(value: number, name: string | null): number {
+  const { factor = 1, power = 0 } = unitNamed(name) ?? {};
+  return value * factor * 10 ** power;
+}
+
+/** Undefined if they measure different things. */
+export function smallestUnit(names: readonly string[]): string | undefined {
+  const bases = new Set(names.map((name) => unitNamed(name)?.base ?? name));
+  return bases.size === 1 ? names.toSorted((a, b) => inBaseUnit(1, a) - inBaseUnit(1, b))[0] : undefined;
 }
 
 /** `power [W]` or `latency (ms)`. Round brackets hold many other things, so there the unit must be a known one. A repeated name ends in `#2`. */
