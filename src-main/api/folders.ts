@@ -3,9 +3,11 @@
 import { globSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { identityOf, isFolder } from '../archive/disk.ts';
+import { archivesIn } from '../archive/folder.ts';
 import { system } from '../archive/system.ts';
 import { byUtf8 } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
+import { hint } from '../common/hints.ts';
 
 /** `outputs` may lie in such a folder, and are not inputs. */
 export async function withFoldersOpened(
@@ -18,10 +20,16 @@ export async function withFoldersOpened(
   const opened: string[] = [];
   for (const file of files.flatMap((each) => expanded(each, isInput))) {
     const archives = isFolder(file) ? (await list(file))?.filter(isInput) : [file];
-    if (!archives?.length) throw new CambiumError('not-an-archive', `${file} is a folder that holds no archive.`);
+    if (!archives?.length) throw holdsNone(file);
     opened.push(...archives);
   }
   return opened;
+}
+
+function holdsNone(folder: string): CambiumError {
+  const hasDeeper = archivesIn(folder, { recursive: true }).length > archivesIn(folder).length;
+  const advice = hasDeeper ? ` Its subfolders do, and can be included${hint({ field: 'recursive' })}.` : '';
+  return new CambiumError('not-an-archive', `${folder} is a folder that holds no archive.${advice}`);
 }
 
 /** Where the shell leaves wildcards to the program, no file's name has one. */

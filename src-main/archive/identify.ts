@@ -1,6 +1,6 @@
 // Tells an archive from any other file, and says what the other file is.
 
-import { realpathSync, statSync } from 'node:fs';
+import { opendirSync, realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { CambiumError, isKind } from '../common/errors.ts';
 import { formatCount } from '../common/words.ts';
@@ -23,7 +23,11 @@ const REQUIRED_TABLES = ['sources', 'segments', 'wal', 'clock_offsets'];
 /** The real path of `file`, which is where SQLite keeps its companion files. */
 export function locate(file: string): string {
   const stats = explaining(file, () => statSync(file));
-  if (stats.isDirectory()) throw notAnArchive(file, 'is a folder, not an archive');
+  if (stats.isDirectory()) {
+    // A scan of a tree names each folder that it could not list.
+    explaining(file, () => opendirSync(file).closeSync());
+    throw notAnArchive(file, 'is a folder, not an archive');
+  }
   if (!stats.isFile()) throw notAnArchive(file, 'is a pipe or a device. An archive must be a regular file');
   if (stats.size === 0 && walBytes(realpathSync(file)) > 0)
     throw new CambiumError('damaged', `${basename(file)} is empty, but its -wal file is not.`);

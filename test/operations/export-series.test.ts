@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { checkSignature, exportArchives, planExport, query, seal } from '../../src-main/index.ts';
+import { checkSignature, exportArchives, info, planExport, query, seal, thin } from '../../src-main/index.ts';
 import { cambium } from '../support/command.ts';
 import { SECOND } from '../support/files.ts';
 import { readManifest, readParquet } from '../support/parquet.ts';
@@ -214,6 +214,30 @@ test('a Rezolus recording comes back as it was, and no other source becomes one'
   await expect(exported(scratch, scratch.fixture('json-v5'), { format: 'rezolus' }, 'b')).rejects.toThrow(
     'Rezolus did not record',
   );
+});
+
+test('thinned time keeps its rates and their mean, in a Rezolus recording too', async ({ scratch }) => {
+  const totals = Array.from({ length: 600 }, (_, second) => BigInt(second < 300 ? second : 3 * second - 600));
+  const levels = totals.map((total) => (total * 7n) % 11n);
+  const segments = [0, 300].map((start) =>
+    metricSegment(start, [
+      counter('c', {}, totals.slice(start, start + 300)),
+      gauge('g', {}, levels.slice(start, start + 300)),
+    ]),
+  );
+  const file = await recordingOf(scratch, segments);
+  await thin({ file, every: '1m', before: 300n * SECOND });
+  const { files } = await exported(scratch, file, { format: 'rezolus' });
+  for (const each of [file, scratch.path('out', files[0].path)]) {
+    const { series } = await query({ files: [each], expression: 'irate(c[5s])', summary: true });
+    expect(series).toMatchObject([{ min: 1, max: 3, mean: expect.closeTo(2, 1) }]);
+  }
+});
+
+test('a Rezolus recording is named after its file, and can be thinned into an archive', async ({ scratch }) => {
+  const file = scratch.write('run.parquet', standaloneRecording());
+  const { output } = await thin({ file, every: '1m', output: scratch.path('thin') });
+  expect((await info({ file: output })).sources).toMatchObject([{ name: 'run', labels: new Map() }]);
 });
 
 test.for([['--everything'], ['--format', 'openmetrics'], ['--format', 'rezolus']].map((flags) => [flags]))(

@@ -127,8 +127,16 @@ test('a cold folder gets every sample, is not maintained itself, and restores', 
   });
   expect(byName(await maintain(scratch, { keep: '1d', maxSize: '1kB' }))['a.cold.dendro']).toMatch(/^unchanged/);
   expect(readdirSync(scratch.path('cold/host'))).toEqual(['a.cold.dendro']);
+  expect((await command(scratch, 'restore', '.', '--cold', 'cold')).stderr).toMatch(/subfolders.*--recursive/);
   expect((await command(scratch, 'restore', '.', '--recursive', '--cold', 'cold')).status).toBe(0);
   expect(await samplesIn(file)).toEqual(before);
+
+  await maintain(scratch, { keep: '1d', cold: scratch.path('cold'), removeEmpty: true });
+  await steadyRecording(scratch, 'other.dendro');
+  expect(await command(scratch, 'restore', '.', '--recursive', '--cold', 'cold')).toMatchObject({
+    status: 3,
+    stderr: expect.stringMatching(/a\.cold\.dendro came from/),
+  });
 });
 
 test('a size takes the oldest rows of all first, and emptied files go only when asked', async ({ scratch }) => {

@@ -27,6 +27,11 @@ export const restore: CommandUnknownOpts = operationCommand('restore', async (na
     else if (own.length === 0) inform(`The cold archive has nothing of ${file}.`);
     return problem ? [] : own.map((cold) => ({ file, cold }));
   });
+  const paired = new Set(pairs.map(({ cold }) => cold));
+  for (const { file } of isFolder(request.file) ? colds.filter((cold) => cold.isCold && !paired.has(cold.file)) : [])
+    reportShortfall(
+      `No archive in ${request.file} is the one that ${file} came from. If that is in a subfolder, add --recursive. If it was removed once empty, the cold archive has all its rows, and opens as any archive does.`,
+    );
   if (flags.json && pairs.length !== 1)
     throw new CambiumError('usage', 'Each archive has its own receipt, so with --json, name one archive.');
   for (const pair of pairs) {

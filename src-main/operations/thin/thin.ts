@@ -1,7 +1,7 @@
 // Keeps old time at a coarser step: only real samples, chosen so that increases, percentiles and peaks stay as they were.
 
 import { basename, dirname, resolve } from 'node:path';
-import { readArchive } from '../../archive/read.ts';
+import { type Question, readArchive } from '../../archive/read.ts';
 import { ScratchFolder } from '../../archive/scratch.ts';
 import type { Snapshot } from '../../archive/snapshot.ts';
 import { sum } from '../../common/collections.ts';
@@ -19,6 +19,7 @@ import { rowsOfJoined, storeJoined } from '../content/store.ts';
 import { carryOut, moveOf, type Moved, planMove, whileHeld } from '../evict/cold.ts';
 import { removesAnything } from '../evict/cut.ts';
 import { atPlannedCutoff, passToken } from '../evict/survey.ts';
+import { readRecording } from '../import/recordings.ts';
 import * as inPlace from '../support/in-place.ts';
 import { type Job, meter } from '../support/job.ts';
 import { outputReadiness } from '../support/new-archive.ts';
@@ -36,9 +37,13 @@ const KEPT = "Increases, percentiles and gauges' peaks stay exact.";
 /** About what thinned segments take, of what they replace, at the most. */
 const SHARE = 0.5;
 
+/** One of Rezolus's older files can be thinned into a new archive, but not in place. */
+const readInput = <Answer>({ file, output }: ThinRequest, job: Job, question: Question<Answer>): Promise<Answer> =>
+  output === undefined ? readArchive(file, question) : readRecording(file, job, question, false);
+
 export function plan(request: ThinRequest, job: Job): Promise<Draft<ThinPlan>> {
   const { output, cold } = request;
-  return readArchive(request.file, async (snapshot) => {
+  return readInput(request, job, async (snapshot) => {
     const surveyed = survey(snapshot, request, job);
     const found = summarise(request, surveyed);
     const bytes = Math.ceil(SHARE * totalBytes(found.streams));
@@ -144,7 +149,7 @@ function thinInPlace(
 
 function thinInto(request: ThinRequest & { output: string }, job: Job): Promise<Draft<ThinReceipt>> {
   const output = outputOf(request);
-  return readArchive(request.file, async (snapshot) => {
+  return readInput(request, job, async (snapshot) => {
     refuse(fileObstacle({ ...output, inputs: [snapshot] }));
     using scratch = new ScratchFolder(dirname(resolve(request.output)));
     const surveyed = survey(snapshot, request, job);

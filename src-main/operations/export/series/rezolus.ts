@@ -2,13 +2,17 @@
 
 import { join } from 'node:path';
 import { Table } from '@uwdata/flechette';
-import { sum } from '../../../common/collections.ts';
+import { withThinned } from '../../../archive/thinned-record.ts';
+import { ascending, sum } from '../../../common/collections.ts';
 import { MILLISECOND } from '../../../common/duration.ts';
 import { CambiumError } from '../../../common/errors.ts';
 import { hint } from '../../../common/hints.ts';
+import { clipped, spanOf, without } from '../../../common/span.ts';
 import { counted, listed } from '../../../common/words.ts';
 import type { Request } from '../../../contract/calls.ts';
+import type { Thinned } from '../../../contract/catalog.ts';
 import { thinnedOf } from '../../../contract/totals.ts';
+import type { FileKeys } from '../../../encoders/module.ts';
 import type { Opened } from '../../../parquet/gather.ts';
 import type { Mapping } from '../../../parquet/writer.ts';
 import { usualInterval } from '../../../stream/interval.ts';
@@ -47,7 +51,8 @@ export function rezolusExport(survey: ExportSurvey, request: Request<'export'>, 
         const onPiece = ({ bytes }: Piece): void => advance(`Writing ${entry.path}`, bytes);
         const { storedAs: scan } = table;
         const fields = standalone.writtenFields(scan?.schema.fields ?? table.columns.fields);
-        const keys = standalone.keysOf(chosen.source.metadata, fields, intervalOf(scansOf([chosen])));
+        const scans = scansOf([chosen]);
+        const keys = sayingThinned(standalone.keysOf(chosen.source.metadata, fields, intervalOf(scans)), scans);
         using writer = new FileWriter(join(folder, entry.path), 'parquet', keys);
         const copy = (whole: Opened, places: Mapping['places']): boolean =>
           writer.take(whole, { fields, places: places.slice(0, fields.length) }, request.smallest);
@@ -76,6 +81,19 @@ function notRecordedByRezolus(source: string): CambiumError {
     'usage',
     `Rezolus did not record ${source}, and its recordings hold nothing else. ${advice}.`,
   );
+}
+
+/** Both Rezolus and Cambium would otherwise take thinned time for gaps, and give no rates there. */
+function sayingThinned(keys: FileKeys, scans: readonly Scan[]): FileKeys {
+  const spans = scans
+    .flatMap(({ reader, pieces }) =>
+      thinnedOf(reader.source, reader.stream.name).flatMap((span) => clipped(span, spanOf(pieces))),
+    )
+    .sort((a, b) => ascending(b.every, a.every) || ascending(a.first - a.last, b.first - b.last));
+  const [coarsest] = spans;
+  if (!coarsest) return keys;
+  const apart = spans.reduce<Thinned[]>((taken, span) => [...taken, ...without({ ...span, stream: '' }, taken)], []);
+  return withThinned(scans[0]?.encoder?.thinnedKeys?.(keys, coarsest.every) ?? keys, apart);
 }
 
 /** That of the stream which is sampled most often, in milliseconds. */
