@@ -13,6 +13,11 @@ import { APPLICATION_ID } from './schema.ts';
 import { isOpenElsewhere, revisionOf, walBytes } from './sidecars.ts';
 import { Snapshot } from './snapshot.ts';
 
+const RECORDING = /\.(rez|parquet)$/i;
+
+/** An archive may have such a name too. */
+export const isRecordingFile = (file: string): boolean => RECORDING.test(file) && isFile(file) && !isStamped(file);
+
 interface Listing {
   recursive?: boolean;
   /** Whether Rezolus's older files count too. */
@@ -24,7 +29,8 @@ interface Listing {
  * so that whoever tries them says why. Links to folders are not followed.
  */
 export function archivesIn(folder: string, listing: Listing = {}): string[] {
-  const named = listing.withRecordings ? /\.(dendro|rez|parquet)$/i : /\.dendro$/i;
+  const isNamed = (path: string): boolean =>
+    /\.dendro$/i.test(path) || (listing.withRecordings === true && RECORDING.test(path));
   return explaining(folder, () => readdirSync(folder, { withFileTypes: true }))
     .filter(({ name }) => !name.startsWith('.') && !/-(wal|shm|journal|lock)$/.test(name))
     .sort((a, b) => byName(a.name, b.name))
@@ -32,7 +38,7 @@ export function archivesIn(folder: string, listing: Listing = {}): string[] {
       const path = join(folder, entry.name);
       if (entry.isDirectory())
         return listing.recursive ? (ignoring(isCambiumError, () => archivesIn(path, listing)) ?? path) : [];
-      return (entry.isFile() || isFile(path)) && (named.test(path) || isStamped(path)) ? path : [];
+      return (entry.isFile() || isFile(path)) && (isNamed(path) || isStamped(path)) ? path : [];
     });
 }
 

@@ -67,7 +67,11 @@ export function formatQuantity(value: number, unit: string | null, digits = 3): 
   const scaled = Number((value * factor).toPrecision(digits));
   if (scaled === 0 || !Number.isFinite(scaled)) return String(scaled);
   const power = Math.max(powers[0], Math.min(powers[1], Math.floor(Math.log10(Math.abs(scaled)) / 3)));
-  return `${Number((scaled / 1000 ** power).toPrecision(digits))} ${PREFIXES[ONE + power] ?? ''}${symbol}`.trimEnd();
+  // In a unit that takes no prefix, 1024 must not become 1020.
+  const shown = (value * factor) / 1000 ** power;
+  const figure =
+    Math.abs(shown) >= 10 ** digits && Math.abs(shown) < 1e15 ? Math.round(shown) : Number(shown.toPrecision(digits));
+  return `${figure} ${PREFIXES[ONE + power] ?? ''}${symbol}`.trimEnd();
 }
 
 /** What a list of metrics says of a unit: `B/s`, `cores` or `time`. */

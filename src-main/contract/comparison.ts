@@ -118,7 +118,7 @@ export const headingsOf = ({ sides }: Comparison): string[] => [
 
 /** What the measures that did not change are called. */
 export const unchangedText = ({ sides }: Comparison): string =>
-  sides.some(({ isTooShort }) => isTooShort) ? 'not judged' : 'within their noise';
+  sides.some(({ isTooShort }) => isTooShort) ? 'not judged' : 'within the noise';
 
 export const isOneRun = ([a, b]: readonly [Side, Side]): boolean =>
   a.file === b.file && a.sources.join() === b.sources.join();

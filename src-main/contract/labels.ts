@@ -9,6 +9,8 @@ interface Labelled {
   labels: ReadonlyMap<string, string>;
 }
 
+export const COLOURS = 8;
+
 export interface NamedLine extends Line {
   name: string;
   /** Counted from 0. */
@@ -30,10 +32,12 @@ export const labelText = ({ labels }: Labelled, keys: readonly string[] = [...la
   keys.flatMap((key) => (labels.has(key) ? `${key}=${labels.get(key)}` : [])).join(' ');
 
 /** As short as they can be: a word speaks for itself, and a number needs its key. */
-function shortNames(series: readonly Labelled[]): string[] {
-  const [telling, own] = [hostsFirst(tellingKeys(series)), [...(series[0]?.labels.keys() ?? [])]];
+function shortNames(series: readonly Labelled[], telling = tellingKeys(series)): string[] {
+  const own = [...(series[0]?.labels.keys() ?? [])];
   const keys =
-    telling.length > 0 ? telling : own.filter((key) => key === 'quantile' || (own.length === 1 && key !== 'stream'));
+    telling.length > 0
+      ? hostsFirst(telling)
+      : own.filter((key) => key === 'quantile' || (own.length === 1 && key !== 'stream'));
   const wordOf = (key: string, value = ''): string => {
     if (key === 'quantile') return `p${Number((100 * Number(value)).toPrecision(12))}`;
     return /^(\d+|true|false)$/.test(value) ? `${key}=${value}` : value;
@@ -49,24 +53,29 @@ function shortNames(series: readonly Labelled[]): string[] {
   return new Set(short).size === new Set(whole).size ? short : whole;
 }
 
-/** Of two sources, the second is dashed, in the colours of the first. */
-export function namedLines({ lines }: Chart, sources: readonly SourceInfo[], title: string): NamedLine[] {
-  const names = shortNames(lines);
+/** Of two sources, the second is dashed, in the colours of the first. Sources with a line each keep their own colours. */
+export function namedLines({ lines, keys }: Chart, sources: readonly SourceInfo[], title: string): NamedLine[] {
+  // A source's name already tells it from the others.
+  const telling = keys.filter((key) => !sources.some(({ labels }) => labels.has(key)));
+  const names = shortNames(lines, telling).map((name) =>
+    sources.length > 1 && sources.some((own) => own.name === name) ? '' : name,
+  );
   const distinct = [...new Set(names)];
   const isPair = sources.length === 2;
+  const hasOneEach = sources.length <= COLOURS && new Set(lines.map(({ sourceId }) => sourceId)).size === lines.length;
   return lines.map((line, place) => {
     const [name = '', side] = [names[place], sources.findIndex(({ id }) => id === line.sourceId)];
     return {
       ...line,
       name: [sources.length > 1 ? sources[side]?.name : '', name].join(' ').trim() || title,
-      colour: isPair && distinct.length > 1 ? distinct.indexOf(name) : place,
+      colour: hasOneEach ? side : isPair && distinct.length > 1 ? distinct.indexOf(name) : place,
       isDashed: isPair && side === 1,
     };
   });
 }
 
 export interface NamedHeatMap extends Pick<HeatMap, 'slots' | 'cells'> {
-  /** Its source's, where there are several. */
+  /** Its source's, where there are several, and its group's. */
   name: string;
   rows: string[];
 }
@@ -76,8 +85,10 @@ export const namedHeatMaps = (
   sources: readonly SourceInfo[],
   unit: string | null,
 ): NamedHeatMap[] =>
-  heatMaps.map(({ sourceId, rows, slots, cells }) => ({
-    name: sources.length > 1 ? (sources.find(({ id }) => id === sourceId)?.name ?? '') : '',
+  heatMaps.map(({ sourceId, labels, rows, slots, cells }) => ({
+    name: [sources.length > 1 ? sources.find(({ id }) => id === sourceId)?.name : '', labelText({ labels })]
+      .join(' ')
+      .trim(),
     rows: rowNames(rows, unit),
     slots,
     cells,

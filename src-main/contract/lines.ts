@@ -1,16 +1,28 @@
 import { lowerBound, sum } from '../common/collections.ts';
+import { formatDuration, MINUTE } from '../common/duration.ts';
 import { formatQuantity, PER_SECOND, unitSymbol } from '../common/quantities.ts';
 import type { Range } from '../common/span.ts';
-import type { NamedLine } from './labels.ts';
+import { COLOURS, type NamedLine } from './labels.ts';
 
-export type PlottedLine = Omit<NamedLine, 'sourceId' | 'labels' | 'count' | 'min'>;
+export interface PlottedLine extends Omit<NamedLine, 'sourceId' | 'labels' | 'count' | 'min'> {
+  /** The time that each point stands for, where the points are not samples. */
+  smoothing?: bigint;
+}
+
+/** A smoothed line's greatest point is lower than its samples' peak. */
+export const peakHeading = (lines: readonly PlottedLine[]): string => (lines[0]?.smoothing ? 'Top' : 'Peak');
+
+export function smoothingText([first]: readonly PlottedLine[]): string {
+  const length = first?.smoothing;
+  if (!length) return '';
+  return `Smoothed over ${length < MINUTE ? formatQuantity(Number(length), 'ns', 2) : formatDuration(length)}`;
+}
 
 export interface Point {
   time: bigint;
   value: number;
 }
 
-export const COLOURS = 8;
 export const colourOf = (line: number): string => `--line-${line % COLOURS}`;
 
 const distance = (a: bigint, b: bigint): bigint => (a > b ? a - b : b - a);
@@ -50,10 +62,10 @@ export const wordOf = (unit: string | null): string => /^(?!time$)[a-z]{4,}$/i.e
 export const figureOf = (value: number, unit: string | null, digits?: number): string =>
   formatQuantity(value, unit, digits).replace(wordOf(unit), '').trim();
 
-/** As many as it takes to tell an axis's labels apart. */
+/** As many as it takes for an axis's labels to be true. */
 export const digitsFor = (ticks: readonly number[], unit: string | null): number =>
-  [3, 4, 5, 6, 7, 8].find(
-    (digits) => new Set(ticks.map((tick) => formatQuantity(tick, unit, digits))).size === ticks.length,
+  [3, 4, 5, 6, 7, 8].find((digits) =>
+    ticks.every((tick) => formatQuantity(tick, unit, digits) === formatQuantity(tick, unit, 9)),
   ) ?? 9;
 
 /** An SVG path that breaks wherever a coordinate is not a number. A point between two breaks is a dot. */
@@ -81,7 +93,7 @@ export function lineOf(
     values,
     (_, slot) => from + ((to - from) * BigInt(2 * slot + 1)) / BigInt(2 * values.length),
   );
-  return { ...look, times, values, ...peakOf(times, values) };
+  return { ...look, times, values, smoothing: (to - from) / BigInt(values.length || 1), ...peakOf(times, values) };
 }
 
 export function peakOf(times: BigInt64Array, values: Float64Array): Pick<PlottedLine, 'max' | 'maxAt' | 'mean'> {

@@ -68,10 +68,12 @@ export interface Line extends Summary {
 /** Slots of time across, and rows from the bottom up. */
 export interface HeatMap {
   sourceId: number;
+  /** Those of its group, where histograms are grouped. */
+  labels: Map<string, string>;
   /** For histograms, each row's greatest value. Otherwise its series' labels. */
   rows: (number | Map<string, string>)[];
   slots: number;
-  /** Row after row: observations in the slot, or the series' mean there. NaN where there is no sample. */
+  /** Row after row: observations in the slot, or the series' peak there. NaN where there is no sample. */
   cells: Float32Array;
 }
 
@@ -80,6 +82,8 @@ export interface Chart {
   /** Those with the highest peaks, of `total`. */
   lines: Line[];
   total: number;
+  /** The labels that tell all of those apart, drawn or not. */
+  keys: string[];
   heatMaps: HeatMap[];
   /** Why it has nothing, where its expression is at fault. */
   failure?: Failure;
@@ -94,4 +98,5 @@ export interface Contributors {
   unit: string | null;
   series: { labels: Map<string, string>; value: number }[];
   total: number;
+  keys: Chart['keys'];
 }

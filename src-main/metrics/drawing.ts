@@ -1,6 +1,7 @@
 // Reduces series to what a chart has room for.
 
 import { byName } from '../common/collections.ts';
+import { hostsFirst, labelText } from '../contract/labels.ts';
 import type { HeatMap } from '../contract/metrics.ts';
 import { GAP_INTERVALS } from '../stream/interval.ts';
 import { Pool } from './histograms.ts';
@@ -46,24 +47,23 @@ export function heatSlots({ from, width, count }: Slots, interval: number): Slot
   return { from, width: (width * count) / own, count: own };
 }
 
-type Cells = Omit<HeatMap, 'sourceId'>;
+type Cells = Omit<HeatMap, 'sourceId' | 'labels'>;
 
-/** A row for each series, in the order of their labels. */
+/** A row for each series, by host and then its other labels. A cell has its greatest value, so that no spike is lost. */
 export function seriesHeatMap(all: readonly Series[], { from, width, count }: Slots): Cells {
-  const sorted = all.map((series) => ({ series, labels: shownLabels(series.labels) }));
-  sorted.sort((a, b) => byName([...a.labels.values()].join(), [...b.labels.values()].join()));
-  const [totals, counts] = [new Float64Array(all.length * count), new Float32Array(all.length * count)];
+  const sorted = all.map((series) => {
+    const labels = shownLabels(series.labels);
+    return { series, labels, name: labelText({ labels }, hostsFirst([...labels.keys()])) };
+  });
+  sorted.sort((a, b) => byName(a.name, b.name));
+  const cells = new Float32Array(all.length * count).fill(NaN);
   for (const [row, { series }] of sorted.entries()) {
     for (const [place, value] of series.values.entries()) {
       const cell = row * count + Math.min(count - 1, Math.floor(((series.times[place] ?? 0) - from) / width));
-      if (Number.isFinite(value)) [totals[cell], counts[cell]] = [(totals[cell] ?? 0) + value, (counts[cell] ?? 0) + 1];
+      if (Number.isFinite(value) && !((cells[cell] ?? NaN) >= value)) cells[cell] = value;
     }
   }
-  return {
-    rows: sorted.map(({ labels }) => labels),
-    slots: count,
-    cells: counts.map((own, cell) => (totals[cell] ?? 0) / own),
-  };
+  return { rows: sorted.map(({ labels }) => labels), slots: count, cells };
 }
 
 /** A row for each few buckets, from the least that has an observation to the greatest. */

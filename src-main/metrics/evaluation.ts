@@ -15,7 +15,17 @@ import { load, type Pause } from './load.ts';
 import { overTime, storedValues } from './over-time.ts';
 import type { Reading, Samples } from './samples.ts';
 import { Selection } from './selection.ts';
-import { type Frame, groupsOf, keyOf, type Series, type Step, summaryOf, within } from './series.ts';
+import {
+  type Frame,
+  groupsOf,
+  inUnit,
+  keyOf,
+  type Series,
+  type Step,
+  summaryOf,
+  unitForAll,
+  within,
+} from './series.ts';
 import type { SeriesStream } from './series-stream.ts';
 
 const COUNTER_FUNCTIONS = ['rate', 'irate', 'increase'];
@@ -70,10 +80,11 @@ export class Evaluation {
   samplesOf(selector: Selector): Samples[] {
     const { series = [], reading = 'values' } = this.#selections.get(selector) ?? {};
     const fitting = series.filter((samples) => canRead(samples, reading));
+    const unit = reading === 'observations' ? null : unitForAll(fitting);
     const [other] = series;
     if (other && fitting.length === 0 && selector.metric !== undefined)
       throw new Misplaced(misfit(other, reading), selector);
-    if (selector.metric !== undefined) return fitting;
+    if (selector.metric !== undefined) return fitting.map((samples) => inUnit(samples, unit));
     return fitting.map((samples) => ({
       ...samples,
       labels: new Map([['__name__', samples.metric], ...samples.labels]),

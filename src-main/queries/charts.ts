@@ -9,6 +9,7 @@ import { parseExpression } from '../common/promql/parse.ts';
 import { earlier, later, type Range, spanOf } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { SourceInfo } from '../contract/catalog.ts';
+import { tellingKeys } from '../contract/labels.ts';
 import type { Chart, Charts, Contributors, Line } from '../contract/metrics.ts';
 import type { Lacking } from '../contract/tables.ts';
 import type { Clock } from '../metrics/clock.ts';
@@ -16,11 +17,13 @@ import { extremesOf, heatSlots, histogramHeatMap, seriesHeatMap, type Slots } fr
 import { Evaluation, selectionsOf } from '../metrics/evaluation.ts';
 import { slowestPace } from '../metrics/pace.ts';
 import type { Samples } from '../metrics/samples.ts';
-import { commonUnit, type Series, summaryOf, within } from '../metrics/series.ts';
-import { shownLabels } from '../metrics/series-stream.ts';
+import { commonUnit, groupsOf, inUnit, type Series, summaryOf, unitForAll, within } from '../metrics/series.ts';
+import { type Labels, shownLabels } from '../metrics/series-stream.ts';
 import type { ReadContext } from '../stream/reader.ts';
 import type { ArchiveReader } from './archive-reader.ts';
 import { NameCheck } from './metrics.ts';
+
+const MOST_HEAT_MAPS = 64;
 
 type Asked = Request<'charts'>['charts'][number];
 
@@ -29,8 +32,8 @@ interface Answer {
   range: Range;
   clock: Clock;
   series: Series[];
-  /** For a heat map of histograms. */
-  histograms: Samples[];
+  /** For heat maps of histograms, one for each group. */
+  histograms: [Labels, Samples[]][];
 }
 
 /** Each thread keeps these, so that moving within a range that has been read needs no reading. */
@@ -39,7 +42,10 @@ const answers = new LRUCache<string, Answer>({
   sizeCalculation: ({ series, histograms }) =>
     1 +
     sum(series, ({ values }) => 200 + 2 * values.buffer.byteLength) +
-    sum(histograms, ({ observations }) => 12 * observations.counts.length),
+    sum(
+      histograms.flatMap(([, members]) => members),
+      ({ observations }) => 12 * observations.counts.length,
+    ),
 });
 
 class Drawing {
@@ -115,14 +121,20 @@ function clipped({ from, to }: Range, { streams }: SourceInfo): Range {
 }
 
 function answerOf(evaluation: Evaluation, expression: Vector, { isHeatMap }: Asked, range: Range): Answer {
-  const histograms = isHeatMap && expression.type === 'histogram' ? evaluation.samplesOf(expression.of) : [];
+  const histograms =
+    isHeatMap && expression.type === 'histogram'
+      ? groupsOf(evaluation.samplesOf(expression.of), expression.grouping)
+      : [];
   return { range, clock: evaluation.frame.clock, series: evaluation.answer(expression), histograms };
 }
 
 function draw({ asked, answers: own, failure }: Drawing, { from, to, slots: count }: Request<'charts'>): Chart {
+  const unit = unitForAll(own.flatMap(({ answer }) => answer.series));
   const cut = own.map(({ sourceId, shift, answer: { clock, series, histograms } }) => {
     const slots: Slots = { from: clock.offsetOf(from - shift), width: Number(to - from) / count, count };
-    const shown = series.map((each) => within(each, { from: slots.from, to: clock.offsetOf(to - shift) }));
+    const shown = series.map((each) =>
+      inUnit(within(each, { from: slots.from, to: clock.offsetOf(to - shift) }), unit),
+    );
     return { sourceId, shift, clock, slots, histograms, series: shown };
   });
   const measured = cut.flatMap((source) =>
@@ -149,9 +161,22 @@ function draw({ asked, answers: own, failure }: Drawing, { from, to, slots: coun
       slots,
       Math.max(...[0, 0.25, 0.5, 0.75, 1].map((share) => pace.at(slots.from + share * slots.width * slots.count))),
     );
-    return { sourceId, ...(histograms.length > 0 ? histogramHeatMap(histograms, wide) : seriesHeatMap(series, wide)) };
+    if (histograms.length === 0) return { sourceId, labels: new Map<string, string>(), ...seriesHeatMap(series, wide) };
+    return histograms.map(([labels, members]) => ({
+      sourceId,
+      labels: shownLabels(labels),
+      ...histogramHeatMap(members, wide),
+    }));
   });
-  return { unit: commonUnit(measured.map(({ series }) => series)), lines, total: measured.length, heatMaps, failure };
+  const keys = tellingKeys(measured.map(({ series }) => ({ labels: shownLabels(series.labels) })));
+  return {
+    unit: commonUnit(measured.map(({ series }) => series)),
+    lines,
+    total: measured.length,
+    keys,
+    heatMaps: heatMaps.slice(0, MOST_HEAT_MAPS),
+    failure,
+  };
 }
 
 export function contributorsTo(
@@ -173,7 +198,7 @@ export function contributorsTo(
     )
     .map((each) => ({ labels: shownLabels(each.labels), value: each.values[0] ?? 0 }))
     .sort((a, b) => b.value - a.value);
-  return { unit: commonUnit(series), series: found.slice(0, most), total: found.length };
+  return { unit: commonUnit(series), series: found.slice(0, most), total: found.length, keys: tellingKeys(found) };
 }
 
 /** The same expression with nothing added up, as far as that keeps its meaning. */

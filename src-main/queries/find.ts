@@ -1,9 +1,11 @@
 // Says where in one archive an expression has points, and how high it comes.
 
+import { ascending } from '../common/collections.ts';
 import { pointingInto } from '../common/promql/errors.ts';
 import type { Vector } from '../common/promql/expression.ts';
 import { parseExpression } from '../common/promql/parse.ts';
-import { ALL_TIME } from '../common/span.ts';
+import { ALL_TIME, later, type Span } from '../common/span.ts';
+import { inBaseUnit } from '../common/units.ts';
 import type { Found } from '../contract/maintenance.ts';
 import { type Clock, unionOf } from '../metrics/clock.ts';
 import { Evaluation, selectionsOf } from '../metrics/evaluation.ts';
@@ -22,9 +24,10 @@ type Finding = Omit<Found, 'file' | 'failure'>;
 export function findIn(archive: ArchiveReader, text: string, context: ReadContext): Finding {
   const expression = parseExpression(text);
   const { measured, sign } = measureOf(expression);
+  const heightOf = ({ value, unit }: NonNullable<Found['peak']>): number => sign * inBaseUnit(value, unit);
   const found: Finding = { peak: null, matches: [], duration: 0n };
   const sources = archive.sources.map((source) => archive.streamsOf(source));
-  const names = new NameCheck(sources);
+  const [names, held] = [new NameCheck(sources), [] as Span[][]];
   pointingInto(text, () => {
     for (const streams of sources) {
       const selections = selectionsOf(expression);
@@ -33,16 +36,26 @@ export function findIn(archive: ArchiveReader, text: string, context: ReadContex
       const answer = evaluation.answer(expression);
       for (const series of measured === expression ? answer : evaluation.answer(measured)) {
         const peak = peakOf(series, sign, evaluation.frame.clock);
-        if (peak && (!found.peak || sign * peak.value > sign * found.peak.value)) found.peak = peak;
+        if (peak && (!found.peak || heightOf(peak) > heightOf(found.peak))) found.peak = peak;
       }
       if (answer.length === 0) continue;
-      const { matches, duration } = matchesOf(answer, evaluation.frame);
-      found.matches.push(...matches);
-      found.duration += duration;
+      const own = matchesOf(answer, evaluation.frame);
+      found.matches.push(...own.matches);
+      held.push(own.held);
     }
     names.check(expression);
   });
-  return found;
+  return { ...found, duration: lengthOfUnion(held.flat()) };
+}
+
+/** Time in which several sources match counts once. */
+function lengthOfUnion(spans: readonly Span[]): bigint {
+  let [length, end] = [0n, ALL_TIME.from];
+  for (const { first, last } of spans.toSorted((a, b) => ascending(a.first, b.first))) {
+    length += later(last, end) - later(first, end);
+    end = later(last, end);
+  }
+  return length;
 }
 
 /** A comparison's peak is that of what it filters, and is the least value where it asks for low ones. */
@@ -61,23 +74,30 @@ function peakOf(series: Series, sign: number, clock: Clock): Found['peak'] {
   return max === undefined ? null : { value: sign * max, time: maxAt, unit: series.unit };
 }
 
-function matchesOf(answer: readonly Series[], { clock, from, to }: Evaluation['frame']): Omit<Finding, 'peak'> {
+/** `matches` are for drawing. `held` is the time that the points stand for, each reaching back by up to an interval. */
+function matchesOf(
+  answer: readonly Series[],
+  { clock, from, to }: Evaluation['frame'],
+): Record<'matches' | 'held', Span[]> {
   const pace = slowestPace(answer);
   const times = unionOf(
     answer.map((series) => series.times.filter((_, place) => Number.isFinite(series.values[place]))),
   );
-  const spans: { first: number; last: number }[] = [];
-  let duration = 0;
-  for (const time of times) {
-    const latest = spans.at(-1);
-    const elapsed = time - (latest?.last ?? -Infinity);
-    duration += Math.min(pace.at(time), elapsed);
-    if (latest && elapsed <= Math.max(Number(GAP_INTERVALS) * pace.at(time), (to - from) / MOST_MATCHES))
-      latest.last = time;
-    else spans.push({ first: time, last: time });
-  }
+  const joined = (lead: (time: number) => number, longestBreak: (time: number) => number): Span[] => {
+    const spans: { first: number; last: number }[] = [];
+    for (const time of times) {
+      const latest = spans.at(-1);
+      if (latest && time - latest.last <= longestBreak(time)) latest.last = time;
+      else spans.push({ first: time - lead(time), last: time });
+    }
+    return spans.map(({ first, last }) => ({ first: clock.timeOf(first), last: clock.timeOf(last) }));
+  };
+  const interval = (time: number): number => pace.at(time);
   return {
-    matches: spans.map(({ first, last }) => ({ first: clock.timeOf(first), last: clock.timeOf(last) })),
-    duration: BigInt(Math.round(duration)),
+    matches: joined(
+      () => 0,
+      (time) => Math.max(Number(GAP_INTERVALS) * interval(time), (to - from) / MOST_MATCHES),
+    ),
+    held: joined(interval, interval),
   };
 }

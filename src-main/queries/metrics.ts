@@ -9,6 +9,7 @@ import { matcher, noMatch } from '../common/patterns.ts';
 import { pointingInto } from '../common/promql/errors.ts';
 import { partsOf, type Selector, type Vector } from '../common/promql/expression.ts';
 import { parseExpression } from '../common/promql/parse.ts';
+import { inBaseUnit } from '../common/units.ts';
 import { formatCount } from '../common/words.ts';
 import { type ChartDefinition, expressionFor, isTimeName, MOST_CHARTS } from '../contract/boards.ts';
 import type { Request } from '../contract/calls.ts';
@@ -199,7 +200,7 @@ export function joinAnswers(
   { summary }: Request<'query'>,
 ): QueryResult['series'] {
   const series = answers.flatMap((answer) => answer.series);
-  return summary ? series.sort((a, b) => (b.max ?? 0) - (a.max ?? 0)) : series;
+  return summary ? series.sort((a, b) => inBaseUnit(b.max ?? 0, b.unit) - inBaseUnit(a.max ?? 0, a.unit)) : series;
 }
 
 function tooManyPoints(): CambiumError {

@@ -138,6 +138,7 @@
 
   .scroller {
     flex: 1;
+    container-type: inline-size;
     overflow: hidden scroll;
     scroll-padding-top: 48px;
   }

@@ -56,14 +56,26 @@
       .find(({ name }) => splits.includes(name))?.name,
   );
 
+  /** A view that was made for one host may be used on a recording of several. */
+  const addsUpHosts = $derived(
+    hosts.length > 0 &&
+      lines.length > 0 &&
+      !lines.some(({ labels }) => hosts.some((key) => labels.has(key))) &&
+      !parsed?.some(
+        (part) => part.type === 'selector' && part.matchers.some(({ label }) => hosts.includes(label.name)),
+      ),
+  );
+
+  const splitBy = (...keys: string[]): void => panel.change({ expression: regrouped(expression, [...hosts, ...keys]) });
+
   const chooseSplit = (): Promise<void> =>
     showMenu([
       ...splits.map((key) => ({
         label: `By ${key}`,
-        run: () => panel.change({ expression: regrouped(expression, [...hosts, key]) }),
+        run: () => splitBy(key),
       })),
       null,
-      { label: 'Not Split', run: () => panel.change({ expression: regrouped(expression, hosts) }) },
+      { label: 'Not Split', run: () => splitBy() },
     ]);
 
   /** An element that is moved loses the focus. */
@@ -177,6 +189,8 @@
         <span class="muted">No samples in this range</span>
       {:else if isLog && lines.length > 0 && lines.every(({ max }) => max <= 0)}
         <span class="muted">A log scale shows only values above 0</span>
+      {:else if addsUpHosts && !pointed}
+        <button class="link" onclick={() => splitBy(...(split ? [split] : []))}>Added up. Split by {hosts[0]}</button>
       {:else if pointed}
         <button class="link" aria-expanded={explains} onclick={() => (explains = !explains)}>
           Which series made this?

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { formatQuantity } from '../../src-main/common/quantities.ts';
   import { counted } from '../../src-main/common/words.ts';
-  import { labelText, tellingKeys } from '../../src-main/contract/labels.ts';
+  import { labelText } from '../../src-main/contract/labels.ts';
   import type { Line } from '../../src-main/contract/metrics.ts';
   import FailurePane from '../parts/FailurePane.svelte';
   import { Query } from '../state/query.svelte.ts';
@@ -27,12 +27,12 @@
   });
 </script>
 
-<div class="small" role="status">
+<div class="small" role="status" {@attach (node) => query.value && node.scrollIntoView({ block: 'nearest' })}>
   {#if query.failure}
     <FailurePane failure={query.failure} />
   {:else if query.value}
     {const { series, total } = $derived(query.value)}
-    {const keys = $derived(series.length > 1 ? tellingKeys(series) : [...(series[0]?.labels.keys() ?? [])])}
+    {const keys = $derived(series.length > 1 ? query.value.keys : [...(series[0]?.labels.keys() ?? [])])}
     <p class="muted">
       {name} at {formatClock(time)} comes from {counted(total, 'series', 'series')}{total > series.length
         ? '. These are the greatest.'

@@ -1,6 +1,6 @@
 <!-- Chooses the sources that are drawn, and lays them over each other. -->
 <script lang="ts">
-  import { covers, type Span, spanOf, touches } from '../../src-main/common/span.ts';
+  import { covers, spanOf, touches } from '../../src-main/common/span.ts';
   import type { SourceInfo } from '../../src-main/contract/catalog.ts';
   import Segmented from '../parts/Segmented.svelte';
   import { fitted } from '../state/viewport.svelte.ts';
@@ -15,20 +15,11 @@
     { value: 'event', label: 'Event', disabled: !sources.anchors },
   ] as const);
 
-  function drawnSpan(): Span | undefined {
-    return spanOf(
-      sources.shown.flatMap(({ id, streams }) => {
-        const shift = sources.shifts.get(id) ?? 0n;
-        return streams.map(({ first, last }) => ({ first: first + shift, last: last + shift }));
-      }),
-    );
-  }
-
   /** Runs may lie days apart, so a view of all that was drawn, or of nothing that now is, moves to what is drawn. */
   function redraw(change: () => void): void {
-    const [{ range }, before] = [view.viewport, drawnSpan()];
+    const [{ range }, before] = [view.viewport, spanOf(sources.spans)];
     change();
-    const after = drawnSpan();
+    const after = spanOf(sources.spans);
     if (before && after && !view.archive.isLive && (covers(range, before) || !touches(range, after)))
       view.viewport.show(fitted(after));
   }
@@ -58,6 +49,9 @@
   {#if sources.shown.length > 1}
     <p class="muted small" aria-hidden="true">Line up by</p>
     <Segmented label="Line up by" {choices} bind:value={() => sources.alignment, align} />
+    {#if sources.alignment !== 'clock'}
+      <p class="muted small">Times, and a selected range, are those of {sources.shown[0]?.name}.</p>
+    {/if}
   {/if}
 </div>
 

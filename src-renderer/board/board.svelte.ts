@@ -4,7 +4,7 @@ import { toJson } from '../../src-main/common/json.ts';
 import type { Range } from '../../src-main/common/span.ts';
 import { unusedName } from '../../src-main/common/words.ts';
 import { type Board, type ChartDefinition, expressionFor, MOST_CHARTS } from '../../src-main/contract/boards.ts';
-import { COLOURS } from '../../src-main/contract/lines.ts';
+import { COLOURS } from '../../src-main/contract/labels.ts';
 import type { Chart, MetricInfo, Overview } from '../../src-main/contract/metrics.ts';
 import type { OpenArchive } from '../state/archive.svelte.ts';
 import { prefer, preferences } from '../state/preferences.svelte.ts';

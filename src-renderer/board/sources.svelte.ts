@@ -35,6 +35,14 @@ export class ShownSources {
     return new Map(this.shown.map(({ id }, place) => [id, (times[0] ?? 0n) - (times[place] ?? 0n)]));
   });
 
+  /** As they are drawn. */
+  readonly spans = $derived.by(() =>
+    this.shown.flatMap(({ id, streams }) => {
+      const [span, shift] = [spanOf(streams), this.shifts.get(id) ?? 0n];
+      return span ? { first: span.first + shift, last: span.last + shift } : [];
+    }),
+  );
+
   /** As they are drawn. One that several sources have is listed once. */
   readonly events = $derived.by(() => {
     const shifted = this.shown.flatMap(({ id, events }) =>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { colourOf, figureOf, type PlottedLine, wordOf } from '../../src-main/contract/lines.ts';
+  import { colourOf, figureOf, peakHeading, type PlottedLine, wordOf } from '../../src-main/contract/lines.ts';
 
   interface Props {
     lines: readonly PlottedLine[];
@@ -15,7 +15,11 @@
 
 <table class="small figure" aria-label="Legend">
   <thead class="muted">
-    <tr><th><span class="visually-hidden">Series</span>{wordOf(unit)}</th><th>Cursor</th><th>Mean</th><th>Peak</th></tr>
+    <tr>
+      <th><span class="visually-hidden">Series</span>{wordOf(unit)}</th><th>Cursor</th><th>Mean</th><th>
+        {peakHeading(lines)}
+      </th>
+    </tr>
   </thead>
   <tbody>
     {#each lines as line, place (place)}

@@ -15,6 +15,7 @@
     pointAt,
     pointPast,
     pointsNear,
+    smoothingText,
     wordOf,
   } from '../../src-main/contract/lines.ts';
   import { shell } from '../client.ts';
@@ -238,7 +239,7 @@
             {more}
           </span>{/if}
       {/if}
-      <span class="spacer"></span>
+      <span class="spacer muted clipped">{smoothingText(lines)}</span>
       {@render children?.()}
     </p>
   </div>
@@ -260,6 +261,10 @@
     display: flex;
     flex-direction: column;
     padding-bottom: 4px;
+
+    @container (width < 600px) {
+      padding-left: 16px;
+    }
 
     & p {
       flex: none;

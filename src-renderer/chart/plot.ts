@@ -9,6 +9,9 @@ import { colourOf, digitsFor, figureOf, type PlottedLine, startsAtZero } from '.
 export const [PLOT_LEFT, PLOT_RIGHT] = [76, 12];
 export const AXIS_FONT = '11px "Inter Variable"';
 
+/** Has uPlot leave a line's whole gap blank, although other lines have points in it. */
+const WHOLE_GAP: uPlot.JoinNullMode.Expand = 2;
+
 export interface Plotted {
   lines: readonly PlottedLine[];
   unit: string | null;
@@ -72,7 +75,8 @@ export function plot(target: HTMLElement, { lines, unit, isLog, scale, height }:
       })),
     ],
   };
-  return new uPlot(options, tables.length > 0 ? uPlot.join(tables) : [[]], target);
+  const nullModes = tables.map(() => [WHOLE_GAP, WHOLE_GAP]);
+  return new uPlot(options, tables.length > 0 ? uPlot.join(tables, nullModes) : [[]], target);
 }
 
 /** A point between two gaps has no line to show it. */

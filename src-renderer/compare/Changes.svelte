@@ -33,6 +33,10 @@
     ];
   });
 
+  /** A row may be cut short, and a cgroup's path would push out the labels that tell it from the next. */
+  const pathsLast = ({ labels }: words.Measure): string[] =>
+    [...labels].toSorted(([, a], [, b]) => Number(a.startsWith('/')) - Number(b.startsWith('/'))).map(([key]) => key);
+
   const cellsOf = (row: words.Change | words.OneSided, side: number): string[] =>
     'a' in row
       ? words.cellsOf(row)
@@ -85,7 +89,9 @@
                 onclick={() => opened.delete(row) || opened.add(row)}
               >
                 {@render twisty(opened.has(row))}
-                <span class="clipped"><strong>{row.metric}</strong> <span class="muted">{labelText(row)}</span></span>
+                <span class="clipped">
+                  <strong>{row.metric}</strong> <span class="muted">{labelText(row, pathsLast(row))}</span>
+                </span>
               </button>
             </th>
             {#each cellsOf(row, side) as cell, column (column)}<td class="figure">{cell}</td>{/each}
@@ -164,13 +170,12 @@
       padding-left: 30px;
     }
 
-    &:nth-child(2),
-    &:nth-child(6) {
+    &:nth-child(2) {
       width: 80px;
     }
 
     &:last-child {
-      width: 19%;
+      width: 17%;
     }
   }
 

@@ -46,7 +46,7 @@
 
 <style>
   .cluster {
-    min-width: 160px;
+    min-width: 360px;
     margin-left: 12px;
   }
 

@@ -117,6 +117,11 @@
         </button>
       {/if}
     {/each}
+    {#if folder.recordings > 0}
+      <span title="Drop one here to open it, or combine them into an archive.">
+        {counted(folder.recordings, 'Parquet or .rez file')} not listed
+      </span>
+    {/if}
     <span class="spacer">Times are in {zone().name}</span>
     {#if maintained}
       {const troubled = $derived(maintained.archives.filter(needsAttention).length)}
@@ -137,6 +142,7 @@
   .tools {
     position: relative;
     flex: none;
+    flex-wrap: wrap;
     padding: 9px 16px;
     border-bottom: var(--line);
   }

@@ -23,6 +23,8 @@ export class OpenFolder {
   filter = $state('');
   selected = $state.raw<ReadonlySet<string>>(new Set());
   maintained = $state.raw<LastMaintenance | null>(null);
+  /** How many files may be Rezolus's older recordings, which are not listed. */
+  recordings = $state(0);
   /** What the inspector shows. */
   result = $state.raw<Receipt | 'last maintenance'>();
   failure = $state.raw<Failure>();
@@ -91,7 +93,8 @@ export class OpenFolder {
   }
 
   async #list(): Promise<void> {
-    const { archives, maintained } = await engine('folderPulse', { path: this.path });
+    const { archives, recordings, maintained } = await engine('folderPulse', { path: this.path });
+    this.recordings = recordings;
     const isKnown = ({ file, revision, inUse }: ListedArchive, index: number): boolean => {
       const known = this.#listed[index];
       return known?.file === file && known.revision === revision && known.inUse === inUse;

@@ -1,3 +1,4 @@
+import { sum } from '../../src-main/common/collections.ts';
 import { formatCount, formatSize } from '../../src-main/common/words.ts';
 import type { Receipt } from '../../src-main/contract/operations.ts';
 import type { RecoverFacts, Totals } from '../../src-main/contract/facts.ts';
@@ -87,6 +88,13 @@ export function receiptFacts(receipt: Exclude<Receipt, RecoverFacts>): Fact[] {
     ];
   if (receipt.operation === 'import')
     return [...counts, ['Rows refused', formatCount(receipt.refusedRows)], ['Saved in', receipt.output]];
+  if (receipt.operation === 'export' && receipt.files.some(({ query }) => query))
+    counts.splice(
+      0,
+      1,
+      ['Rows read', formatCount(receipt.rows)],
+      ['Rows of answers', formatCount(sum(receipt.files, ({ rows }) => rows))],
+    );
   if (!('output' in receipt)) return counts;
   return [...counts, ['Size', formatSize(receipt.bytes)], ['Saved as', receipt.output]];
 }

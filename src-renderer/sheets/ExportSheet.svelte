@@ -118,9 +118,9 @@
         </div>
       {/if}
       {#if content !== 'stored'}
-        <span class="field">
-          <input aria-label="Step" placeholder="Every sample, or a step such as 1m" bind:value={step} />
-        </span>
+        <label class="cluster">
+          Step <span class="field spacer"><input placeholder="None, or such as 1m" bind:value={step} /></span>
+        </label>
       {/if}
     </div>
     <div class="option">

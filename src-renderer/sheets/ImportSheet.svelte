@@ -83,7 +83,7 @@
   subtitle={listed(
     inputs.map((input, index) => (index < NAMED ? nameAmong(input, inputs) : input)),
     NAMED,
-  )}
+  ) + (isSaving ? ', since only an archive can be changed' : '')}
   {request}
   prompt={inputs.length > 0
     ? 'Name the new archive'

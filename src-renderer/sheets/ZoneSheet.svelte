@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { tick } from 'svelte';
   import { attempt } from '../../src-main/common/errors.ts';
   import { TimeZone } from '../../src-main/common/time-zone.ts';
   import { prefer, preferences } from '../state/preferences.svelte.ts';
@@ -6,15 +7,26 @@
   import InfoSheet from './parts/InfoSheet.svelte';
 
   const MOST = 200;
+  const ZONES = Intl.supportedValuesOf('timeZone');
+  const REGIONS = [...new Set(['', ...ZONES.map((zone) => zone.replace(/[^/]*$/, ''))])];
 
   let typed = $state('');
   const choices = $derived.by(() => {
-    const named = [preferences.zone, attempt(() => new TimeZone(typed).name) ?? [], Intl.supportedValuesOf('timeZone')];
+    // The system lists some cities by an older name, such as Calcutta, and still knows the newer.
+    const spelled = REGIONS.flatMap(
+      (region) => attempt(() => new TimeZone(region + typed.trim().replaceAll(' ', '_')).name) ?? [],
+    );
+    const named = [preferences.zone, spelled, ZONES];
     return [...new Set(['UTC', 'local', ...named.flat()])]
       .map((zone) => ({ zone, label: zone === 'local' ? `Local: ${LOCAL_ZONE}` : zone.replaceAll('_', ' ') }))
       .filter(({ label }) => label.toLowerCase().includes(typed.trim().toLowerCase().replaceAll('_', ' ')))
       .slice(0, MOST);
   });
+
+  function onkeydown({ key }: KeyboardEvent): void {
+    const [first] = choices;
+    if (key === 'Enter' && typed.trim() !== '' && first) prefer({ zone: first.zone });
+  }
 </script>
 
 <InfoSheet title="Time Zone" width={460}>
@@ -26,6 +38,8 @@
         aria-label="Find a zone"
         placeholder="A city, or an offset such as +05:30"
         bind:value={typed}
+        {onkeydown}
+        {@attach (node) => void tick().then(() => node.focus())}
       />
     </span>
     <div class="zones" role="radiogroup" aria-label="Time zone">

@@ -4,7 +4,8 @@ import { cellText } from '../../src-main/common/cell-text.ts';
 import { ascending } from '../../src-main/common/collections.ts';
 import type { Range } from '../../src-main/common/span.ts';
 import { parseTime } from '../../src-main/common/time-parse.ts';
-import { COLOURS, peakOf, type PlottedLine } from '../../src-main/contract/lines.ts';
+import { COLOURS } from '../../src-main/contract/labels.ts';
+import { peakOf, type PlottedLine } from '../../src-main/contract/lines.ts';
 import type { Cell, SqlResult } from '../../src-main/contract/tables.ts';
 
 export const isNumeric = (type: string): boolean =>

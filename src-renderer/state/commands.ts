@@ -20,7 +20,7 @@ export function actionsOf(workspace: Workspace): Actions {
     openSample: attempting(async () => {
       const { file, exists } = await shell('sample', {});
       // One that was deleted may have left its companion file.
-      if (!exists) await engine('sample', { output: file, force: true });
+      if (!exists) await workspace.whileOpening(file, engine('sample', { output: file, force: true }));
       await workspace.open(file);
     }),
     import: showing({ name: 'import', files: [] }),

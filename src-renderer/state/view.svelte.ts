@@ -113,7 +113,11 @@ export class ArchiveView {
     this.metrics = new MetricIndex(archive);
     // A receipt can mark time that the archive no longer holds.
     const content = (): Span | undefined => {
-      const held = spanOf([...archive.streams, ...this.marks]);
+      const held = spanOf([
+        ...archive.streams,
+        ...this.marks,
+        ...(this.tab === 'charts' ? this.board.sources.spans : []),
+      ]);
       const removed = spanOf(archive.tracks.flatMap((track) => track.removed));
       if (!held || !removed) return held;
       const reach = later(removed.first, held.first - (held.last - held.first) / (REMOVED_SHARE - 1n));

@@ -120,6 +120,13 @@ export class Workspace {
     if (this.failure?.kind === 'damaged' || isMistaken) this.salvageable = file;
   }
 
+  /** Shows progress in a window that is still empty, while the file is made. */
+  async whileOpening(file: string, making: Promise<unknown>): Promise<void> {
+    const isEmpty = (this.shown ?? this.opening) === undefined;
+    if (isEmpty) this.opening = file;
+    await making.finally(() => isEmpty && (this.opening = undefined));
+  }
+
   /** Files of other formats are offered to Import, and several archives at once to Combine. */
   async receive(files: string[]): Promise<void> {
     const [first, second] = files;
@@ -168,7 +175,9 @@ export class Workspace {
 
   async #offerImport(files: string[]): Promise<boolean> {
     const isImportable = await engine('importable', { inputs: files }).catch(() => false);
-    if (!isImportable || (files.length === 1 && (await opensAsItIs(files.join())))) return false;
+    // Two recordings go to Combine, which offers to compare them.
+    if (!isImportable || (files.length <= 2 && (await Promise.all(files.map(opensAsItIs))).every(Boolean)))
+      return false;
     this.sheet = { name: 'import', files };
     return true;
   }

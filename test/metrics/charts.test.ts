@@ -1,8 +1,9 @@
 import { call } from '../../src-main/api/engine.ts';
 import { regrouped } from '../../src-main/common/promql/regroup.ts';
+import { namedLines } from '../../src-main/contract/labels.ts';
 import { edit, seal } from '../../src-main/index.ts';
 import { SECOND } from '../support/files.ts';
-import { counter, gauge, metricSegment, recordingOf } from '../support/rezolus.ts';
+import { counter, gauge, histogram, metricSegment, recordingOf } from '../support/rezolus.ts';
 import { append, emptyArchive } from '../support/sql.ts';
 import { expect, test } from '../support/unit.ts';
 
@@ -93,6 +94,43 @@ test('a heat map has a row for each series, and a point leads to the series that
   const request = { file, expression: 'sum(irate(c[5s])) * 2', sourceId: 1, labels: {}, time: 3n * SECOND, most: 2 };
   const { series, total } = await call('contributors', request);
   expect([total, ...series.map(({ labels, value }) => [labels.get('id'), value])]).toEqual([3, ['1', 18], ['2', 10]]);
+});
+
+test('heat maps keep a spike, and keep the groups of histograms apart', async ({ scratch }) => {
+  const waits = ['a', 'b'].map((node) =>
+    histogram(
+      'wait',
+      { node },
+      [0n, 1n].map((count) => Array(8).fill(count)),
+    ),
+  );
+  const spike = gauge(
+    'level',
+    {},
+    Array.from({ length: 1000 }, (_, row) => (row === 500 ? 900n : 1n)),
+  );
+  const file = await recordingOf(scratch, [metricSegment(1, waits), metricSegment(10, [spike])]);
+  const [level, wait] = await draw(
+    file,
+    1010,
+    { expression: 'level', isHeatMap: true },
+    { expression: 'histogram_quantile by (node) (0.5, wait)', isHeatMap: true },
+  );
+  expect(level.heatMaps[0].cells).toContain(900);
+  expect(wait.heatMaps.map(({ labels }) => labels.get('node'))).toEqual(['a', 'b']);
+});
+
+test('a line is named by what tells it from those that are not drawn too', async ({ scratch }) => {
+  const levels = [
+    ['a', '0', 9n],
+    ['a', '1', 8n],
+    ['b', '0', 1n],
+  ].map(([node, id, value]) => gauge('level', { node, id }, [value]));
+  const [chart] = await draw(await recordingOf(scratch, [metricSegment(1, levels)]), 4, {
+    expression: 'level',
+    most: 2,
+  });
+  expect(namedLines(chart, [], '').map(({ name }) => name)).toEqual(['a id=0', 'a id=1']);
 });
 
 test('the overview keeps hosts apart, and ends with the KPIs that the recording has', async ({ scratch }) => {

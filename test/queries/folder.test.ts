@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { call } from '../../src-main/api/engine.ts';
-import { maintain, thin } from '../../src-main/index.ts';
+import { combine, maintain, thin } from '../../src-main/index.ts';
 import { cambium } from '../support/command.ts';
 import { SECOND } from '../support/files.ts';
+import { execute } from '../support/sql.ts';
 import { steadyRecording } from '../support/thinning.ts';
 import { expect, test } from '../support/unit.ts';
 
@@ -24,6 +26,15 @@ test.for(['free > 50', '50 < free'])('find says where %s, and gives every peak',
     { failure: { kind: 'query' }, peak: null },
     { failure: { kind: 'not-an-archive' } },
     { matches: [{ first: spike, last: spike }], duration: SECOND, peak: { value: 1000, time: spike } },
+  ]);
+});
+
+test('time in which several sources match counts once', async ({ scratch }) => {
+  const files = [await steadyRecording(scratch, 'a', [0, 60]), await steadyRecording(scratch, 'b', [60, 120])];
+  execute(files[1], `UPDATE sources SET uuid = '${randomUUID()}'`);
+  const { output } = await combine({ files, output: scratch.path('both') });
+  expect(await call('find', { inputs: [output], expression: 'free >= 0' })).toMatchObject([
+    { duration: 180n * SECOND },
   ]);
 });
 

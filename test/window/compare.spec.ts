@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { AxeBuilder } from '@axe-core/playwright';
 import { edit, report, sample } from '../../dist/index.js';
-import { counter, metricSegment, recordingOf } from '../support/rezolus.ts';
+import { counter, metricSegment, recordingOf, standaloneRecording } from '../support/rezolus.ts';
 import { expect, test } from './app.ts';
 
 test.use({ settings: {} });
@@ -82,7 +82,7 @@ test('two dropped files are compared, copied as Markdown and saved as a report',
   await drop(...files);
   await sheet.getByRole('button', { name: 'Compare them instead' }).click();
   await expect(page.getByRole('row', { name: /^calls op=lock/ }).first()).toContainText(/100 \/s\s*10 \/s\s*10× lower/);
-  await page.getByRole('button', { name: '1 within their noise' }).click();
+  await page.getByRole('button', { name: '1 within the noise' }).click();
   await expect(page.getByRole('row', { name: /^calls op=read/ })).toContainText('0%');
   await page.getByRole('button', { name: 'Swap the sides' }).click();
   await expect(page.getByRole('row', { name: /^calls op=lock/ }).first()).toContainText('10× higher');
@@ -95,6 +95,14 @@ test('two dropped files are compared, copied as Markdown and saved as a report',
   await expect(
     opened.page.getByRole('heading', { name: '2 of 3 measures changed by more than their noise.' }),
   ).toBeVisible();
+});
+
+test("two of Rezolus's recordings are offered to compare too", async ({ scratch, start }) => {
+  const { page, sheet, drop } = await start();
+  await page.getByRole('button', { name: 'Open a sample' }).waitFor();
+  await drop(...['a.parquet', 'b.parquet'].map((name) => scratch.write(name, standaloneRecording())));
+  await sheet.getByRole('button', { name: 'Compare them instead' }).click();
+  await expect(page.getByRole('tab', { name: 'Compare' })).toHaveAttribute('aria-selected', 'true');
 });
 
 test('a report shows values under the pointer, fetches nothing, and keeps text as text', async ({ scratch, start }) => {

@@ -7,6 +7,9 @@ test('times are shown and typed in the chosen zone', async ({ scratch, start }) 
   const file = scratch.fixture('json-v4');
   const { page, menu, sheet, run } = await start(file);
   await page.getByRole('button', { name: 'Time zone: UTC' }).click();
+  await expect(sheet.getByLabel('Find a zone')).toBeFocused();
+  await page.keyboard.type('kolkata\n');
+  await page.getByRole('button', { name: 'Time zone: Asia/Kolkata' }).click();
   await sheet.getByLabel('Find a zone').fill('auck');
   await sheet.getByRole('radio', { name: 'Pacific/Auckland' }).check();
   await page.keyboard.press('Escape');

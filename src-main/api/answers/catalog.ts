@@ -1,7 +1,7 @@
 // The calls that look at an archive without decoding a row.
 
 import { isFolder } from '../../archive/disk.ts';
-import { archivesIn, isCold, listedArchive } from '../../archive/folder.ts';
+import { archivesIn, isCold, isRecordingFile, listedArchive } from '../../archive/folder.ts';
 import { locate } from '../../archive/identify.ts';
 import { readArchive } from '../../archive/read.ts';
 import { isOpenElsewhere, revisionOf } from '../../archive/sidecars.ts';
@@ -33,10 +33,11 @@ export const answers = {
   documentHistory: (request) => readArchive(request.file, (snapshot) => historyOf(snapshot, request)),
   folder: ({ path, withoutCold, ...listing }) =>
     isFolder(path) ? archivesIn(path, listing).filter((file) => !withoutCold || !isCold(file)) : null,
-  folderPulse: ({ path }) => ({
-    archives: archivesIn(path, { recursive: true }).map(listedArchive),
-    maintained: loadState(path, 'lastRun') ?? null,
-  }),
+  folderPulse({ path }) {
+    const files = archivesIn(path, { recursive: true, withRecordings: true });
+    const archives = files.filter((file) => !isRecordingFile(file)).map(listedArchive);
+    return { archives, recordings: files.length - archives.length, maintained: loadState(path, 'lastRun') ?? null };
+  },
   async summaries({ inputs }, job) {
     const summaries = [];
     for (const file of inputs) summaries.push(await summaryOf(file, job));

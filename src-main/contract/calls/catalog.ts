@@ -53,7 +53,7 @@ export interface Results {
   /** The archives in a folder, or null if the path is not one. */
   folder: string[] | null;
   /** Of a folder and its subfolders. It tells which summaries are stale, and reads no catalog. */
-  folderPulse: { archives: ListedArchive[]; maintained: LastMaintenance | null };
+  folderPulse: { archives: ListedArchive[]; recordings: number; maintained: LastMaintenance | null };
   summaries: ArchiveSummary[];
   /** Whether each is something to import rather than to open. */
   importable: boolean;

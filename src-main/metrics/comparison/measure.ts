@@ -4,6 +4,7 @@ import { getOrAdd } from '../../common/collections.ts';
 import type { Selector } from '../../common/promql/expression.ts';
 import { PER_SECOND } from '../../common/quantities.ts';
 import { ALL_TIME, type Range } from '../../common/span.ts';
+import { factorBetween } from '../../common/units.ts';
 import { isTimeName } from '../../contract/boards.ts';
 import type { Measure } from '../../contract/comparison.ts';
 import { Clock } from '../clock.ts';
@@ -11,7 +12,7 @@ import type { Slots } from '../drawing.ts';
 import { scanSeries } from '../load.ts';
 import type { Samples } from '../samples.ts';
 import { Selection } from '../selection.ts';
-import { keyOf } from '../series.ts';
+import { inUnit, keyOf, unitForAll } from '../series.ts';
 import type { SeriesStream } from '../series-stream.ts';
 import { MeanTally, PercentileTally, RateTally, RecordedTime, type Tally, UntypedTally } from './tallies.ts';
 
@@ -75,7 +76,7 @@ export function measureAll(streams: readonly SeriesStream[], range: Range, wante
       const members = new Map<Group, Samples[]>();
       for (const series of all)
         for (const group of getOrAdd(groupsBySeries, series.labels, () => groupsFor(series)))
-          getOrAdd(members, group, () => []).push(series);
+          getOrAdd(members, group, () => []).push(inUnit(series, group.unit));
       for (const [{ tally }, own] of members) tally.add(own, recorded);
     }
   }
@@ -103,6 +104,20 @@ function tallyFor({ kind, isTyped }: Samples, slots: Slots): Tally {
   if (kind === 'counter') return new RateTally(slots);
   if (kind !== 'gauge') return new PercentileTally(slots);
   return isTyped ? new MeanTally(slots) : new UntypedTally(slots);
+}
+
+/** Each metric's measures in one unit, where the sides or their series have several of one thing. */
+export function withOneUnitEach(a: Measured[], b: Measured[]): [Measured[], Measured[]] {
+  const idOf = ({ metric, measure }: Measured): string => `${measure} ${metric}`;
+  const units = new Map(Array.from(Map.groupBy([...a, ...b], idOf), ([id, all]) => [id, unitForAll(all)]));
+  const converted = (own: Measured): Measured => {
+    const unit = units.get(idOf(own)) ?? null;
+    if (unit === null || own.unit === null) return own;
+    const scaled = (value: number): number => value * factorBetween(own.unit, unit);
+    const [value, resolution] = [scaled(own.value), scaled(own.resolution)];
+    return { ...own, unit, value, resolution, blocks: own.blocks.map(scaled), trend: own.trend.map(scaled) };
+  };
+  return [a.map(converted), b.map(converted)];
 }
 
 /** Of a series with both a mean and a rate, the rate counts if both sides have one. Otherwise it is a level that rose. */

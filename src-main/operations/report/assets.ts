@@ -13,7 +13,7 @@ figure { margin: 0; padding: 12px 0; border-bottom: 1px solid var(--rule); break
 .plots { position: relative; flex: 4 0 380px; margin-left: 72px; font-size: 11px; white-space: nowrap } .plot { position: relative; margin-bottom: 6px } .plot svg { display: block; width: 100%; height: 110px; overflow: visible }
 .plot span { position: absolute; right: calc(100% + 6px); translate: 0 -50% } .plot em { position: absolute; top: 0; left: 4px } .times { position: relative; height: 16px } .times span { position: absolute; padding-left: 3px; border-left: 1px solid var(--rule) }
 .plots b { position: absolute; inset-block: 0 22px; border-left: 1px solid var(--muted) }
-path { fill: none; stroke: currentColor; stroke-width: 1.25; stroke-linecap: round; stroke-linejoin: round; vector-effect: non-scaling-stroke } .dashed { stroke-dasharray: 4 3 } .grid { color: var(--rule); stroke-width: 1 }
+path { fill: none; stroke: currentColor; stroke-width: 1.25; stroke-linecap: round; stroke-linejoin: round; vector-effect: non-scaling-stroke } .dashed { stroke-dasharray: 4 3 } .dots { stroke-width: 4 } .grid { color: var(--rule); stroke-width: 1 }
 .event { color: var(--event); fill: var(--event); fill-opacity: .1; stroke-width: 1; stroke-dasharray: 3 3 } .heat path { stroke-width: 1; stroke-linecap: butt; vector-effect: none }
 i { display: inline-block; width: 12px; margin-right: 6px; border-top: 3px solid; vertical-align: middle } td svg { display: block; margin-left: auto }
 .c0, .heat { color: light-dark(#0072b2, #56b4e9) } .c1 { color: light-dark(#a86400, #e69f00) } .c2 { color: light-dark(#007a5a, #3dcb9a) } .c3 { color: light-dark(#b0478a, #e58fc4) }

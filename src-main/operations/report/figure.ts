@@ -7,8 +7,16 @@ import { Scale } from '../../common/time-scale.ts';
 import type { TimeZone } from '../../common/time-zone.ts';
 import { formatCount } from '../../common/words.ts';
 import type { SourceEvent } from '../../contract/catalog.ts';
-import type { NamedHeatMap } from '../../contract/labels.ts';
-import { COLOURS, digitsFor, pathOf, type PlottedLine, pointAt, startsAtZero } from '../../contract/lines.ts';
+import { COLOURS, type NamedHeatMap } from '../../contract/labels.ts';
+import {
+  digitsFor,
+  pathOf,
+  peakHeading,
+  type PlottedLine,
+  pointAt,
+  smoothingText,
+  startsAtZero,
+} from '../../contract/lines.ts';
 import { html, type Markup } from './html.ts';
 
 export interface Drawing {
@@ -45,12 +53,16 @@ export function drawingOf(drawing: Drawing): Markup {
   const rows = lines.map(
     ({ name, colour, mean, max }) =>
       html`<tr>
-        <th><i class="c${colour % COLOURS}"></i>${name}</th>
+        <th>${heatMaps.length === 0 && html`<i class="c${colour % COLOURS}"></i>`}${name}</th>
         <td class="hovered">–</td>
         <td>${formatQuantity(mean, unit)}</td>
         <td>${formatQuantity(max, unit)}</td>
       </tr>`,
   );
+  const remarks = [
+    total > lines.length ? `and ${formatCount(total - lines.length)} more` : '',
+    heatMaps.length > 0 ? 'A stronger colour is a greater value.' : smoothingText(lines),
+  ].filter(Boolean);
   return html`<div class="chart" data-points="${JSON.stringify(hoverPoints(drawing, scale))}">
     <div class="plots">
       ${heatMaps.length > 0 ? heatMaps.map((map) => plotOf(heatShapes(map, drawing))) : plotOf(lineShapes(drawing, scale))}
@@ -64,15 +76,15 @@ export function drawingOf(drawing: Drawing): Markup {
         <th class="time"></th>
         <th>Cursor</th>
         <th>Mean</th>
-        <th>Peak</th>
+        <th>${peakHeading(lines)}</th>
       </tr>
       ${rows}
-      ${
-        total > lines.length &&
-        html`<tr>
-          <th colspan="4">and ${formatCount(total - lines.length)} more</th>
-        </tr>`
-      }
+      ${remarks.map(
+        (remark) =>
+          html`<tr>
+            <th colspan="4" class="muted">${remark}</th>
+          </tr>`,
+      )}
     </table>
   </div>`;
 }
@@ -98,7 +110,12 @@ function lineShapes({ lines, unit, isLog = false }: Drawing, scale: Scale): [Mar
       times,
       (time, place) => [scale.x(time), isLog && !((own[place] ?? 0) > 0) ? NaN : y(own[place] ?? NaN)] as const,
     );
-    return html`<path class="c${colour % COLOURS} ${isDashed && 'dashed'}" d="${pathOf(points)}" />`;
+    const path = pathOf(points);
+    const dots = path.match(/M[^ML]+(?=M|$)/g)?.join('');
+    return html`<path
+        class="c${colour % COLOURS} ${isDashed && 'dashed'}"
+        d="${path}"
+      />${dots !== undefined && html`<path class="c${colour % COLOURS} dots" d="${dots}" />`}`;
   });
   const grid = html`<path class="grid" d="${ticks.map((tick) => `M0 ${y(tick).toFixed(1)}h${WIDTH}`).join('')}" />`;
   return [[grid, ...paths], ticks.map((tick) => labelAt(y(tick), formatQuantity(tick, unit, digits)))];

@@ -9,7 +9,7 @@ import { earlier, later } from '../../common/span.ts';
 import { TimeZone } from '../../common/time-zone.ts';
 import { counted } from '../../common/words.ts';
 import type { Request } from '../../contract/calls.ts';
-import { COLOURS } from '../../contract/lines.ts';
+import { COLOURS } from '../../contract/labels.ts';
 import type { ReportPlan, ReportReceipt } from '../../contract/facts.ts';
 import type { Draft } from '../../contract/reports.ts';
 import { spanOfSources } from '../../contract/totals.ts';

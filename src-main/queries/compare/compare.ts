@@ -3,7 +3,7 @@
 import type { Request } from '../../contract/calls.ts';
 import type { Change, Comparison } from '../../contract/comparison.ts';
 import { judge } from '../../metrics/comparison/judge.ts';
-import { BLOCKS, measureAll, withOneMeasureEach } from '../../metrics/comparison/measure.ts';
+import { BLOCKS, measureAll, withOneMeasureEach, withOneUnitEach } from '../../metrics/comparison/measure.ts';
 import type { ArchiveReader } from '../archive-reader.ts';
 import { matchingOf } from './matching.ts';
 import { headlineOf, remarksOn } from './remarks.ts';
@@ -25,7 +25,10 @@ export function compare(archives: Pair<ArchiveReader>, request: Request<'compare
     }),
   );
   const sides = eachOf(open, ({ side }) => side);
-  const verdict = judge(...withOneMeasureEach(...measured), !sides.some(({ isTooShort }) => isTooShort));
+  const verdict = judge(
+    ...withOneMeasureEach(...withOneUnitEach(...measured)),
+    !sides.some(({ isTooShort }) => isTooShort),
+  );
   const shown = (change: Change): Change => (request.trends ? change : { ...change, trends: undefined });
   const lacking = open.map(({ archive, side }) => archive.lacking(side));
   return {

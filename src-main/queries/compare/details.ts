@@ -6,7 +6,7 @@ import { HOST_LABELS } from '../../contract/boards.ts';
 import type { Request } from '../../contract/calls.ts';
 import type { ChangeDetails, Part } from '../../contract/comparison.ts';
 import { labelText } from '../../contract/labels.ts';
-import { type Measured, measureAll } from '../../metrics/comparison/measure.ts';
+import { type Measured, measureAll, withOneUnitEach } from '../../metrics/comparison/measure.ts';
 import type { Samples } from '../../metrics/samples.ts';
 import { shownLabels } from '../../metrics/series-stream.ts';
 import type { ArchiveReader } from '../archive-reader.ts';
@@ -49,13 +49,14 @@ export function changeDetails(archives: Pair<ArchiveReader>, request: Request<'c
     );
   }
 
-  const measured = eachOf(open, (each) =>
+  const asStored = eachOf(open, (each) =>
     measureAll(each.streams, each.side, {
       metrics: [metric, ...related.map((other) => other.metric)],
       groupsOf,
       slotsPerBlock: slotsPerBlock(each, MOST_SLOTS_PER_BLOCK),
     }).filter((own) => own.measure === measure),
   );
+  const measured = withOneUnitEach(...asStored);
   const wholes = eachOf(measured, (side) => side.find(({ labels }) => labels.size === 0));
   const titles = new Set([
     ...related.map(({ title }) => title),

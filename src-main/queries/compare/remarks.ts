@@ -20,8 +20,10 @@ const someOf = (names: string[], noun: string): string =>
 
 export function headlineOf(sides: Pair<Side>, { compared, changes }: Verdict): string {
   const short = sides.filter(({ isTooShort }) => isTooShort).map((side) => `"${side.name}" (${lengthOf(side)})`);
+  const interval = sides.find(({ isTooShort }) => isTooShort)?.interval;
+  const apart = interval ? `, and these are ${formatDuration(interval)} apart` : '';
   if (short.length > 0)
-    return `${listed(short)} ${short.length > 1 ? 'are' : 'is'} too short to judge: a side needs ${BLOCKS} samples.`;
+    return `${listed(short)} ${short.length > 1 ? 'are' : 'is'} too short to judge: a side needs ${BLOCKS} samples${apart}.`;
   if (compared === 0) return 'The two sides have no measure in common.';
   const some = changes.length > 0 ? formatCount(changes.length) : 'None';
   return `${some} of ${counted(compared, 'measure')} changed by more than ${changes.length > 1 ? 'their' : 'its'} noise.`;

@@ -222,13 +222,14 @@
   .preview {
     display: grid;
     grid-template-columns: minmax(0, 1fr);
+    grid-auto-rows: max-content;
     align-content: start;
     padding: 20px 24px;
     overflow: auto;
   }
 
   .options {
-    flex: 0 0 292px;
+    flex: 0 0 316px;
     gap: 22px;
     border-right: var(--line);
     background: var(--chrome);
