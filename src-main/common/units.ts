@@ -14,12 +14,26 @@ const DIGITAL = ['B', 'B/s', 'Bps', 'b', 'b/s', 'bit', 'bit/s', 'bps', 'bits/sec
 const PREFIXED = [...DIGITAL, 's', 'Hz', 'W', 'Wh', 'V', 'A', 'Ah', 'J', 'Pa', 'ops', 'ops/s', 'req/s'];
 const COUNTED = ['ops/s', 'req/s', 'io/s', 'rd/s', 'wr/s', 'msg/s', 'p/s'];
 const PLAIN = [
-  ...'% °C °F ℃ C F K ° RPM rpm dB dBm fps FPS IOPS iops rps pps ppm hPa bar mbar psi lux'.split(' '),
-  ...['percent', 'count', 'Volts', 'Amps', 'Watts', 'degC', 'Deg C', 'ops/sec', 'req/sec'],
+  ...'% °C °F K ° rpm dB dBm fps iops pps ppm bar mbar psi lux count'.split(' '),
   ...'MT/s GT/s m/s km/h mph mm cm km kg'.split(' '),
   ...COUNTED,
 ];
 const SECONDS = { sec: 1, second: 1, min: 60, minute: 60, hour: 3600, day: 86_400, week: 604_800 };
+
+/** Other spellings of a base unit. */
+const SYNONYMS = new Map(
+  Object.entries({
+    B: ['Bytes', 'bytes'],
+    'B/s': ['Bps', 'Bytes/sec'],
+    b: ['bit'],
+    'b/s': ['bit/s', 'bps', 'bits/sec'],
+    '°C': ['℃', 'C', 'degC', 'Deg C'],
+    '°F': ['F'],
+    '%': ['percent'],
+    ...{ rpm: ['RPM'], fps: ['FPS'], iops: ['IOPS', 'io/s'], V: ['Volts'], A: ['Amps'], W: ['Watts'] },
+    ...{ 'ops/s': ['ops/sec'], 'req/s': ['req/sec', 'rps'] },
+  }).flatMap(([base, others]) => others.map((other) => [other, base] as const)),
+);
 
 export const UNITS = new Map<string, Unit>([
   ...PREFIXED.flatMap((base) =>
@@ -33,7 +47,7 @@ export const UNITS = new Map<string, Unit>([
       (prefix, place) => [prefix + base, { base, factor: 1024 ** (place + 1), power: 0 }] as const,
     ),
   ),
-  ...PLAIN.map((base) => [base, { base, factor: 1, power: 0 }] as const),
+  ...[...PLAIN, ...SYNONYMS.keys()].map((base) => [base, { base, factor: 1, power: 0 }] as const),
   // Dashboards write 1.2K ops/s.
   ...COUNTED.flatMap((base) =>
     (['K', 'M'] as const).map((prefix) => [`${prefix} ${base}`, { base, factor: 1, power: POWERS[prefix] }] as const),
@@ -42,16 +56,22 @@ export const UNITS = new Map<string, Unit>([
     [name, `${name}s`].map((spelled) => [spelled, { base: 's', factor, power: 0 }] as const),
   ),
   ['h', { base: 's', factor: 3600, power: 0 }],
-  ['bytes', { base: 'B', factor: 1, power: 0 }],
+  ['hPa', { base: 'Pa', factor: 1, power: 2 }],
   ...Object.entries({ msec: -3, milliseconds: -3, usec: -6, microseconds: -6, nsec: -9, nanoseconds: -9 }).map(
     ([name, power]) => [name, { base: 's', factor: 1, power }] as const,
   ),
 ]);
 
 function unitNamed(name: string | null): Unit | undefined {
-  if (!name?.endsWith(PER_SECOND)) return UNITS.get(name ?? '');
-  const own = unitNamed(name.slice(0, -PER_SECOND.length));
-  return own && { ...own, base: own.base + PER_SECOND };
+  const isRate = name?.endsWith(PER_SECOND) === true;
+  const own = UNITS.get(name?.slice(0, isRate ? -PER_SECOND.length : undefined) ?? '');
+  return own && { ...own, base: (SYNONYMS.get(own.base) ?? own.base) + (isRate ? '/s' : '') };
+}
+
+/** Only where both are known, since a name that is not may be another spelling. */
+export function measureOtherThings(name: string | null, other: string | null): boolean {
+  const [one, another] = [unitNamed(name), unitNamed(other)];
+  return one !== undefined && another !== undefined && one.base !== another.base;
 }
 
 /** What puts a value in the other unit. It is 1 unless both are known, and measure one thing. */

@@ -6,6 +6,7 @@ import { hint } from '../common/hints.ts';
 import { Misplaced, nearName, suggestion } from '../common/promql/errors.ts';
 import { partsOf, type Ranking, type Selector, type Vector } from '../common/promql/expression.ts';
 import { earlier, floorDivide, later, type Range, spanOf } from '../common/span.ts';
+import { inBaseUnit } from '../common/units.ts';
 import { formatCount } from '../common/words.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { Clock, countBefore } from './clock.ts';
@@ -15,17 +16,7 @@ import { load, type Pause } from './load.ts';
 import { overTime, storedValues } from './over-time.ts';
 import type { Reading, Samples } from './samples.ts';
 import { Selection } from './selection.ts';
-import {
-  type Frame,
-  groupsOf,
-  inUnit,
-  keyOf,
-  type Series,
-  type Step,
-  summaryOf,
-  unitForAll,
-  within,
-} from './series.ts';
+import { type Frame, groupsOf, keyOf, type Series, type Step, summaryOf, within } from './series.ts';
 import type { SeriesStream } from './series-stream.ts';
 
 const COUNTER_FUNCTIONS = ['rate', 'irate', 'increase'];
@@ -80,11 +71,10 @@ export class Evaluation {
   samplesOf(selector: Selector): Samples[] {
     const { series = [], reading = 'values' } = this.#selections.get(selector) ?? {};
     const fitting = series.filter((samples) => canRead(samples, reading));
-    const unit = reading === 'observations' ? null : unitForAll(fitting);
     const [other] = series;
     if (other && fitting.length === 0 && selector.metric !== undefined)
       throw new Misplaced(misfit(other, reading), selector);
-    if (selector.metric !== undefined) return fitting.map((samples) => inUnit(samples, unit));
+    if (selector.metric !== undefined) return fitting;
     return fitting.map((samples) => ({
       ...samples,
       labels: new Map([['__name__', samples.metric], ...samples.labels]),
@@ -128,7 +118,7 @@ export class Evaluation {
     if (winners) return all.filter(({ labels }) => winners.has(keyOf(labels)));
     const measured = all.flatMap((series) => {
       const mean = summaryOf(within(series, this.frame), this.frame.clock)?.mean;
-      return mean === undefined ? [] : { labels: series.labels, series, mean };
+      return mean === undefined ? [] : { labels: series.labels, series, mean: inBaseUnit(mean, series.unit) };
     });
     return bestOf(ranking, measured).map(({ series }) => series);
   }

@@ -5,7 +5,7 @@ import type { Aggregation, Binary, Operator } from '../common/promql/expression.
 import { PER_SECOND } from '../common/quantities.ts';
 import { countBefore, unionOf } from './clock.ts';
 import { slowestPace } from './pace.ts';
-import { commonUnit, type Frame, groupedLabels, groupsOf, keyOf, type Series } from './series.ts';
+import { commonUnit, type Frame, groupedLabels, groupsOf, inUnit, keyOf, type Series, unitForAll } from './series.ts';
 import { shownLabels } from './series-stream.ts';
 
 /** In intervals. */
@@ -41,7 +41,9 @@ function forEachAt(
 }
 
 export function aggregate({ name, grouping }: Aggregation, all: readonly Series[], frame: Frame): Series[] {
-  return groupsOf(all, grouping).map(([labels, members]) => {
+  return groupsOf(all, grouping).map(([labels, given]) => {
+    const unit = unitForAll(given);
+    const members = given.map((member) => inUnit(member, unit));
     const times = unionOf(members.map((member) => member.times));
     const [results, counts] = [new Float64Array(times.length), new Float64Array(times.length)];
     const take = (place: number, value: number): void => {

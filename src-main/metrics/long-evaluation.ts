@@ -3,6 +3,7 @@
 import { ascending, getOrAdd } from '../common/collections.ts';
 import { partsOf, type Ranking, type Vector } from '../common/promql/expression.ts';
 import { earlier, later, type Range, type Span } from '../common/span.ts';
+import { inBaseUnit } from '../common/units.ts';
 import { Clock } from './clock.ts';
 import { bestOf, Evaluation, selectionsOf } from './evaluation.ts';
 import { type Pause, pausesIn } from './load.ts';
@@ -76,7 +77,7 @@ export class LongEvaluation {
         if (!summary) continue;
         const own = getOrAdd(measured, keyOf(labels), () => ({ labels, count: 0, mean: 0 }));
         own.count += summary.count;
-        own.mean += (summary.mean - own.mean) * (summary.count / own.count);
+        own.mean += (inBaseUnit(summary.mean, series.unit) - own.mean) * (summary.count / own.count);
       }
     });
     return new Set(bestOf(ranking, [...measured.values()]).map(({ labels }) => keyOf(labels)));

@@ -82,7 +82,7 @@ export function within(series: Series, { from, to }: Pick<Frame, 'from' | 'to'>)
 export function summaryOf({ times, values, pace }: Series, clock: Clock): Summary | undefined {
   let [count, total, weights, min, max, maxAt] = [0, 0, 0, Infinity, -Infinity, 0];
   const weightAt = (place: number): number =>
-    Math.min((times[place] ?? 0) - (times[place - 1] ?? NaN), 2 * pace.longest) || pace.usual || 1;
+    Math.min((times[place || 1] ?? Infinity) - (times[(place || 1) - 1] ?? 0), 2 * pace.longest);
   for (let place = 0; place < values.length; place++) {
     const value = values[place] ?? NaN;
     if (!Number.isFinite(value)) continue;

@@ -95,17 +95,25 @@ test.for(
     'apostrophes between thousands': [lines('time;v', "1776420000;1'234.5"), [{ v: 1234.5 }]],
     'a local time beside its date': [lines('Date,Local Time [hh:mm:ss]', '2026-04-17,10:00:00'), [{}]],
     'a zone in the name of its time of day': [lines('Date,Time (ET)', '20260417,06:00:00'), [{}]],
-    'times of day that rise under any name': [
-      lines('Date,Scan time', '2026-04-17,10:00:00', '2026-04-17,10:00:01'),
-      [{}, { _ts: T + SECOND }],
+    'many times of day that rise under any name': [
+      lines('Date,Scan time', '2026-04-17,10:00 AM', '2026-04-17,11:00 AM', '2026-04-17,1:00 PM'),
+      [{}, {}, { _ts: T + 3n * 3600n * SECOND }],
     ],
+    'another time of day with a zone': [lines('date,time,sunset_pst', '2026-04-17,10:00:00,19:30'), [{}]],
+    'a zone after the name of its time of day': [lines('date,time_cest', '2026-04-17,12:00:00'), [{}]],
+    'a title about time above names that are units too': [
+      lines('Time zone,UTC', 'time,count', '2026-04-17 10:00:00,2'),
+      [{ count: 2n }],
+    ],
+    'a title above an index': [lines(',Report,', ',time,a', '0,2026-04-17 10:00:00,2'), [{ a: 2n }]],
+    'a semicolon in its last cell': [lines('2026-04-17 10:00:00,1;2'), [{ column2: '1;2' }]],
     'a length of time beside each date': [
       lines('Date,Moving time', '2026-04-17,01:02:03'),
       [{ _ts: T - 36_000n * SECOND }],
     ],
     'a zone in its line of units': [lines('time,lat', 'UTC+2,ms', '2026-04-17 12:00:00,1'), [{ lat: 1n }]],
-    'a line below its units': [
-      lines('TIMESTAMP,BattV', 'TS,Volts', ',Min', '2026-04-17 10:00:00,12.5'),
+    'a short name of time among its units': [
+      lines('TIMESTAMP,BattV', 'TS,Volts', '2026-04-17 10:00:00,12.5'),
       [{ BattV: 12.5 }],
     ],
     'two names of an index': [

@@ -44,6 +44,11 @@ test('measures of different things are not compared', async ({ scratch }) => {
   expect(await compare(sides)).toMatchObject({ compared: 0, onlyA: [{ unit: 'ms' }], onlyB: [{ unit: 'MB' }] });
 });
 
+test('two spellings of one unit are compared', async ({ scratch }) => {
+  const sides = { file: await runOf(scratch, 'a', '20 °C'), other: await runOf(scratch, 'b', '80 C') };
+  expect((await compare(sides)).changes).toMatchObject([{ a: 20, b: 80 }]);
+});
+
 test('rounding keeps whole digits, and an axis has as many as make its labels true', () => {
   expect(formatQuantity(1027, 'MiB')).toBe('1027 MiB');
   const ticks = [1_024_000, 1_026_000];

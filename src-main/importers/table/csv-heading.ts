@@ -30,12 +30,9 @@ export function headingOf(header: CsvRecord, around: readonly CsvRecord[], row: 
   }
   const isGrouped = heading.lines.length > 1;
   for (const line of around.slice(place + 1)) {
-    if (!row || isComment(line)) break;
+    if (!row || isComment(line) || heading.units.length > 0) break;
     const cells = namesIn(line);
-    // What follows the units, such as Avg or Max, has no place to go.
-    if (heading.units.length > 0) {
-      if (cells[0] !== '' || hasNumber(cells)) break;
-    } else if (namesIndex(line, header, isGrouped))
+    if (namesIndex(line, header, isGrouped))
       heading.names = heading.names.map((name, at) => (cells[at] === '' ? name : (cells[at] ?? name)));
     else if (isUnits(line, row)) heading.units = cells.map((cell) => (isMarker(cell) ? undefined : unbracketed(cell)));
     else break;
@@ -54,7 +51,8 @@ function withGroups(names: readonly string[], above: readonly string[]): string[
   if (above.length > names.length) return undefined;
   let latest = '';
   const groups = names.map((_, place) => (latest = above[place] === '' ? latest : (above[place] ?? latest)));
-  const isLevel = above[0] === '' && names[0] === '' && above.length === names.length;
+  const isLevel =
+    above[0] === '' && names[0] === '' && above.length === names.length && above.filter(Boolean).length > 1;
   const repeated = new Set(names.filter(isRepeated));
   const needed = new Set(groups.filter((_, place) => isLevel || repeated.has(names[place] ?? '')));
   const joined = names.map((name, place) =>
@@ -81,6 +79,6 @@ const unbracketed = (cell: string): string => cell.replace(/^[[(]\s*(.*?)\s*[\])
 export function isUnits(line: CsvRecord, row: CsvRecord): boolean {
   const [cells, values] = [namesIn(line), trimmed(row)];
   const isClear = (cell: string, place: number): boolean =>
-    looksLikeNumber(values[place] ?? '') && !isMarker(cell) && (UNITS.has(cell) || unbracketed(cell) !== cell);
+    looksLikeNumber(values[place] ?? '') && !isMarker(cell) && (UNITS.has(unbracketed(cell)) || /^\[.+\]$/.test(cell));
   return !hasNumber(cells) && cells.some(isClear);
 }

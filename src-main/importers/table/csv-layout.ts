@@ -110,7 +110,7 @@ function readingOf(
   const alike = commonestWidth(split);
   const timed = split.filter(({ cells }) => cells.slice(0, 20).some((cell) => isTime(cell.trim())));
   // Decimal commas split lines as evenly as their semicolons do, but leave those in the cells.
-  const unsplit = split.filter(({ cells }) => cells.some((cell) => /\d[;\t|]-?\d/.test(cell))).length;
+  const unsplit = split.filter(({ cells }) => /^\d+$/.test(cells[0] ?? '') && /^\d+[;\t|]/.test(cells[1] ?? '')).length;
   return { separator, records, unsplit, width: alike[0]?.cells.length ?? 1, score: alike.length + timed.length };
 }
 
@@ -163,8 +163,11 @@ function headerAmong(above: readonly CsvRecord[], row: CsvRecord | undefined): C
   if (!row) return above[0];
   // An index has no name above it, where a title would have its text.
   const isIndexed = ({ cells }: CsvRecord): boolean => cells[0] === '' && cells.length === row.cells.length;
+  // Below `Time zone,UTC`, the line `time,count` is the header, although `count` is a unit too.
+  const mayName = (header: CsvRecord, record: CsvRecord): boolean =>
+    namesTime(header, row, 0, isTime) && filled(header) >= filled(record) && !/time|date/i.test(record.cells.join());
   const isBelowHeader = (record: CsvRecord, before: CsvRecord | undefined): boolean =>
-    before !== undefined && (namesIndex(record, before) || (namesTime(before, row, 0, isTime) && isUnits(record, row)));
+    before !== undefined && (namesIndex(record, before) || (mayName(before, record) && isUnits(record, row)));
   const end = above.findIndex((record, place) => isBelowHeader(record, above[place - 1]));
   const wide = above
     .slice(0, end < 0 ? undefined : end)

@@ -5,7 +5,7 @@ import { literal } from '../../common/sql-text.ts';
 import type { DecimalMark } from '../../contract/imports.ts';
 import { exactNumber } from '../../encoders/json/values.ts';
 import type { Column } from './row-file.ts';
-import { smallestUnit, unitInName, UNITS } from '../../common/units.ts';
+import { smallestUnit, UNITS } from '../../common/units.ts';
 
 const TRUE = ['true', 'wahr', 'vrai', 'verdadero', 'vero', 'waar'];
 const FALSE = ['false', 'falsch', 'faux', 'falso', 'onwaar'];
@@ -69,7 +69,7 @@ export function columnOf(
   cell: string,
   examples: readonly string[],
   { mark, isInDoubt }: { mark: DecimalMark; isInDoubt: boolean },
-  statedUnit = unitInName(name),
+  statedUnit: string | undefined,
 ): Column {
   const among = (some: readonly string[]): string =>
     some.length > 0 ? `${cell} IN (${[...new Set(some)].map(literal).join()})` : 'false';

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
+import { unitInName } from '../../common/units.ts';
 import { counted, listed } from '../../common/words.ts';
 import type { Importing } from '../importing.ts';
 import { startOf } from './csv-layout.ts';
@@ -100,7 +101,7 @@ function rowsOf(
       const isUnnamed = header !== undefined && names[index] === '' && !keyed.includes(name);
       return untyped.has(name)
         ? textColumn(name, cell)
-        : { ...columnOf(name, cell, own, choice, units[index]), isUnnamed };
+        : { ...columnOf(name, cell, own, choice, unitInName(name) ?? units[index]), isUnnamed };
     });
   };
   return {
@@ -122,12 +123,12 @@ function rowsOf(
         importing.note('info', 'read-as', 'Numbers are read with a decimal comma.', detail);
       }
       for (const { name, type } of values())
-        if (type === 'VARCHAR' && name !== keyed[0]) noteStrayText(path, name, examples.get(name) ?? [], importing);
+        if (type === 'VARCHAR' && name !== keyed[0]) noteNumbersAsText(path, name, examples.get(name) ?? [], importing);
     },
   };
 }
 
-function noteStrayText(path: string, name: string, examples: readonly string[], importing: Importing): void {
+function noteNumbersAsText(path: string, name: string, examples: readonly string[], importing: Importing): void {
   const values = examples.filter((value) => !isMarker(value) && !/^[+-]?inf/i.test(value));
   const strays = values.filter((value) => !looksLikeNumber(value));
   const [first] = strays;

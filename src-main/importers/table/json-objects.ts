@@ -38,14 +38,16 @@ export function membersOf(
 export function withNumbersBeside(time: string, row: string): string {
   const prefix = time.slice(0, time.lastIndexOf('.') + 1);
   if (prefix === '') return row;
-  const inner = membersOf(Buffer.from(row), (path) => prefix.startsWith(`${path}.`)).get(prefix.slice(0, -1));
+  const [bytes, taken] = [Buffer.from(row), new Set([time])];
+  forEachMember(bytes, (start, end) => void taken.add(stringOf(bytes.toString('utf8', start, end))));
+  const inner = membersOf(bytes, (path) => prefix.startsWith(`${path}.`)).get(prefix.slice(0, -1));
   const object = inner?.startsWith('{') ? attempt(() => objectOf(Buffer.from(inner))) : undefined;
   let added = '';
   if (object)
     forEachMember(object, (keyStart, keyEnd, start, end) => {
       const key = prefix + stringOf(object.toString('utf8', keyStart, keyEnd));
-      const [spelled, value] = [JSON.stringify(key), object.toString('utf8', start, end)];
-      if (key !== time && /^-?\d/.test(value) && !row.includes(spelled)) added += `,${spelled}:${value}`;
+      const value = object.toString('utf8', start, end);
+      if (/^-?\d/.test(value) && !taken.has(key)) added += `,${JSON.stringify(key)}:${value}`;
     });
   return row.replace(/\}\s*$/, () => `${added}}`);
 }

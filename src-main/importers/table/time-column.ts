@@ -2,12 +2,18 @@
 
 import { basename } from 'node:path';
 import { splitNumber } from 'lossless-json';
-import { byName } from '../../common/collections.ts';
 import { DAY, MINUTE } from '../../common/duration.ts';
 import { CambiumError } from '../../common/errors.ts';
 import { hint } from '../../common/hints.ts';
 import { now } from '../../common/time-parse.ts';
-import { isNumeral, plausibleUnitOf, TIME_UNITS, type TimeUnit, TimeValues } from '../../common/time-values.ts';
+import {
+  isNumeral,
+  parseDate,
+  plausibleUnitOf,
+  TIME_UNITS,
+  type TimeUnit,
+  TimeValues,
+} from '../../common/time-values.ts';
 import type { TimeZone } from '../../common/time-zone.ts';
 import { listed } from '../../common/words.ts';
 import { badInput, type Choices } from '../importing.ts';
@@ -23,6 +29,7 @@ const CLOCK_NAME =
   /^(((local|utc|gmt|wall|system|sample|log|event)[ _]?)?time([ _]?(of[ _]day|utc|gmt|local))?|clock|(uhr)?zeit|heure|h?ora|tijd|column\d+) ?(\(.*\)|\[.*\])?$/i;
 export const MIDNIGHT = '[ tT]0?0:00(:00(\\.0+)?)?$';
 const COLUMNS_LISTED = 12;
+const ROWS_A_DAY = 3;
 /** A spreadsheet shows a long number with this many digits, and saves what it shows. */
 const SHOWN_DIGITS = 6;
 
@@ -92,11 +99,13 @@ const isRounded = (value: string): boolean =>
 function clockBeside(file: RowFile, date: string): string | undefined {
   if (valuesOf(file, date).some((value) => value.replace(new RegExp(MIDNIGHT), '').includes(':'))) return undefined;
   const timed = file.columns.filter((name) => most(valuesOf(file, name), isTimeOfDay));
-  const named = timed.filter((name) => CLOCK_NAME.test(name) || zoneInName(name));
-  // With a row for each day, `Moving time` is a length. Several rows a day need their times from somewhere.
-  const repeats = new Set(valuesOf(file, date)).size < valuesOf(file, date).length;
+  const named = timed.filter((name) =>
+    CLOCK_NAME.test(name.replace(zoneInName(name)?.words ?? '', '').replace(/[ _]+$/, '')),
+  );
+  // With about a row for each day, `Moving time` is a length. Many rows a day need their times from somewhere.
+  const hasMany = ROWS_A_DAY * new Set(valuesOf(file, date)).size <= valuesOf(file, date).length;
   const clocks =
-    named.length > 0 || !repeats ? named : timed.filter((name) => timeInName(name) && risesEachDay(file, date, name));
+    named.length > 0 || !hasMany ? named : timed.filter((name) => timeInName(name) && risesEachDay(file, date, name));
   if (clocks.length <= 1) return clocks[0];
   const cause = `${basename(file.path)} has dates in ${date}, and times of day in ${listed(clocks)}`;
   throw new CambiumError('usage', `${cause}. Join one to the date first.`);
@@ -104,9 +113,9 @@ function clockBeside(file: RowFile, date: string): string | undefined {
 
 function risesEachDay({ columns, sample }: RowFile, date: string, clock: string): boolean {
   const [day, time] = [columns.indexOf(date), columns.indexOf(clock)];
-  return sample.every(
-    (row, at) => row[day] !== sample[at - 1]?.[day] || byName(sample[at - 1]?.[time] ?? '', row[time] ?? '') <= 0,
-  );
+  const timeOf = (row: RowFile['sample'][number] | undefined): bigint =>
+    parseDate(`2000-01-01 ${row?.[time]}`, (local) => local) ?? 0n;
+  return sample.every((row, at) => row[day] !== sample[at - 1]?.[day] || timeOf(sample[at - 1]) <= timeOf(row));
 }
 
 export const hasNoTime = (file: RowFile): boolean =>

@@ -23,11 +23,10 @@ export function zoneInName(name: string): { words: string; zone: TimeZone | unde
   if (long) return { words: long, zone: onlyZone(offsetsCalled(long)) };
   const [, region = ''] = /[([]([ECMP]T)[)\]]/.exec(name) ?? [];
   if (region) return { words: region, zone: onlyZone([`America/${AMERICAN.get(region)}`]) };
-  const short = name
-    .split(/[^A-Za-z]+/)
-    .map((word) => (WORDS.test(word) ? word : word.toUpperCase()))
-    .find((word) => ABBREVIATIONS.has(word));
-  return short ? { words: short, zone: onlyZone(ABBREVIATIONS.get(short)?.map(offsetOf) ?? []) } : undefined;
+  const meaningOf = (word: string): number[] | undefined =>
+    ABBREVIATIONS.get(WORDS.test(word) ? word : word.toUpperCase());
+  const short = name.split(/[^A-Za-z]+/).find(meaningOf);
+  return short ? { words: short, zone: onlyZone(meaningOf(short)?.map(offsetOf) ?? []) } : undefined;
 }
 
 function onlyZone(names: readonly string[]): TimeZone | undefined {

@@ -1,7 +1,7 @@
 // Matches two sides' measures, and tells change from noise.
 
 import { pick, sum } from '../../common/collections.ts';
-import { PER_SECOND } from '../../common/quantities.ts';
+import { measureOtherThings } from '../../common/units.ts';
 import type { Change, Comparison, Measure, OneSided } from '../../contract/comparison.ts';
 import { keyOf } from '../series.ts';
 import type { Measured } from './measure.ts';
@@ -18,10 +18,10 @@ export type Verdict = Pick<Comparison, 'compared' | 'changes' | 'withinNoise' | 
 
 const identityOf = ({ metric, measure, labels }: Measure): string => JSON.stringify([metric, measure, keyOf(labels)]);
 
-/** One that states no unit is taken to have the other's. */
-const areAlike = ({ unit }: Measure, other: Measure | undefined): other is Measured =>
-  other !== undefined &&
-  (unit === other.unit || [unit, other.unit].some((each) => each === null || each === PER_SECOND));
+function twinOf(own: Measured, others: ReadonlyMap<string, Measured>): Measured | undefined {
+  const twin = others.get(identityOf(own));
+  return twin && !measureOtherThings(own.unit, twin.unit) ? twin : undefined;
+}
 
 const byIdentity = (side: readonly Measured[]): Map<string, Measured> =>
   new Map(side.map((each) => [identityOf(each), each]));
@@ -36,8 +36,8 @@ function squaredError(blocks: readonly number[]): number {
 export function judge(first: readonly Measured[], second: readonly Measured[], canJudge: boolean): Verdict {
   const [ofA, ofB] = [byIdentity(first), byIdentity(second)];
   const judged = first.flatMap((a) => {
-    const b = ofB.get(identityOf(a));
-    if (!areAlike(a, b)) return [];
+    const b = twinOf(a, ofB);
+    if (!b) return [];
     const hasBlocks = canJudge && Math.min(a.blocks.length, b.blocks.length) >= LEAST_BLOCKS;
     // A percentile that moves to the next bucket may hardly have moved at all.
     const error = Math.max(
@@ -63,7 +63,7 @@ export function judge(first: readonly Measured[], second: readonly Measured[], c
   judged.sort((a, b) => b.score - a.score);
   const only = (own: readonly Measured[], others: typeof ofA): OneSided[] =>
     own
-      .filter((each) => !areAlike(each, others.get(identityOf(each))))
+      .filter((each) => !twinOf(each, others))
       .map((each) => pick(each, 'metric', 'labels', 'measure', 'unit', 'value'))
       .sort(
         (a, b) =>

@@ -15,6 +15,7 @@ import { labelsOf, sourceKeyOf, streamNamesOf } from '../../contract/totals.ts';
 import type { Importing, IncomingSource } from '../../importers/importing.ts';
 import { ArchiveReader } from '../../queries/archive-reader.ts';
 import { selectSources } from '../../queries/selection.ts';
+import { NAME_KEY } from '../../queries/source-names.ts';
 import { wholeSource } from '../content/excerpt.ts';
 import { joinCopies } from '../content/join.ts';
 import type { NewSource } from '../content/publish.ts';
@@ -84,10 +85,12 @@ export function surveyAddition(
           wholeSource(staged, source, job.encoders),
           home && wholeSource(archive, home, job.encoders),
         ];
+        // A source keeps the name that it is known by.
+        const further = [...added.record.metadata].filter(([key]) => key !== NAME_KEY);
         const record = base
           ? {
               ...base.record,
-              metadata: new Map([...base.record.metadata, ...added.record.metadata, ...base.record.metadata]),
+              metadata: new Map([...base.record.metadata, ...further, ...base.record.metadata]),
             }
           : added.record;
         return { ...joinCopies(base ? [base, added] : [added], job, (step) => job.step(step, 0)), record };
