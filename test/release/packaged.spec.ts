@@ -9,7 +9,7 @@ import { chromium } from '@playwright/test';
 import { sample } from '../../dist/index.js';
 import { ROOT } from '../support/files.ts';
 import { column } from '../support/sql.ts';
-import { expect, FLAGS, test } from '../window/app.ts';
+import { clearEditor, expect, FLAGS, test } from '../window/app.ts';
 import { recording } from './recording.ts';
 
 const PROGRAMS = ['linux*/cambium-desktop', 'mac*/Cambium.app/Contents/MacOS/Cambium', 'win*/Cambium.exe'];
@@ -51,7 +51,7 @@ test('the packaged app opens a file that a second launch names, seals, signs, ex
       await expect(sheet).toBeHidden();
     }
     await page.getByRole('tab', { name: 'SQL' }).click();
-    for (const key of ['ControlOrMeta+a', 'Backspace']) await page.getByRole('textbox', { name: 'Query' }).press(key);
+    await clearEditor(page.getByRole('textbox', { name: 'Query' }));
     await page.keyboard.insertText('SELECT 6 * 7 AS answer');
     await page.getByRole('button', { name: /^Run/ }).click();
     await expect(page.getByRole('gridcell', { name: '42' })).toBeVisible();

@@ -105,6 +105,11 @@ export async function launch(home, ...files) {
   };
 }
 
+/** Typing over highlighted code has Chromium try an inline style, which the page's policy reports as an error. */
+export async function clearEditor(editor) {
+  for (const key of ['ControlOrMeta+a', 'Backspace']) await editor.press(key);
+}
+
 export const test = base.extend({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's dependencies from this pattern
   async scratch({}, use) {

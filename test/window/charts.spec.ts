@@ -3,7 +3,7 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { combine, edit, info, sample } from '../../dist/index.js';
 import { startRecorder } from '../support/recorder.ts';
 import { counter, metricSegment, recordingOf } from '../support/rezolus.ts';
-import { expect, test } from './app.ts';
+import { clearEditor, expect, test } from './app.ts';
 
 test.use({ settings: {} });
 
@@ -70,7 +70,7 @@ test('a view is edited by keyboard, saved, shared, and used on another archive',
   const chart = chartOf(page, 'requests');
   await chart.getByTitle('Edit the expression').press('Enter');
   const editor = chart.getByRole('textbox', { name: 'Expression' });
-  await editor.press('ControlOrMeta+a');
+  await clearEditor(editor);
   await editor.pressSequentially('irate(req');
   await page.getByRole('option', { name: /^requests/ }).click();
   await editor.pressSequentially('{op="w');

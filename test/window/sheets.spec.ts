@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { startRecorder } from '../support/recorder.ts';
 import { append, column, numbered } from '../support/sql.ts';
-import { expect, test } from './app.ts';
+import { clearEditor, expect, test } from './app.ts';
 import { sealing } from './sealing.ts';
 
 test('Enter never deletes rows, and Escape returns the focus', async ({ scratch, start }) => {
@@ -104,7 +104,7 @@ test('a long job shrinks to the status bar, and cancelling it changes nothing', 
 async function hiddenJob(fixtures) {
   const window = await sealing(fixtures, untilGo, async ({ page, menu }) => {
     await menu('showSql');
-    for (const key of ['ControlOrMeta+a', 'Backspace']) await page.getByRole('textbox', { name: 'Query' }).press(key);
+    await clearEditor(page.getByRole('textbox', { name: 'Query' }));
     await page.keyboard.insertText('SELECT 42');
     await page.getByRole('button', { name: 'Run' }).click();
     await page.getByRole('gridcell').first().waitFor();

@@ -1,17 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { extremesArchive, GREATEST } from '../support/extremes.ts';
-import { expect, test } from './app.ts';
+import { clearEditor, expect, test } from './app.ts';
 
 async function showSql(window) {
   await window.menu('showSql');
   const editor = window.page.getByRole('textbox', { name: 'Query' });
-  const selectAll = () => editor.press('ControlOrMeta+a');
   async function ask(query) {
-    await selectAll();
+    await clearEditor(editor);
     await window.page.keyboard.insertText(query);
     await editor.press('ControlOrMeta+Enter');
   }
-  return { ...window, editor, selectAll, ask, cells: window.page.getByRole('gridcell') };
+  return { ...window, editor, ask, cells: window.page.getByRole('gridcell') };
 }
 
 test('a query is answered exactly, copied and exported', async ({ scratch, start }) => {
@@ -86,8 +85,8 @@ test('an export has the rows shown, or all where those are cut short, and none a
 });
 
 test('names complete, a mistake is marked at its place, and a long query is cancelled', async ({ scratch, start }) => {
-  const { page, editor, selectAll, ask } = await showSql(await start(scratch.fixture('json-v5')));
-  await selectAll();
+  const { page, editor, ask } = await showSql(await start(scratch.fixture('json-v5')));
+  await clearEditor(editor);
   await editor.pressSequentially('FROM sens');
   await page.getByRole('option', { name: 'sensor/01' }).click();
   await expect(editor).toHaveText('FROM "sensor/01"');

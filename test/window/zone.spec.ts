@@ -1,6 +1,6 @@
 import { info } from '../../src-main/index.ts';
 import { JSON_START, SECOND } from '../support/files.ts';
-import { expect, test } from './app.ts';
+import { clearEditor, expect, test } from './app.ts';
 
 // The rows begin at 14:13:20 UTC on 21 September, which is the next day in Auckland.
 test('times are shown and typed in the chosen zone', async ({ scratch, start }) => {
@@ -8,7 +8,8 @@ test('times are shown and typed in the chosen zone', async ({ scratch, start }) 
   const { page, menu, sheet, run } = await start(file);
   await page.getByRole('button', { name: 'Time zone: UTC' }).click();
   await expect(sheet.getByLabel('Find a zone')).toBeFocused();
-  await page.keyboard.type('kolkata\n');
+  await page.keyboard.type('kolkata');
+  await page.keyboard.press('Enter');
   await page.getByRole('button', { name: 'Time zone: Asia/Kolkata' }).click();
   await sheet.getByLabel('Find a zone').fill('auck');
   await sheet.getByRole('radio', { name: 'Pacific/Auckland' }).check();
@@ -27,9 +28,8 @@ test('times are shown and typed in the chosen zone', async ({ scratch, start }) 
   await expect(page.getByRole('gridcell').first()).toHaveText('02:13:30.000000001');
 
   await menu('showSql');
-  await page
-    .getByRole('textbox', { name: 'Query' })
-    .fill('SELECT min(_time), min(_time)::TIMESTAMPTZ FROM "sensor/00"');
+  await clearEditor(page.getByRole('textbox', { name: 'Query' }));
+  await page.keyboard.insertText('SELECT min(_time), min(_time)::TIMESTAMPTZ FROM "sensor/00"');
   await page.getByRole('button', { name: 'Run' }).click();
   await expect(page.getByRole('gridcell')).toHaveText(['2026-09-21 14:13:30.000000001', '2026-09-22 02:13:30+12']);
   await expect(page.getByRole('columnheader').first()).toContainText('UTC');
