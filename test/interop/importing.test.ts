@@ -15,7 +15,8 @@ function expectSameAsUpstream(scratch, input, output) {
   for (const sql of [
     'SELECT source_id, stream, seq, rows, first_ts, last_ts FROM segments ORDER BY 1, 2, 3',
     'SELECT complete, clock_anchor_wall_ns FROM sources ORDER BY id',
-    'SELECT sources.id, key, value FROM sources, json_each(metadata) ORDER BY 1, 2',
+    // Only Cambium names a recording after its file.
+    "SELECT sources.id, key, value FROM sources, json_each(metadata) WHERE key != 'cambium.name' ORDER BY 1, 2",
     'SELECT * FROM wal ORDER BY 1, 2, 3',
     'SELECT * FROM clock_offsets ORDER BY 1, 2',
     'SELECT source_id, stream, ts, blob FROM caller_rows ORDER BY 1, 2, 3',
