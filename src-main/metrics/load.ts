@@ -56,6 +56,12 @@ export function* scanSeries(
   for (const times of loader.read()) yield [times, loader.take().map(([samples]) => samples)];
 }
 
+const isPause = (length: number, { usual }: Pace): boolean => length > Number(INTERVALS_AROUND) * usual;
+
+/** Whether a series has a pause, or stops before `end` and so may be in one. */
+export const mayPause = ({ times, pace }: Samples, end: number): boolean =>
+  (times.at(-1) ?? end) < end || times.some((time, place) => isPause(time - (times[place - 1] ?? time), pace));
+
 /** Those that run from one batch into another. A batch is read whole, so no other pause can lose an end. */
 export function* pausesIn(
   stream: SeriesStream,
@@ -68,7 +74,7 @@ export function* pausesIn(
   while (!batches.next().done)
     for (const [{ times, pace }, own] of loader.take()) {
       const [first, last] = [latest.get(own), clock.timeOf(times[0] ?? 0)];
-      if (first !== undefined && last - first > Number(INTERVALS_AROUND) * pace.usual)
+      if (first !== undefined && isPause(Number(last - first), pace))
         yield { stream, seriesId: own.seriesId, occupant: own.occupant, first, last };
       latest.set(own, clock.timeOf(times.at(-1) ?? 0));
     }

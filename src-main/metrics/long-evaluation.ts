@@ -1,12 +1,13 @@
 // Answers expressions over a range of any length, a stretch at a time, so that memory does not grow with it.
 
 import { ascending, getOrAdd } from '../common/collections.ts';
-import { partsOf, type Ranking, type Vector } from '../common/promql/expression.ts';
+import { partsOf, type Ranking, type Selector, type Vector } from '../common/promql/expression.ts';
 import { earlier, later, type Range, type Span } from '../common/span.ts';
 import { inBaseUnit } from '../common/units.ts';
 import { Clock } from './clock.ts';
 import { bestOf, Evaluation, selectionsOf } from './evaluation.ts';
-import { type Pause, pausesIn } from './load.ts';
+import { mayPause, type Pause, pausesIn } from './load.ts';
+import type { Selection } from './selection.ts';
 import { keyOf, summaryOf, within } from './series.ts';
 import type { Labels, SeriesStream } from './series-stream.ts';
 
@@ -34,6 +35,9 @@ export class LongEvaluation {
   readonly #extent: Extent;
   readonly #throwIfCancelled: () => void;
   readonly #winners = new Map<Ranking, Set<string>>();
+  readonly #pauses: Pause[] = [];
+  /** Those whose pauses are known. */
+  readonly #scanned = new Set<Selector>();
 
   constructor(extent: Extent, throwIfCancelled: () => void) {
     [this.#extent, this.#throwIfCancelled] = [extent, throwIfCancelled];
@@ -47,26 +51,41 @@ export class LongEvaluation {
 
   /** In time order. Together they give each point of the range once. */
   forEachStretch(expressions: readonly Vector[], visit: (stretch: Stretch) => void): void {
-    const ranges = [...rangesOf(expressions, this.#extent)];
-    const pauses = ranges.length > 1 ? this.#pausesOf(expressions) : [];
-    for (const range of ranges) visit(this.#stretchOf(expressions, range, pauses));
+    for (const range of rangesOf(expressions, this.#extent)) {
+      const { pausing, ...stretch } = this.#stretchOf(expressions, range);
+      visit(this.#findPauses(pausing) ? this.#stretchOf(expressions, range) : stretch);
+    }
   }
 
-  /** An answer in or after a pause needs the samples at both its ends, which may lie in other stretches. */
-  #pausesOf(expressions: readonly Vector[]): Pause[] {
+  /**
+   * An answer in or after a pause needs the samples at both its ends, which may lie in other stretches. Finding them takes
+   * a pass over the whole range, so it waits until a selector shows the need. Returns whether it found any more.
+   */
+  #findPauses(pausing: readonly Selection[]): boolean {
+    const selections = pausing.filter(({ selector }) => !this.#scanned.has(selector));
+    if (selections.length === 0) return false;
+    for (const { selector } of selections) this.#scanned.add(selector);
     const { streams, range, step = 0n } = this.#extent;
-    const [selections, read] = [expressions.flatMap(selectionsOf), { ...range, from: range.from - step }];
-    return streams.flatMap((stream) => [...pausesIn(stream, selections, read, new Clock(stream.reader.stream.first))]);
+    const [known, read] = [this.#pauses.length, { ...range, from: range.from - step }];
+    for (const stream of streams)
+      for (const pause of pausesIn(stream, selections, read, new Clock(stream.reader.stream.first)))
+        this.#pauses.push(pause);
+    return this.#pauses.length > known;
   }
 
-  #stretchOf(expressions: readonly Vector[], { from, to, beyond }: StretchRange, pauses: readonly Pause[]): Stretch {
+  #stretchOf(expressions: readonly Vector[], { from, to, beyond }: StretchRange): Stretch & { pausing: Selection[] } {
     const { streams, step } = this.#extent;
-    const part = { range: { from, to: beyond }, step, pauses };
-    const evaluation = new Evaluation(streams, expressions.flatMap(selectionsOf), part, this.#throwIfCancelled);
+    const [selections, isLast] = [expressions.flatMap(selectionsOf), to === beyond];
+    const part = { range: { from, to: beyond }, step, pauses: this.#pauses };
+    const evaluation = new Evaluation(streams, selections, part, this.#throwIfCancelled);
     evaluation.winners = this.#winners;
     const { clock } = evaluation.frame;
-    const own = { from: -Infinity, to: to === beyond ? Infinity : clock.offsetOf(to) };
-    return { clock, answer: (expression) => evaluation.answer(expression).map((series) => within(series, own)) };
+    const own = { from: -Infinity, to: isLast ? Infinity : clock.offsetOf(to) };
+    return {
+      clock,
+      answer: (expression) => evaluation.answer(expression).map((series) => within(series, own)),
+      pausing: isLast ? [] : selections.filter(({ series }) => series.some((samples) => mayPause(samples, own.to))),
+    };
   }
 
   #winnersOf(ranking: Ranking): Set<string> {

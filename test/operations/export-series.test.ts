@@ -62,66 +62,83 @@ test('everything needs no expression, and sources of one name stay apart', async
   );
 });
 
-test('a long range, which is answered in stretches, gives what a query gives', async ({ scratch }) => {
-  const ROWS = 2500;
-  const filler = Array.from({ length: 600 }, (_, id) => gauge('filler', { id: `${id}` }, Array(ROWS).fill(null)));
-  // From the first stretch, over the whole of the second, into the third.
-  const isPaused = (at) => at > 0.5 * ROWS && at < 4.5 * ROWS;
-  // Two segments fill a stretch. There is a break after each, and which series leads changes.
-  const segments = [0, 1, 2, 3, 4].map((place) => {
-    const rising = (by) => Array.from({ length: ROWS }, (_, row) => by(place * ROWS + row, row));
-    const stopping = (at, row) => (place === 1 && row === ROWS - 1 ? null : BigInt(at));
-    return metricSegment(1000 + place * (ROWS + 100), [
-      counter(
-        'work',
-        { by: 'steady' },
-        rising((at) => BigInt(10 * at)),
-      ),
-      counter(
-        'work',
-        { by: 'late' },
-        rising((at) => BigInt(place < 4 ? at : 20 * at - 19 * 4 * ROWS)),
-      ),
-      counter('work', { by: 'stopping' }, rising(place < 2 ? stopping : () => null)),
-      histogram(
-        'wait',
-        {},
-        rising((at) => buckets({ 1: at, 6: at >> 3 })),
-      ),
-      counter(
-        'work',
-        { by: 'pausing' },
-        rising((at) => (isPaused(at) ? null : BigInt(3 * at))),
-      ),
-      histogram(
-        'wait',
-        { by: 'pausing' },
-        rising((at) => (isPaused(at) ? null : buckets({ 2: at }))),
-      ),
-      ...filler,
-    ]);
-  });
-  const file = await recordingOf(scratch, segments);
-  const queries = {
-    rates: 'irate(work[5s])',
-    summed: 'sum(rate(work[1m]))',
-    top: 'topk(1, irate(work[5s])) * 2',
-    counts: 'histogram_count(wait)',
-  };
-  for (const step of [undefined, '1s', '7s']) {
-    const { contents } = await exported(scratch, file, { queries, step, format: 'jsonl' }, `out-${step}`);
-    for (const [place, expression] of Object.values(queries).entries()) {
-      const { series } = await query({ files: [file], expression, step });
-      const expected = series.flatMap(({ labels, points }) =>
-        points.map(([time, value]) => `${labels.get('by')} ${time / SECOND} ${value.toFixed(6)}`),
-      );
-      const rows = String(contents[place]).trim().split('\n').map(JSON.parse);
-      const found = rows.map(({ by, time, value }) => `${by} ${Date.parse(time) / 1000} ${value.toFixed(6)}`);
-      expect([...new Set(found).symmetricDifference(new Set(expected))], `${expression} ${step}`).toEqual([]);
-      expect(found).toHaveLength(expected.length);
+test.for([0, 100])(
+  'a long range, answered in stretches, gives what a query gives, with breaks of %i s',
+  { timeout: 120_000 },
+  async (gap, { scratch }) => {
+    const ROWS = 2500;
+    const filler = Array.from({ length: 600 }, (_, id) => gauge('filler', { id: `${id}` }, Array(ROWS).fill(null)));
+    // From the first stretch, over the whole of the second, into the third.
+    const isPaused = (at) => at > 0.5 * ROWS && at < 4.5 * ROWS;
+    // Two segments fill a stretch, and which series leads changes.
+    const segments = [0, 1, 2, 3, 4].map((place) => {
+      const rising = (by) => Array.from({ length: ROWS }, (_, row) => by(place * ROWS + row, row));
+      const stopping = (at, row) => (place === 1 && row === ROWS - 1 ? null : BigInt(at));
+      return metricSegment(1000 + place * (ROWS + gap), [
+        counter(
+          'work',
+          { by: 'steady' },
+          rising((at) => BigInt(10 * at)),
+        ),
+        counter(
+          'work',
+          { by: 'late' },
+          rising((at) => BigInt(place < 4 ? at : 20 * at - 19 * 4 * ROWS)),
+        ),
+        counter('work', { by: 'stopping' }, rising(place < 2 ? stopping : () => null)),
+        histogram(
+          'wait',
+          {},
+          rising((at) => buckets({ 1: at, 6: at >> 3 })),
+        ),
+        counter(
+          'work',
+          { by: 'pausing' },
+          rising((at) => (isPaused(at) ? null : BigInt(3 * at))),
+        ),
+        histogram(
+          'wait',
+          { by: 'pausing' },
+          rising((at) => (isPaused(at) ? null : buckets({ 2: at }))),
+        ),
+        // One pause begins only in the second stretch. The other ends within a step of the third.
+        counter(
+          'idle',
+          {},
+          rising((at) => (at > 3.5 * ROWS && at < 4.5 * ROWS ? null : BigInt(at))),
+        ),
+        counter(
+          'woken',
+          {},
+          rising((at) => (at > 2.5 * ROWS && at < 4 * ROWS - 2 ? null : BigInt(at))),
+        ),
+        ...filler,
+      ]);
+    });
+    const file = await recordingOf(scratch, segments);
+    const queries = {
+      rates: 'irate(work[5s])',
+      summed: 'sum(rate(work[1m]))',
+      top: 'topk(1, irate(work[5s])) * 2',
+      counts: 'histogram_count(wait)',
+      idle: 'irate(idle[5s])',
+      woken: 'irate(woken[5s])',
+    };
+    for (const step of [undefined, '1s', '7s']) {
+      const { contents } = await exported(scratch, file, { queries, step, format: 'jsonl' }, `out-${step}`);
+      for (const [place, expression] of Object.values(queries).entries()) {
+        const { series } = await query({ files: [file], expression, step });
+        const expected = series.flatMap(({ labels, points }) =>
+          points.map(([time, value]) => `${labels.get('by')} ${time / SECOND} ${value.toFixed(6)}`),
+        );
+        const rows = String(contents[place]).trim().split('\n').map(JSON.parse);
+        const found = rows.map(({ by, time, value }) => `${by} ${Date.parse(time) / 1000} ${value.toFixed(6)}`);
+        expect([...new Set(found).symmetricDifference(new Set(expected))], `${expression} ${step}`).toEqual([]);
+        expect(found).toHaveLength(expected.length);
+      }
     }
-  }
-}, 120_000);
+  },
+);
 
 test.for([
   [['--query', 'sent{to="x"}'], 2, 'NAME=EXPRESSION'],
