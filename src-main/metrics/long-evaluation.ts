@@ -52,8 +52,9 @@ export class LongEvaluation {
   /** In time order. Together they give each point of the range once. */
   forEachStretch(expressions: readonly Vector[], visit: (stretch: Stretch) => void): void {
     for (const range of rangesOf(expressions, this.#extent)) {
-      const { pausing, ...stretch } = this.#stretchOf(expressions, range);
-      visit(this.#findPauses(pausing) ? this.#stretchOf(expressions, range) : stretch);
+      let stretch: Stretch | undefined;
+      while (!stretch) stretch = this.#stretchOf(expressions, range);
+      visit(stretch);
     }
   }
 
@@ -73,7 +74,8 @@ export class LongEvaluation {
     return this.#pauses.length > known;
   }
 
-  #stretchOf(expressions: readonly Vector[], { from, to, beyond }: StretchRange): Stretch & { pausing: Selection[] } {
+  /** Undefined if it led to more pauses, and so must be read again. */
+  #stretchOf(expressions: readonly Vector[], { from, to, beyond }: StretchRange): Stretch | undefined {
     const { streams, step } = this.#extent;
     const [selections, isLast] = [expressions.flatMap(selectionsOf), to === beyond];
     const part = { range: { from, to: beyond }, step, pauses: this.#pauses };
@@ -81,11 +83,9 @@ export class LongEvaluation {
     evaluation.winners = this.#winners;
     const { clock } = evaluation.frame;
     const own = { from: -Infinity, to: isLast ? Infinity : clock.offsetOf(to) };
-    return {
-      clock,
-      answer: (expression) => evaluation.answer(expression).map((series) => within(series, own)),
-      pausing: isLast ? [] : selections.filter(({ series }) => series.some((samples) => mayPause(samples, own.to))),
-    };
+    const pausing = selections.filter(({ series }) => series.some((samples) => mayPause(samples, own.to)));
+    if (!isLast && this.#findPauses(pausing)) return undefined;
+    return { clock, answer: (expression) => evaluation.answer(expression).map((series) => within(series, own)) };
   }
 
   #winnersOf(ranking: Ranking): Set<string> {
