@@ -68,7 +68,9 @@
     else collapsed.delete(sourceId);
   }
 
-  const yOf = ({ clientY }: MouseEvent): number => clientY - (scroller?.getBoundingClientRect().top ?? 0) + scrollTop;
+  // Our own `scrollTop` is a frame behind the element's.
+  const yOf = ({ clientY }: MouseEvent): number =>
+    scroller ? clientY - scroller.getBoundingClientRect().top + scroller.scrollTop : 0;
   const rowUnder = (event: MouseEvent): Row | undefined =>
     yOf(event) < totalHeight ? rowAt(rows, yOf(event)) : undefined;
   const isOnAxis = (event: MouseEvent): boolean => gestures.xOf(event) >= 0 && gestures.xOf(event) <= scale.width;

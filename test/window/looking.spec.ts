@@ -1,3 +1,4 @@
+import { sample } from '../../dist/index.js';
 import { withFullEvent } from '../support/events.ts';
 import { append, execute, numbered } from '../support/sql.ts';
 import { expect, test } from './app.ts';
@@ -81,6 +82,23 @@ test('dragging selects a range that snaps to segments; zoom and pan move the axi
   await page.getByRole('button', { name: 'Fit' }).click();
   await expect(ruler).toHaveText(whole);
   await expect.poll(() => scratch.state()).toEqual(before[1]);
+});
+
+test('a click selects the lane under it, also in the frame of a scroll', async ({ scratch, start }) => {
+  const file = scratch.path('sample.dendro');
+  await sample({ output: file });
+  const { inspector, lane } = await start(file);
+  const scrolled = await lane('cpu_usage', 2)
+    .getByRole('rowheader')
+    .evaluate((name) => {
+      name.scrollIntoView();
+      const { x, y, height } = name.getBoundingClientRect();
+      for (const type of ['pointerdown', 'pointerup'])
+        name.dispatchEvent(new PointerEvent(type, { bubbles: true, clientX: x, clientY: y + height / 2 }));
+      return name.closest('[role=treegrid]').scrollTop > height;
+    });
+  expect(scrolled).toBe(true);
+  await expect(inspector).toContainText(/cpu_usage\s*Stream of cache-02/);
 });
 
 test('the range fields take times in either order, and say what is wrong', async ({ scratch, start }) => {
