@@ -101,6 +101,11 @@
     view.goTo(time);
   }
 
+  /** The last range's lines stay until the new ones are read, and their peaks must not pull the view back. */
+  function pointAtPeak(own: PlottedLine): void {
+    if (includes(range, own.maxAt)) point(own, own.maxAt);
+  }
+
   function placeOf({ clientX, clientY }: PointerEvent): { time: bigint; y: number } {
     const { left = 0, top = 0 } = surface?.getBoundingClientRect() ?? {};
     return {
@@ -150,7 +155,7 @@
     if (key === 'ArrowRight' || key === 'ArrowLeft') step(key === 'ArrowRight' ? 1 : -1, shiftKey);
     else if (key === 'ArrowDown' || key === 'ArrowUp')
       picked = (lines[lines.indexOf(line) + (key === 'ArrowUp' ? -1 : pickedLine ? 1 : 0)] ?? line).name;
-    else if (key.toLowerCase() === 'p') point(line, line.maxAt);
+    else if (key.toLowerCase() === 'p') pointAtPeak(line);
     else if (key === 'Enter') onenter?.();
     else return;
     event.preventDefault();
@@ -227,7 +232,7 @@
     {:else if lines.length > 0}
       <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls when it is long, so the keyboard must reach it) -->
       <div class="rows" tabindex={ROW * (lines.length + 2) > MOST_HEIGHT ? 0 : undefined}>
-        <Legend {lines} {unit} picked={pickedLine} {valueOf} onpeak={(own) => point(own, own.maxAt)} />
+        <Legend {lines} {unit} picked={pickedLine} {valueOf} onpeak={pointAtPeak} />
       </div>
     {/if}
     <p class="cluster">

@@ -158,8 +158,15 @@ test('a second run is laid over the first by metric and labels, and leaves nothi
   await page.getByRole('button', { name: 'Chart', exact: true }).click();
 
   const chart = chartOf(page, 'usage').first();
-  await page.getByRole('radio', { name: 'Start' }).check();
-  // The key finds the peak only once the chart has been read.
+  await expect.poll(legendOf(chart)).toHaveLength(2);
+  // Until the chart has been read again, B's peak is at a time that the view has left.
+  await page.getByRole('radio', { name: 'Start' }).evaluate(
+    (radio, slider) => {
+      radio.click();
+      slider.dispatchEvent(new KeyboardEvent('keydown', { key: 'p', bubbles: true }));
+    },
+    await chart.getByRole('slider').elementHandle(),
+  );
   await expect(async () => {
     await chart.getByRole('slider').press('p');
     expect(await legendOf(chart)()).toEqual(['A web|3 /s|3 /s|3 /s', 'B web|30 /s|30 /s|30 /s']);
