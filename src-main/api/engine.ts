@@ -55,8 +55,8 @@ export async function call<Name extends Call>(
   const withoutCold = operation && OPERATIONS[operation].skipsColdArchives;
   if (operation && 'passOver' in OPERATIONS[operation].request.shape && request.files?.some(isFolder))
     request.passOver = true;
-  request.files &&= await withFoldersOpened(request.files, [request.output, request.cold], (path) =>
-    call('folder', { path, recursive: request.recursive, withoutCold, withRecordings: !operation }, { signal }),
+  request.files &&= await withFoldersOpened(request.files, [request.output, request.cold], (listing) =>
+    call('folder', { recursive: request.recursive, withoutCold, withRecordings: !operation, ...listing }, { signal }),
   );
   const task = operation
     ? operationTask(operation, name !== operation, request)

@@ -3,7 +3,6 @@
 import { globSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { identityOf, isFolder } from '../archive/disk.ts';
-import { archivesIn } from '../archive/folder.ts';
 import { system } from '../archive/system.ts';
 import { byUtf8 } from '../common/collections.ts';
 import { CambiumError } from '../common/errors.ts';
@@ -13,21 +12,20 @@ import { hint } from '../common/hints.ts';
 export async function withFoldersOpened(
   files: readonly string[],
   outputs: readonly (string | undefined)[],
-  list: (folder: string) => Promise<string[] | null>,
+  list: (listing: { path: string; recursive?: true }) => Promise<string[] | null>,
 ): Promise<string[]> {
   const written = new Set(outputs.flatMap((output) => (output && identityOf(resolve(output))) ?? []));
   const isInput = (file: string): boolean => !written.has(identityOf(file) ?? '');
   const opened: string[] = [];
   for (const file of files.flatMap((each) => expanded(each, isInput))) {
-    const archives = isFolder(file) ? (await list(file))?.filter(isInput) : [file];
-    if (!archives?.length) throw holdsNone(file);
+    const archives = isFolder(file) ? (await list({ path: file }))?.filter(isInput) : [file];
+    if (!archives?.length) throw holdsNone(file, (await list({ path: file, recursive: true }))?.some(isInput));
     opened.push(...archives);
   }
   return opened;
 }
 
-function holdsNone(folder: string): CambiumError {
-  const hasDeeper = archivesIn(folder, { recursive: true }).length > archivesIn(folder).length;
+function holdsNone(folder: string, hasDeeper = false): CambiumError {
   const advice = hasDeeper ? ` Its subfolders do, and can be included${hint({ field: 'recursive' })}.` : '';
   return new CambiumError('not-an-archive', `${folder} is a folder that holds no archive.${advice}`);
 }

@@ -11,7 +11,7 @@ export async function forEachFile<Answer extends object>(
   askAbout: (file: string) => Promise<Answer>,
   linesOf: (answer: Answer) => string[],
 ): Promise<Answer[]> {
-  const files = await withFoldersOpened(operands, [], (path) => ask('folder', { path, recursive }));
+  const files = await withFoldersOpened(operands, [], (listing) => ask('folder', { recursive, ...listing }));
   // A folder's answer is a list, however many archives it has.
   const isOne = operands.length === 1 && operands[0] === files[0];
   const answers: Answer[] = [];

@@ -10,7 +10,7 @@ import { earlier, later, type Range, spanOf } from '../common/span.ts';
 import type { Request } from '../contract/calls.ts';
 import type { SourceInfo } from '../contract/catalog.ts';
 import { tellingKeys } from '../contract/labels.ts';
-import type { Chart, Charts, Contributors, Line } from '../contract/metrics.ts';
+import type { Chart, Charts, Contributors, HeatMap, Line } from '../contract/metrics.ts';
 import type { Lacking } from '../contract/tables.ts';
 import type { Clock } from '../metrics/clock.ts';
 import { extremesOf, heatSlots, histogramHeatMap, seriesHeatMap, type Slots } from '../metrics/drawing.ts';
@@ -34,6 +34,13 @@ interface Answer {
   series: Series[];
   /** For heat maps of histograms, one for each group. */
   histograms: [Labels, Samples[]][];
+}
+
+/** The part of an answer that is in view. */
+interface Cut extends Omit<Answer, 'range'> {
+  sourceId: number;
+  shift: bigint;
+  slots: Slots;
 }
 
 /** Each thread keeps these, so that moving within a range that has been read needs no reading. */
@@ -130,7 +137,7 @@ function answerOf(evaluation: Evaluation, expression: Vector, { isHeatMap }: Ask
 
 function draw({ asked, answers: own, failure }: Drawing, { from, to, slots: count }: Request<'charts'>): Chart {
   const unit = unitForAll(own.flatMap(({ answer }) => answer.series));
-  const cut = own.map(({ sourceId, shift, answer: { clock, series, histograms } }) => {
+  const cut = own.map(({ sourceId, shift, answer: { clock, series, histograms } }): Cut => {
     const slots: Slots = { from: clock.offsetOf(from - shift), width: Number(to - from) / count, count };
     const shown = series.map((each) =>
       inUnit(within(each, { from: slots.from, to: clock.offsetOf(to - shift) }), unit),
@@ -154,29 +161,28 @@ function draw({ asked, answers: own, failure }: Drawing, { from, to, slots: coun
         values: Float64Array.from(points, ([, value]) => value),
       };
     });
-  const heatMaps = (asked.isHeatMap ? cut : []).flatMap(({ sourceId, slots, series, histograms }) => {
-    if (series.length === 0) return [];
-    const pace = slowestPace(series);
-    const wide = heatSlots(
-      slots,
-      Math.max(...[0, 0.25, 0.5, 0.75, 1].map((share) => pace.at(slots.from + share * slots.width * slots.count))),
-    );
-    if (histograms.length === 0) return { sourceId, labels: new Map<string, string>(), ...seriesHeatMap(series, wide) };
-    return histograms.map(([labels, members]) => ({
-      sourceId,
-      labels: shownLabels(labels),
-      ...histogramHeatMap(members, wide),
-    }));
-  });
+  const heatMaps = asked.isHeatMap ? cut.values().flatMap(heatMapsOf).take(MOST_HEAT_MAPS).toArray() : [];
   const keys = tellingKeys(measured.map(({ series }) => ({ labels: shownLabels(series.labels) })));
   return {
     unit: commonUnit(measured.map(({ series }) => series)),
     lines,
     total: measured.length,
     keys,
-    heatMaps: heatMaps.slice(0, MOST_HEAT_MAPS),
+    heatMaps,
     failure,
   };
+}
+
+function* heatMapsOf({ sourceId, slots, series, histograms }: Cut): Generator<HeatMap> {
+  if (series.length === 0) return;
+  const pace = slowestPace(series);
+  const wide = heatSlots(
+    slots,
+    Math.max(...[0, 0.25, 0.5, 0.75, 1].map((share) => pace.at(slots.from + share * slots.width * slots.count))),
+  );
+  if (histograms.length === 0) yield { sourceId, labels: new Map(), ...seriesHeatMap(series, wide) };
+  for (const [labels, members] of histograms)
+    yield { sourceId, labels: shownLabels(labels), ...histogramHeatMap(members, wide) };
 }
 
 export function contributorsTo(

@@ -16,7 +16,9 @@ import { inform } from '../terminal.ts';
 export const restore: CommandUnknownOpts = operationCommand('restore', async (name, request, flags) => {
   if (!isFolder(request.file) && !isFolder(request.cold)) return perform(name, request, flags);
   const summariesIn = async (operand: string, recursive: boolean): Promise<ArchiveSummary[]> =>
-    ask('summaries', { inputs: await withFoldersOpened([operand], [], (path) => ask('folder', { path, recursive })) });
+    ask('summaries', {
+      inputs: await withFoldersOpened([operand], [], (listing) => ask('folder', { recursive, ...listing })),
+    });
   const colds = await summariesIn(request.cold, true);
   const others = await summariesIn(request.file, restore.getOptionValue('recursive') === true);
   const [coldFiles, coldArchivesOf] = [new Set(colds.map(({ file }) => file)), coldArchiveFinder(colds)];

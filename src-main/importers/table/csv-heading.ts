@@ -46,19 +46,22 @@ export function headingOf(header: CsvRecord, around: readonly CsvRecord[], row: 
  * upper may be a title, and so counts only where it tells repeated names apart.
  */
 function withGroups(names: readonly string[], above: readonly string[]): string[] | undefined {
-  const isRepeated = (name: string, place: number, all: readonly string[]): boolean =>
-    name !== '' && all.indexOf(name) !== place;
   if (above.length > names.length) return undefined;
   let latest = '';
   const groups = names.map((_, place) => (latest = above[place] === '' ? latest : (above[place] ?? latest)));
   const isLevel =
     above[0] === '' && names[0] === '' && above.length === names.length && above.filter(Boolean).length > 1;
-  const repeated = new Set(names.filter(isRepeated));
+  const repeated = repeatedIn(names);
   const needed = new Set(groups.filter((_, place) => isLevel || repeated.has(names[place] ?? '')));
   const joined = names.map((name, place) =>
     name && needed.has(groups[place] ?? '') ? `${groups[place]} ${name}`.trim() : name,
   );
-  return isLevel || (repeated.size > 0 && !joined.some(isRepeated)) ? joined : undefined;
+  return isLevel || (repeated.size > 0 && repeatedIn(joined).size === 0) ? joined : undefined;
+}
+
+function repeatedIn(names: readonly string[]): Set<string> {
+  const lastPlaces = new Map(names.map((name, place) => [name, place]));
+  return new Set(names.filter((name, place) => name !== '' && lastPlaces.get(name) !== place));
 }
 
 /** Whether it names the first columns alone, which the header does not. Below groups, the header names its own level there. */

@@ -97,13 +97,14 @@ const isRounded = (value: string): boolean =>
   /^[\d.]+E\+\d\d$/.test(value) && isNumeral(value) && splitNumber(value).digits.length <= SHOWN_DIGITS;
 
 function clockBeside(file: RowFile, date: string): string | undefined {
-  if (valuesOf(file, date).some((value) => value.replace(new RegExp(MIDNIGHT), '').includes(':'))) return undefined;
+  const dates = valuesOf(file, date);
+  if (dates.some((value) => value.replace(new RegExp(MIDNIGHT), '').includes(':'))) return undefined;
   const timed = file.columns.filter((name) => most(valuesOf(file, name), isTimeOfDay));
   const named = timed.filter((name) =>
     CLOCK_NAME.test(name.replace(zoneInName(name)?.words ?? '', '').replace(/[ _]+$/, '')),
   );
   // With about a row for each day, `Moving time` is a length. Many rows a day need their times from somewhere.
-  const hasMany = ROWS_A_DAY * new Set(valuesOf(file, date)).size <= valuesOf(file, date).length;
+  const hasMany = ROWS_A_DAY * new Set(dates).size <= dates.length;
   const clocks =
     named.length > 0 || !hasMany ? named : timed.filter((name) => timeInName(name) && risesEachDay(file, date, name));
   if (clocks.length <= 1) return clocks[0];

@@ -1,5 +1,6 @@
 // A time column's name may say which zone its dates are in: `Time (CEST)`, `Date Time, GMT-07:00`.
 
+import { getOrAdd } from '../../common/collections.ts';
 import { attempt } from '../../common/errors.ts';
 import { ABBREVIATIONS } from '../../common/local-times.ts';
 import { TimeZone } from '../../common/time-zone.ts';
@@ -12,6 +13,9 @@ const AMERICAN = new Map(Object.entries({ ET: 'New_York', CT: 'Chicago', MT: 'De
 /** In small letters, these abbreviations are as likely words. */
 const WORDS = /^(est|ast|ist|wet|west)$/i;
 
+/** Finding them formats every zone's name, which is too slow to repeat for each file of a folder. */
+const offsetsByName = new Map<string, string[]>();
+
 /** `zone` is undefined where the words do not mean one zone alone. */
 export function zoneInName(name: string): { words: string; zone: TimeZone | undefined } | undefined {
   const [offset, sign = '', hours = '', minutes = '00'] = OFFSET.exec(name) ?? [];
@@ -20,7 +24,7 @@ export function zoneInName(name: string): { words: string; zone: TimeZone | unde
   const placed = place && onlyZone([place]);
   if (placed) return { words: place, zone: placed };
   const [long] = LONG_NAME.exec(name) ?? [];
-  if (long) return { words: long, zone: onlyZone(offsetsCalled(long)) };
+  if (long) return { words: long, zone: onlyZone(getOrAdd(offsetsByName, long, () => offsetsCalled(long))) };
   const [, region = ''] = /[([]([ECMP]T)[)\]]/.exec(name) ?? [];
   if (region) return { words: region, zone: onlyZone([`America/${AMERICAN.get(region)}`]) };
   const meaningOf = (word: string): number[] | undefined =>
