@@ -111,7 +111,9 @@ export function withNumber({ operator, left }: Binary, series: Series, number: n
 export function combine(binary: Binary, lefts: readonly Series[], rights: readonly Series[], frame: Frame): Series[] {
   const { operator } = binary;
   const operate = OPERATIONS[operator];
-  return pairsOf(binary, lefts, rights).map(([left, right]) => {
+  return pairsOf(binary, lefts, rights).map((pair) => {
+    const smaller = unitForAll(pair);
+    const [left, right] = [inUnit(pair[0], smaller), inUnit(pair[1], smaller)];
     const times = unionOf([left.times, right.times]);
     const [others, values] = [new Float64Array(times.length).fill(NaN), new Float64Array(times.length).fill(NaN)];
     forEachAt(right, times, frame, (place, value) => (others[place] = value));

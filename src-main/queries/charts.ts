@@ -195,9 +195,11 @@ export function contributorsTo(
   const expression = ungrouped(whole, Number(labels.get('quantile')));
   const streams = archive.sources.flatMap((source) => (source.id === sourceId ? archive.streamsOf(source) : []));
   const range = { from: time, to: time + 1n };
-  const series = pointingInto(text, () =>
+  const asStored = pointingInto(text, () =>
     new Evaluation(streams, selectionsOf(expression), { range }, context.throwIfCancelled).answer(expression),
   );
+  const unit = unitForAll(asStored);
+  const series = asStored.map((each) => inUnit(each, unit));
   const found = series
     .filter(
       (each) => Number.isFinite(each.values[0]) && [...labels].every(([key, value]) => each.labels.get(key) === value),

@@ -54,3 +54,25 @@ test('rounding keeps whole digits, and an axis has as many as make its labels tr
   const ticks = [1_024_000, 1_026_000];
   expect(ticks.map((tick) => formatQuantity(tick, 'B', digitsFor(ticks, 'B')))).toEqual(['1.024 MB', '1.026 MB']);
 });
+
+test('arithmetic between two units of one thing, and the series behind a sum, are in the smaller', async ({
+  scratch,
+}) => {
+  const tables = [
+    scratch.write('a.csv', `time,p99\n${START},900 ms\n`),
+    scratch.write('b.csv', `time,p99\n${START},1.8 s\n`),
+  ];
+  const { output: file } = await imported(scratch, tables);
+  const [a, b] = ['sum(p99{stream="a"})', 'sum(p99{stream="b"})'];
+  const answer = async (expression) => (await query({ files: [file], expression, summary: true })).series;
+  expect(await answer(`${b} - ${a}`)).toMatchObject([{ max: 900, unit: 'ms' }]);
+  expect(await answer(`${b} / ${a}`)).toMatchObject([{ max: 2, unit: null }]);
+  expect(await answer(`${b} > ${a}`)).toMatchObject([{ max: 1800, unit: 'ms' }]);
+  expect(await answer(`${b} * 1000 - ${a}`)).toMatchObject([{ max: 900 }]);
+
+  const point = { sourceId: 1, labels: new Map(), time: BigInt(START) * SECOND, most: 8 };
+  expect(await call('contributors', { file, expression: 'sum(p99)', ...point })).toMatchObject({
+    unit: 'ms',
+    series: [{ value: 1800 }, { value: 900 }],
+  });
+});
